@@ -1,0 +1,36 @@
+cmake_minimum_required(VERSION 3.25)
+project(loopcast VERSION 0.1.0 LANGUAGES C CXX)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+  set(CMAKE_CXX_FLAGS_RELEASE "-O2" CACHE STRING "" FORCE)  # Assertions stay on.
+endif()
+option(LOOPCAST_TESTS "Build the tests and benchmarks" ${PROJECT_IS_TOP_LEVEL})
+
+include(cmake/dependencies.cmake)
+include(cmake/layers.cmake)
+
+loopcast_layer(common PUBLIC fmt::fmt PRIVATE yaml-cpp)
+loopcast_layer(platforms PUBLIC loopcast_common PRIVATE Boost::headers)
+loopcast_layer(workloads PUBLIC loopcast_common PRIVATE libclang PkgConfig::ISL)
+loopcast_layer(models PUBLIC loopcast_platforms loopcast_workloads)
+loopcast_layer(sim PUBLIC loopcast_models
+  PRIVATE PkgConfig::SIMGRID PkgConfig::OTF2 ZLIB::ZLIB nlohmann_json::nlohmann_json)
+loopcast_layer(validation PUBLIC loopcast_sim PRIVATE PkgConfig::HWLOC)
+
+loopcast_embed(platforms machine_catalog platforms/catalog/*.yaml)
+loopcast_embed(workloads workload_catalog workloads/catalog/*.yaml)
+
+file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cpp)
+add_executable(loopcast ${cli_sources})
+target_link_libraries(loopcast PRIVATE loopcast_validation CLI11::CLI11)
+target_compile_options(loopcast PRIVATE -O0)  # Only arguments and printing; CLI11 builds slowly.
+
+if(LOOPCAST_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

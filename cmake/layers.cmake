@@ -1,0 +1,30 @@
+add_library(loopcast_options INTERFACE)
+target_include_directories(loopcast_options INTERFACE ${PROJECT_SOURCE_DIR})
+target_compile_definitions(loopcast_options INTERFACE LOOPCAST_VERSION="${PROJECT_VERSION}")
+target_compile_options(loopcast_options INTERFACE
+  -Wall -Wextra -Werror -Wno-missing-field-initializers
+  # GCC 12 raises these falsely inside std::string and std::optional.
+  $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict -Wno-maybe-uninitialized>)
+
+# One static library for each top-level folder, from every .cpp file below it.
+function(loopcast_layer name)
+  cmake_parse_arguments(LINK "" "" "PUBLIC;PRIVATE" ${ARGN})
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/${name}/*.cpp)
+  add_library(loopcast_${name} STATIC ${sources} ${PROJECT_SOURCE_DIR}/common/embedded.hpp)
+  set_target_properties(loopcast_${name} PROPERTIES LINKER_LANGUAGE CXX)
+  target_link_libraries(loopcast_${name} PUBLIC loopcast_options ${LINK_PUBLIC}
+    PRIVATE ${LINK_PRIVATE})
+endfunction()
+
+# Compiles text files into a layer as `std::span<const EmbeddedFile> loopcast::FUNCTION()`, so
+# that the program needs no data folder.
+function(loopcast_embed layer function)
+  list(TRANSFORM ARGN PREPEND ${PROJECT_SOURCE_DIR}/ OUTPUT_VARIABLE patterns)
+  file(GLOB files CONFIGURE_DEPENDS ${patterns})
+  set(output ${PROJECT_BINARY_DIR}/embedded/${function}.cpp)
+  add_custom_command(OUTPUT ${output}
+    COMMAND ${CMAKE_COMMAND} -DFUNCTION=${function} -DOUTPUT=${output} "-DFILES=${files}"
+      -P ${PROJECT_SOURCE_DIR}/cmake/embed.cmake
+    DEPENDS ${files} ${PROJECT_SOURCE_DIR}/cmake/embed.cmake VERBATIM)
+  target_sources(loopcast_${layer} PRIVATE ${output})
+endfunction()

@@ -1,0 +1,47 @@
+// A YAML document as a plain tree in which every node knows where it was written.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "common/error.hpp"
+
+namespace loopcast {
+
+struct Document {
+  enum class Kind { Null, Scalar, List, Map };
+
+  Kind kind = Kind::Null;
+  std::string key;              ///< In a map's items: the entry's name.
+  std::string text;             ///< Scalar.
+  std::vector<Document> items;  ///< List or map, in the order written.
+  Location where;               ///< For a `|` block, the line on which its text starts.
+  std::string folder;           ///< What a path in this node is relative to.
+
+  /// A map's entry, or null.
+  const Document* find(std::string_view name) const;
+
+  // Each of these throws an Error at `where` if the node is something else.
+  const std::string& as_text() const;
+  std::int64_t as_integer() const;  ///< Also 1e6 and 1_000.
+  double as_number() const;
+  bool as_flag() const;
+  std::string as_path() const;  ///< Joined to `folder`.
+  const std::vector<Document>& as_list() const;
+  const std::vector<Document>& as_map() const;
+
+  /// Throws, suggesting the nearest name, if this map has a key outside `known`.
+  void allow_keys(const std::vector<std::string_view>& known) const;
+};
+
+/// Strict: a duplicate key, or a `format` other than 1, is an error.
+Document parse_document(std::string_view text, const std::string& file_name);
+Document read_document(const std::string& path);
+std::string to_yaml(const Document& document);
+
+/// Mappings merge, null removes an entry, and anything else replaces.
+void merge(Document& base, const Document& change);
+
+}  // namespace loopcast

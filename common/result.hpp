@@ -1,0 +1,89 @@
+// What one run took, and why. The simulator and the native backend both fill this.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace loopcast {
+
+/// Summed over cores.
+struct Counts {
+  std::uint64_t accesses = 0;
+  std::vector<std::uint64_t> misses;       ///< By `Result::levels`; empty if not known (native).
+  std::vector<std::uint64_t> write_backs;  ///< Likewise.
+  std::uint64_t tlb_misses = 0;
+  std::uint64_t invalidations = 0;   ///< Lines taken from another core's cache by a write.
+  std::uint64_t cache_to_cache = 0;  ///< Misses served by another core's dirty line.
+  std::uint64_t false_sharing = 0;   ///< Invalidations of a line that keeps changing hands.
+  std::uint64_t memory_bytes = 0;    ///< Read from and written to memory.
+  std::uint64_t remote_bytes = 0;    ///< The part of them that is in another NUMA domain.
+};
+
+/// A share of the time, as a mean over threads. A run's or a loop's causes add up to its time.
+struct Cause {
+  std::string name;  ///< Such as "arithmetic", "L2", "memory bandwidth" or "imbalance".
+  double time_s = 0;
+};
+
+struct ArrayResult {
+  std::string name;
+  std::uint64_t bytes = 0;
+  Counts counts;
+};
+
+/// One loop of the source, with everything that runs inside it.
+struct LoopResult {
+  int id = 0;       ///< `ir::Loop::id`.
+  int parent = -1;  ///< The id of the loop that it first ran inside, across calls.
+  std::string label;
+  std::string function;
+  std::string file;
+  int line = 0;
+  bool parallel = false;  ///< Its iterations are shared out among threads.
+  std::uint64_t executions = 0;
+  std::uint64_t iterations = 0;
+  double time_s = 0;    ///< Elapsed, with a parallel loop's fork, join and waiting.
+  double useful_s = 0;  ///< Mean over the run's threads; over `time_s`, the efficiency.
+  int vector_lanes = 1;
+  Counts counts;
+  std::vector<Cause> causes;        ///< Largest first.
+  std::vector<ArrayResult> arrays;  ///< Worst first.
+};
+
+struct ThreadResult {
+  int thread = 0;
+  int core = 0;
+  double useful_s = 0;
+  double synchronization_s = 0;  ///< Barriers and locks, waiting included.
+  double fork_join_s = 0;        ///< Fork, join and chunk hand-out.
+  double idle_s = 0;
+  Counts counts;
+};
+
+/// Time during which a routine was the innermost instrumented one.
+struct RoutineResult {
+  std::string name;
+  double time_s = 0;
+  std::vector<double> useful_s;  ///< By thread.
+};
+
+struct Result {
+  bool ok = true;
+  std::string failure;   ///< Why not, if not `ok`.
+  std::string fidelity;  ///< "exact", "reference" or "native".
+  double time_s = 0;
+  double parallel_efficiency = 1;
+  std::optional<double> noise;      ///< Native runs: the relative uncertainty of `time_s`.
+  std::vector<std::string> levels;  ///< The machine's cache names, innermost first.
+  Counts counts;
+  std::vector<Cause> causes;  ///< Largest first: the first is what bounds the run.
+  std::vector<LoopResult> loops;
+  std::vector<ArrayResult> arrays;
+  std::vector<ThreadResult> threads;
+  std::vector<RoutineResult> routines;
+  std::vector<std::string> notes;  ///< Whatever was assumed, skipped or approximated.
+};
+
+}  // namespace loopcast

@@ -1,0 +1,134 @@
+// What a machine is: the figures that the cost models read, in seconds, bytes and cycles.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+namespace loopcast {
+
+/// One class of instruction. A vector instruction counts as one.
+struct Operation {
+  double per_cycle = 1;
+  double latency_cycles = 1;
+};
+
+struct Core {
+  double clock_hz = 1e9;
+  double issue_width = 4;  ///< Instructions a cycle.
+  int window = 0;          ///< Instructions in flight out of order; 0 for an in-order core.
+  int vector_bytes = 0;    ///< The widest vector; 0 without a vector unit.
+  bool fused_multiply_add = false;               ///< Runs on the `multiply` units.
+  double float_per_cycle = 2;                    ///< Additions and multiplications together.
+  Operation add, multiply, divide, square_root;  ///< Double precision.
+  Operation math_call;                           ///< exp, log, sin and the like.
+  Operation integer, integer_multiply, integer_divide;
+  Operation load;                    ///< Its latency is the first cache's.
+  Operation store;                   ///< Its latency is from a store to a load of the same element.
+  double loop_iteration_cycles = 1;  ///< The least that one trip round a loop takes.
+  double loop_start_cycles = 4;
+  double branch_miss_cycles = 10;
+  double outstanding_misses = 1;  ///< Independent misses that overlap.
+  int prefetch_streams = 0;       ///< Sequential streams whose latency the hardware hides.
+  std::string compiler_flags =
+      "-O2";  ///< What programs are taken to be built with, in GCC's terms.
+};
+
+struct CacheLevel {
+  std::string name;
+  std::uint64_t size_bytes = 0;
+  int ways = 1;
+  int line_bytes = 64;  ///< A power of two, and no smaller than the level above's.
+  int shared_by = 1;    ///< Neighbouring cores that use one copy; a multiple of the level above's.
+  bool write_back = true;
+  bool write_allocate = true;
+  bool victim = false;   ///< Filled only by evictions from the level above, whose line size it has.
+  double latency_s = 0;  ///< Load to use, for a hit here.
+  double core_bytes_per_s = 0;   ///< What one core can stream from here; 0 for no limit.
+  double total_bytes_per_s = 0;  ///< What all the cores of one copy can; 0 for no limit.
+
+  std::uint64_t sets() const { return size_bytes / line_bytes / ways; }
+};
+
+struct Tlb {
+  int entries = 64;
+  int ways = 64;
+  std::uint64_t page_bytes = 4096;  ///< What one entry maps; a power of two.
+  double miss_s = 0;
+  bool blocking = true;  ///< A software refill stops the core; a hardware walk overlaps its work.
+};
+
+/// How the NUMA domains of a node are joined.
+struct Interconnect {
+  std::string topology = "crossbar";
+  int domains_per_router = 1;
+  double remote_latency_s = 0;  ///< Added once for leaving the domain.
+  double hop_latency_s = 0;     ///< Added for each link between routers.
+  double link_bytes_per_s = 0;  ///< Each way; 0 for no limit.
+};
+
+struct Memory {
+  int cores_per_domain = 1;
+  std::uint64_t page_bytes = 4096;  ///< The unit of first-touch placement; a power of two.
+  double latency_s = 0;             ///< Load to use, in the core's own domain.
+  double core_bytes_per_s = 0;      ///< What one core can read in a stream.
+  double domain_bytes_per_s = 0;    ///< What one domain's controller can read.
+  double core_write_cost = 1;       ///< A written-back byte's cost to the core, in read bytes.
+  double domain_write_cost = 1;     ///< Likewise, to the controller.
+  double knee = 4;                  ///< The higher, the more abruptly the bandwidth saturates.
+  Interconnect interconnect;
+};
+
+struct Coherence {
+  double transfer_s = 0;    ///< A miss served by another core's dirty line, in one domain.
+  double invalidate_s = 0;  ///< A write to a line of which other cores hold copies.
+  int burst = 1;            ///< Accesses that a core gets to make before losing a contended line.
+};
+
+/// A time that depends on the number of threads.
+struct ThreadCurve {
+  std::vector<std::pair<int, double>> points;  ///< Threads and seconds, by rising thread count.
+
+  /// Linear between points and past the last; constant before the first; 0 without points.
+  double at(int threads) const;
+};
+
+/// The overheads of the OpenMP runtime and the operating system.
+struct Runtime {
+  ThreadCurve fork_join;  ///< An empty parallel region, with a kept pool.
+  ThreadCurve barrier;
+  ThreadCurve chunk;      ///< Fetching one dynamic or guided chunk.
+  ThreadCurve lock;       ///< Entering and leaving a critical section that so many threads want.
+  ThreadCurve atomic;     ///< One atomic update of a variable that so many threads update.
+  ThreadCurve reduction;  ///< Combining one variable, for the whole team.
+  double thread_create_s = 0;   ///< Creating and joining one thread, spent in its parent.
+  double context_switch_s = 0;  ///< With more threads than cores.
+};
+
+/// How nodes are joined.
+struct Network {
+  std::string topology = "star";
+  double latency_s = 0;
+  double hop_latency_s = 0;
+  double bytes_per_s = 0;
+};
+
+struct Machine {
+  std::string name;
+  std::string description;
+  int nodes = 1;
+  int cores = 1;  ///< In one node.
+  Core core;
+  std::vector<CacheLevel> caches;  ///< Innermost first; may be empty.
+  std::optional<Tlb> tlb;
+  Memory memory;
+  Coherence coherence;
+  Runtime runtime;
+  Network network;
+
+  int domains() const { return (cores + memory.cores_per_domain - 1) / memory.cores_per_domain; }
+};
+
+}  // namespace loopcast

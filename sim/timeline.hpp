@@ -1,0 +1,48 @@
+// What a run tells its listeners as it goes. Trace writers implement this.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <vector>
+
+namespace loopcast {
+
+enum class ThreadState { Idle, Running, Synchronizing, ForkJoin };
+
+/// An instrumented routine or loop.
+struct Scope {
+  enum class Kind { Routine, SerialLoop, ParallelLoop };
+
+  Kind kind = Kind::Routine;
+  std::string name;
+  std::string file;
+  int line = 0;
+};
+
+struct TimelineHeader {
+  int threads = 1;
+  std::vector<Scope> scopes;
+  std::vector<std::string> counters;  ///< Cache names; empty where misses are not known.
+};
+
+/// Each thread's calls come in time order, and its scopes nest. A thread is idle wherever it has
+/// no state. Workers enter the master's innermost routine for the length of a parallel region.
+class Timeline {
+ public:
+  virtual ~Timeline() = default;
+
+  virtual void begin(const TimelineHeader& header) = 0;
+  /// `misses`, by `TimelineHeader::counters`, fell in this interval; it may be empty.
+  virtual void state(int thread, double begin_s, double end_s, ThreadState state,
+                     std::span<const std::uint64_t> misses) = 0;
+  virtual void enter(int thread, double time_s, int scope) = 0;
+  virtual void leave(int thread, double time_s, int scope) = 0;
+  /// An adaptive policy chose something.
+  virtual void decision(int thread, double time_s, const std::string& text) = 0;
+  /// Nothing that starts before `time_s` is still to come, on any thread.
+  virtual void advance(double time_s) = 0;
+  virtual void end(double time_s) = 0;
+};
+
+}  // namespace loopcast

@@ -1,0 +1,35 @@
+// A program, with its parameters bound and ready to run.
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "common/document.hpp"
+#include "workloads/ir/program.hpp"
+
+namespace loopcast {
+
+/// What the command line and the experiment say about the program.
+struct WorkloadOptions {
+  std::vector<Document> params;      ///< Scalars; `key` names a macro or an argument of the entry.
+  std::vector<std::string> defines;  ///< NAME or NAME=VALUE
+  std::vector<std::string> include_dirs;
+  std::string entry;
+  std::string setup;
+  std::uint64_t seed = 1;
+};
+
+struct Workload {
+  std::string name;
+  std::string description;
+  ir::Program program;
+  std::map<std::string, std::string> params;  ///< Every parameter's value, as used.
+  std::map<int, double> probabilities;  ///< By line: how often a condition on unknown data holds.
+  Document resolved;                    ///< A workload file that gives the same program.
+};
+
+/// `source` is a mapping, or a scalar that names a catalog workload, a workload file or a C file.
+Workload load_workload(const Document& source, const WorkloadOptions& options);
+
+}  // namespace loopcast
