@@ -20,8 +20,18 @@ struct Document {
   Location where;               ///< For a `|` block, the line on which its text starts.
   std::string folder;           ///< What a path in this node is relative to.
 
+  static Document scalar(std::string text, Location where = {});
+  static Document list(Location where = {});
+  static Document map(Location where = {});
+
   /// A map's entry, or null.
   const Document* find(std::string_view name) const;
+  Document* find(std::string_view name);
+  /// A map's entry; throws if there is none.
+  const Document& require(std::string_view name) const;
+  /// Adds or replaces a map's entry, and returns it. A null node becomes a map.
+  Document& set(std::string_view name, Document value);
+  void erase(std::string_view name);
 
   // Each of these throws an Error at `where` if the node is something else.
   const std::string& as_text() const;
