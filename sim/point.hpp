@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <map>
+#include <memory>
 #include <optional>
 #include <string>
 
@@ -15,6 +16,7 @@ namespace loopcast {
 enum class Fidelity { Auto, Exact, Reference };
 enum class Binding { Close, Spread };
 enum class ThreadPool { Kept, PerLoop };
+enum class CoreSource { Model, Measured };
 
 /// Whatever is set overrides the source's clause.
 struct LoopSettings {
@@ -33,12 +35,20 @@ struct Settings {
   Placement placement;
   LoopSettings all_loops;
   std::map<int, LoopSettings> loops;  ///< By `ir::Loop::id`; these come before `all_loops`.
+  double time_limit_s = 600;          ///< For one native process.
+  CoreSource core = CoreSource::Model;
+  /// By the id of an innermost loop: one iteration's time on the host with its data in cache. It
+  /// stands for the core model's estimate, the loop's start included.
+  std::map<int, double> measured_iteration_s;
 };
 
 struct Point {
   Machine machine;
   Workload workload;
   Settings settings;
+  /// The program before any transformation, whose serial output a native run must reproduce.
+  /// Null where `workload.program` is still that program.
+  std::shared_ptr<const ir::Program> original;
 };
 
 }  // namespace loopcast
