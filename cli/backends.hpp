@@ -1,0 +1,21 @@
+// The ways to run a point, which --backend chooses among.
+#pragma once
+
+#include <span>
+#include <string_view>
+
+#include "sim/experiment/runner.hpp"
+
+namespace loopcast::cli {
+
+struct BackendKind {
+  std::string_view name;
+  std::string_view help;
+  Result (*run)(const Point& point, const Listeners& listeners) = nullptr;
+  bool timed = false;  ///< It measures this host, so points run one at a time.
+};
+
+/// The default comes first.
+std::span<const BackendKind> backend_kinds();
+
+}  // namespace loopcast::cli

@@ -1,0 +1,56 @@
+// How a command declares its arguments. Each command is one file and one row in commands.cpp.
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+namespace loopcast::cli {
+
+/// Exit statuses.
+constexpr int exit_done = 0;
+constexpr int exit_failed = 1;  ///< A point failed or missed its tolerance.
+constexpr int exit_bad_input = 2;
+
+struct Flag {
+  std::string name;        ///< "--machine", "-D", or both forms: "-o,--output".
+  std::string value_name;  ///< Such as "FILE"; empty for a switch, which takes no value.
+  std::string help;
+  bool repeats = false;
+};
+
+/// What the user typed. Flags go by their last name: "--output" for "-o,--output".
+struct Arguments {
+  std::string operand;
+  std::map<std::string, std::vector<std::string>> flags;
+
+  bool has(const std::string& flag) const { return flags.contains(flag); }
+  std::string value(const std::string& flag, const std::string& otherwise = "") const {
+    return has(flag) ? flags.at(flag).back() : otherwise;
+  }
+  std::vector<std::string> values(const std::string& flag) const {
+    return has(flag) ? flags.at(flag) : std::vector<std::string>{};
+  }
+};
+
+/// The argument that is not a flag.
+struct Operand {
+  std::string name;  ///< Such as "INPUT"; empty if the command takes none.
+  std::string help;
+  bool required = true;
+};
+
+struct Command {
+  std::string name;
+  std::string summary;  ///< One line.
+  Operand operand;
+  std::vector<Flag> flags;
+  std::vector<std::string> examples;  ///< Whole command lines.
+  /// Returns the exit status, and throws Error for bad input.
+  int (*run)(const Arguments& arguments) = nullptr;
+};
+
+/// In the order in which `--help` shows them.
+std::vector<Command> commands();
+
+}  // namespace loopcast::cli

@@ -1,0 +1,34 @@
+// The flags that commands share, and what they mean.
+#pragma once
+
+#include <initializer_list>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "cli/command.hpp"
+#include "sim/experiment/experiment.hpp"
+#include "sim/output/table.hpp"
+
+namespace loopcast::cli {
+
+Operand input_operand();
+std::vector<Flag> program_flags();     ///< --set, -D, -I, --entry, --setup
+std::vector<Flag> experiment_flags();  ///< Those, and --machine, --sweep, --jobs
+std::vector<Flag> output_flags();      ///< --format, -o
+std::vector<Flag> join(std::initializer_list<std::vector<Flag>> groups);
+
+/// The operand, with whichever of the experiment flags were given.
+Experiment experiment_from(const Arguments& arguments);
+/// --jobs, or else the number of cores.
+int jobs_from(const Arguments& arguments);
+
+/// --format, or else what the extension of -o says, or else Table. Call it before any long work:
+/// it also throws if -o cannot be written.
+Format format_from(const Arguments& arguments);
+/// Replaces the file of -o, or else prints to standard output.
+void write_output(const Arguments& arguments, std::string_view text);
+/// To standard error, each note once.
+void print_notes(const std::vector<std::string>& notes);
+
+}  // namespace loopcast::cli

@@ -1,0 +1,35 @@
+// From a point's settings to the machine and program that they describe.
+#pragma once
+
+#include <map>
+#include <string>
+
+#include "sim/experiment/experiment.hpp"
+#include "sim/point.hpp"
+
+namespace loopcast {
+
+/// Keeps what it has loaded, so that points which share a machine or a program read it once.
+class Resolver {
+ public:
+  /// Throws Error for anything wrong with the settings, the machine or the program.
+  Point resolve(const PointSpec& spec);
+  /// An experiment file that runs this one point again, with nothing left to a catalog.
+  Document describe(const PointSpec& spec);
+  /// Whether resolving `spec` would parse a program that there is no more room to keep.
+  bool is_costly(const PointSpec& spec) const;
+
+ private:
+  struct LoadedMachine {
+    Document document;
+    Machine machine;
+  };
+
+  const LoadedMachine& machine(const PointSpec& spec);
+  const Workload& workload(const PointSpec& spec);
+
+  std::map<std::string, LoadedMachine> machines_;
+  std::map<std::string, Workload> workloads_;
+};
+
+}  // namespace loopcast

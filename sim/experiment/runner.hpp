@@ -1,0 +1,42 @@
+// Runs an experiment's points, each in a process of its own.
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "common/result.hpp"
+#include "sim/experiment/experiment.hpp"
+#include "sim/simulate.hpp"
+
+namespace loopcast {
+
+/// Such as `simulate`. It is called in the point's process.
+using Backend = std::function<Result(const Point& point, const Listeners& listeners)>;
+
+struct RunOptions {
+  int jobs = 1;
+  bool describe = false;  ///< Fill `PointResult::inputs`.
+  /// Called in this process as each point ends.
+  std::function<void(std::size_t done, std::size_t total)> on_point;
+  /// Called in the point's process, and only if there is a single point.
+  std::function<void(const Progress&)> on_progress;
+};
+
+struct PointResult {
+  PointSpec spec;
+  std::string machine;   ///< Its name.
+  std::string workload;  ///< Its name.
+  int threads = 1;
+  Result result;
+  Document inputs;  ///< See `Resolver::describe`.
+};
+
+/// Checks the points first, and throws Error for bad input. An Error from the backend is thrown
+/// too if there is a single point; otherwise it, like a crash, makes a result that is not `ok`.
+/// Results are in the order of `specs`, whatever the number of jobs.
+std::vector<PointResult> run_points(const std::vector<PointSpec>& specs, const Backend& backend,
+                                    const RunOptions& options);
+
+}  // namespace loopcast

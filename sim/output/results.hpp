@@ -1,0 +1,24 @@
+// An experiment's results in each output format.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "sim/experiment/runner.hpp"
+#include "sim/output/table.hpp"
+
+namespace loopcast {
+
+/// A row for each point, with the columns that tell points apart: `case` and the varied keys.
+Table label_table(const Experiment& experiment, const std::vector<PointResult>& points);
+
+/// Those columns, then every figure of the result: what CSV shows.
+Table results_table(const Experiment& experiment, const std::vector<PointResult>& points);
+
+/// `{"format": 1, "points": [...]}`, where a point has its row of `table`, then its detail.
+std::string results_json(const Table& table, const std::vector<PointResult>& points);
+
+/// The time, its causes and the hot loops of one point, or a short row for each of many.
+std::string results_text(const Experiment& experiment, const std::vector<PointResult>& points);
+
+}  // namespace loopcast
