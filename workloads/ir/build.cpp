@@ -1,0 +1,261 @@
+#include "workloads/ir/build.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <memory>
+#include <utility>
+
+namespace loopcast::ir {
+namespace {
+
+TypePtr share(Type type) { return std::make_shared<const Type>(std::move(type)); }
+ExprPtr share(Expr expr) { return std::make_shared<const Expr>(std::move(expr)); }
+
+ExprPtr placed(const ExprPtr& literal, const Position& position) {
+  Expr copy = *literal;
+  copy.position = position;
+  return share(std::move(copy));
+}
+
+Expr node(Expr::Kind kind, TypePtr type, std::vector<ExprPtr> operands, Operator op) {
+  Expr expr{.kind = kind, .type = std::move(type), .op = op, .operands = std::move(operands)};
+  if (!expr.operands.empty()) expr.position = expr.operands[0]->position;
+  return expr;
+}
+
+/// The operators whose result depends on whether `Integer` is signed.
+template <typename Integer>
+std::optional<std::int64_t> fold_ordered(Operator op, Integer a, Integer b) {
+  const bool divides = b != 0 && (a != std::numeric_limits<Integer>::min() || b + 1 != 0);
+  const bool shifts = static_cast<std::uint64_t>(b) < 64;
+  switch (op) {
+    case Operator::Divide:
+      return divides ? std::optional<std::int64_t>(a / b) : std::nullopt;
+    case Operator::Remainder:
+      return divides ? std::optional<std::int64_t>(a % b) : std::nullopt;
+    case Operator::ShiftLeft:
+      return shifts ? std::optional<std::int64_t>(a << b) : std::nullopt;
+    case Operator::ShiftRight:
+      return shifts ? std::optional<std::int64_t>(a >> b) : std::nullopt;
+    case Operator::Less:
+      return a < b;
+    case Operator::LessEqual:
+      return a <= b;
+    case Operator::Greater:
+      return a > b;
+    case Operator::GreaterEqual:
+      return a >= b;
+    case Operator::Min:
+      return std::min(a, b);
+    case Operator::Max:
+      return std::max(a, b);
+    default:
+      return std::nullopt;
+  }
+}
+
+std::optional<std::int64_t> fold(Operator op, const Expr& left, const Expr& right) {
+  const auto a = static_cast<std::uint64_t>(left.integer);
+  const auto b = static_cast<std::uint64_t>(right.integer);
+  switch (op) {
+    case Operator::Add:
+      return a + b;
+    case Operator::Subtract:
+      return a - b;
+    case Operator::Multiply:
+      return a * b;
+    case Operator::BitAnd:
+      return a & b;
+    case Operator::BitOr:
+      return a | b;
+    case Operator::BitXor:
+      return a ^ b;
+    case Operator::Equal:
+      return a == b;
+    case Operator::NotEqual:
+      return a != b;
+    case Operator::And:
+      return a != 0 && b != 0;
+    case Operator::Or:
+      return a != 0 || b != 0;
+    default:
+      return left.type->is_signed ? fold_ordered(op, left.integer, right.integer)
+                                  : fold_ordered(op, a, b);
+  }
+}
+
+}  // namespace
+
+TypePtr void_type() { return share(Type{}); }
+
+TypePtr integer_type(std::int64_t bytes, bool is_signed) {
+  return share(Type{.kind = Type::Kind::Integer, .bytes = bytes, .is_signed = is_signed});
+}
+
+TypePtr long_type() { return integer_type(8, true); }
+TypePtr size_type() { return integer_type(8, false); }
+TypePtr float_type(std::int64_t bytes) {
+  return share(Type{.kind = Type::Kind::Float, .bytes = bytes});
+}
+
+TypePtr pointer_to(TypePtr element) {
+  return share(Type{.kind = Type::Kind::Pointer, .bytes = 8, .element = std::move(element)});
+}
+
+TypePtr array_of(TypePtr element, ExprPtr extent) {
+  const auto count = integer_value(extent);
+  std::int64_t bytes = -1;
+  if (count && element->bytes >= 0 && __builtin_mul_overflow(*count, element->bytes, &bytes)) {
+    bytes = std::numeric_limits<std::int64_t>::max();
+  }
+  return share(Type{.kind = Type::Kind::Array,
+                    .bytes = bytes,
+                    .element = std::move(element),
+                    .extent = std::move(extent)});
+}
+
+TypePtr innermost_element(TypePtr type) {
+  while (type->is_array()) type = type->element;
+  return type;
+}
+
+bool same_type(const Type& a, const Type& b) {
+  if (a.kind != b.kind || a.bytes != b.bytes || a.is_signed != b.is_signed) return false;
+  return a.record == b.record && (!a.element || same_type(*a.element, *b.element));
+}
+
+std::int64_t wrap_to(const Type& type, std::int64_t value) {
+  if (type.kind == Type::Kind::Bool) return value != 0;
+  if (type.bytes >= 8) return value;
+  const auto unused_bits = 64 - 8 * type.bytes;
+  const auto high = static_cast<std::uint64_t>(value) << unused_bits;
+  return type.is_signed ? static_cast<std::int64_t>(high) >> unused_bits
+                        : static_cast<std::int64_t>(high >> unused_bits);
+}
+
+ExprPtr make_expr(Expr::Kind kind, TypePtr type, std::vector<ExprPtr> operands) {
+  return share(node(kind, std::move(type), std::move(operands), Operator::None));
+}
+
+ExprPtr make_integer(std::int64_t value, TypePtr type) {
+  value = wrap_to(*type, value);
+  return share(Expr{.kind = Expr::Kind::Integer, .type = std::move(type), .integer = value});
+}
+
+ExprPtr make_float(double value, TypePtr type) {
+  if (type->bytes == 4) value = static_cast<float>(value);
+  return share(Expr{.kind = Expr::Kind::Float, .type = std::move(type), .real = value});
+}
+
+ExprPtr make_variable(int id, TypePtr type) {
+  return share(Expr{.kind = Expr::Kind::Variable, .type = std::move(type), .id = id});
+}
+
+ExprPtr make_cast(TypePtr type, ExprPtr operand) {
+  // Two pointers to rows of variable length may differ in that length.
+  const bool variable_rows = type->is_pointer() && type->element->bytes < 0;
+  if (!variable_rows && same_type(*type, *operand->type)) return operand;
+  const bool to_float = type->kind == Type::Kind::Float;
+  const Position& position = operand->position;
+  if (operand->kind == Expr::Kind::Integer) {
+    const std::int64_t value = operand->integer;
+    if (type->is_integer()) return placed(make_integer(value, type), position);
+    if (to_float && (value >= 0 || operand->type->is_signed)) {
+      return placed(make_float(static_cast<double>(value), type), position);
+    }
+  } else if (operand->kind == Expr::Kind::Float) {
+    if (to_float) return placed(make_float(operand->real, type), position);
+    if (type->kind == Type::Kind::Integer && std::abs(operand->real) < 9e18) {
+      return placed(make_integer(static_cast<std::int64_t>(operand->real), type), position);
+    }
+  }
+  return make_expr(Expr::Kind::Cast, std::move(type), {std::move(operand)});
+}
+
+ExprPtr make_unary(Operator op, ExprPtr operand) {
+  TypePtr type = op == Operator::Not ? integer_type() : operand->type;
+  if (operand->kind == Expr::Kind::Integer) {
+    const auto bits = static_cast<std::uint64_t>(operand->integer);
+    const auto value = op == Operator::Not ? bits == 0 : op == Operator::Negate ? -bits : ~bits;
+    return placed(make_integer(static_cast<std::int64_t>(value), type), operand->position);
+  }
+  if (operand->kind == Expr::Kind::Float && op == Operator::Negate) {
+    return placed(make_float(-operand->real, type), operand->position);
+  }
+  return share(node(Expr::Kind::Unary, std::move(type), {std::move(operand)}, op));
+}
+
+ExprPtr make_binary(Operator op, ExprPtr left, ExprPtr right) {
+  const bool truth = is_comparison(op) || op == Operator::And || op == Operator::Or;
+  TypePtr type = truth ? integer_type() : op == Operator::Comma ? right->type : left->type;
+  if (left->kind == Expr::Kind::Integer && right->kind == Expr::Kind::Integer) {
+    if (const auto value = fold(op, *left, *right)) {
+      return placed(make_integer(*value, type), left->position);
+    }
+  }
+  return share(node(Expr::Kind::Binary, std::move(type), {std::move(left), std::move(right)}, op));
+}
+
+ExprPtr make_assign(ExprPtr target, ExprPtr value, Operator op) {
+  TypePtr type = target->type;
+  return share(
+      node(Expr::Kind::Assign, std::move(type), {std::move(target), std::move(value)}, op));
+}
+
+ExprPtr decay(ExprPtr expr) {
+  if (!expr->type->is_array()) return expr;
+  TypePtr type = pointer_to(expr->type->element);
+  return make_expr(Expr::Kind::Cast, std::move(type), {std::move(expr)});
+}
+
+ExprPtr make_index(ExprPtr array_or_pointer, ExprPtr index) {
+  TypePtr type = array_or_pointer->type->element;
+  return make_expr(Expr::Kind::Index, std::move(type),
+                   {decay(std::move(array_or_pointer)), std::move(index)});
+}
+
+ExprPtr size_of(const TypePtr& type) {
+  if (type->bytes >= 0) return make_integer(type->bytes, size_type());
+  const ExprPtr element = size_of(type->element);
+  if (!element || !type->extent) return nullptr;
+  return make_binary(Operator::Multiply, make_cast(size_type(), type->extent), element);
+}
+
+bool is_comparison(Operator op) { return op >= Operator::Less && op <= Operator::NotEqual; }
+
+std::optional<std::int64_t> integer_value(const ExprPtr& expr) {
+  if (!expr || expr->kind != Expr::Kind::Integer) return std::nullopt;
+  return expr->integer;
+}
+
+const ExprPtr& without_casts(const ExprPtr& expr) {
+  const ExprPtr* inner = &expr;
+  while ((*inner)->kind == Expr::Kind::Cast) inner = (*inner)->operands.data();
+  return *inner;
+}
+
+Stmt make_block(std::vector<Stmt> body, Position position) {
+  return {.kind = Stmt::Kind::Block, .position = position, .body = std::move(body)};
+}
+
+Stmt make_statement(ExprPtr expr) {
+  const Position position = expr->position;
+  return {.kind = Stmt::Kind::Expression, .position = position, .expr = std::move(expr)};
+}
+
+Stmt make_declare(int variable, ExprPtr value, Position position) {
+  return {.kind = Stmt::Kind::Declare,
+          .position = position,
+          .expr = std::move(value),
+          .variable = variable};
+}
+
+Stmt make_if(ExprPtr condition, Stmt then, Stmt otherwise) {
+  Stmt stmt{.kind = Stmt::Kind::If, .position = condition->position, .expr = std::move(condition)};
+  stmt.body.push_back(std::move(then));
+  stmt.body.push_back(std::move(otherwise));
+  return stmt;
+}
+
+}  // namespace loopcast::ir

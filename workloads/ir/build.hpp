@@ -1,0 +1,57 @@
+// Makes types, expressions and statements. New expressions take their first operand's position.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "workloads/ir/stmt.hpp"
+
+namespace loopcast::ir {
+
+TypePtr void_type();
+TypePtr integer_type(std::int64_t bytes = 4, bool is_signed = true);
+TypePtr long_type();
+TypePtr size_type();
+TypePtr float_type(std::int64_t bytes = 8);
+TypePtr pointer_to(TypePtr element);
+/// `extent` may be null for unknown.
+TypePtr array_of(TypePtr element, ExprPtr extent);
+
+/// What is left of `type` below all its array dimensions.
+TypePtr innermost_element(TypePtr type);
+/// Ignores qualifiers, and takes extents that are not constant as equal.
+bool same_type(const Type& a, const Type& b);
+/// `value` as a variable of the integer `type` would hold it.
+std::int64_t wrap_to(const Type& type, std::int64_t value);
+
+ExprPtr make_expr(Expr::Kind kind, TypePtr type, std::vector<ExprPtr> operands);
+ExprPtr make_integer(std::int64_t value, TypePtr type = integer_type());
+ExprPtr make_float(double value, TypePtr type = float_type());
+ExprPtr make_variable(int id, TypePtr type);
+/// Folds literals, and returns `operand` itself if it has this type already.
+ExprPtr make_cast(TypePtr type, ExprPtr operand);
+/// Folds literals.
+ExprPtr make_unary(Operator op, ExprPtr operand);
+/// Folds integer literals. A comparison is an int; anything else has the type of `left`, and the
+/// caller converts the operands.
+ExprPtr make_binary(Operator op, ExprPtr left, ExprPtr right);
+ExprPtr make_assign(ExprPtr target, ExprPtr value, Operator op = Operator::None);
+/// An array as a pointer to its first element; anything else as it is.
+ExprPtr decay(ExprPtr expr);
+ExprPtr make_index(ExprPtr array_or_pointer, ExprPtr index);
+/// sizeof, as arithmetic where the type has variable extents. Null if an extent is unknown.
+ExprPtr size_of(const TypePtr& type);
+
+bool is_comparison(Operator op);
+/// The value of an Integer literal; `expr` may be null.
+std::optional<std::int64_t> integer_value(const ExprPtr& expr);
+/// What is below all the casts around `expr`.
+const ExprPtr& without_casts(const ExprPtr& expr);
+
+Stmt make_block(std::vector<Stmt> body, Position position = {});
+Stmt make_statement(ExprPtr expr);
+Stmt make_declare(int variable, ExprPtr value, Position position = {});
+Stmt make_if(ExprPtr condition, Stmt then, Stmt otherwise = {});
+
+}  // namespace loopcast::ir

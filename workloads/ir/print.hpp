@@ -1,0 +1,20 @@
+// Expressions and types as C text, for messages. Casts are hidden, so it is not for compiling.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "workloads/ir/program.hpp"
+
+namespace loopcast::ir {
+
+/// "+", "<=", "min" and so on.
+std::string_view spelling(Operator op);
+
+/// With no more parentheses than it needs: "a[i * (n + 1)]".
+std::string to_text(const Program& program, const Expr& expr);
+
+/// "double (*)[8]", or with a name the declaration "double (*a)[8]".
+std::string to_text(const Program& program, const Type& type, const std::string& name = "");
+
+}  // namespace loopcast::ir
