@@ -19,6 +19,7 @@ struct Document {
   std::vector<Document> items;  ///< List or map, in the order written.
   Location where;               ///< For a `|` block, the line on which its text starts.
   std::string folder;           ///< What a path in this node is relative to.
+  int key_line = 0;             ///< Where `key` stands, if that is above `where`.
 
   static Document scalar(std::string text, Location where = {});
   static Document list(Location where = {});

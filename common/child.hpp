@@ -1,0 +1,36 @@
+// What running a program and running a forked function share: a child that is always reaped.
+#pragma once
+
+#include <sys/types.h>
+
+#include <chrono>
+#include <functional>
+
+#include "common/process.hpp"
+
+namespace loopcast {
+
+class Child {
+ public:
+  /// Forks and runs `body`. The child is sent `stop_signal` when this process or object ends.
+  Child(const std::function<void()>& body, int stop_signal, double time_limit_s);
+  ~Child();
+  Child(const Child&) = delete;
+  Child& operator=(const Child&) = delete;
+
+  /// Stops the child if its time is up. Returns the milliseconds until that is worth doing again.
+  int enforce_time_limit();
+  Ending wait();
+
+ private:
+  pid_t id_;
+  int stop_signal_;
+  double time_limit_s_;
+  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
+  bool timed_out_ = false;
+};
+
+/// From what `waitpid` reports.
+Ending ending_of(int wait_status);
+
+}  // namespace loopcast

@@ -1,0 +1,181 @@
+#include "common/text_file.hpp"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <iconv.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <csignal>
+#include <cstdlib>
+#include <filesystem>
+
+#include "common/file_descriptor.hpp"
+#include "common/quantity.hpp"
+#include "common/suggest.hpp"
+#include "common/text.hpp"
+
+namespace loopcast {
+namespace {
+
+namespace fs = std::filesystem;
+using namespace std::string_view_literals;
+
+constexpr const char* limit_variable = "LOOPCAST_MAX_FILE_SIZE";
+
+/// Nothing if the bytes are not valid in that encoding.
+std::optional<std::string> to_utf8(std::string_view bytes, const char* encoding) {
+  iconv_t converter = iconv_open("UTF-8", encoding);
+  if (reinterpret_cast<std::intptr_t>(converter) == -1) return std::nullopt;
+  std::string text;
+  char* input = const_cast<char*>(bytes.data());
+  std::size_t input_left = bytes.size();
+  bool valid = true;
+  while (valid && input_left > 0) {
+    char block[4096];
+    char* output = block;
+    std::size_t room = sizeof block;
+    valid = iconv(converter, &input, &input_left, &output, &room) == 0 || errno == E2BIG;
+    text.append(block, output);
+  }
+  iconv_close(converter);
+  if (!valid) return std::nullopt;
+  return text;
+}
+
+/// Null for an 8-bit encoding. Without a mark, zero bytes beside the first letters tell.
+const char* wide_encoding(std::string_view bytes) {
+  if (bytes.starts_with("\xFF\xFE\0\0"sv)) return "UTF-32LE";
+  if (bytes.starts_with("\0\0\xFE\xFF"sv)) return "UTF-32BE";
+  if (bytes.starts_with("\xFF\xFE")) return "UTF-16LE";
+  if (bytes.starts_with("\xFE\xFF")) return "UTF-16BE";
+  if (bytes.size() < 4) return nullptr;
+  if (bytes[0] != 0 && bytes[1] == 0 && bytes[2] != 0 && bytes[3] == 0) return "UTF-16LE";
+  if (bytes[0] == 0 && bytes[1] != 0 && bytes[2] == 0 && bytes[3] != 0) return "UTF-16BE";
+  return nullptr;
+}
+
+bool is_ascii(std::string_view bytes) {
+  unsigned char all = 0;
+  for (const unsigned char byte : bytes) all |= byte;
+  return all < 0x80;
+}
+
+void unify_line_ends(std::string& text) {
+  if (text.find('\r') == std::string::npos) return;
+  std::size_t kept = 0;
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    if (text[at] == '\r' && text[at + 1] == '\n') continue;
+    text[kept++] = text[at] == '\r' ? '\n' : text[at];
+  }
+  text.resize(kept);
+}
+
+std::string remedy_for_unopened(const fs::path& path) {
+  std::vector<std::string> neighbours;
+  std::error_code failure;
+  for (fs::directory_iterator entry(path.has_parent_path() ? path.parent_path() : ".", failure);
+       !failure && entry != fs::directory_iterator() && neighbours.size() < 1000;
+       entry.increment(failure))
+    if (entry->path().extension() == path.extension()) neighbours.push_back(entry->path().stem());
+  const auto nearest = nearest_name(path.stem().string(), {neighbours.begin(), neighbours.end()});
+  if (!nearest || *nearest == path.stem()) return "check the path, and that you may read the file";
+  return fmt::format("did you mean '{}{}'?", (path.parent_path() / *nearest).string(),
+                     path.extension().string());
+}
+
+/// Holds back Ctrl-C and the like while a temporary file exists.
+class SignalsHeld {
+ public:
+  SignalsHeld() {
+    sigset_t held;
+    sigemptyset(&held);
+    for (const int signal : {SIGINT, SIGTERM, SIGHUP}) sigaddset(&held, signal);
+    pthread_sigmask(SIG_BLOCK, &held, &before_);
+  }
+  ~SignalsHeld() { pthread_sigmask(SIG_SETMASK, &before_, nullptr); }
+
+ private:
+  sigset_t before_;
+};
+
+}  // namespace
+
+std::uint64_t file_size_limit() {
+  const char* given = std::getenv(limit_variable);
+  return given == nullptr ? 1ULL << 30 : parse_size(given, {limit_variable});
+}
+
+std::string decode_text(std::string bytes, const std::string& file) {
+  std::optional<std::string> text;
+  if (const char* encoding = wide_encoding(bytes))
+    text = to_utf8(bytes, encoding);
+  else if (is_ascii(bytes) || to_utf8(bytes, "UTF-8"))
+    text = std::move(bytes);
+  else
+    text = to_utf8(bytes.substr(bytes.starts_with("\xEF\xBB\xBF") ? 3 : 0), "ISO-8859-1");
+  if (!text || text->find('\0') != std::string::npos)
+    throw Error({file}, "this is not a text file", "give plain text, saved as UTF-8");
+  if (text->starts_with("\xEF\xBB\xBF")) text->erase(0, 3);
+  unify_line_ends(*text);
+  return std::move(*text);
+}
+
+std::string read_text_file(const std::string& path, const Location& named_at) {
+  const auto unreadable = [&] {
+    const std::string cause =
+        fmt::format("cannot read {}: {}", in_quotes(path), last_system_error());
+    return Error(named_at, cause, remedy_for_unopened(path));
+  };
+  const FileDescriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
+  struct stat status{};
+  if (!file.is_open() || fstat(file.number(), &status) != 0) throw unreadable();
+
+  const std::uint64_t limit = file_size_limit();
+  std::string bytes;
+  while (std::max<std::uint64_t>(status.st_size, bytes.size()) <= limit) {
+    const long size = file.read_some(bytes);
+    if (size < 0) throw unreadable();
+    // No text has so many zero bytes in a row, so there is no need to read on.
+    const bool binary = bytes.find("\0\0\0\0\0\0\0\0"sv, bytes.size() - size) != std::string::npos;
+    if (size == 0 || binary) return decode_text(std::move(bytes), path);
+  }
+  throw Error({path}, "the file is larger than the limit of " + format_size(limit),
+              fmt::format("to raise the limit, set {} to a size such as 4GiB", limit_variable));
+}
+
+void write_file(const std::string& path, std::string_view bytes) {
+  const auto unwritable = [&] {
+    return Error({}, fmt::format("cannot write {}: {}", in_quotes(path), last_system_error()),
+                 "name a file in a folder that exists, has room, and that you may write to");
+  };
+  struct stat status{};
+  const bool exists = stat(path.c_str(), &status) == 0;
+  if ((exists && !S_ISREG(status.st_mode)) || path == "/dev/stdout" || path == "/dev/stderr") {
+    const FileDescriptor device(open(path.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC));
+    if (!device.is_open() || !device.write_all(bytes)) throw unwritable();
+    return;
+  }
+  if (exists && access(path.c_str(), W_OK) != 0) throw unwritable();
+
+  std::error_code failure;
+  fs::path target = fs::canonical(path, failure);
+  if (failure) target = path;
+  std::string temporary = target.parent_path() / ".loopcast-XXXXXX";
+  const mode_t mask = umask(0);
+  umask(mask);
+
+  const SignalsHeld held;
+  FileDescriptor file(mkostemp(temporary.data(), O_CLOEXEC));
+  if (!file.is_open()) throw unwritable();
+  fchmod(file.number(), exists ? status.st_mode & 0777 : 0666 & ~mask);
+  if (file.write_all(bytes) && file.close() && rename(temporary.c_str(), target.c_str()) == 0)
+    return;
+  const int reason = errno;
+  unlink(temporary.c_str());
+  errno = reason;
+  throw unwritable();
+}
+
+}  // namespace loopcast
