@@ -19,6 +19,7 @@ std::vector<Flag> output_flags();      ///< --format, -o
 std::vector<Flag> join(std::initializer_list<std::vector<Flag>> groups);
 
 /// The operand, with whichever of the experiment flags were given.
+ExperimentRequest request_from(const Arguments& arguments);
 Experiment experiment_from(const Arguments& arguments);
 /// --jobs, or else the number of cores.
 int jobs_from(const Arguments& arguments);

@@ -1,1 +1,158 @@
-int main() { return 0; }
+// Reads the command line, runs the command, and turns an error into one message and a status.
+#include <fmt/core.h>
+
+#include <CLI/CLI.hpp>
+#include <cstdio>
+#include <new>
+
+#include "cli/command.hpp"
+#include "common/suggest.hpp"
+#include "common/text.hpp"
+#include "sim/output/table.hpp"
+
+namespace loopcast::cli {
+namespace {
+
+std::string_view last_name(const Flag& flag) { return split(flag.name, ',').back(); }
+
+/// Names and what they mean, indented under a heading.
+std::string section(const std::string& heading,
+                    const std::vector<std::pair<std::string, std::string>>& entries) {
+  Table table{{{heading}, {" "}}};
+  for (const auto& [name, help] : entries) table.rows.push_back({"  " + name, help});
+  return "\n" + to_text(table);
+}
+
+std::string overview(const std::vector<Command>& all) {
+  std::vector<std::pair<std::string, std::string>> entries;
+  std::string examples;
+  for (const Command& command : all) {
+    entries.emplace_back(command.name, command.summary);
+    examples += "  " + command.examples.at(0) + "\n";
+  }
+  return "loopcast predicts how long the loops of a C program take on a machine, and why.\n\n"
+         "Usage: loopcast COMMAND [FLAGS]\n" +
+         section("Commands:", entries) + "\nExamples:\n" + examples +
+         "\n`loopcast COMMAND --help` lists a command's flags; `loopcast --version` gives the "
+         "version.\nExit status: 0 done, 1 a point failed or missed its tolerance, 2 bad input.\n";
+}
+
+std::string help(const Command& command) {
+  const Operand& operand = command.operand;
+  std::vector<std::pair<std::string, std::string>> entries;
+  std::string usage = "loopcast " + command.name;
+  if (!operand.name.empty()) {
+    usage += operand.required ? " " + operand.name : " [" + operand.name + "]";
+    entries.emplace_back(operand.name, operand.help);
+  }
+  for (const Flag& flag : command.flags) {
+    entries.emplace_back(join(split(flag.name, ','), ", ") + " " + flag.value_name,
+                         flag.help + (flag.repeats ? " (may be repeated)" : ""));
+  }
+  return command.summary + ".\n\nUsage: " + usage + " [FLAGS]\n" + section("Arguments:", entries) +
+         "\nExamples:\n  " + join(command.examples, "\n  ") + "\n";
+}
+
+/// For a word that the parser had no use for.
+Error unexpected(const Command& command, const std::string& word) {
+  std::string remedy = "`loopcast " + command.name + " --help` lists the arguments";
+  if (!word.starts_with('-')) {
+    if (word.find('=') != std::string::npos) remedy = "a setting is written --set " + word;
+    return {{}, "unexpected argument " + in_quotes(word), remedy};
+  }
+  std::vector<std::string_view> names;
+  names.reserve(command.flags.size());
+  for (const Flag& flag : command.flags) names.push_back(last_name(flag));
+  const std::string name(split(word, '=')[0]);
+  if (const auto nearest = nearest_name(name, names)) {
+    remedy = "did you mean " + *nearest + "? " + remedy;
+  } else if (name.starts_with("--") && std::count(names.begin(), names.end(), "--set") > 0) {
+    remedy = "if it is a setting, write --set " + name.substr(2) + "=VALUE; " + remedy;
+  }
+  return {{}, command.name + " has no flag " + in_quotes(name), remedy};
+}
+
+/// Throws CLI::CallForHelp for --help.
+Arguments parse(const Command& command, std::vector<std::string> words) {
+  const std::string see_help = "`loopcast " + command.name + " --help` lists the arguments";
+  Arguments arguments;
+  CLI::App app;
+  app.allow_extras();
+  if (!command.operand.name.empty()) app.add_option("operand", arguments.operand);
+  std::vector<const CLI::Option*> options;
+  for (const Flag& flag : command.flags) {
+    CLI::Option* option = flag.value_name.empty()
+                              ? app.add_flag(flag.name)->disable_flag_override()
+                              : app.add_option(flag.name)->type_name(flag.value_name);
+    options.push_back(option->multi_option_policy(CLI::MultiOptionPolicy::TakeAll));
+  }
+  std::reverse(words.begin(), words.end());  // As CLI11 wants them.
+  try {
+    app.parse(words);
+  } catch (const CLI::CallForHelp&) {
+    throw;
+  } catch (const CLI::ParseError& error) {
+    throw Error({}, error.what(), see_help);
+  }
+  for (const std::string& word : app.remaining()) {
+    if (word != "--") throw unexpected(command, word);
+  }
+  for (std::size_t index = 0; index < options.size(); ++index) {
+    const Flag& flag = command.flags[index];
+    const std::string name(last_name(flag));
+    if (options[index]->count() > 1 && !flag.repeats && !flag.value_name.empty()) {
+      throw Error({}, name + " is given more than once", "keep one of them");
+    }
+    if (options[index]->count() > 0) arguments.flags[name] = options[index]->results();
+  }
+  if (!command.operand.name.empty() && command.operand.required && arguments.operand.empty()) {
+    throw Error({}, command.name + " needs its " + command.operand.name,
+                "for example: " + command.examples.at(0));
+  }
+  return arguments;
+}
+
+int dispatch(std::vector<std::string> words) {
+  const std::vector<Command> all = commands();
+  if (words.empty()) {
+    fmt::print(stderr, "{}", overview(all));
+    return exit_bad_input;
+  }
+  if (words[0] == "--version") {
+    fmt::print("loopcast {}\n", LOOPCAST_VERSION);
+    return exit_done;
+  }
+  if (words[0] == "--help" || words[0] == "-h" || words[0] == "help") {
+    fmt::print("{}",
+               words.size() > 1 ? help(find_named(all, words[1], "command", {})) : overview(all));
+    return exit_done;
+  }
+  const Command& command = find_named(all, words[0], "command", {});
+  words.erase(words.begin());
+  try {
+    return command.run(parse(command, words));
+  } catch (const CLI::CallForHelp&) {
+    fmt::print("{}", help(command));
+    return exit_done;
+  }
+}
+
+}  // namespace
+}  // namespace loopcast::cli
+
+int main(int argc, char** argv) {
+  using namespace loopcast;
+  try {
+    return cli::dispatch({argv + 1, argv + argc});
+  } catch (const Error& error) {
+    std::fprintf(stderr, "error: %s\n", error.what());
+    return cli::exit_bad_input;
+  } catch (const std::bad_alloc&) {
+    std::fputs("error: out of memory\n  try a smaller problem, or fewer --jobs\n", stderr);
+  } catch (const std::exception& error) {
+    std::fprintf(stderr, "internal error: %s\n", error.what());
+  } catch (...) {
+    std::fputs("internal error of an unknown kind\n", stderr);
+  }
+  return cli::exit_failed;
+}

@@ -14,6 +14,10 @@ class Resolver {
  public:
   /// Throws Error for anything wrong with the settings, the machine or the program.
   Point resolve(const PointSpec& spec);
+  /// The point's machine file, overridden and checked. The point needs no workload.
+  const Document& machine_file(const PointSpec& spec) { return machine(spec).document; }
+  /// The point's workload, before any transformation.
+  const Workload& workload(const PointSpec& spec);
   /// An experiment file that runs this one point again, with nothing left to a catalog.
   Document describe(const PointSpec& spec);
   /// Whether resolving `spec` would parse a program that there is no more room to keep.
@@ -26,10 +30,14 @@ class Resolver {
   };
 
   const LoadedMachine& machine(const PointSpec& spec);
-  const Workload& workload(const PointSpec& spec);
+  Point transformed(const PointSpec& spec);
 
   std::map<std::string, LoadedMachine> machines_;
   std::map<std::string, Workload> workloads_;
+  std::map<std::string, Point> transformed_;
 };
+
+/// An experiment file with the same points, in which machines and workloads are written out.
+Document describe(const Experiment& experiment);
 
 }  // namespace loopcast

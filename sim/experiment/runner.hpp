@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <functional>
+#include <map>
 #include <string>
 #include <vector>
 
@@ -18,7 +19,7 @@ using Backend = std::function<Result(const Point& point, const Listeners& listen
 struct RunOptions {
   int jobs = 1;
   bool describe = false;  ///< Fill `PointResult::inputs`.
-  /// Called in this process as each point ends.
+  /// Called in this process as each point is checked (`done` is 0), and as each ends.
   std::function<void(std::size_t done, std::size_t total)> on_point;
   /// Called in the point's process, and only if there is a single point.
   std::function<void(const Progress&)> on_progress;
@@ -26,8 +27,9 @@ struct RunOptions {
 
 struct PointResult {
   PointSpec spec;
-  std::string machine;   ///< Its name.
-  std::string workload;  ///< Its name.
+  std::string machine;                        ///< Its name.
+  std::string workload;                       ///< Its name.
+  std::map<std::string, std::string> params;  ///< `Workload::params`
   int threads = 1;
   Result result;
   Document inputs;  ///< See `Resolver::describe`.

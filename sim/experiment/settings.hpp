@@ -4,6 +4,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "common/document.hpp"
 #include "sim/point.hpp"
@@ -26,6 +27,7 @@ struct SettingKind {
   Stage stage = Stage::Run;
   /// `name` is what the user wrote for the upper-case part. Throws Error at `value.where`.
   void (*apply)(Point& point, const std::string& name, const Document& value) = nullptr;
+  std::string_view otherwise;  ///< The default, where one value can name it.
 };
 
 /// The table that `loopcast list`, errors and suggestions read.
@@ -41,5 +43,9 @@ SettingKey classify(const std::string& key, const Location& where);
 
 /// Whether two keys, such as `N` and `params.N`, name the same setting.
 bool same_key(std::string_view a, std::string_view b);
+
+/// The index in `choices` of the one that `value` names, in any case. `what` is for the message.
+std::size_t choice_of(const Document& value, std::string_view what,
+                      const std::vector<std::string_view>& choices);
 
 }  // namespace loopcast

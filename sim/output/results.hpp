@@ -12,7 +12,16 @@ namespace loopcast {
 /// A row for each point, with the columns that tell points apart: `case` and the varied keys.
 Table label_table(const Experiment& experiment, const std::vector<PointResult>& points);
 
-/// Those columns, then every figure of the result: what CSV shows.
+/// One row of such a table in words: "case=tiled threads=4".
+std::string describe_row(const Table& labels, std::size_t row);
+
+/// The cache levels of all the points' machines.
+std::vector<std::string> levels_of(const std::vector<PointResult>& points);
+/// One of `counts`, which go by `result.levels`; unknown if there is no such level.
+Cell at_level(const Result& result, const std::vector<std::uint64_t>& counts,
+              const std::string& level);
+
+/// The labels, then every figure of the result: what CSV shows.
 Table results_table(const Experiment& experiment, const std::vector<PointResult>& points);
 
 /// `{"format": 1, "points": [...]}`, where a point has its row of `table`, then its detail.

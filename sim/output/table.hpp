@@ -1,12 +1,17 @@
 // Rows of typed cells that print as aligned text, CSV or JSON.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <string>
+#include <string_view>
 #include <variant>
 #include <vector>
 
 namespace loopcast {
+
+/// What the text format tries to stay within.
+constexpr std::size_t line_width = 100;
 
 enum class Format { Table, Csv, Json };
 
@@ -19,14 +24,14 @@ enum class Unit {
   Seconds,  ///< 1.25 ms
   Share,    ///< 0.5 as 50%
   Change,   ///< 0.031 as +3.1%
-  Count,    ///< 12.3M
+  Count,    ///< 12.3 M
   Bytes,    ///< 1.50 MiB
 };
 
 struct Column {
   std::string name;  ///< The CSV header and the JSON key.
   Unit unit = Unit::None;
-  std::string title;  ///< The text format's heading, if it is not `name`.
+  std::string title;  ///< The text format's heading, if it is not `name`. May have two lines.
 };
 
 struct Table {
@@ -34,7 +39,7 @@ struct Table {
   std::vector<std::vector<Cell>> rows;  ///< Each has one cell for each column.
 };
 
-/// Numbers align right and text left. A last column of text wraps at 100 characters.
+/// Numbers align right and text left. A last column of text wraps at `line_width`.
 std::string to_text(const Table& table);
 /// RFC 4180 with LF line ends. Text that a spreadsheet would run as a formula gets a leading '.
 std::string to_csv(const Table& table);
@@ -44,5 +49,9 @@ std::string render(const Table& table, Format format);
 
 /// One cell as the text format shows it.
 std::string to_text(const Cell& cell, Unit unit);
+/// The characters in UTF-8 text.
+std::size_t text_width(std::string_view text);
+/// A number if it would print as exactly `text`, and otherwise the text.
+Cell cell_of(const std::string& text);
 
 }  // namespace loopcast

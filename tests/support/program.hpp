@@ -15,6 +15,7 @@ struct Outcome {
   std::string err;
 };
 
+/// It runs in the checkout, so that "examples/heat.c" names an example.
 Outcome run_loopcast(const std::vector<std::string>& arguments);
 
 /// A row for each line after the header, by column name.

@@ -1,0 +1,153 @@
+#include "cli/flags.hpp"
+
+#include <fmt/core.h>
+#include <sched.h>
+#include <unistd.h>
+
+#include <array>
+#include <cerrno>
+#include <cstdio>
+#include <cstring>
+#include <filesystem>
+#include <set>
+
+#include "common/quantity.hpp"
+#include "common/suggest.hpp"
+#include "common/text.hpp"
+#include "common/text_file.hpp"
+
+namespace loopcast::cli {
+namespace {
+
+constexpr int max_jobs = 1024;
+
+struct FormatKind {
+  std::string_view name;
+  Format format;
+};
+
+constexpr std::array<FormatKind, 3> formats{
+    {{"table", Format::Table}, {"csv", Format::Csv}, {"json", Format::Json}}};
+
+/// Finds now what would otherwise lose the results after a long run.
+void check_output(const Arguments& arguments) {
+  namespace fs = std::filesystem;
+  const fs::path path = arguments.value("--output");
+  const Location where{"-o " + path.string()};
+  std::error_code ignored;
+  if (!path.has_filename() || fs::is_directory(path, ignored)) {
+    throw Error(where, "this is not the name of a file", "name one, such as results.csv");
+  }
+  if (fs::exists(path, ignored) && !fs::is_regular_file(path, ignored)) return;
+  for (const std::string& input : {arguments.operand, arguments.value("--machine")}) {
+    if (fs::equivalent(path, input, ignored)) {
+      throw Error(where, "the output would replace an input", "name another file");
+    }
+  }
+  const fs::path folder = path.has_parent_path() ? path.parent_path() : ".";
+  if (!fs::is_symlink(path, ignored) && access(folder.c_str(), W_OK | X_OK) != 0) {
+    throw Error(where, fmt::format("cannot write in {}: {}", folder.string(), std::strerror(errno)),
+                "create the folder, or name a file in another");
+  }
+}
+
+}  // namespace
+
+Operand input_operand() {
+  return {"INPUT", "A C file, a workload file, an experiment file or a catalog workload"};
+}
+
+std::vector<Flag> program_flags() {
+  return {
+      {"--set", "KEY=VALUE", "A setting or a parameter; see `loopcast list settings`", true},
+      {"-D", "NAME[=VALUE]", "Define a macro", true},
+      {"-I", "FOLDER", "Look for headers here", true},
+      {"--entry", "FUNCTION", "The function to time"},
+      {"--setup", "FUNCTION", "Run this first, untimed, leaving the caches cold"},
+  };
+}
+
+std::vector<Flag> experiment_flags() {
+  return join({{{"--machine", "NAME_OR_FILE", "A catalog machine or a file (default: generic)"}},
+               program_flags(),
+               {{"--sweep", "KEY=A,B,C", "Run once for each value", true},
+                {"-j,--jobs", "N", "Points to run at a time (default: the number of cores)"}}});
+}
+
+std::vector<Flag> output_flags() {
+  return {
+      {"--format", "table|csv|json", "Default: what the extension of -o says, or else table"},
+      {"-o,--output", "FILE", "Write here instead of to standard output"},
+  };
+}
+
+std::vector<Flag> join(std::initializer_list<std::vector<Flag>> groups) {
+  std::vector<Flag> flags;
+  for (const auto& group : groups) flags.insert(flags.end(), group.begin(), group.end());
+  return flags;
+}
+
+ExperimentRequest request_from(const Arguments& arguments) {
+  return {.input = arguments.operand,
+          .machine = arguments.value("--machine"),
+          .sets = arguments.values("--set"),
+          .sweeps = arguments.values("--sweep"),
+          .program = {.defines = arguments.values("-D"),
+                      .include_dirs = arguments.values("-I"),
+                      .entry = arguments.value("--entry"),
+                      .setup = arguments.value("--setup")}};
+}
+
+Experiment experiment_from(const Arguments& arguments) {
+  if (arguments.has("--machine") && arguments.value("--machine").empty()) {
+    throw Error({"--machine"}, "the name is empty", "`loopcast list machines` shows the catalog");
+  }
+  return load_experiment(request_from(arguments));
+}
+
+int jobs_from(const Arguments& arguments) {
+  if (!arguments.has("--jobs")) {
+    // A container or a batch job may use fewer cores than the host has.
+    cpu_set_t allowed;
+    return sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : 1;
+  }
+  const std::string text = arguments.value("--jobs");
+  const auto jobs = parse_integer(text);
+  if (!jobs || *jobs < 1 || *jobs > max_jobs) {
+    throw Error({"--jobs"}, in_quotes(text) + " is not a number of jobs",
+                fmt::format("give a whole number from 1 to {}", max_jobs));
+  }
+  return static_cast<int>(*jobs);
+}
+
+Format format_from(const Arguments& arguments) {
+  if (arguments.has("--output")) check_output(arguments);
+  if (arguments.has("--format")) {
+    const std::string name = lower_case(arguments.value("--format"));
+    return find_named(formats, name, "format", {"--format"}).format;
+  }
+  const std::string output = lower_case(arguments.value("--output"));
+  for (const FormatKind& kind : formats) {
+    if (output.ends_with("." + std::string(kind.name))) return kind.format;
+  }
+  return Format::Table;
+}
+
+void write_output(const Arguments& arguments, std::string_view text) {
+  if (arguments.has("--output")) {
+    write_file(arguments.value("--output"), text);
+  } else if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size() ||
+             std::fflush(stdout) != 0) {
+    throw Error({}, fmt::format("cannot write to standard output: {}", std::strerror(errno)),
+                "send it elsewhere, or use -o FILE");
+  }
+}
+
+void print_notes(const std::vector<std::string>& notes) {
+  std::set<std::string_view> seen;
+  for (const std::string& note : notes) {
+    if (seen.insert(note).second) fmt::print(stderr, "note: {}\n", note);
+  }
+}
+
+}  // namespace loopcast::cli

@@ -1,0 +1,201 @@
+#include "sim/experiment/experiment.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "common/text.hpp"
+#include "sim/experiment/input.hpp"
+#include "sim/experiment/settings.hpp"
+
+namespace loopcast {
+namespace {
+
+template <class Settings>
+auto* find_in(Settings& settings, const std::string& key) {
+  const auto found = std::find_if(settings.begin(), settings.end(),
+                                  [&](const Document& other) { return same_key(other.key, key); });
+  return found == settings.end() ? nullptr : &*found;
+}
+
+void assign_in(std::vector<Document>& settings, const Document& setting) {
+  std::erase_if(settings, [&](const Document& other) { return same_key(other.key, setting.key); });
+  settings.push_back(setting);
+}
+
+/// `params: {N: 4}` is `params.N: 4`. Only a machine or a workload is a mapping in itself.
+void add_setting(std::vector<Document>& settings, const Document& setting) {
+  const std::string_view head = split(setting.key, '.')[0];
+  if (setting.kind == Document::Kind::Map && head != "machine" && head != "workload") {
+    for (const Document& item : setting.items) {
+      add_setting(settings, make_setting(setting.key + "." + item.key, item));
+    }
+    return;
+  }
+  classify(setting.key, setting.where);
+  if (const Document* earlier = find_in(settings, setting.key)) {
+    throw Error(setting.where, in_quotes(setting.key) + " is given twice",
+                "keep either this or the one at " + to_string(earlier->where));
+  }
+  settings.push_back(setting);
+}
+
+/// A key with nothing after it, as when its entries are commented out, is as good as absent.
+const Document* section(const Document& file, std::string_view key) {
+  const Document* found = file.find(key);
+  return found != nullptr && found->kind != Document::Kind::Null ? found : nullptr;
+}
+
+Case read_case(const Document& entry) {
+  Case result;
+  for (const Document& item : entry.as_map()) {
+    if (item.key == "case") {
+      result.name = item.as_text();
+    } else {
+      add_setting(result.settings, item);
+    }
+  }
+  return result;
+}
+
+Experiment read_experiment(const Document& file) {
+  for (const Document& item : file.as_map()) {
+    const auto kinds = setting_kinds();
+    if (std::any_of(kinds.begin(), kinds.end(),
+                    [&](const SettingKind& kind) {
+                      return kind.stage != Stage::Load && kind.key == item.key;
+                    }) ||
+        item.key == "params") {
+      throw Error(item.where, in_quotes(item.key) + " is a setting", "put it under `set`");
+    }
+  }
+  file.allow_keys(
+      {"format", "name", "description", "machine", "workload", "set", "cases", "sweep"});
+  Experiment experiment{.file = file};
+  if (const auto* name = section(file, "name")) experiment.name = name->as_text();
+  if (const auto* text = section(file, "description")) experiment.description = text->as_text();
+  for (const char* key : {"machine", "workload"}) {
+    if (const Document* named = file.find(key)) add_setting(experiment.set, *named);
+  }
+  if (const Document* set = section(file, "set")) {
+    for (const Document& item : set->as_map()) add_setting(experiment.set, item);
+  }
+  if (const Document* cases = section(file, "cases")) {
+    for (const Document& entry : cases->as_list()) experiment.cases.push_back(read_case(entry));
+  }
+  if (const Document* sweep = section(file, "sweep")) {
+    for (const Document& item : sweep->as_map()) add_setting(experiment.sweep, item);
+  }
+  for (const Document& values : experiment.sweep) {
+    if (values.kind != Document::Kind::List || values.items.empty()) {
+      throw Error(values.where, "the sweep of " + in_quotes(values.key) + " has no list of values",
+                  "write them in brackets, as in [1, 2, 4]");
+    }
+  }
+  return experiment;
+}
+
+/// A key that the file varies keeps its column, so that scripts find the same columns.
+void override_setting(Experiment& experiment, const Document& setting) {
+  classify(setting.key, setting.where);
+  assign_in(experiment.set, setting);
+  for (Case& one : experiment.cases) {
+    if (Document* old = find_in(one.settings, setting.key)) *old = make_setting(old->key, setting);
+  }
+  if (Document* values = find_in(experiment.sweep, setting.key)) values->items = {setting};
+}
+
+Experiment read_named(const std::string& name) {
+  const Input input = read_input(name);
+  if (input.kind == InputKind::Experiment) return read_experiment(input.file);
+  if (input.kind == InputKind::Machine) {
+    throw Error({name}, "this is a machine, not a program",
+                "run a program on it, as in `loopcast run matmul --machine " + name + "`");
+  }
+  for (const char* key : {"machine", "set", "sweep", "cases"}) {
+    if (const Document* misplaced = input.file.find(key)) {
+      throw Error(misplaced->where, in_quotes(key) + " belongs in an experiment, not a workload",
+                  "to make this file an experiment, put the program's keys under `workload`");
+    }
+  }
+  return {.set = {make_setting("workload", Document::scalar(name))}};
+}
+
+std::size_t count_points(const Experiment& experiment) {
+  double count = std::max<double>(1, static_cast<double>(experiment.cases.size()));
+  for (const Document& values : experiment.sweep) count *= static_cast<double>(values.items.size());
+  if (count > max_points) {
+    throw Error(experiment.sweep.empty() ? experiment.file.where : experiment.sweep.back().where,
+                fmt::format("the experiment has {:.0f} points; the limit is {}", count, max_points),
+                "sweep fewer values, or split it into several runs with --set");
+  }
+  return static_cast<std::size_t>(count);
+}
+
+}  // namespace
+
+const Document* PointSpec::find(const std::string& key) const { return find_in(settings, key); }
+
+void PointSpec::assign(const Document& setting) { assign_in(settings, setting); }
+
+Experiment load_experiment(const ExperimentRequest& request) {
+  Experiment experiment = read_named(request.input);
+  experiment.program = request.program;
+  if (!request.machine.empty()) {
+    override_setting(experiment,
+                     make_setting("machine", Document::scalar(request.machine, {"--machine"})));
+  }
+  for (const std::string& text : request.sets) override_setting(experiment, parse_set(text));
+  std::vector<Document> sweeps;
+  for (const std::string& text : request.sweeps) add_setting(sweeps, parse_sweep(text));
+  for (const Document& values : sweeps) {
+    if (Document* old = find_in(experiment.sweep, values.key)) {
+      *old = values;
+    } else {
+      experiment.sweep.push_back(values);
+    }
+  }
+  return experiment;
+}
+
+std::vector<PointSpec> expand(const Experiment& experiment) {
+  const std::size_t count = count_points(experiment);
+  std::vector<PointSpec> specs;
+  specs.reserve(count);
+  for (std::size_t index = 0; index < count; ++index) {
+    PointSpec spec{.settings = experiment.set, .program = experiment.program};
+    // The index is a number whose digits are the case, and then a value of each swept key.
+    std::size_t weight = count;
+    const auto next_digit = [&](std::size_t base) { return index / (weight /= base) % base; };
+    if (!experiment.cases.empty()) {
+      const Case& one = experiment.cases[next_digit(experiment.cases.size())];
+      spec.case_name = one.name;
+      for (const Document& setting : one.settings) spec.assign(setting);
+    }
+    for (const Document& values : experiment.sweep) {
+      spec.assign(make_setting(values.key, values.items[next_digit(values.items.size())]));
+    }
+    if (spec.find("workload") == nullptr) {
+      throw Error(experiment.file.where, "the experiment does not say what to run",
+                  "add `workload:` with a catalog name or a file");
+    }
+    specs.push_back(std::move(spec));
+  }
+  return specs;
+}
+
+std::vector<std::string> varied_keys(const Experiment& experiment) {
+  std::vector<std::string> keys;
+  const auto add = [&](const std::vector<Document>& settings) {
+    for (const Document& setting : settings) {
+      const auto is_same = [&](const std::string& key) { return same_key(key, setting.key); };
+      if (std::none_of(keys.begin(), keys.end(), is_same)) keys.push_back(setting.key);
+    }
+  };
+  for (const Case& one : experiment.cases) add(one.settings);
+  add(experiment.sweep);
+  return keys;
+}
+
+}  // namespace loopcast

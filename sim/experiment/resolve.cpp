@@ -1,0 +1,149 @@
+#include "sim/experiment/resolve.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "common/suggest.hpp"
+#include "common/text.hpp"
+#include "platforms/machine_file.hpp"
+#include "sim/experiment/input.hpp"
+#include "sim/experiment/settings.hpp"
+
+namespace loopcast {
+namespace {
+
+/// What is kept makes every fork slower.
+constexpr std::size_t most_kept = 256;
+
+SettingKey key_of(const Document& setting) { return classify(setting.key, setting.where); }
+
+void add_fingerprint(std::string& text, const Document& node) {
+  text += node.key + '\0' + node.text + '\0' + node.folder + static_cast<char>(node.kind) + '(';
+  for (const Document& item : node.items) add_fingerprint(text, item);
+  text += ')';
+}
+
+/// Equal for two points if the settings that `matters` picks are.
+std::string fingerprint(const PointSpec& spec, bool (*matters)(const SettingKind&)) {
+  std::string text;
+  for (const Document& setting : spec.settings) {
+    if (matters(*key_of(setting).kind)) add_fingerprint(text, setting);
+  }
+  return text;
+}
+
+bool shapes_machine(const SettingKind& kind) { return kind.key.starts_with("machine"); }
+bool transforms(const SettingKind& kind) { return kind.stage == Stage::Transform; }
+bool shapes_workload(const SettingKind& kind) {
+  return kind.key == "seed" || (kind.stage == Stage::Load && !shapes_machine(kind));
+}
+
+std::string workload_fingerprint(const PointSpec& spec) {
+  const WorkloadOptions& options = spec.program;
+  return fingerprint(spec, shapes_workload) + options.entry + '\0' + options.setup + '\0' +
+         join(options.defines, "\n") + '\0' + join(options.include_dirs, "\n");
+}
+
+/// A bare name is taken for a parameter, so only the program can show it to be a misspelt setting.
+void blame_misspelt_setting(const PointSpec& spec, const Error& error) {
+  std::vector<std::string_view> keys;
+  for (const SettingKind& kind : setting_kinds()) keys.push_back(kind.key);
+  for (const Document& setting : spec.settings) {
+    if (key_of(setting).name != setting.key ||
+        to_string(setting.where) != to_string(error.where()) ||
+        !error.cause().starts_with("unknown parameter " + in_quotes(setting.key))) {
+      continue;
+    }
+    const auto nearest = nearest_name(setting.key, keys);
+    throw Error(setting.where, "unknown setting or parameter " + in_quotes(setting.key),
+                nearest && !error.remedy().starts_with("did you mean")
+                    ? "did you mean '" + *nearest + "'? `loopcast list settings` shows them all"
+                    : error.remedy() + "; `loopcast list settings` shows the settings");
+  }
+}
+
+Workload load_program(const PointSpec& spec) {
+  WorkloadOptions options = spec.program;
+  for (const Document& setting : spec.settings) {
+    const SettingKey key = key_of(setting);
+    if (key.kind->key == "seed") options.seed = setting.as_integer();
+    if (key.kind->key != "params.NAME") continue;
+    options.params.push_back(make_setting(key.name, setting));
+    setting.as_text();
+  }
+  try {
+    return load_workload(*spec.find("workload"), options);
+  } catch (const Error& error) {
+    blame_misspelt_setting(spec, error);
+    throw;
+  }
+}
+
+}  // namespace
+
+const Resolver::LoadedMachine& Resolver::machine(const PointSpec& spec) {
+  const std::string key = fingerprint(spec, shapes_machine);
+  if (const auto found = machines_.find(key); found != machines_.end()) return found->second;
+  const Document* named = spec.find("machine");
+  Document document = resolve_machine(named != nullptr ? *named : Document::scalar("generic"));
+  for (const Document& setting : spec.settings) {
+    const SettingKey field = key_of(setting);
+    if (field.kind->key == "machine.PATH") override_machine(document, field.name, setting);
+  }
+  Machine machine = read_machine(document);
+  if (machines_.size() == most_kept) machines_.clear();
+  return machines_[key] = {std::move(document), std::move(machine)};
+}
+
+const Workload& Resolver::workload(const PointSpec& spec) {
+  const std::string key = workload_fingerprint(spec);
+  if (const auto found = workloads_.find(key); found != workloads_.end()) return found->second;
+  return workloads_.emplace(key, load_program(spec)).first->second;
+}
+
+Point Resolver::transformed(const PointSpec& spec) {
+  std::string key = fingerprint(spec, transforms);
+  if (key.empty()) return {machine(spec).machine, workload(spec)};
+  key += fingerprint(spec, shapes_machine) + workload_fingerprint(spec);
+  if (const auto found = transformed_.find(key); found != transformed_.end()) return found->second;
+  Point point{machine(spec).machine, workload(spec)};
+  for (const SettingKind& kind : setting_kinds()) {
+    for (const Document& setting : spec.settings) {
+      const SettingKey named = key_of(setting);
+      if (named.kind == &kind && transforms(kind)) kind.apply(point, named.name, setting);
+    }
+  }
+  if (transformed_.size() < most_kept) transformed_.emplace(key, point);
+  return point;
+}
+
+Point Resolver::resolve(const PointSpec& spec) {
+  Point point = transformed(spec);
+  for (const Document& setting : spec.settings) {
+    const SettingKey key = key_of(setting);
+    if (key.kind->stage == Stage::Run) key.kind->apply(point, key.name, setting);
+    if (key.kind->key == setting.key && point.workload.params.contains(setting.key)) {
+      point.workload.program.notes.push_back(
+          in_quotes(setting.key) + " is a setting; the program's own is params." + setting.key);
+    }
+  }
+  return point;
+}
+
+bool Resolver::is_costly(const PointSpec& spec) const {
+  return workloads_.size() >= most_kept && !workloads_.contains(workload_fingerprint(spec));
+}
+
+Document Resolver::describe(const PointSpec& spec) {
+  Document file = Document::map();
+  file.set("format", Document::scalar("1"));
+  file.set("machine", machine_file(spec)).erase("sources");
+  file.set("workload", workload(spec).resolved);
+  Document& set = file.set("set", Document::map());
+  for (const Document& setting : spec.settings) {
+    if (key_of(setting).kind->stage != Stage::Load) set.set(setting.key, setting);
+  }
+  return file;
+}
+
+}  // namespace loopcast

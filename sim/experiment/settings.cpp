@@ -1,0 +1,259 @@
+#include "sim/experiment/settings.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cctype>
+#include <limits>
+#include <optional>
+
+#include "common/quantity.hpp"
+#include "common/suggest.hpp"
+#include "common/text.hpp"
+#include "workloads/ir/walk.hpp"
+
+namespace loopcast {
+namespace {
+
+using Name = const std::string&;
+using Value = const Document&;
+
+constexpr std::uint64_t max_gap_bytes = std::uint64_t{1} << 40;
+
+std::int64_t integer_in(Value value, std::string_view what, std::int64_t least, std::int64_t most) {
+  const auto number = parse_integer(trim(value.as_text()));
+  if (number && *number >= least && *number <= most) return *number;
+  const bool is_list = value.text.find(',') != std::string::npos;
+  throw Error(value.where, fmt::format("{} cannot be {}", what, in_quotes(value.text)),
+              is_list ? "give one whole number; to try several, sweep them"
+                      : fmt::format("give a whole number from {} to {}", least, most));
+}
+
+int thread_count(Value value) {
+  return static_cast<int>(integer_in(value, "threads", 1, max_threads));
+}
+
+std::int64_t chunk_size(Value value) {
+  return integer_in(value, "the chunk", 1, std::numeric_limits<int>::max());
+}
+
+std::uint64_t gap_size(Value value) {
+  const std::uint64_t bytes = parse_size(value.as_text(), value.where);
+  if (bytes <= max_gap_bytes) return bytes;
+  throw Error(value.where, "the gap is larger than the limit of " + format_size(max_gap_bytes),
+              "give a smaller size");
+}
+
+/// As OMP_SCHEDULE has it: a kind, and perhaps a comma and a chunk.
+void set_schedule(LoopSettings& settings, Value value) {
+  const std::vector<std::string_view> kinds{"static", "dynamic", "guided"};
+  const std::string& text = value.as_text();
+  if (parse_integer(text)) {
+    throw Error(value.where, in_quotes(text) + " is not a schedule",
+                "sweep `chunk` by itself, or quote the pair: --sweep 'schedule=\"dynamic,4\"'");
+  }
+  const std::size_t comma = text.find(',');
+  const Document kind = Document::scalar(text.substr(0, comma), value.where);
+  settings.schedule = kinds[choice_of(kind, "schedule", kinds)];
+  if (comma == std::string::npos) return;
+  settings.chunk = chunk_size(Document::scalar(text.substr(comma + 1), value.where));
+}
+
+LoopSettings& loop_settings(Point& point, Name label, Value value) {
+  ir::Program& program = point.workload.program;
+  const ir::FoundLoop found = ir::find_loop(program, label);
+  if (found.stmt == nullptr) {
+    std::vector<std::string_view> labels;
+    for (const auto& loop : ir::all_loops(program)) labels.emplace_back(loop.stmt->loop.label);
+    throw unknown_name(value.where, "loop", label, labels);
+  }
+  bool shared_out = false;
+  ir::for_each_stmt(program.functions[found.function].body, [&](const ir::Stmt& stmt) {
+    shared_out |= stmt.kind == ir::Stmt::Kind::Directive &&
+                  stmt.directive.kind == ir::Directive::Kind::For && stmt.body.data() == found.stmt;
+  });
+  if (!shared_out) {
+    program.notes.push_back("loop " + label + " has no `omp for`, so its settings change nothing");
+  }
+  return point.settings.loops[found.stmt->loop.id];
+}
+
+void set_ranks(Point& /*point*/, Name /*name*/, Value value) {
+  if (integer_in(value, "ranks", 1, std::numeric_limits<int>::max()) == 1) return;
+  throw Error(value.where, "runs on more than one rank cannot be simulated",
+              "leave `ranks` at 1, and use `threads` for the cores of one node");
+}
+
+void set_offset(Point& point, Name array, Value value) {
+  std::vector<std::string_view> arrays;
+  for (const ir::Variable& variable : point.workload.program.variables) {
+    const bool listed = std::find(arrays.begin(), arrays.end(), variable.name) != arrays.end();
+    if (!listed && (variable.type->is_array() || variable.type->is_pointer())) {
+      arrays.emplace_back(variable.name);
+    }
+  }
+  if (std::find(arrays.begin(), arrays.end(), array) == arrays.end()) {
+    throw unknown_name(value.where, "array", array, arrays);
+  }
+  point.settings.placement.offset_bytes[array] = gap_size(value);
+}
+
+void set_probability(Point& point, Name line_text, Value value) {
+  const auto line = parse_integer(line_text);
+  bool has_code = false;
+  for (const ir::Function& function : point.workload.program.functions) {
+    ir::for_each_stmt(function.body, [&](const auto& s) { has_code |= s.position.line == line; });
+    ir::for_each_expr(function.body, [&](const auto& e) { has_code |= e.position.line == line; });
+  }
+  if (!has_code) {
+    throw Error(value.where, "the program has no condition on line " + in_quotes(line_text),
+                "give the line that the note on the branch names, as in probability.12");
+  }
+  const double probability = value.as_number();
+  if (probability < 0 || probability > 1) {
+    throw Error(value.where, "a probability cannot be " + value.text, "give one from 0 to 1");
+  }
+  point.workload.probabilities[static_cast<int>(*line)] = probability;
+}
+
+/// A key of the table, around its upper-case part.
+struct Pattern {
+  std::string_view before, name, after;
+
+  explicit Pattern(std::string_view key) {
+    constexpr std::string_view capitals = "ABCDEFGHIJKLMNOPQRSTUVWXYZ";
+    const std::size_t start = std::min(key.find_first_of(capitals), key.size());
+    const std::size_t end = std::min(key.find_first_not_of(capitals, start), key.size());
+    before = key.substr(0, start);
+    name = key.substr(start, end - start);
+    after = key.substr(end);
+  }
+
+  /// The user's part of `key`, if it has this pattern.
+  std::optional<std::string_view> match(std::string_view key) const {
+    if (name.empty()) return key == before ? std::optional(name) : std::nullopt;
+    const std::size_t fixed = before.size() + after.size();
+    if (key.size() <= fixed || !key.starts_with(before) || !key.ends_with(after)) return {};
+    return key.substr(before.size(), key.size() - fixed);
+  }
+};
+
+bool is_identifier(std::string_view text) {
+  return !text.empty() && std::isdigit(static_cast<unsigned char>(text[0])) == 0 &&
+         std::all_of(text.begin(), text.end(),
+                     [](unsigned char c) { return std::isalnum(c) != 0 || c == '_' || c > 127; });
+}
+
+/// The table's keys with the user's own names filled in, so that a slip can be compared to them.
+Error unknown_key(const std::string& key, const Location& where) {
+  const std::size_t first = key.find('.');
+  const std::size_t last = key.rfind('.');
+  std::vector<std::string> keys;
+  for (const SettingKind& kind : setting_kinds()) {
+    const Pattern pattern(kind.key);
+    std::string name(pattern.name);
+    if (!name.empty() && first != std::string::npos && first + 1 < key.size()) {
+      if (pattern.after.empty()) name = key.substr(first + 1);
+      if (!pattern.after.empty() && last > first) name = key.substr(first + 1, last - first - 1);
+    }
+    keys.push_back(fmt::format("{}{}{}", pattern.before, name, pattern.after));
+  }
+  auto nearest = nearest_name(key, {keys.begin(), keys.end()});
+  if (key.starts_with("caches.") || key.starts_with("memory.")) nearest = "machine." + key;
+  return {where, "unknown setting " + in_quotes(key),
+          (nearest ? "did you mean '" + *nearest + "'? " : "") +
+              "`loopcast list settings` shows them all"};
+}
+
+}  // namespace
+
+std::span<const SettingKind> setting_kinds() {
+  static const std::vector<SettingKind> kinds{
+      {"machine", "a catalog name or a file", "The machine", Stage::Load, nullptr, "generic"},
+      {"workload", "a catalog name, a workload file or a C file", "The program", Stage::Load},
+      {"machine.PATH", "as in a machine file; null removes it",
+       "A field of the machine, such as machine.caches.L1.size", Stage::Load},
+      {"params.NAME", "a value; NAME alone will do if no setting has that name",
+       "A macro, or an integer argument of the entry function", Stage::Load},
+      {"threads", "1 to 4096", "OpenMP threads", Stage::Run,
+       [](Point& point, Name, Value value) { point.settings.threads = thread_count(value); }, "1"},
+      {"ranks", "1", "Processes", Stage::Run, set_ranks, "1"},
+      {"bind", "close, spread", "Whether threads take neighbouring cores", Stage::Run,
+       [](Point& point, Name, Value value) {
+         point.settings.bind = static_cast<Binding>(choice_of(value, "bind", {"close", "spread"}));
+       },
+       "close"},
+      {"schedule", "static, dynamic, guided; with a chunk, dynamic,4",
+       "Overrides every loop's clause", Stage::Run,
+       [](Point& point, Name, Value value) { set_schedule(point.settings.all_loops, value); }},
+      {"chunk", "a count", "Iterations handed out at a time", Stage::Run,
+       [](Point& point, Name, Value value) { point.settings.all_loops.chunk = chunk_size(value); }},
+      {"pool", "kept, per-loop", "Whether threads outlive a parallel region", Stage::Run,
+       [](Point& point, Name, Value value) {
+         point.settings.pool =
+             static_cast<ThreadPool>(choice_of(value, "pool", {"kept", "per-loop"}));
+       },
+       "kept"},
+      {"loops.LABEL.schedule", "as schedule",
+       "For one loop, named by its C label, FUNCTION:LINE or LINE", Stage::Run,
+       [](Point& point, Name label, Value value) {
+         set_schedule(loop_settings(point, label, value), value);
+       }},
+      {"loops.LABEL.chunk", "as chunk", "For one loop", Stage::Run,
+       [](Point& point, Name label, Value value) {
+         loop_settings(point, label, value).chunk = chunk_size(value);
+       }},
+      {"loops.LABEL.threads", "as threads", "For the parallel region that holds one loop",
+       Stage::Run,
+       [](Point& point, Name label, Value value) {
+         loop_settings(point, label, value).threads = thread_count(value);
+       }},
+      {"padding", "a size", "Left free after every array", Stage::Run,
+       [](Point& point, Name, Value value) {
+         point.settings.placement.padding_bytes = gap_size(value);
+       },
+       "0"},
+      {"offset.ARRAY", "a size", "Moves one array further up in memory", Stage::Run, set_offset,
+       "0"},
+      {"probability.LINE", "0 to 1", "How often that line's condition on unknown data holds",
+       Stage::Run, set_probability},
+      {"cflags", "GCC's flags, such as -O3 -march=native",
+       "How the program is built, instead of the machine's own flags", Stage::Run,
+       [](Point& point, Name, Value value) { point.settings.cflags = value.as_text(); }},
+      {"fidelity", "auto, exact, reference", "The fast path, or one access at a time (reference)",
+       Stage::Run,
+       [](Point& point, Name, Value value) {
+         point.settings.fidelity =
+             static_cast<Fidelity>(choice_of(value, "fidelity", {"auto", "exact", "reference"}));
+       },
+       "auto"},
+      {"seed", "an integer", "For generated index arrays and uncertain branches", Stage::Run,
+       [](Point& point, Name, Value value) { point.settings.seed = value.as_integer(); }, "1"},
+  };
+  return kinds;
+}
+
+SettingKey classify(const std::string& key, const Location& where) {
+  for (const SettingKind& kind : setting_kinds()) {
+    if (const auto name = Pattern(kind.key).match(key)) return {&kind, std::string(*name)};
+  }
+  if (is_identifier(key)) return classify("params." + key, where);
+  throw unknown_key(key, where);
+}
+
+bool same_key(std::string_view a, std::string_view b) {
+  if (a.size() < b.size()) std::swap(a, b);
+  constexpr std::string_view prefix = "params.";
+  if (!a.starts_with(prefix) || a.substr(prefix.size()) != b) return a == b;
+  const auto kinds = setting_kinds();
+  return std::none_of(kinds.begin(), kinds.end(), [&](const auto& kind) { return kind.key == b; });
+}
+
+std::size_t choice_of(const Document& value, std::string_view what,
+                      const std::vector<std::string_view>& choices) {
+  const auto found = std::find(choices.begin(), choices.end(), lower_case(trim(value.as_text())));
+  if (found == choices.end()) throw unknown_name(value.where, what, value.text, choices);
+  return found - choices.begin();
+}
+
+}  // namespace loopcast

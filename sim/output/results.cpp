@@ -1,0 +1,155 @@
+// The results table: a row for each point, which CSV and JSON both show.
+#include "sim/output/results.hpp"
+
+#include <algorithm>
+#include <array>
+#include <functional>
+#include <string_view>
+
+#include "common/text.hpp"
+#include "sim/experiment/settings.hpp"
+#include "sim/output/counters.hpp"
+
+namespace loopcast {
+namespace {
+
+/// What JSON adds to a point's row.
+constexpr std::array<std::string_view, 7> detail_keys{
+    "causes", "by_loop", "by_array", "by_thread", "by_routine", "notes", "inputs"};
+
+/// On one line. A machine or a workload that is written out goes by its name.
+std::string value_text(const Document& value) {
+  if (value.kind == Document::Kind::Scalar) return value.text;
+  if (value.kind == Document::Kind::Null) return "null";
+  if (const Document* name = value.find("name")) return name->text;
+  const bool is_map = value.kind == Document::Kind::Map;
+  std::vector<std::string> items;
+  items.reserve(value.items.size());
+  for (const Document& item : value.items) {
+    items.push_back((is_map ? item.key + ": " : "") + value_text(item));
+  }
+  return is_map ? "{" + join(items, ", ") + "}" : "[" + join(items, ", ") + "]";
+}
+
+/// The point's value of `key`, or else the default if that is known.
+Cell label_of(const PointResult& point, const std::string& key) {
+  if (const Document* value = point.spec.find(key)) {
+    const bool inline_code = value->find("code") != nullptr && !point.workload.empty();
+    return cell_of(inline_code ? point.workload : value_text(*value));
+  }
+  const SettingKey setting = classify(key, {});
+  if (setting.kind->key == "params.NAME" && point.params.contains(setting.name)) {
+    return cell_of(point.params.at(setting.name));
+  }
+  return setting.kind->otherwise.empty() ? Cell{} : cell_of(std::string(setting.kind->otherwise));
+}
+
+Cell text_or_none(const std::string& text) { return text.empty() ? Cell{} : Cell{text}; }
+
+}  // namespace
+
+std::vector<std::string> levels_of(const std::vector<PointResult>& points) {
+  std::vector<std::string> levels;
+  for (const PointResult& point : points) {
+    for (const std::string& level : point.result.levels) {
+      if (std::find(levels.begin(), levels.end(), level) == levels.end()) levels.push_back(level);
+    }
+  }
+  return levels;
+}
+
+Cell at_level(const Result& result, const std::vector<std::uint64_t>& counts,
+              const std::string& level) {
+  for (std::size_t index = 0; index < counts.size(); ++index) {
+    if (result.levels.at(index) == level) return counts[index];
+  }
+  return {};
+}
+
+Table label_table(const Experiment& experiment, const std::vector<PointResult>& points) {
+  const bool named = std::any_of(experiment.cases.begin(), experiment.cases.end(),
+                                 [](const Case& one) { return !one.name.empty(); });
+  const std::vector<std::string> keys = varied_keys(experiment);
+  Table table;
+  if (named) table.columns.push_back({"case"});
+  for (const std::string& key : keys) table.columns.push_back({key});
+  for (const PointResult& point : points) {
+    auto& row = table.rows.emplace_back();
+    if (named) row.push_back(text_or_none(point.spec.case_name));
+    for (const std::string& key : keys) row.push_back(label_of(point, key));
+  }
+  return table;
+}
+
+Table results_table(const Experiment& experiment, const std::vector<PointResult>& points) {
+  using Figure = std::function<Cell(const Result&)>;
+  Table table = label_table(experiment, points);
+  const std::size_t labels = table.columns.size();
+  // A varied key gives way to a result of the same name, as `fidelity` must.
+  const auto reserve = [&](std::string_view name) {
+    for (std::size_t column = 0; column < labels; ++column) {
+      if (table.columns[column].name == name) table.columns[column].name.insert(0, "set.");
+    }
+  };
+  const auto add = [&](const std::string& name, Unit unit, const Figure& figure) {
+    reserve(name);
+    table.columns.push_back({name, unit});
+    for (std::size_t row = 0; row < points.size(); ++row) {
+      table.rows[row].push_back(figure(points[row].result));
+    }
+  };
+  const auto add_if_ok = [&](const std::string& name, Unit unit, const Figure& figure) {
+    add(name, unit, [&](const Result& result) { return result.ok ? figure(result) : Cell{}; });
+  };
+  const std::vector<std::string> levels = levels_of(points);
+  const auto add_by_level = [&](const char* suffix, std::vector<std::uint64_t> Counts::* member) {
+    for (const std::string& level : levels) {
+      add_if_ok(level + suffix, Unit::Count,
+                [&](const Result& r) { return at_level(r, r.counts.*member, level); });
+    }
+  };
+
+  for (const std::string_view key : detail_keys) reserve(key);
+  add("status", Unit::None, [](const Result& r) { return std::string(r.ok ? "ok" : "failed"); });
+  add("fidelity", Unit::None, [](const Result& r) { return text_or_none(r.fidelity); });
+  add_if_ok("time_s", Unit::Seconds, [](const Result& r) { return r.time_s; });
+  add_if_ok("parallel_efficiency", Unit::Share,
+            [](const Result& r) { return r.parallel_efficiency; });
+  add_if_ok("accesses", Unit::Count, [](const Result& r) { return r.counts.accesses; });
+  add_by_level("_misses", &Counts::misses);
+  // A run has one rank, which sends nothing.
+  for (const char* name : {"messages", "message_bytes"}) {
+    add_if_ok(name, Unit::Count, [](const Result&) { return std::uint64_t{0}; });
+  }
+  for (const char* name : {"inspect_s", "schedule_s", "communicate_s"}) {
+    add_if_ok(name, Unit::Seconds, [](const Result&) { return 0.0; });
+  }
+  add_if_ok("compute_s", Unit::Seconds,
+            [](const Result& r) { return r.time_s * r.parallel_efficiency; });
+  add_by_level("_write_backs", &Counts::write_backs);
+  for (const Counter& counter : counters) {
+    add_if_ok(counter.name, Unit::Count, [&](const Result& r) {
+      return is_measured(r) ? Cell{} : Cell{r.counts.*counter.member};
+    });
+  }
+  add_if_ok("bound", Unit::None,
+            [](const Result& r) { return r.causes.empty() ? Cell{} : Cell{r.causes[0].name}; });
+  add("failure", Unit::None, [](const Result& r) { return text_or_none(r.failure); });
+  if (std::any_of(points.begin(), points.end(),
+                  [](const PointResult& point) { return is_measured(point.result); })) {
+    add_if_ok("noise", Unit::Share,
+              [](const Result& r) { return r.noise ? Cell{*r.noise} : Cell{}; });
+  }
+  return table;
+}
+
+std::string describe_row(const Table& labels, std::size_t row) {
+  std::vector<std::string> parts;
+  for (std::size_t column = 0; column < labels.columns.size(); ++column) {
+    const std::string value = to_text(labels.rows[row][column], Unit::None);
+    if (!value.empty()) parts.push_back(labels.columns[column].name + "=" + value);
+  }
+  return join(parts, " ");
+}
+
+}  // namespace loopcast
