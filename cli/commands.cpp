@@ -2,7 +2,8 @@
 #include "cli/command.hpp"
 
 namespace loopcast::cli {
+Command trace_command();
 
-std::vector<Command> commands() { return {}; }
+std::vector<Command> commands() { return {trace_command()}; }
 
 }  // namespace loopcast::cli

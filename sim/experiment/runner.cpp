@@ -6,6 +6,7 @@
 #include "common/process.hpp"
 #include "sim/experiment/resolve.hpp"
 #include "sim/output/json.hpp"
+#include "sim/trace/trace_file.hpp"
 
 namespace loopcast {
 namespace {
@@ -43,6 +44,13 @@ std::vector<PointResult> run_points(const std::vector<PointSpec>& specs, const B
     if (options.on_point) options.on_point(done, specs.size());
   };
 
+  const auto trace_path = [&](std::size_t index) {
+    return numbered_trace_path(options.trace, index, specs.size());
+  };
+  for (std::size_t index = 0; index < specs.size() && !options.trace.empty(); ++index) {
+    check_trace_path(trace_path(index));
+  }
+
   // What this loads, the points' processes inherit. Past the resolver's room for programs, each
   // process parses its own, in parallel, and a bad one fails only that point.
   Resolver resolver;
@@ -61,7 +69,8 @@ std::vector<PointResult> run_points(const std::vector<PointSpec>& specs, const B
     if (options.describe && points[index].inputs.kind == Document::Kind::Null) {
       outcome.inputs = resolver.describe(specs[index]);
     }
-    outcome.result = backend(point, {.progress = single ? options.on_progress : nullptr});
+    const auto trace = options.trace.empty() ? nullptr : open_trace(trace_path(index));
+    outcome.result = backend(point, {trace.get(), single ? options.on_progress : nullptr});
     outcome.result.notes = all_notes(point, outcome.result);
     return encode(outcome);
   };

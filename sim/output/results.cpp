@@ -9,6 +9,7 @@
 #include "common/text.hpp"
 #include "sim/experiment/settings.hpp"
 #include "sim/output/counters.hpp"
+#include "sim/trace/profile.hpp"
 
 namespace loopcast {
 namespace {
@@ -115,6 +116,10 @@ Table results_table(const Experiment& experiment, const std::vector<PointResult>
   add_if_ok("time_s", Unit::Seconds, [](const Result& r) { return r.time_s; });
   add_if_ok("parallel_efficiency", Unit::Share,
             [](const Result& r) { return r.parallel_efficiency; });
+  add_if_ok("load_balance", Unit::Share,
+            [](const Result& r) { return efficiencies_of(profile_of(r)).load_balance; });
+  add_if_ok("communication_efficiency", Unit::Share,
+            [](const Result& r) { return efficiencies_of(profile_of(r)).communication; });
   add_if_ok("accesses", Unit::Count, [](const Result& r) { return r.counts.accesses; });
   add_by_level("_misses", &Counts::misses);
   // A run has one rank, which sends nothing.

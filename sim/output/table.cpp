@@ -101,6 +101,8 @@ std::string to_text(const Cell& cell, Unit unit) {
   switch (unit) {
     case Unit::Seconds:
       return format_time(*number);
+    case Unit::ExactSeconds:
+      return fmt::format("{:.9f}", *number);
     case Unit::Share:
       return fmt::format("{:.0f}%", 100 * *number);
     case Unit::Change:

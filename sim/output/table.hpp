@@ -21,11 +21,12 @@ using Cell = std::variant<std::monostate, std::string, std::int64_t, std::uint64
 /// How the text format shows a number. CSV and JSON always hold the number itself.
 enum class Unit {
   None,
-  Seconds,  ///< 1.25 ms
-  Share,    ///< 0.5 as 50%
-  Change,   ///< 0.031 as +3.1%
-  Count,    ///< 12.3 M
-  Bytes,    ///< 1.50 MiB
+  Seconds,       ///< 1.25 ms
+  ExactSeconds,  ///< 0.001250000
+  Share,         ///< 0.5 as 50%
+  Change,        ///< 0.031 as +3.1%
+  Count,         ///< 12.3 M
+  Bytes,         ///< 1.50 MiB
 };
 
 struct Column {
