@@ -2,6 +2,8 @@
 #pragma once
 
 #include <memory>
+#include <span>
+#include <string_view>
 #include <vector>
 
 #include "platforms/machine.hpp"
@@ -12,6 +14,16 @@ struct Route {
   int hops = 0;            ///< Links between routers.
   std::vector<int> links;  ///< Every link crossed; each direction has a number of its own.
 };
+
+struct TopologyKind {
+  std::string_view name;
+  std::string_view help;
+  /// The routers that `router` has a link to, in the order that routes prefer them. Null if there
+  /// is only ever one router.
+  std::vector<int> (*neighbours)(int router, int routers);
+};
+
+std::span<const TopologyKind> topology_kinds();
 
 class Topology {
  public:
