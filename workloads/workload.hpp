@@ -18,6 +18,9 @@ struct WorkloadOptions {
   std::string entry;
   std::string setup;
   std::uint64_t seed = 1;
+  /// If false, a program that cannot be run is still returned, with -1 for its `driver` and
+  /// perhaps its `entry`: its loops can be listed.
+  bool must_run = true;
 };
 
 struct Workload {

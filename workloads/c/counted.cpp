@@ -1,0 +1,312 @@
+#include "workloads/c/counted.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <set>
+#include <utility>
+
+#include "workloads/ir/build.hpp"
+#include "workloads/ir/fold.hpp"
+#include "workloads/ir/walk.hpp"
+
+namespace loopcast::c {
+namespace {
+
+using ir::Expr;
+using ir::ExprPtr;
+using ir::Operator;
+using ir::Stmt;
+
+/// What some code and the functions that it calls do to variables.
+struct Effects {
+  std::set<int> mentioned, assigned, exposed;  ///< `exposed`: its address is taken.
+  bool stores_through_pointer = false;         ///< *p = an integer
+  bool is_pure = true;
+};
+
+void add_effects(const ir::Program& program, const Expr& expr, bool in_callee, Effects& effects,
+                 std::set<int>& visited) {
+  const auto is_visible = [&](int id) {
+    return !in_callee || program.variables[id].storage == ir::Variable::Storage::Static;
+  };
+  if (expr.kind == Expr::Kind::Variable && is_visible(expr.id)) effects.mentioned.insert(expr.id);
+  if (expr.kind == Expr::Kind::Builtin) {
+    effects.is_pure &= !ir::has_side_effects(ir::make_builtin(expr.builtin, "", expr.type));
+  }
+  if (expr.kind == Expr::Kind::Call && visited.insert(expr.id).second) {
+    ir::for_each_expr(program.functions[expr.id].body, [&](const Expr& part) {
+      add_effects(program, part, true, effects, visited);
+    });
+  }
+  if (expr.kind != Expr::Kind::Assign && expr.kind != Expr::Kind::AddressOf) return;
+  const Expr* target = expr.operands[0].get();
+  while (target->kind == Expr::Kind::Member) target = target->operands[0].get();
+  const bool assigns = expr.kind == Expr::Kind::Assign;
+  if (target->kind == Expr::Kind::Variable) {
+    if (!is_visible(target->id)) return;
+    (assigns ? effects.assigned : effects.exposed).insert(target->id);
+  }
+  effects.is_pure &= !assigns;
+  effects.stores_through_pointer |=
+      assigns && target->kind == Expr::Kind::Dereference && expr.type->is_integer();
+}
+
+template <class Code>
+Effects effects_of(const ir::Program& program, const Code& code) {
+  Effects effects;
+  std::set<int> visited;
+  ir::for_each_expr(code,
+                    [&](const Expr& part) { add_effects(program, part, false, effects, visited); });
+  return effects;
+}
+
+/// Below the casts that keep an integer's value.
+const ExprPtr& unwidened(const ExprPtr& expr) {
+  const bool widens = expr->kind == Expr::Kind::Cast && expr->operands[0]->type->is_integer() &&
+                      expr->type->bytes >= expr->operands[0]->type->bytes;
+  return widens ? unwidened(expr->operands[0]) : expr;
+}
+
+bool is_variable(const ExprPtr& expr, int id) {
+  return unwidened(expr)->kind == Expr::Kind::Variable && unwidened(expr)->id == id;
+}
+
+void split_commas(const ExprPtr& expr, std::vector<ExprPtr>& out) {
+  if (expr->kind != Expr::Kind::Binary || expr->op != Operator::Comma) return out.push_back(expr);
+  for (const ExprPtr& operand : expr->operands) split_commas(operand, out);
+}
+
+/// The integer variable that `expr` assigns, or -1.
+int assigned_integer(const ExprPtr& expr) {
+  const bool is_one = expr->kind == Expr::Kind::Assign &&
+                      expr->type->kind == ir::Type::Kind::Integer &&
+                      expr->operands[0]->kind == Expr::Kind::Variable;
+  return is_one ? expr->operands[0]->id : -1;
+}
+
+/// The signed step of i += s, i -= s, i = i + s, i = s + i or i = i - s; else null.
+ExprPtr step_of(const Expr& advance, int counter) {
+  const Expr& sum =
+      advance.op == Operator::None ? *ir::without_casts(advance.operands[1]) : advance;
+  if (sum.op != Operator::Add && sum.op != Operator::Subtract) return nullptr;
+  if (&sum != &advance && sum.kind != Expr::Kind::Binary) return nullptr;
+  const bool is_first = is_variable(sum.operands[0], counter);
+  if (!is_first && (sum.op != Operator::Add || !is_variable(sum.operands[1], counter)))
+    return nullptr;
+  ExprPtr step = sum.operands[is_first ? 1 : 0];
+  if (!step->type->is_integer()) return nullptr;
+  step = ir::make_cast(ir::integer_type(step->type->bytes), step);
+  return sum.op == Operator::Add ? step : ir::make_unary(Operator::Negate, step);
+}
+
+bool rises(Operator compare) { return compare == Operator::Less || compare == Operator::LessEqual; }
+bool is_strict(Operator compare) {
+  return compare == Operator::Less || compare == Operator::Greater;
+}
+
+Operator mirrored(Operator compare) {
+  if (compare == Operator::NotEqual) return compare;
+  if (rises(compare)) return is_strict(compare) ? Operator::Greater : Operator::GreaterEqual;
+  return is_strict(compare) ? Operator::Less : Operator::LessEqual;
+}
+
+struct Bound {
+  Operator compare;
+  ExprPtr limit;
+};
+
+/// From `side compare limit`, where the side is the counter, or the counter and an offset.
+std::optional<Bound> bound_on(const ExprPtr& side, Operator compare, const ExprPtr& limit,
+                              int counter) {
+  if (is_variable(side, counter)) {
+    if (limit->type->is_integer()) return Bound{compare, limit};
+    if (limit->kind != Expr::Kind::Float || compare == Operator::NotEqual) return std::nullopt;
+    const double whole =
+        rises(compare) == is_strict(compare) ? std::ceil(limit->real) : std::floor(limit->real);
+    return Bound{compare, ir::make_cast(ir::long_type(), ir::make_float(whole))};
+  }
+  const Expr& sum = *unwidened(side);
+  // An unsigned limit could wrap when the offset moves across.
+  if (sum.kind != Expr::Kind::Binary || (sum.op != Operator::Add && sum.op != Operator::Subtract) ||
+      !sum.type->is_signed || !limit->type->is_signed || !is_variable(sum.operands[0], counter)) {
+    return std::nullopt;
+  }
+  return Bound{compare,
+               ir::make_converted(sum.op == Operator::Add ? Operator::Subtract : Operator::Add,
+                                  limit, sum.operands[1])};
+}
+
+std::optional<Bound> bound_of(const ExprPtr& condition, int counter) {
+  if (is_variable(condition, counter))
+    return Bound{Operator::NotEqual, ir::make_integer(0, condition->type)};
+  if (condition->kind != Expr::Kind::Binary) return std::nullopt;
+  const ExprPtr& left = condition->operands[0];
+  const ExprPtr& right = condition->operands[1];
+  if (condition->op != Operator::And) {
+    if (!ir::is_comparison(condition->op) || condition->op == Operator::Equal) return std::nullopt;
+    const auto bound = bound_on(left, condition->op, right, counter);
+    return bound ? bound : bound_on(right, mirrored(condition->op), left, counter);
+  }
+  auto a = bound_of(left, counter);
+  auto b = bound_of(right, counter);
+  if (!a || !b || a->compare == Operator::NotEqual || b->compare == Operator::NotEqual ||
+      rises(a->compare) != rises(b->compare)) {
+    return std::nullopt;
+  }
+  const bool rising = rises(a->compare);
+  if (a->compare != b->compare) {
+    if (!is_strict(a->compare)) std::swap(a, b);
+    b->limit = ir::make_converted(rising ? Operator::Add : Operator::Subtract, b->limit,
+                                  ir::make_integer(1));
+  }
+  return Bound{a->compare,
+               ir::make_converted(rising ? Operator::Min : Operator::Max, a->limit, b->limit)};
+}
+
+/// Rules out loops that end only when the counter wraps.
+bool approaches(const Bound& bound, const ExprPtr& step) {
+  if (bound.compare == Operator::GreaterEqual && !bound.limit->type->is_signed &&
+      ir::integer_value(bound.limit) == 0) {
+    return false;
+  }
+  const auto size = ir::integer_value(step);
+  return !size || (*size != 0 &&
+                   (bound.compare == Operator::NotEqual || rises(bound.compare) == (*size > 0)));
+}
+
+class Recognizer {
+ public:
+  explicit Recognizer(ir::Program& program) : program_(program) {
+    for (const ir::Function& function : program.functions) {
+      exposed_.merge(effects_of(program, function.body).exposed);
+    }
+  }
+
+  /// `shared_levels`: so many loops from here down are under an OpenMP directive.
+  void visit(Stmt& stmt, ir::Function& function, int shared_levels) {
+    if (stmt.kind != Stmt::Kind::Loop) {
+      const auto kind = stmt.directive.kind;
+      const bool shares = kind == ir::Directive::Kind::For || kind == ir::Directive::Kind::Simd;
+      for (Stmt& child : stmt.body) visit(child, function, shares ? stmt.directive.collapse : 0);
+      if (shares && !stmt.body[0].loop.counted) stmt = Stmt(std::move(stmt.body[0]));
+      return;
+    }
+    stmt.loop.id = program_.loop_count++;
+    std::vector<Stmt> before;
+    recognize(stmt, shared_levels > 0, before);
+    if (shared_levels > 0 && (!stmt.loop.counted || !before.empty()) && !function.unsupported) {
+      function.unsupported =
+          Error(program_.locate(stmt.position),
+                "this OpenMP loop does not count an integer from one bound to another",
+                "write it as for (i = first; i < limit; i += step)");
+    }
+    visit(stmt.body[1], function, shared_levels - 1);
+    if (before.empty()) return;
+    const ir::Position position = stmt.position;
+    before.push_back(std::move(stmt));
+    stmt = ir::make_block(std::move(before), position);
+  }
+
+ private:
+  void recognize(Stmt& stmt, bool is_shared, std::vector<Stmt>& before) const {
+    // Several declarations in one Block would end their scope with it.
+    if (stmt.body[0].kind == Stmt::Kind::Block) before = std::exchange(stmt.body[0].body, {});
+    if (!stmt.loop.condition || stmt.loop.tests_last) return;
+    Stmt body = stmt.body[1].kind == Stmt::Kind::Block
+                    ? stmt.body[1]
+                    : ir::make_block({stmt.body[1]}, stmt.position);
+    const bool continues = jumps_out(body, Stmt::Kind::Continue);
+    std::vector<ExprPtr> advances;
+    if (stmt.loop.advance) {
+      split_commas(stmt.loop.advance, advances);
+    } else if (!continues && !body.body.empty() &&
+               body.body.back().kind == Stmt::Kind::Expression) {
+      split_commas(body.body.back().expr, advances);
+      body.body.pop_back();
+    }
+    if (advances.size() > 1 && continues) return;
+    for (auto advance = advances.begin(); advance != advances.end(); ++advance) {
+      const int counter = assigned_integer(*advance);
+      const auto reads_counter = [&](const ExprPtr& later) {
+        return effects_of(program_, later).mentioned.contains(counter);
+      };
+      if (counter < 0 || std::any_of(advance + 1, advances.end(), reads_counter)) continue;
+      const ExprPtr step = step_of(**advance, counter);
+      const auto bound = bound_of(stmt.loop.condition, counter);
+      if (!step || !bound || !approaches(*bound, step)) continue;
+      Stmt whole = body;
+      for (const ExprPtr& other : advances) {
+        if (other != *advance) whole.body.push_back(ir::make_statement(other));
+      }
+      // OpenMP reads the limit and the step once, whatever the body does.
+      if (!is_steady(counter, ir::make_binary(Operator::Comma, step, bound->limit),
+                     is_shared ? Stmt{} : whole))
+        continue;
+      if (advances.size() > 1 || !stmt.loop.advance) stmt.body[1] = std::move(whole);
+      stmt.loop.advance = *advance;
+      stmt.loop.counted = {counter, first_value(stmt, (*advance)->operands[0], before),
+                           bound->compare, bound->limit, step};
+      return;
+    }
+  }
+
+  /// Whether `body` leaves the counter and the variables of `header` alone.
+  bool is_steady(int counter, const ExprPtr& header, const Stmt& body) const {
+    Effects read = effects_of(program_, header);
+    if (!read.is_pure || !read.mentioned.insert(counter).second) return false;
+    const Effects done = effects_of(program_, body);
+    return std::none_of(read.mentioned.begin(), read.mentioned.end(), [&](int id) {
+      return done.assigned.contains(id) || done.exposed.contains(id) ||
+             (done.stores_through_pointer && exposed_.contains(id));
+    });
+  }
+
+  /// Leaves only a plain setting of the counter in the first slot.
+  ExprPtr first_value(Stmt& stmt, const ExprPtr& counter, std::vector<Stmt>& before) const {
+    Stmt& slot = stmt.body[0];
+    if (slot.kind != Stmt::Kind::Block) {
+      std::vector<ExprPtr> steps;
+      if (slot.kind == Stmt::Kind::Expression) split_commas(slot.expr, steps);
+      for (const ExprPtr& step : steps) before.push_back(ir::make_statement(step));
+      if (steps.empty()) before.push_back(slot);
+      slot = Stmt{};
+    }
+    // The setting may pass later steps that neither see nor change what it uses.
+    for (auto step = before.rbegin(); step != before.rend(); ++step) {
+      const bool declares = step->kind == Stmt::Kind::Declare;
+      if (!step->expr) continue;
+      const bool is_plain =
+          declares || (assigned_integer(step->expr) >= 0 && step->expr->op == Operator::None);
+      if (!is_plain) break;
+      const int target = declares ? step->variable : assigned_integer(step->expr);
+      ExprPtr value = declares ? step->expr : step->expr->operands[1];
+      const Effects effects = effects_of(program_, value);
+      if (!effects.is_pure || effects.mentioned.contains(counter->id)) break;
+      if (target != counter->id) continue;
+      if (step != before.rbegin() && !ir::is_literal(value)) break;
+      slot = std::move(*step);
+      before.erase(std::next(step).base());
+      return value;
+    }
+    return counter;
+  }
+
+  ir::Program& program_;
+  std::set<int> exposed_;
+};
+
+}  // namespace
+
+void find_counted_loops(ir::Program& program) {
+  Recognizer recognizer(program);
+  for (ir::Function& function : program.functions) recognizer.visit(function.body, function, 0);
+}
+
+bool jumps_out(const Stmt& stmt, Stmt::Kind jump) {
+  return stmt.kind == jump ||
+         (stmt.kind != Stmt::Kind::Loop &&
+          std::any_of(stmt.body.begin(), stmt.body.end(),
+                      [&](const Stmt& child) { return jumps_out(child, jump); }));
+}
+
+}  // namespace loopcast::c

@@ -1,0 +1,47 @@
+// Small conveniences over libclang's cursors.
+#pragma once
+
+#include <clang-c/Index.h>
+
+#include <functional>
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+namespace loopcast::c {
+
+/// Disposes of `text`.
+std::string take(CXString text);
+std::string name_of(CXCursor cursor);
+inline CXCursorKind kind_of(CXCursor cursor) { return clang_getCursorKind(cursor); }
+inline bool is_null(CXCursor cursor) { return clang_Cursor_isNull(cursor) != 0; }
+bool is_in_system_header(CXCursor cursor);
+
+std::vector<CXCursor> children(CXCursor cursor);
+std::vector<CXCursor> child_expressions(CXCursor cursor);
+/// Parents first. `visit` returns whether to go below the cursor.
+void for_each_below(CXCursor root, std::function<bool(CXCursor)> visit);
+/// What is below parentheses and implicit casts.
+CXCursor unwrapped(CXCursor cursor);
+
+/// Where a token was written; for one in a macro's body, where the macro was used.
+struct FilePlace {
+  CXFile file = nullptr;
+  unsigned line = 0;
+  unsigned column = 0;
+  unsigned offset = 0;
+};
+FilePlace place_of(CXSourceLocation location);
+
+struct CursorHash {
+  std::size_t operator()(const CXCursor& cursor) const { return clang_hashCursor(cursor); }
+};
+struct CursorEqual {
+  bool operator()(const CXCursor& a, const CXCursor& b) const {
+    return clang_equalCursors(a, b) != 0;
+  }
+};
+template <class Value>
+using CursorMap = std::unordered_map<CXCursor, Value, CursorHash, CursorEqual>;
+
+}  // namespace loopcast::c

@@ -1,0 +1,38 @@
+// Reads a C file into the loop IR.
+#pragma once
+
+#include <map>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "workloads/ir/program.hpp"
+
+namespace loopcast::c {
+
+struct Source {
+  ir::SourceFile file;
+  std::string path;  ///< Where the text is taken to lie, for its #include "..." lines.
+  std::vector<std::string> defines;
+  std::vector<std::string> include_dirs;
+  std::map<std::string, std::string> params;  ///< Each value as C text.
+  std::set<std::string> skip;                 ///< Functions whose calls are left out.
+};
+
+struct Translation {
+  ir::Program program;  ///< Without an entry or a driver.
+  int scop_function = -1;
+  /// The parameters that were macros, enumerators or constants. The others are still to be bound.
+  std::set<std::string> applied_params;
+  /// Object-like macros and enumerators outside system headers, with their values as C text.
+  std::map<std::string, std::string> constants;
+};
+
+/// Throws if the text is not valid C. What is valid but cannot be modelled is left in
+/// `Function::unsupported`, and stands in the body as a Skipped call.
+Translation read_c(const Source& source);
+
+/// Whether a Skipped expression of this name stands for input that a real run would read.
+bool is_input(const std::string& name);
+
+}  // namespace loopcast::c

@@ -1,0 +1,57 @@
+#include "workloads/c/headers.hpp"
+
+#include <array>
+
+namespace loopcast::c {
+namespace {
+
+constexpr std::string_view omp_header = R"(#pragma once
+typedef struct { int __held; } omp_lock_t;
+typedef struct { long __held[2]; } omp_nest_lock_t;
+typedef enum { omp_sched_static = 1, omp_sched_dynamic, omp_sched_guided, omp_sched_auto }
+    omp_sched_t;
+int omp_get_thread_num(void), omp_get_num_threads(void), omp_get_max_threads(void);
+int omp_get_num_procs(void), omp_get_thread_limit(void), omp_in_parallel(void);
+int omp_get_dynamic(void), omp_get_nested(void), omp_get_level(void);
+void omp_set_num_threads(int), omp_set_dynamic(int), omp_set_nested(int);
+void omp_set_max_active_levels(int);
+void omp_set_schedule(omp_sched_t, int), omp_get_schedule(omp_sched_t *, int *);
+double omp_get_wtime(void), omp_get_wtick(void);
+void omp_init_lock(omp_lock_t *), omp_destroy_lock(omp_lock_t *);
+void omp_set_lock(omp_lock_t *), omp_unset_lock(omp_lock_t *);
+int omp_test_lock(omp_lock_t *);
+)";
+
+constexpr std::string_view assert_header = R"(#undef assert
+#ifdef NDEBUG
+#define assert(...) ((void)0)
+#else
+void (assert)(int);
+#define assert(...) (assert)(!!(__VA_ARGS__))
+#endif
+#define static_assert _Static_assert
+)";
+
+// libclang does not give the type inside a sizeof, but it gives that of a cast.
+constexpr std::string_view prelude_text = R"(int __loopcast_omp(const char *);
+#define __loopcast_text(...) #__VA_ARGS__
+#define __loopcast_directive(...) while (__loopcast_omp(__loopcast_text(__VA_ARGS__)))
+#define __loopcast_declaration(...) _Static_assert(1, __loopcast_text(__loopcast_omp __VA_ARGS__));
+#define __loopcast_paste(a, b) a##b
+#define __loopcast_pragma(number) __loopcast_paste(__loopcast_pragma_, number)
+#define __loopcast_report(number, text) \
+  _Pragma(__loopcast_text(message("__loopcast_pragma_" __loopcast_text(number) " " text)))
+#define _SizeL(...) sizeof(*(__typeof__(__VA_ARGS__) *)0)
+)";
+
+}  // namespace
+
+std::span<const EmbeddedFile> own_headers() {
+  static constexpr std::array<EmbeddedFile, 2> headers{
+      {{"omp.h", omp_header}, {"assert.h", assert_header}}};
+  return headers;
+}
+
+std::string_view prelude() { return prelude_text; }
+
+}  // namespace loopcast::c

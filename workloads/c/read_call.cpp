@@ -1,0 +1,131 @@
+// Reads calls: of the program's own functions, of the library, and those that are skipped.
+#include <fmt/core.h>
+
+#include <utility>
+
+#include "workloads/c/library.hpp"
+#include "workloads/c/reader.hpp"
+
+namespace loopcast::c {
+namespace {
+
+/// Null for a call through a pointer.
+CXCursor callee_of(CXCursor call) {
+  const CXCursor callee = clang_getCursorReferenced(unwrapped(children(call)[0]));
+  return kind_of(callee) == CXCursor_FunctionDecl ? callee : clang_getNullCursor();
+}
+
+/// Null unless the user wrote the function's body.
+CXCursor own_definition(CXCursor callee) {
+  const CXCursor definition = clang_getCursorDefinition(callee);
+  return is_null(definition) || is_in_system_header(definition) ? clang_getNullCursor()
+                                                                : definition;
+}
+
+std::vector<CXCursor> arguments_of(CXCursor call) {
+  std::vector<CXCursor> arguments = children(call);
+  arguments.erase(arguments.begin());
+  return arguments;
+}
+
+bool assigns(CXCursor cursor) {
+  const CXUnaryOperatorKind unary = clang_getCursorUnaryOperatorKind(cursor);
+  return kind_of(cursor) == CXCursor_CompoundAssignOperator ||
+         (kind_of(cursor) == CXCursor_BinaryOperator &&
+          clang_getCursorBinaryOperatorKind(cursor) == CXBinaryOperator_Assign) ||
+         (unary >= CXUnaryOperator_PostInc && unary <= CXUnaryOperator_PreDec);
+}
+
+}  // namespace
+
+bool Reader::is_skipped_call(CXCursor cursor) const {
+  const CXCursor callee = callee_of(cursor);
+  const std::string name = name_of(callee);
+  return source_.skip.contains(name) ||
+         (is_skipped_function(name) &&
+          (is_null(own_definition(callee)) || name.starts_with("polybench_")));
+}
+
+ExprPtr Reader::call(CXCursor cursor) {
+  const CXCursor callee = callee_of(cursor);
+  const std::string name = name_of(callee);
+  if (is_skipped_call(cursor)) return skipped_call(cursor, name);
+  if (name == "scanf" || name == "sscanf") return scan_call(cursor, name);
+  if (name.starts_with("__builtin_")) {
+    if (ExprPtr value = constant(cursor)) return value;  // INFINITY, NAN
+  }
+  std::vector<ExprPtr> arguments;
+  for (const CXCursor argument : arguments_of(cursor)) arguments.push_back(expression(argument));
+  const CXCursor definition = own_definition(callee);
+  if (!is_null(definition) && !name.starts_with("polybench_")) {
+    return own_call(definition, std::move(arguments), cursor);
+  }
+  if (is_null(callee)) {
+    defer(error(cursor, "a call through a function pointer cannot be modelled",
+                "call the function by its name"));
+  } else if (ExprPtr known = library_call(name, type_of(cursor), arguments)) {
+    return known;
+  } else {
+    auto [cause, remedy] = explain_unknown_call(name);
+    defer(error(cursor, std::move(cause), std::move(remedy)));
+  }
+  return ir::make_builtin(ir::Builtin::Skipped, name.empty() ? "a function pointer" : name,
+                          type_of(cursor), std::move(arguments));
+}
+
+ExprPtr Reader::own_call(CXCursor definition, std::vector<ExprPtr> arguments, CXCursor cursor) {
+  const int count = clang_Cursor_getNumArguments(definition);
+  if (std::ssize(arguments) < count) {
+    throw error(cursor, fmt::format("'{}' takes {} arguments", name_of(definition), count),
+                "pass them all");
+  }
+  arguments.resize(count);  // A function that reads further ones is itself unsupported.
+  for (int index = 0; index < count; ++index) {
+    const CXType wanted = clang_getCursorType(clang_Cursor_getArgument(definition, index));
+    // A variable extent is in terms of the callee's parameters, which mean nothing here.
+    if (has_variable_extent(wanted)) continue;
+    const TypePtr declared = type(wanted, cursor);
+    arguments[index] = ir::make_cast(
+        declared->is_array() ? ir::pointer_to(declared->element) : declared, arguments[index]);
+  }
+  return std::make_shared<const Expr>(
+      Expr{.kind = Expr::Kind::Call,
+           .type = type(clang_getCursorResultType(definition), cursor),
+           .id = function_id(definition),
+           .operands = std::move(arguments)});
+}
+
+ExprPtr Reader::skipped_call(CXCursor cursor, const std::string& name) {
+  std::vector<ExprPtr> effects;
+  for (const CXCursor argument : arguments_of(cursor)) {
+    bool has_effect = false;
+    const auto visit = [&](CXCursor part) {
+      has_effect |=
+          assigns(part) ||
+          (kind_of(part) == CXCursor_CallExpr && !is_skipped_call(part) &&
+           (!is_null(own_definition(callee_of(part))) || name_of(part) == "posix_memalign"));
+      return !has_effect;
+    };
+    if (visit(argument)) for_each_below(argument, visit);
+    if (has_effect) effects.push_back(expression(argument));
+  }
+  return ir::make_builtin(ir::Builtin::Skipped, name, type_of(cursor), std::move(effects));
+}
+
+// scanf("%d", &n) becomes (n = <input>, 1), so that a parameter can take the place of the input.
+ExprPtr Reader::scan_call(CXCursor cursor, const std::string& name) {
+  const std::vector<CXCursor> arguments = arguments_of(cursor);
+  const int first = name == "scanf" ? 1 : 2;
+  ExprPtr value = ir::make_integer(std::ssize(arguments) - first);
+  for (int index = static_cast<int>(arguments.size()) - 1; index >= first; --index) {
+    const ExprPtr address = expression(arguments[index]);
+    if (!address->type->is_pointer()) continue;
+    const ExprPtr target = dereference(address);
+    const ExprPtr input = ir::with_position(
+        ir::make_builtin(ir::Builtin::Skipped, name, target->type), position(cursor));
+    value = ir::make_binary(Operator::Comma, ir::make_assign(target, input), value);
+  }
+  return value;
+}
+
+}  // namespace loopcast::c

@@ -1,0 +1,397 @@
+// Reads expressions. Types that involve arrays come from the operands: libclang shows an array
+// parameter with its declared type, and a variable extent not at all.
+#include <fmt/core.h>
+
+#include <map>
+#include <memory>
+#include <utility>
+
+#include "workloads/c/nesting.hpp"
+#include "workloads/c/reader.hpp"
+#include "workloads/ir/walk.hpp"
+
+namespace loopcast::c {
+namespace {
+
+Operator operator_of(CXBinaryOperatorKind kind) {
+  switch (kind) {
+    case CXBinaryOperator_Mul:
+    case CXBinaryOperator_MulAssign:
+      return Operator::Multiply;
+    case CXBinaryOperator_Div:
+    case CXBinaryOperator_DivAssign:
+      return Operator::Divide;
+    case CXBinaryOperator_Rem:
+    case CXBinaryOperator_RemAssign:
+      return Operator::Remainder;
+    case CXBinaryOperator_Add:
+    case CXBinaryOperator_AddAssign:
+      return Operator::Add;
+    case CXBinaryOperator_Sub:
+    case CXBinaryOperator_SubAssign:
+      return Operator::Subtract;
+    case CXBinaryOperator_Shl:
+    case CXBinaryOperator_ShlAssign:
+      return Operator::ShiftLeft;
+    case CXBinaryOperator_Shr:
+    case CXBinaryOperator_ShrAssign:
+      return Operator::ShiftRight;
+    case CXBinaryOperator_And:
+    case CXBinaryOperator_AndAssign:
+      return Operator::BitAnd;
+    case CXBinaryOperator_Xor:
+    case CXBinaryOperator_XorAssign:
+      return Operator::BitXor;
+    case CXBinaryOperator_Or:
+    case CXBinaryOperator_OrAssign:
+      return Operator::BitOr;
+    case CXBinaryOperator_LT:
+      return Operator::Less;
+    case CXBinaryOperator_GT:
+      return Operator::Greater;
+    case CXBinaryOperator_LE:
+      return Operator::LessEqual;
+    case CXBinaryOperator_GE:
+      return Operator::GreaterEqual;
+    case CXBinaryOperator_EQ:
+      return Operator::Equal;
+    case CXBinaryOperator_NE:
+      return Operator::NotEqual;
+    case CXBinaryOperator_LAnd:
+      return Operator::And;
+    case CXBinaryOperator_LOr:
+      return Operator::Or;
+    case CXBinaryOperator_Comma:
+      return Operator::Comma;
+    default:
+      return Operator::None;
+  }
+}
+
+ExprPtr with_type(const ExprPtr& expr, TypePtr type) {
+  auto copy = std::make_shared<Expr>(*expr);
+  copy->type = std::move(type);
+  return copy;
+}
+
+bool is_skipped(const ExprPtr& expr) { return ir::is_builtin(*expr, ir::Builtin::Skipped); }
+
+bool is_cheap(const ExprPtr& expr) {
+  return !ir::has_side_effects(expr) && !ir::any_expr(expr, [](const Expr& part) {
+    return part.kind == Expr::Kind::Index || part.kind == Expr::Kind::Dereference ||
+           (part.type->is_floating() && !part.operands.empty());
+  });
+}
+
+/// Whether a struct can reach another of its kind through `type`.
+bool links_to(const ir::Program& program, const ir::Type& type, int record, std::set<int>& seen) {
+  if (type.element) return links_to(program, *type.element, record, seen);
+  if (!type.is_record() || type.record == record) return type.is_record();
+  if (!seen.insert(type.record).second) return false;
+  const auto& fields = program.records[type.record].fields;
+  return std::any_of(fields.begin(), fields.end(), [&](const ir::Field& field) {
+    return links_to(program, *field.type, record, seen);
+  });
+}
+
+bool is_link(const ir::Program& program, const Expr& value) {
+  const Expr* field = &value;
+  while (field->kind == Expr::Kind::Index || field->kind == Expr::Kind::Cast) {
+    field = field->operands[0].get();
+  }
+  std::set<int> seen;
+  return value.type->is_pointer() && field->kind == Expr::Kind::Member &&
+         links_to(program, *value.type, field->operands[0]->type->record, seen);
+}
+
+}  // namespace
+
+ExprPtr Reader::expression(CXCursor cursor) {
+  const Nesting nesting(depth_);
+  if (nesting.is_too_deep()) {
+    throw error(cursor, "this expression is nested too deeply", "split it into several statements");
+  }
+  const ExprPtr expr = unplaced_expression(cursor);
+  return expr->position.line > 0 ? expr : ir::with_position(expr, position(cursor));
+}
+
+ExprPtr Reader::unplaced_expression(CXCursor cursor) {
+  switch (kind_of(cursor)) {
+    case CXCursor_ParenExpr:
+      return expression(children(cursor)[0]);
+    case CXCursor_DeclRefExpr:
+      return reference(cursor);
+    case CXCursor_UnexposedExpr:
+      return implicit_cast(cursor);
+    case CXCursor_UnaryOperator:
+      return unary(cursor);
+    case CXCursor_BinaryOperator:
+    case CXCursor_CompoundAssignOperator:
+      return binary(cursor);
+    case CXCursor_ConditionalOperator:
+      return conditional(cursor);
+    case CXCursor_CallExpr:
+      return ir::with_position(call(cursor), position(cursor));
+    case CXCursor_StmtExpr:
+      return statement_expression(cursor);
+    case CXCursor_StringLiteral:
+      return string_variable(cursor);
+    case CXCursor_CompoundLiteralExpr:
+      return compound_literal(cursor);
+    case CXCursor_CStyleCastExpr:
+      return ir::make_cast(written_type(cursor, clang_getCursorType(cursor)),
+                           expression(children(cursor).back()));
+    case CXCursor_ArraySubscriptExpr: {
+      const std::vector<CXCursor> parts = children(cursor);
+      ExprPtr base = expression(parts[0]);
+      ExprPtr index = expression(parts[1]);
+      if (index->type->is_pointer()) std::swap(base, index);
+      return is_skipped(base) ? dereference(base) : ir::make_index(base, index);
+    }
+    case CXCursor_MemberRefExpr: {
+      const ExprPtr base = expression(children(cursor)[0]);
+      if (is_skipped(base)) return with_type(base, type_of(cursor));
+      if (ExprPtr field =
+              member(base->type->is_pointer() ? dereference(base) : base, name_of(cursor))) {
+        return field;
+      }
+      break;
+    }
+    case CXCursor_ImaginaryLiteral: {
+      const ExprPtr part = expression(children(cursor)[0]);
+      return ir::make_builtin(ir::Builtin::Math, "__builtin_complex", type_of(cursor),
+                              {ir::make_float(0, part->type), part});
+    }
+    case CXCursor_UnaryExpr:  // sizeof or _Alignof
+      if (ExprPtr size = constant(cursor)) return size;
+      for (const CXCursor part : children(cursor)) {
+        const CXType measured = clang_getCursorType(part);
+        if (!has_variable_extent(measured)) continue;
+        std::vector<CXCursor> none;
+        return ir::size_of(kind_of(part) == CXCursor_TypeRef
+                               ? variable_length_type(measured, none, cursor)
+                               : expression(part)->type);
+      }
+      break;
+    default:
+      if (ExprPtr value = constant(cursor)) return value;
+  }
+  throw error(cursor, "this kind of expression cannot be modelled", "write it in plain C99");
+}
+
+ExprPtr Reader::constant(CXCursor cursor) {
+  const std::unique_ptr<void, void (*)(CXEvalResult)> value(clang_Cursor_Evaluate(cursor),
+                                                            clang_EvalResult_dispose);
+  if (!value) return nullptr;
+  switch (clang_EvalResult_getKind(value.get())) {
+    case CXEval_Int:
+      return ir::make_integer(clang_EvalResult_getAsLongLong(value.get()), type_of(cursor));
+    case CXEval_Float:
+      return ir::make_float(clang_EvalResult_getAsDouble(value.get()), type_of(cursor));
+    default:
+      return nullptr;
+  }
+}
+
+ExprPtr Reader::reference(CXCursor cursor) {
+  const CXCursor target = clang_getCanonicalCursor(clang_getCursorReferenced(cursor));
+  if (kind_of(target) == CXCursor_EnumConstantDecl) return constant(cursor);
+  if (kind_of(target) == CXCursor_FunctionDecl) {
+    defer(error(cursor,
+                fmt::format("'{}' is used as a function pointer, which cannot be modelled",
+                            name_of(cursor)),
+                "call the function by its name"));
+    return ir::make_builtin(ir::Builtin::Skipped, name_of(cursor), ir::pointer_to(ir::void_type()));
+  }
+  if (const auto failed = unreadable_.find(target); failed != unreadable_.end()) {
+    throw Error(failed->second);
+  }
+  if (const auto found = variables_.find(target); found != variables_.end()) {
+    return variable(found->second);
+  }
+  if (!is_in_system_header(target)) {
+    throw error(cursor, fmt::format("the declaration of '{}' could not be read", name_of(cursor)),
+                "");
+  }
+  return ir::make_builtin(ir::Builtin::Skipped, name_of(cursor),
+                          type_of(cursor));  // stderr, optarg
+}
+
+ExprPtr Reader::implicit_cast(CXCursor cursor) {
+  const std::vector<CXCursor> parts = children(cursor);
+  const bool is_cast = parts.size() == 1 && clang_equalRanges(clang_getCursorExtent(cursor),
+                                                              clang_getCursorExtent(parts[0])) != 0;
+  if (!is_cast) {  // offsetof, va_arg and the like
+    if (ExprPtr value = constant(cursor)) return value;
+    throw error(cursor, "this kind of expression cannot be modelled", "write it in plain C99");
+  }
+  const auto known =
+      known_values_.find(clang_getCanonicalCursor(clang_getCursorReferenced(unwrapped(cursor))));
+  const bool is_known =
+      known != known_values_.end() && kind_of(unwrapped(cursor)) == CXCursor_DeclRefExpr;
+  const ExprPtr operand =
+      is_known ? ir::with_position(known->second, position(cursor)) : expression(parts[0]);
+  if (operand->type->is_array()) return ir::decay(operand);
+  if (is_link(program_, *operand)) {
+    defer(error(cursor,
+                "this follows a pointer from one struct to the next, and pointer chasing cannot be "
+                "modelled",
+                "keep the nodes in an array and link them by index"));
+  }
+  const CXType target = clang_getCanonicalType(clang_getCursorType(cursor));
+  if (has_variable_extent(target) || target.kind == CXType_ConstantArray ||
+      target.kind == CXType_IncompleteArray || target.kind == CXType_FunctionProto) {
+    return operand;  // Whatever takes the value converts it.
+  }
+  return ir::make_cast(type(target, cursor), operand);
+}
+
+ExprPtr Reader::dereference(const ExprPtr& pointer) {
+  if (is_skipped(pointer)) return with_type(pointer, pointer->type->element);
+  if (pointer->kind == Expr::Kind::AddressOf) return pointer->operands[0];
+  return ir::make_expr(Expr::Kind::Dereference, pointer->type->element, {pointer});
+}
+
+ExprPtr Reader::unary(CXCursor cursor) {
+  ExprPtr operand = expression(children(cursor)[0]);
+  const CXUnaryOperatorKind kind = clang_getCursorUnaryOperatorKind(cursor);
+  switch (kind) {
+    case CXUnaryOperator_PostInc:
+    case CXUnaryOperator_PostDec:
+    case CXUnaryOperator_PreInc:
+    case CXUnaryOperator_PreDec: {
+      const bool rises = kind == CXUnaryOperator_PostInc || kind == CXUnaryOperator_PreInc;
+      auto step = std::make_shared<Expr>(*assignment(cursor, operand, ir::make_integer(1),
+                                                     rises ? Operator::Add : Operator::Subtract));
+      step->yields_old = kind == CXUnaryOperator_PostInc || kind == CXUnaryOperator_PostDec;
+      return step;
+    }
+    case CXUnaryOperator_AddrOf:
+      return is_skipped(operand)
+                 ? with_type(operand, ir::pointer_to(operand->type))
+                 : ir::make_expr(Expr::Kind::AddressOf, ir::pointer_to(operand->type), {operand});
+    case CXUnaryOperator_Deref:
+      return dereference(operand);
+    case CXUnaryOperator_Minus:
+      return ir::make_unary(Operator::Negate, operand);
+    case CXUnaryOperator_Not:
+      return ir::make_unary(Operator::BitNot, operand);
+    case CXUnaryOperator_LNot:
+      return ir::make_unary(Operator::Not, operand);
+    case CXUnaryOperator_Real:
+    case CXUnaryOperator_Imag:
+      return ir::make_builtin(ir::Builtin::Math, kind == CXUnaryOperator_Real ? "creal" : "cimag",
+                              type_of(cursor), {operand});
+    default:
+      return operand;
+  }
+}
+
+ExprPtr Reader::binary(CXCursor cursor) {
+  const std::vector<CXCursor> parts = children(cursor);
+  const Operator op = operator_of(clang_getCursorBinaryOperatorKind(cursor));
+  ExprPtr left = expression(parts[0]);
+  if (op == Operator::And || op == Operator::Or) {
+    const auto known = ir::integer_value(left);
+    if (known && (*known != 0) == (op == Operator::Or))
+      return ir::make_integer(*known != 0 ? 1 : 0);
+    const Nesting maybe(conditional_depth_);
+    return ir::make_binary(op, left, expression(parts[1]));
+  }
+  if (op == Operator::Comma) {
+    const Nesting later(conditional_depth_);
+    return ir::make_binary(op, left, expression(parts[1]));
+  }
+  ExprPtr right = expression(parts[1]);
+  if (op == Operator::None || kind_of(cursor) == CXCursor_CompoundAssignOperator) {
+    return assignment(cursor, left, right, op);
+  }
+  if (op == Operator::Add && right->type->is_pointer()) std::swap(left, right);
+  const ExprPtr result = ir::make_binary(op, left, right);
+  // The difference of two pointers, or a real times a complex number.
+  const bool has_own_type =
+      right->type->is_pointer() || right->type->kind == ir::Type::Kind::Complex;
+  return has_own_type ? with_type(result, type_of(cursor)) : ir::fold(result);
+}
+
+ExprPtr Reader::assignment(CXCursor cursor, const ExprPtr& target, ExprPtr value, Operator op) {
+  if (is_skipped(target)) return value;  // errno = 0
+  if (target->kind == Expr::Kind::Builtin) {
+    throw error(cursor, "assigning to a part of a complex number cannot be modelled",
+                "assign the whole number");
+  }
+  if (target->kind == Expr::Kind::Variable && function_ >= 0 &&
+      program_.functions[function_].name == "main" &&
+      program_.variables[target->id].storage == ir::Variable::Storage::Parameter) {
+    throw error(cursor, "main changes its command line, which cannot be modelled",
+                "choose the function that does the work with --entry");
+  }
+  if (op == Operator::None) {
+    value = ir::make_cast(target->type, value);
+  } else if (!target->type->is_pointer() && op != Operator::ShiftLeft &&
+             op != Operator::ShiftRight) {
+    value = ir::make_cast(ir::common_type(target->type, value->type), value);
+  }
+  return ir::make_assign(target, std::move(value), op);
+}
+
+ExprPtr Reader::conditional(CXCursor cursor) {
+  const std::vector<CXCursor> parts = children(cursor);
+  const ExprPtr condition = expression(parts[0]);
+  if (const auto holds = ir::integer_value(condition))
+    return expression(parts[*holds != 0 ? 1 : 2]);
+  const Nesting maybe(conditional_depth_);
+  const ExprPtr then = expression(parts[1]);
+  return ir::make_conditional(condition, then, expression(parts[2]));
+}
+
+// Null if there is no such field, even inside a member without a name.
+ExprPtr Reader::member(const ExprPtr& base, const std::string& name) const {
+  if (!base->type->is_record()) return nullptr;
+  const std::vector<ir::Field>& fields = program_.records[base->type->record].fields;
+  for (int id = 0; id < std::ssize(fields); ++id) {
+    if (fields[id].name != name && !fields[id].name.starts_with("unnamed_")) continue;
+    auto field =
+        std::make_shared<Expr>(*ir::make_expr(Expr::Kind::Member, fields[id].type, {base}));
+    field->id = id;
+    if (fields[id].name == name) return field;
+    if (ExprPtr inner = member(field, name)) return inner;
+  }
+  return nullptr;
+}
+
+// ({ int a = x, b = y; a < b ? a : b; }) becomes x < y ? x : y where x and y cost nothing to
+// repeat, so that it can bound a counted loop. Otherwise it becomes (a = x, b = y, ...).
+ExprPtr Reader::statement_expression(CXCursor cursor) {
+  Stmt block = statement(children(cursor)[0]);
+  bool assigns = false;
+  ir::for_each_expr(block, [&](const Expr& part) {
+    assigns |= part.kind == Expr::Kind::Assign || part.kind == Expr::Kind::AddressOf ||
+               part.kind == Expr::Kind::Call;
+  });
+  ExprPtr value;
+  for (const Stmt& step : block.body) {
+    const bool declares = step.kind == Stmt::Kind::Declare;
+    if (declares ? program_.variables[step.variable].type->is_array()
+                 : step.kind != Stmt::Kind::Expression) {
+      throw error(cursor,
+                  "a statement expression with branches, loops or arrays cannot be modelled",
+                  "make it a function");
+    }
+    ExprPtr next = step.expr;
+    if (declares && next && !assigns && is_cheap(next)) {
+      ir::rewrite(block, [&](const ExprPtr& part) {
+        return part->kind == Expr::Kind::Variable && part->id == step.variable ? next : part;
+      });
+      continue;
+    }
+    if (declares) hoisted_.push_back(ir::make_declare(step.variable, nullptr, step.position));
+    if (!next) continue;
+    if (declares)
+      next = ir::make_assign(ir::with_position(variable(step.variable), step.position), next);
+    value = value ? ir::make_binary(Operator::Comma, value, next) : next;
+  }
+  return value ? ir::rewrite(value, ir::fold) : ir::make_integer(0);
+}
+
+}  // namespace loopcast::c

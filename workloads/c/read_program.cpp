@@ -1,0 +1,213 @@
+// Reads the declarations of a file: its functions and variables.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "workloads/c/counted.hpp"
+#include "workloads/c/reader.hpp"
+#include "workloads/ir/walk.hpp"
+
+namespace loopcast::c {
+namespace {
+
+using Storage = ir::Variable::Storage;
+
+/// Marks each function that closes a cycle of calls, and takes that call out.
+void cut_recursion(ir::Program& program, int function, std::vector<int>& path,
+                   std::vector<bool>& done) {
+  if (done[function]) return;
+  path.push_back(function);
+  ir::Function& caller = program.functions[function];
+  ir::rewrite(caller.body, [&](const ExprPtr& expr) {
+    if (expr->kind != Expr::Kind::Call) return expr;
+    if (std::find(path.begin(), path.end(), expr->id) == path.end()) {
+      cut_recursion(program, expr->id, path, done);
+      return expr;
+    }
+    const std::string& name = program.functions[expr->id].name;
+    caller.unsupported =
+        Error(program.locate(expr->position),
+              fmt::format("this call of '{}' is recursive, and recursion cannot be modelled", name),
+              "write it as a loop, or choose a function below the recursion with --entry");
+    return ir::with_position(
+        ir::make_builtin(ir::Builtin::Skipped, name, expr->type, expr->operands), expr->position);
+  });
+  path.pop_back();
+  done[function] = true;
+}
+
+bool is_plain_constant(CXCursor declaration) {
+  const CXType type = clang_getCanonicalType(clang_getCursorType(declaration));
+  return clang_isConstQualifiedType(type) != 0 && clang_isVolatileQualifiedType(type) == 0;
+}
+
+}  // namespace
+
+Translation read_c(const Source& source) {
+  const Unit unit(source);
+  return Reader(unit, source).read();
+}
+
+Translation Reader::read() {
+  program_.files.push_back(source_.file);
+  result_.constants = unit_.macros();
+  result_.applied_params = unit_.applied_params();
+  std::vector<Stmt> nothing;
+  for (const CXCursor declaration : unit_.declarations()) {
+    if (kind_of(declaration) != CXCursor_FunctionDecl) {
+      read_declaration(declaration, nothing);
+    } else if (clang_isCursorDefinition(declaration) != 0) {
+      const bool has_scop = unit_.holds_scop(declaration);
+      if (has_scop || unit_.is_main_file(place_of(clang_getCursorLocation(declaration)).file)) {
+        const int id = function_id(declaration);
+        if (has_scop && result_.scop_function < 0) result_.scop_function = id;
+      }
+    }
+  }
+  // A call of a function in a header adds it to the list.
+  for (int id = 0; id < std::ssize(definitions_); ++id) read_function(id);
+
+  std::vector<int> path;
+  std::vector<bool> done(program_.functions.size());
+  for (int id = 0; id < std::ssize(done); ++id) cut_recursion(program_, id, path, done);
+  find_counted_loops(program_);
+  return std::move(result_);
+}
+
+ir::Position Reader::position(CXCursor cursor) {
+  const Location where = unit_.locate(clang_getCursorLocation(cursor));
+  auto& files = program_.files;
+  const auto file = std::find_if(files.begin(), files.end(), [&](const ir::SourceFile& each) {
+    return each.name == where.file;
+  });
+  const int index = static_cast<int>(file - files.begin());
+  if (file == files.end()) files.push_back({.name = where.file});
+  return {index, where.line, where.column};
+}
+
+Error Reader::error(CXCursor cursor, std::string cause, std::string remedy) const {
+  return {unit_.locate(clang_getCursorLocation(cursor)), std::move(cause), std::move(remedy)};
+}
+
+void Reader::defer(const Error& problem) {
+  if (function_ < 0) throw Error(problem);
+  std::optional<Error>& first = program_.functions[function_].unsupported;
+  if (!first) first = problem;
+}
+
+int Reader::function_id(CXCursor definition) {
+  const auto [found, is_new] = functions_.emplace(definition, definitions_.size());
+  if (is_new) {
+    definitions_.push_back(definition);
+    program_.functions.push_back(
+        {.name = name_of(definition), .result = ir::void_type(), .position = position(definition)});
+  }
+  return found->second;
+}
+
+void Reader::read_function(int id) {
+  const CXCursor definition = definitions_[id];
+  const std::size_t outer_scope = scope_.size();
+  function_ = id;
+  try {
+    program_.functions[id].result = type(clang_getCursorResultType(definition), definition);
+    for (int index = 0; index < clang_Cursor_getNumArguments(definition); ++index) {
+      const CXCursor parameter = clang_Cursor_getArgument(definition, index);
+      const CXType written = clang_getCursorType(parameter);
+      const TypePtr declared = written_type(parameter, written);
+      TypePtr passed = declared;
+      if (declared->is_array()) {
+        auto pointer = std::make_shared<ir::Type>(*ir::pointer_to(declared->element));
+        const std::string spelling = take(clang_getTypeSpelling(written));
+        pointer->is_restrict = spelling.find("restrict", spelling.find('[')) != std::string::npos;
+        passed = pointer;
+      }
+      const int added = add_variable(parameter, passed, Storage::Parameter);
+      program_.variables[added].declared_type = declared;
+      program_.functions[id].parameters.push_back(added);
+      if (program_.functions[id].name == "main") {
+        known_values_[parameter] = index == 0
+                                       ? ir::make_integer(1)
+                                       : ir::make_builtin(ir::Builtin::Skipped, "argv", passed);
+      }
+    }
+    Stmt body = statement(children(definition).back());
+    program_.functions[id].body = std::move(body);
+  } catch (const Error& problem) {
+    defer(problem);
+  }
+  scope_.resize(outer_scope);
+}
+
+void Reader::read_declaration(CXCursor declaration, std::vector<Stmt>& out) {
+  const CXCursorKind kind = kind_of(declaration);
+  if (kind == CXCursor_StaticAssert) {
+    read_thread_private(declaration);
+  } else if (kind == CXCursor_EnumDecl) {
+    for (const CXCursor item : children(declaration)) {
+      if (kind_of(item) != CXCursor_EnumConstantDecl) continue;
+      result_.constants[name_of(item)] = std::to_string(clang_getEnumConstantDeclValue(item));
+    }
+  } else if (kind == CXCursor_TypedefDecl) {
+    const CXType named = clang_getTypedefDeclUnderlyingType(declaration);
+    if (has_variable_extent(named)) {
+      variable_length_typedefs_[declaration] = written_type(declaration, named);
+    }
+  } else if (kind == CXCursor_VarDecl && clang_Cursor_hasVarDeclGlobalStorage(declaration) != 0) {
+    try {
+      read_static(declaration);
+    } catch (const Error& problem) {
+      unreadable_.emplace(clang_getCanonicalCursor(declaration), problem);
+    }
+  } else if (kind == CXCursor_VarDecl) {
+    const TypePtr declared = written_type(declaration, clang_getCursorType(declaration));
+    const int id = add_variable(declaration, declared, Storage::Local);
+    const CXCursor written = clang_Cursor_getVarDeclInitializer(declaration);
+    const ExprPtr value = is_null(written) ? nullptr : initializer(written, declared);
+    if (ir::is_literal(value) && is_plain_constant(declaration)) known_values_[declaration] = value;
+    // A later declarator's needs may depend on this one.
+    out.insert(out.end(), hoisted_.begin(), hoisted_.end());
+    hoisted_.clear();
+    out.push_back(ir::make_declare(id, value, position(declaration)));
+  }
+}
+
+void Reader::read_static(CXCursor declaration) {
+  const CXCursor first = clang_getCanonicalCursor(declaration);
+  TypePtr declared = written_type(declaration, clang_getCursorType(declaration));
+  if (!variables_.contains(first)) add_variable(declaration, declared, Storage::Static);
+  const int id = variables_.at(first);
+  if (declared->bytes >= 0)
+    program_.variables[id].type = program_.variables[id].declared_type = declared;
+  if (clang_getCursorTLSKind(declaration) != CXTLS_None)
+    program_.variables[id].thread_private = true;
+  const CXCursor written = clang_Cursor_getVarDeclInitializer(declaration);
+  if (is_null(written)) return;
+  const ExprPtr value = initializer(written, declared);
+  program_.variables[id].initializer = value;
+  if (ir::is_literal(value) && is_plain_constant(declaration)) known_values_[first] = value;
+}
+
+int Reader::add_variable(CXCursor declaration, TypePtr type, Storage storage) {
+  const int id = add_temporary(name_of(declaration), std::move(type), declaration);
+  program_.variables[id].storage = storage;
+  variables_[clang_getCanonicalCursor(declaration)] = id;
+  scope_.push_back(id);
+  return id;
+}
+
+int Reader::add_temporary(const std::string& name, TypePtr type, CXCursor cursor) {
+  program_.variables.push_back({.name = name,
+                                .type = type,
+                                .declared_type = std::move(type),
+                                .function = function_,
+                                .position = position(cursor)});
+  return static_cast<int>(program_.variables.size()) - 1;
+}
+
+ExprPtr Reader::variable(int id) const {
+  return ir::make_variable(id, program_.variables[id].type);
+}
+
+}  // namespace loopcast::c

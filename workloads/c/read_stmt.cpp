@@ -1,0 +1,284 @@
+// Reads statements. One that cannot be modelled marks its function, and the rest is still read.
+#include <fmt/core.h>
+
+#include <utility>
+
+#include "workloads/c/counted.hpp"
+#include "workloads/c/nesting.hpp"
+#include "workloads/c/reader.hpp"
+
+#include "workloads/ir/walk.hpp"
+
+namespace loopcast::c {
+namespace {
+
+bool is_call_of(CXCursor cursor, const char* name) {
+  return kind_of(cursor) == CXCursor_CallExpr && name_of(cursor) == name;
+}
+
+bool mentions_argument_count(CXCursor condition, CXCursor function) {
+  if (name_of(function) != "main") return false;
+  const CXCursor count = clang_Cursor_getArgument(function, 0);
+  bool found = false;
+  for_each_below(condition, [&](CXCursor part) {
+    found |= kind_of(part) == CXCursor_DeclRefExpr &&
+             clang_equalCursors(clang_getCursorReferenced(part), count) != 0;
+    return !found;
+  });
+  return found;
+}
+
+/// Whether a statement ends by leaving the program, or by calling a function that does.
+bool gives_up(CXCursor statement, bool in_main = true, int calls_left = 2) {
+  if (kind_of(statement) == CXCursor_CompoundStmt) {
+    const std::vector<CXCursor> steps = children(statement);
+    return !steps.empty() && gives_up(steps.back(), in_main, calls_left);
+  }
+  if (kind_of(statement) != CXCursor_CallExpr)
+    return in_main && kind_of(statement) == CXCursor_ReturnStmt;
+  const CXCursor callee = clang_getCursorDefinition(clang_getCursorReferenced(statement));
+  if (is_null(callee)) return is_call_of(statement, "exit") || is_call_of(statement, "abort");
+  return calls_left > 0 && kind_of(callee) == CXCursor_FunctionDecl &&
+         gives_up(children(callee).back(), false, calls_left - 1);
+}
+
+/// Which slots of each `for` are filled, in the text that clang prints for a function.
+std::vector<std::array<bool, 3>> filled_slots(const std::string& text) {
+  std::vector<std::array<bool, 3>> loops;
+  struct Header {
+    std::size_t loop;
+    int depth;
+    int slot;
+  };
+  std::vector<Header> open;
+  int depth = 0;
+  for (std::size_t at = 1; at < text.size(); ++at) {
+    const char character = text[at];
+    if (character == ')' || character == '}') --depth;
+    if (!open.empty() && depth < open.back().depth) open.pop_back();
+    if (!open.empty() && character == ';' && depth == open.back().depth) {
+      ++open.back().slot;
+    } else if (!open.empty() && character != ' ') {
+      loops[open.back().loop].at(open.back().slot) = true;
+    }
+    if (character == '(' || character == '{') ++depth;
+    if (character == '"' || character == '\'') {
+      while (++at < text.size() && text[at] != character) at += text[at] == '\\' ? 1 : 0;
+    } else if (text.compare(at, 5, "for (") == 0 && !is_word_character(text[at - 1])) {
+      open.push_back({loops.size(), ++depth, 0});
+      loops.emplace_back();
+      at += 4;
+    }
+  }
+  return loops;
+}
+
+}  // namespace
+
+Stmt Reader::statement(CXCursor cursor) {
+  std::vector<Stmt> steps;
+  const std::size_t outer_scope = scope_.size();
+  append(cursor, steps);
+  scope_.resize(outer_scope);
+  return steps.size() == 1 ? std::move(steps[0])
+                           : ir::make_block(std::move(steps), position(cursor));
+}
+
+void Reader::append(CXCursor cursor, std::vector<Stmt>& out) {
+  const Nesting nesting(depth_);
+  std::vector<Stmt> outer_hoisted = std::exchange(hoisted_, {});
+  const int outer_conditional_depth = std::exchange(conditional_depth_, 0);
+  std::vector<Stmt> steps;
+  try {
+    if (nesting.is_too_deep())
+      throw error(cursor, "statements are nested too deeply here", "use fewer levels");
+    append_unguarded(cursor, steps);
+  } catch (const Error& problem) {
+    defer(problem);
+    steps.push_back(ir::make_statement(ir::with_position(
+        ir::make_builtin(ir::Builtin::Skipped, "code that cannot be modelled", ir::void_type()),
+        position(cursor))));
+  }
+  for (Stmt& step : hoisted_) out.push_back(std::move(step));
+  for (Stmt& step : steps) out.push_back(std::move(step));
+  hoisted_ = std::move(outer_hoisted);
+  conditional_depth_ = outer_conditional_depth;
+}
+
+// What lies between omp_set_lock(&lock) and omp_unset_lock(&lock) is a critical section.
+void Reader::append_all(std::span<const CXCursor> cursors, std::vector<Stmt>& out) {
+  const auto lock_of = [](CXCursor call, const char* function) -> std::string {
+    if (!is_call_of(call, function) || clang_Cursor_getNumArguments(call) != 1) return "";
+    const CXCursor address = unwrapped(clang_Cursor_getArgument(call, 0));
+    if (kind_of(address) != CXCursor_UnaryOperator) return "";
+    const CXCursor lock = children(address)[0];
+    return kind_of(lock) == CXCursor_DeclRefExpr ? name_of(lock) : "";
+  };
+  for (auto next = cursors.begin(); next != cursors.end(); ++next) {
+    const std::string lock = lock_of(*next, "omp_set_lock");
+    const auto release =
+        lock.empty() ? cursors.end() : std::find_if(next, cursors.end(), [&](CXCursor each) {
+          return lock_of(each, "omp_unset_lock") == lock;
+        });
+    if (release == cursors.end()) {
+      append(*next, out);
+      continue;
+    }
+    Stmt critical{.kind = Stmt::Kind::Directive,
+                  .position = position(*next),
+                  .directive = {.kind = ir::Directive::Kind::Critical, .name = lock}};
+    std::vector<Stmt> held;
+    append_all({next + 1, release}, held);
+    for (Stmt& step : held) {  // Its variables outlive the section.
+      if (step.kind != Stmt::Kind::Declare || (step.expr && step.expr->kind == Expr::Kind::List))
+        continue;
+      out.push_back(ir::make_declare(step.variable, nullptr, step.position));
+      step = step.expr ? ir::make_statement(ir::make_assign(
+                             ir::with_position(variable(step.variable), step.position), step.expr))
+                       : Stmt{};
+    }
+    critical.body.push_back(ir::make_block(std::move(held), critical.position));
+    out.push_back(std::move(critical));
+    next = release;
+  }
+}
+
+void Reader::append_unguarded(CXCursor cursor, std::vector<Stmt>& out) {
+  const std::vector<CXCursor> parts = children(cursor);
+  const auto add = [&](Stmt::Kind kind, ExprPtr expr = nullptr) {
+    out.push_back({.kind = kind, .position = position(cursor), .expr = std::move(expr)});
+  };
+  switch (kind_of(cursor)) {
+    case CXCursor_NullStmt:
+      return;
+    case CXCursor_CompoundStmt:
+      add(Stmt::Kind::Block);
+      {
+        const std::size_t outer_scope = scope_.size();
+        append_all(parts, out.back().body);
+        scope_.resize(outer_scope);
+      }
+      return;
+    case CXCursor_DeclStmt:
+      for (const CXCursor declaration : parts) read_declaration(declaration, out);
+      return;
+    case CXCursor_IfStmt:
+      return out.push_back(branch(cursor));
+    case CXCursor_SwitchStmt:
+      return out.push_back(switch_statement(cursor));
+    case CXCursor_WhileStmt:
+    case CXCursor_ForStmt:
+    case CXCursor_DoStmt: {
+      const auto text = directive_text(cursor);
+      return out.push_back(text ? directive(cursor, *text) : loop(cursor));
+    }
+    case CXCursor_BreakStmt:
+      return add(Stmt::Kind::Break);
+    case CXCursor_ContinueStmt:
+      return add(Stmt::Kind::Continue);
+    case CXCursor_ReturnStmt:
+      return add(Stmt::Kind::Return, parts.empty() ? nullptr : expression(parts[0]));
+    case CXCursor_LabelStmt: {
+      append(parts[0], out);
+      Stmt* labelled = out.empty() ? nullptr : &out.back();
+      while (labelled != nullptr && labelled->kind == Stmt::Kind::Directive)
+        labelled = labelled->body.data();
+      if (labelled != nullptr && labelled->kind == Stmt::Kind::Loop)
+        labelled->loop.label = name_of(cursor);
+      return;
+    }
+    case CXCursor_UnexposedStmt:  // One with attributes.
+      if (!parts.empty()) append(parts.back(), out);
+      return;
+    case CXCursor_GotoStmt:
+    case CXCursor_IndirectGotoStmt:
+      throw error(cursor, "goto cannot be modelled", "use break, continue or return");
+    case CXCursor_GCCAsmStmt:
+      throw error(
+          cursor, "inline assembly cannot be modelled",
+          "write it in C, or put it in a function and name that under `skip` in a workload file");
+    case CXCursor_CaseStmt:
+    case CXCursor_DefaultStmt:
+      throw error(cursor, "a case label inside another statement cannot be modelled",
+                  "put every label directly in the switch");
+    default:
+      if (kind_of(unwrapped(cursor)) == CXCursor_StmtExpr)
+        return append(children(unwrapped(cursor))[0], out);
+      add(Stmt::Kind::Expression, expression(cursor));
+  }
+}
+
+Stmt Reader::branch(CXCursor cursor) {
+  const std::vector<CXCursor> parts = children(cursor);
+  const auto arm = [&](std::size_t index) {
+    return index < parts.size() ? statement(parts[index]) : Stmt{};
+  };
+  const ExprPtr condition = expression(parts[0]);
+  if (const auto holds = ir::integer_value(condition)) {
+    std::size_t taken = *holds != 0 ? 1 : 2;
+    // A usage check would end the program, which has no arguments; parameters stand for them.
+    if (taken < parts.size() && mentions_argument_count(parts[0], definitions_[function_]) &&
+        gives_up(parts[taken])) {
+      taken = 3 - taken;
+    }
+    return arm(taken);
+  }
+  Stmt then = arm(1);
+  Stmt choice = ir::make_if(condition, std::move(then), arm(2));
+  choice.position = position(cursor);
+  return choice;
+}
+
+// libclang leaves out the empty slots, and tokens would not show those inside a macro.
+std::array<bool, 3> Reader::for_slots(CXCursor cursor) {
+  const std::size_t filled = children(cursor).size() - 1;
+  if (filled == 0 || filled == 3) return {filled == 3, filled == 3, filled == 3};
+  const CXCursor function = definitions_[function_];
+  std::vector<CXCursor> loops;
+  for_each_below(function, [&](CXCursor part) {
+    if (kind_of(part) == CXCursor_ForStmt) loops.push_back(part);
+    return true;
+  });
+  const auto slots = filled_slots(take(clang_getCursorPrettyPrinted(function, nullptr)));
+  for (std::size_t index = 0; index < loops.size() && loops.size() == slots.size(); ++index) {
+    if (clang_equalLocations(clang_getCursorLocation(loops[index]),
+                             clang_getCursorLocation(cursor)) != 0) {
+      return slots[index];
+    }
+  }
+  throw error(cursor, "cannot tell the parts of this loop's header apart", "fill in all three");
+}
+
+Stmt Reader::loop(CXCursor cursor) {
+  const std::vector<CXCursor> parts = children(cursor);
+  const std::size_t outer_scope = scope_.size();
+  const bool tests_last = kind_of(cursor) == CXCursor_DoStmt;
+  Stmt stmt{.kind = Stmt::Kind::Loop, .position = position(cursor), .body = {Stmt{}, Stmt{}}};
+  stmt.loop.tests_last = tests_last;
+  stmt.loop.label = fmt::format("{}:{}", program_.functions[function_].name, stmt.position.line);
+  const auto slots =
+      kind_of(cursor) == CXCursor_ForStmt ? for_slots(cursor) : std::array{false, true, false};
+  auto next = parts.begin() + (tests_last ? 1 : 0);
+  if (slots[0]) {
+    std::vector<Stmt> first;
+    append(*next++, first);
+    stmt.body[0] =
+        first.size() == 1 ? std::move(first[0]) : ir::make_block(std::move(first), stmt.position);
+  }
+  {
+    const Nesting repeated(conditional_depth_);
+    if (slots[1]) stmt.loop.condition = expression(*next++);
+    if (slots[2]) stmt.loop.advance = expression(*next++);
+  }
+  stmt.body[1] = statement(tests_last ? parts[0] : parts.back());
+  scope_.resize(outer_scope);
+  // do { ... } while (0) wraps a macro's statements, and is no loop.
+  if (tests_last && ir::integer_value(stmt.loop.condition) == 0 &&
+      !jumps_out(stmt.body[1], Stmt::Kind::Break) &&
+      !jumps_out(stmt.body[1], Stmt::Kind::Continue)) {
+    return std::move(stmt.body[1]);
+  }
+  return stmt;
+}
+
+}  // namespace loopcast::c

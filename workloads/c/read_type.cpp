@@ -1,0 +1,176 @@
+// Reads types. libclang gives a variable extent only as a child of the cursor that spells it.
+#include <fmt/core.h>
+
+#include <memory>
+#include <utility>
+
+#include "workloads/c/reader.hpp"
+
+namespace loopcast::c {
+namespace {
+
+using Kind = ir::Type::Kind;
+
+bool is_array(CXType type) {
+  return type.kind == CXType_ConstantArray || type.kind == CXType_IncompleteArray ||
+         type.kind == CXType_VariableArray;
+}
+
+/// Functions, FILE and structs without a definition are only ever pointed at.
+bool is_opaque(CXType type) {
+  if (type.kind == CXType_FunctionProto || type.kind == CXType_FunctionNoProto) return true;
+  return type.kind == CXType_Record &&
+         (clang_Type_getSizeOf(type) < 0 || name_of(clang_getTypeDeclaration(type)) == "_IO_FILE");
+}
+
+TypePtr qualified(ir::Type type, CXType from) {
+  type.is_volatile = clang_isVolatileQualifiedType(from) != 0;
+  type.is_restrict = clang_isRestrictQualifiedType(from) != 0;
+  return std::make_shared<const ir::Type>(std::move(type));
+}
+
+std::vector<CXCursor> fields_of(CXType record) {
+  std::vector<CXCursor> fields;
+  clang_Type_visitFields(
+      record,
+      [](CXCursor field, CXClientData data) {
+        static_cast<std::vector<CXCursor>*>(data)->push_back(field);
+        return CXVisit_Continue;
+      },
+      &fields);
+  return fields;
+}
+
+}  // namespace
+
+bool Reader::has_variable_extent(CXType from) {
+  from = clang_getCanonicalType(from);
+  if (from.kind == CXType_VariableArray) return true;
+  if (from.kind == CXType_Pointer) return has_variable_extent(clang_getPointeeType(from));
+  return is_array(from) && has_variable_extent(clang_getArrayElementType(from));
+}
+
+TypePtr Reader::type(CXType from, CXCursor user) {
+  from = clang_getCanonicalType(from);
+  const auto scalar = [&](Kind kind, bool is_signed = false) {
+    return qualified({.kind = kind, .bytes = clang_Type_getSizeOf(from), .is_signed = is_signed},
+                     from);
+  };
+  if (from.kind >= CXType_Char_U && from.kind <= CXType_ULongLong) return scalar(Kind::Integer);
+  if (from.kind >= CXType_Char_S && from.kind <= CXType_LongLong)
+    return scalar(Kind::Integer, true);
+  switch (from.kind) {
+    case CXType_Void:
+      return ir::void_type();
+    case CXType_Bool:
+      return scalar(Kind::Bool);
+    case CXType_Float16:
+    case CXType_Float:
+    case CXType_Double:
+    case CXType_LongDouble:
+    case CXType_Float128:
+      return scalar(Kind::Float);
+    case CXType_Complex:
+      return scalar(Kind::Complex);
+    case CXType_Enum:
+      return type(clang_getEnumDeclIntegerType(clang_getTypeDeclaration(from)), user);
+    case CXType_Pointer: {
+      const CXType pointee = clang_getPointeeType(from);
+      return qualified(*ir::pointer_to(is_opaque(pointee) ? ir::void_type() : type(pointee, user)),
+                       from);
+    }
+    case CXType_IncompleteArray:
+      return ir::array_of(type(clang_getArrayElementType(from), user), nullptr);
+    case CXType_ConstantArray: {
+      TypePtr array = ir::array_of(type(clang_getArrayElementType(from), user),
+                                   ir::make_integer(clang_getArraySize(from), ir::long_type()));
+      if (array->bytes <= ir::largest_array_bytes) return array;
+      throw error(user, "this array is larger than 64 TiB", "use smaller sizes");
+    }
+    case CXType_Record:
+      return qualified({.kind = Kind::Record,
+                        .bytes = clang_Type_getSizeOf(from),
+                        .record = record_id(from, user)},
+                       from);
+    default:
+      throw error(
+          user, fmt::format("the type '{}' cannot be modelled", take(clang_getTypeSpelling(from))),
+          "use integers of up to 64 bits, floating-point numbers, arrays and structs; write "
+          "vector code as a plain loop");
+  }
+}
+
+TypePtr Reader::written_type(CXCursor cursor, CXType from) {
+  if (!has_variable_extent(from)) return type(from, cursor);
+  std::vector<CXCursor> extents = child_expressions(cursor);
+  const bool ends_in_value =
+      kind_of(cursor) == CXCursor_CStyleCastExpr ||
+      (kind_of(cursor) == CXCursor_VarDecl && !is_null(clang_Cursor_getVarDeclInitializer(cursor)));
+  if (ends_in_value) extents.pop_back();
+  return variable_length_type(from, extents, cursor);
+}
+
+// The outermost extent is the last.
+TypePtr Reader::variable_length_type(CXType from, std::vector<CXCursor>& extents, CXCursor user) {
+  if (!has_variable_extent(from)) return type(from, user);
+  if (from.kind == CXType_Elaborated) from = clang_Type_getNamedType(from);
+  if (from.kind == CXType_Typedef) {
+    const auto found = variable_length_typedefs_.find(clang_getTypeDeclaration(from));
+    if (found != variable_length_typedefs_.end()) return found->second;
+  }
+  if (from.kind == CXType_Pointer) {
+    return qualified(
+        *ir::pointer_to(variable_length_type(clang_getPointeeType(from), extents, user)), from);
+  }
+  if (from.kind == CXType_IncompleteArray) {
+    return ir::array_of(variable_length_type(clang_getArrayElementType(from), extents, user),
+                        nullptr);
+  }
+  if (extents.empty()) {
+    throw error(user, "cannot tell the extents of this variable-length array",
+                "write them in the declaration itself");
+  }
+  if (!is_array(from)) {  // typeof, of an expression or of a type
+    return has_variable_extent(clang_getCursorType(extents.back()))
+               ? expression(extents.back())->type
+               : variable_length_type(clang_getCanonicalType(from), extents, user);
+  }
+  ExprPtr extent = expression(extents.back());
+  extents.pop_back();
+  return ir::array_of(variable_length_type(clang_getArrayElementType(from), extents, user),
+                      std::move(extent));
+}
+
+int Reader::record_id(CXType from, CXCursor user) {
+  const CXCursor declaration = clang_getTypeDeclaration(from);
+  if (const auto failed = unreadable_.find(declaration); failed != unreadable_.end()) {
+    throw Error(failed->second);
+  }
+  const int id = static_cast<int>(program_.records.size());
+  if (const auto [found, is_new] = records_.emplace(declaration, id); !is_new) return found->second;
+  const std::string name = name_of(declaration);
+  program_.records.push_back({.name = is_identifier(name) ? name : fmt::format("unnamed_{}", id),
+                              .is_union = kind_of(declaration) == CXCursor_UnionDecl,
+                              .bytes = clang_Type_getSizeOf(from),
+                              .alignment = clang_Type_getAlignOf(from)});
+  try {
+    for (const CXCursor field : fields_of(from)) {
+      if (clang_Cursor_isBitField(field) != 0) {
+        throw error(field, "bit-fields cannot be modelled",
+                    "use whole integers, with masks and shifts");
+      }
+      const std::string field_name = name_of(field);
+      const std::size_t index = program_.records[id].fields.size();
+      ir::Field read{is_identifier(field_name) ? field_name : fmt::format("unnamed_{}", index),
+                     type(clang_getCursorType(field), user),
+                     clang_Cursor_getOffsetOfField(field) / 8};
+      program_.records[id].fields.push_back(std::move(read));
+    }
+  } catch (const Error& problem) {
+    unreadable_.emplace(declaration, problem);
+    throw;
+  }
+  return id;
+}
+
+}  // namespace loopcast::c

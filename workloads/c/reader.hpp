@@ -1,0 +1,124 @@
+// Turns libclang's cursors into the loop IR. Each group of methods has its own read_*.cpp file.
+#pragma once
+
+#include <array>
+#include <map>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "workloads/c/unit.hpp"
+#include "workloads/ir/build.hpp"
+#include "workloads/ir/fold.hpp"
+
+namespace loopcast::c {
+
+using ir::Expr;
+using ir::ExprPtr;
+using ir::Operator;
+using ir::Stmt;
+using ir::TypePtr;
+
+struct Clause;
+struct InitializerNode;
+
+class Reader {
+ public:
+  Reader(const Unit& unit, const Source& source) : unit_(unit), source_(source) {}
+  Translation read();
+
+ private:
+  // read_program.cpp
+  ir::Position position(CXCursor cursor);
+  Error error(CXCursor cursor, std::string cause, std::string remedy) const;
+  /// Marks the function being read as unsupported, and lets reading go on.
+  void defer(const Error& problem);
+  int function_id(CXCursor definition);
+  void read_function(int id);
+  void read_declaration(CXCursor declaration, std::vector<Stmt>& out);
+  void read_static(CXCursor declaration);
+  int add_variable(CXCursor declaration, TypePtr type, ir::Variable::Storage storage);
+  int add_temporary(const std::string& name, TypePtr type, CXCursor cursor);
+  ExprPtr variable(int id) const;
+
+  // read_type.cpp
+  /// For types without variable extents.
+  TypePtr type(CXType from, CXCursor user);
+  TypePtr type_of(CXCursor cursor) { return type(clang_getCursorType(cursor), cursor); }
+  /// The type that a declaration or a cast spells out, whose extents are among its children.
+  TypePtr written_type(CXCursor cursor, CXType from);
+  TypePtr variable_length_type(CXType from, std::vector<CXCursor>& extents, CXCursor user);
+  int record_id(CXType from, CXCursor user);
+  static bool has_variable_extent(CXType from);
+
+  // read_expr.cpp
+  ExprPtr expression(CXCursor cursor);
+  ExprPtr unplaced_expression(CXCursor cursor);
+  /// Null unless clang can evaluate it.
+  ExprPtr constant(CXCursor cursor);
+  ExprPtr reference(CXCursor cursor);
+  ExprPtr implicit_cast(CXCursor cursor);
+  ExprPtr unary(CXCursor cursor);
+  ExprPtr binary(CXCursor cursor);
+  ExprPtr assignment(CXCursor cursor, const ExprPtr& target, ExprPtr value, Operator op);
+  ExprPtr conditional(CXCursor cursor);
+  ExprPtr member(const ExprPtr& base, const std::string& name) const;
+  ExprPtr statement_expression(CXCursor cursor);
+  static ExprPtr dereference(const ExprPtr& pointer);
+
+  // read_initializer.cpp
+  ExprPtr initializer(CXCursor cursor, const TypePtr& target);
+  void fill(InitializerNode& node, CXCursor list);
+  InitializerNode& part(InitializerNode& node, std::int64_t index, CXCursor cursor);
+  ExprPtr string_variable(CXCursor literal);
+  ExprPtr compound_literal(CXCursor cursor);
+
+  // read_call.cpp
+  ExprPtr call(CXCursor cursor);
+  ExprPtr own_call(CXCursor definition, std::vector<ExprPtr> arguments, CXCursor cursor);
+  ExprPtr skipped_call(CXCursor cursor, const std::string& name);
+  ExprPtr scan_call(CXCursor cursor, const std::string& name);
+  bool is_skipped_call(CXCursor cursor) const;
+
+  // read_stmt.cpp
+  Stmt statement(CXCursor cursor);
+  void append(CXCursor cursor, std::vector<Stmt>& out);
+  void append_all(std::span<const CXCursor> cursors, std::vector<Stmt>& out);
+  void append_unguarded(CXCursor cursor, std::vector<Stmt>& out);
+  Stmt branch(CXCursor cursor);
+  Stmt loop(CXCursor cursor);
+  std::array<bool, 3> for_slots(CXCursor cursor);
+
+  // read_switch.cpp
+  Stmt switch_statement(CXCursor cursor);
+
+  // read_openmp.cpp
+  /// The text of the directive that a marker stands for.
+  static std::optional<std::string> directive_text(CXCursor cursor);
+  Stmt directive(CXCursor cursor, const std::string& text);
+  void read_clause(const Clause& clause, CXCursor cursor, ir::Directive& into);
+  void read_reduction(const std::string& text, CXCursor cursor, ir::Directive& into);
+  Stmt with_copy_in(Stmt region, const std::vector<int>& variables, CXCursor cursor);
+  void read_thread_private(CXCursor assertion);
+  ExprPtr clause_expression(const std::string& text, CXCursor cursor);
+  std::vector<int> clause_variables(const std::string& text, CXCursor cursor);
+  int variable_in_scope(const std::string& name) const;
+
+  const Unit& unit_;
+  const Source& source_;
+  Translation result_;
+  ir::Program& program_ = result_.program;
+  std::vector<CXCursor> definitions_;  ///< By function id.
+  CursorMap<int> functions_, variables_, records_;
+  CursorMap<TypePtr> variable_length_typedefs_;
+  CursorMap<Error> unreadable_;      ///< Declarations that fail only where they are used.
+  CursorMap<ExprPtr> known_values_;  ///< Constants, argc and argv.
+  std::vector<int> scope_;           ///< The variables in scope, innermost last.
+  std::vector<Stmt> hoisted_;        ///< What the statement being read needs before it.
+  int function_ = -1;
+  int depth_ = 0;
+  int conditional_depth_ = 0;  ///< Above 0 where an expression may run never or many times.
+};
+
+}  // namespace loopcast::c

@@ -1,0 +1,39 @@
+// Edits C text before clang reads it. No edit moves a line.
+//
+// libclang hides the statements under OpenMP directives. So each directive becomes a marker in
+// plain C, `while (__loopcast_omp("parallel for")) statement`, whose text the preprocessor expands.
+#pragma once
+
+#include <map>
+#include <set>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace loopcast::c {
+
+inline constexpr std::string_view marker_function = "__loopcast_omp";
+
+struct PreparedText {
+  std::string text;
+  std::vector<int> scop_lines;
+  std::set<std::string> identifiers;  ///< Outside comments and strings.
+};
+
+/// Turns directives into markers, and gives each `#define` of one of `macros` its new value.
+/// `_Pragma` and the `sizeof` of an array type are renamed, for the prelude to define.
+PreparedText prepare_text(std::string_view text, const std::map<std::string, std::string>& macros);
+
+/// What stands for a pragma with this text: a marker, or nothing.
+std::string pragma_marker(std::string_view pragma);
+
+/// Makes `value` the initializer of the constant or enumerator whose name starts at `offset`.
+void replace_initializer(std::string& text, std::size_t offset, const std::string& value);
+
+/// The bytes of a string literal as clang prints it.
+std::string unquote(std::string_view literal);
+
+bool is_word_character(char character);
+bool is_identifier(const std::string& name);
+
+}  // namespace loopcast::c

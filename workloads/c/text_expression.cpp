@@ -1,0 +1,235 @@
+#include "workloads/c/text_expression.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <cctype>
+#include <cerrno>
+#include <cmath>
+#include <cstdlib>
+#include <map>
+#include <memory>
+#include <utility>
+
+#include "workloads/c/source_text.hpp"
+#include "workloads/ir/build.hpp"
+#include "workloads/ir/fold.hpp"
+#include "workloads/ir/print.hpp"
+
+namespace loopcast::c {
+namespace {
+
+using ir::ExprPtr;
+using ir::Operator;
+
+constexpr std::size_t longest_text = 2000;
+
+/// With how tightly each binds. A spelling comes before its own prefixes.
+constexpr std::array<std::pair<Operator, int>, 18> binary_operators{{
+    {Operator::Or, 1},
+    {Operator::And, 2},
+    {Operator::BitOr, 3},
+    {Operator::BitXor, 4},
+    {Operator::BitAnd, 5},
+    {Operator::Equal, 6},
+    {Operator::NotEqual, 6},
+    {Operator::ShiftLeft, 8},
+    {Operator::ShiftRight, 8},
+    {Operator::LessEqual, 7},
+    {Operator::GreaterEqual, 7},
+    {Operator::Less, 7},
+    {Operator::Greater, 7},
+    {Operator::Add, 9},
+    {Operator::Subtract, 9},
+    {Operator::Multiply, 10},
+    {Operator::Divide, 10},
+    {Operator::Remainder, 10},
+}};
+
+class Parser {
+ public:
+  Parser(std::string_view text, const TextScope& scope, const Location& where)
+      : text_(text), rest_(text), scope_(scope), where_(where) {}
+
+  ExprPtr whole() {
+    if (text_.size() > longest_text) fail();
+    ExprPtr value = conditional();
+    if (!peek().empty()) fail();
+    return value;
+  }
+
+ private:
+  [[noreturn]] void fail() const {
+    throw Error(where_, fmt::format("cannot read '{}' as an expression", text_.substr(0, 80)),
+                "use numbers, names, C's operators, min and max");
+  }
+
+  std::string_view peek() {
+    rest_.remove_prefix(std::min(rest_.size(), rest_.find_first_not_of(" \t\n")));
+    return rest_;
+  }
+
+  bool accept(std::string_view symbol) {
+    if (!peek().starts_with(symbol)) return false;
+    rest_.remove_prefix(symbol.size());
+    return true;
+  }
+
+  void expect(std::string_view symbol) {
+    if (!accept(symbol)) fail();
+  }
+
+  std::string word() {
+    peek();
+    std::string name(rest_.begin(),
+                     std::find_if_not(rest_.begin(), rest_.end(), is_word_character));
+    rest_.remove_prefix(name.size());
+    return name;
+  }
+
+  ExprPtr conditional() {
+    ExprPtr condition = binary(1);
+    if (!accept("?")) return condition;
+    const ExprPtr then = conditional();
+    expect(":");
+    const ExprPtr otherwise = conditional();
+    const ir::TypePtr type = ir::common_type(then->type, otherwise->type);
+    return ir::make_conditional(condition, ir::make_cast(type, then),
+                                ir::make_cast(type, otherwise));
+  }
+
+  ExprPtr binary(int loosest) {
+    ExprPtr left = unary();
+    while (true) {
+      const auto* next = std::find_if(
+          binary_operators.begin(), binary_operators.end(),
+          [&](const auto& row) { return peek().starts_with(ir::spelling(row.first)); });
+      if (next == binary_operators.end() || next->second < loosest) return left;
+      accept(ir::spelling(next->first));
+      left = ir::make_converted(next->first, left, binary(next->second + 1));
+    }
+  }
+
+  /// An arithmetic type in parentheses, or null with nothing consumed.
+  ir::TypePtr type_name() {
+    static const std::map<std::string, ir::TypePtr> types{
+        {"char", ir::integer_type(1)}, {"short", ir::integer_type(2)},
+        {"int", ir::integer_type()},   {"unsigned", ir::integer_type(4, false)},
+        {"long", ir::long_type()},     {"size_t", ir::size_type()},
+        {"float", ir::float_type(4)},  {"double", ir::float_type()}};
+    const std::string_view start = rest_;
+    ir::TypePtr type;
+    if (accept("(")) {
+      for (auto found = types.find(word()); found != types.end(); found = types.find(word())) {
+        if (!type || found->first != "int") type = found->second;
+      }
+    }
+    if (type && accept(")")) return type;
+    rest_ = start;
+    return nullptr;
+  }
+
+  ExprPtr unary() {
+    if (accept("+")) return unary();
+    for (const Operator op : {Operator::Negate, Operator::Not, Operator::BitNot}) {
+      if (accept(ir::spelling(op))) return ir::make_unary(op, unary());
+    }
+    if (accept("*")) return pointee(unary());
+    if (const ir::TypePtr type = type_name()) return ir::make_cast(type, unary());
+    ExprPtr value = primary();
+    while (true) {
+      if (accept("[")) {
+        if (!value->type->element) fail();
+        value = ir::make_index(value, conditional());
+        expect("]");
+      } else if (accept("->")) {
+        value = member(pointee(value));
+      } else if (accept(".")) {
+        value = member(value);
+      } else {
+        return value;
+      }
+    }
+  }
+
+  ExprPtr pointee(const ExprPtr& pointer) const {
+    if (!pointer->type->element) fail();
+    return ir::make_expr(ir::Expr::Kind::Dereference, pointer->type->element, {ir::decay(pointer)});
+  }
+
+  ExprPtr member(const ExprPtr& base) {
+    if (!base->type->is_record() || scope_.records == nullptr) fail();
+    const std::string name = word();
+    const std::vector<ir::Field>& fields = (*scope_.records)[base->type->record].fields;
+    const auto field = std::find_if(fields.begin(), fields.end(),
+                                    [&](const ir::Field& each) { return each.name == name; });
+    if (field == fields.end()) fail();
+    return std::make_shared<const ir::Expr>(ir::Expr{.kind = ir::Expr::Kind::Member,
+                                                     .type = field->type,
+                                                     .id = static_cast<int>(field - fields.begin()),
+                                                     .operands = {base}});
+  }
+
+  ExprPtr number() {
+    const std::string digits(rest_);
+    char* integer_end = nullptr;
+    char* real_end = nullptr;
+    const double real = std::strtod(digits.c_str(), &real_end);
+    errno = 0;
+    const std::int64_t integer = std::strtoll(digits.c_str(), &integer_end, 0);
+    const bool is_real = real_end > integer_end;
+    if (real_end == digits.c_str() || (!is_real && errno != 0)) fail();
+    const std::string_view literal =
+        rest_.substr(0, std::max(real_end, integer_end) - digits.c_str());
+    rest_.remove_prefix(literal.size());
+    rest_.remove_prefix(std::min(rest_.size(), rest_.find_first_not_of("uUlLfF")));
+    if (!is_real) return ir::make_integer(integer, ir::long_type());
+    // 1e6 is how people write a count.
+    const bool is_count = literal.find('.') == std::string_view::npos && real == std::floor(real);
+    return is_count ? ir::make_cast(ir::long_type(), ir::make_float(real)) : ir::make_float(real);
+  }
+
+  ExprPtr primary() {
+    if (accept("(")) {
+      ExprPtr inner = conditional();
+      expect(")");
+      return inner;
+    }
+    if (peek().empty()) fail();
+    if (std::isdigit(static_cast<unsigned char>(rest_[0])) != 0 || rest_[0] == '.') return number();
+    const std::string name = word();
+    if (name.empty()) fail();
+    if (name == "sizeof") {
+      const ir::TypePtr type = type_name();
+      ExprPtr size = ir::size_of(type ? type : unary()->type);
+      if (!size) fail();
+      return size;
+    }
+    if (!accept("(")) return scope_.value(name);
+    std::vector<ExprPtr> arguments;
+    while (!accept(")")) {
+      if (!arguments.empty()) expect(",");
+      arguments.push_back(conditional());
+    }
+    if ((name == "min" || name == "max") && arguments.size() == 2) {
+      return ir::make_converted(name == "min" ? Operator::Min : Operator::Max, arguments[0],
+                                arguments[1]);
+    }
+    if (!scope_.call) fail();
+    return scope_.call(name, std::move(arguments));
+  }
+
+  std::string_view text_;
+  std::string_view rest_;
+  const TextScope& scope_;
+  const Location& where_;
+};
+
+}  // namespace
+
+ExprPtr parse_expression(std::string_view text, const TextScope& scope, const Location& where) {
+  return Parser(text, scope, where).whole();
+}
+
+}  // namespace loopcast::c

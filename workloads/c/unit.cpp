@@ -1,0 +1,285 @@
+#include "workloads/c/unit.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "common/text_file.hpp"
+#include "workloads/c/headers.hpp"
+
+namespace loopcast::c {
+namespace {
+
+struct Diagnostic {
+  std::string text;
+  CXSourceLocation location;
+  bool is_error = false;
+};
+
+std::vector<Diagnostic> diagnostics(CXTranslationUnit unit) {
+  std::vector<Diagnostic> found;
+  for (unsigned index = 0; index < clang_getNumDiagnostics(unit); ++index) {
+    CXDiagnostic diagnostic = clang_getDiagnostic(unit, index);
+    found.push_back({take(clang_getDiagnosticSpelling(diagnostic)),
+                     clang_getDiagnosticLocation(diagnostic),
+                     clang_getDiagnosticSeverity(diagnostic) >= CXDiagnostic_Error});
+    clang_disposeDiagnostic(diagnostic);
+  }
+  return found;
+}
+
+std::string remedy_for(const std::string& cause) {
+  if (cause.find("file not found") != std::string::npos) {
+    return "name the folder that holds it with -I, or under `include` in the workload";
+  }
+  if (cause.starts_with("use of undeclared identifier")) {
+    return "declare it, or give it a value with --set NAME=VALUE or -D";
+  }
+  return "loopcast reads C17 with GNU extensions: check that a C compiler takes the file, with the "
+         "same -D, -I and parameter values";
+}
+
+bool is_constant(CXCursor declaration) {
+  if (kind_of(declaration) == CXCursor_EnumConstantDecl) return true;
+  const CXType type = clang_getCanonicalType(clang_getCursorType(declaration));
+  return kind_of(declaration) == CXCursor_VarDecl && clang_isConstQualifiedType(type) != 0 &&
+         type.kind >= CXType_Bool && type.kind <= CXType_LongDouble &&
+         !is_null(clang_Cursor_getVarDeclInitializer(declaration));
+}
+
+/// The variables, parameters and enumerators called `name`, at any depth.
+std::vector<CXCursor> declarations_of(const std::string& name, const std::vector<CXCursor>& roots) {
+  std::vector<CXCursor> found;
+  const auto visit = [&](CXCursor cursor) {
+    const CXCursorKind kind = kind_of(cursor);
+    if ((kind == CXCursor_VarDecl || kind == CXCursor_ParmDecl ||
+         kind == CXCursor_EnumConstantDecl) &&
+        name_of(cursor) == name) {
+      found.push_back(cursor);
+    }
+    return clang_isExpression(kind) == 0;
+  };
+  for (const CXCursor root : roots) {
+    visit(root);
+    for_each_below(root, visit);
+  }
+  return found;
+}
+
+bool has_constant_value(CXCursor declaration) {
+  CXEvalResult value = clang_Cursor_Evaluate(declaration);
+  if (value == nullptr) return false;
+  clang_EvalResult_dispose(value);
+  return true;
+}
+
+}  // namespace
+
+Unit::Unit(const Source& source)
+    : source_(source),
+      index_(clang_createIndex(0, 0), clang_disposeIndex),
+      unit_(nullptr, clang_disposeTranslationUnit) {
+  files_[source.path] = prepare_text(source.file.text, source.params);
+  for (const std::string& define : source.defines) {
+    const auto param = source.params.find(define.substr(0, define.find('=')));
+    if (param != source.params.end()) defined_params_.insert(*param);
+  }
+  do {
+    parse();
+  } while (prepare_headers() || define_undeclared_params() || expand_pragma_operators() ||
+           replace_constants());
+  throw_first_error();
+}
+
+void Unit::parse() {
+  std::string first_lines(prelude());
+  first_lines += pragma_definitions_.empty()
+                     ? "#define _PragmL(text) __loopcast_report(__COUNTER__, text)\n"
+                     : "#define _PragmL(text) __loopcast_pragma(__COUNTER__)\n";
+  first_lines += pragma_definitions_;
+  for (const auto& [name, value] : defined_params_) {
+    first_lines += fmt::format("#undef {0}\n#define {0} {1}\n", name, value);
+  }
+  const std::string own_dir(own_include_dir);
+  std::map<std::string, std::string_view> texts{{own_dir + "/prelude.h", first_lines}};
+  for (const auto& header : own_headers()) {
+    texts[fmt::format("{}/{}", own_dir, header.name)] = header.text;
+  }
+  for (const auto& [path, file] : files_) texts[path] = file.text;
+  std::vector<CXUnsavedFile> unsaved;
+  unsaved.reserve(texts.size());
+  for (const auto& [path, text] : texts)
+    unsaved.push_back({path.c_str(), text.data(), text.size()});
+
+  // Without warnings clang takes implicit declarations and the like, as GCC 12 does.
+  std::vector<std::string> flags{"-xc",
+                                 "-std=gnu17",
+                                 "-Wno-everything",
+                                 "-W#pragma-messages",
+                                 "-ferror-limit=0",
+                                 "-fno-spell-checking",
+                                 "-D_OPENMP=201511",
+                                 "-isystem",
+                                 own_dir,
+                                 "-include",
+                                 own_dir + "/prelude.h"};
+  for (const std::string& define : source_.defines) flags.insert(flags.end(), {"-D", define});
+  for (const std::string& folder : source_.include_dirs) flags.insert(flags.end(), {"-I", folder});
+  std::vector<const char*> arguments;
+  arguments.reserve(flags.size());
+  for (const std::string& flag : flags) arguments.push_back(flag.c_str());
+
+  unit_.reset(clang_parseTranslationUnit(
+      index_.get(), source_.path.c_str(), arguments.data(), static_cast<int>(arguments.size()),
+      unsaved.data(), unsaved.size(), CXTranslationUnit_DetailedPreprocessingRecord));
+  if (!unit_) throw Error({source_.file.name}, "clang could not read this file", remedy_for(""));
+  collect_declarations();
+}
+
+void Unit::collect_declarations() {
+  declarations_.clear();
+  macros_.clear();
+  for (const CXCursor cursor : children(clang_getTranslationUnitCursor(unit_.get()))) {
+    if (is_in_system_header(cursor)) continue;
+    if (clang_isDeclaration(kind_of(cursor)) != 0) {
+      declarations_.push_back(cursor);
+    } else if (kind_of(cursor) == CXCursor_MacroDefinition &&
+               clang_Cursor_isMacroFunctionLike(cursor) == 0) {
+      std::string name = name_of(cursor);
+      if (!name.starts_with('_') || source_.params.contains(name)) {
+        macros_[std::move(name)] = macro_value(cursor);
+      }
+    }
+  }
+}
+
+std::string Unit::macro_value(CXCursor definition) const {
+  CXToken* tokens = nullptr;
+  unsigned count = 0;
+  clang_tokenize(unit_.get(), clang_getCursorExtent(definition), &tokens, &count);
+  std::string value;
+  for (unsigned index = 1; index < count; ++index) {
+    if (clang_getTokenKind(tokens[index]) == CXToken_Comment) continue;
+    value += (value.empty() ? "" : " ") + take(clang_getTokenSpelling(unit_.get(), tokens[index]));
+  }
+  clang_disposeTokens(unit_.get(), tokens, count);
+  return value;
+}
+
+bool Unit::prepare_headers() {
+  std::vector<CXFile> included;
+  clang_getInclusions(
+      unit_.get(),
+      [](CXFile file, CXSourceLocation*, unsigned, CXClientData data) {
+        static_cast<std::vector<CXFile>*>(data)->push_back(file);
+      },
+      &included);
+  bool changed = false;
+  for (CXFile file : included) {
+    const std::string path = take(clang_getFileName(file));
+    if (files_.contains(path) || path.starts_with(own_include_dir) || is_main_file(file) ||
+        clang_Location_isInSystemHeader(clang_getLocationForOffset(unit_.get(), file, 0)) != 0) {
+      continue;
+    }
+    std::size_t size = 0;
+    const char* bytes = clang_getFileContents(unit_.get(), file, &size);
+    const std::string text = bytes != nullptr ? std::string(bytes, size) : "";
+    files_[path] = prepare_text(read_text_file(path), source_.params);
+    changed |= files_[path].text != text;
+  }
+  return changed;
+}
+
+bool Unit::define_undeclared_params() {
+  bool changed = false;
+  for (const auto& param : source_.params) {
+    const std::string& name = param.first;
+    const auto mentions = [&](const auto& file) { return file.second.identifiers.contains(name); };
+    if (macros_.contains(name) || defined_params_.contains(name)) {
+      applied_params_.insert(name);
+    } else if (std::any_of(files_.begin(), files_.end(), mentions) &&
+               declarations_of(name, declarations_).empty()) {
+      defined_params_.insert(param);
+      changed = true;
+    }
+  }
+  return changed;
+}
+
+// The text of a _Pragma is known only after expansion. A first parse reports each by its number.
+bool Unit::expand_pragma_operators() {
+  if (!pragma_definitions_.empty()) return false;
+  for (const Diagnostic& diagnostic : diagnostics(unit_.get())) {
+    if (!diagnostic.text.starts_with("__loopcast_pragma_")) continue;
+    const std::size_t gap = std::min(diagnostic.text.find(' '), diagnostic.text.size());
+    pragma_definitions_ += fmt::format("#define {} {}\n", diagnostic.text.substr(0, gap),
+                                       pragma_marker(diagnostic.text.substr(gap)));
+  }
+  return !pragma_definitions_.empty();
+}
+
+// clang folds constants into array extents and other constants, so these change in the text.
+bool Unit::replace_constants() {
+  std::map<std::pair<std::string, unsigned>, std::string, std::greater<>> edits;
+  for (const auto& [name, value] : source_.params) {
+    if (applied_params_.contains(name)) continue;
+    const std::vector<CXCursor> found = declarations_of(name, declarations_);
+    const bool only_constants = std::all_of(found.begin(), found.end(), is_constant);
+    for (const CXCursor declaration : found) {
+      if (!is_constant(declaration)) continue;
+      const CXCursor scope = clang_getCursorSemanticParent(declaration);
+      const bool in_helper = kind_of(scope) == CXCursor_FunctionDecl && name_of(scope) != "main";
+      if (in_helper && !(only_constants && has_constant_value(declaration))) continue;
+      const FilePlace place = place_of(clang_getCursorLocation(declaration));
+      const auto file = files_.find(take(clang_getFileName(place.file)));
+      if (file == files_.end() || file->second.text.compare(place.offset, name.size(), name) != 0) {
+        continue;
+      }
+      edits[{file->first, place.offset}] = value;
+      applied_params_.insert(name);
+    }
+  }
+  for (const auto& [place, value] : edits) {
+    replace_initializer(files_[place.first].text, place.second, value);
+  }
+  return !edits.empty();
+}
+
+void Unit::throw_first_error() const {
+  for (const Diagnostic& diagnostic : diagnostics(unit_.get())) {
+    if (diagnostic.is_error) {
+      throw Error(locate(diagnostic.location), diagnostic.text, remedy_for(diagnostic.text));
+    }
+  }
+}
+
+bool Unit::is_main_file(CXFile file) const {
+  return file != nullptr && take(clang_getFileName(file)) == source_.path;
+}
+
+Location Unit::locate(CXSourceLocation location) const {
+  const FilePlace place = place_of(location);
+  const int line = static_cast<int>(place.line);
+  const int column = static_cast<int>(place.column);
+  if (place.file == nullptr) return {source_.file.name};
+  if (is_main_file(place.file)) {
+    return {source_.file.name, line + source_.file.first_line - 1, column};
+  }
+  std::string name = take(clang_getFileName(place.file));
+  if (name.starts_with(own_include_dir)) return {source_.file.name};
+  return {std::move(name), line, column};
+}
+
+bool Unit::holds_scop(CXCursor function) const {
+  const CXSourceRange extent = clang_getCursorExtent(function);
+  const FilePlace start = place_of(clang_getRangeStart(extent));
+  const unsigned last_line = place_of(clang_getRangeEnd(extent)).line;
+  const auto file = files_.find(take(clang_getFileName(start.file)));
+  if (file == files_.end()) return false;
+  const std::vector<int>& lines = file->second.scop_lines;
+  return std::any_of(lines.begin(), lines.end(),
+                     [&](unsigned line) { return line >= start.line && line <= last_line; });
+}
+
+}  // namespace loopcast::c

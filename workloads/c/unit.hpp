@@ -1,0 +1,52 @@
+// A C file parsed by libclang, with OpenMP markers in place and parameters applied.
+#pragma once
+
+#include <map>
+#include <memory>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "workloads/c/cursor.hpp"
+#include "workloads/c/front_end.hpp"
+#include "workloads/c/source_text.hpp"
+
+namespace loopcast::c {
+
+class Unit {
+ public:
+  /// Throws at the first error that clang finds.
+  explicit Unit(const Source& source);
+
+  /// The declarations at file scope outside system headers, in order.
+  const std::vector<CXCursor>& declarations() const { return declarations_; }
+  const std::map<std::string, std::string>& macros() const { return macros_; }
+  const std::set<std::string>& applied_params() const { return applied_params_; }
+  bool holds_scop(CXCursor function) const;
+  bool is_main_file(CXFile file) const;
+  /// Inside a workload file, the line is that file's.
+  Location locate(CXSourceLocation location) const;
+
+ private:
+  void parse();
+  void collect_declarations();
+  std::string macro_value(CXCursor definition) const;
+  // Each of these returns whether it changed what clang is given.
+  bool prepare_headers();
+  bool define_undeclared_params();
+  bool expand_pragma_operators();
+  bool replace_constants();
+  void throw_first_error() const;
+
+  const Source& source_;
+  std::map<std::string, PreparedText> files_;  ///< The user's, by clang's name for them.
+  std::map<std::string, std::string> defined_params_;
+  std::string pragma_definitions_;
+  std::set<std::string> applied_params_;
+  std::map<std::string, std::string> macros_;
+  std::vector<CXCursor> declarations_;
+  std::unique_ptr<void, void (*)(CXIndex)> index_;
+  std::unique_ptr<CXTranslationUnitImpl, void (*)(CXTranslationUnit)> unit_;
+};
+
+}  // namespace loopcast::c

@@ -1,0 +1,59 @@
+#include "workloads/driver/checks.hpp"
+
+#include <fmt/core.h>
+
+#include <set>
+#include <string>
+
+#include "common/text.hpp"
+#include "workloads/c/library.hpp"
+#include "workloads/driver/flow.hpp"
+#include "workloads/ir/fold.hpp"
+#include "workloads/ir/walk.hpp"
+
+namespace loopcast::driver {
+namespace {
+
+void refuse_input(const ir::Program& program, const std::vector<int>& functions) {
+  const std::set<int> steering = steering_variables(program, functions);
+  for_each_setting(program, functions, [&](int id, const ir::ExprPtr& value) {
+    const ir::Expr* input = find_input(value);
+    const ir::Variable& variable = program.variables[id];
+    if (input == nullptr || !steering.contains(id) || !value->type->is_integer()) return;
+    throw Error(
+        program.locate(input->position),
+        fmt::format("'{}' is read at run time, and loop bounds or subscripts depend on it",
+                    variable.name),
+        variable.type->is_integer()
+            ? fmt::format("give it with --set {}=VALUE, or choose another function with --entry",
+                          variable.name)
+            : c::explain_unknown_call("scanf").second);
+  });
+}
+
+}  // namespace
+
+void require_supported(const ir::Program& program, int function) {
+  for (const int id : ir::reachable_functions(program, function)) {
+    if (const auto& problem = program.functions[id].unsupported) throw Error(*problem);
+  }
+}
+
+void check_reached_code(ir::Program& program) {
+  require_supported(program, program.driver);
+  const std::vector<int> functions = ir::reachable_functions(program, program.driver);
+  refuse_input(program, functions);
+  std::set<std::string> skipped;
+  for (const int id : ir::reachable_functions(program, program.entry)) {
+    ir::for_each_expr(program.functions[id].body, [&](const ir::Expr& expr) {
+      if (ir::is_builtin(expr, ir::Builtin::Skipped) && expr.name != "argv")
+        skipped.insert(expr.name);
+    });
+  }
+  if (!skipped.empty()) {
+    program.notes.push_back("calls that are skipped and take no time: " +
+                            join(std::vector<std::string>(skipped.begin(), skipped.end()), ", "));
+  }
+}
+
+}  // namespace loopcast::driver

@@ -1,0 +1,183 @@
+#include "workloads/driver/context.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <memory>
+#include <utility>
+
+#include "workloads/driver/entry.hpp"
+#include "workloads/driver/flow.hpp"
+#include "workloads/ir/build.hpp"
+#include "workloads/ir/fold.hpp"
+#include "workloads/ir/walk.hpp"
+
+namespace loopcast::driver {
+namespace {
+
+using ir::Expr;
+using ir::ExprPtr;
+using ir::Stmt;
+
+/// Whether any scalar inside an object of `type` is of `kind`.
+bool holds(const ir::Program& program, const ir::Type& type, ir::Type::Kind kind) {
+  if (type.is_array()) return holds(program, *type.element, kind);
+  if (!type.is_record()) return type.kind == kind;
+  const std::vector<ir::Field>& fields = program.records[type.record].fields;
+  return std::any_of(fields.begin(), fields.end(),
+                     [&](const ir::Field& field) { return holds(program, *field.type, kind); });
+}
+
+/// Changes an argument at its source, so that main allocates for the new size too.
+ExprPtr with_argument(ir::Program& program, const ExprPtr& call, std::size_t index,
+                      const ExprPtr& value) {
+  const ExprPtr& passed = ir::without_casts(call->operands[index]);
+  if (passed->kind == Expr::Kind::Variable) {
+    const ir::Variable& variable = program.variables[passed->id];
+    if (variable.storage != ir::Variable::Storage::Parameter) {
+      override_variable(program, passed->id, ir::make_cast(variable.type, value));
+    } else if (const CallSite outer = first_call(program, variable.function); outer.call) {
+      const std::vector<int>& parameters = program.functions[variable.function].parameters;
+      const auto at =
+          std::find(parameters.begin(), parameters.end(), passed->id) - parameters.begin();
+      const ExprPtr changed = with_argument(program, outer.call, at, value);
+      ir::rewrite(program.functions[outer.caller].body, [&](const ExprPtr& expr) {
+        return expr->kind == Expr::Kind::Call && expr->operands == outer.call->operands &&
+                       expr->id == changed->id
+                   ? changed
+                   : expr;
+      });
+    }
+  }
+  auto changed = std::make_shared<Expr>(*call);
+  changed->operands[index] = ir::make_cast(call->operands[index]->type, value);
+  return changed;
+}
+
+ExprPtr skipped(const Expr& call, const std::string& name) {
+  return ir::with_position(ir::make_builtin(ir::Builtin::Skipped, name, call.type), call.position);
+}
+
+/// Puts the timed `call` before the first statement that calls the entry, outside any directive.
+bool insert_timed(Stmt& parent, const ExprPtr& call) {
+  const auto is_call = [&](const Expr& expr) {
+    return expr.kind == Expr::Kind::Call && expr.id == call->id;
+  };
+  for (auto child = parent.body.begin(); child != parent.body.end(); ++child) {
+    if (!ir::any_expr(child->expr, is_call) && !ir::any_expr(child->loop.condition, is_call)) {
+      if (child->kind != Stmt::Kind::Directive && insert_timed(*child, call)) return true;
+      continue;
+    }
+    Stmt timed{
+        .kind = Stmt::Kind::Timed, .position = child->position, .body = {ir::make_statement(call)}};
+    if (child->kind == Stmt::Kind::Declare && parent.kind == Stmt::Kind::Block) {
+      child->expr = nullptr;  // Later statements still name the variable.
+      parent.body.insert(child, std::move(timed));
+    } else {
+      *child = std::move(timed);
+    }
+    return true;
+  }
+  return false;
+}
+
+std::optional<Error> first_problem(const ir::Program& program, int function) {
+  for (const int id : ir::reachable_functions(program, function)) {
+    if (program.functions[id].unsupported) return program.functions[id].unsupported;
+  }
+  return std::nullopt;
+}
+
+/// The program ends with the timed call, so what cannot be modelled after it does not matter.
+void forget_problems_after(ir::Program& program, int function, int line) {
+  ir::Function& caller = program.functions[function];
+  if (caller.unsupported && caller.unsupported->where().line > line) caller.unsupported.reset();
+  ir::rewrite(caller.body, [&](const ExprPtr& expr) {
+    const bool is_late = expr->kind == Expr::Kind::Call && expr->position.line > line;
+    return is_late && first_problem(program, expr->id)
+               ? skipped(*expr, program.functions[expr->id].name)
+               : expr;
+  });
+}
+
+}  // namespace
+
+std::optional<Need> find_need(const ir::Program& program, int setup,
+                              const std::set<std::string>& given) {
+  using Kind = ir::Type::Kind;
+  const std::vector<int> inside = ir::reachable_functions(program, program.entry);
+  std::vector<int> outside = all_functions(program);
+  std::erase_if(
+      outside, [&](int id) { return std::find(inside.begin(), inside.end(), id) != inside.end(); });
+  const std::set<int> steering = steering_variables(program, inside);
+  const std::set<int> changed_outside = changed_variables(program, outside);
+  const std::set<int> prepared =
+      setup < 0 ? std::set<int>{}
+                : changed_variables(program, ir::reachable_functions(program, setup));
+  const std::set<int> changed_inside = changed_variables(program, inside);
+  const std::vector<int>& parameters = program.functions[program.entry].parameters;
+  const ExprPtr call = first_call(program, program.entry).call;
+  std::set<int> counters;
+  for (const ir::FoundLoop& found : ir::all_loops(program)) {
+    if (found.stmt->loop.counted && found.function == program.entry)
+      counters.insert(found.stmt->loop.counted->counter);
+  }
+
+  std::optional<Need> lesser;
+  for (const int id : mentioned_variables(program, inside)) {
+    const ir::Variable& variable = program.variables[id];
+    const ir::Type& type = *variable.type;
+    if (given.contains(variable.name) || prepared.contains(id)) continue;
+    if (const auto at = std::find(parameters.begin(), parameters.end(), id);
+        at != parameters.end()) {
+      const ir::Type& content = type.is_pointer() ? *type.element : type;
+      if (type.is_integer()
+              ? !call || !constant_value(program, call->operands[at - parameters.begin()])
+              : steering.contains(id) || holds(program, content, Kind::Pointer)) {
+        return Need{id, true};
+      }
+    } else if (variable.storage == ir::Variable::Storage::Static && changed_outside.contains(id)) {
+      const bool has_pointers = holds(program, type, Kind::Pointer);
+      if (!has_pointers && !holds(program, type, Kind::Integer) &&
+          !holds(program, type, Kind::Bool))
+        continue;
+      // A global counter is set by every function that uses it.
+      if (counters.contains(id)) continue;
+      const bool is_vital =
+          !variable.initializer &&
+          (has_pointers || (steering.contains(id) && !changed_inside.contains(id)));
+      if (is_vital) return Need{id, true};
+      if (!lesser) lesser = Need{id, false};
+    }
+  }
+  return lesser;
+}
+
+std::optional<Error> time_within_main(ir::Program& program, const Params& params) {
+  const int main = ir::find_function(program, "main");
+  ir::Program changed = program;
+  CallSite site = first_call(changed, changed.entry);
+  const std::vector<int>& parameters = program.functions[program.entry].parameters;
+  for (std::size_t index = 0; index < parameters.size(); ++index) {
+    const ir::Variable& parameter = program.variables[parameters[index]];
+    if (const Document* param = params.find(parameter.name);
+        param != nullptr && !parameter.type->is_pointer()) {
+      site.call =
+          with_argument(changed, site.call, index, params.value_for(*param, parameter.type));
+    }
+  }
+  if (!insert_timed(changed.functions[site.caller].body, site.call)) {
+    return Error(program.locate(site.call->position),
+                 fmt::format("'{}' is called inside an OpenMP region, so it cannot be timed alone",
+                             program.functions[program.entry].name),
+                 fmt::format("use --entry {}", program.functions[site.caller].name));
+  }
+  for (CallSite level = site; level.call; level = first_call(changed, level.caller)) {
+    forget_problems_after(changed, level.caller, level.call->position.line);
+  }
+  if (auto problem = first_problem(changed, main)) return problem;
+  program = std::move(changed);
+  return std::nullopt;
+}
+
+}  // namespace loopcast::driver

@@ -1,0 +1,16 @@
+// Writes the function that both backends run: it prepares the entry's input, and times its call.
+#pragma once
+
+#include <map>
+#include <string>
+
+#include "workloads/driver/arrays.hpp"
+
+namespace loopcast::driver {
+
+/// Sets `program.driver`, and throws if it reaches anything that cannot be modelled. `setup` is a
+/// function or -1. Returns the integer arguments of the entry, by name.
+std::map<std::string, std::string> add_driver(ir::Program& program, int setup,
+                                              const ArrayData& data, Params params);
+
+}  // namespace loopcast::driver

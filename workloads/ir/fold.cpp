@@ -1,0 +1,140 @@
+#include "workloads/ir/fold.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <memory>
+#include <optional>
+#include <utility>
+
+#include "workloads/ir/build.hpp"
+
+namespace loopcast::ir {
+namespace {
+
+TypePtr promoted(const TypePtr& type) {
+  return type->is_integer() && type->bytes < 4 ? integer_type() : type;
+}
+
+/// The size of the real part; 0 for an integer.
+std::int64_t precision(const Type& type) {
+  if (type.kind == Type::Kind::Complex) return type.bytes / 2;
+  return type.is_floating() ? type.bytes : 0;
+}
+
+std::optional<double> fold_floats(Operator op, double a, double b) {
+  switch (op) {
+    case Operator::Add:
+      return a + b;
+    case Operator::Subtract:
+      return a - b;
+    case Operator::Multiply:
+      return a * b;
+    case Operator::Divide:
+      return a / b;
+    default:
+      return std::nullopt;
+  }
+}
+
+ExprPtr fold_binary(const ExprPtr& expr) {
+  const ExprPtr& left = expr->operands[0];
+  const ExprPtr& right = expr->operands[1];
+  if (left->kind == Expr::Kind::Integer) return make_binary(expr->op, left, right);
+  const auto value = fold_floats(expr->op, left->real, right->real);
+  // A literal holds no more than a double's digits.
+  return value && std::isfinite(*value) && expr->type->bytes <= 8
+             ? with_position(make_float(*value, expr->type), expr->position)
+             : expr;
+}
+
+}  // namespace
+
+TypePtr common_type(const TypePtr& a, const TypePtr& b) {
+  if (const std::int64_t bytes = std::max(precision(*a), precision(*b)); bytes > 0) {
+    if (a->kind != Type::Kind::Complex && b->kind != Type::Kind::Complex) return float_type(bytes);
+    return std::make_shared<const Type>(Type{.kind = Type::Kind::Complex, .bytes = 2 * bytes});
+  }
+  const TypePtr left = promoted(a);
+  const TypePtr right = promoted(b);
+  const Type& wider = left->bytes > right->bytes ? *left : *right;
+  return integer_type(wider.bytes, left->bytes == right->bytes ? left->is_signed && right->is_signed
+                                                               : wider.is_signed);
+}
+
+ExprPtr make_converted(Operator op, ExprPtr left, ExprPtr right) {
+  if (op == Operator::ShiftLeft || op == Operator::ShiftRight) {
+    left = make_cast(promoted(left->type), left);
+  } else if (op != Operator::And && op != Operator::Or && !left->type->is_pointer()) {
+    const TypePtr type = common_type(left->type, right->type);
+    left = make_cast(type, left);
+    right = make_cast(type, right);
+  }
+  return fold(make_binary(op, std::move(left), std::move(right)));
+}
+
+ExprPtr make_conditional(ExprPtr condition, ExprPtr then, ExprPtr otherwise) {
+  if (const auto holds = integer_value(condition)) return *holds != 0 ? then : otherwise;
+  TypePtr type = then->type;
+  return make_expr(Expr::Kind::Conditional, std::move(type),
+                   {std::move(condition), std::move(then), std::move(otherwise)});
+}
+
+ExprPtr fold(const ExprPtr& expr) {
+  const auto& operands = expr->operands;
+  if (operands.empty() || !is_literal(operands[0])) return expr;
+  switch (expr->kind) {
+    case Expr::Kind::Cast:
+      return make_cast(expr->type, operands[0]);
+    case Expr::Kind::Unary:
+      return make_unary(expr->op, operands[0]);
+    case Expr::Kind::Conditional:
+      return make_conditional(operands[0], operands[1], operands[2]);
+    case Expr::Kind::Binary:
+      return operands[0]->kind == operands[1]->kind ? fold_binary(expr) : expr;
+    default:
+      return expr;
+  }
+}
+
+bool is_literal(const ExprPtr& expr) {
+  return expr && (expr->kind == Expr::Kind::Integer || expr->kind == Expr::Kind::Float);
+}
+
+ExprPtr with_position(const ExprPtr& expr, const Position& position) {
+  auto copy = std::make_shared<Expr>(*expr);
+  copy->position = position;
+  return copy;
+}
+
+ExprPtr make_builtin(Builtin builtin, std::string name, TypePtr type,
+                     std::vector<ExprPtr> operands) {
+  auto call =
+      std::make_shared<Expr>(*make_expr(Expr::Kind::Builtin, std::move(type), std::move(operands)));
+  call->builtin = builtin;
+  call->name = std::move(name);
+  return call;
+}
+
+bool is_builtin(const Expr& expr, Builtin builtin) {
+  return expr.kind == Expr::Kind::Builtin && expr.builtin == builtin;
+}
+
+int root_variable(const ExprPtr& expr) {
+  switch (expr->kind) {
+    case Expr::Kind::Variable:
+      return expr->id;
+    case Expr::Kind::Binary:
+      return expr->type->is_pointer() ? root_variable(expr->operands[0]) : -1;
+    case Expr::Kind::Assign:
+    case Expr::Kind::Cast:
+    case Expr::Kind::Index:
+    case Expr::Kind::Member:
+    case Expr::Kind::Dereference:
+    case Expr::Kind::AddressOf:
+      return root_variable(expr->operands[0]);
+    default:
+      return -1;
+  }
+}
+
+}  // namespace loopcast::ir

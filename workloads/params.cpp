@@ -1,0 +1,124 @@
+#include "workloads/params.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "common/quantity.hpp"
+#include "common/suggest.hpp"
+#include "common/text.hpp"
+#include "workloads/c/source_text.hpp"
+#include "workloads/c/text_expression.hpp"
+#include "workloads/ir/build.hpp"
+#include "workloads/ir/fold.hpp"
+
+namespace loopcast {
+
+void Params::set(Document setting) {
+  const std::string name = setting.key;
+  if (!c::is_identifier(name)) {
+    throw Error(setting.where, "unknown parameter " + in_quotes(name),
+                "a parameter is named like a C macro or variable");
+  }
+  setting.text = std::string(trim(setting.as_text()));
+  if (setting.text.empty() || setting.text.find_first_of("\n\r\\#;") != std::string::npos) {
+    throw Error(setting.where,
+                fmt::format("{} cannot be the value of {}", in_quotes(setting.text), name),
+                "give a number, a type or an expression on one line");
+  }
+  given_.set(name, std::move(setting));
+}
+
+void Params::add_constant(const std::string& name, std::string text) {
+  constants_[name] = std::move(text);
+}
+
+std::map<std::string, std::string> Params::as_c_text() const {
+  std::map<std::string, std::string> texts;
+  for (const Document& param : given()) {
+    std::string text = param.text;
+    const auto whole = parse_integer(text);
+    if (whole && text.find('.') == std::string::npos) text = std::to_string(*whole);
+    if (text == "true" || text == "false") text = text == "true" ? "1" : "0";
+    const bool has_operator = text.find_first_of("+-*/%<>?&|^") != std::string::npos;
+    texts[param.key] = has_operator ? "(" + text + ")" : text;
+  }
+  return texts;
+}
+
+ir::ExprPtr Params::evaluate(const std::string& text, const Location& where,
+                             std::vector<std::string>& open) const {
+  if (const auto whole = parse_integer(text)) return ir::make_integer(*whole, ir::long_type());
+  if (text == "true" || text == "false") return ir::make_integer(text == "true" ? 1 : 0);
+  c::TextScope scope;
+  scope.value = [&](const std::string& name) {
+    const Document* param = find(name);
+    if (param == nullptr && !constants_.contains(name)) {
+      std::vector<std::string_view> names;
+      for (const Document& each : given()) names.emplace_back(each.key);
+      for (const auto& [each, value] : constants_) names.emplace_back(each);
+      throw unknown_name(where, "name", name, names);
+    }
+    if (std::find(open.begin(), open.end(), name) != open.end()) {
+      throw Error(where, in_quotes(name) + " is defined in terms of itself", "give it a number");
+    }
+    open.push_back(name);
+    ir::ExprPtr value = param != nullptr ? evaluate(param->text, param->where, open)
+                                         : evaluate(constants_.at(name), where, open);
+    open.pop_back();
+    return value;
+  };
+  ir::ExprPtr value = c::parse_expression(text, scope, where);
+  if (!ir::is_literal(value)) {
+    throw Error(where, in_quotes(text) + " has no value", "look for a division by zero");
+  }
+  return value;
+}
+
+ir::ExprPtr Params::evaluate(const Document& scalar) const {
+  std::vector<std::string> open;
+  return evaluate(scalar.as_text(), scalar.where, open);
+}
+
+std::int64_t Params::integer(const Document& scalar) const {
+  const ir::ExprPtr value = evaluate(scalar);
+  const auto whole = ir::integer_value(ir::make_cast(ir::long_type(), value));
+  if (!whole || value->real != std::floor(value->real)) {
+    throw Error(scalar.where, "expected a whole number, but found " + in_quotes(scalar.text),
+                "for example: 8, 1000 or 1e6");
+  }
+  return *whole;
+}
+
+std::int64_t Params::integer(const Document& scalar, std::int64_t least, std::int64_t most) const {
+  const std::int64_t value = integer(scalar);
+  if (value < least || value > most) {
+    throw Error(
+        scalar.where,
+        fmt::format("{} is out of range{}", value, scalar.key.empty() ? "" : " for " + scalar.key),
+        fmt::format("use a value from {} to {}", least, most));
+  }
+  return value;
+}
+
+ir::ExprPtr Params::value_for(const Document& scalar, const ir::TypePtr& type) const {
+  if (!type->is_integer()) return ir::make_cast(type, evaluate(scalar));
+  const std::int64_t bits =
+      type->kind == ir::Type::Kind::Bool ? 1 : 8 * type->bytes - (type->is_signed ? 1 : 0);
+  const std::int64_t most = bits >= 63 ? INT64_MAX : (std::int64_t{1} << bits) - 1;
+  return ir::make_integer(integer(scalar, type->is_signed ? -most - 1 : 0, most), type);
+}
+
+bool mentions(const Document& node, const std::string& name) {
+  const std::string text = " " + node.text + " ";
+  for (auto at = text.find(name); at != std::string::npos; at = text.find(name, at + 1)) {
+    if (!c::is_word_character(text[at - 1]) && !c::is_word_character(text[at + name.size()]))
+      return true;
+  }
+  return std::any_of(node.items.begin(), node.items.end(),
+                     [&](const Document& item) { return mentions(item, name); });
+}
+
+}  // namespace loopcast
