@@ -150,6 +150,16 @@ bool is_skipped_function(const std::string& name) {
   return is_listed(skipped_functions, name) || is_listed(text_functions, name);
 }
 
+ExprPtr with_success(const ExprPtr& skipped) {
+  const bool opens = skipped->name == "fopen";
+  if (!opens && !is_listed(" gettimeofday clock_gettime clock_getres getrusage fclose fflush ",
+                           skipped->name)) {
+    return skipped;
+  }
+  return ir::make_binary(Operator::Comma, skipped,
+                         ir::make_cast(skipped->type, ir::make_integer(opens ? 1 : 0)));
+}
+
 bool is_input(const std::string& name) {
   return name == "argv" || is_listed(text_functions, name) || is_listed(reading_functions, name);
 }

@@ -13,6 +13,10 @@ namespace loopcast::c {
 /// Printing, timers and other calls that have no bearing on the loops.
 bool is_skipped_function(const std::string& name);
 
+/// A skipped call, followed by the result that means success if the function reports one. Checks
+/// of that result then do not end the program.
+ir::ExprPtr with_success(const ir::ExprPtr& skipped);
+
 /// What a call of a library function does, or null if the function is not known.
 ir::ExprPtr library_call(const std::string& name, const ir::TypePtr& result,
                          const std::vector<ir::ExprPtr>& arguments);

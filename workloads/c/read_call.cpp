@@ -109,7 +109,9 @@ ExprPtr Reader::skipped_call(CXCursor cursor, const std::string& name) {
     if (visit(argument)) for_each_below(argument, visit);
     if (has_effect) effects.push_back(expression(argument));
   }
-  return ir::make_builtin(ir::Builtin::Skipped, name, type_of(cursor), std::move(effects));
+  return with_success(ir::with_position(
+      ir::make_builtin(ir::Builtin::Skipped, name, type_of(cursor), std::move(effects)),
+      position(cursor)));
 }
 
 // scanf("%d", &n) becomes (n = <input>, 1), so that a parameter can take the place of the input.

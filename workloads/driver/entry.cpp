@@ -17,21 +17,13 @@ using ir::Expr;
 using ir::ExprPtr;
 using Storage = ir::Variable::Storage;
 
-/// The numbers that are inputs: not counters, sums or what an inner function keeps for itself.
+/// The numbers that are inputs: not loop counters, or what an inner function keeps for itself.
 std::vector<int> settable_variables(const ir::Program& program, int setup) {
-  std::set<int> working;
-  for (const ir::Function& function : program.functions) {
-    ir::for_each_expr(function.body, [&](const Expr& expr) {
-      if (expr.kind == Expr::Kind::Assign && expr.op != ir::Operator::None)
-        working.insert(ir::root_variable(expr.operands[0]));
-    });
-  }
-  for_each_setting(program, all_functions(program), [&](int id, const ExprPtr& value) {
-    if (find_input(value) != nullptr) working.erase(id);
-  });
+  std::set<int> counters;
   for (const ir::FoundLoop& found : ir::all_loops(program)) {
     const auto& counted = found.stmt->loop.counted;
-    if (counted && counted->first->kind == Expr::Kind::Variable) working.erase(counted->counter);
+    if (counted && ir::root_variable(counted->first) != counted->counter)
+      counters.insert(counted->counter);
   }
   const int main = ir::find_function(program, "main");
   std::vector<int> ids;
@@ -42,7 +34,7 @@ std::vector<int> settable_variables(const ir::Program& program, int setup) {
     const bool is_run = owner >= 0 && (owner == program.entry || owner == setup);
     if (variable.storage == Storage::Parameter
             ? owner != main && (is_run || program.entry < 0)
-            : !working.contains(id) && (owner < 0 || owner == main || is_run)) {
+            : !counters.contains(id) && (owner < 0 || owner == main || is_run)) {
       ids.push_back(id);
     }
   }
