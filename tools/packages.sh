@@ -1,0 +1,34 @@
+# The Debian packages that each job needs, and how the missing ones are installed.
+# shellcheck shell=bash disable=SC2034  # The lists are for the scripts that source this.
+
+program_packages=(g++ gcc cmake ninja-build pkgconf libboost-graph-dev libclang-19-dev libcli11-dev
+  libfmt-dev libhwloc-dev libisl-dev libotf2-trace-dev libsimgrid-dev libyaml-cpp-dev
+  nlohmann-json3-dev zlib1g-dev)
+test_packages=(catch2 libbenchmark-dev librapidcheck-dev otf2-tools valgrind)
+lint_packages=(clang-format-19 clang-tidy-19 libomp-19-dev shellcheck)
+
+install_missing() {
+  # On another system, CMake names whatever it cannot find.
+  command -v dpkg-query >/dev/null && command -v apt-get >/dev/null || return 0
+  local installed package missing=()
+  installed=$(dpkg-query -W -f='${db:Status-Status}:${Package} ' "$@" 2>/dev/null || true)
+  for package; do
+    [[ " $installed" == *" installed:$package "* ]] || missing+=("$package")
+  done
+  ((${#missing[@]} > 0)) || return 0
+
+  echo "dev: installing ${missing[*]}" >&2
+  local apt=(env DEBIAN_FRONTEND=noninteractive apt-get -qq -o DPkg::Lock::Timeout=600)
+  if ((EUID != 0)); then apt=(sudo "${apt[@]}"); fi
+  local install=("${apt[@]}" install -y --no-install-recommends "${missing[@]}")
+  if ! (
+    flock 9  # apt does not wait for another download. Any file of the checkout serves as the lock.
+    # The first try fails if the package lists are absent or stale.
+    "${install[@]}" >/dev/null 2>&1 && exit
+    "${apt[@]}" update || true
+    "${install[@]}"
+  ) 9<"${BASH_SOURCE[0]}" </dev/null >&2; then
+    echo "dev: that failed; as root, run: apt-get install ${missing[*]}" >&2
+    return 1
+  fi
+}
