@@ -2,8 +2,19 @@
 #include "cli/command.hpp"
 
 namespace loopcast::cli {
-Command trace_command();
 
-std::vector<Command> commands() { return {trace_command()}; }
+Command run_command();
+Command trace_command();
+Command list_command();
+Command show_command();
+
+std::vector<Command> commands() {
+  return {
+      run_command(),
+      trace_command(),
+      list_command(),
+      show_command(),
+  };
+}
 
 }  // namespace loopcast::cli

@@ -1,0 +1,16 @@
+#include "cli/backends.hpp"
+
+#include <vector>
+
+#include "sim/simulate.hpp"
+
+namespace loopcast::cli {
+
+std::span<const BackendKind> backend_kinds() {
+  static const std::vector<BackendKind> kinds{
+      {"sim", "Predicts the run on the described machine", simulate},
+  };
+  return kinds;
+}
+
+}  // namespace loopcast::cli
