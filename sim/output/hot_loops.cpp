@@ -33,8 +33,9 @@ class Chooser {
         hot_ids_.insert(loop.id);
       }
     }
-    std::stable_sort(hot_.begin(), hot_.end(),
-                     [](const auto* a, const auto* b) { return a->time_s > b->time_s; });
+    std::sort(hot_.begin(), hot_.end(), [](const auto* a, const auto* b) {
+      return a->time_s != b->time_s ? a->time_s > b->time_s : a->id < b->id;
+    });
   }
 
   std::vector<HotLoop> rows() const {
