@@ -8,7 +8,6 @@ namespace loopcast::cli {
 
 std::span<const BackendKind> backend_kinds() {
   static const std::vector<BackendKind> kinds{
-      {"sim", "Predicts the run on the described machine", simulate},
   };
   return kinds;
 }

@@ -15,7 +15,6 @@ struct BackendKind {
   bool timed = false;  ///< It measures this host, so points run one at a time.
 };
 
-/// The default comes first.
 std::span<const BackendKind> backend_kinds();
 
 }  // namespace loopcast::cli

@@ -91,6 +91,9 @@ Arguments parse(const Command& command, std::vector<std::string> words) {
     app.parse(words);
   } catch (const CLI::CallForHelp&) {
     throw;
+  } catch (const CLI::ArgumentMismatch& error) {
+    const std::string flag(split(error.what(), ':')[0]);
+    throw Error({}, flag.starts_with('-') ? flag + " needs a value" : flag, see_help);
   } catch (const CLI::ParseError& error) {
     throw Error({}, error.what(), see_help);
   }

@@ -14,9 +14,8 @@ namespace {
 constexpr std::size_t most_failures_shown = 10;
 
 const BackendKind& backend_from(const Arguments& arguments) {
-  if (!arguments.has("--backend")) return backend_kinds().front();
-  return find_named(backend_kinds(), lower_case(arguments.value("--backend")), "backend",
-                    {"--backend"});
+  const std::string name = lower_case(arguments.value("--backend", "sim"));
+  return find_named(backend_kinds(), name, "backend", {"--backend"});
 }
 
 std::string formatted(const Experiment& experiment, const std::vector<PointResult>& points,

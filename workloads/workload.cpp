@@ -83,6 +83,8 @@ void apply_params(c::Translation& translation, int setup, const Document& descri
   }
 }
 
+}  // namespace
+
 std::map<int, double> read_probabilities(const Document& entries, const ir::Program& program) {
   std::set<int> lines;
   for (const ir::Function& function : program.functions) {
@@ -112,8 +114,6 @@ std::map<int, double> read_probabilities(const Document& entries, const ir::Prog
   }
   return probabilities;
 }
-
-}  // namespace
 
 Workload load_workload(const Document& source, const WorkloadOptions& options) {
   Document description = describe_workload(source, options);

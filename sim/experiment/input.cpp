@@ -62,9 +62,13 @@ Document parse_value(std::string_view text, const Location& where) {
   text = trim(text);
   if (text.empty()) throw Error(where, "a value is missing", "write one, or \"\" for empty text");
   if (text[0] == '{' || text[0] == '[') {
-    Document value = parse_document("value: " + std::string(text), where.file).require("value");
-    relocate(value, where);
-    return value;
+    try {
+      Document value = parse_document("value: " + std::string(text), where.file).require("value");
+      relocate(value, where);
+      return value;
+    } catch (const Error& error) {
+      throw Error(where, error.cause(), error.remedy());  // A flag has no lines.
+    }
   }
   if (text.size() > 1 && (text[0] == '"' || text[0] == '\'') && text.back() == text[0]) {
     text = text.substr(1, text.size() - 2);

@@ -40,8 +40,9 @@ bool shapes_workload(const SettingKind& kind) {
 
 std::string workload_fingerprint(const PointSpec& spec) {
   const WorkloadOptions& options = spec.program;
-  return fingerprint(spec, shapes_workload) + options.entry + '\0' + options.setup + '\0' +
-         join(options.defines, "\n") + '\0' + join(options.include_dirs, "\n");
+  return fingerprint(spec, shapes_workload) + (options.must_run ? '1' : '0') + options.entry +
+         '\0' + options.setup + '\0' + join(options.defines, "\n") + '\0' +
+         join(options.include_dirs, "\n");
 }
 
 /// A bare name is taken for a parameter, so only the program can show it to be a misspelt setting.
@@ -67,9 +68,7 @@ Workload load_program(const PointSpec& spec) {
   for (const Document& setting : spec.settings) {
     const SettingKey key = key_of(setting);
     if (key.kind->key == "seed") options.seed = setting.as_integer();
-    if (key.kind->key != "params.NAME") continue;
-    options.params.push_back(make_setting(key.name, setting));
-    setting.as_text();
+    if (key.kind->key == "params.NAME") options.params.push_back(make_setting(key.name, setting));
   }
   try {
     return load_workload(*spec.find("workload"), options);

@@ -3,13 +3,13 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cctype>
 #include <limits>
 #include <optional>
 
 #include "common/quantity.hpp"
 #include "common/suggest.hpp"
 #include "common/text.hpp"
+#include "workloads/c/source_text.hpp"
 #include "workloads/ir/walk.hpp"
 
 namespace loopcast {
@@ -98,22 +98,12 @@ void set_offset(Point& point, Name array, Value value) {
   point.settings.placement.offset_bytes[array] = gap_size(value);
 }
 
-void set_probability(Point& point, Name line_text, Value value) {
-  const auto line = parse_integer(line_text);
-  bool has_code = false;
-  for (const ir::Function& function : point.workload.program.functions) {
-    ir::for_each_stmt(function.body, [&](const auto& s) { has_code |= s.position.line == line; });
-    ir::for_each_expr(function.body, [&](const auto& e) { has_code |= e.position.line == line; });
+void set_probability(Point& point, Name line, Value value) {
+  Document entries = Document::map();
+  entries.set(line, value);
+  for (const auto& [number, probability] : read_probabilities(entries, point.workload.program)) {
+    point.workload.probabilities[number] = probability;
   }
-  if (!has_code) {
-    throw Error(value.where, "the program has no condition on line " + in_quotes(line_text),
-                "give the line that the note on the branch names, as in probability.12");
-  }
-  const double probability = value.as_number();
-  if (probability < 0 || probability > 1) {
-    throw Error(value.where, "a probability cannot be " + value.text, "give one from 0 to 1");
-  }
-  point.workload.probabilities[static_cast<int>(*line)] = probability;
 }
 
 /// A key of the table, around its upper-case part.
@@ -137,12 +127,6 @@ struct Pattern {
     return key.substr(before.size(), key.size() - fixed);
   }
 };
-
-bool is_identifier(std::string_view text) {
-  return !text.empty() && std::isdigit(static_cast<unsigned char>(text[0])) == 0 &&
-         std::all_of(text.begin(), text.end(),
-                     [](unsigned char c) { return std::isalnum(c) != 0 || c == '_' || c > 127; });
-}
 
 /// The table's keys with the user's own names filled in, so that a slip can be compared to them.
 Error unknown_key(const std::string& key, const Location& where) {
@@ -171,10 +155,10 @@ std::span<const SettingKind> setting_kinds() {
   static const std::vector<SettingKind> kinds{
       {"machine", "a catalog name or a file", "The machine", Stage::Load, nullptr, "generic"},
       {"workload", "a catalog name, a workload file or a C file", "The program", Stage::Load},
-      {"machine.PATH", "as in a machine file; null removes it",
+      {"machine.PATH", "as in a machine file, or null",
        "A field of the machine, such as machine.caches.L1.size", Stage::Load},
-      {"params.NAME", "a value; NAME alone will do if no setting has that name",
-       "A macro, or an integer argument of the entry function", Stage::Load},
+      {"params.NAME", "a number, a type or an expression",
+       "A macro or an argument of the entry function; NAME alone will do", Stage::Load},
       {"threads", "1 to 4096", "OpenMP threads", Stage::Run,
        [](Point& point, Name, Value value) { point.settings.threads = thread_count(value); }, "1"},
       {"ranks", "1", "Processes", Stage::Run, set_ranks, "1"},
@@ -183,8 +167,8 @@ std::span<const SettingKind> setting_kinds() {
          point.settings.bind = static_cast<Binding>(choice_of(value, "bind", {"close", "spread"}));
        },
        "close"},
-      {"schedule", "static, dynamic, guided; with a chunk, dynamic,4",
-       "Overrides every loop's clause", Stage::Run,
+      {"schedule", "static, dynamic, guided",
+       "For every parallel loop; dynamic,4 sets the chunk too", Stage::Run,
        [](Point& point, Name, Value value) { set_schedule(point.settings.all_loops, value); }},
       {"chunk", "a count", "Iterations handed out at a time", Stage::Run,
        [](Point& point, Name, Value value) { point.settings.all_loops.chunk = chunk_size(value); }},
@@ -237,7 +221,7 @@ SettingKey classify(const std::string& key, const Location& where) {
   for (const SettingKind& kind : setting_kinds()) {
     if (const auto name = Pattern(kind.key).match(key)) return {&kind, std::string(*name)};
   }
-  if (is_identifier(key)) return classify("params." + key, where);
+  if (c::is_identifier(key)) return classify("params." + key, where);
   throw unknown_key(key, where);
 }
 

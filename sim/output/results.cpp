@@ -116,10 +116,6 @@ Table results_table(const Experiment& experiment, const std::vector<PointResult>
   add_if_ok("time_s", Unit::Seconds, [](const Result& r) { return r.time_s; });
   add_if_ok("parallel_efficiency", Unit::Share,
             [](const Result& r) { return r.parallel_efficiency; });
-  add_if_ok("load_balance", Unit::Share,
-            [](const Result& r) { return efficiencies_of(profile_of(r)).load_balance; });
-  add_if_ok("communication_efficiency", Unit::Share,
-            [](const Result& r) { return efficiencies_of(profile_of(r)).communication; });
   add_if_ok("accesses", Unit::Count, [](const Result& r) { return r.counts.accesses; });
   add_by_level("_misses", &Counts::misses);
   // A run has one rank, which sends nothing.
@@ -131,6 +127,10 @@ Table results_table(const Experiment& experiment, const std::vector<PointResult>
   }
   add_if_ok("compute_s", Unit::Seconds,
             [](const Result& r) { return r.time_s * r.parallel_efficiency; });
+  add_if_ok("load_balance", Unit::Share,
+            [](const Result& r) { return efficiencies_of(profile_of(r)).load_balance; });
+  add_if_ok("communication_efficiency", Unit::Share,
+            [](const Result& r) { return efficiencies_of(profile_of(r)).communication; });
   add_by_level("_write_backs", &Counts::write_backs);
   for (const Counter& counter : counters) {
     add_if_ok(counter.name, Unit::Count, [&](const Result& r) {

@@ -34,12 +34,22 @@ std::string shortened(const std::string& text, std::size_t width) {
   return text.substr(0, head) + ".." + text.substr(tail);
 }
 
+std::size_t widest_line(const Table& table) {
+  const std::string text = to_text(table);
+  std::size_t width = 0;
+  for (const auto line : split(text, '\n')) width = std::max(width, text_width(line));
+  return width;
+}
+
+void drop_column(Table& table, std::size_t column) {
+  table.columns.erase(table.columns.begin() + column);
+  for (auto& row : table.rows) row.erase(row.begin() + column);
+}
+
 void drop_empty_columns(Table& table) {
   for (std::size_t column = table.columns.size(); column-- > 0;) {
     const auto is_known = [&](const auto& row) { return row[column] != Cell{}; };
-    if (std::any_of(table.rows.begin(), table.rows.end(), is_known)) continue;
-    table.columns.erase(table.columns.begin() + column);
-    for (auto& row : table.rows) row.erase(row.begin() + column);
+    if (std::none_of(table.rows.begin(), table.rows.end(), is_known)) drop_column(table, column);
   }
 }
 
@@ -124,9 +134,7 @@ std::string loops_text(const PointResult& point) {
   drop_empty_columns(table);
 
   // The names get whatever width the figures leave.
-  std::size_t figures = 0;
-  const std::string unnamed = to_text(table);
-  for (const auto line : split(unnamed, '\n')) figures = std::max(figures, text_width(line));
+  const std::size_t figures = widest_line(table);
   const std::size_t room =
       std::max(least_name_width, line_width + text_width("loop") - std::min(figures, line_width));
   bool starred = false;
@@ -173,6 +181,12 @@ std::string sweep_text(const Experiment& experiment, const std::vector<PointResu
     row.push_back(main_cause(result.causes));
   }
   drop_empty_columns(table);
+  // Where the settings take up the line, the misses are left to CSV and JSON.
+  if (widest_line(table) > line_width) {
+    for (std::size_t column = table.columns.size(); column-- > 0;) {
+      if (table.columns[column].unit == Unit::Count) drop_column(table, column);
+    }
+  }
   const std::string fastest = "\n* fastest: " + describe_row(labels, best - points.begin()) + "\n";
   return to_text(table) + (best->result.ok ? fastest : "");
 }

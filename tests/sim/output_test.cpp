@@ -106,17 +106,20 @@ TEST_CASE("rows have every machine's levels, and leave the unknown empty", "[out
   const Experiment experiment{.sweep = {parse_sweep("fidelity=auto,exact,reference")}};
   Result two{.fidelity = "exact", .time_s = 2, .parallel_efficiency = 0.75, .levels = {"L1", "L2"}};
   two.counts = {.accesses = 9, .misses = {5, 3}, .write_backs = {2, 1}};
-  const Result native{.fidelity = "native", .time_s = 1, .noise = 0.02, .counts = {.accesses = 9}};
+  two.threads = {{.useful_s = 2}, {.thread = 1, .useful_s = 1}};
+  Result native{.fidelity = "native", .time_s = 1, .noise = 0.02, .counts = {.accesses = 9}};
+  native.threads = {{.useful_s = 1}};
   const std::vector points{point_with("fidelity=auto", two), point_with("fidelity=exact", native),
                            point_with("fidelity=reference", {.ok = false, .failure = "why"})};
   CHECK(to_csv(results_table(experiment, points)) ==
         "set.fidelity,status,fidelity,time_s,parallel_efficiency,accesses,L1_misses,L2_misses,"
-        "messages,message_bytes,inspect_s,schedule_s,communicate_s,compute_s,L1_write_backs,"
+        "messages,message_bytes,inspect_s,schedule_s,communicate_s,compute_s,load_balance,"
+        "communication_efficiency,L1_write_backs,"
         "L2_write_backs,tlb_misses,invalidations,cache_to_cache,false_sharing,memory_bytes,"
         "remote_bytes,bound,failure,noise\n"
-        "auto,ok,exact,2,0.75,9,5,3,0,0,0,0,0,1.5,2,1,0,0,0,0,0,0,,,\n"
-        "exact,ok,native,1,1,9,,,0,0,0,0,0,1,,,,,,,,,,,0.02\n"
-        "reference,failed,,,,,,,,,,,,,,,,,,,,,,why,\n");
+        "auto,ok,exact,2,0.75,9,5,3,0,0,0,0,0,1.5,0.75,1,2,1,0,0,0,0,0,0,,,\n"
+        "exact,ok,native,1,1,9,,,0,0,0,0,0,1,1,1,,,,,,,,,,,0.02\n"
+        "reference,failed,,,,,,,,,,,,,,,,,,,,,,,,why,\n");
   CHECK(results_text(experiment, points).ends_with("* fastest: fidelity=exact\n"));
 }
 
