@@ -3,6 +3,7 @@
 #
 # A file that passed clang-tidy is not checked again until it, a header of ours that it includes,
 # its flags, the checks or an installed version changes.
+# shellcheck disable=SC2317  # The functions are called through xargs.
 set -euo pipefail
 root=$(dirname "$(dirname "$(readlink -f "${BASH_SOURCE[0]}")")")
 passes=${XDG_CACHE_HOME:-$HOME/.cache}/loopcast/lint
