@@ -40,10 +40,10 @@ void sort_routines(Profile& profile) {
   std::erase_if(profile.routines, [](const RoutineResult& routine) {
     return routine.time_s <= 0 && spread_of(routine.useful_s).maximum <= 0;
   });
-  std::stable_sort(profile.routines.begin(), profile.routines.end(),
-                   [](const RoutineResult& a, const RoutineResult& b) {
-                     return a.time_s != b.time_s ? a.time_s > b.time_s : a.name < b.name;
-                   });
+  std::sort(profile.routines.begin(), profile.routines.end(),
+            [](const RoutineResult& a, const RoutineResult& b) {
+              return a.time_s != b.time_s ? a.time_s > b.time_s : a.name < b.name;
+            });
 }
 
 Spread spread_of(std::span<const double> values) {
