@@ -15,7 +15,7 @@ namespace {
 constexpr std::size_t most_causes = 4;
 constexpr double least_cause_share = 0.02;
 constexpr std::size_t least_name_width = 16;
-constexpr std::size_t widest_array_name = 14;
+constexpr std::size_t widest_array_name = 10;
 
 Cell share(double part, double whole) { return whole > 0 ? Cell{part / whole} : Cell{}; }
 
