@@ -47,7 +47,7 @@ std::string bare_number(std::string_view text) {
 }
 
 template <class Number, class... Base>
-std::optional<Number> convert(std::string_view text, Base... base) {
+std::optional<Number> convert(const std::string& text, Base... base) {
   Number value{};
   const char* end = text.data() + text.size();
   const auto result = std::from_chars(text.data(), end, value, base...);

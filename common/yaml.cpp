@@ -206,6 +206,12 @@ Error explain(const YAML::Exception& failure, std::string_view text, const std::
   const int line = std::clamp<int>(failure.mark.line + 1, 1, lines.size());
   for (int number = 1; number <= line; ++number) {
     const std::string_view content = lines[number - 1];
+    if (content.starts_with("```"))
+      return {{file, number}, "this line is a Markdown fence, not YAML", "remove the ``` lines"};
+    if (number + 1 >= line && content.find("\u00a0") != std::string_view::npos)
+      return {{file, number},
+              "this line has a no-break space, which YAML does not take for a space",
+              "type ordinary spaces instead"};
     const std::string_view indent = content.substr(0, content.find_first_not_of(" \t"));
     // Further up, a tab after spaces may well belong to a block of code.
     const bool suspect =

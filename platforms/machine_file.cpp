@@ -193,7 +193,8 @@ class Reader {
 };
 
 template <class Part>
-Document write_part(std::span<const Field<Part>> fields, Part part, double clock_hz) {
+Document write_part(std::span<const Field<Part>> fields, const Part& original, double clock_hz) {
+  Part part = original;  // Slots point into a part that can be written to.
   Document section = Document::map();
   for (const Field<Part>& field : fields)
     set_path(section, field.name, write_field(field, clock_hz, field.slot(part)));

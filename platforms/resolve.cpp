@@ -99,6 +99,10 @@ void lay_over(Document& machine, Document change) {
   change.erase("extends");
   merge(machine, change);
   mark_removed(machine, defaults());
+  // The defaults have no TLB, so one would otherwise be printed last, far from the caches.
+  const auto caches = std::ranges::find(machine.items, "caches", &Document::key);
+  const auto tlb = std::ranges::find(machine.items, "tlb", &Document::key);
+  if (tlb != machine.items.end() && caches < tlb) std::rotate(caches + 1, tlb, tlb + 1);
   write_sources(machine, sources);
 }
 

@@ -53,6 +53,8 @@ TEST_CASE("Broken YAML is refused with its line and cause", "[common]") {
       {"a:\n\t- 1\n", "f:2: this line is indented with a tab"},
       {"a:\n  b: 1\n\tc: 2\n", "f:3: this line is indented with a tab"},
       {"a: |\n\tcode\n", "f:2: this line is indented with a tab"},
+      {"```yaml\na: 1\n```\n", "f:1: this line is a Markdown fence"},
+      {"a:\u00a0x\nb: 1\n", "f:1: this line has a no-break space"},
       {"a: 'open\nb: 2\n", "f:1: this quotation mark"},
       {"a: [1, 2\nb: 3", "close every"},
       {"a: *, BLOCK", "in quotes"},

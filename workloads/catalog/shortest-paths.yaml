@@ -1,7 +1,7 @@
 format: 1
 name: shortest-paths
 description: Floyd and Warshall's shortest paths between all pairs, on integers
-params: {N: 400, REPEAT: 1}
+params: {N: 600, REPEAT: 1}
 code: |
   int distance[N][N], from_via[N];
   void shortest_paths(void) {
