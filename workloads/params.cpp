@@ -40,7 +40,10 @@ std::map<std::string, std::string> Params::as_c_text() const {
   for (const Document& param : given()) {
     std::string text = param.text;
     const auto whole = parse_integer(text);
-    if (whole && text.find('.') == std::string::npos) text = std::to_string(*whole);
+    // 2.5e6 is a count, but 2.0 is meant to be floating.
+    if (whole &&
+        (text.find('.') == std::string::npos || text.find_first_of("eE") != std::string::npos))
+      text = std::to_string(*whole);
     if (text == "true" || text == "false") text = text == "true" ? "1" : "0";
     const bool has_operator = text.find_first_of("+-*/%<>?&|^") != std::string::npos;
     texts[param.key] = has_operator ? "(" + text + ")" : text;

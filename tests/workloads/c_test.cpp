@@ -100,6 +100,14 @@ TEST_CASE("Counted loops are recognized however they are written", "[front]") {
   CHECK(header_of("for (i = row[j]; i < row[j + 1]; ++i) if (a[i]) break;") ==
         "row[j] < row[j + 1] by 1");
   CHECK(header_of("while (i < n) { a[i] = 0; i++; }") == "i < n by 1");
+  CHECK(header_of("for (i = n; i-- > 0;) a[i] = 0;") == "i >= 0 by -1");
+  CHECK(header_of("for (unsigned char k = 9; k-- > 0;);") == "k != 255 by -1");
+  CHECK(header_of("while (i--) continue;") == "i != -1 by -1");
+  CHECK(header_of("while (++i < n);") == "i < n by 1");
+  CHECK(header_of("for (double *p = a; p < a + n; p += 2) *p = 0;") ==
+        "offset < a + n - p_start by 2");
+  CHECK(header_of("\n#pragma omp for\nfor (double *p = a + n; p != a; p--) *p = 0;") ==
+        "0 != a - (a + n) by -1");
   CHECK(header_of("for (i = 0; i < 2.5; i++);") == "0 < 3 by 1");
   CHECK(header_of("for (i = 0; i < ({ int x = n, y = m; x < y ? x : y; }); i++);") ==
         "0 < n < m ? n : m by 1");
@@ -109,9 +117,9 @@ TEST_CASE("Counted loops are recognized however they are written", "[front]") {
 TEST_CASE("A loop whose trip count can change is not counted", "[front]") {
   for (const char* loop :
        {"for (i = 0; i < n; i++) n--;", "for (i = 0; i < n; i++) i += j;",
-        "for (i = 1; i < n; i *= 2);", "for (i = 1; i < n; i += i);",
-        "while (i < n) { if (a[i]) continue; i++; }", "for (unsigned k = n - 1; k < n; k--);",
-        "int *p = &n; for (i = 0; i < n; i++) *p = 3;"}) {
+        "for (i = 1; i < n; i *= 2);", "for (double *p = a; p < a + n; p++) p += j;",
+        "for (i = 1; i < n; i += i);", "while (i < n) { if (a[i]) continue; i++; }",
+        "for (unsigned k = n - 1; k < n; k--);", "int *p = &n; for (i = 0; i < n; i++) *p = 3;"}) {
     INFO(loop);
     CHECK(header_of(loop) == "not counted");
   }

@@ -5,6 +5,8 @@
 #include <set>
 #include <utility>
 
+#include "workloads/c/effects.hpp"
+#include "workloads/c/loop_forms.hpp"
 #include "workloads/ir/build.hpp"
 #include "workloads/ir/fold.hpp"
 #include "workloads/ir/walk.hpp"
@@ -16,49 +18,6 @@ using ir::Expr;
 using ir::ExprPtr;
 using ir::Operator;
 using ir::Stmt;
-
-/// What some code and the functions that it calls do to variables.
-struct Effects {
-  std::set<int> mentioned, assigned, exposed;  ///< `exposed`: its address is taken.
-  bool stores_through_pointer = false;         ///< *p = an integer
-  bool is_pure = true;
-};
-
-void add_effects(const ir::Program& program, const Expr& expr, bool in_callee, Effects& effects,
-                 std::set<int>& visited) {
-  const auto is_visible = [&](int id) {
-    return !in_callee || program.variables[id].storage == ir::Variable::Storage::Static;
-  };
-  if (expr.kind == Expr::Kind::Variable && is_visible(expr.id)) effects.mentioned.insert(expr.id);
-  if (expr.kind == Expr::Kind::Builtin) {
-    effects.is_pure &= !ir::has_side_effects(ir::make_builtin(expr.builtin, "", expr.type));
-  }
-  if (expr.kind == Expr::Kind::Call && visited.insert(expr.id).second) {
-    ir::for_each_expr(program.functions[expr.id].body, [&](const Expr& part) {
-      add_effects(program, part, true, effects, visited);
-    });
-  }
-  if (expr.kind != Expr::Kind::Assign && expr.kind != Expr::Kind::AddressOf) return;
-  const Expr* target = expr.operands[0].get();
-  while (target->kind == Expr::Kind::Member) target = target->operands[0].get();
-  const bool assigns = expr.kind == Expr::Kind::Assign;
-  if (target->kind == Expr::Kind::Variable) {
-    if (!is_visible(target->id)) return;
-    (assigns ? effects.assigned : effects.exposed).insert(target->id);
-  }
-  effects.is_pure &= !assigns;
-  effects.stores_through_pointer |=
-      assigns && target->kind == Expr::Kind::Dereference && expr.type->is_integer();
-}
-
-template <class Code>
-Effects effects_of(const ir::Program& program, const Code& code) {
-  Effects effects;
-  std::set<int> visited;
-  ir::for_each_expr(code,
-                    [&](const Expr& part) { add_effects(program, part, false, effects, visited); });
-  return effects;
-}
 
 /// Below the casts that keep an integer's value.
 const ExprPtr& unwidened(const ExprPtr& expr) {
@@ -184,9 +143,14 @@ class Recognizer {
 
   /// `shared_levels`: so many loops from here down are under an OpenMP directive.
   void visit(Stmt& stmt, ir::Function& function, int shared_levels) {
+    if (stmt.kind == Stmt::Kind::Loop && shared_levels <= 0) {
+      move_step_out_of_condition(stmt);
+      count_serial_pointer(program_, stmt);
+    }
     if (stmt.kind != Stmt::Kind::Loop) {
       const auto kind = stmt.directive.kind;
       const bool shares = kind == ir::Directive::Kind::For || kind == ir::Directive::Kind::Simd;
+      if (shares) count_shared_pointer(program_, stmt);
       for (Stmt& child : stmt.body) visit(child, function, shares ? stmt.directive.collapse : 0);
       if (shares && !stmt.body[0].loop.counted) stmt = Stmt(std::move(stmt.body[0]));
       return;

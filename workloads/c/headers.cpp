@@ -32,7 +32,8 @@ void (assert)(int);
 #define static_assert _Static_assert
 )";
 
-// libclang does not give the type inside a sizeof, but it gives that of a cast.
+// libclang does not give the type inside a sizeof, but it gives that of a cast. The functions
+// stand for the library's that write through a pointer; the generators give glibc's numbers.
 constexpr std::string_view prelude_text = R"(int __loopcast_omp(const char *);
 #define __loopcast_text(...) #__VA_ARGS__
 #define __loopcast_directive(...) while (__loopcast_omp(__loopcast_text(__VA_ARGS__)))
@@ -42,6 +43,20 @@ constexpr std::string_view prelude_text = R"(int __loopcast_omp(const char *);
 #define __loopcast_report(number, text) \
   _Pragma(__loopcast_text(message("__loopcast_pragma_" __loopcast_text(number) " " text)))
 #define _SizeL(...) sizeof(*(__typeof__(__VA_ARGS__) *)0)
+static int __loopcast_rand_r(unsigned *__state) {
+  unsigned __a = *__state * 1103515245 + 12345, __b = __a * 1103515245 + 12345;
+  *__state = __b * 1103515245 + 12345;
+  return (__a >> 16 & 2047) << 20 | (__b >> 16 & 1023) << 10 | (*__state >> 16 & 1023);
+}
+static double __loopcast_erand48(unsigned short *__state) {
+  unsigned long __x = (unsigned long)__state[2] << 32 | (unsigned long)__state[1] << 16;
+  __x = ((__x | __state[0]) * 0x5deece66d + 11) & 0xffffffffffff;
+  __state[0] = __x, __state[1] = __x >> 16, __state[2] = __x >> 32;
+  return __x * 0x1p-48;
+}
+static double __loopcast_modf(double __x, double *__whole) {
+  return __x - (*__whole = __builtin_trunc(__x));
+}
 )";
 
 }  // namespace

@@ -60,6 +60,10 @@ ExprPtr Reader::call(CXCursor cursor) {
   if (!is_null(definition) && !name.starts_with("polybench_")) {
     return own_call(definition, std::move(arguments), cursor);
   }
+  for (const CXCursor supplied : unit_.declarations()) {
+    if (name_of(supplied) == "__loopcast_" + name)
+      return own_call(supplied, std::move(arguments), cursor);
+  }
   if (is_null(callee)) {
     defer(error(cursor, "a call through a function pointer cannot be modelled",
                 "call the function by its name"));

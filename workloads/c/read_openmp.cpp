@@ -191,8 +191,9 @@ void Reader::read_clause(const Clause& clause, CXCursor cursor, ir::Directive& i
       {"copyprivate", &ir::Directive::copy_privates},
       {"shared", &ir::Directive::shareds}};
   static const std::set<std::string> hints{
-      "proc_bind", "safelen", "simdlen", "aligned", "order",   "hint",   "nontemporal",
-      "seq_cst",   "relaxed", "acquire", "release", "acq_rel", "update", "bind"};
+      "proc_bind",   "safelen", "simdlen", "aligned", "order",   "hint",
+      "nontemporal", "seq_cst", "relaxed", "acquire", "release", "acq_rel",
+      "read",        "write",   "update",  "capture", "bind"};
   const std::string& name = clause.name;
   const std::string value = split_clause(clause.argument, ':').back();  // Without its modifiers.
   if (const auto list = lists.find(name); list != lists.end()) {
@@ -218,9 +219,6 @@ void Reader::read_clause(const Clause& clause, CXCursor cursor, ir::Directive& i
     if (parts.size() > 1) into.chunk = clause_expression(parts[1], cursor);
     if (ir::integer_value(into.chunk).value_or(1) < 1)
       throw error(cursor, "the chunk size is not positive", "use 1 or more");
-  } else if (into.kind == Kind::Atomic &&
-             (name == "read" || name == "write" || name == "capture")) {
-    into.name = name;
   } else if (!hints.contains(name) &&
              !(name == "default" && (value == "shared" || value == "none")) &&
              !(name == "linear" && into.kind == Kind::Simd)) {

@@ -110,8 +110,8 @@ void Reader::append_all(std::span<const CXCursor> cursors, std::vector<Stmt>& ou
   const auto lock_of = [](CXCursor call, const char* function) -> std::string {
     if (!is_call_of(call, function) || clang_Cursor_getNumArguments(call) != 1) return "";
     const CXCursor address = unwrapped(clang_Cursor_getArgument(call, 0));
-    if (kind_of(address) != CXCursor_UnaryOperator) return "";
-    const CXCursor lock = children(address)[0];
+    const CXCursor lock =
+        kind_of(address) == CXCursor_UnaryOperator ? children(address)[0] : address;
     return kind_of(lock) == CXCursor_DeclRefExpr ? name_of(lock) : "";
   };
   for (auto next = cursors.begin(); next != cursors.end(); ++next) {

@@ -48,16 +48,12 @@ bool is_constant(CXCursor declaration) {
          !is_null(clang_Cursor_getVarDeclInitializer(declaration));
 }
 
-/// The variables, parameters and enumerators called `name`, at any depth.
+/// Whatever is declared with `name`, at any depth.
 std::vector<CXCursor> declarations_of(const std::string& name, const std::vector<CXCursor>& roots) {
   std::vector<CXCursor> found;
   const auto visit = [&](CXCursor cursor) {
     const CXCursorKind kind = kind_of(cursor);
-    if ((kind == CXCursor_VarDecl || kind == CXCursor_ParmDecl ||
-         kind == CXCursor_EnumConstantDecl) &&
-        name_of(cursor) == name) {
-      found.push_back(cursor);
-    }
+    if (clang_isDeclaration(kind) != 0 && name_of(cursor) == name) found.push_back(cursor);
     return clang_isExpression(kind) == 0;
   };
   for (const CXCursor root : roots) {

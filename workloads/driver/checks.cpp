@@ -31,6 +31,20 @@ void refuse_input(const ir::Program& program, const std::vector<int>& functions)
   });
 }
 
+/// Such a variable is usually meant to be set by another file.
+void note_unset_globals(ir::Program& program, const std::vector<int>& functions) {
+  const std::set<int> changed = changed_variables(program, all_functions(program));
+  for (const int id : steering_variables(program, functions)) {
+    const ir::Variable& global = program.variables[id];
+    if (global.storage != ir::Variable::Storage::Static || global.initializer || global.values ||
+        changed.contains(id))
+      continue;
+    program.notes.push_back(fmt::format(
+        "bounds or subscripts depend on '{}', which nothing sets, so it is 0; {}", global.name,
+        global.type->is_integer() ? "give it with --set" : "give its `values` in a workload file"));
+  }
+}
+
 }  // namespace
 
 void require_supported(const ir::Program& program, int function) {
@@ -43,6 +57,7 @@ void check_reached_code(ir::Program& program) {
   require_supported(program, program.driver);
   const std::vector<int> functions = ir::reachable_functions(program, program.driver);
   refuse_input(program, functions);
+  note_unset_globals(program, functions);
   std::set<std::string> skipped;
   for (const int id : ir::reachable_functions(program, program.entry)) {
     ir::for_each_expr(program.functions[id].body, [&](const ir::Expr& expr) {

@@ -57,6 +57,10 @@ class Builder {
       steps_.push_back(std::move(timed));
     }
     program_.functions[program_.driver].body = ir::make_block(std::move(steps_), position);
+    for (ir::Variable& variable : program_.variables) {  // extern double a[];
+      if (variable.storage == Storage::Static && variable.type->bytes < 0)
+        variable.storage = Storage::Argument;
+    }
     check_reached_code(program_);
     return integers_;
   }
