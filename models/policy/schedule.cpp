@@ -1,0 +1,25 @@
+#include "models/policy/schedule.hpp"
+
+#include <array>
+
+#include "models/policy/schedules/schedules.hpp"
+
+namespace loopcast::policy {
+
+std::span<const ScheduleKind> schedule_kinds() {
+  static constexpr std::array kinds{
+      ScheduleKind{"static", "One block a thread, or chunks dealt in turn", make_static},
+      ScheduleKind{"dynamic", "The next chunk goes to whoever asks", make_dynamic},
+      ScheduleKind{"guided", "Each chunk is one thread's share of what is left", make_guided},
+  };
+  return kinds;
+}
+
+std::unique_ptr<Schedule> make_schedule(std::string_view name, std::int64_t chunk) {
+  for (const ScheduleKind& kind : schedule_kinds()) {
+    if (kind.name == name) return kind.make(chunk);
+  }
+  return nullptr;
+}
+
+}  // namespace loopcast::policy
