@@ -60,6 +60,10 @@ enum class Builtin {
   SetThreadCount,  ///< (threads)
   Exit,            ///< Ends the program.
   Skipped,         ///< Printing or a timer. Its operands are the arguments that have side effects.
+  /// A call that a transformation adds, to whatever runs the program. `id` tells the simulator's
+  /// caller which it is, and `name` is the native function. It takes integers and pointers, touches
+  /// none of the program's variables, and gives a long.
+  Host,
 };
 
 /// Every conversion is an explicit Cast, the decay of an array to a pointer included. Reading is
