@@ -69,6 +69,19 @@ struct RoutineResult {
   std::vector<double> useful_s;  ///< By thread.
 };
 
+/// What an adaptive policy chose for a loop, and what came of it until the next decision.
+struct Decision {
+  std::string loop;    ///< Its label.
+  std::string policy;  ///< As it was set: "tile=k-ary".
+  std::string choice;  ///< Such as "64", "serial" or "factoring".
+  bool trial = false;  ///< It was made only to be observed.
+  double time_s = 0;   ///< Since the start of the run.
+  /// The executions of the loop that were observed under it, and their sums.
+  std::uint64_t executions = 0;
+  std::uint64_t iterations = 0;
+  double elapsed_s = 0;
+};
+
 struct Result {
   bool ok = true;
   std::string failure;   ///< Why not, if not `ok`.
@@ -83,6 +96,7 @@ struct Result {
   std::vector<ArrayResult> arrays;
   std::vector<ThreadResult> threads;
   std::vector<RoutineResult> routines;
+  std::vector<Decision> decisions;  ///< In order of time.
   std::vector<std::string> notes;  ///< Whatever was assumed, skipped or approximated.
 };
 

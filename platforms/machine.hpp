@@ -107,6 +107,13 @@ struct Runtime {
   double context_switch_s = 0;  ///< With more threads than cores.
 };
 
+/// How far the cores are from equal and steady.
+struct Variation {
+  int slow_cores = 0;   ///< So many, from core 0 up.
+  double slowdown = 2;  ///< A slow core's work takes so many times as long.
+  double noise = 0;     ///< The relative standard deviation of the time of a piece of work.
+};
+
 /// How nodes are joined.
 struct Network {
   std::string topology = "star";
@@ -126,6 +133,7 @@ struct Machine {
   Memory memory;
   Coherence coherence;
   Runtime runtime;
+  Variation variation;
   Network network;
 
   int domains() const { return (cores + memory.cores_per_domain - 1) / memory.cores_per_domain; }

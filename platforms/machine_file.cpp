@@ -46,6 +46,11 @@ class Reader {
     if (machine_.core.outstanding_misses < 1)
       reject({"core.outstanding_misses"}, "core.outstanding_misses is below 1",
              "give 1 for a core that waits for each miss");
+    if (machine_.variation.slowdown < 1)
+      reject({"variation.slowdown"}, "variation.slowdown is below 1",
+             "give 2 for cores that take twice as long");
+    if (machine_.variation.noise > 1)
+      reject({"variation.noise"}, "variation.noise is above 1", "give 0.05 for a deviation of 5%");
     if (machine_.memory.cores_per_domain == 0) machine_.memory.cores_per_domain = machine_.cores;
     read_caches();
     read_tlb();

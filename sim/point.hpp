@@ -13,6 +13,10 @@
 
 namespace loopcast {
 
+namespace adaptive {
+struct Plan;
+}
+
 enum class Fidelity { Auto, Exact, Reference };
 enum class Binding { Close, Spread };
 enum class ThreadPool { Kept, PerLoop };
@@ -23,10 +27,16 @@ struct LoopSettings {
   std::optional<std::string> schedule;
   std::optional<std::int64_t> chunk;
   std::optional<int> threads;  ///< For one loop only: the team of the region that holds it.
+  /// Names of adaptive policies. A fixed tile size is a transformation, and leaves `tile` unset.
+  std::optional<std::string> tile, serialize, dependence_test;
 };
 
 struct Settings {
   int threads = 1;
+  bool learned_threads = false;  ///< Each parallel region gets its team from `knowledge`.
+  std::string knowledge;         ///< A file; with none, loopcast trains on its catalog.
+  /// Where serial loops were profiled; null for the point's own machine.
+  std::shared_ptr<const Machine> base_machine;
   Binding bind = Binding::Close;
   ThreadPool pool = ThreadPool::Kept;
   Fidelity fidelity = Fidelity::Auto;
@@ -49,6 +59,8 @@ struct Point {
   /// The program before any transformation, whose serial output a native run must reproduce.
   /// Null where `workload.program` is still that program.
   std::shared_ptr<const ir::Program> original;
+  /// The policies that the program calls; null until `adaptive::prepare` has put them in.
+  std::shared_ptr<const adaptive::Plan> plan;
 };
 
 }  // namespace loopcast

@@ -70,6 +70,17 @@ void fields(Either<RoutineResult> auto& routine, auto& field) {
   field("useful_s", routine.useful_s);
 }
 
+void fields(Either<Decision> auto& decision, auto& field) {
+  field("loop", decision.loop);
+  field("policy", decision.policy);
+  field("choice", decision.choice);
+  field("trial", decision.trial);
+  field("time_s", decision.time_s);
+  field("executions", decision.executions);
+  field("iterations", decision.iterations);
+  field("elapsed_s", decision.elapsed_s);
+}
+
 /// What a row of the results table cannot hold.
 void detail_fields(Either<Result> auto& result, auto& field) {
   field("causes", result.causes);
@@ -77,6 +88,7 @@ void detail_fields(Either<Result> auto& result, auto& field) {
   field("by_array", result.arrays);
   field("by_thread", result.threads);
   field("by_routine", result.routines);
+  field("decisions", result.decisions);
   field("notes", result.notes);
 }
 
