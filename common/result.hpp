@@ -97,7 +97,7 @@ struct Result {
   std::vector<ThreadResult> threads;
   std::vector<RoutineResult> routines;
   std::vector<Decision> decisions;  ///< In order of time.
-  std::vector<std::string> notes;  ///< Whatever was assumed, skipped or approximated.
+  std::vector<std::string> notes;   ///< Whatever was assumed, skipped or approximated.
 };
 
 }  // namespace loopcast
