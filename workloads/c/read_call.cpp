@@ -100,7 +100,14 @@ ExprPtr Reader::own_call(CXCursor definition, std::vector<ExprPtr> arguments, CX
 }
 
 ExprPtr Reader::skipped_call(CXCursor cursor, const std::string& name) {
-  std::vector<ExprPtr> effects;
+  Expr skipped = *ir::make_builtin(ir::Builtin::Skipped, name, type_of(cursor));
+  skipped.position = position(cursor);
+  for_each_below(cursor, [&](CXCursor part) {
+    if (kind_of(part) != CXCursor_DeclRefExpr) return kind_of(part) != CXCursor_UnaryExpr;
+    const auto found = variables_.find(clang_getCanonicalCursor(clang_getCursorReferenced(part)));
+    if (found != variables_.end()) skipped.mentions.push_back(found->second);
+    return false;
+  });
   for (const CXCursor argument : arguments_of(cursor)) {
     bool has_effect = false;
     const auto visit = [&](CXCursor part) {
@@ -111,11 +118,9 @@ ExprPtr Reader::skipped_call(CXCursor cursor, const std::string& name) {
       return !has_effect;
     };
     if (visit(argument)) for_each_below(argument, visit);
-    if (has_effect) effects.push_back(expression(argument));
+    if (has_effect) skipped.operands.push_back(expression(argument));
   }
-  return with_success(ir::with_position(
-      ir::make_builtin(ir::Builtin::Skipped, name, type_of(cursor), std::move(effects)),
-      position(cursor)));
+  return with_success(std::make_shared<const Expr>(std::move(skipped)));
 }
 
 // scanf("%d", &n) becomes (n = <input>, 1), so that a parameter can take the place of the input.

@@ -99,6 +99,7 @@ struct Expr {
   double real = 0;
   std::string name;  ///< Builtin: the function as the source calls it.
   std::vector<ExprPtr> operands;
+  std::vector<int> mentions;  ///< Skipped: the variables in its arguments, which a real run reads.
 };
 
 }  // namespace loopcast::ir
