@@ -71,7 +71,7 @@ Experiment read_experiment(const Document& file) {
     }
   }
   file.allow_keys(
-      {"format", "name", "description", "machine", "workload", "set", "cases", "sweep"});
+      {"format", "name", "description", "machine", "workload", "set", "cases", "sweep", "measured"});
   Experiment experiment{.file = file};
   if (const auto* name = section(file, "name")) experiment.name = name->as_text();
   if (const auto* text = section(file, "description")) experiment.description = text->as_text();

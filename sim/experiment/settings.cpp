@@ -84,6 +84,12 @@ void set_ranks(Point& /*point*/, Name /*name*/, Value value) {
               "leave `ranks` at 1, and use `threads` for the cores of one node");
 }
 
+void set_time_limit(Point& point, Name /*name*/, Value value) {
+  point.settings.time_limit_s = parse_time(value.as_text(), value.where);
+  if (point.settings.time_limit_s > 0) return;
+  throw Error(value.where, "the time limit is zero", "give a time such as 30 s");
+}
+
 void set_offset(Point& point, Name array, Value value) {
   std::vector<std::string_view> arrays;
   for (const ir::Variable& variable : point.workload.program.variables) {
@@ -204,6 +210,14 @@ std::span<const SettingKind> setting_kinds() {
       {"cflags", "GCC's flags, such as -O3 -march=native",
        "How the program is built, instead of the machine's own flags", Stage::Run,
        [](Point& point, Name, Value value) { point.settings.cflags = value.as_text(); }},
+      {"core", "model, measured", "Whether loop bodies are modelled, or timed on this host",
+       Stage::Run,
+       [](Point& point, Name, Value value) {
+         point.settings.core =
+             static_cast<CoreSource>(choice_of(value, "core", {"model", "measured"}));
+       },
+       "model"},
+      {"time_limit", "a time", "For one native process", Stage::Run, set_time_limit, "10 min"},
       {"fidelity", "auto, exact, reference", "The fast path, or one access at a time (reference)",
        Stage::Run,
        [](Point& point, Name, Value value) {

@@ -1,0 +1,34 @@
+// This host as hwloc reports it, within the processors that this process may use.
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "platforms/machine.hpp"
+#include "sim/point.hpp"
+
+namespace loopcast {
+
+struct Host {
+  std::string processor;  ///< Its model's name.
+  std::string identity;   ///< Differs between hosts that need calibrations of their own.
+  /// The system's number of one hardware thread of each core, neighbours together.
+  std::vector<int> cores;
+  /// The cores' other hardware threads.
+  std::vector<int> siblings;
+  /// Shapes only. `ways` is 0 where it is not reported.
+  std::vector<CacheLevel> caches;
+  int cores_per_domain = 1;
+};
+
+const Host& this_host();
+
+/// By thread: an index into `Host::cores` followed by `Host::siblings`.
+std::vector<int> bind_threads(const Host& host, int threads, Binding bind);
+
+/// The environment in which an OpenMP program runs one thread at each of these places.
+std::map<std::string, std::string> openmp_environment(const Host& host,
+                                                      const std::vector<int>& places);
+
+}  // namespace loopcast

@@ -1,0 +1,40 @@
+// The rule for when an estimate has settled.
+#include "validation/native/estimate.hpp"
+
+#include <algorithm>
+
+#include "validation/statistics.hpp"
+
+namespace loopcast::native {
+namespace {
+
+constexpr std::size_t fewest_processes = 3;
+constexpr std::size_t most_processes = 9;
+constexpr double budget_s = 3;
+constexpr double settled_noise = 0.02;
+/// Past the budget, a third run is made only if the first two disagree by more than this.
+constexpr double tolerable_noise = 0.05;
+
+}  // namespace
+
+Estimate estimate(const Timings& timings) {
+  std::vector<double> by_process;
+  for (const std::vector<double>& times : timings) by_process.push_back(lower_quartile(times));
+  const double time_s = lower_quartile(by_process);
+  const std::vector<double>& spread = timings.size() > 1 ? by_process : timings[0];
+  const double typical =
+      spread.size() == 2 ? std::max(spread[0], spread[1]) : quantile(spread, 0.5);
+  return {time_s, time_s > 0 ? typical / time_s - 1 : 0};
+}
+
+bool wants_more(const Timings& timings, double spent_s) {
+  std::size_t runs = 0;
+  for (const std::vector<double>& times : timings) runs += times.size();
+  if (runs < 2) return true;
+  const double noise = estimate(timings).noise;
+  if (spent_s > budget_s) return runs < 3 && noise > tolerable_noise;
+  return timings.size() < fewest_processes ||
+         (timings.size() < most_processes && noise > settled_noise);
+}
+
+}  // namespace loopcast::native

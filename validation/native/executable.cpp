@@ -1,0 +1,150 @@
+// Builds the written program with the harness, and starts it with its threads pinned.
+#include "validation/native/executable.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <csignal>
+#include <fstream>
+
+#include "common/process.hpp"
+#include "common/quantity.hpp"
+#include "common/text.hpp"
+#include "sim/experiment/settings.hpp"
+#include "validation/host/compiler.hpp"
+#include "validation/host/host.hpp"
+
+namespace loopcast::native {
+namespace {
+
+constexpr std::uint64_t usual_stack_bytes = 8 << 20;
+constexpr std::uint64_t huge_page_bytes = 2 << 20;
+
+std::uint64_t largest_line(const Machine& machine) {
+  return machine.caches.empty() ? 64 : machine.caches.back().line_bytes;
+}
+
+std::string build(const CProgram& code, const Settings& settings) {
+  const std::string harness =
+      compile(native_runtime(), {"-O2", "-fopenmp", "-fPIC", "-w", "-r", "-nostdlib"});
+  std::vector<EmbeddedFile> files{{"program.c", code.source}};
+  for (const EmbeddedFile& file : native_runtime()) {
+    if (file.name == "harness.h") files.push_back(file);
+  }
+  std::vector<std::string> arguments = split_words(settings.cflags.value_or(default_cflags));
+  // Addresses come from the global offset table, so arrays may lie anywhere and have any size.
+  arguments.insert(arguments.end(), {"-fopenmp", "-w", "-fPIC", "-ftls-model=local-exec", "-no-pie",
+                                     "-Wl,--no-relax", harness, "-lm"});
+  arguments.insert(arguments.end(), code.symbols.begin(), code.symbols.end());
+  return compile(files, arguments);
+}
+
+void write_values(const CProgram& code, const std::string& path) {
+  std::ofstream file(path, std::ios::binary);
+  for (const auto& values : code.values) {
+    const std::int64_t count = std::ssize(*values);
+    file.write(reinterpret_cast<const char*>(&count), sizeof count);
+    file.write(reinterpret_cast<const char*>(values->data()), count * sizeof count);
+  }
+  if (!file.flush()) throw NativeFailure("there is no room to write " + path);
+}
+
+std::string explain(const ProcessResult& result, const Settings& settings) {
+  if (result.ending.timed_out) {
+    return fmt::format("the native run passed its time limit of {}; raise the setting time_limit",
+                       format_time(settings.time_limit_s));
+  }
+  if (result.ending.signal == 0 && !trim(result.err).empty()) {
+    return fmt::format("the native run failed: {}", join(split(trim(result.err), '\n'), "; "));
+  }
+  const int signal = result.ending.signal;
+  const char* hint = signal == SIGSEGV || signal == SIGBUS
+                         ? "; look for a stray subscript or pointer"
+                     : signal == SIGFPE  ? "; look for an integer division by zero"
+                     : signal == SIGILL  ? "; this host may lack instructions that cflags asks for"
+                     : signal == SIGKILL ? "; this host may be out of memory"
+                                         : "";
+  return fmt::format("the native run {}{}", to_string(result.ending), hint);
+}
+
+}  // namespace
+
+std::vector<std::vector<double>> Report::all(std::string_view word) const {
+  std::vector<std::vector<double>> rows;
+  for (const Line& line : lines) {
+    if (line.word == word) rows.push_back(line.numbers);
+  }
+  return rows;
+}
+
+std::vector<double> Report::firsts(std::string_view word) const {
+  std::vector<double> numbers;
+  for (const std::vector<double>& row : all(word)) numbers.push_back(row.at(0));
+  return numbers;
+}
+
+Report parse_report(std::string_view text) {
+  Report report;
+  for (const std::string_view line : split(trim(text), '\n')) {
+    const std::vector<std::string_view> words = split(line, ' ');
+    report.lines.push_back({.word = std::string(words[0])});
+    for (std::size_t at = 1; at < words.size(); ++at) {
+      report.lines.back().numbers.push_back(parse_number(words[at]).value_or(0));
+    }
+  }
+  return report;
+}
+
+int largest_team(const Settings& settings) {
+  int threads = settings.threads;
+  for (const auto& [id, loop] : settings.loops)
+    threads = std::max(threads, loop.threads.value_or(1));
+  return threads;
+}
+
+Executable::Executable(const Point& point, Probes probes)
+    : point_(point),
+      code_(write_c(point.workload.program, point.settings, largest_line(point.machine), probes)),
+      path_(build(code_, point.settings)) {
+  write_values(code_, scratch_.file("values"));
+}
+
+Report Executable::run(const Launch& launch) const {
+  const Settings& settings = point_.settings;
+  const Host& host = this_host();
+  // A program that sets its own team may use every core.
+  const int places =
+      std::max<int>(largest_team(settings), code_.facts.sets_threads ? std::ssize(host.cores) : 1);
+  auto environment = openmp_environment(host, bind_threads(host, places, settings.bind));
+  environment["OMP_NUM_THREADS"] = std::to_string(launch.serial ? 1 : settings.threads);
+  if (launch.serial) environment["OMP_THREAD_LIMIT"] = "1";
+  const std::uint64_t stack_bytes = usual_stack_bytes + code_.facts.stack_bytes;
+  environment["OMP_STACKSIZE"] = fmt::format("{}K", stack_bytes >> 10);
+
+  const auto option = [&](const char* name, const auto& value) {
+    environment[fmt::format("LOOPCAST_{}", name)] = fmt::format("{}", value);
+  };
+  const bool huge_pages = point_.machine.tlb && point_.machine.tlb->page_bytes >= huge_page_bytes;
+  option("STACK_BYTES", stack_bytes);
+  option("MOST_THREADS", max_threads);
+  option("SEED", settings.seed);
+  option("VALUES", scratch_.file("values"));
+  option("BUDGET_S", launch.budget_s);
+  option("HUGE_PAGES", int{huge_pages});
+  option("PER_LOOP_THREADS", int{settings.pool == ThreadPool::PerLoop});
+  option("SMALL_VALUES", int{launch.small_values});
+  option("ROUND_UP", int{launch.rounds_up});
+  if (!launch.output.empty()) option("OUTPUT", launch.output);
+  if (!launch.events.empty()) option("EVENTS", launch.events);
+
+  const ProcessResult result = run_program({path_}, {.environment = environment,
+                                                     .folder = scratch_.path(),
+                                                     .time_limit_s = settings.time_limit_s});
+  Report report = parse_report(result.out);
+  if (!result.ending.ok() || report.all("done").empty()) {
+    throw NativeFailure(explain(result, settings));
+  }
+  return report;
+}
+
+}  // namespace loopcast::native

@@ -1,0 +1,144 @@
+// One native point: the serial reference, the checked run, repetitions, and the breakdown.
+#include "validation/native/native.hpp"
+
+#include <fmt/core.h>
+
+#include <chrono>
+#include <optional>
+#include <set>
+
+#include "common/text.hpp"
+#include "validation/host/compiler.hpp"
+#include "validation/host/host.hpp"
+#include "validation/native/breakdown.hpp"
+#include "validation/native/estimate.hpp"
+#include "validation/native/output_check.hpp"
+
+namespace loopcast {
+namespace native {
+namespace {
+
+/// How long one process goes on repeating a short run.
+constexpr double process_budget_s = 0.1;
+
+class Measurement {
+ public:
+  Measurement(const Point& point, Result& result)
+      : point_(point), result_(result), plain_(point, Probes::None) {}
+
+  /// Times the point, and gives the launch that the breakdown is to repeat.
+  Launch measure() {
+    const Facts& facts = plain_.code().facts;
+    const bool has_team = largest_team(point_.settings) > 1 || facts.sets_threads;
+    const Report first =
+        point_.original || (facts.has_regions && has_team) ? checked_run() : first_run(plain_, {});
+    note_data(first);
+    Timings timings{first.firsts("time")};
+    while (wants_more(timings, spent_s_)) timings.push_back(run(plain_, {}).firsts("time"));
+    const Estimate settled = estimate(timings);
+    result_.time_s = settled.time_s;
+    result_.noise = settled.noise;
+    return {.small_values = small_values_, .budget_s = process_budget_s};
+  }
+
+ private:
+  Report run(const Executable& executable, Launch launch) {
+    launch.small_values = small_values_;
+    if (launch.serial) return executable.run(launch);
+    launch.budget_s = process_budget_s;
+    const auto start = std::chrono::steady_clock::now();
+    Report report = executable.run(launch);
+    spent_s_ += std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+    return report;
+  }
+
+  /// If seeded values lead to infinities or NaN, the small kind is used from here on.
+  Report first_run(const Executable& executable, const Launch& launch) {
+    Report report = run(executable, launch);
+    if (report.all("nonfinite").empty() || report.all("seeded").empty()) return report;
+    small_values_ = true;
+    return run(executable, launch);
+  }
+
+  Report checked_run() {
+    Point original;
+    std::optional<Executable> untransformed;
+    if (point_.original) {
+      original = {point_.machine, point_.workload, {.seed = point_.settings.seed}};
+      original.workload.program = *point_.original;
+      original.settings.cflags = point_.settings.cflags;
+      original.settings.time_limit_s = point_.settings.time_limit_s;
+      survey(original);
+      untransformed.emplace(original, Probes::None);
+    }
+    const ScratchFolder scratch;
+    const Output serial{untransformed ? *untransformed : plain_, scratch.file("serial")};
+    const Output variant{plain_, scratch.file("variant")};
+    first_run(serial.executable, {.serial = true, .output = serial.path});
+    Report report = run(plain_, {.output = variant.path});
+    if (!find_difference(serial, variant)) return report;
+
+    const Output rounded_up{serial.executable, scratch.file("rounded")};
+    run(serial.executable, {.serial = true, .rounds_up = true, .output = rounded_up.path});
+    const auto difference = find_difference(serial, variant, &rounded_up);
+    if (!difference) return report;
+    if (!plain_.code().facts.knows_its_threads) {
+      throw NativeFailure(
+          fmt::format("the output differs from the serial run's: {}; look for a "
+                      "race with `loopcast loops`",
+                      *difference));
+    }
+    result_.notes.push_back(
+        *difference + "; that may be intended, since the program's data depend on its threads");
+    return report;
+  }
+
+  std::string names(const Report& report, std::string_view word) const {
+    std::set<std::string> found;
+    for (const double object : report.firsts(word)) {
+      found.insert(plain_.code().objects.at(static_cast<std::size_t>(object)).name);
+    }
+    return join(std::vector<std::string>(found.begin(), found.end()), ", ");
+  }
+
+  void note_data(const Report& report) {
+    if (const std::string seeded = names(report, "seeded"); !seeded.empty()) {
+      result_.notes.push_back("seeded values stand in for what the program leaves unset: " +
+                              seeded);
+    }
+    if (const std::string nonfinite = names(report, "nonfinite"); !nonfinite.empty()) {
+      result_.notes.push_back("infinities or NaN arose in " + nonfinite +
+                              ", which may change the time; give the data with --setup");
+    }
+  }
+
+  const Point& point_;
+  Result& result_;
+  Executable plain_;
+  bool small_values_ = false;
+  double spent_s_ = 0;
+};
+
+}  // namespace
+}  // namespace native
+
+Result run_native(const Point& point, const Listeners& listeners) {
+  Point surveyed = point;
+  Result result{.fidelity = "native"};
+  result.counts.accesses = survey(surveyed);
+  const int threads = native::largest_team(point.settings);
+  const auto cores = std::ssize(this_host().cores);
+  if (threads > cores) {
+    result.notes.push_back(fmt::format("{} threads shared this host's {} {}", threads, cores,
+                                       cores == 1 ? "core" : "cores"));
+  }
+  try {
+    const native::Launch launch = native::Measurement(surveyed, result).measure();
+    native::add_breakdown(surveyed, launch, listeners.timeline, result);
+  } catch (const NativeFailure& failure) {
+    return {.ok = false, .failure = failure.what(), .fidelity = "native"};
+  }
+  return result;
+}
+
+}  // namespace loopcast
