@@ -25,6 +25,8 @@ loopcast_layer(validation PUBLIC loopcast_sim PRIVATE PkgConfig::HWLOC)
 loopcast_embed(platforms machine_catalog platforms/catalog/*.yaml)
 loopcast_embed(workloads workload_catalog workloads/catalog/*.yaml)
 loopcast_embed(validation native_runtime validation/native/runtime/*.[ch])
+loopcast_embed(validation microbenchmarks
+  validation/calibration/benchmarks/*.[ch] validation/native/runtime/host.h)
 
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cpp)
 add_executable(loopcast ${cli_sources})

@@ -4,6 +4,7 @@
 namespace loopcast::cli {
 
 Command run_command();
+Command calibrate_command();
 Command trace_command();
 Command list_command();
 Command show_command();
@@ -11,6 +12,7 @@ Command show_command();
 std::vector<Command> commands() {
   return {
       run_command(),
+      calibrate_command(),
       trace_command(),
       list_command(),
       show_command(),

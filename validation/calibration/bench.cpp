@@ -1,0 +1,76 @@
+// Each sample is a process of its own, with fresh pages and pinned threads.
+#include "validation/calibration/bench.hpp"
+
+#include <fmt/core.h>
+
+#include <numeric>
+
+#include "common/process.hpp"
+#include "common/quantity.hpp"
+#include "common/text.hpp"
+#include "validation/host/compiler.hpp"
+#include "validation/statistics.hpp"
+
+namespace loopcast {
+
+std::span<const EmbeddedFile> microbenchmarks();
+
+namespace calibration {
+namespace {
+
+constexpr double time_limit_s = 120;
+
+std::string build_benchmarks() {
+  std::vector<std::string> flags{
+      "-O2", "-fopenmp",          "-fno-tree-vectorize", "-fno-math-errno", "-w",
+      "-lm", "-ffp-contract=off", "-falign-loops=64",    "-march=native"};
+  try {
+    return compile(microbenchmarks(), flags);
+  } catch (const NativeFailure&) {
+    flags.pop_back();  // Not every target has that flag.
+    return compile(microbenchmarks(), flags);
+  }
+}
+
+}  // namespace
+
+Probe host_probe(const Host& host) {
+  return [&host, program = build_benchmarks()](const Request& request) {
+    const ProcessResult result = run_program(
+        {program, request.name, std::to_string(request.a), std::to_string(request.b)},
+        {.environment = openmp_environment(host, request.places), .time_limit_s = time_limit_s});
+    const auto seconds = parse_number(trim(result.out));
+    if (result.ending.ok() && seconds) return *seconds;
+    throw NativeFailure(fmt::format("the microbenchmark {} {}{}{}", request.name,
+                                    to_string(result.ending), result.err.empty() ? "" : ": ",
+                                    trim(result.err)));
+  };
+}
+
+double Bench::time(const std::string& name, std::int64_t a, std::int64_t b, int threads) {
+  Request request{name, a, b, std::vector<int>(threads)};
+  std::iota(request.places.begin(), request.places.end(), 0);
+  return time(request);
+}
+
+double Bench::time(const Request& request) {
+  Samples& samples = samples_[request];
+  // A search may come upon a new point late, which must not then rest on one sample.
+  while (samples.round < round_ || std::ssize(samples.times) < std::min(round_ + 1, 3)) {
+    samples.times.push_back(probe_(request));
+    samples.round = round_;
+  }
+  return lower_quartile(samples.times);
+}
+
+double Bench::noise() const {
+  std::vector<double> spreads;
+  for (const auto& [request, samples] : samples_) {
+    const double figure = lower_quartile(samples.times);
+    if (figure > 0) spreads.push_back(quantile(samples.times, 0.5) / figure - 1);
+  }
+  return spreads.empty() ? 0 : quantile(spreads, 0.5);
+}
+
+}  // namespace calibration
+}  // namespace loopcast

@@ -1,0 +1,53 @@
+// Runs the microbenchmarks of benchmarks/, and remembers what they gave.
+#pragma once
+
+#include <compare>
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "validation/host/host.hpp"
+
+namespace loopcast::calibration {
+
+struct Request {
+  std::string name;
+  std::int64_t a = 0, b = 0;  ///< The benchmark's arguments.
+  std::vector<int> places;    ///< One for each thread; see `bind_threads`.
+
+  auto operator<=>(const Request&) const = default;
+};
+
+/// One process of one benchmark: the seconds that a unit of its work takes.
+using Probe = std::function<double(const Request&)>;
+
+/// Builds the benchmarks for this host. It, and the probe, throw NativeFailure.
+Probe host_probe(const Host& host);
+
+/// A disturbance on a shared host lasts for seconds. So a benchmark is not repeated at once: the
+/// whole calibration is, and each round adds one sample to every figure that it asks for.
+class Bench {
+ public:
+  explicit Bench(Probe probe) : probe_(std::move(probe)) {}
+
+  void next_round() { ++round_; }
+  /// The lower quartile of the samples so far, on the first `threads` cores.
+  double time(const std::string& name, std::int64_t a = 0, std::int64_t b = 0, int threads = 1);
+  double time(const Request& request);
+  /// How far the typical sample of the typical benchmark lies above its figure, as a share of it.
+  double noise() const;
+
+ private:
+  struct Samples {
+    std::vector<double> times;
+    int round = -1;  ///< Of the last.
+  };
+
+  Probe probe_;
+  std::map<Request, Samples> samples_;
+  int round_ = 0;
+};
+
+}  // namespace loopcast::calibration

@@ -1,0 +1,44 @@
+// Finds the benchmark that was asked for, and times work.
+#include "bench.h"
+
+enum { fewest_trials = 5, most_trials = 60 };
+static const double trial_s = 0.5e-3, budget_s = 25e-3;
+
+static double time_once(void (*work)(long), long count) {
+  const double start = lc_now();
+  work(count);
+  return lc_now() - start;
+}
+
+double time_prepared(void (*prepare)(void), void (*work)(long), long count) {
+  double times[most_trials];
+  int trials = 0;
+  const double start = lc_now();
+  while (trials < fewest_trials || (trials < most_trials && lc_now() - start < budget_s)) {
+    if (prepare) prepare();
+    times[trials++] = time_once(work, count) / count;
+  }
+  return lc_quantile(times, trials, 0.25);
+}
+
+double time_each(void (*work)(long)) {
+  long count = 1;
+  work(count);
+  // Two slow trials in a row, since one may have been interrupted.
+  while (time_once(work, count) < trial_s || time_once(work, count) < trial_s) count *= 2;
+  return time_prepared(NULL, work, count);
+}
+
+int main(int count, char** words) {
+  if (count != 4) lc_fail("usage: bench NAME A B");
+  lc_flush_denormals();
+  const struct benchmark* tables[] = {core_benchmarks, memory_benchmarks, thread_benchmarks};
+  for (int table = 0; table < 3; ++table) {
+    for (const struct benchmark* row = tables[table]; row->name; ++row) {
+      if (strcmp(row->name, words[1]) != 0) continue;
+      printf("%.9e\n", row->run(atol(words[2]), atol(words[3])));
+      return 0;
+    }
+  }
+  lc_fail("there is no benchmark %s", words[1]);
+}

@@ -1,0 +1,52 @@
+// What hwloc gives, and the helpers that the measured parts share.
+#include "validation/calibration/figures.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "common/quantity.hpp"
+#include "platforms/machine_file.hpp"
+
+namespace loopcast::calibration {
+
+Findings measure_machine(const Host& host, Bench& bench) {
+  Findings found;
+  Machine& machine = found.machine;
+  machine.name = "host";
+  machine.cores = static_cast<int>(host.cores.size());
+  machine.memory.cores_per_domain = host.cores_per_domain;
+  machine.network = load_machine("generic").network;
+  found.sources = {{"nodes", "hwloc"},
+                   {"cores", "hwloc"},
+                   {"memory.cores_per_domain", "hwloc"},
+                   {"network", "estimate: as generic, since one host has no network to measure"}};
+  measure_core(bench, found);
+  measure_memory(host, bench, found);
+  measure_caches(host, bench, found);
+  measure_threads(host, bench, found);
+  return found;
+}
+
+std::int64_t beyond_caches(const Host& host) {
+  constexpr std::int64_t mebibyte = 1 << 20;
+  std::int64_t cached = 0;
+  for (const CacheLevel& cache : host.caches) {
+    const int copies = std::max(1, host.cores_per_domain / cache.shared_by);
+    cached += static_cast<std::int64_t>(cache.size_bytes) * copies;
+  }
+  return std::clamp(5 * cached, 128 * mebibyte, 1024 * mebibyte);
+}
+
+std::vector<int> thread_counts(int most) {
+  std::vector<int> counts;
+  for (int threads = 1; threads < most; threads *= 2) counts.push_back(threads);
+  counts.push_back(most);
+  return counts;
+}
+
+double rounded(double value) {
+  return value > 0 ? parse_number(fmt::format("{:.2e}", value)).value_or(0) : 0;
+}
+
+}  // namespace loopcast::calibration
