@@ -6,6 +6,8 @@
 #include <string>
 #include <vector>
 
+#include "common/rank_results.hpp"
+
 namespace loopcast {
 
 /// Summed over cores.
@@ -98,6 +100,7 @@ struct Result {
   std::vector<RoutineResult> routines;
   std::vector<Decision> decisions;  ///< In order of time.
   std::vector<std::string> notes;   ///< Whatever was assumed, skipped or approximated.
+  std::optional<DistributedResult> distributed;
 };
 
 }  // namespace loopcast

@@ -10,6 +10,8 @@
 #include "common/suggest.hpp"
 #include "common/text.hpp"
 #include "platforms/fields.hpp"
+#include "platforms/network_fields.hpp"
+#include "platforms/network_routes.hpp"
 #include "platforms/topology.hpp"
 
 namespace loopcast {
@@ -168,8 +170,7 @@ Document write_curve(const ThreadCurve& curve, double clock_hz) {
 
 std::string read_text(FieldUnit unit, const Document& value, const std::string& path) {
   if (unit == DomainTopology) return choose(value, path, names_of(topology_kinds()));
-  if (unit == NetworkTopology)
-    return choose(value, path, {"star", "hypercube", "fat-tree", "multistage"});
+  if (unit == NetworkTopology) return choose(value, path, names_of(network_kinds()));
   return value.as_text();
 }
 
@@ -186,6 +187,8 @@ void read_field(const FieldSpec& field, const Document& value, const std::string
                                               : value.as_flag();
         else if constexpr (std::is_same_v<Value, ThreadCurve>)
           *target = read_curve(field, value, path, clock_hz);
+        else if constexpr (std::is_class_v<Value>)
+          read_structure(value, path, clock_hz, *target);
         else if constexpr (std::is_same_v<Value, int>)
           *target = static_cast<int>(read_figure(field, value, path, clock_hz, 0x1p30));
         else
@@ -204,6 +207,8 @@ Document write_field(const FieldSpec& field, double clock_hz, FieldSlot slot) {
           return Document::scalar(*source ? "true" : "false");
         } else if constexpr (std::is_same_v<Value, ThreadCurve>) {
           return write_curve(*source, clock_hz);
+        } else if constexpr (std::is_class_v<Value>) {
+          return write_structure(*source, clock_hz);
         } else {
           const std::string word(*source == 0 ? word_for_zero(field) : "");
           return Document::scalar(word.empty() ? write_figure(field.unit, *source, clock_hz)

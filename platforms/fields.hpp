@@ -24,6 +24,7 @@ enum class FieldUnit {
   WritePolicy,
   DomainTopology,
   NetworkTopology,
+  Structure,  ///< A list or a mapping, with a reader of its own.
 };
 
 /// What holds for a field besides its unit. A figure is above zero unless a rule says otherwise.
@@ -43,7 +44,8 @@ struct FieldSpec {
   std::string_view help;
 };
 
-using FieldSlot = std::variant<std::string*, bool*, int*, std::uint64_t*, double*, ThreadCurve*>;
+using FieldSlot = std::variant<std::string*, bool*, int*, std::uint64_t*, double*, ThreadCurve*,
+                               std::vector<SizeClass>*, std::vector<GraphLink>*>;
 
 template <class Part>
 struct Field : FieldSpec {

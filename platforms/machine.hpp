@@ -114,12 +114,47 @@ struct Variation {
   double noise = 0;     ///< The relative standard deviation of the time of a piece of work.
 };
 
-/// How nodes are joined.
-struct Network {
-  std::string topology = "star";
-  double latency_s = 0;
+/// What messages cost from some size up. A figure of 0 stays as it was for smaller ones.
+struct SizeClass {
+  std::uint64_t from_bytes = 0;
+  double latency_s = 0, hop_latency_s = 0, bytes_per_s = 0;
+};
+
+/// Both ways. An end is a node's number or a switch's name.
+struct GraphLink {
+  std::string from, to;
+  double bytes_per_s = 0;  ///< 0 for the network's.
+};
+
+/// One way for a message to go.
+struct Transport {
+  double latency_s = 0;  ///< An empty message, with the overheads at both ends.
   double hop_latency_s = 0;
   double bytes_per_s = 0;
+  std::vector<SizeClass> sizes;  ///< By rising size.
+};
+
+/// The costs of the library that distributes arrays, in cycles.
+struct LibraryCosts {
+  double inspect = 12;    ///< Collecting and translating one entry of an index set.
+  double schedule = 12;   ///< Sorting one entry in, or turning it into places.
+  double exchange = 200;  ///< One call of an exchange, even an empty one.
+  double pack = 6;        ///< Starting to copy one contiguous piece.
+};
+
+/// How nodes are joined.
+struct Network : Transport {
+  std::string topology = "star";
+  std::string shape;  ///< Of a torus or a dragonfly, such as "8x8x4"; empty to fit the nodes.
+  int ports = 8;      ///< Of one switch of a fat tree or a multistage network.
+  int uplinks = 0;    ///< Those of them that lead up; 0 for half.
+  std::vector<GraphLink> links;
+  double send_overhead_s = 0, receive_overhead_s = 0;  ///< The parts of the latency spent in cores.
+  std::uint64_t eager_bytes = 16384;  ///< A longer message waits until its receiver is ready.
+  double startup_s = 0;               ///< Launching the ranks.
+  Transport node{4e-7, 0, 8e9};       ///< Between ranks of one node.
+  Transport host;                     ///< Between the host and node 0; 0 for as any link.
+  LibraryCosts library;
 };
 
 struct Machine {

@@ -9,6 +9,7 @@
 #include "common/text.hpp"
 #include "platforms/field_paths.hpp"
 #include "platforms/fields.hpp"
+#include "platforms/network_routes.hpp"
 
 namespace loopcast {
 namespace {
@@ -52,6 +53,8 @@ class Reader {
     if (machine_.variation.noise > 1)
       reject({"variation.noise"}, "variation.noise is above 1", "give 0.05 for a deviation of 5%");
     if (machine_.memory.cores_per_domain == 0) machine_.memory.cores_per_domain = machine_.cores;
+    if (const auto fault = find_network_fault(machine_.network, machine_.nodes))
+      reject({"network." + fault->key, "network.topology", "nodes"}, fault->cause, fault->remedy);
     read_caches();
     read_tlb();
     return std::move(machine_);

@@ -31,6 +31,18 @@ struct LoopSettings {
   std::optional<std::string> tile, serialize, dependence_test;
 };
 
+/// How arrays are spread over ranks. Names are those of the settings' values.
+struct RankSettings {
+  int count = 1;
+  int per_node = 0;  ///< 0 for one, or for as few as the machine's nodes allow.
+  std::optional<std::string> strategy;
+  bool overlap = false;
+  std::string contention = "auto";
+  std::map<std::string, std::string> algorithms;  ///< By collective.
+  std::string launcher = "mpirun";
+  Document distribute;  ///< Laid over the workload's own `distribute`.
+};
+
 struct Settings {
   int threads = 1;
   bool learned_threads = false;  ///< Each parallel region gets its team from `knowledge`.
@@ -50,6 +62,7 @@ struct Settings {
   /// By the id of an innermost loop: one iteration's time on the host with its data in cache. It
   /// stands for the core model's estimate, the loop's start included.
   std::map<int, double> measured_iteration_s;
+  RankSettings ranks;
 };
 
 struct Point {

@@ -24,6 +24,7 @@ struct TimelineHeader {
   int threads = 1;
   std::vector<Scope> scopes;
   std::vector<std::string> counters;  ///< Cache names; empty where misses are not known.
+  bool ranks = false;                 ///< Each of the threads is a process of its own.
 };
 
 /// Each thread's calls come in time order, and its scopes nest. A thread is idle wherever it has
@@ -40,6 +41,9 @@ class Timeline {
   virtual void leave(int thread, double time_s, int scope) = 0;
   /// An adaptive policy chose something.
   virtual void decision(int thread, double time_s, const std::string& text) = 0;
+  /// It was sent at `sent_s`, and its receiver had it at `received_s`.
+  virtual void message(int /*from*/, int /*to*/, double /*sent_s*/, double /*received_s*/,
+                       std::uint64_t /*bytes*/) {}
   /// Nothing that starts before `time_s` is still to come, on any thread.
   virtual void advance(double time_s) = 0;
   virtual void end(double time_s) = 0;

@@ -77,8 +77,9 @@ std::vector<WorkloadSummary> list_workloads() {
 
 const std::vector<std::string_view>& workload_keys() {
   static const std::vector<std::string_view> keys{
-      "format", "name",    "description", "params", "code",   "source", "entry",
-      "setup",  "defines", "include",     "skip",   "arrays", "matrix", "probabilities",
+      "format", "name",   "description", "params",        "code",
+      "source", "entry",  "setup",       "defines",       "include",
+      "skip",   "arrays", "matrix",      "probabilities", "distribute",
   };
   return keys;
 }
@@ -111,6 +112,9 @@ void make_paths_absolute(Document& description) {
   make_absolute(description.find("source"));
   make_absolute(description.find("include"));
   if (Document* matrix = description.find("matrix")) make_absolute(matrix->find("file"));
+  if (Document* arrays = description.find("distribute")) {
+    for (Document& array : arrays->items) make_absolute(array.find("owners"));
+  }
 }
 
 std::vector<Document> one_or_more(const Document* node) {
