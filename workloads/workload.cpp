@@ -154,6 +154,7 @@ Workload load_workload(const Document& source, const WorkloadOptions& options) {
     workload.program = program;
   }
   workload.params.merge(params.as_c_text());
+  workload.constants = translation.constants;
   if (const Document* text = description.find("description"))
     workload.description = trim(text->as_text());
   if (const Document* entries = description.find("probabilities"))

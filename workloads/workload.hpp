@@ -27,7 +27,9 @@ struct Workload {
   std::string name;
   std::string description;
   ir::Program program;
-  std::map<std::string, std::string> params;  ///< Every parameter's value, as used.
+  std::map<std::string, std::string> params;     ///< Every parameter's value, as used.
+  std::map<std::string, std::string> constants;  ///< Macros and enumerators, as C text.
+
   std::map<int, double> probabilities;  ///< By line: how often a condition on unknown data holds.
   Document resolved;                    ///< A workload file that gives the same program.
 };
