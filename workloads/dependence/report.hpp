@@ -1,0 +1,68 @@
+// Which loops of a program can run in parallel, and why the others cannot.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "workloads/workload.hpp"
+
+namespace loopcast::dependence {
+
+/// From best to worst.
+enum class Verdict { Parallel, Reduction, Unknown, Serial };
+
+/// "parallel", "reduction", "unknown" or "serial".
+std::string_view to_string(Verdict verdict);
+
+/// The clauses that a parallel loop needs. Variables are ids, and the loop's own counter is left
+/// out unless it is lastprivate.
+struct Scoping {
+  std::vector<int> privates, first_privates, last_privates;
+  std::vector<ir::Reduction> reductions;
+};
+
+/// An array whose subscripts are known only at run time.
+struct WatchedArray {
+  int variable = -1;  ///< The array or pointer, as the loop's own function names it.
+  /// Not None if every reference to it in the loop is part of an update of this kind.
+  ir::Operator reduction = ir::Operator::None;
+};
+
+struct LoopReport {
+  int loop = -1;  ///< `ir::Loop::id`
+  int function = -1;
+  ir::Position position;
+  std::string label;
+
+  Verdict verdict = Verdict::Unknown;
+  std::string reason;    ///< In plain words. For an unknown loop it starts with `question`.
+  std::string question;  ///< Such as "parallel if n > 5"; empty if there is none to ask.
+  std::vector<std::string> answers;  ///< Together they settle the question, each as for --assume.
+
+  Scoping scoping;  ///< It holds for an unknown loop too, once the question is settled.
+  /// Why `scoping` is not enough to make a parallel loop an OpenMP loop; empty if it is.
+  std::string obstacle;
+
+  bool marked = false;  ///< The source has `omp for` on it.
+  std::string race;     ///< Of a marked loop, with the clauses that it has; empty for none.
+
+  /// The written arrays with subscripted subscripts, and the arrays that those subscripts read.
+  std::vector<WatchedArray> watched;
+  std::vector<int> index_arrays;
+  /// Whether the loop is parallel, with `scoping`, whenever a test finds `watched` free of
+  /// conflict.
+  bool testable = false;
+};
+
+/// One report for each loop, in the order of `ir::all_loops`. It heeds `assume` and `unknown` in
+/// `workload.resolved`, and throws Error for an assumption that is malformed or contradicted.
+std::vector<LoopReport> analyze_loops(const Workload& workload);
+
+/// Adds one assumption, or a list of them, to those of `workload`. Throws as `analyze_loops` does.
+void add_assumptions(Workload& workload, const Document& assumptions);
+
+/// Throws if an assumption is malformed, or if the values of the run contradict it.
+void check_assumptions(const Workload& workload);
+
+}  // namespace loopcast::dependence
