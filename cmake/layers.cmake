@@ -10,6 +10,7 @@ target_compile_options(loopcast_options INTERFACE
 function(loopcast_layer name)
   cmake_parse_arguments(LINK "" "" "PUBLIC;PRIVATE" ${ARGN})
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/${name}/*.cpp)
+  list(FILTER sources EXCLUDE REGEX "/models/policy/")  # A library of its own.
   add_library(loopcast_${name} STATIC ${sources} ${PROJECT_SOURCE_DIR}/common/embedded.hpp)
   set_target_properties(loopcast_${name} PROPERTIES LINKER_LANGUAGE CXX)
   target_link_libraries(loopcast_${name} PUBLIC loopcast_options ${LINK_PUBLIC}

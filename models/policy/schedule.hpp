@@ -3,8 +3,11 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string_view>
+
+#include "models/policy/policy.hpp"
 
 namespace loopcast::policy {
 
@@ -32,6 +35,8 @@ class Schedule {
   virtual bool shared() const { return true; }
   /// It reads the times, so each chunk costs a clock reading and executions differ.
   virtual bool adaptive() const { return false; }
+  /// For a schedule that selects among the others: the row of `schedule_kinds` now in use.
+  virtual std::optional<Choice> selected() const { return std::nullopt; }
 };
 
 struct ScheduleKind {

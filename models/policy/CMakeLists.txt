@@ -1,0 +1,32 @@
+# loopcast::policy. It needs only a C++20 compiler, and builds by itself: cmake -S models/policy.
+cmake_minimum_required(VERSION 3.25)
+project(loopcast_policy VERSION 0.1.0 LANGUAGES CXX)
+include(GNUInstallDirs)
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+list(FILTER sources EXCLUDE REGEX "/CMakeFiles/")
+add_library(loopcast_policy STATIC ${sources})
+add_library(loopcast::policy ALIAS loopcast_policy)
+set_target_properties(loopcast_policy PROPERTIES EXPORT_NAME policy POSITION_INDEPENDENT_CODE ON)
+target_compile_features(loopcast_policy PUBLIC cxx_std_20)
+cmake_path(SET root NORMALIZE ${PROJECT_SOURCE_DIR}/../..)
+target_include_directories(loopcast_policy PUBLIC
+  $<BUILD_INTERFACE:${root}> $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
+  $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>
+  $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}/loopcast>)
+# So that a project which enables only C can link it.
+target_link_libraries(loopcast_policy INTERFACE
+  "$<INSTALL_INTERFACE:$<$<LINK_LANGUAGE:C>:${CMAKE_CXX_IMPLICIT_LINK_LIBRARIES}>>")
+if(TARGET loopcast_options)
+  target_link_libraries(loopcast_policy PRIVATE $<BUILD_INTERFACE:loopcast_options>)
+endif()
+
+file(GLOB headers CONFIGURE_DEPENDS *.hpp)
+install(TARGETS loopcast_policy EXPORT loopcast)
+install(DIRECTORY include/ TYPE INCLUDE)
+install(FILES ${headers} DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/loopcast/models/policy)
+install(EXPORT loopcast NAMESPACE loopcast:: FILE loopcast-config.cmake
+  DESTINATION ${CMAKE_INSTALL_LIBDIR}/cmake/loopcast)
