@@ -25,7 +25,7 @@ struct Site {
     Guard,
     AlwaysTest,
     ReuseTest,
-    Schedule,  ///< `choices` holds a row of `schedule_kinds` and the chunk.
+    Schedule,  ///< `choices` holds a row of `schedule_kinds`, the chunk and an id of the loop.
   };
 
   Kind kind = Kind::Probe;

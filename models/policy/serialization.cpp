@@ -71,7 +71,7 @@ void Guard::begin_search(double elapsed_s) {
   if (all.empty()) return;
   best_s_ = elapsed_s;
   if (all.size() > 1) {
-    for (auto loop = all.rbegin(); loop != all.rend(); ++loop) trials_.push_back({*loop});
+    for (const std::size_t loop : all) trials_.push_back({loop});
   }
   trials_.push_back(all);
   reverse(all);
