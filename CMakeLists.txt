@@ -14,13 +14,13 @@ option(LOOPCAST_TESTS "Build the tests and benchmarks" ${PROJECT_IS_TOP_LEVEL})
 include(cmake/dependencies.cmake)
 include(cmake/layers.cmake)
 
-loopcast_layer(common PUBLIC fmt::fmt PRIVATE yaml-cpp)
+loopcast_layer(common PUBLIC fmt::fmt PRIVATE yaml-cpp PkgConfig::XXHASH)
 loopcast_layer(platforms PUBLIC loopcast_common PRIVATE Boost::headers)
 loopcast_layer(workloads PUBLIC loopcast_common PRIVATE libclang PkgConfig::ISL)
 add_subdirectory(models/policy)
 loopcast_layer(models PUBLIC loopcast::policy loopcast_platforms loopcast_workloads)
 loopcast_layer(sim PUBLIC loopcast_models
-  PRIVATE PkgConfig::SIMGRID PkgConfig::OTF2 ZLIB::ZLIB nlohmann_json::nlohmann_json)
+  PRIVATE PkgConfig::SIMGRID PkgConfig::OTF2 ZLIB::ZLIB nlohmann_json::nlohmann_json Eigen3::Eigen)
 loopcast_layer(validation PUBLIC loopcast_sim PRIVATE PkgConfig::HWLOC)
 
 loopcast_embed(platforms machine_catalog platforms/catalog/*.yaml)
@@ -33,6 +33,13 @@ file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cpp)
 add_executable(loopcast ${cli_sources})
 target_link_libraries(loopcast PRIVATE loopcast_validation CLI11::CLI11)
 target_compile_options(loopcast PRIVATE -O0)  # Only arguments and printing; CLI11 builds slowly.
+
+if(MPI_C_FOUND)
+  add_executable(loopcast-mpi cli/launcher/launcher.cpp)
+  target_compile_definitions(loopcast-mpi PRIVATE OMPI_SKIP_MPICXX MPICH_SKIP_MPICXX)
+  target_link_libraries(loopcast-mpi PRIVATE loopcast_common MPI::MPI_C)
+  add_dependencies(loopcast loopcast-mpi)
+endif()
 
 if(LOOPCAST_TESTS)
   enable_testing()

@@ -22,6 +22,7 @@ struct Flag {
 /// What the user typed. Flags go by their last name: "--output" for "-o,--output".
 struct Arguments {
   std::string operand;
+  std::vector<std::string> operands;  ///< All of them, where the command takes several.
   std::map<std::string, std::vector<std::string>> flags;
 
   bool has(const std::string& flag) const { return flags.contains(flag); }
@@ -38,6 +39,7 @@ struct Operand {
   std::string name;  ///< Such as "INPUT"; empty if the command takes none.
   std::string help;
   bool required = true;
+  bool repeats = false;
 };
 
 struct Command {

@@ -4,19 +4,23 @@
 namespace loopcast::cli {
 
 Command run_command();
+Command merge_command();
 Command calibrate_command();
 Command trace_command();
 Command list_command();
 Command show_command();
 
 std::vector<Command> commands() {
+  // clang-format off
   return {
       run_command(),
+      merge_command(),
       calibrate_command(),
       trace_command(),
       list_command(),
       show_command(),
   };
+  // clang-format on
 }
 
 }  // namespace loopcast::cli

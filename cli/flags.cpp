@@ -1,5 +1,6 @@
 #include "cli/flags.hpp"
 
+#include <fcntl.h>
 #include <fmt/core.h>
 #include <sched.h>
 #include <unistd.h>
@@ -11,10 +12,12 @@
 #include <filesystem>
 #include <set>
 
+#include "common/file_descriptor.hpp"
 #include "common/quantity.hpp"
 #include "common/suggest.hpp"
 #include "common/text.hpp"
 #include "common/text_file.hpp"
+#include "sim/experiment/journal.hpp"
 
 namespace loopcast::cli {
 namespace {
@@ -29,17 +32,20 @@ struct FormatKind {
 constexpr std::array<FormatKind, 3> formats{
     {{"table", Format::Table}, {"csv", Format::Csv}, {"json", Format::Json}}};
 
-/// Finds now what would otherwise lose the results after a long run.
-void check_output(const Arguments& arguments) {
+}  // namespace
+
+void check_output(const Arguments& arguments, const std::string& flag) {
   namespace fs = std::filesystem;
-  const fs::path path = arguments.value("--output");
-  const Location where{"-o " + path.string()};
+  const fs::path path = arguments.value(flag);
+  const Location where{(flag == "--output" ? "-o" : flag) + " " + path.string()};
   std::error_code ignored;
   if (!path.has_filename() || fs::is_directory(path, ignored)) {
     throw Error(where, "this is not the name of a file", "name one, such as results.csv");
   }
   if (fs::exists(path, ignored) && !fs::is_regular_file(path, ignored)) return;
-  for (const std::string& input : {arguments.operand, arguments.value("--machine")}) {
+  std::vector<std::string> inputs = arguments.operands;
+  inputs.push_back(arguments.value("--machine"));
+  for (const std::string& input : inputs) {
     if (fs::equivalent(path, input, ignored)) {
       throw Error(where, "the output would replace an input", "name another file");
     }
@@ -51,7 +57,17 @@ void check_output(const Arguments& arguments) {
   }
 }
 
-}  // namespace
+void check_replaceable(const Arguments& arguments, const std::string& flag, std::string_view mark) {
+  if (!arguments.has(flag)) return;
+  check_output(arguments, flag);
+  const std::string path = arguments.value(flag);
+  if (arguments.has("--force") || !has_content(path)) return;
+  std::string start;
+  FileDescriptor(open(path.c_str(), O_RDONLY | O_CLOEXEC)).read_some(start);
+  if (start.find(mark) == std::string::npos) throw unrelated_file(path);
+}
+
+Flag force_flag() { return {"--force", "", "Replace a file that this command did not write"}; }
 
 Operand input_operand() {
   return {"INPUT", "A C file, a workload file, an experiment file or a catalog workload"};
@@ -68,10 +84,13 @@ std::vector<Flag> program_flags() {
 }
 
 std::vector<Flag> experiment_flags() {
-  return join({{{"--machine", "NAME_OR_FILE", "A catalog machine or a file (default: generic)"}},
-               program_flags(),
-               {{"--sweep", "KEY=A,B,C", "Run once for each value", true},
-                {"-j,--jobs", "N", "Points to run at a time (default: the number of cores)"}}});
+  return join(
+      {{{"--machine", "NAME_OR_FILE", "A catalog machine or a file (default: generic)"}},
+       program_flags(),
+       {{"--sweep", "KEY=A,B,C", "Run once for each value; also 1..8, 0..90:10 or 1..64:x2", true},
+        {"--exclude", "CONDITIONS", "Leave out points, as in threads=1,chunk>8", true},
+        {"--repeats", "N", "Run each point with N seeds"},
+        {"-j,--jobs", "N", "Points to run at a time (default: the number of cores)"}}});
 }
 
 std::vector<Flag> output_flags() {
@@ -92,6 +111,8 @@ ExperimentRequest request_from(const Arguments& arguments) {
           .machine = arguments.value("--machine"),
           .sets = arguments.values("--set"),
           .sweeps = arguments.values("--sweep"),
+          .excludes = arguments.values("--exclude"),
+          .repeats = arguments.value("--repeats"),
           .program = {.defines = arguments.values("-D"),
                       .include_dirs = arguments.values("-I"),
                       .entry = arguments.value("--entry"),
@@ -121,7 +142,7 @@ int jobs_from(const Arguments& arguments) {
 }
 
 Format format_from(const Arguments& arguments) {
-  if (arguments.has("--output")) check_output(arguments);
+  if (arguments.has("--output")) check_output(arguments, "--output");
   if (arguments.has("--format")) {
     const std::string name = lower_case(arguments.value("--format"));
     return find_named(formats, name, "format", {"--format"}).format;

@@ -14,7 +14,7 @@ namespace loopcast::cli {
 
 Operand input_operand();
 std::vector<Flag> program_flags();     ///< --set, -D, -I, --entry, --setup
-std::vector<Flag> experiment_flags();  ///< Those, and --machine, --sweep, --jobs
+std::vector<Flag> experiment_flags();  ///< Those, and --machine, --sweep, --jobs and so on
 std::vector<Flag> output_flags();      ///< --format, -o
 std::vector<Flag> join(std::initializer_list<std::vector<Flag>> groups);
 
@@ -27,6 +27,11 @@ int jobs_from(const Arguments& arguments);
 /// --format, or else what the extension of -o says, or else Table. Call it before any long work:
 /// it also throws if -o cannot be written.
 Format format_from(const Arguments& arguments);
+/// Finds now what would lose the file that `flag` names after a long run, or lose an input.
+void check_output(const Arguments& arguments, const std::string& flag);
+/// The same, if `flag` is given; and without --force, a file there must have `mark` near its start.
+void check_replaceable(const Arguments& arguments, const std::string& flag, std::string_view mark);
+Flag force_flag();
 /// Replaces the file of -o, or else prints to standard output.
 void write_output(const Arguments& arguments, std::string_view text);
 /// To standard error, each note once.

@@ -2,10 +2,12 @@
 #include <fmt/core.h>
 
 #include <CLI/CLI.hpp>
+#include <csignal>
 #include <cstdio>
 #include <new>
 
 #include "cli/command.hpp"
+#include "cli/ranks.hpp"
 #include "common/suggest.hpp"
 #include "common/text.hpp"
 #include "sim/output/table.hpp"
@@ -43,6 +45,7 @@ std::string help(const Command& command) {
   std::string usage = "loopcast " + command.name;
   if (!operand.name.empty()) {
     usage += operand.required ? " " + operand.name : " [" + operand.name + "]";
+    if (operand.repeats) usage += "...";
     entries.emplace_back(operand.name, operand.help);
   }
   for (const Flag& flag : command.flags) {
@@ -97,8 +100,11 @@ Arguments parse(const Command& command, std::vector<std::string> words) {
   } catch (const CLI::ParseError& error) {
     throw Error({}, error.what(), see_help);
   }
+  if (!arguments.operand.empty()) arguments.operands.push_back(arguments.operand);
   for (const std::string& word : app.remaining()) {
-    if (word != "--") throw unexpected(command, word);
+    if (word == "--") continue;
+    if (!command.operand.repeats || word.starts_with('-')) throw unexpected(command, word);
+    arguments.operands.push_back(word);
   }
   for (std::size_t index = 0; index < options.size(); ++index) {
     const Flag& flag = command.flags[index];
@@ -145,7 +151,9 @@ int dispatch(std::vector<std::string> words) {
 
 int main(int argc, char** argv) {
   using namespace loopcast;
+  std::signal(SIGXFSZ, SIG_IGN);  // So that passing a quota is a failed write, with a message.
   try {
+    cli::hand_over_to_launcher({argv + 1, argv + argc});
     return cli::dispatch({argv + 1, argv + argc});
   } catch (const Error& error) {
     std::fprintf(stderr, "error: %s\n", error.what());

@@ -5,7 +5,11 @@
 
 namespace loopcast::cli {
 
-/// `run_points`, with a progress line after two seconds if standard error is a terminal.
+/// Adds the listeners that draw it: after two seconds on a terminal, and each minute in a log. The
+/// line is wiped when the last copy of them ends.
+void show_progress(RunOptions& options);
+
+/// `run_points`, with such a line.
 std::vector<PointResult> run_with_progress(const std::vector<PointSpec>& specs,
                                            const Backend& backend, RunOptions options);
 

@@ -6,7 +6,8 @@
 
 #include "cli/backends.hpp"
 #include "cli/flags.hpp"
-#include "cli/progress.hpp"
+#include "cli/ranks.hpp"
+#include "cli/sweep_output.hpp"
 #include "common/suggest.hpp"
 #include "common/text.hpp"
 #include "sim/output/results.hpp"
@@ -24,9 +25,10 @@ const BackendKind& backend_from(const Arguments& arguments) {
 }
 
 std::string formatted(const Experiment& experiment, const std::vector<PointResult>& points,
-                      Format format) {
+                      Format format, const PartMarker& mark) {
   if (format == Format::Table) return results_text(experiment, points);
-  const Table table = results_table(experiment, points);
+  Table table = results_table(experiment, points);
+  mark(table);
   return format == Format::Csv ? to_csv(table) : results_json(table, points);
 }
 
@@ -75,34 +77,62 @@ std::size_t print_failures(const Experiment& experiment, const std::vector<Point
   return failed;
 }
 
-int run(const Arguments& arguments) {
+/// The results of a shard are of no use unless `merge` can read them.
+Format format_for_run(const Arguments& arguments) {
   const Format format = format_from(arguments);
+  if (!arguments.has("--shard")) return format;
+  if (arguments.has("--by")) {
+    throw Error({"--by"}, "profiles cannot be merged", "leave out either --by or --shard");
+  }
+  return format == Format::Table && !arguments.has("--format") ? Format::Csv : format;
+}
+
+int run_as_rank(const Arguments& arguments, Ranks* ranks) {
+  const Format format = format_for_run(arguments);
   const BackendKind& backend = backend_from(arguments);
   std::optional<Breakdown> by;
   if (arguments.has("--by")) by = breakdown_named(arguments.value("--by"));
-  const int jobs = jobs_from(arguments);
+  const int jobs = ranks != nullptr && !arguments.has("--jobs") ? 1 : jobs_from(arguments);
   const Experiment experiment = experiment_from(arguments);
+  if (arguments.has("--dry-run")) {
+    if (ranks == nullptr || ranks->rank() == 0) dry_run(arguments, experiment, backend);
+    return exit_done;
+  }
   const std::vector<PointSpec> specs = expand(experiment);
   const std::string trace = trace_from(arguments, specs.size());
   const std::vector<PointResult> points =
-      run_with_progress(specs, backend.run,
-                        {.jobs = backend.timed ? 1 : jobs,
-                         .describe = format == Format::Json && !by,
-                         .trace = trace});
+      run_sweep(arguments, specs, backend,
+                {.jobs = backend.timed ? 1 : jobs,
+                 .describe = format == Format::Json && !by,
+                 .trace = trace,
+                 .timed = backend.timed},
+                ranks, [&](const std::vector<PointResult>& finished, const PartMarker& mark) {
+                  return by ? profiles(experiment, finished, *by, format)
+                            : formatted(experiment, finished, format, mark);
+                });
 
-  write_output(arguments, by ? profiles(experiment, points, *by, format)
-                             : formatted(experiment, points, format));
   std::vector<std::string> notes;
   for (const PointResult& point : points) {
     notes.insert(notes.end(), point.result.notes.begin(), point.result.notes.end());
   }
   if (!trace.empty() && points.size() > 1) {
     notes.push_back(fmt::format("each point has its own trace, in the order of the rows: {} to {}",
-                                numbered_trace_path(trace, 0, points.size()),
-                                numbered_trace_path(trace, points.size() - 1, points.size())));
+                                numbered_trace_path(trace, points.front().index, specs.size()),
+                                numbered_trace_path(trace, points.back().index, specs.size())));
   }
   print_notes(notes);
   return print_failures(experiment, points) > 0 ? exit_failed : exit_done;
+}
+
+int run(const Arguments& arguments) {
+  const std::unique_ptr<Ranks> ranks = join_ranks();
+  try {
+    return run_as_rank(arguments, ranks.get());
+  } catch (const Error& error) {
+    if (ranks == nullptr || ranks->rank() == 0) throw;
+    ranks->withdraw(one_line(error));  // Rank 0 speaks for all.
+    return exit_bad_input;
+  }
 }
 
 }  // namespace
@@ -116,7 +146,7 @@ Command run_command() {
   return {.name = "run",
           .summary = "Predict how long a program takes on a machine, and why",
           .operand = input_operand(),
-          .flags = join({experiment_flags(), {backend, trace, by}, output_flags()}),
+          .flags = join({experiment_flags(), {backend, trace, by}, output_flags(), sweep_flags()}),
           .examples = {"loopcast run examples/heat.c --machine xeon-6148 --set threads=8",
                        "loopcast run matmul --set N=256 --sweep threads=1,2,4,8 -o scaling.csv",
                        "loopcast run gemm.c -I utilities -DLARGE_DATASET --machine origin2000"},

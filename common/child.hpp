@@ -21,6 +21,7 @@ class Child {
   /// Stops the child if its time is up. Returns the milliseconds until that is worth doing again.
   int enforce_time_limit();
   Ending wait();
+  pid_t id() const { return id_; }
 
  private:
   pid_t id_;

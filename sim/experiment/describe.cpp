@@ -31,6 +31,8 @@ class Describer {
     if (!set.items.empty()) file.set("set", set);
     if (!experiment_.cases.empty()) file.set("cases", cases());
     if (!experiment_.sweep.empty()) file.set("sweep", sweep());
+    if (!experiment_.exclude.empty())
+      file.set("exclude", Document::list()).items = experiment_.exclude;
     return file;
   }
 

@@ -6,7 +6,9 @@
 #include <utility>
 
 #include "common/text.hpp"
+#include "sim/experiment/exclusion.hpp"
 #include "sim/experiment/input.hpp"
+#include "sim/experiment/range.hpp"
 #include "sim/experiment/settings.hpp"
 
 namespace loopcast {
@@ -27,7 +29,8 @@ void assign_in(std::vector<Document>& settings, const Document& setting) {
 /// `params: {N: 4}` is `params.N: 4`. Only a machine or a workload is a mapping in itself.
 void add_setting(std::vector<Document>& settings, const Document& setting) {
   const std::string_view head = split(setting.key, '.')[0];
-  if (setting.kind == Document::Kind::Map && head != "machine" && head != "workload") {
+  if (setting.kind == Document::Kind::Map && head != "machine" && head != "workload" &&
+      !is_range(setting)) {
     for (const Document& item : setting.items) {
       add_setting(settings, make_setting(setting.key + "." + item.key, item));
     }
@@ -70,8 +73,8 @@ Experiment read_experiment(const Document& file) {
       throw Error(item.where, in_quotes(item.key) + " is a setting", "put it under `set`");
     }
   }
-  file.allow_keys(
-      {"format", "name", "description", "machine", "workload", "set", "cases", "sweep", "measured"});
+  file.allow_keys({"format", "name", "description", "machine", "workload", "set", "cases", "sweep",
+                   "exclude", "repeats", "measured"});
   Experiment experiment{.file = file};
   if (const auto* name = section(file, "name")) experiment.name = name->as_text();
   if (const auto* text = section(file, "description")) experiment.description = text->as_text();
@@ -87,10 +90,12 @@ Experiment read_experiment(const Document& file) {
   if (const Document* sweep = section(file, "sweep")) {
     for (const Document& item : sweep->as_map()) add_setting(experiment.sweep, item);
   }
-  for (const Document& values : experiment.sweep) {
+  if (const Document* exclude = section(file, "exclude")) experiment.exclude = exclude->as_list();
+  for (Document& values : experiment.sweep) {
+    values = with_ranges_written_out(values);
     if (values.kind != Document::Kind::List || values.items.empty()) {
       throw Error(values.where, "the sweep of " + in_quotes(values.key) + " has no list of values",
-                  "write them in brackets, as in [1, 2, 4]");
+                  "write them in brackets, as in [1, 2, 4], or as a range such as 1..8");
     }
   }
   return experiment;
@@ -122,6 +127,27 @@ Experiment read_named(const std::string& name) {
   return {.set = {make_setting("workload", Document::scalar(name))}};
 }
 
+/// Repeats are a sweep of `seed`, from the one that is set.
+void add_repeats(Experiment& experiment, const Document& repeats) {
+  const std::int64_t count = repeats.as_integer();
+  if (count < 1 || count > static_cast<std::int64_t>(max_points)) {
+    throw Error(repeats.where, fmt::format("there cannot be {} repeats", count),
+                fmt::format("give a whole number from 1 to {}", max_points));
+  }
+  const std::vector<std::string> varied = varied_keys(experiment);
+  if (std::find(varied.begin(), varied.end(), "seed") != varied.end()) {
+    throw Error(repeats.where, "repeats vary the seed, and so does the sweep or a case",
+                "keep one of the two");
+  }
+  const Document* given = find_in(experiment.set, "seed");
+  const std::uint64_t first = given != nullptr ? given->as_integer() : 1;
+  Document& seeds =
+      experiment.sweep.emplace_back(make_setting("seed", Document::list(repeats.where)));
+  for (std::int64_t repeat = 0; repeat < count; ++repeat) {
+    seeds.items.push_back(Document::scalar(std::to_string(first + repeat), repeats.where));
+  }
+}
+
 std::size_t count_points(const Experiment& experiment) {
   double count = std::max<double>(1, static_cast<double>(experiment.cases.size()));
   for (const Document& values : experiment.sweep) count *= static_cast<double>(values.items.size());
@@ -149,12 +175,21 @@ Experiment load_experiment(const ExperimentRequest& request) {
   for (const std::string& text : request.sets) override_setting(experiment, parse_set(text));
   std::vector<Document> sweeps;
   for (const std::string& text : request.sweeps) add_setting(sweeps, parse_sweep(text));
-  for (const Document& values : sweeps) {
+  for (const Document& given : sweeps) {
+    const Document values = with_ranges_written_out(given);
     if (Document* old = find_in(experiment.sweep, values.key)) {
       *old = values;
     } else {
       experiment.sweep.push_back(values);
     }
+  }
+  for (const std::string& text : request.excludes) {
+    experiment.exclude.push_back(Document::scalar(text, {"--exclude " + text}));
+  }
+  if (!request.repeats.empty()) {
+    add_repeats(experiment, Document::scalar(request.repeats, {"--repeats"}));
+  } else if (const Document* repeats = section(experiment.file, "repeats")) {
+    add_repeats(experiment, *repeats);
   }
   return experiment;
 }
@@ -163,6 +198,9 @@ std::vector<PointSpec> expand(const Experiment& experiment) {
   const std::size_t count = count_points(experiment);
   std::vector<PointSpec> specs;
   specs.reserve(count);
+  std::vector<Exclusion> exclusions;
+  exclusions.reserve(experiment.exclude.size());
+  for (const Document& entry : experiment.exclude) exclusions.emplace_back(entry, experiment);
   for (std::size_t index = 0; index < count; ++index) {
     PointSpec spec{.settings = experiment.set, .program = experiment.program};
     // The index is a number whose digits are the case, and then a value of each swept key.
@@ -180,7 +218,13 @@ std::vector<PointSpec> expand(const Experiment& experiment) {
       throw Error(experiment.file.where, "the experiment does not say what to run",
                   "add `workload:` with a catalog name or a file");
     }
-    specs.push_back(std::move(spec));
+    const auto excludes = [&](const Exclusion& exclusion) { return exclusion.covers(spec); };
+    if (std::none_of(exclusions.begin(), exclusions.end(), excludes)) {
+      specs.push_back(std::move(spec));
+    }
+  }
+  if (specs.empty()) {
+    throw Error(experiment.exclude.back().where, "every point is excluded", "exclude fewer");
   }
   return specs;
 }

@@ -16,7 +16,9 @@ struct ExperimentRequest {
   std::string machine;
   std::vector<std::string> sets;    ///< KEY=VALUE
   std::vector<std::string> sweeps;  ///< KEY=A,B,C
-  WorkloadOptions program;          ///< -D, -I, --entry and --setup.
+  std::vector<std::string> excludes;
+  std::string repeats;
+  WorkloadOptions program;  ///< -D, -I, --entry and --setup.
 };
 
 /// Everywhere below, a setting is a Document whose `key` is the key as the user wrote it.
@@ -30,7 +32,8 @@ struct Experiment {
   std::string description;
   std::vector<Document> set;  ///< With `machine` and `workload`.
   std::vector<Case> cases;
-  std::vector<Document> sweep;  ///< Lists. The last varies fastest.
+  std::vector<Document> sweep;    ///< Lists. The last varies fastest.
+  std::vector<Document> exclude;  ///< See `Exclusion`.
   WorkloadOptions program;
   Document file;  ///< The experiment file as read; Null if the input was a workload.
 };
@@ -51,7 +54,7 @@ constexpr std::size_t max_points = 100'000;
 
 Experiment load_experiment(const ExperimentRequest& request);
 
-/// Each case crossed with the sweep, in the order of the result's rows. Never empty.
+/// Each case crossed with the sweep, less the exclusions, in the order of the rows. Never empty.
 std::vector<PointSpec> expand(const Experiment& experiment);
 
 /// The keys that are swept or set by a case, as first written.

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "common/digest.hpp"
 #include "common/suggest.hpp"
 #include "common/text.hpp"
 #include "platforms/machine_file.hpp"
@@ -91,7 +92,8 @@ const Resolver::LoadedMachine& Resolver::machine(const PointSpec& spec) {
   }
   Machine machine = read_machine(document);
   if (machines_.size() == most_kept) machines_.clear();
-  return machines_[key] = {std::move(document), std::move(machine)};
+  std::string digest = digest_of(document);
+  return machines_[key] = {std::move(document), std::move(machine), std::move(digest)};
 }
 
 const Workload& Resolver::workload(const PointSpec& spec) {

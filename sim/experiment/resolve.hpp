@@ -22,19 +22,27 @@ class Resolver {
   Document describe(const PointSpec& spec);
   /// Whether resolving `spec` would parse a program that there is no more room to keep.
   bool is_costly(const PointSpec& spec) const;
+  /// Changes if anything does that the point's result depends on: a setting, the machine, the
+  /// program, its headers, its data, or loopcast itself. The limits are not among these.
+  std::string digest(const PointSpec& spec);
 
  private:
   struct LoadedMachine {
     Document document;
     Machine machine;
+    std::string digest;
   };
 
   const LoadedMachine& machine(const PointSpec& spec);
   Point transformed(const PointSpec& spec);
+  std::string workload_digest(const Workload& workload);
+  std::string named_files_digest(const Document& node);
 
   std::map<std::string, LoadedMachine> machines_;
   std::map<std::string, Workload> workloads_;
   std::map<std::string, Point> transformed_;
+  std::map<const Workload*, std::string> workload_digests_;
+  std::map<std::string, std::string> file_digests_;
 };
 
 /// An experiment file with the same points, in which machines and workloads are written out.

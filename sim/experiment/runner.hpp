@@ -13,6 +13,8 @@
 
 namespace loopcast {
 
+class Resolver;
+
 /// Such as `simulate`. It is called in the point's process.
 using Backend = std::function<Result(const Point& point, const Listeners& listeners)>;
 
@@ -24,6 +26,11 @@ struct RunOptions {
   std::function<void(std::size_t done, std::size_t total)> on_point;
   /// Called in the point's process, and only if there is a single point.
   std::function<void(const Progress&)> on_progress;
+  bool timed = false;     ///< The backend measures this host, and applies `time_limit` itself.
+  bool tolerant = false;  ///< Bad input fails its point, and is not thrown.
+  Resolver* resolver = nullptr;  ///< Keeps what is loaded for the next call.
+  /// Changes the point at `index` before it runs, in its process.
+  std::function<void(std::size_t index, Point& point)> edit;
 };
 
 struct PointResult {
@@ -33,7 +40,9 @@ struct PointResult {
   std::map<std::string, std::string> params;  ///< `Workload::params`
   int threads = 1;
   Result result;
-  Document inputs;  ///< See `Resolver::describe`.
+  Document inputs;        ///< See `Resolver::describe`.
+  ir::SourceFile source;  ///< The program's main file; filled along with `inputs`.
+  std::size_t index = 0;  ///< Among the experiment's points.
 };
 
 /// Checks the points first, and throws Error for bad input. An Error from the backend is thrown

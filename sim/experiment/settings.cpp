@@ -217,7 +217,6 @@ std::span<const SettingKind> setting_kinds() {
              static_cast<CoreSource>(choice_of(value, "core", {"model", "measured"}));
        },
        "model"},
-      {"time_limit", "a time", "For one native process", Stage::Run, set_time_limit, "10 min"},
       {"fidelity", "auto, exact, reference", "The fast path, or one access at a time (reference)",
        Stage::Run,
        [](Point& point, Name, Value value) {
@@ -227,6 +226,13 @@ std::span<const SettingKind> setting_kinds() {
        "auto"},
       {"seed", "an integer", "For generated index arrays and uncertain branches", Stage::Run,
        [](Point& point, Name, Value value) { point.settings.seed = value.as_integer(); }, "1"},
+      {"time_limit", "a time", "For one simulation, or one native process", Stage::Run,
+       set_time_limit},
+      {"memory_limit", "a size", "For one point", Stage::Run,
+       [](Point&, Name, Value value) {
+         if (parse_size(value.as_text(), value.where) >= 1 << 20) return;
+         throw Error(value.where, "the memory limit is under 1 MiB", "give a size such as 2 GiB");
+       }},
   };
   return kinds;
 }

@@ -202,6 +202,10 @@ Json document_json(const Document& document) {
   return json;
 }
 
+Json source_json(const ir::SourceFile& source) {
+  return {{"file", source.name}, {"first_line", source.first_line}, {"text", source.text}};
+}
+
 /// A file name need not be UTF-8, and JSON must.
 std::string dump(const Json& json, int indent) {
   return json.dump(indent, ' ', false, Json::error_handler_t::replace) + '\n';
@@ -216,7 +220,10 @@ std::string encode(const PointResult& point) {
   json["params"] = point.params;
   json["threads"] = point.threads;
   json["result"] = Writer{point.result}.write(point.result);
-  if (point.inputs.kind != Document::Kind::Null) json["inputs"] = to_yaml(point.inputs);
+  if (point.inputs.kind != Document::Kind::Null) {
+    json["inputs"] = to_yaml(point.inputs);
+    json["source"] = source_json(point.source);
+  }
   return dump(json, -1);
 }
 
@@ -230,6 +237,8 @@ void decode(std::string_view text, PointResult& point) {
   Reader{point.result, json}("result", point.result);
   if (json.contains("inputs")) {
     point.inputs = parse_document(json.at("inputs").get<std::string>(), "inputs");
+    const Json& source = json.at("source");
+    point.source = {source.at("file"), source.at("text"), source.at("first_line")};
   }
 }
 
@@ -243,13 +252,21 @@ std::string results_json(const Table& table, const std::vector<PointResult>& poi
   Json json;
   json["format"] = 1;
   json["version"] = LOOPCAST_VERSION;
+  Json sources = Json::array();
   Json& rows = json["points"] = Json::array();
   for (std::size_t row = 0; row < points.size(); ++row) {
     Writer writer{points[row].result, row_json(table, row)};
     detail_fields(points[row].result, writer);
     writer.object["inputs"] = document_json(points[row].inputs);
+    if (const ir::SourceFile& source = points[row].source; !source.text.empty()) {
+      const auto found =
+          std::find(sources.begin(), sources.end(), source_json(source)) - sources.begin();
+      if (found == std::ssize(sources)) sources.push_back(source_json(source));
+      writer.object["source_index"] = found;
+    }
     rows.push_back(std::move(writer.object));
   }
+  json["sources"] = std::move(sources);
   return dump(json, 2);
 }
 

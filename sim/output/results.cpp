@@ -111,6 +111,7 @@ Table results_table(const Experiment& experiment, const std::vector<PointResult>
   };
 
   for (const std::string_view key : detail_keys) reserve(key);
+  for (const char* key : {"source_index", "shard"}) reserve(key);
   add("status", Unit::None, [](const Result& r) { return std::string(r.ok ? "ok" : "failed"); });
   add("fidelity", Unit::None, [](const Result& r) { return text_or_none(r.fidelity); });
   add_if_ok("time_s", Unit::Seconds, [](const Result& r) { return r.time_s; });

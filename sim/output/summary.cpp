@@ -194,6 +194,7 @@ std::string sweep_text(const Experiment& experiment, const std::vector<PointResu
 }  // namespace
 
 std::string results_text(const Experiment& experiment, const std::vector<PointResult>& points) {
+  if (points.empty()) return "No points\n";
   if (points.size() > 1) return title(points) + sweep_text(experiment, points);
   const PointResult& point = points.at(0);
   return title(points) + (point.result.ok ? headline(point) + loops_text(point) : "Failed\n");

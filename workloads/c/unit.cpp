@@ -181,7 +181,7 @@ bool Unit::prepare_headers() {
     std::size_t size = 0;
     const char* bytes = clang_getFileContents(unit_.get(), file, &size);
     const std::string text = bytes != nullptr ? std::string(bytes, size) : "";
-    files_[path] = prepare_text(read_text_file(path), source_.params);
+    files_[path] = prepare_text(headers_[path] = read_text_file(path), source_.params);
     changed |= files_[path].text != text;
   }
   return changed;

@@ -22,6 +22,8 @@ class Unit {
   const std::vector<CXCursor>& declarations() const { return declarations_; }
   const std::map<std::string, std::string>& macros() const { return macros_; }
   const std::set<std::string>& applied_params() const { return applied_params_; }
+  /// The text of each included file that is not a system header, by its name.
+  const std::map<std::string, std::string>& headers() const { return headers_; }
   bool holds_scop(CXCursor function) const;
   bool is_main_file(CXFile file) const;
   /// Inside a workload file, the line is that file's.
@@ -40,6 +42,7 @@ class Unit {
 
   const Source& source_;
   std::map<std::string, PreparedText> files_;  ///< The user's, by clang's name for them.
+  std::map<std::string, std::string> headers_;
   std::map<std::string, std::string> defined_params_;
   std::string pragma_definitions_;
   std::set<std::string> applied_params_;

@@ -45,7 +45,7 @@ struct Function {
 
 struct SourceFile {
   std::string name;    ///< As messages show it.
-  std::string text;    ///< The main file's only.
+  std::string text;    ///< Empty for a system header.
   int first_line = 1;  ///< The line of `name` on which `text` starts: code may sit inside YAML.
 };
 
