@@ -24,17 +24,32 @@ std::uint64_t largest_line(const Machine& machine) {
   return machine.caches.empty() ? 64 : machine.caches.back().line_bytes;
 }
 
-std::string build(const CProgram& code, const Settings& settings) {
-  const std::string harness =
-      compile(native_runtime(), {"-O2", "-fopenmp", "-fPIC", "-w", "-r", "-nostdlib"});
-  std::vector<EmbeddedFile> files{{"program.c", code.source}};
+/// Each file is compiled by itself. A partial link of them all would take in parts of the static
+/// OpenMP runtime, whose teams the shared one knows nothing of.
+std::vector<std::string> harness_objects(std::vector<EmbeddedFile> headers) {
+  std::vector<std::string> objects;
   for (const EmbeddedFile& file : native_runtime()) {
-    if (file.name == "harness.h") files.push_back(file);
+    if (!file.name.ends_with(".c")) continue;
+    headers.push_back(file);
+    objects.push_back(compile(headers, {"-O2", "-fopenmp", "-fPIC", "-w", "-c"}));
+    headers.pop_back();
   }
+  return objects;
+}
+
+std::string build(const CProgram& code, const Settings& settings) {
+  std::vector<EmbeddedFile> files;
+  for (const EmbeddedFile& file : native_runtime()) {
+    if (file.name.ends_with(".h")) files.push_back(file);
+  }
+  const std::vector<std::string> harness = harness_objects(files);
+  files.push_back({"program.c", code.source});
   std::vector<std::string> arguments = split_words(settings.cflags.value_or(default_cflags));
   // Addresses come from the global offset table, so arrays may lie anywhere and have any size.
   arguments.insert(arguments.end(), {"-fopenmp", "-w", "-fPIC", "-ftls-model=local-exec", "-no-pie",
-                                     "-Wl,--no-relax", harness, "-lm"});
+                                     "-Wl,--no-relax"});
+  arguments.insert(arguments.end(), harness.begin(), harness.end());
+  arguments.emplace_back("-lm");
   arguments.insert(arguments.end(), code.symbols.begin(), code.symbols.end());
   return compile(files, arguments);
 }
