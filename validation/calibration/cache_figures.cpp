@@ -12,7 +12,7 @@ namespace loopcast::calibration {
 namespace {
 
 // Replacement that is not LRU blurs the edge of a cache, so only a clear difference counts.
-constexpr double least_agreeing = 0.75, most_agreeing = 2;
+constexpr double least_agreeing = 0.85, most_agreeing = 2;
 constexpr int usual_ways = 16, fewest_ways = 8;
 
 /// A size that this level holds with room to spare, and the level above does not.

@@ -56,6 +56,9 @@ double foreign_time_s(const Host& host) {
 
 Document calibration::machine_file_of(const Findings& found) {
   Document file = describe(found.machine);
+  // One host shows neither, so they stay as they are in generic.
+  file.erase("network");
+  file.erase("variation");
   Document& sources = file.set("sources", Document::map());
   for (const auto& [path, source] : found.sources) sources.set(path, Document::scalar(source));
   read_machine(resolve_machine(file));

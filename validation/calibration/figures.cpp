@@ -6,7 +6,6 @@
 #include <algorithm>
 
 #include "common/quantity.hpp"
-#include "platforms/machine_file.hpp"
 
 namespace loopcast::calibration {
 
@@ -16,11 +15,7 @@ Findings measure_machine(const Host& host, Bench& bench) {
   machine.name = "host";
   machine.cores = static_cast<int>(host.cores.size());
   machine.memory.cores_per_domain = host.cores_per_domain;
-  machine.network = load_machine("generic").network;
-  found.sources = {{"nodes", "hwloc"},
-                   {"cores", "hwloc"},
-                   {"memory.cores_per_domain", "hwloc"},
-                   {"network", "estimate: as generic, since one host has no network to measure"}};
+  found.sources = {{"nodes", "hwloc"}, {"cores", "hwloc"}, {"memory.cores_per_domain", "hwloc"}};
   measure_core(bench, found);
   measure_memory(host, bench, found);
   measure_caches(host, bench, found);

@@ -123,8 +123,12 @@ void measure_overlap(Bench& bench, Core& core) {
   }
   core.window = both_s < 0.75 * latency_s ? overflows * group : 0;
 
+  // Past its last stream, a prefetcher falls back on cruder guesses rather than on none.
+  double best_s = latency_s;
   for (const int count : {1, 2, 4, 8, 12, 16, 24, 32, 48, 64}) {
-    if (bench.time("streams", count) > latency_s / 4) break;
+    const double line_s = bench.time("streams", count);
+    if (line_s > std::min(2 * best_s, latency_s / 4)) break;
+    best_s = std::min(best_s, line_s);
     core.prefetch_streams = count;
   }
 }

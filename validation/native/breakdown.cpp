@@ -149,12 +149,15 @@ void add_routines(const Scopes& scopes, const Report& report, double scale, Resu
 
 }  // namespace
 
-void add_breakdown(const Point& point, Launch launch, Timeline* timeline, Result& result) {
-  const Executable profiled(point, Probes::Profile);
-  const ScratchFolder scratch;
-  if (timeline != nullptr) launch.events = scratch.file("events");
-  const Report report = profiled.run(launch);
-  const std::vector<double> whole = report.all("profile").at(0);
+Breakdown::Breakdown(const Point& point, Launch launch, Timeline* timeline)
+    : profiled_(point, Probes::Profile), timeline_(timeline) {
+  if (timeline != nullptr) launch.events = scratch_.file("events");
+  report_ = profiled_.run(launch);
+}
+
+void Breakdown::add_to(Result& result) const {
+  const Point& point = profiled_.point();
+  const std::vector<double> whole = report_.all("profile").at(0);
   const double scale = result.time_s / whole[0];
   if (whole[0] > notable_slowdown * result.time_s + 1e-6) {
     result.notes.push_back(fmt::format(
@@ -162,14 +165,14 @@ void add_breakdown(const Point& point, Launch launch, Timeline* timeline, Result
         "from runs without timers",
         1 / scale));
   }
-  const Scopes& scopes = profiled.code().facts.scopes;
-  add_threads(point, report, scale, result);
-  add_loops(point.workload.program, scopes, report, scale, result);
-  add_routines(scopes, report, scale, result);
-  if (timeline == nullptr) return;
-  timeline->begin({.threads = static_cast<int>(result.threads.size()), .scopes = scopes.list});
-  replay(launch.events, static_cast<int>(whole[1]), scale, *timeline);
-  timeline->end(std::max(result.time_s, whole[0] * scale));
+  const Scopes& scopes = profiled_.code().facts.scopes;
+  add_threads(point, report_, scale, result);
+  add_loops(point.workload.program, scopes, report_, scale, result);
+  add_routines(scopes, report_, scale, result);
+  if (timeline_ == nullptr) return;
+  timeline_->begin({.threads = static_cast<int>(result.threads.size()), .scopes = scopes.list});
+  replay(scratch_.file("events"), static_cast<int>(whole[1]), scale, *timeline_);
+  timeline_->end(std::max(result.time_s, whole[0] * scale));
 }
 
 }  // namespace loopcast::native

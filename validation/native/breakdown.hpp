@@ -7,8 +7,22 @@
 
 namespace loopcast::native {
 
-/// Runs the profiled build and fills in the loops, threads, routines, causes and efficiency. Its
-/// times, the timeline's too, are scaled to `result.time_s`, which no probe has disturbed.
-void add_breakdown(const Point& point, Launch launch, Timeline* timeline, Result& result);
+class Breakdown {
+ public:
+  /// Runs the profiled build. `timeline` may be null; it and `point` must outlive this.
+  Breakdown(const Point& point, Launch launch, Timeline* timeline);
+
+  /// What the run with its probes took.
+  double time_s() const { return report_.firsts("profile").at(0); }
+  /// Fills in the loops, threads, routines, causes and efficiency, and writes the timeline. All
+  /// their times are scaled to `result.time_s`, which no probe has disturbed.
+  void add_to(Result& result) const;
+
+ private:
+  Executable profiled_;
+  Timeline* timeline_;
+  ScratchFolder scratch_;
+  Report report_;
+};
 
 }  // namespace loopcast::native

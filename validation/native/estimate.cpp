@@ -2,6 +2,7 @@
 #include "validation/native/estimate.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "validation/statistics.hpp"
 
@@ -25,6 +26,13 @@ Estimate estimate(const Timings& timings) {
   const double typical =
       spread.size() == 2 ? std::max(spread[0], spread[1]) : quantile(spread, 0.5);
   return {time_s, time_s > 0 ? typical / time_s - 1 : 0};
+}
+
+std::optional<Estimate> confirmed(const Timings& timings, double probed_s, double spent_s) {
+  const double time_s = estimate(timings).time_s;
+  const double difference = std::abs(probed_s / time_s - 1);
+  if (2 * spent_s < budget_s || difference > tolerable_noise) return std::nullopt;
+  return Estimate{time_s, difference};
 }
 
 bool wants_more(const Timings& timings, double spent_s) {

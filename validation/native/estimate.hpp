@@ -1,6 +1,7 @@
 // From the times of repeated runs to one estimate and its noise.
 #pragma once
 
+#include <optional>
 #include <vector>
 
 namespace loopcast::native {
@@ -15,6 +16,9 @@ struct Estimate {
 
 /// The lower quartile of each process's repetitions, and then of the processes.
 Estimate estimate(const Timings& timings);
+
+/// A long run need not be repeated if the run with probes took as long; otherwise there is none.
+std::optional<Estimate> confirmed(const Timings& timings, double probed_s, double spent_s);
 
 /// Whether another process would be worth its time, after `spent_s` on those so far.
 bool wants_more(const Timings& timings, double spent_s);

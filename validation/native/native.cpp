@@ -26,19 +26,23 @@ class Measurement {
   Measurement(const Point& point, Result& result)
       : point_(point), result_(result), plain_(point, Probes::None) {}
 
-  /// Times the point, and gives the launch that the breakdown is to repeat.
-  Launch measure() {
+  void measure(Timeline* timeline) {
     const Facts& facts = plain_.code().facts;
     const bool has_team = largest_team(point_.settings) > 1 || facts.sets_threads;
     const Report first =
         point_.original || (facts.has_regions && has_team) ? checked_run() : first_run(plain_, {});
     note_data(first);
     Timings timings{first.firsts("time")};
-    while (wants_more(timings, spent_s_)) timings.push_back(run(plain_, {}).firsts("time"));
-    const Estimate settled = estimate(timings);
-    result_.time_s = settled.time_s;
-    result_.noise = settled.noise;
-    return {.small_values = small_values_, .budget_s = process_budget_s};
+    const Breakdown breakdown(point_, {.small_values = small_values_, .budget_s = process_budget_s},
+                              timeline);
+    std::optional<Estimate> settled = confirmed(timings, breakdown.time_s(), spent_s_);
+    if (!settled) {
+      while (wants_more(timings, spent_s_)) timings.push_back(run(plain_, {}).firsts("time"));
+      settled = estimate(timings);
+    }
+    result_.time_s = settled->time_s;
+    result_.noise = settled->noise;
+    breakdown.add_to(result_);
   }
 
  private:
@@ -133,8 +137,7 @@ Result run_native(const Point& point, const Listeners& listeners) {
                                        cores == 1 ? "core" : "cores"));
   }
   try {
-    const native::Launch launch = native::Measurement(surveyed, result).measure();
-    native::add_breakdown(surveyed, launch, listeners.timeline, result);
+    native::Measurement(surveyed, result).measure(listeners.timeline);
   } catch (const NativeFailure& failure) {
     return {.ok = false, .failure = failure.what(), .fidelity = "native"};
   }
