@@ -1,0 +1,235 @@
+#include "workloads/skeleton/arithmetic.hpp"
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cmath>
+#include <limits>
+
+namespace loopcast::skeleton {
+namespace {
+
+using Cost = MathFunction::Cost;
+using Kind = Scalar::Kind;
+__extension__ using Wide = __int128;
+
+constexpr std::array kMathFunctions{
+    MathFunction{"", Cost::Call, nullptr},
+    MathFunction{"fabs", Cost::Simple, [](double x, double) { return std::fabs(x); }},
+    MathFunction{"floor", Cost::Simple, [](double x, double) { return std::floor(x); }},
+    MathFunction{"ceil", Cost::Simple, [](double x, double) { return std::ceil(x); }},
+    MathFunction{"trunc", Cost::Simple, [](double x, double) { return std::trunc(x); }},
+    MathFunction{"round", Cost::Simple, [](double x, double) { return std::round(x); }},
+    MathFunction{"lround", Cost::Simple, [](double x, double) { return std::round(x); }},
+    MathFunction{"rint", Cost::Simple, [](double x, double) { return std::rint(x); }},
+    MathFunction{"lrint", Cost::Simple, [](double x, double) { return std::rint(x); }},
+    MathFunction{"copysign", Cost::Simple, [](double x, double y) { return std::copysign(x, y); }},
+    MathFunction{"creal", Cost::Simple, nullptr},
+    MathFunction{"cimag", Cost::Simple, nullptr},
+    MathFunction{"conj", Cost::Simple, nullptr},
+    MathFunction{"fmin", Cost::Choice, [](double x, double y) { return std::fmin(x, y); }},
+    MathFunction{"fmax", Cost::Choice, [](double x, double y) { return std::fmax(x, y); }},
+    MathFunction{"sqrt", Cost::SquareRoot, [](double x, double) { return std::sqrt(x); }},
+    MathFunction{"fmod", Cost::Call, [](double x, double y) { return std::fmod(x, y); }},
+    MathFunction{"cbrt", Cost::Call, [](double x, double) { return std::cbrt(x); }},
+    MathFunction{"pow", Cost::Call, [](double x, double y) { return std::pow(x, y); }},
+    MathFunction{"hypot", Cost::Call, [](double x, double y) { return std::hypot(x, y); }},
+    MathFunction{"exp", Cost::Call, [](double x, double) { return std::exp(x); }},
+    MathFunction{"exp2", Cost::Call, [](double x, double) { return std::exp2(x); }},
+    MathFunction{"log", Cost::Call, [](double x, double) { return std::log(x); }},
+    MathFunction{"log2", Cost::Call, [](double x, double) { return std::log2(x); }},
+    MathFunction{"log10", Cost::Call, [](double x, double) { return std::log10(x); }},
+    MathFunction{"sin", Cost::Call, [](double x, double) { return std::sin(x); }},
+    MathFunction{"cos", Cost::Call, [](double x, double) { return std::cos(x); }},
+    MathFunction{"tan", Cost::Call, [](double x, double) { return std::tan(x); }},
+    MathFunction{"atan", Cost::Call, [](double x, double) { return std::atan(x); }},
+    MathFunction{"atan2", Cost::Call, [](double x, double y) { return std::atan2(x, y); }},
+};
+
+double real(std::int64_t bits) { return std::bit_cast<double>(bits); }
+
+std::int64_t rounded(double value, Scalar type) {
+  return std::bit_cast<std::int64_t>(type.bytes == 4 ? double{static_cast<float>(value)} : value);
+}
+
+Wide widen(std::int64_t value, Scalar type) {
+  return type.kind == Kind::Unsigned ? Wide{static_cast<std::uint64_t>(value)} : Wide{value};
+}
+
+std::int64_t convert(std::int64_t value, Scalar from, Scalar to, Trouble& trouble) {
+  if (to.is_floating()) {
+    return rounded(from.is_floating() ? real(value) : static_cast<double>(widen(value, from)), to);
+  }
+  if (from.is_floating()) {
+    if (!(std::fabs(real(value)) < 0x1p63)) {
+      trouble = Trouble::Overflow;
+      return 0;
+    }
+    value = static_cast<std::int64_t>(real(value));
+  }
+  const std::int64_t result = wrap(value, to);
+  if (result != value) trouble = Trouble::Wrapped;
+  return result;
+}
+
+std::int64_t evaluate_floating(const Step& step, double a, double b) {
+  switch (step.op) {
+    case Op::Add:
+      return rounded(a + b, step.type);
+    case Op::Subtract:
+      return rounded(a - b, step.type);
+    case Op::Multiply:
+      return rounded(a * b, step.type);
+    case Op::Divide:
+      return rounded(a / b, step.type);
+    case Op::Min:
+      return rounded(std::min(a, b), step.type);
+    case Op::Max:
+      return rounded(std::max(a, b), step.type);
+    case Op::Negate:
+      return rounded(-a, step.type);
+    case Op::Less:
+      return a < b;
+    case Op::LessEqual:
+      return a <= b;
+    case Op::Equal:
+      return a == b;
+    case Op::NotEqual:
+      return a != b;
+    default:
+      return rounded(math_function(step.detail).compute(a, b), step.type);
+  }
+}
+
+std::int64_t divide(const Step& step, std::int64_t a, std::int64_t b, Trouble& trouble) {
+  if (b == 0) {
+    trouble = Trouble::DivisionByZero;
+    return 0;
+  }
+  if (step.type.kind == Kind::Unsigned || (a >= 0 && b > 0)) {
+    const auto x = static_cast<std::uint64_t>(a);
+    const auto y = static_cast<std::uint64_t>(b);
+    return static_cast<std::int64_t>(step.op == Op::Divide ? x / y : x % y);
+  }
+  trouble = Trouble::Wrapped;
+  return static_cast<std::int64_t>(step.op == Op::Divide ? Wide{a} / b : Wide{a} % b);
+}
+
+std::int64_t evaluate_integer(const Step& step, std::int64_t x, std::int64_t y, Trouble& trouble) {
+  const Wide a = widen(x, step.type);
+  const Wide b = widen(y, step.type);
+  Wide exact = 0;
+  switch (step.op) {
+    case Op::Add:
+    case Op::Field:
+      exact = a + b;
+      break;
+    case Op::Subtract:
+      exact = a - b;
+      break;
+    case Op::Multiply:
+      __builtin_mul_overflow(a, b, &exact);
+      break;
+    case Op::Negate:
+      exact = -a;
+      break;
+    case Op::ShiftLeft:
+      exact = a * (Wide{1} << (y & 63));
+      break;
+    case Op::Divide:
+    case Op::Remainder:
+      return divide(step, x, y, trouble);
+    case Op::ShiftRight:
+      return static_cast<std::int64_t>(a >> (y & 63));
+    case Op::BitAnd:
+      return x & y;
+    case Op::BitOr:
+      return x | y;
+    case Op::BitXor:
+      return wrap(x ^ y, step.type);
+    case Op::Min:
+      return a < b ? x : y;
+    case Op::Max:
+      return a < b ? y : x;
+    case Op::Less:
+      return a < b;
+    case Op::LessEqual:
+      return a <= b;
+    case Op::Equal:
+      return a == b;
+    default:
+      return a != b;
+  }
+  const std::int64_t result = wrap(static_cast<std::int64_t>(exact), step.type);
+  if (widen(result, step.type) != exact) {
+    const bool undefined = step.type.kind == Kind::Signed && step.op != Op::ShiftLeft;
+    if (undefined || step.type.bytes < 8)
+      trouble = undefined ? Trouble::Overflow : Trouble::Wrapped;
+  }
+  return result;
+}
+
+}  // namespace
+
+std::int64_t wrap(std::int64_t value, Scalar type) {
+  if (type.bytes >= 8) return value;
+  const int spare = 64 - 8 * type.bytes;
+  const std::uint64_t high = static_cast<std::uint64_t>(value) << spare;
+  return type.kind == Kind::Signed ? static_cast<std::int64_t>(high) >> spare
+                                   : static_cast<std::int64_t>(high >> spare);
+}
+
+std::int64_t trip_count(std::int64_t first, std::int64_t limit, std::int64_t step,
+                        ir::Operator compare) {
+  using ir::Operator;
+  Wide distance = Wide{limit} - first;
+  if (compare == Operator::Greater || compare == Operator::GreaterEqual ||
+      (compare == Operator::NotEqual && step < 0)) {
+    distance = -distance;
+    step = -step;
+  }
+  if (compare == Operator::NotEqual && distance != 0 &&
+      (distance < 0 || step == 0 || distance % step != 0)) {
+    return -1;
+  }
+  if (compare == Operator::LessEqual || compare == Operator::GreaterEqual) ++distance;
+  if (distance <= 0) return 0;
+  if (step <= 0 || distance > std::numeric_limits<std::int64_t>::max()) return -1;
+  const auto span = static_cast<std::int64_t>(distance);
+  return step == 1 ? span : (span - 1) / step + 1;
+}
+
+std::int64_t evaluate(const Step& step, std::int64_t a, std::int64_t b, std::int64_t c,
+                      Trouble& trouble) {
+  switch (step.op) {
+    case Op::Move:
+      return a;
+    case Op::Select:
+      return a != 0 ? b : c;
+    case Op::Convert:
+      return convert(a, step.from, step.type, trouble);
+    case Op::Trips: {
+      const std::int64_t trips = trip_count(a, b, c, static_cast<ir::Operator>(step.detail));
+      if (trips < 0) trouble = Trouble::Endless;
+      return trips;
+    }
+    default:
+      return step.type.is_floating() ? evaluate_floating(step, real(a), real(b))
+                                     : evaluate_integer(step, a, b, trouble);
+  }
+}
+
+int find_math_function(std::string_view name) {
+  if (name.starts_with("__builtin_")) name.remove_prefix(10);
+  for (std::size_t row = 1; row < kMathFunctions.size(); ++row) {
+    const std::string_view known = kMathFunctions[row].name;
+    if (!name.starts_with(known)) continue;
+    const std::string_view suffix = name.substr(known.size());
+    if (suffix.empty() || suffix == "f" || suffix == "l") return static_cast<int>(row);
+  }
+  return 0;
+}
+
+const MathFunction& math_function(int row) { return kMathFunctions[row]; }
+
+}  // namespace loopcast::skeleton

@@ -1,0 +1,42 @@
+// What the pure steps compute, with C's rules for each type.
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+
+#include "workloads/skeleton/step.hpp"
+
+namespace loopcast::skeleton {
+
+enum class Trouble : std::uint8_t {
+  None,
+  Wrapped,  ///< Legal, but the value is not the mathematical one, or a dividend was negative.
+  Overflow,
+  DivisionByZero,
+  Endless,  ///< Trips: the counter never reaches its limit.
+};
+
+/// Leaves `trouble` alone if there is none.
+std::int64_t evaluate(const Step& step, std::int64_t a, std::int64_t b, std::int64_t c,
+                      Trouble& trouble);
+
+/// -1 if the loop never ends.
+std::int64_t trip_count(std::int64_t first, std::int64_t limit, std::int64_t step,
+                        ir::Operator compare);
+
+/// `value` as a variable of an integer type would hold it.
+std::int64_t wrap(std::int64_t value, Scalar type);
+
+struct MathFunction {
+  enum class Cost { Simple, Choice, SquareRoot, Divide, Call };
+
+  std::string_view name;
+  Cost cost = Cost::Call;
+  double (*compute)(double, double) = nullptr;  ///< Null if we do not compute it.
+};
+
+/// The row for a libm name with or without its `f` or `l`; a row for all others if it has none.
+int find_math_function(std::string_view name);
+const MathFunction& math_function(int row);
+
+}  // namespace loopcast::skeleton

@@ -1,0 +1,211 @@
+#include "workloads/skeleton/builder.hpp"
+
+#include <bit>
+#include <utility>
+
+#include "workloads/skeleton/arithmetic.hpp"
+
+namespace loopcast::skeleton {
+
+Register Builder::temporary() {
+  versions_.push_back(0);
+  skeleton_.constants.emplace_back();
+  return register_count() - 1;
+}
+
+Register Builder::variable() {
+  const Register fresh = temporary();
+  versions_[fresh] = 1;
+  return fresh;
+}
+
+Register Builder::constant(std::int64_t value) {
+  const auto [entry, added] = constants_.try_emplace(value, register_count());
+  if (added) skeleton_.constants[temporary()] = value;
+  return entry->second;
+}
+
+Register Builder::constant(double value, Scalar type) {
+  if (!type.is_floating()) return constant(static_cast<std::int64_t>(value));
+  return constant(
+      std::bit_cast<std::int64_t>(type.bytes == 4 ? double{static_cast<float>(value)} : value));
+}
+
+Node& Builder::append(Node::Kind kind) {
+  Node& node = nodes_->emplace_back();
+  node.kind = kind;
+  node.position = position;
+  return node;
+}
+
+Register Builder::append(Step step, bool has_result) {
+  if (has_result) step.result = temporary();
+  step.position = position;
+  step.costless = step.costless || costless;
+  if (nodes_->empty() || nodes_->back().kind != Node::Kind::Block) append(Node::Kind::Block);
+  nodes_->back().steps.push_back(step);
+  ++size_;
+  return step.result;
+}
+
+Register Builder::freeze(Register source) {
+  return is_variable(source) ? reuse({.op = Op::Move, .a = source}) : source;
+}
+
+void Builder::assign(Register target, Register value, Scalar type) {
+  append({.op = Op::Move, .type = type, .result = target, .a = value}, false);
+  touch(target);
+}
+
+Builder::Key Builder::key(const Step& step) const {
+  const auto version = [&](Register source) { return source == kNone ? 0 : versions_[source]; };
+  const auto code = [](Scalar type) { return static_cast<int>(type.kind) * 64 + type.bytes; };
+  // A costless step must not stand in for one that the program pays for.
+  const int kind =
+      ((static_cast<int>(step.op) * 512 + code(step.type)) * 512 + code(step.from)) * 2;
+  return {kind + (costless ? 1 : 0),
+          step.a,
+          version(step.a),
+          step.b,
+          version(step.b),
+          step.c,
+          version(step.c),
+          step.detail,
+          step.op == Op::Load ? memory_version_ : 0};
+}
+
+Register Builder::reuse(const Step& step) {
+  const auto [entry, added] = available_.try_emplace(key(step), kNone);
+  if (added) entry->second = append(step, true);
+  return entry->second;
+}
+
+Register Builder::simplify(const Step& step) {
+  const auto known = [&](Register source) -> std::optional<std::int64_t> {
+    return source == kNone ? 0 : value_of(source);
+  };
+  const auto a = known(step.a);
+  const auto b = known(step.b);
+  const auto c = known(step.c);
+  const bool computable = step.type.kind != Scalar::Kind::Complex && step.op != Op::Field &&
+                          (step.op != Op::Math || math_function(step.detail).compute != nullptr);
+  if (a && b && c && computable) {
+    Trouble trouble = Trouble::None;
+    const std::int64_t value = evaluate(step, *a, *b, *c, trouble);
+    if (trouble <= Trouble::Wrapped) return constant(value);
+  }
+  if (step.op == Op::Select && a) return freeze(*a != 0 ? step.b : step.c);
+  if (!step.type.is_floating()) {
+    const bool adds = step.op == Op::Add || step.op == Op::Subtract;
+    const bool scales = step.op == Op::Multiply || step.op == Op::Divide;
+    if (((adds && b == 0) || (scales && b == 1)) && !is_variable(step.a)) return step.a;
+  }
+  return reuse(step);
+}
+
+Register Builder::compute(Op op, Scalar type, Register a, Register b, Register c, int detail) {
+  const bool commutes = (op == Op::Add && type != kPointer) || op == Op::Multiply;
+  const auto rank = [&](Register source) {
+    return std::pair(value_of(source).has_value(), source);
+  };
+  if (commutes && rank(b) < rank(a)) std::swap(a, b);
+  return simplify({.op = op, .type = type, .a = a, .b = b, .c = c, .detail = detail});
+}
+
+Register Builder::convert(Register value, Scalar from, Scalar to) {
+  if (from == to) return value;
+  if (!from.is_floating() && !to.is_floating()) {
+    const bool widens = to.bytes > from.bytes &&
+                        (to.kind == Scalar::Kind::Signed || from.kind == Scalar::Kind::Unsigned);
+    if (widens || to.bytes >= 8) return value;
+  }
+  return simplify({.op = Op::Convert, .type = to, .from = from, .a = value});
+}
+
+Register Builder::act(Op op, Scalar type, bool has_result, Register a, int detail) {
+  return append({.op = op, .type = type, .a = a, .detail = detail}, has_result);
+}
+
+int Builder::add_reference(Reference reference) {
+  if (costless) reference.counted = reference.cached = false;
+  skeleton_.references.push_back(std::move(reference));
+  return static_cast<int>(skeleton_.references.size()) - 1;
+}
+
+Register Builder::load(Register address, Scalar type, Reference reference) {
+  Step step{.op = Op::Load, .type = type, .a = address};
+  const auto [entry, added] = available_.try_emplace(key(step), kNone);
+  reference.repeat = !added && !reference.is_volatile;
+  const bool fresh = !reference.repeat;
+  step.detail = add_reference(std::move(reference));
+  const Register result = append(step, fresh);
+  if (fresh) entry->second = result;
+  return entry->second;
+}
+
+void Builder::store(Register address, Register value, Scalar type, Reference reference) {
+  reference.write = true;
+  const int index = add_reference(std::move(reference));
+  append({.op = Op::Store, .type = type, .a = address, .b = value, .detail = index}, false);
+  ++memory_version_;
+}
+
+std::vector<Node> Builder::collect(const Arm& arm) {
+  std::vector<Node> nodes;
+  if (!arm) return nodes;
+  auto* const outer = std::exchange(nodes_, &nodes);
+  auto before = available_;
+  arm();
+  available_ = std::move(before);
+  nodes_ = outer;
+  return nodes;
+}
+
+void Builder::branch(Register condition, const Arm& then, const Arm& otherwise) {
+  if (const auto known = value_of(condition)) {
+    if (const Arm& taken = *known != 0 ? then : otherwise) taken();
+    return;
+  }
+  const ir::Position where = position;
+  auto body = collect(then);
+  auto other = collect(otherwise);
+  position = where;
+  Node& node = append(Node::Kind::If);
+  node.a = condition;
+  node.body = std::move(body);
+  node.other = std::move(other);
+}
+
+void Builder::loop(Loop loop, const std::function<void(Loop&)>& body) {
+  const ir::Position where = position;
+  available_.clear();  // The body may change what they were computed from.
+  auto nodes = collect([&] { body(loop); });
+  position = where;
+  if (loop.counted()) touch(loop.counter);
+  Node& node = append(Node::Kind::Loop);
+  node.loop = std::move(loop);
+  node.body = std::move(nodes);
+}
+
+void Builder::jump(int label) {
+  used_labels_.insert(label);
+  append(Node::Kind::Jump).detail = label;
+}
+
+void Builder::place_label(int label) {
+  if (!used_labels_.contains(label)) return;
+  append(Node::Kind::Label).detail = label;
+  available_.clear();
+}
+
+Node& Builder::signal(Signal signal, int detail, Register a, Register b) {
+  available_.clear();  // Other threads may have written.
+  Node& node = append(Node::Kind::Signal);
+  node.signal = signal;
+  node.detail = detail;
+  node.a = a;
+  node.b = b;
+  return node;
+}
+
+}  // namespace loopcast::skeleton

@@ -1,0 +1,81 @@
+// Appends steps and nodes to a skeleton, folding constants and reusing values as a compiler would.
+#pragma once
+
+#include <array>
+#include <functional>
+#include <map>
+#include <set>
+#include <vector>
+
+#include "workloads/skeleton/skeleton.hpp"
+
+namespace loopcast::skeleton {
+
+class Builder {
+ public:
+  explicit Builder(Skeleton& skeleton) : skeleton_(skeleton), nodes_(&skeleton.nodes) {}
+
+  ir::Position position;  ///< Given to whatever is appended.
+  bool costless = false;  ///< Likewise; such loads do not count as accesses either.
+
+  Register constant(std::int64_t value);
+  Register constant(double value, Scalar type);
+  std::optional<std::int64_t> value_of(Register source) const {
+    return skeleton_.constants[source];
+  }
+  /// A register that may be assigned more than once.
+  Register variable();
+  bool is_variable(Register source) const { return versions_[source] > 0; }
+  /// Changes with each assignment that has been appended.
+  int version(Register source) const { return versions_[source]; }
+  int register_count() const { return static_cast<int>(versions_.size()); }
+  /// The present value of `source`, safe from later assignments.
+  Register freeze(Register source);
+  void assign(Register target, Register value, Scalar type);
+  /// Says that something other than `assign` wrote `target`.
+  void touch(Register target) { ++versions_[target]; }
+
+  Register compute(Op op, Scalar type, Register a, Register b = kNone, Register c = kNone,
+                   int detail = -1);
+  Register convert(Register value, Scalar from, Scalar to);
+  /// A step with an effect; it returns a register if `has_result`.
+  Register act(Op op, Scalar type, bool has_result, Register a = kNone, int detail = -1);
+  Register load(Register address, Scalar type, Reference reference = {});
+  void store(Register address, Register value, Scalar type, Reference reference = {});
+
+  using Arm = std::function<void()>;
+  void branch(Register condition, const Arm& then, const Arm& otherwise = {});
+  /// `body` may still change the loop's fields.
+  void loop(Loop loop, const std::function<void(Loop&)>& body);
+  int new_label() { return labels_++; }
+  void jump(int label);
+  /// Appends nothing if no jump leads here.
+  void place_label(int label);
+  Node& signal(Signal signal, int detail = -1, Register a = kNone, Register b = kNone);
+
+  std::size_t size() const { return size_; }
+
+ private:
+  using Key = std::array<int, 9>;
+
+  Register temporary();
+  Register append(Step step, bool has_result);
+  Node& append(Node::Kind kind);
+  std::vector<Node> collect(const Arm& arm);
+  Register simplify(const Step& step);
+  Register reuse(const Step& step);
+  Key key(const Step& step) const;
+  int add_reference(Reference reference);
+
+  Skeleton& skeleton_;
+  std::vector<Node>* nodes_;
+  std::vector<int> versions_;  ///< 0 for constants and temporaries.
+  std::map<std::int64_t, Register> constants_;
+  std::map<Key, Register> available_;  ///< Values computed on every path to here.
+  int memory_version_ = 0;
+  int labels_ = 0;
+  std::set<int> used_labels_;
+  std::size_t size_ = 0;
+};
+
+}  // namespace loopcast::skeleton

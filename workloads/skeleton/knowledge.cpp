@@ -1,0 +1,113 @@
+// Finds the values that simulation cannot know: floating-point data, arrays that nothing fills, and
+// whatever is computed from them. A comparison is always known, if only as a chance.
+#include <algorithm>
+
+#include "workloads/skeleton/arithmetic.hpp"
+#include "workloads/skeleton/passes.hpp"
+
+namespace loopcast::skeleton {
+namespace {
+
+/// Calls `visit` with the operands whose values pass into the result of a pure step.
+template <class Visit>
+void for_each_source(const Step& step, Visit&& visit) {
+  if (is_comparison(step.op)) return;
+  for_each_operand(step, [&](Register operand) {
+    if (step.op != Op::Select || operand != step.a) visit(operand);
+  });
+}
+
+/// The places that hold something of the program's making, and not only what was made from their
+/// own first content.
+std::vector<bool> filled_places(const Skeleton& skeleton,
+                                const std::vector<int>& storage_of_place) {
+  std::vector<bool> filled(storage_of_place.size());
+  for (std::size_t place = 0; place < filled.size(); ++place) {
+    const Storage& storage = skeleton.storage[storage_of_place[place]];
+    filled[place] =
+        storage.given ||
+        (storage.zeroed && (storage.in_registers || storage.origin == Storage::Origin::Heap));
+  }
+  std::vector<bool> set(skeleton.constants.size(), true);
+  for_each_step(skeleton.nodes, [&](const Step& step) {
+    if (step.result != kNone) set[step.result] = false;
+  });
+  for (bool changed = true; changed;) {
+    changed = false;
+    const auto raise = [&](std::vector<bool>::reference flag) {
+      changed |= !flag;
+      flag = true;
+    };
+    for_each_step(skeleton.nodes, [&](const Step& step) {
+      bool ready = true;
+      if (step.op == Op::Store) {
+        for (const int place : skeleton.references[step.detail].places) {
+          if (set[step.b] || skeleton.storage[storage_of_place[place]].zeroed) raise(filled[place]);
+        }
+      } else if (step.op == Op::Load) {
+        const auto& places = skeleton.references[step.detail].places;
+        ready = std::any_of(places.begin(), places.end(), [&](int place) { return filled[place]; });
+      } else if (is_pure(step.op)) {
+        for_each_source(step, [&](Register source) { ready = ready && set[source]; });
+      }
+      if (ready && step.result != kNone) raise(set[step.result]);
+    });
+  }
+  return filled;
+}
+
+}  // namespace
+
+Knowledge find_knowledge(const Skeleton& skeleton, const std::vector<int>& storage_of_place) {
+  const std::vector<bool> filled = filled_places(skeleton, storage_of_place);
+  Knowledge knowledge{std::vector<std::string>(skeleton.constants.size()),
+                      std::vector<bool>(skeleton.constants.size())};
+  std::vector<std::string> unknown_places(storage_of_place.size());
+  bool changed = true;
+  const auto spread = [&](std::string& to, const std::string& why) {
+    if (!to.empty() || why.empty()) return;
+    to = why;
+    changed = true;
+  };
+  const auto load = [&](const Step& step) {
+    const Reference& reference = skeleton.references[step.detail];
+    std::string& result = knowledge.unknown[step.result];
+    bool any_filled = reference.places.empty();  // Then the run stops at the null pointer.
+    for (const int place : reference.places) {
+      const Storage& storage = skeleton.storage[storage_of_place[place]];
+      if (step.type.is_floating() && !storage.in_registers)
+        spread(result, "the floating-point data in '" + storage.name + "'");
+      spread(result, unknown_places[place]);
+      any_filled |= filled[place];
+      if (!storage.in_registers) knowledge.from_memory[step.result] = true;
+    }
+    if (!any_filled)
+      spread(result, "the content of '" + reference.array + "', which nothing fills");
+  };
+  while (changed) {
+    changed = false;
+    for_each_step(skeleton.nodes, [&](const Step& step) {
+      if (step.op == Op::Store) {
+        for (const int place : skeleton.references[step.detail].places)
+          spread(unknown_places[place], knowledge.unknown[step.b]);
+      }
+      if (step.result == kNone) return;
+      std::string& result = knowledge.unknown[step.result];
+      if (step.op == Op::Load) load(step);
+      if (step.op == Op::Unknown) spread(result, "the result of a call that is skipped");
+      if (!is_pure(step.op)) return;
+      for_each_source(step, [&](Register source) { spread(result, knowledge.unknown[source]); });
+      for_each_operand(step, [&](Register operand) {
+        if (knowledge.from_memory[operand] && !knowledge.from_memory[step.result])
+          changed = knowledge.from_memory[step.result] = true;
+      });
+      const bool complex = step.type.kind == Scalar::Kind::Complex && !is_comparison(step.op);
+      if (complex || (step.op == Op::Math && math_function(step.detail).compute == nullptr)) {
+        spread(result, "mathematics that simulation does not compute");
+      }
+    });
+  }
+  return knowledge;
+}
+
+}  // namespace loopcast::skeleton

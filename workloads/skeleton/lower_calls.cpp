@@ -1,0 +1,207 @@
+// Lowering: calls, which are inlined, and the library functions.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "workloads/skeleton/arithmetic.hpp"
+#include "workloads/skeleton/lowering.hpp"
+
+namespace loopcast::skeleton {
+namespace {
+
+using ir::Builtin;
+using ir::Expr;
+constexpr std::size_t kMostSteps = 2'000'000;
+
+/// What a pointer pointed to before it was cast to void *, with arrays taken apart.
+ir::TypePtr element_behind(ir::ExprPtr pointer) {
+  while (pointer->kind == Expr::Kind::Cast && pointer->type->element &&
+         pointer->type->element->kind == ir::Type::Kind::Void) {
+    pointer = pointer->operands[0];
+  }
+  ir::TypePtr element = pointer->type->element;
+  while (element && element->is_array()) element = element->element;
+  if (element && element->bytes > 0 && element->bytes <= 4096) return element;
+  return std::make_shared<ir::Type>(ir::Type{.kind = ir::Type::Kind::Integer, .bytes = 1});
+}
+
+const ir::Stmt* last_statement(const ir::Stmt& stmt) {
+  return stmt.kind == ir::Stmt::Kind::Block && !stmt.body.empty() ? last_statement(stmt.body.back())
+                                                                  : &stmt;
+}
+
+}  // namespace
+
+Lowering::Value Lowering::call(int function, const std::vector<ir::ExprPtr>& arguments) {
+  const ir::Function& callee = program_.functions[function];
+  if (callee.unsupported) throw Error(*callee.unsupported);
+  if (out_.size() > kMostSteps) {
+    fail(fmt::format("with its calls inlined, the program has more than {} operations", kMostSteps),
+         "predict one part at a time with --entry");
+  }
+  const ir::Position caller = out_.position;
+  const std::string name = assigned_name_;
+  std::vector<Value> values;
+  for (const auto& argument : arguments) {
+    values.push_back(value(*argument));
+    for (Register& part : values.back()) part = out_.freeze(part);
+  }
+  for (std::size_t index = 0; index < std::min(values.size(), callee.parameters.size()); ++index) {
+    bind(callee.parameters[index], values[index]);
+  }
+  const std::size_t storage_before = skeleton_.storage.size();
+  Value result;
+  scoped(options_.scope_of_function, function, [&] {
+    frames_.push_back(
+        {.exit = {out_.new_label(), open_scopes_.size()}, .last = last_statement(callee.body)});
+    statement(callee.body);
+    out_.place_label(frames_.back().exit.label);
+    result = std::move(frames_.back().result);
+    frames_.pop_back();
+  });
+  // An allocating wrapper's one block takes the caller's name for it.
+  if (callee.result->is_pointer() && skeleton_.storage.size() == storage_before + 1 &&
+      skeleton_.storage.back().origin == Storage::Origin::Heap) {
+    skeleton_.storage.back().name = name;
+  }
+  out_.position = caller;
+  while (result.size() < leaves(callee.result).size()) result.push_back(out_.constant(0));
+  return result;
+}
+
+Register Lowering::mathematical(const Expr& expr) {
+  const Scalar result = scalar_of(*expr.type);
+  const Scalar type = expr.operands.empty() ? result : scalar_of(*expr.operands[0]->type);
+  Value operands;
+  for (const auto& operand : expr.operands) {
+    operands.push_back(out_.convert(scalar(operand), scalar_of(*operand->type), type));
+  }
+  operands.resize(3, kNone);
+  out_.position = expr.position;
+  const Register x = operands[0];
+  if (!type.is_floating() && expr.name.ends_with("abs")) {
+    return out_.compute(Op::Max, type, x, out_.compute(Op::Negate, type, x));
+  }
+  if (operands[2] != kNone && expr.name.find("fma") != std::string::npos) {
+    return out_.compute(Op::Add, type, out_.compute(Op::Multiply, type, x, operands[1]),
+                        operands[2]);
+  }
+  const int row = type.is_floating() ? find_math_function(expr.name) : 0;
+  if (math_function(row).name == "pow" && operands[1] == out_.constant(2.0, type)) {
+    return out_.compute(Op::Multiply, type, x, x);
+  }
+  return out_.convert(out_.compute(Op::Math, type, x, operands[1], kNone, row), type, result);
+}
+
+Register Lowering::allocate(const Expr& expr) {
+  Storage storage{
+      .name = assigned_name_, .origin = Storage::Origin::Heap, .position = expr.position};
+  storage.zeroed = expr.builtin == Builtin::AllocateZeroed;
+  storage.anonymous = !timed_;
+  const Register bytes = scalar(expr.operands[0]);
+  out_.position = expr.position;
+  skeleton_.storage.push_back(std::move(storage));
+  return out_.act(Op::Allocate, kPointer, true, bytes,
+                  static_cast<int>(skeleton_.storage.size()) - 1);
+}
+
+void Lowering::for_each_element(Register count, bool library,
+                                const std::function<void(Register)>& body) {
+  Loop loop{.counter = out_.variable(),
+            .limit = out_.freeze(count),
+            .step = out_.constant(1),
+            .library = library};
+  out_.assign(loop.counter, out_.constant(0), kLong);
+  out_.loop(loop, [&](Loop&) { body(loop.counter); });
+}
+
+Register Lowering::fill_or_copy(const Expr& expr) {
+  const Register to = out_.freeze(scalar(expr.operands[0]));
+  const Register from = out_.freeze(scalar(expr.operands[1]));
+  const Register bytes = scalar(expr.operands[2]);
+  out_.position = expr.position;
+  const ir::TypePtr element = element_behind(expr.operands[0]);
+  const bool before = std::exchange(out_.costless, true);
+  const Register count = out_.compute(Op::Divide, kLong, bytes, size_of(element));
+  Value filling;
+  if (expr.builtin == Builtin::Fill) {
+    constexpr Scalar kWord{Scalar::Kind::Unsigned, 8};
+    const Register byte = out_.compute(Op::BitAnd, kWord, from, out_.constant(0xff));
+    const Register word =
+        out_.compute(Op::Multiply, kWord, byte, out_.constant(0x0101010101010101));
+    for (const Leaf& leaf : leaves(element)) {
+      filling.push_back(leaf.type->is_integer() ? out_.convert(word, kWord, scalar_of(*leaf.type))
+                                                : word);
+    }
+  }
+  out_.costless = before;
+  const auto move_all = [&](bool backwards) {
+    const Register last = out_.compute(Op::Subtract, kLong, count, out_.constant(1));
+    for_each_element(count, true, [&](Register index) {
+      if (backwards) index = out_.compute(Op::Subtract, kLong, last, index);
+      const auto at = [&](Register base) {
+        return Place{.address = advance(base, element, index, false)};
+      };
+      const Value content = expr.builtin == Builtin::Fill ? filling : read(at(from), element);
+      write(at(to), content, element);
+    });
+  };
+  if (expr.name.ends_with("memmove")) {
+    out_.branch(
+        out_.compute(Op::Less, kPointer, from, to), [&] { move_all(true); },
+        [&] { move_all(false); });
+  } else {
+    move_all(false);
+  }
+  return to;
+}
+
+Lowering::Value Lowering::builtin(const Expr& expr) {
+  const auto in_team = [&](Op op, std::int64_t alone) {
+    return in_team_ ? out_.act(op, kInt, true) : out_.constant(alone);
+  };
+  const auto with_operand = [&](Op op, int detail = -1) {
+    out_.act(op, kLong, false, scalar(expr.operands[0]), detail);
+    return Value{};
+  };
+  const bool uses_48_bits = expr.name.ends_with("48");
+  switch (expr.builtin) {
+    case Builtin::Math:
+      return {mathematical(expr)};
+    case Builtin::Allocate:
+    case Builtin::AllocateZeroed:
+      return {allocate(expr)};
+    case Builtin::Free:
+      return with_operand(Op::Free);
+    case Builtin::Fill:
+    case Builtin::Copy:
+      return {fill_or_copy(expr)};
+    case Builtin::Random: {
+      RandomKind kind = uses_48_bits ? RandomKind::Long48 : RandomKind::Rand;
+      if (expr.type->is_floating()) kind = RandomKind::Double48;
+      return {out_.act(Op::Random, scalar_of(*expr.type), true, kNone, static_cast<int>(kind))};
+    }
+    case Builtin::SeedRandom:
+      return with_operand(Op::SeedRandom,
+                          static_cast<int>(uses_48_bits ? RandomKind::Long48 : RandomKind::Rand));
+    case Builtin::ThreadNumber:
+      return {in_team(Op::ThreadNumber, 0)};
+    case Builtin::ThreadCount:
+      return {in_team(Op::ThreadCount, 1)};
+    case Builtin::MaxThreads:
+      return {out_.act(Op::MaxThreads, kInt, true)};
+    case Builtin::SetThreadCount:
+      skeleton_.sets_thread_count = true;
+      return with_operand(Op::SetThreadCount);
+    case Builtin::Exit:
+      out_.signal(Signal::Stop);
+      return {};
+    default:
+      for (const auto& operand : expr.operands) value(*operand);
+      out_.position = expr.position;
+      return {out_.act(Op::Unknown, scalar_of(*expr.type), true)};
+  }
+}
+
+}  // namespace loopcast::skeleton

@@ -1,0 +1,182 @@
+// Lowering: OpenMP's data-sharing and reduction clauses.
+#include <algorithm>
+#include <limits>
+
+#include "workloads/skeleton/arithmetic.hpp"
+#include "workloads/skeleton/lowering.hpp"
+
+namespace loopcast::skeleton {
+namespace {
+
+using ir::Operator;
+
+/// The runtime's own copying goes through the caches, but is none of the source's accesses.
+const Reference kByRuntime{.counted = false};
+
+ir::TypePtr innermost(ir::TypePtr type) {
+  while (type->is_array()) type = type->element;
+  return type;
+}
+
+Register identity(Builder& out, Operator op, Scalar type) {
+  const bool is_signed = type.kind == Scalar::Kind::Signed;
+  const std::int64_t most = is_signed
+                                ? std::numeric_limits<std::int64_t>::max() >> (64 - 8 * type.bytes)
+                                : wrap(-1, type);
+  const double infinity = std::numeric_limits<double>::infinity();
+  switch (op) {
+    case Operator::Multiply:
+    case Operator::And:
+      return out.constant(1.0, type);
+    case Operator::BitAnd:
+      return out.constant(wrap(-1, type));
+    case Operator::Min:
+      return type.is_floating() ? out.constant(infinity, type) : out.constant(most);
+    case Operator::Max:
+      return type.is_floating() ? out.constant(-infinity, type)
+                                : out.constant(is_signed ? -most - 1 : 0);
+    default:
+      return out.constant(0);
+  }
+}
+
+}  // namespace
+
+void Lowering::copy(const Place& to, const Place& from, const ir::TypePtr& type) {
+  if (!type->is_array()) return write(to, read(from, type, kByRuntime), type, kByRuntime);
+  const ir::TypePtr element = innermost(type);
+  for_each_element(out_.compute(Op::Divide, kLong, size_of(type), size_of(element)), true,
+                   [&](Register index) {
+                     copy({.address = advance(to.address, element, index, false)},
+                          {.address = advance(from.address, element, index, false)}, element);
+                   });
+}
+
+/// The type and number of the elements of a reduced array, from its start to the section's end.
+std::pair<ir::TypePtr, Register> Lowering::reduced_elements(const ir::Reduction& reduction) {
+  const ir::TypePtr& type = program_.variables[reduction.variable].type;
+  const ir::TypePtr element = innermost(type->element);
+  Register bytes = size_of(type);
+  if (reduction.length) {
+    const Register first = reduction.first ? hidden(reduction.first) : out_.constant(0);
+    const Register rows = out_.compute(Op::Add, kLong, first, hidden(reduction.length));
+    bytes = out_.compute(Op::Multiply, kLong, rows, size_of(type->element));
+  }
+  return {element, out_.compute(Op::Divide, kLong, bytes, size_of(element))};
+}
+
+void Lowering::start_reduction(const ir::Reduction& reduction) {
+  const ir::TypePtr& type = program_.variables[reduction.variable].type;
+  if (!type->element) {
+    places_[reduction.variable] = create(reduction.variable);
+    return write(places_[reduction.variable], {identity(out_, reduction.op, scalar_of(*type))},
+                 type);
+  }
+  const auto elements = reduced_elements(reduction);
+  const ir::TypePtr& element = elements.first;
+  const int storage = add_storage(reduction.variable, Storage::Origin::Local);
+  skeleton_.storage[storage].in_registers = false;
+  const Register bytes = out_.compute(Op::Multiply, kLong, elements.second, size_of(element));
+  const Register own = out_.act(Op::Declare, kPointer, true, bytes, storage);
+  for_each_element(elements.second, true, [&](Register index) {
+    write({.address = advance(own, element, index, false)},
+          {identity(out_, reduction.op, scalar_of(*element))}, element, kByRuntime);
+  });
+  if (type->is_array()) {
+    places_[reduction.variable] = {.address = own};
+  } else {
+    bind(reduction.variable, {own});
+  }
+}
+
+Lowering::Bindings Lowering::privatize(const ir::Directive& directive,
+                                       const std::vector<int>& counters) {
+  Bindings saved;
+  const auto save = [&](int variable) {
+    if (std::any_of(saved.begin(), saved.end(),
+                    [&](const auto& entry) { return entry.first == variable; }))
+      return false;
+    saved.emplace_back(variable, places_[variable]);
+    return true;
+  };
+  for (const int variable : counters) save(variable);
+  for (const int variable : directive.first_privates) {
+    const bool constant = !assigned_.contains(variable) && !lives_in_memory(variable);
+    if (constant || !used_.contains(variable) || !save(variable)) continue;
+    places_[variable] = create(variable);
+    copy(places_[variable], saved.back().second, program_.variables[variable].type);
+  }
+  for (const auto* list : {&directive.privates, &directive.last_privates}) {
+    for (const int variable : *list) {
+      if (save(variable)) places_[variable] = create(variable);
+    }
+  }
+  for (const auto& reduction : directive.reductions) {
+    if (used_.contains(reduction.variable) && save(reduction.variable)) start_reduction(reduction);
+  }
+  return saved;
+}
+
+/// Each worker keeps one copy of a threadprivate array for the whole run; the master has the
+/// original.
+void Lowering::privatize_thread_privates(Bindings& saved) {
+  for (const int variable : used_) {
+    const ir::Variable& source = program_.variables[variable];
+    if (!source.thread_private || !lives_in_memory(variable)) continue;
+    saved.emplace_back(variable, places_[variable]);
+    const auto [entry, added] = thread_private_storage_.try_emplace(variable, -1);
+    if (added) entry->second = add_storage(variable, Storage::Origin::Local);
+    const int storage = entry->second;
+    skeleton_.storage[storage].zeroed = true;
+    const Register address = out_.variable();
+    out_.assign(address, places_[variable].address, kPointer);
+    out_.branch(out_.act(Op::ThreadNumber, kInt, true), [&] {
+      out_.assign(address, out_.act(Op::Declare, kPointer, true, size_of(source.type), storage),
+                  kPointer);
+    });
+    places_[variable] = {.address = address};
+  }
+}
+
+void Lowering::combine(const ir::Directive& directive, const Bindings& saved, int loop_id) {
+  int scalars = 0;
+  for (const auto& reduction : directive.reductions) {
+    const auto entry = std::find_if(saved.begin(), saved.end(), [&](const auto& one) {
+      return one.first == reduction.variable;
+    });
+    if (entry == saved.end()) continue;
+    const ir::TypePtr& type = program_.variables[reduction.variable].type;
+    const auto fold = [&](const Place& total, const Place& part, const ir::TypePtr& element) {
+      const Register own = read(part, element, kByRuntime).front();
+      const Register others = read(total, element, kByRuntime).front();
+      const bool logical = reduction.op == Operator::And || reduction.op == Operator::Or;
+      Operator op = reduction.op == Operator::Subtract ? Operator::Add : reduction.op;
+      if (logical) op = op == Operator::And ? Operator::Multiply : Operator::Max;
+      write(total, {apply(op, element, others, own)}, element, kByRuntime);
+    };
+    if (!type->element) {
+      fold(entry->second, places_[reduction.variable], type);
+      ++scalars;
+      continue;
+    }
+    const Register total = read(entry->second, type).front();
+    const Register part = read(places_[reduction.variable], type).front();
+    const auto elements = reduced_elements(reduction);
+    const ir::TypePtr& element = elements.first;
+    locked({"reduction"}, [&] {
+      for_each_element(elements.second, false, [&](Register index) {
+        fold({.address = advance(total, element, index, false)},
+             {.address = advance(part, element, index, false)}, element);
+      });
+    });
+  }
+  if (scalars == 0) return;
+  out_.act(Op::Flush, kLong, false);
+  out_.signal(Signal::Reduce, scalars).charged_loop = loop_id;
+}
+
+void Lowering::restore(const Bindings& saved) {
+  for (const auto& [variable, original] : saved) places_[variable] = original;
+}
+
+}  // namespace loopcast::skeleton

@@ -1,0 +1,252 @@
+// Lowering: OpenMP's constructs. A region inside another has one thread, as by default in libgomp.
+#include <algorithm>
+#include <utility>
+
+#include "workloads/ir/walk.hpp"
+#include "workloads/skeleton/lowering.hpp"
+
+namespace loopcast::skeleton {
+namespace {
+
+using ir::Directive;
+using ir::Expr;
+using ir::Stmt;
+
+const Stmt& without_braces(const Stmt& stmt) {
+  return stmt.kind == Stmt::Kind::Block && stmt.body.size() == 1 ? without_braces(stmt.body[0])
+                                                                 : stmt;
+}
+
+/// The loops that a `for` directive shares out, outermost first.
+std::vector<const Stmt*> shared_nest(const Stmt& directive) {
+  std::vector<const Stmt*> nest{&without_braces(directive.body[0])};
+  while (std::ssize(nest) < directive.directive.collapse)
+    nest.push_back(&without_braces(nest.back()->body[1]));
+  return nest;
+}
+
+}  // namespace
+
+void Lowering::parallel(const Stmt& stmt) {
+  const Directive& clauses = stmt.directive;
+  if (in_region_) {
+    const bool outer = std::exchange(in_team_, false);
+    statement(stmt.body[0]);
+    in_team_ = outer;
+    return;
+  }
+  const Stmt& body = without_braces(stmt.body[0]);
+  const bool one_loop =
+      body.kind == Stmt::Kind::Directive && body.directive.kind == Directive::Kind::For;
+  const int loop_id = one_loop ? shared_nest(body).front()->loop.id : -1;
+  const Register threads = clauses.thread_count ? scalar(clauses.thread_count) : kNone;
+  const Register wanted = clauses.condition ? truth(clauses.condition) : out_.constant(1);
+  skeleton_.forks = true;
+  if (clauses.thread_count) skeleton_.sets_thread_count = true;
+  out_.position = stmt.position;
+  out_.signal(Signal::Fork, static_cast<int>(skeleton_.shared_loops.size()), threads, wanted)
+      .charged_loop = loop_id;
+  in_region_ = in_team_ = true;
+  first_private_ = out_.register_count();
+  Bindings saved = privatize(clauses, {});
+  privatize_thread_privates(saved);
+  if (one_loop) {
+    out_.position = body.position;
+    worksharing(body, clauses.reductions.empty());
+  } else {
+    statement(body);
+  }
+  combine(clauses, saved, loop_id);
+  restore(saved);
+  in_region_ = in_team_ = false;
+  out_.position = stmt.position;
+  out_.signal(Signal::Join).charged_loop = loop_id;
+}
+
+/// Runs each chunk as runs of the innermost shared loop, so that its addresses stay affine.
+void Lowering::deal_out(const Stmt& stmt, Register ran_last) {
+  struct Range {
+    Register counter, first, step, trips;
+  };
+  const auto nest = shared_nest(stmt);
+  const auto integer = [&](Op op, Register a, Register b) { return out_.compute(op, kLong, a, b); };
+  const bool before = std::exchange(out_.costless, true);
+  std::vector<Range> ranges;
+  Register total = out_.constant(1);
+  for (const Stmt* level : nest) {
+    const ir::CountedLoop& header = *level->loop.counted;
+    out_.position = level->position;
+    const auto is_outer_counter = [&](const Expr& part) {
+      return part.kind == Expr::Kind::Variable &&
+             std::any_of(nest.begin(), nest.end(), [&](const Stmt* other) {
+               return other != level && other->loop.counted->counter == part.id;
+             });
+    };
+    if (ir::any_expr(header.first, is_outer_counter) ||
+        ir::any_expr(header.limit, is_outer_counter)) {
+      fail("the bounds of a collapsed loop depend on another collapsed loop",
+           "collapse only the rectangular loops");
+    }
+    const Register first = out_.freeze(scalar(header.first));
+    const Register limit = scalar(header.limit);
+    const Register step = out_.freeze(scalar(header.step));
+    const Register trips =
+        out_.compute(Op::Trips, kLong, first, limit, step, static_cast<int>(header.compare));
+    ranges.push_back({out_.variable(), first, step, trips});
+    total = integer(Op::Multiply, total, trips);
+  }
+  const int loop_id = nest.front()->loop.id;
+  const int index = static_cast<int>(skeleton_.shared_loops.size());
+  skeleton_.shared_loops.push_back({loop_id, stmt.directive.schedule});
+  const Register chunk = stmt.directive.chunk ? scalar(stmt.directive.chunk) : kNone;
+  out_.position = nest.front()->position;
+  out_.signal(Signal::Share, index, total, chunk).charged_loop = loop_id;
+
+  const Register next = out_.variable();
+  const Register end = out_.variable();
+  const Register more = out_.variable();
+  const auto fetch = [&] {
+    out_.signal(Signal::NextChunk, index, next, end).charged_loop = loop_id;
+  };
+  fetch();
+  out_.assign(more, integer(Op::Less, next, end), kInt);
+  out_.loop({.condition = more, .costless = true}, [&](Loop&) {
+    const Range& inner = ranges.back();
+    Register rest = next;
+    Register length = integer(Op::Subtract, end, next);
+    for (std::size_t level = ranges.size(); level-- > 0;) {
+      const Range& range = ranges[level];
+      const Register done = level == 0 ? rest : integer(Op::Remainder, rest, range.trips);
+      if (level > 0) rest = integer(Op::Divide, rest, range.trips);
+      if (level > 0 && &range == &inner)
+        length = integer(Op::Min, length, integer(Op::Subtract, range.trips, done));
+      out_.assign(range.counter,
+                  integer(Op::Add, range.first, integer(Op::Multiply, done, range.step)), kLong);
+      places_[nest[level]->loop.counted->counter] = {{range.counter}};
+    }
+    const Register limit =
+        integer(Op::Add, inner.counter, integer(Op::Multiply, length, inner.step));
+    out_.assign(next, integer(Op::Add, next, length), kLong);
+    out_.costless = before;
+    out_.loop({.id = loop_id,
+               .counter = inner.counter,
+               .limit = limit,
+               .step = inner.step,
+               .compare = ir::Operator::NotEqual,
+               .simd = stmt.directive.simd,
+               .shared_out = true},
+              [&](Loop&) { loop_body(nest.back()->body[1]); });
+    out_.costless = true;
+    out_.assign(ran_last, integer(Op::Equal, next, total), kInt);
+    if (ranges.size() == 1) {
+      fetch();
+    } else {
+      out_.branch(integer(Op::Equal, next, end), fetch);
+    }
+    out_.assign(more, integer(Op::Less, next, end), kInt);
+  });
+  out_.costless = before;
+}
+
+void Lowering::worksharing(const Stmt& stmt, bool ends_region) {
+  const Directive& clauses = stmt.directive;
+  const auto nest = shared_nest(stmt);
+  if (!in_team_) return loop(*nest.front(), clauses.simd);
+  const int loop_id = nest.front()->loop.id;
+  std::vector<int> counters;
+  counters.reserve(nest.size());
+  for (const Stmt* level : nest) counters.push_back(level->loop.counted->counter);
+  scoped(options_.scope_of_loop, loop_id, [&] {
+    const Bindings saved = privatize(clauses, counters);
+    const Register ran_last = out_.variable();
+    out_.assign(ran_last, out_.constant(0), kInt);
+    deal_out(stmt, ran_last);
+    for (const auto& [variable, original] : saved) {
+      const auto& last = clauses.last_privates;
+      if (std::find(last.begin(), last.end(), variable) == last.end()) continue;
+      out_.branch(ran_last, [&, id = variable, to = original] {
+        copy(to, places_[id], program_.variables[id].type);
+      });
+    }
+    combine(clauses, saved, loop_id);
+    restore(saved);
+    out_.position = stmt.position;
+    if (!clauses.nowait && !ends_region) out_.signal(Signal::Barrier).charged_loop = loop_id;
+  });
+}
+
+void Lowering::single(const Stmt& stmt) {
+  const Register first = out_.variable();
+  out_.signal(Signal::Single, -1, first);
+  out_.branch(first, [&] {
+    const Bindings saved = privatize(stmt.directive, {});
+    statement(stmt.body[0]);
+    restore(saved);
+    for (const int variable : stmt.directive.copy_privates) {
+      for (const Register part : places_[variable].registers)
+        out_.act(Op::Publish, kLong, false, part);
+    }
+  });
+  if (!stmt.directive.nowait) out_.signal(Signal::Barrier);
+}
+
+void Lowering::locked(const LockInfo& lock, const std::function<void()>& body) {
+  auto& locks = skeleton_.locks;
+  const auto number =
+      static_cast<int>(std::find_if(locks.begin(), locks.end(),
+                                    [&](const LockInfo& known) {
+                                      return known.name == lock.name && known.atomic == lock.atomic;
+                                    }) -
+                       locks.begin());
+  if (number == std::ssize(locks)) locks.push_back(lock);
+  out_.signal(Signal::Lock, number);
+  body();
+  out_.signal(Signal::Unlock, number);
+}
+
+/// Threads queue for a scalar. For array elements, the cache model finds who really competes.
+void Lowering::atomic(const Stmt& stmt) {
+  std::string scalar_name;
+  bool element = false;
+  ir::for_each_expr(stmt.body[0], [&](const Expr& part) {
+    if (part.kind != Expr::Kind::Assign) return;
+    const Expr& target = *part.operands[0];
+    if (target.kind == Expr::Kind::Variable) {
+      scalar_name = program_.variables[target.id].name;
+    } else if (ir::any_expr(part.operands[0],
+                            [](const Expr& inner) { return inner.kind == Expr::Kind::Index; })) {
+      element = true;
+    }
+  });
+  if (!element && in_region_) return locked({scalar_name, true}, [&] { statement(stmt.body[0]); });
+  out_.act(Op::Atomic, kLong, false);
+  statement(stmt.body[0]);
+}
+
+void Lowering::directive(const Stmt& stmt) {
+  const auto body = [&] { statement(stmt.body[0]); };
+  switch (stmt.directive.kind) {
+    case Directive::Kind::Parallel:
+      return parallel(stmt);
+    case Directive::Kind::For:
+      return worksharing(stmt, false);
+    case Directive::Kind::Simd:
+      return loop(without_braces(stmt.body[0]), true);
+    case Directive::Kind::Barrier:
+      if (in_team_) out_.signal(Signal::Barrier);
+      return;
+    case Directive::Kind::Single:
+      return in_team_ ? single(stmt) : body();
+    case Directive::Kind::Master:
+      if (!in_team_) return body();
+      return out_.branch(
+          out_.compute(Op::Equal, kInt, out_.act(Op::ThreadNumber, kInt, true), out_.constant(0)),
+          body);
+    case Directive::Kind::Critical:
+      return locked({stmt.directive.name}, body);
+    case Directive::Kind::Atomic:
+      return atomic(stmt);
+  }
+}
+
+}  // namespace loopcast::skeleton

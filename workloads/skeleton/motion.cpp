@@ -1,0 +1,182 @@
+// Classifies each loop from a symbolic iteration of it: what is invariant, what moves in even
+// steps, and whether its iterations can repeat each other.
+#include <algorithm>
+
+#include "workloads/skeleton/iteration.hpp"
+#include "workloads/skeleton/passes.hpp"
+
+namespace loopcast::skeleton {
+namespace {
+
+bool accesses_memory(const Step& step) { return step.op == Op::Load || step.op == Op::Store; }
+
+/// Drops the reloading of a limit that the body cannot change.
+void settle_limit(const Skeleton& skeleton, Node& node) {
+  Loop& loop = node.loop;
+  Iteration iteration(skeleton, node);
+  if (iteration.written.contains(loop.limit)) {
+    loop.fixed_limit = iteration.summary(iteration.at_end(loop.limit)).invariant;
+    if (loop.fixed_limit)
+      std::erase_if(node.body.back().steps,
+                    [&](const Step& step) { return step.result == loop.limit; });
+  }
+  if (iteration.written.contains(loop.counter)) loop.fixed_limit = false;
+}
+
+class Classifier {
+ public:
+  Classifier(Skeleton& skeleton, Node& node, const std::vector<bool>& needed)
+      : skeleton_(skeleton),
+        node_(node),
+        loop_(node.loop),
+        needed_(needed),
+        iteration_(skeleton, node) {}
+
+  void run() {
+    loop_.exits = iteration_.exits;
+    const bool regular = loop_.counted() && loop_.fixed_limit;
+    if (regular) advances_[loop_.counter] = iteration_.at_head(loop_.step);
+    for (const Register carried : iteration_.carried) {
+      const Polynomial advance = iteration_.at_end(carried) - iteration_.at_head(carried);
+      const bool induction = iteration_.summary(advance).invariant;
+      if (induction) advances_[carried] = advance;
+      if (needed_[carried]) loop_.carried.push_back(carried);
+      if (needed_[carried] && induction) loop_.inductions.push_back(carried);
+    }
+    loop_.walk = regular && loop_.carried == loop_.inductions && node_.body.size() <= 1 &&
+                 (node_.body.empty() || node_.body[0].kind == Node::Kind::Block);
+    for (const auto& visit : iteration_.visits) annotate(visit);
+    if (regular) loop_.repetition = repetition();
+  }
+
+ private:
+  /// The change from one iteration to the next, if that is invariant.
+  std::optional<Polynomial> advance_of(const Polynomial& value) const {
+    Polynomial advance;
+    for (const auto& [product, factor] : value.terms) {
+      Polynomial term = Polynomial::constant(factor);
+      int moving = 0;
+      for (const int number : product) {
+        const auto& atom = iteration_.atom(number);
+        if (!atom.invariant && (++moving > 1 || !atom.head || !advances_.contains(atom.holder)))
+          return {};
+        term = term * (atom.invariant ? Polynomial::atom(number) : advances_.at(atom.holder));
+      }
+      if (moving == 1) advance = advance + term;
+    }
+    return advance;
+  }
+
+  bool is_chained(const Polynomial& address) {
+    const auto heads = iteration_.summary(address).heads;
+    return std::any_of(heads.begin(), heads.end(), [&](Register head) {
+      return !advances_.contains(head) && iteration_.summary(iteration_.at_end(head)).loaded;
+    });
+  }
+
+  void annotate(const Iteration::Visit& visit) {
+    Step& step = *visit.step;
+    const auto advance = advance_of(visit.value);
+    Motion motion = Motion::Irregular;
+    if (advance) motion = advance->terms.empty() ? Motion::Invariant : Motion::Affine;
+    const bool has_effect = step.op == Op::Store || step.op == Op::Chance ||
+                            step.op == Op::Random || step.op == Op::SeedRandom ||
+                            step.op == Op::Allocate || step.op == Op::Free;
+    if (step.needed && has_effect) loop_.walk = false;
+    if (!accesses_memory(step)) {
+      if (visit.direct) step.motion = motion;
+      return;
+    }
+    Reference& reference = skeleton_.references[step.detail];
+    if (reference.cached && !advance) loop_.walk = false;
+    if (reference.moving_stride == 0 && motion != Motion::Invariant && !loop_.costless) {
+      reference.moving_stride = advance ? advance->as_constant() : std::nullopt;
+      reference.irregular = !advance;
+      reference.chained = !advance && is_chained(visit.value);
+    }
+    if (!visit.direct) return;
+    reference.motion = motion;
+    if (advance) reference.stride = advance->as_constant();
+    reference.offset = visit.value.constant_term();
+    const Polynomial family = visit.value - Polynomial::constant(reference.offset);
+    reference.family =
+        families_.try_emplace(family.terms, static_cast<int>(families_.size())).first->second;
+  }
+
+  /// Bytes that the address moves for each unit of the counter; empty if that varies.
+  std::optional<Formula> slope(const Polynomial& address) const {
+    Formula formula;
+    for (const auto& [product, factor] : address.terms) {
+      Formula::Term term{factor, {}};
+      int counters = 0;
+      bool fixed = true;
+      for (const int number : product) {
+        const auto& atom = iteration_.atom(number);
+        const bool is_counter = atom.head && atom.holder == loop_.counter;
+        if (atom.by_counter && !is_counter) return {};
+        counters += is_counter ? 1 : 0;
+        if (!is_counter) term.registers.push_back(atom.holder);
+        fixed &= is_counter || atom.invariant;
+      }
+      if (counters > 1 || (counters == 1 && !fixed)) return {};
+      if (counters == 1) formula.terms.push_back(term);
+    }
+    return formula;
+  }
+
+  std::optional<Repetition> repetition() const {
+    const auto by_counter = [&](Register source) { return iteration_.by_counter.contains(source); };
+    if (iteration_.counter_steers ||
+        std::any_of(loop_.carried.begin(), loop_.carried.end(), by_counter))
+      return {};
+    if (!loop_.inductions.empty()) return {};
+    Repetition found{.all_move = true, .period = iteration_.period};
+    for (const auto& visit : iteration_.visits) {
+      if (!accesses_memory(*visit.step) || !skeleton_.references[visit.step->detail].cached)
+        continue;
+      const auto formula = slope(visit.value);
+      if (!formula) return {};
+      found.all_move &= !formula->terms.empty();
+      if (!formula->terms.empty()) found.movers.push_back({visit.step->detail, *formula});
+    }
+    if (found.period > 1 && !found.movers.empty()) return {};
+    for (const Register target : iteration_.written) {
+      if (needed_[target] && !by_counter(target)) found.derived.push_back(target);
+    }
+    return found;
+  }
+
+  Skeleton& skeleton_;
+  Node& node_;
+  Loop& loop_;
+  const std::vector<bool>& needed_;
+  Iteration iteration_;
+  std::map<Register, Polynomial> advances_;  ///< Of the counter and the other inductions.
+  std::map<decltype(Polynomial::terms), int> families_;
+};
+
+void classify(Skeleton& skeleton, std::vector<Node>& nodes, const std::vector<bool>& needed) {
+  for (Node& node : nodes) {
+    classify(skeleton, node.body, needed);
+    classify(skeleton, node.other, needed);
+    if (node.kind != Node::Kind::Loop) continue;
+    if (node.loop.counted()) settle_limit(skeleton, node);
+    Classifier(skeleton, node, needed).run();
+  }
+}
+
+}  // namespace
+
+void find_motion(Skeleton& skeleton) {
+  std::vector<bool> needed(skeleton.constants.size());
+  for_each_node(skeleton.nodes, [&](const Node& node) {
+    for_each_input(node, [&](Register input) { needed[input] = true; });
+    for (const Step& step : node.steps) {
+      if (step.needed && step.result != kNone) needed[step.result] = true;
+      if (step.op == Op::Chance) needed[step.c] = true;
+    }
+  });
+  classify(skeleton, skeleton.nodes, needed);
+}
+
+}  // namespace loopcast::skeleton

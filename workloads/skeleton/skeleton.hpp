@@ -1,0 +1,210 @@
+// The program as the simulator runs it: calls inlined, expressions split into steps, and every step
+// marked with whether its value matters. Only those that do are computed; all are costed.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "workloads/ir/program.hpp"
+#include "workloads/skeleton/step.hpp"
+
+namespace loopcast::skeleton {
+
+/// A variable that lives in memory, or a call of malloc.
+struct Storage {
+  enum class Origin { Static, Argument, Local, Heap };
+
+  std::string name;
+  Origin origin = Origin::Local;
+  int variable = -1;
+  ir::Position position;
+  std::int64_t row_bytes = 1;  ///< Of one element of the outermost dimension.
+  bool in_registers = false;   ///< A scalar or plain struct whose address is taken.
+  bool zeroed = false;
+  bool given = false;      ///< Its content comes from an initializer or from `Variable::values`.
+  bool anonymous = false;  ///< The entry's compiler sees only a pointer that may overlap others.
+  bool tracked = false;    ///< Some of its values are needed.
+};
+
+/// One Load or Store.
+struct Reference {
+  bool write = false;
+  bool repeat = false;  ///< Reads again what is still in a register.
+  bool counted = true;  ///< It is one of the source's `accesses`.
+  bool cached = true;   ///< It goes to the caches.
+  bool is_volatile = false;
+  std::string array;
+  std::vector<int> places;  ///< Sorted; references overlap only if they share one.
+  bool anonymous = false;   ///< See `Storage::anonymous`.
+
+  // Of its address, in the innermost enclosing loop.
+  Motion motion = Motion::Irregular;
+  std::optional<std::int64_t> stride;  ///< Bytes an iteration, if a constant.
+  int family = -1;                     ///< Addresses of one family differ by their `offset`.
+  std::int64_t offset = 0;
+  /// The stride in the innermost loop in which it moves; empty if that is no constant.
+  std::optional<std::int64_t> moving_stride = 0;
+  bool irregular = false;  ///< It is not affine in that loop.
+  bool chained = false;    ///< Its address depends on what an earlier iteration loaded.
+};
+
+/// A sum of products of registers.
+struct Formula {
+  struct Term {
+    std::int64_t factor = 1;
+    std::vector<Register> registers;
+  };
+  std::vector<Term> terms;
+};
+
+/// Why a loop's iterations may repeat each other: its counter steers nothing but addresses that
+/// move in even steps, and remainders such as t % 2.
+struct Repetition {
+  struct Mover {
+    int reference = -1;
+    Formula bytes_per_count;
+  };
+
+  std::vector<Mover> movers;
+  bool all_move = false;          ///< No cached reference stays put.
+  std::vector<Register> derived;  ///< Needed, written in the loop, and not from the counter.
+  int period = 1;                 ///< Of the remainders.
+};
+
+struct Loop {
+  int id = -1;                 ///< `ir::Loop::id`; -1 for one that lowering adds.
+  Register condition = kNone;  ///< If not counted: tested before each iteration.
+  Register counter = kNone, limit = kNone, step = kNone;
+  Scalar counter_type = kLong;
+  ir::Operator compare = ir::Operator::Less;
+  bool simd = false;
+  bool library = false;     ///< The inside of memset or memcpy.
+  bool costless = false;    ///< It only hands out chunks; its body belongs to the enclosing loop.
+  bool shared_out = false;  ///< It runs one chunk of a worksharing loop.
+
+  std::optional<std::int64_t> constant_trips;  ///< As the compiler would know them.
+  bool fixed_limit = true;                     ///< The body leaves `limit` alone.
+  bool exits = false;                          ///< A break or a return leaves it.
+  bool walk = false;                 ///< One block whose addresses all move in even steps.
+  std::vector<Register> carried;     ///< Read by one iteration as the last one left them.
+  std::vector<Register> inductions;  ///< Those of them that change by a fixed amount.
+  std::optional<Repetition> repetition;
+
+  bool counted() const { return counter != kNone; }
+};
+
+/// What the run as a whole must know of.
+enum class Signal {
+  Start,
+  Stop,  ///< The timed part.
+  Enter,
+  Leave,  ///< Scope `detail`.
+  Fork,   ///< a threads (kNone for the default) if b is not 0.
+  Join,
+  Share,      ///< A worksharing loop `detail` of a iterations, with chunk b (or kNone).
+  NextChunk,  ///< Sets a and b to the chunk's first iteration and its end; equal if none is left.
+  Barrier,
+  Reduce,  ///< Combines `detail` scalars.
+  Single,  ///< Sets a in the first thread to arrive.
+  Lock,
+  Unlock,  ///< Lock number `detail`.
+};
+
+struct Node {
+  enum class Kind {
+    Block,  ///< `steps`
+    If,     ///< On register `a`: `body`, else `other`.
+    Loop,   ///< `loop` and `body`
+    Jump,   ///< Forwards, to the Label with the same `detail`.
+    Label,
+    Signal,
+  };
+
+  Kind kind = Kind::Block;
+  ir::Position position;
+  std::vector<Step> steps;
+  std::vector<Node> body, other;
+  Loop loop;
+  Signal signal = Signal::Start;
+  Register a = kNone, b = kNone;
+  int detail = -1;
+  /// Signals: the id of the loop that pays for it; -1 for the enclosing one.
+  int charged_loop = -1;
+  bool unpredictable = false;  ///< If: it hangs on data.
+};
+
+struct SharedLoop {
+  int loop_id = -1;
+  std::string schedule;
+};
+
+struct LockInfo {
+  std::string name;
+  bool atomic = false;  ///< It stands for atomic updates of one scalar.
+};
+
+struct Skeleton {
+  std::vector<Node> nodes;
+  std::vector<std::optional<std::int64_t>> constants;  ///< By register.
+  std::vector<Register> thread_privates;               ///< They keep their values between regions.
+  std::vector<Storage> storage;
+  std::vector<Reference> references;
+  std::vector<SharedLoop> shared_loops;
+  std::vector<LockInfo> locks;
+  bool sets_thread_count = false;  ///< By a clause or a call.
+  bool forks = false;
+  std::vector<std::string> notes;
+};
+
+struct Options {
+  std::vector<int> scope_of_function, scope_of_loop;  ///< -1 or missing for none.
+  std::map<int, double> probabilities;                ///< By line.
+};
+
+/// Throws if an address or a bound hangs on something that simulation cannot know.
+Skeleton build(const ir::Program& program, const Options& options);
+
+/// Calls `visit` with every node below `nodes`, parents first.
+template <class Nodes, class Visit>
+void for_each_node(Nodes& nodes, Visit&& visit) {
+  for (auto& node : nodes) {
+    visit(node);
+    for_each_node(node.body, visit);
+    for_each_node(node.other, visit);
+  }
+}
+
+template <class Nodes, class Visit>
+void for_each_step(Nodes& nodes, Visit&& visit) {
+  for_each_node(nodes, [&](auto& node) {
+    for (auto& step : node.steps) visit(step);
+  });
+}
+
+/// Calls `visit` with each register that the node itself, apart from its steps, reads.
+template <class Visit>
+void for_each_input(const Node& node, Visit&& visit) {
+  if (node.kind == Node::Kind::Signal &&
+      (node.signal == Signal::NextChunk || node.signal == Signal::Single)) {
+    return;
+  }
+  const Loop& loop = node.loop;
+  for (const Register input :
+       {node.a, node.b, loop.condition, loop.counter, loop.limit, loop.step}) {
+    if (input != kNone) visit(input);
+  }
+}
+
+/// Likewise, each that it writes.
+template <class Visit>
+void for_each_output(const Node& node, Visit&& visit) {
+  if (node.loop.counted()) visit(node.loop.counter);
+  if (node.kind != Node::Kind::Signal) return;
+  if (node.signal == Signal::NextChunk || node.signal == Signal::Single) visit(node.a);
+  if (node.signal == Signal::NextChunk) visit(node.b);
+}
+
+}  // namespace loopcast::skeleton

@@ -1,0 +1,276 @@
+// Slices the program down to what steers it: addresses, bounds and the branches that matter.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <set>
+
+#include "workloads/skeleton/passes.hpp"
+
+namespace loopcast::skeleton {
+namespace {
+
+/// A branch on known array data is merged only if its arms are as small as a minimum's.
+constexpr std::size_t kMostMergedSteps = 6;
+
+class Slicer {
+ public:
+  Slicer(Skeleton& skeleton, const std::vector<int>& storage_of_place, const Knowledge& knowledge,
+         const ir::Program& program, const Options& options)
+      : skeleton_(skeleton),
+        storage_of_place_(storage_of_place),
+        knowledge_(knowledge),
+        program_(program),
+        options_(options),
+        needed_(skeleton.constants.size()),
+        needed_places_(storage_of_place.size()) {
+    for_each_step(skeleton.nodes, [&](const Step& step) {
+      if (is_comparison(step.op) && is_chance(step)) chances_[step.result] = step.position;
+    });
+    for_each_step(skeleton.nodes, [&](const Step& step) {
+      if (step.op == Op::Move && chances_.contains(step.a))
+        chances_.try_emplace(step.result, chances_[step.a]);
+    });
+  }
+
+  void run() {
+    do {
+      changed_ = false;
+      mark(skeleton_.nodes);
+    } while (changed_);
+    rewrite(skeleton_.nodes);
+    for (std::size_t place = 0; place < needed_places_.size(); ++place) {
+      if (needed_places_[place]) skeleton_.storage[storage_of_place_[place]].tracked = true;
+    }
+  }
+
+ private:
+  bool is_given(const ir::Position& position) const {
+    return position.file == 0 && options_.probabilities.contains(position.line);
+  }
+  double probability(const ir::Position& position) const {
+    return is_given(position) ? options_.probabilities.at(position.line) : 0.5;
+  }
+
+  bool is_chance(const Step& comparison) const {
+    return !knowledge_.unknown[comparison.a].empty() || !knowledge_.unknown[comparison.b].empty() ||
+           (is_given(comparison.position) && knowledge_.from_memory[comparison.result]);
+  }
+
+  void need(Register source, const ir::Position& position) {
+    if (const std::string& why = knowledge_.unknown[source]; !why.empty()) {
+      throw Error(program_.locate(position), "a subscript, bound or size depends on " + why,
+                  why.ends_with("nothing fills")
+                      ? "fill it in a function named by --setup, or give its values under "
+                        "`arrays:` in a workload file"
+                      : "compute it from integers, take it from an integer array with generated "
+                        "values, or give it with --set");
+    }
+    changed_ |= !needed_[source];
+    needed_[source] = true;
+  }
+
+  bool is_needed(const Step& step) const {
+    switch (step.op) {
+      case Op::Declare:
+      case Op::Allocate:
+      case Op::Free:
+      case Op::SetThreadCount:
+      case Op::Flush:
+        return true;
+      case Op::Random:
+      case Op::SeedRandom:
+        return random_needed_ || (step.result != kNone && needed_[step.result]);
+      case Op::Publish:
+        return needed_[step.a];
+      case Op::Store: {
+        const auto& places = skeleton_.references[step.detail].places;
+        return std::any_of(places.begin(), places.end(),
+                           [&](int place) { return needed_places_[place]; });
+      }
+      default:
+        return step.result != kNone && needed_[step.result];
+    }
+  }
+
+  void mark(Step& step) {
+    const bool accesses = step.op == Op::Load || step.op == Op::Store;
+    if (accesses && skeleton_.references[step.detail].cached) need(step.a, step.position);
+    // A generator seeded from the clock may as well keep its default seed.
+    if (step.op == Op::SeedRandom && !knowledge_.unknown[step.a].empty()) return;
+    if (step.op == Op::Free && !knowledge_.unknown[step.a].empty()) return;
+    if (!is_needed(step)) return;
+    changed_ |= !step.needed;
+    step.needed = true;
+    if (is_comparison(step.op) && is_chance(step)) return;
+    for_each_operand(step, [&](Register operand) { need(operand, step.position); });
+    if (step.op == Op::Random) random_needed_ = true;
+    if (step.op == Op::Load) {
+      for (const int place : skeleton_.references[step.detail].places) needed_places_[place] = true;
+    }
+  }
+
+  /// Whether the branch can be costed by weighting its arms, without ever being decided.
+  bool can_merge(const Node& branch) const {
+    const bool by_chance = chances_.contains(branch.a);
+    if (!by_chance && !knowledge_.from_memory[branch.a]) return false;
+    bool plain = true;
+    std::size_t steps = 0;
+    for (const auto* arm : {&branch.body, &branch.other}) {
+      for_each_node(*arm, [&](const Node& node) {
+        plain &= node.kind == Node::Kind::Block || (node.kind == Node::Kind::If && can_merge(node));
+        for (const Step& step : node.steps) {
+          const bool accesses = step.op == Op::Load || step.op == Op::Store;
+          const Reference* reference = accesses ? &skeleton_.references[step.detail] : nullptr;
+          plain &= !(accesses && reference->cached && !reference->repeat);
+          plain &= !step.needed || (is_pure(step.op) && step.op != Op::Move && step.costless);
+          if (!step.costless && !accesses)
+            steps += step.op == Op::Math || step.op == Op::Divide ? kMostMergedSteps : 1;
+        }
+      });
+    }
+    return plain && (by_chance || steps <= kMostMergedSteps);
+  }
+
+  void mark(std::vector<Node>& nodes) {
+    for (auto node = nodes.rbegin(); node != nodes.rend(); ++node) {
+      for (auto step = node->steps.rbegin(); step != node->steps.rend(); ++step) mark(*step);
+      mark(node->body);
+      mark(node->other);
+      if (node->kind == Node::Kind::If && can_merge(*node)) continue;
+      for_each_input(*node, [&](Register input) { need(input, node->position); });
+    }
+  }
+
+  void note(const ir::Position& position) {
+    if (!timed_ || !noted_.insert({position.file, position.line}).second) return;
+    skeleton_.notes.push_back(fmt::format(
+        "{}: a branch depends on data that are not simulated; it holds with probability {}{}",
+        to_string(program_.locate(position)), probability(position),
+        is_given(position)
+            ? ""
+            : fmt::format(" (change it with --set probability.{}=P)", position.line)));
+  }
+
+  Register new_register(std::optional<std::int64_t> value) {
+    skeleton_.constants.push_back(value);
+    return static_cast<Register>(skeleton_.constants.size()) - 1;
+  }
+
+  void add_step(Step step, std::vector<Node>& to) {
+    if (to.empty() || to.back().kind != Node::Kind::Block) to.emplace_back();
+    to.back().steps.push_back(step);
+  }
+
+  /// The comparison stays, for its cost, and a Chance gives its result.
+  void add_chance(Step comparison, std::vector<Node>& to) {
+    note(comparison.position);
+    const Register share = new_register(std::llround(probability(comparison.position) * kCertain));
+    const Step chance{.op = Op::Chance,
+                      .type = kInt,
+                      .result = comparison.result,
+                      .b = share,
+                      .c = new_register({}),
+                      .position = comparison.position,
+                      .costless = true,
+                      .needed = true};
+    comparison.result = new_register({});
+    comparison.needed = false;
+    add_step(comparison, to);
+    add_step(chance, to);
+  }
+
+  /// What an arm assigns becomes a choice between the old value and the new, as in compiled code.
+  void merge(Node& branch, std::vector<Node>& to) {
+    const ir::Position position =
+        chances_.contains(branch.a) ? chances_[branch.a] : branch.position;
+    note(position);
+    std::set<Register> assigned_later;
+    for_each_step(branch.other, [&](const Step& step) { assigned_later.insert(step.result); });
+    for (auto* arm : {&branch.body, &branch.other}) {
+      const double share = arm == &branch.body ? probability(position) : 1 - probability(position);
+      for_each_step(*arm, [&](Step step) {
+        step.weight *= static_cast<float>(share);
+        if (step.op == Op::Load) skeleton_.references[step.detail].cached = false;
+        if (step.op == Op::Move &&
+            (arm == &branch.other || !assigned_later.contains(step.result))) {
+          step = {.op = Op::Select,
+                  .type = step.type,
+                  .result = step.result,
+                  .a = branch.a,
+                  .b = step.a,
+                  .c = step.result,
+                  .position = step.position};
+        }
+        add_step(step, to);
+      });
+    }
+  }
+
+  void check_condition(const Node& node) const {
+    const Register condition = node.loop.condition;
+    if (condition == kNone || !chances_.contains(condition) || is_given(chances_.at(condition)))
+      return;
+    bool bare = true;
+    for_each_node(node.body, [&](const Node& inner) {
+      for (const Step& step : inner.steps)
+        bare &= step.result != condition || compares_.contains(step.a);
+    });
+    if (!bare) return;
+    const ir::Position& position = chances_.at(condition);
+    throw Error(program_.locate(position),
+                "how often this loop runs depends only on data that are not simulated",
+                fmt::format("bound it with an integer counter, or give the chance that it goes on: "
+                            "--set probability.{}=0.99 means 100 iterations",
+                            position.line));
+  }
+
+  void rewrite(std::vector<Node>& nodes) {
+    std::vector<Node> kept;
+    for (Node& node : nodes) {
+      if (node.kind == Node::Kind::Signal && node.signal == Signal::Start) timed_ = true;
+      const bool merges = node.kind == Node::Kind::If && can_merge(node);
+      rewrite(node.body);
+      rewrite(node.other);
+      check_condition(node);
+      for (const Step& step : node.steps) {
+        if (step.needed && is_comparison(step.op) && is_chance(step)) {
+          compares_.insert(step.result);
+          add_chance(step, kept);
+        } else {
+          add_step(step, kept);
+        }
+      }
+      if (merges) {
+        merge(node, kept);
+      } else if (node.kind != Node::Kind::Block) {
+        node.unpredictable = node.kind == Node::Kind::If &&
+                             (chances_.contains(node.a) || knowledge_.from_memory[node.a]);
+        kept.push_back(std::move(node));
+      }
+    }
+    nodes = std::move(kept);
+  }
+
+  Skeleton& skeleton_;
+  const std::vector<int>& storage_of_place_;
+  const Knowledge& knowledge_;
+  const ir::Program& program_;
+  const Options& options_;
+  std::vector<bool> needed_, needed_places_;
+  std::map<Register, ir::Position> chances_;  ///< Registers that hold the outcome of a chance.
+  std::set<Register> compares_;               ///< Those that a Chance step writes.
+  std::set<std::pair<int, int>> noted_;
+  bool random_needed_ = false;
+  bool changed_ = false;
+  bool timed_ = false;
+};
+
+}  // namespace
+
+void slice(Skeleton& skeleton, const std::vector<int>& storage_of_place, const Knowledge& knowledge,
+           const ir::Program& program, const Options& options) {
+  Slicer(skeleton, storage_of_place, knowledge, program, options).run();
+}
+
+}  // namespace loopcast::skeleton
