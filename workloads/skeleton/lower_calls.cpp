@@ -98,7 +98,7 @@ Register Lowering::allocate(const Expr& expr) {
   Storage storage{
       .name = assigned_name_, .origin = Storage::Origin::Heap, .position = expr.position};
   storage.zeroed = expr.builtin == Builtin::AllocateZeroed;
-  storage.anonymous = !timed_;
+  storage.anonymous = storage.exposed = !timed_;
   const Register bytes = scalar(expr.operands[0]);
   out_.position = expr.position;
   skeleton_.storage.push_back(std::move(storage));
@@ -194,6 +194,14 @@ Lowering::Value Lowering::builtin(const Expr& expr) {
     case Builtin::SetThreadCount:
       skeleton_.sets_thread_count = true;
       return with_operand(Op::SetThreadCount);
+    case Builtin::Host: {
+      Value arguments;
+      for (const auto& operand : expr.operands) arguments.push_back(out_.freeze(scalar(operand)));
+      const Register answer = out_.variable();
+      out_.position = expr.position;
+      out_.signal(Signal::Host, expr.id, answer).arguments = std::move(arguments);
+      return {answer};
+    }
     case Builtin::Exit:
       out_.signal(Signal::Stop);
       return {};

@@ -125,6 +125,7 @@ int Lowering::add_storage(int variable, Storage::Origin origin) {
       return declared.name == source.name && declared.type->is_restrict;
     });
   }
+  storage.exposed = storage.anonymous || origin == Storage::Origin::Static;
   skeleton_.storage.push_back(std::move(storage));
   return static_cast<int>(skeleton_.storage.size()) - 1;
 }

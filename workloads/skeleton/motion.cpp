@@ -97,10 +97,24 @@ class Classifier {
     if (!visit.direct) return;
     reference.motion = motion;
     if (advance) reference.stride = advance->as_constant();
-    reference.offset = visit.value.constant_term();
-    const Polynomial family = visit.value - Polynomial::constant(reference.offset);
-    reference.family =
-        families_.try_emplace(family.terms, static_cast<int>(families_.size())).first->second;
+    join_family(reference, visit.value, advance && !reference.stride ? *advance : Polynomial());
+  }
+
+  void join_family(Reference& reference, const Polynomial& address, const Polynomial& stride) {
+    for (const int shift : {0, 1, -1, 2, -2, 3, -3, 4, -4}) {
+      const Polynomial rest = address - stride * Polynomial::constant(shift);
+      const Polynomial family = rest - Polynomial::constant(rest.constant_term());
+      if (const auto known = families_.find(family.terms); known != families_.end()) {
+        reference.family = known->second;
+        reference.offset = rest.constant_term();
+        reference.shift = shift;
+        return;
+      }
+      if (stride.terms.empty()) break;
+    }
+    reference.offset = address.constant_term();
+    reference.family = static_cast<int>(families_.size());
+    families_[(address - Polynomial::constant(reference.offset)).terms] = reference.family;
   }
 
   /// Bytes that the address moves for each unit of the counter; empty if that varies.

@@ -90,6 +90,7 @@ std::vector<int> resolve_pointers(Skeleton& skeleton) {
       names.insert(storage.name);
       in_memory |= !storage.in_registers;
       reference.anonymous |= storage.anonymous;
+      reference.exposed |= storage.exposed;
     }
     for (const std::string& name : names)
       reference.array += (reference.array.empty() ? "" : "/") + name;

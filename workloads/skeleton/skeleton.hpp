@@ -26,6 +26,7 @@ struct Storage {
   bool zeroed = false;
   bool given = false;      ///< Its content comes from an initializer or from `Variable::values`.
   bool anonymous = false;  ///< The entry's compiler sees only a pointer that may overlap others.
+  bool exposed = false;    ///< Such a pointer may lead into it.
   bool tracked = false;    ///< Some of its values are needed.
 };
 
@@ -38,13 +39,14 @@ struct Reference {
   bool is_volatile = false;
   std::string array;
   std::vector<int> places;  ///< Sorted; references overlap only if they share one.
-  bool anonymous = false;   ///< See `Storage::anonymous`.
+  bool anonymous = false, exposed = false;  ///< See `Storage`.
 
   // Of its address, in the innermost enclosing loop.
   Motion motion = Motion::Irregular;
   std::optional<std::int64_t> stride;  ///< Bytes an iteration, if a constant.
   int family = -1;                     ///< Addresses of one family differ by their `offset`.
   std::int64_t offset = 0;
+  int shift = 0;  ///< And, where the stride is no constant, by so many strides.
   /// The stride in the innermost loop in which it moves; empty if that is no constant.
   std::optional<std::int64_t> moving_stride = 0;
   bool irregular = false;  ///< It is not affine in that loop.
@@ -111,6 +113,7 @@ enum class Signal {
   Single,  ///< Sets a in the first thread to arrive.
   Lock,
   Unlock,  ///< Lock number `detail`.
+  Host,    ///< Sets a to what host call `detail` gives for `arguments`.
 };
 
 struct Node {
@@ -130,10 +133,17 @@ struct Node {
   Loop loop;
   Signal signal = Signal::Start;
   Register a = kNone, b = kNone;
+  std::vector<Register> arguments;
   int detail = -1;
   /// Signals: the id of the loop that pays for it; -1 for the enclosing one.
   int charged_loop = -1;
   bool unpredictable = false;  ///< If: it hangs on data.
+
+  /// It is a signal that writes `a` and `b`, rather than reading them.
+  bool answers() const {
+    return kind == Kind::Signal &&
+           (signal == Signal::NextChunk || signal == Signal::Single || signal == Signal::Host);
+  }
 };
 
 struct SharedLoop {
@@ -187,10 +197,8 @@ void for_each_step(Nodes& nodes, Visit&& visit) {
 /// Calls `visit` with each register that the node itself, apart from its steps, reads.
 template <class Visit>
 void for_each_input(const Node& node, Visit&& visit) {
-  if (node.kind == Node::Kind::Signal &&
-      (node.signal == Signal::NextChunk || node.signal == Signal::Single)) {
-    return;
-  }
+  for (const Register argument : node.arguments) visit(argument);
+  if (node.answers()) return;
   const Loop& loop = node.loop;
   for (const Register input :
        {node.a, node.b, loop.condition, loop.counter, loop.limit, loop.step}) {
@@ -202,9 +210,8 @@ void for_each_input(const Node& node, Visit&& visit) {
 template <class Visit>
 void for_each_output(const Node& node, Visit&& visit) {
   if (node.loop.counted()) visit(node.loop.counter);
-  if (node.kind != Node::Kind::Signal) return;
-  if (node.signal == Signal::NextChunk || node.signal == Signal::Single) visit(node.a);
-  if (node.signal == Signal::NextChunk) visit(node.b);
+  if (node.answers()) visit(node.a);
+  if (node.answers() && node.b != kNone) visit(node.b);
 }
 
 }  // namespace loopcast::skeleton

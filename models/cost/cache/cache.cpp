@@ -1,0 +1,122 @@
+#include "models/cost/cache/cache.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <cstring>
+#include <new>
+
+namespace loopcast::cost {
+namespace {
+
+/// `kWays` is 0 for any number.
+template <class EntryType, unsigned kWays>
+struct ScalarSets {
+  using Entry = EntryType;
+
+  static int pitch(const Stage& stage) { return kWays > 0 ? kWays : stage.pitch; }
+
+  static unsigned find(const Entry* set, Entry key, unsigned ways) {
+    const auto differs = [&](unsigned way) { return (set[way] ^ key) > 1 ? 1U : 0U; };
+    if constexpr (kWays == 1) return differs(0);
+    if constexpr (kWays == 2) return differs(0) + (differs(0) & differs(1));
+    unsigned position = 0;
+    while (position < ways && differs(position) != 0) ++position;
+    return position;
+  }
+
+  static void put_first(Entry* set, unsigned position, Entry entry) {
+    if (kWays == 2 || (kWays == 0 && position <= 1)) set[position] = set[0];
+    if (kWays == 0 && position > 1) std::memmove(set + 1, set, position * sizeof(Entry));
+    set[0] = entry;
+  }
+
+  static void remove(Entry* set, unsigned position, unsigned ways) {
+    std::copy(set + position + 1, set + ways, set + position);
+    set[ways - 1] = kEmptyEntry<Entry>;
+  }
+};
+
+bool has_vectors() {
+#ifdef __x86_64__
+  return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi") &&
+         __builtin_cpu_supports("bmi2");
+#else
+  return false;
+#endif
+}
+
+StageFunction narrow_function(const Stage& stage) {
+  if (stage.ways == 1) return StageLoops<ScalarSets<std::uint32_t, 1>>::choose(stage);
+  if (stage.ways == 2) return StageLoops<ScalarSets<std::uint32_t, 2>>::choose(stage);
+  const StageFunction vector = stage.pitch <= 16 && has_vectors() ? vector_stage(stage) : nullptr;
+  return vector != nullptr ? vector : StageLoops<ScalarSets<std::uint32_t, 0>>::choose(stage);
+}
+
+template <class Entry>
+bool snoop_line(Stage& stage, std::uint64_t line, bool remove) {
+  using Sets = ScalarSets<Entry, 0>;
+  const std::uint64_t index = stage.reciprocal == 0 ? line & (stage.sets - 1) : line % stage.sets;
+  Entry* const set = static_cast<Entry*>(stage.entries) + index * stage.pitch;
+  const auto ways = static_cast<unsigned>(stage.ways);
+  const unsigned position = Sets::find(set, static_cast<Entry>(line << 1), ways);
+  if (position == ways || (!remove && (set[position] & 1) == 0)) return false;
+  set[position] &= ~Entry{1};
+  if (remove) Sets::remove(set, position, ways);
+  ++stage.changes;
+  return true;
+}
+
+}  // namespace
+
+template <class Entry>
+void Cache::allocate() {
+  constexpr std::size_t kAlignment = 64;
+  const std::size_t count = stage_.sets * stage_.pitch;
+  entries_.reset(std::aligned_alloc(kAlignment, (count * sizeof(Entry) / kAlignment + 1) * kAlignment));
+  if (!entries_) throw std::bad_alloc();
+  stage_.entries = entries_.get();
+  std::fill_n(static_cast<Entry*>(stage_.entries), count, kEmptyEntry<Entry>);
+}
+
+Cache::Cache(const Stage& stage) : stage_(stage) {
+  stage_.pitch = stage.ways <= 2 ? stage.ways : (stage.ways + 7) / 8 * 8;
+  stage_.reciprocal = std::has_single_bit(stage.sets) ? 0 : ~std::uint64_t{0} / stage.sets + 1;
+  function_ = narrow_function(stage_);
+  allocate<std::uint32_t>();
+}
+
+void Cache::extend(std::uint64_t end) {
+  if (wide_ || end >> stage_.line_shift < kEmptyEntry<std::uint32_t> >> 1) return;
+  const auto narrow = std::move(entries_);
+  const auto* const old = static_cast<const std::uint32_t*>(narrow.get());
+  allocate<std::uint64_t>();
+  for (std::size_t at = 0; at < stage_.sets * stage_.pitch; ++at) {
+    if (old[at] != kEmptyEntry<std::uint32_t>) static_cast<std::uint64_t*>(stage_.entries)[at] = old[at];
+  }
+  wide_ = true;
+  function_ = StageLoops<ScalarSets<std::uint64_t, 0>>::choose(stage_);
+}
+
+std::span<Event> Cache::take(std::span<const Event> events, std::vector<Event>& out,
+                             const Tally& tally) {
+  if (out.size() <= 3 * events.size()) out.resize(3 * events.size() + 1);
+  stage_.tally = tally;
+  return {out.data(), function_(stage_, events.data(), events.data() + events.size(), out.data())};
+}
+
+bool Cache::snoop(std::uint64_t address, std::uint64_t bytes, bool remove) {
+  bool acted = false;
+  const std::uint64_t end = (address + bytes) >> stage_.line_shift;
+  for (std::uint64_t line = address >> stage_.line_shift; line < end; ++line) {
+    acted |= wide_ ? snoop_line<std::uint64_t>(stage_, line, remove)
+                   : snoop_line<std::uint32_t>(stage_, line, remove);
+  }
+  return acted;
+}
+
+std::span<const std::byte> Cache::content() const {
+  return {static_cast<const std::byte*>(stage_.entries),
+          stage_.sets * stage_.pitch * (wide_ ? 8 : 4)};
+}
+
+}  // namespace loopcast::cost

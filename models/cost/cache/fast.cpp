@@ -1,0 +1,216 @@
+// The fast path. Events pass through the levels in batches, which gives the reference's counts
+// because no level depends on a later one.
+#include <algorithm>
+#include <cstring>
+#include <deque>
+#include <map>
+#include <optional>
+
+#include "models/cost/cache/directory.hpp"
+#include "models/cost/cache/line_stepper.hpp"
+#include "models/cost/cache/memory_system.hpp"
+#include "models/cost/cache/translation.hpp"
+
+namespace loopcast::cost {
+namespace {
+
+/// Copying and comparing so many bytes of a cache costs less than simulating one access.
+constexpr std::uint64_t kBytesPerAccess = 4;
+
+class FastMemory final : public MemorySystem {
+ public:
+  FastMemory(const Machine& machine, Homes& homes, bool several_cores)
+      : machine_(machine),
+        homes_(homes),
+        several_cores_(several_cores),
+        levels_(static_cast<int>(machine.caches.size())),
+        private_levels_(private_levels(machine)),
+        lines_([this](std::span<const Event> events) { descend(events); }) {
+    if (machine.tlb) translation_.emplace(*machine.tlb);
+    if (levels_ == 0) return;
+    const CacheLevel& first = machine.caches.front();
+    stepper_.emplace(Geometry(first.line_bytes, static_cast<std::int64_t>(first.sets()), first.ways),
+                     first.write_back && first.write_allocate, lines_);
+    if (several_cores) directory_.emplace(paths_, largest_line(machine));
+  }
+
+  void select(int core, const Tally& tally) override {
+    if (core >= std::ssize(paths_)) {
+      paths_.resize(core + 1);
+      own_copies_.resize(core + 1);
+    }
+    if (own_copies_[core].empty()) build_path(core);
+    core_ = core;
+    tally_ = tally;
+    if (translation_) translation_->select(copies_[own_copies_[core].back()].cache, tally);
+  }
+
+  void walk(std::span<const Stream> streams, std::int64_t trips) override {
+    if (!stepper_) return MemorySystem::walk(streams, trips);
+    accesses_.drain();
+    stepper_->walk(streams, trips);
+    if (translation_) translation_->walk(streams, trips);
+  }
+
+  void finish() override {
+    accesses_.drain();
+    lines_.drain();
+    if (translation_) translation_->finish();
+  }
+
+  void new_phase() override {
+    if (directory_) directory_->new_phase();
+  }
+
+  void extend(std::uint64_t end) override {
+    end_ = end;
+    for (Copy& copy : copies_) copy.cache.extend(end);
+  }
+
+  void mark(Mark& mark, std::uint64_t work, bool all_cores) override {
+    finish();
+    mark.all_cores = all_cores;
+    mark.coherence_events = coherence_events();
+    mark.placed_pages = homes_.placed_pages();
+    const std::vector<int>& watched = all_cores ? all_copies_ : own_copies_[core_];
+    mark.copies.resize(watched.size());
+    for (std::size_t index = 0; index < watched.size(); ++index) {
+      const Copy& copy = copies_[watched[index]];
+      const auto content = copy.cache.content();
+      Mark::Copy& kept = mark.copies[index];
+      kept.changes = copy.cache.changes();
+      kept.saved = content.size() * (all_cores ? copies_at_.at(copy.level) : 1) <= work * kBytesPerAccess;
+      if (kept.saved) kept.content.assign(content.begin(), content.end());
+    }
+  }
+
+  /// Levels that are back in their old state send the next level the same events again. Levels
+  /// that kept all their lines hit again, and under LRU end up in the same order.
+  bool repeats(const Mark& mark) override {
+    finish();
+    const std::vector<int>& watched = mark.all_cores ? all_copies_ : own_copies_[core_];
+    const bool shared = coherence_events() != mark.coherence_events;
+    if (watched.size() != mark.copies.size() || homes_.placed_pages() != mark.placed_pages ||
+        (shared && !mark.all_cores))
+      return false;
+    int deepest = shared ? levels_ - 1 : -1;
+    const auto changed = [&](std::size_t index) {
+      return copies_[watched[index]].cache.changes() != mark.copies[index].changes;
+    };
+    for (std::size_t index = 0; index < watched.size(); ++index) {
+      const int level = copies_[watched[index]].level;
+      if (level != kTlb && changed(index)) deepest = std::max(deepest, level);
+    }
+    for (std::size_t index = 0; index < watched.size(); ++index) {
+      const Copy& copy = copies_[watched[index]];
+      if (copy.level == kTlb ? !changed(index) : copy.level > deepest) continue;
+      const auto content = copy.cache.content();
+      const Mark::Copy& kept = mark.copies[index];
+      if (!kept.saved || content.size() != kept.content.size() ||
+          std::memcmp(content.data(), kept.content.data(), content.size()) != 0)
+        return false;
+    }
+    return true;
+  }
+
+ private:
+  static constexpr int kTlb = -1;
+
+  struct Copy {
+    Cache cache;
+    int level = 0;
+  };
+
+  std::uint64_t coherence_events() const { return directory_ ? directory_->events() : 0; }
+
+  Stage stage_of(int level) const {
+    if (level == kTlb) return translation_->stage();
+    const CacheLevel& shape = machine_.caches[level];
+    return {.sets = shape.sets(),
+            .ways = shape.ways,
+            .line_shift = std::countr_zero(static_cast<unsigned>(shape.line_bytes)),
+            .write_back = shape.write_back,
+            .write_allocate = shape.write_allocate,
+            .victim = shape.victim,
+            .hands_up = shape.victim && (!several_cores_ || level < private_levels_),
+            .evicts_clean = level + 1 < levels_ && machine_.caches[level + 1].victim,
+            .reports_own = several_cores_ && level < private_levels_,
+            .level = level};
+  }
+
+  int copy_for(int level, int group) {
+    const auto [entry, added] = numbers_.try_emplace({level, group}, static_cast<int>(copies_.size()));
+    if (added) {
+      copies_.push_back({Cache(stage_of(level)), level});
+      copies_.back().cache.extend(end_);
+      all_copies_.push_back(entry->second);
+      ++copies_at_[level];
+    }
+    return entry->second;
+  }
+
+  void build_path(int core) {
+    for (int level = 0; level < levels_; ++level) {
+      own_copies_[core].push_back(copy_for(level, core / machine_.caches[level].shared_by));
+      paths_[core].push_back(&copies_[own_copies_[core].back()].cache);
+    }
+    if (translation_) own_copies_[core].push_back(copy_for(kTlb, core));
+  }
+
+  void take(std::span<const Event> events) override {
+    if (translation_) translation_->take(events);
+    if (lines_.empty() && std::ssize(events) == EventBuffer::kCapacity) return descend(events);
+    std::ranges::copy(events, lines_.reserve(std::ssize(events)));
+    lines_.commit(std::ssize(events));
+  }
+
+  void descend(std::span<const Event> events) {
+    const Tally tally = tally_;
+    for (int level = 0; level < levels_ && !events.empty(); ++level) {
+      std::span<Event> onward = paths_[core_][level]->take(events, onward_[level % 2], tally);
+      count(onward, level, tally);
+      if (directory_ && level + 1 == private_levels_) onward = directory_->take(onward, core_, tally);
+      events = onward;
+    }
+    homes_.serve(events, core_, tally);
+  }
+
+  static void count(std::span<const Event> events, int level, Tally tally) {
+    static constexpr std::array<LevelField, 5> kFields{Misses, Throughs, Misses, Misses, WriteBacks};
+    tally.slots += field_of(level, Misses);
+    for (const Event event : events) {
+      if ((event & kKindMask) <= kWriteBack) ++tally.of(event)[kFields[event & kKindMask]];
+    }
+  }
+
+  const Machine& machine_;
+  Homes& homes_;
+  bool several_cores_;
+  int levels_;
+  int private_levels_;
+  std::uint64_t end_ = 0;
+
+  std::deque<Copy> copies_;
+  std::map<std::pair<int, int>, int> numbers_;  ///< Of the copies, by level and group of cores.
+  std::map<int, std::size_t> copies_at_;        ///< By level.
+  std::vector<int> all_copies_;
+  std::vector<std::vector<int>> own_copies_;  ///< By core: its caches, and then its TLB.
+  std::vector<std::vector<Cache*>> paths_;
+
+  EventBuffer lines_;
+  std::array<std::vector<Event>, 2> onward_;
+  std::optional<LineStepper> stepper_;
+  std::optional<Translation> translation_;
+  std::optional<Directory> directory_;
+  int core_ = 0;
+  Tally tally_;
+};
+
+}  // namespace
+
+std::unique_ptr<MemorySystem> make_fast_memory(const Machine& machine, Homes& homes,
+                                               bool several_cores) {
+  return std::make_unique<FastMemory>(machine, homes, several_cores);
+}
+
+}  // namespace loopcast::cost

@@ -1,0 +1,37 @@
+#include "models/cost/cache/homes.hpp"
+
+#include <bit>
+
+#include "models/cost/cache/memory_system.hpp"
+
+namespace loopcast::cost {
+
+Homes::Homes(const Machine& machine, bool several_cores)
+    : domains_(several_cores ? machine.domains() : 1),
+      cores_per_domain_(machine.memory.cores_per_domain),
+      page_shift_(std::countr_zero(machine.memory.page_bytes)),
+      line_bytes_(largest_line(machine)),
+      topology_(machine.memory.interconnect, domains_) {}
+
+void Homes::serve(std::span<const Event> events, int core, const Tally& tally) {
+  const int own = domain_of(core);
+  int last_home = own;
+  int hops = 0;
+  for (const Event event : events) {
+    const Event kind = event & kKindMask;
+    if (kind != kRead && kind != kWrite && kind != kWriteBack) continue;
+    std::uint64_t* const counters = tally.of(event);
+    ++counters[kind == kRead ? MemoryReads : kind == kWrite ? MemoryWords : MemoryWrites];
+    if (domains_ == 1) continue;
+    const int home = touch(event >> kAddressShift, own);
+    tally.domain_bytes[2 * home + (kind == kRead ? 0 : 1)] +=
+        kind == kWrite ? kWordBytes : line_bytes_;
+    if (home == own || kind == kWrite) continue;
+    if (home != last_home) hops = topology_.route(own, home).hops;
+    last_home = home;
+    ++counters[kind == kRead ? RemoteReads : RemoteWrites];
+    if (kind == kRead) counters[Hops] += hops;
+  }
+}
+
+}  // namespace loopcast::cost

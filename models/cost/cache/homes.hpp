@@ -1,0 +1,48 @@
+// Main memory: each page lives in the NUMA domain of the core that touches it first.
+#pragma once
+
+#include <cstdint>
+#include <span>
+
+#include "models/cost/cache/event.hpp"
+#include "models/cost/cache/sparse_table.hpp"
+#include "platforms/machine.hpp"
+#include "platforms/topology.hpp"
+
+namespace loopcast::cost {
+
+class Homes {
+ public:
+  /// Without `several_cores`, every page is in the first domain.
+  Homes(const Machine& machine, bool several_cores);
+
+  int domains() const { return domains_; }
+  int domain_of(int core) const { return domains_ == 1 ? 0 : core / cores_per_domain_; }
+  std::uint64_t page_bytes() const { return std::uint64_t{1} << page_shift_; }
+  std::uint64_t placed_pages() const { return placed_pages_; }
+  const Topology& topology() const { return topology_; }
+
+  /// The domain of the page at `address`, which becomes `toucher` if it has none yet.
+  int touch(std::uint64_t address, int toucher) {
+    std::uint16_t& home = homes_[address >> page_shift_];
+    if (home == 0) {
+      home = static_cast<std::uint16_t>(toucher + 1);
+      ++placed_pages_;
+    }
+    return home - 1;
+  }
+
+  /// Counts what has passed all of `core`'s caches.
+  void serve(std::span<const Event> events, int core, const Tally& tally);
+
+ private:
+  int domains_;
+  int cores_per_domain_;
+  int page_shift_;
+  int line_bytes_;
+  Topology topology_;
+  SparseTable<std::uint16_t> homes_;  ///< 0 for none, or the domain plus 1.
+  std::uint64_t placed_pages_ = 0;
+};
+
+}  // namespace loopcast::cost

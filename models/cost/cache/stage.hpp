@@ -1,0 +1,159 @@
+// One cache's inner loop: it takes a batch of events and writes those for the next level. This is
+// compiled once for each instruction set, so it calls nothing that the builds could share.
+#pragma once
+
+#include <cstdint>
+
+#include "models/cost/cache/event.hpp"
+
+namespace loopcast::cost {
+
+/// An entry is a line's number above its dirty bit. A set's entries run from the newest to the
+/// oldest, and then to empty ones.
+struct Stage {
+  void* entries = nullptr;
+  std::uint64_t sets = 1;
+  std::uint64_t reciprocal = 0;  ///< 2^64 / sets, rounded up; 0 if that is a power of two.
+  int ways = 1;
+  int pitch = 1;  ///< Entries from one set to the next.
+  int line_shift = 6;
+  bool write_back = true;
+  bool write_allocate = true;
+  bool victim = false;
+  bool hands_up = false;     ///< A victim cache gives up a clean line that is read.
+  bool evicts_clean = false;  ///< The next level is a victim cache.
+  bool reports_own = false;
+  int level = 0;
+  Tally tally;
+  std::uint64_t changes = 0;  ///< Grows whenever a line comes or goes.
+};
+
+/// Returns the end of what it wrote, which is at most three events for each that it took.
+using StageFunction = Event* (*)(Stage& stage, const Event* in, const Event* end, Event* out);
+
+template <class Entry>
+inline constexpr Entry kEmptyEntry = static_cast<Entry>(~Entry{1});
+
+/// For sets of 8 or 16 entries of 32 bits; null if this processor has no such search.
+StageFunction vector_stage(const Stage& stage);
+
+/// `Sets` has an `Entry` type, `find(set, key, ways)`, which gives `ways` for a miss, and
+/// `put_first(set, position, entry)`, which overwrites the entry at `position`.
+template <class Sets>
+class StageLoops {
+ public:
+  static StageFunction choose(const Stage& stage) {
+    if (!stage.write_back || !stage.write_allocate || stage.victim) return general;
+    return stage.evicts_clean || stage.reports_own ? plain<true> : plain<false>;
+  }
+
+ private:
+  using Entry = typename Sets::Entry;
+
+  static Entry* set_of(const Stage& stage, std::uint64_t line) {
+    __extension__ using Wide = unsigned __int128;
+    std::uint64_t index = line & (stage.sets - 1);
+    if (stage.reciprocal != 0) {  // Lemire, Kaser and Kurz, "Faster remainder by direct computation".
+      index = sizeof(Entry) == 4
+                  ? static_cast<std::uint64_t>(Wide{stage.reciprocal * line} * stage.sets >> 64)
+                  : line % stage.sets;
+    }
+    return static_cast<Entry*>(stage.entries) + index * Sets::pitch(stage);
+  }
+
+  static Event eviction(Entry old, Event cause, int shift) {
+    return Event{old} >> 1 << shift | (cause & kSlotMask) | (kEvict - (old & 1));
+  }
+
+  /// Write-back with allocation. Hits and misses take the same path, so nothing is mispredicted.
+  template <bool kReports>
+  static Event* plain(Stage& shared, const Event* in, const Event* end, Event* out) {
+    const Stage stage = shared;
+    const Event* const first = out;
+    const int shift = kAddressShift + stage.line_shift;
+    const auto ways = static_cast<unsigned>(stage.ways);
+    for (; in != end; ++in) {
+      const Event event = *in;
+      Entry* const set = set_of(stage, event >> shift);
+      const auto key = static_cast<Entry>(event >> shift << 1);
+      unsigned position = Sets::find(set, key, ways);
+      if ((event & kWriteBack) != 0) {
+        if ((event & kKindMask) == kWriteBack && position != ways) {
+          set[position] |= 1;
+        } else {
+          *out++ = event;
+        }
+        continue;
+      }
+      const unsigned miss = position == ways ? 1 : 0;
+      position -= miss;
+      const Entry old = set[position];
+      const Entry was_dirty = old & 1 & ~miss;
+      Sets::put_first(set, position, static_cast<Entry>(key | was_dirty | (event & kWrite)));
+      *out = event & ~kWrite;
+      out += miss;
+      *out = eviction(old, event, shift);
+      if constexpr (kReports) {
+        out += miss & (old | static_cast<unsigned>(stage.evicts_clean & (old != kEmptyEntry<Entry>)));
+        *out = (event & ~kKindMask) | kOwn;
+        out += event & ~Event{was_dirty} & static_cast<unsigned>(stage.reports_own);
+      } else {
+        out += miss & old;
+      }
+    }
+    shared.changes += out - first;
+    return out;
+  }
+
+  static Event* general(Stage& shared, const Event* in, const Event* end, Event* out) {
+    const Stage stage = shared;
+    const int shift = kAddressShift + stage.line_shift;
+    const auto ways = static_cast<unsigned>(stage.ways);
+    std::uint64_t changes = 0;
+    for (; in != end; ++in) {
+      const Event event = *in;
+      const Event kind = event & kKindMask;
+      Entry* const set = set_of(stage, event >> shift);
+      const auto key = static_cast<Entry>(event >> shift << 1);
+      const unsigned position = Sets::find(set, key, ways);
+      const bool writes = kind == kWrite || kind == kWriteBack;
+      const Entry dirties = writes && stage.write_back ? 1 : 0;
+      const Entry was_dirty = position != ways ? set[position] & 1 : 0;
+      bool kept = position != ways;
+      if (kind == kOwn) {
+        *out++ = event;
+      } else if (kind == kWriteBack && !stage.victim) {
+        if (kept) set[position] |= dirties;
+      } else if (kept && stage.hands_up && !writes && kind != kEvict && was_dirty == 0) {
+        Sets::remove(set, position, ways);
+        ++changes;
+      } else if (kept) {
+        Sets::put_first(set, position, static_cast<Entry>(key | was_dirty | dirties));
+      } else if (kind == kWrite && (stage.victim || !stage.write_allocate)) {
+        std::uint64_t* const counters =
+            stage.tally.slots + ((event & kSlotMask) >> kKindBits) * stage.tally.width +
+            FixedFields + stage.level * LevelFields;
+        ++counters[Misses];
+        ++counters[Posted];
+      } else {
+        if (kind < kWriteBack) *out++ = event & ~kWrite;
+        if (kind < kWriteBack && stage.victim) continue;
+        const Entry old = set[ways - 1];
+        Sets::put_first(set, ways - 1, static_cast<Entry>(key | dirties));
+        if ((old & 1) != 0 || (stage.evicts_clean && old != kEmptyEntry<Entry>))
+          *out++ = eviction(old, event, shift);
+        kept = true;
+        ++changes;
+      }
+      if (writes && (!kept || !stage.write_back)) {
+        *out++ = event;
+      } else if (kind == kWrite && was_dirty == 0 && stage.reports_own) {
+        *out++ = (event & ~kKindMask) | kOwn;
+      }
+    }
+    shared.changes += changes;
+    return out;
+  }
+};
+
+}  // namespace loopcast::cost

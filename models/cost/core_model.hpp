@@ -1,0 +1,55 @@
+// How long a site takes when every access hits the first cache.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "models/cost/causes.hpp"
+#include "models/cost/instruction_cost.hpp"
+
+namespace loopcast::cost {
+
+struct CoreTime {
+  double busy_s = 0;  ///< Misses can overlap this.
+  CauseId bound = Arithmetic;
+  double start_s = 0;  ///< Entering and leaving the loop.
+  double branch_s = 0;
+  double instructions = 0;
+};
+
+class CoreModel {
+ public:
+  /// `measured_s`, if given, stands for the estimate of one iteration.
+  CoreModel(const Site& site, const skeleton::Skeleton& skeleton, const Machine& machine,
+            const Compiler& compiler, std::optional<double> measured_s);
+
+  /// `counters` say how often the site and each of its parts ran.
+  CoreTime time(const std::uint64_t* counters) const;
+  int lanes() const { return lanes_; }
+
+ private:
+  /// One trip round the loop, in scalar or in vector form.
+  struct Trip {
+    Usage usage;
+    double chain_cycles = 0;  ///< What it adds to the longest chain of dependent instructions.
+    double path_cycles = 0;   ///< The longest chain inside it.
+  };
+
+  Trip price(const LoopBody& body, const skeleton::Skeleton& skeleton, const Machine& machine,
+             const Compiler& compiler, int lanes);
+  double cycles_of(const Trip& trip) const;
+  double waiting_cycles(const Trip& trip, double trips, double entries) const;
+
+  const Site& site_;
+  const Core& core_;
+  std::optional<double> measured_s_;
+  int lanes_ = 1;
+  double unroll_ = 1;
+  bool flattened_ = false;  ///< The compiler unrolls it completely.
+  Trip scalar_, vector_;
+  std::vector<Usage> parts_;  ///< The first is in `scalar_`.
+  Usage hoisted_;
+};
+
+}  // namespace loopcast::cost
