@@ -1,0 +1,104 @@
+#include "sim/exec/meter.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+
+namespace loopcast::exec {
+
+Meter::Meter(const Point& point, State& state, Books& books)
+    : point_(point),
+      state_(state),
+      books_(books),
+      compiler_(cost::read_compiler_flags(point.settings.cflags.value_or(point.machine.core.compiler_flags), point.machine.core)),
+      cores_(state.code.sites.size()),
+      memory_(point.machine),
+      traffic_field_(point.machine.caches.empty() ? int{cost::MemoryReads}
+                                                  : cost::field_of(cost::private_levels(point.machine) - 1, cost::Misses)),
+      accesses_(state.code.counters),
+      by_cause_(cost::FirstCache + point.machine.caches.size()),
+      noise_(point.settings.seed) {
+  segment_.counts.resize(state.slot_width);
+  for (const cost::Site& site : state.code.sites) {
+    for (const cost::Part& part : site.parts) {
+      for (const skeleton::Step* step : part.steps) {
+        const bool accesses = step->op == skeleton::Op::Load || step->op == skeleton::Op::Store;
+        if (accesses && state.skeleton.references[step->detail].counted) accesses_[part.counter] += step->weight;
+      }
+    }
+  }
+}
+
+const cost::CoreModel& Meter::core(int site) {
+  if (cores_[site]) return *cores_[site];
+  const cost::Site& source = state_.code.sites[site];
+  const auto& measured = point_.settings.measured_iteration_s;
+  const auto found = source.node != nullptr && source.innermost ? measured.find(source.node->loop.id) : measured.end();
+  return cores_[site].emplace(source, state_.skeleton, point_.machine, compiler_,
+                              found == measured.end() ? std::nullopt : std::optional(found->second));
+}
+
+/// Noise is log-normal with mean 1, drawn by Box and Muller's method so that it is the same anywhere.
+double Meter::slowdown(const Thread& thread) {
+  const Variation& variation = point_.machine.variation;
+  const double steady = thread.core < variation.slow_cores ? variation.slowdown : 1;
+  if (variation.noise == 0) return steady;
+  ++state_.events;
+  const auto uniform = [&] { return (static_cast<double>(noise_() >> 11) + 0.5) * 0x1p-53; };
+  const double radius = std::sqrt(-2 * std::log(uniform()));
+  const double variance = std::log1p(variation.noise * variation.noise);
+  return steady * std::exp(std::sqrt(variance) * radius * std::cos(2 * std::numbers::pi * uniform()) - variance / 2);
+}
+
+double Meter::take_slots(int site, Thread& thread) {
+  const int width = state_.slot_width;
+  std::uint64_t traffic = 0;
+  for (const int slot : state_.code.sites[site].slots) {
+    std::uint64_t* const counts = &thread.slots[static_cast<std::size_t>(slot) * width];
+    std::uint64_t any = 0;
+    for (int field = 0; field < width; ++field) any |= counts[field];
+    if (any == 0) continue;
+    memory_.add(state_.code.slots[slot].pattern, counts);
+    traffic += counts[traffic_field_];
+    std::uint64_t* const totals = books_.slots[slot];
+    for (int field = 0; field < width; ++field) {
+      totals[field] += counts[field];
+      segment_.counts[field] += std::exchange(counts[field], 0);
+    }
+  }
+  return static_cast<double>(traffic);
+}
+
+const Segment& Meter::read(Thread& thread) {
+  state_.memory->finish();
+  segment_.seconds = 0;
+  segment_.shares.clear();
+  std::ranges::fill(segment_.counts, 0);
+  const double factor = slowdown(thread);
+  for (const int index : thread.touched) {
+    const cost::Site& site = state_.code.sites[index];
+    thread.is_touched[index] = 0;
+    const double traffic = take_slots(index, thread);
+    bool ran = thread.counters[site.entries] != 0;
+    for (const cost::Part& part : site.parts) ran |= thread.counters[part.counter] != 0;
+    if (!ran && !memory_.has_misses()) continue;
+    const double seconds = factor * memory_.settle(core(index).time(thread.counters.data()), by_cause_.data());
+    double* const row = books_.sites[index];
+    for (std::size_t cause = 0; cause < by_cause_.size(); ++cause) row[Books::FirstCause + cause] += factor * std::exchange(by_cause_[cause], 0);
+    row[Books::Useful] += seconds;
+    row[Books::Elapsed] += seconds / state_.team;
+    *books_.counters[site.entries] += std::exchange(thread.counters[site.entries], 0);
+    for (const cost::Part& part : site.parts) {
+      const std::uint64_t count = std::exchange(thread.counters[part.counter], 0);
+      *books_.counters[part.counter] += count;
+      *books_.thread_accesses[thread.number] += static_cast<double>(count) * accesses_[part.counter];
+    }
+    segment_.seconds += seconds;
+    segment_.shares.push_back({index, seconds, traffic});
+  }
+  thread.touched.clear();
+  for (int field = 0; field < state_.slot_width; ++field) books_.thread_slots[thread.number][field] += segment_.counts[field];
+  return segment_;
+}
+
+}  // namespace loopcast::exec

@@ -1,0 +1,57 @@
+// Turns what a thread has counted into time, through the core and memory models.
+#pragma once
+
+#include <optional>
+#include <random>
+#include <vector>
+
+#include "models/cost/core_model.hpp"
+#include "models/cost/memory_model.hpp"
+#include "sim/exec/books.hpp"
+#include "sim/exec/state.hpp"
+#include "sim/point.hpp"
+
+namespace loopcast::exec {
+
+/// What a thread did between two pauses, with the machine to itself.
+struct Segment {
+  struct Share {
+    int site = 0;
+    double seconds = 0;
+    double traffic = 0;  ///< Lines that left the private caches.
+  };
+
+  double seconds = 0;
+  std::vector<Share> shares;
+  std::vector<std::uint64_t> counts;  ///< All its slots together.
+};
+
+class Meter {
+ public:
+  Meter(const Point& point, State& state, Books& books);
+
+  /// Moves the thread's counts, and their time, into the books. The result lasts until the next call.
+  const Segment& read(Thread& thread);
+  /// The source's accesses in one run of the part that has this counter.
+  double accesses(int counter) const { return accesses_[counter]; }
+  int lanes(int site) const { return cores_[site] ? cores_[site]->lanes() : 1; }
+
+ private:
+  const cost::CoreModel& core(int site);
+  double slowdown(const Thread& thread);
+  double take_slots(int site, Thread& thread);
+
+  const Point& point_;
+  State& state_;
+  Books& books_;
+  cost::Compiler compiler_;
+  std::vector<std::optional<cost::CoreModel>> cores_;  ///< By site.
+  cost::MemoryModel memory_;
+  int traffic_field_;
+  std::vector<double> accesses_;
+  std::vector<double> by_cause_;
+  std::mt19937_64 noise_;
+  Segment segment_;
+};
+
+}  // namespace loopcast::exec

@@ -1,0 +1,299 @@
+#include "sim/exec/node_run.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <cassert>
+
+#include "sim/exec/interpreter.hpp"
+#include "sim/exec/notes.hpp"
+#include "sim/exec/summary.hpp"
+#include "sim/exec/team.hpp"
+#include "sim/exec/turns.hpp"
+
+namespace loopcast::exec {
+namespace {
+
+using skeleton::Signal;
+
+constexpr std::size_t kMostOtherCauses = 8;
+
+int first_line(const Machine& machine) {
+  return machine.caches.empty() ? cost::kWordBytes : machine.caches.front().line_bytes;
+}
+
+/// What must stay the same for an access to count the same.
+int finest_grain(const Machine& machine) {
+  const std::uint64_t page = machine.tlb ? machine.tlb->page_bytes : machine.memory.page_bytes;
+  return static_cast<int>(std::min<std::uint64_t>({page, machine.memory.page_bytes, static_cast<std::uint64_t>(first_line(machine))}));
+}
+
+bool uses_several_cores(const Point& point, const skeleton::Skeleton& skeleton) {
+  const auto asks = [](const auto& entry) { return entry.second.threads > 1; };
+  return skeleton.forks && (point.settings.threads > 1 || skeleton.sets_thread_count || std::ranges::any_of(point.settings.loops, asks));
+}
+
+}  // namespace
+
+class NodeRun::Parts {
+ public:
+  Parts(const Point& point, const Listeners& listeners, const NodeOptions& options)
+      : point_(point),
+        listeners_(listeners),
+        options_(options),
+        scopes_(choose_scopes(point.workload.program)),
+        skeleton_(skeleton::build(point.workload.program, {scopes_.of_function, scopes_.of_loop, point.workload.probabilities})),
+        code_(compile(skeleton_, point.workload.program, first_line(point.machine))),
+        several_cores_(options.timed && uses_several_cores(point, skeleton_)),
+        homes_(point.machine, several_cores_),
+        memory_(cost::make_untimed_memory(homes_)),
+        state_{.program = point.workload.program,
+               .skeleton = skeleton_,
+               .code = code_,
+               .objects = Objects(skeleton_, point.workload.program, point.settings.placement, cost::largest_line(point.machine)),
+               .line_shift = std::countr_zero(static_cast<unsigned>(finest_grain(point.machine))),
+               .slot_width = cost::field_of(static_cast<int>(point.machine.caches.size()), cost::Misses),
+               .memory = memory_.get(),
+               .max_threads = point.settings.threads},
+        books_(empty_books()),
+        meter_(point, state_, books_),
+        clocks_(point.machine, homes_, state_, books_, options.use_engine && options.timed),
+        effects_(state_),
+        repeats_(state_, books_),
+        interpreter_(state_, effects_, repeats_, [this](const Thread& thread) { show_progress(thread); }),
+        team_(point, state_, books_, clocks_, effects_, homes_.domains()),
+        turns_(point.machine),
+        causes_(cost::kCauseNames.begin(), cost::kCauseNames.end()) {
+    for (const CacheLevel& level : point.machine.caches) causes_.push_back(level.name);
+    new_phase();
+  }
+
+  std::optional<HostCall> resume() {
+    if (caller_ != nullptr) {
+      if (!steady_) ++state_.events;
+      team_.ready(*std::exchange(caller_, nullptr));
+    }
+    while (!ended_) {
+      Thread& thread = team_.next();
+      if (const auto pause = std::exchange(pauses_[thread.number], std::nullopt)) {
+        act(thread, *pause);
+      } else {
+        run(thread);
+      }
+      if (caller_ == nullptr) continue;
+      HostCall call{call_->node->detail, caller_->number};
+      for (const int argument : call_->registers) call.arguments.push_back(caller_->registers[argument]);
+      answer(0, false);
+      return call;
+    }
+    return {};
+  }
+
+  void answer(std::int64_t value, bool steady) {
+    caller_->registers[call_->a] = value;
+    steady_ = steady;
+  }
+
+  bool started() const { return started_; }
+  double now() const { return books_.clock_s + clocks_.now(caller_ != nullptr ? caller_->number : 0); }
+
+  void spend(double seconds, std::string_view name, ThreadState state) {
+    auto cause = std::ranges::find(causes_, name);
+    if (cause == causes_.end()) cause = causes_.emplace(cause, name);
+    assert(causes_.size() <= cost::FirstCache + point_.machine.caches.size() + kMostOtherCauses);
+    clocks_.spend(caller_->number, seconds, call_->site, static_cast<int>(cause - causes_.begin()), state);
+  }
+
+  Result result() const {
+    Result result = summarize(point_, state_, books_, meter_, scopes_, causes_);
+    result.fidelity = point_.settings.fidelity == Fidelity::Reference ? "reference" : "exact";
+    result.notes = notes_on(point_, state_, result);
+    return result;
+  }
+
+  std::map<int, std::uint64_t> argument_bytes() const {
+    std::map<int, std::uint64_t> bytes;
+    for (const auto& [index, size] : state_.objects.bytes_by_storage()) {
+      const skeleton::Storage& storage = skeleton_.storage[index];
+      if (storage.origin == skeleton::Storage::Origin::Argument) bytes[storage.variable] = size;
+    }
+    return bytes;
+  }
+
+ private:
+  Books empty_books() const {
+    const std::size_t threads = state_.threads.size();
+    const std::size_t causes = cost::FirstCache + point_.machine.caches.size() + kMostOtherCauses;
+    const auto width = static_cast<std::size_t>(state_.slot_width);
+    return {.sites = {code_.sites.size(), Books::FirstCause + causes},
+            .threads = {threads, Books::FirstScope + scopes_.list.size()},
+            .scopes = {scopes_.list.size(), 1},
+            .counters = {static_cast<std::size_t>(code_.counters), 1},
+            .slots = {code_.slots.size(), width},
+            .thread_slots = {threads, width},
+            .thread_accesses = {threads, 1},
+            .shared_executions = {code_.sites.size(), 1}};
+  }
+
+  void new_phase() {
+    turns_.reset(state_.team);
+    pauses_.resize(state_.threads.size());
+  }
+
+  /// Puts a lone thread's time into the books.
+  void catch_up() {
+    clocks_.settle();
+    clocks_.restart();
+  }
+
+  /// One turn. What it pauses for is acted on once the other threads have reached that time.
+  void run(Thread& thread) {
+    state_.memory->select(thread.core, {thread.slots.data(), state_.slot_width, thread.domain_bytes.data()});
+    const std::uint64_t before = thread.work;
+    const std::uint64_t length = turns_.length(thread.number);
+    thread.work_limit = length == kNoLimit ? kNoLimit : before + length;
+    Pause pause = interpreter_.run(thread);
+    while (pause.kind == Pause::Kind::Signal && code_.signals[pause.index].node->signal == Signal::NextChunk &&
+           !team_.chunks_are_shared(thread)) {
+      team_.next_chunk(thread, code_.signals[pause.index]);
+      pause = interpreter_.run(thread);
+    }
+    const Segment& segment = meter_.read(thread);
+    clocks_.run(thread, segment);
+    turns_.observe(thread.number, thread.work - before, segment);
+    if (clocks_.overdue()) team_.settle();
+    if (pause.kind != Pause::Kind::Turn) pauses_[thread.number] = pause;
+    team_.ready(thread);
+  }
+
+  void act(Thread& thread, const Pause& pause) {
+    if (pause.kind == Pause::Kind::Iteration) {
+      catch_up();
+      skip(pause.index);
+      return team_.ready(thread);
+    }
+    const SignalCode& signal = code_.signals[pause.index];
+    switch (signal.node->signal) {
+      case Signal::Start: start(); break;
+      case Signal::Stop: return stop();
+      case Signal::Enter:
+      case Signal::Leave: cross(thread, signal.node->detail, signal.node->signal == Signal::Enter); break;
+      case Signal::Fork:
+        team_.fork(signal);
+        return new_phase();
+      case Signal::Join:
+      case Signal::Barrier:
+        if (!team_.arrive(thread, signal)) return;
+        if (signal.repeated_loop >= 0 && state_.team > 1) skip(signal.repeated_loop);
+        return new_phase();
+      case Signal::Share: team_.share(thread, signal); break;
+      case Signal::NextChunk: team_.next_chunk(thread, signal); break;
+      case Signal::Reduce: team_.reduce(thread, signal); break;
+      case Signal::Single: team_.single(thread, signal); break;
+      case Signal::Lock: return team_.lock(thread, signal);
+      case Signal::Unlock: team_.unlock(thread, signal); break;
+      case Signal::Host:
+        caller_ = &thread;
+        call_ = &signal;
+        return;
+    }
+    team_.ready(thread);
+  }
+
+  /// A timeline must see every iteration.
+  void skip(int loop) {
+    if (clocks_.timeline == nullptr) repeats_.skip_across_phases(loop);
+  }
+
+  void cross(const Thread& thread, int scope, bool enters) {
+    clocks_.cross(thread.number, scope, enters);
+    if (scopes_.list[scope].kind != Scope::Kind::Routine) return;
+    enters ? routines_.push_back(scope) : routines_.pop_back();
+    clocks_.routine = routines_.empty() ? -1 : routines_.back();
+  }
+
+  void start() {
+    catch_up();
+    started_ = true;
+    books_ = empty_books();
+    ++state_.events;
+    if (!options_.timed) return;
+    const auto make = point_.settings.fidelity == Fidelity::Reference ? cost::make_reference_memory : cost::make_fast_memory;
+    memory_ = make(point_.machine, homes_, several_cores_);
+    memory_->extend(state_.objects.end());
+    state_.memory = memory_.get();
+    clocks_.timeline = listeners_.timeline;
+    if (clocks_.timeline == nullptr) return;
+    TimelineHeader header{point_.settings.threads, scopes_.list};
+    for (const CacheLevel& level : point_.machine.caches) header.counters.push_back(level.name);
+    clocks_.timeline->begin(header);
+  }
+
+  void stop() {
+    if (!started_) {
+      const ir::Program& program = state_.program;
+      const ir::Function& entry = program.functions[program.entry];
+      throw Error(program.locate(entry.position), "the program ends before it calls '" + entry.name + "'",
+                  "check what its setup tests, or give the parameters with --set");
+    }
+    catch_up();
+    ended_ = true;
+    if (clocks_.timeline != nullptr) clocks_.timeline->end(books_.clock_s);
+  }
+
+  void show_progress(const Thread& thread) const {
+    if (!listeners_.progress) return;
+    Progress progress;
+    for (const Thread& one : state_.threads) progress.accesses += one.work;
+    for (const int site : thread.touched) {
+      const int index = code_.loop_of_site[site];
+      if (index < 0 || thread.registers[code_.loops[index].left] <= 0) continue;
+      const LoopCode& loop = code_.loops[index];
+      const auto trips = static_cast<double>(thread.registers[loop.trips]);
+      if (trips < 2 || (progress.line != 0 && loop.node->position.line >= progress.line)) continue;
+      progress.line = loop.node->position.line;
+      progress.fraction = 1 - static_cast<double>(thread.registers[loop.left]) / trips;
+    }
+    listeners_.progress(progress);
+  }
+
+  const Point& point_;
+  const Listeners& listeners_;
+  NodeOptions options_;
+  Scopes scopes_;
+  skeleton::Skeleton skeleton_;
+  Code code_;
+  bool several_cores_;
+  cost::Homes homes_;
+  std::unique_ptr<cost::MemorySystem> memory_;
+  State state_;
+  Books books_;
+  Meter meter_;
+  Clocks clocks_;
+  Effects effects_;
+  Repeats repeats_;
+  Interpreter interpreter_;
+  Team team_;
+  Turns turns_;
+
+  std::vector<std::string> causes_;
+  std::vector<std::optional<Pause>> pauses_;  ///< By thread.
+  std::vector<int> routines_;                 ///< The scopes of those that are open.
+  bool started_ = false, ended_ = false;
+  Thread* caller_ = nullptr;
+  const SignalCode* call_ = nullptr;
+  bool steady_ = false;
+};
+
+NodeRun::NodeRun(const Point& point, const Listeners& listeners, const NodeOptions& options)
+    : parts_(std::make_unique<Parts>(point, listeners, options)) {}
+NodeRun::~NodeRun() = default;
+
+std::optional<HostCall> NodeRun::resume() { return parts_->resume(); }
+void NodeRun::answer(std::int64_t value, bool steady) { parts_->answer(value, steady); }
+bool NodeRun::started() const { return parts_->started(); }
+double NodeRun::now() const { return parts_->now(); }
+void NodeRun::spend(double seconds, std::string_view cause, ThreadState state) { parts_->spend(seconds, cause, state); }
+Result NodeRun::result() const { return parts_->result(); }
+std::map<int, std::uint64_t> NodeRun::argument_bytes() const { return parts_->argument_bytes(); }
+
+}  // namespace loopcast::exec

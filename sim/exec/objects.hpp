@@ -1,0 +1,88 @@
+// The program's arrays and allocated blocks: where each lies, and the values of those that steer it.
+#pragma once
+
+#include <cstdint>
+#include <cstdlib>
+#include <map>
+#include <memory>
+#include <set>
+#include <vector>
+
+#include "workloads/placement.hpp"
+#include "workloads/skeleton/skeleton.hpp"
+
+namespace loopcast::exec {
+
+/// A pointer is an object's number times 2^44 plus an offset, so that every access can be checked.
+class Objects {
+ public:
+  /// What an access needs to know of its object.
+  struct Extent {
+    std::uint64_t base = 0;
+    std::uint64_t bytes = 0;  ///< 0 once it is freed.
+  };
+
+  Objects(const skeleton::Skeleton& skeleton, const ir::Program& program, const Placement& placement, int line_bytes);
+
+  /// `step` is a Declare or an Allocate. With `bytes` below 0, the object grows as it is used.
+  std::int64_t create(const skeleton::Step& step, std::int64_t bytes);
+  void release(const skeleton::Step& step, std::int64_t pointer);
+  std::uint64_t bytes_at(std::int64_t pointer) const { return contents_[number_of(pointer)].bytes; }
+
+  /// Throws unless `bytes` bytes at `pointer` lie in an object.
+  std::uint64_t address(std::int64_t pointer, int bytes, const skeleton::Step* step) {
+    const std::uint64_t number = number_of(pointer);
+    const std::uint64_t offset = offset_of(pointer);
+    if (number >= count_ || offset >= extents_[number].bytes || offset + bytes > extents_[number].bytes) [[unlikely]]
+      miss(pointer, *step);
+    return extents_[number].base + offset;
+  }
+
+  static bool same_object(std::int64_t a, std::int64_t b) { return number_of(a) == number_of(b); }
+  std::int64_t load(const skeleton::Step& step, std::int64_t pointer);
+  void store(const skeleton::Step& step, std::int64_t pointer, std::int64_t value);
+
+  /// It differs between two moments if anything that a later step could see does.
+  std::uint64_t version() const { return changes_ + freed_hash_; }
+  std::uint64_t end() const { return placer_.end(); }
+  /// By storage: the bytes of all its objects.
+  std::map<int, std::uint64_t> bytes_by_storage() const;
+
+ private:
+  using Bytes = std::unique_ptr<unsigned char[], decltype(&std::free)>;
+
+  struct Content {
+    int storage = -1;
+    std::uint64_t bytes = 0;
+    bool grows = false;
+    std::uint64_t capacity = 0;
+    Bytes values{nullptr, std::free};
+    std::vector<bool> written;  ///< By byte; empty if it starts as zeros.
+  };
+
+  static constexpr int kOffsetBits = 44;
+
+  static std::uint64_t number_of(std::int64_t pointer) {
+    return (static_cast<std::uint64_t>(pointer) + (std::uint64_t{1} << (kOffsetBits - 1))) >> kOffsetBits;
+  }
+  static std::uint64_t offset_of(std::int64_t pointer) {
+    return static_cast<std::uint64_t>(pointer) - (number_of(pointer) << kOffsetBits);
+  }
+
+  void miss(std::int64_t pointer, const skeleton::Step& step);
+  Content& content(const skeleton::Step& step, std::int64_t pointer);
+  void reserve(const skeleton::Step& step, Content& content);
+  std::int64_t reuse(const skeleton::Step& step, std::uint64_t bytes);
+
+  const skeleton::Skeleton& skeleton_;
+  const ir::Program& program_;
+  ArrayPlacer placer_;
+  std::uint64_t count_ = 1;  ///< The first is where a null pointer leads.
+  std::vector<Extent> extents_;
+  std::vector<Content> contents_;
+  std::set<std::tuple<int, std::uint64_t, std::uint64_t>> freed_;  ///< Storage, bytes and number.
+  std::uint64_t changes_ = 0;
+  std::uint64_t freed_hash_ = 0;
+};
+
+}  // namespace loopcast::exec

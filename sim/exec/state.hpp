@@ -1,0 +1,69 @@
+// What a running program consists of: its threads, and all that they share.
+#pragma once
+
+#include <cstdint>
+#include <cstdlib>
+#include <deque>
+#include <limits>
+#include <map>
+#include <vector>
+
+#include "models/cost/cache/memory_system.hpp"
+#include "sim/exec/code.hpp"
+#include "sim/exec/objects.hpp"
+
+namespace loopcast::exec {
+
+inline constexpr std::uint64_t kNoLimit = std::numeric_limits<std::uint64_t>::max();
+
+struct Thread {
+  int number = 0;
+  int core = 0;
+  int next = 0;  ///< Instruction.
+  std::vector<std::int64_t> registers;
+  std::vector<int> published;                 ///< Shared registers that the others have yet to see.
+  std::map<int, std::int64_t> declared;       ///< Its own objects, by storage.
+  std::uint64_t work = 0;                     ///< Accesses, iterations and branches so far.
+  std::uint64_t work_limit = kNoLimit;        ///< Its turn ends here.
+
+  // What it has done since it was last timed.
+  std::vector<std::uint64_t> counters, slots, domain_bytes;
+  std::vector<int> touched;      ///< Sites.
+  std::vector<char> is_touched;  ///< By site.
+
+  void touch(int site) {
+    if (is_touched[site] != 0) return;
+    is_touched[site] = 1;
+    touched.push_back(site);
+  }
+};
+
+/// While a loop's iteration is watched: for how many more its accesses stay in the same lines.
+struct Slack {
+  int loop = -1;
+  std::vector<std::int64_t> slopes;  ///< By reference: bytes from one iteration to the next.
+  std::int64_t iterations = 0;
+};
+
+struct State {
+  const ir::Program& program;
+  const skeleton::Skeleton& skeleton;
+  const Code& code;
+  Objects objects;
+  int line_shift = 0;  ///< Of the first cache.
+  int slot_width = 0;
+
+  cost::MemorySystem* memory = nullptr;
+  std::deque<Thread> threads;
+  int team = 1;         ///< The first so many threads are running.
+  int max_threads = 1;  ///< The team that a region gets unless it says otherwise.
+  bool alone = true;    ///< No other thread could run.
+  std::uint64_t turn = 0;
+  /// Grows when something happens that rules out skipping to a later iteration.
+  std::uint64_t events = 0;
+  Slack slack;
+
+  std::uint64_t version() const { return events + objects.version(); }
+};
+
+}  // namespace loopcast::exec

@@ -1,0 +1,93 @@
+// The OpenMP runtime: teams, barriers, worksharing and locks, with what they cost. It also chooses
+// which thread runs next: always the one whose clock is earliest.
+#pragma once
+
+#include <deque>
+#include <map>
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "models/policy/schedule.hpp"
+#include "sim/exec/clocks.hpp"
+#include "sim/exec/effects.hpp"
+#include "sim/exec/state.hpp"
+#include "sim/point.hpp"
+
+namespace loopcast::exec {
+
+class Team {
+ public:
+  Team(const Point& point, State& state, Books& books, Clocks& clocks, Effects& effects, int domains);
+
+  /// Takes the next thread to run. It runs again once it is made `ready`.
+  Thread& next();
+  void ready(Thread& thread);
+  void settle();
+
+  // Each of these makes the thread ready, at once or when it has waited.
+  void fork(const SignalCode& signal);
+  /// A barrier or a join. Returns whether the thread was the last to come.
+  bool arrive(Thread& thread, const SignalCode& signal);
+  void lock(Thread& thread, const SignalCode& signal);
+
+  void unlock(Thread& thread, const SignalCode& signal);
+  void reduce(Thread& thread, const SignalCode& signal);
+  void single(Thread& thread, const SignalCode& signal);
+  void share(Thread& thread, const SignalCode& signal);
+  /// Whether the thread's next chunk depends on what the others have done.
+  bool chunks_are_shared(const Thread& thread) const;
+  void next_chunk(Thread& thread, const SignalCode& signal);
+
+ private:
+  /// One execution of a worksharing loop.
+  struct Sharing {
+    int loop = 0;
+    std::unique_ptr<policy::Schedule> schedule;
+    std::int64_t chunk = 0;
+    std::int64_t iterations = 0, dealt = 0, settle_at = 0;
+    int unfinished = 0;
+    int last_taker = -1;
+    double started_s = 0;
+  };
+
+  struct Member {
+    std::size_t sharings = 0, singles = 0;  ///< How many it has met in this region.
+    Sharing* sharing = nullptr;
+    std::optional<double> chunk_started_s;
+    const SignalCode* waits_at = nullptr;
+  };
+
+  struct Lock {
+    bool held = false;
+    int last_holder = -1;
+    double free_s = 0;
+    std::deque<int> queue;
+  };
+
+  void add_threads(int count);
+  int team_size(const SignalCode& signal) const;
+  void spend_all(double seconds, int site, int cause, ThreadState state);
+  void new_phase();
+  void acquire(Thread& thread, const SignalCode& signal);
+  Sharing start_sharing(Thread& thread, const SignalCode& signal);
+  bool later(int a, int b) const;
+
+  const Point& point_;
+  const Runtime& runtime_;
+  State& state_;
+  Books& books_;
+  Clocks& clocks_;
+  Effects& effects_;
+  int domains_;
+
+  std::vector<int> ready_;  ///< A heap.
+  std::vector<Member> members_;
+  int arrived_ = 0;
+  std::size_t singles_ = 0;
+  std::map<std::size_t, Sharing> sharings_;  ///< Those under way, by their number in the region.
+  std::map<std::pair<int, std::int64_t>, std::unique_ptr<policy::Schedule>> schedules_;  ///< At rest.
+  std::vector<Lock> locks_;
+};
+
+}  // namespace loopcast::exec
