@@ -19,6 +19,10 @@ loopcast_layer(platforms PUBLIC loopcast_common PRIVATE Boost::headers)
 loopcast_layer(workloads PUBLIC loopcast_common PRIVATE libclang PkgConfig::ISL)
 add_subdirectory(models/policy)
 loopcast_layer(models PUBLIC loopcast::policy loopcast_platforms loopcast_workloads)
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")  # It is called only where the processor allows.
+  set_source_files_properties(models/cost/cache/stage_avx2.cpp
+    PROPERTIES COMPILE_OPTIONS "-mavx2;-mbmi;-mbmi2")
+endif()
 loopcast_layer(sim PUBLIC loopcast_models
   PRIVATE PkgConfig::SIMGRID PkgConfig::OTF2 ZLIB::ZLIB nlohmann_json::nlohmann_json Eigen3::Eigen)
 loopcast_layer(validation PUBLIC loopcast_sim PRIVATE PkgConfig::HWLOC)

@@ -8,6 +8,7 @@ namespace loopcast::cli {
 
 std::span<const BackendKind> backend_kinds() {
   static const std::vector<BackendKind> kinds{
+      {"sim", "Predict, by simulating the machine", simulate},
   };
   return kinds;
 }

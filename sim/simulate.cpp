@@ -9,7 +9,8 @@ namespace loopcast {
 namespace {
 
 bool has_unknown_extent(const ir::Variable& variable) {
-  return variable.storage == ir::Variable::Storage::Argument && variable.type->is_array() && !variable.type->extent;
+  return variable.storage == ir::Variable::Storage::Argument && variable.type->is_array() &&
+         !variable.type->extent;
 }
 
 Result run_to_end(exec::NodeRun& run) {
@@ -30,7 +31,9 @@ std::uint64_t survey(Point& point) {
     const ir::TypePtr element = variables[id].type->element;
     const std::int64_t row = std::max<std::int64_t>(element->bytes, 1);
     const auto bytes = static_cast<std::int64_t>(touched.contains(id) ? touched.at(id) : 0);
-    variables[id].type = ir::array_of(element, ir::make_integer(std::max<std::int64_t>((bytes + row - 1) / row, 1), ir::long_type()));
+    variables[id].type = ir::array_of(
+        element,
+        ir::make_integer(std::max<std::int64_t>((bytes + row - 1) / row, 1), ir::long_type()));
   }
   return accesses;
 }

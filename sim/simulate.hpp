@@ -21,8 +21,8 @@ struct Listeners {
   std::function<void(const Progress&)> progress;  ///< Called many times a second.
 };
 
-/// Predicts one point; throws Error for what the program does wrong. SimGrid's engine can start
-/// only once in a process, so fork for each call.
+/// Predicts one point; throws Error for what the program does wrong. It may start SimGrid's engine,
+/// which a process can do only once: the calls share it, but nothing else can have it then.
 Result simulate(const Point& point, const Listeners& listeners = {});
 
 /// Gives every Argument array of unknown extent the extent that the run touches, and returns the

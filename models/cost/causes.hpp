@@ -29,8 +29,9 @@ enum CauseId : int {
 };
 
 inline constexpr std::array<std::string_view, FirstCache> kCauseNames{
-    "arithmetic",       "dependences",   "loads and stores", "loop overhead", "branches", "memory latency",
-    "memory bandwidth", "remote memory", "TLB",              "coherence",     "fork/join", "barrier",
-    "scheduling",       "locks",         "imbalance",        "serial",        "oversubscription"};
+    "arithmetic",     "dependences",      "loads and stores", "loop overhead", "branches",
+    "memory latency", "memory bandwidth", "remote memory",    "TLB",           "coherence",
+    "fork/join",      "barrier",          "scheduling",       "locks",         "imbalance",
+    "serial",         "oversubscription"};
 
 }  // namespace loopcast::cost

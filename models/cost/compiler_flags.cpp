@@ -51,9 +51,11 @@ Compiler read_compiler_flags(std::string_view flags, const Core& core) {
   }
   using Vectorizes = Compiler::Vectorizes;
   compiler.vectorizes = compiler.level == 2 ? Vectorizes::WhenFree : Vectorizes::WhenAsked;
-  if (compiler.level > 0 && vectorize.value_or(compiler.level == 3)) compiler.vectorizes = Vectorizes::WhenFaster;
+  if (compiler.level > 0 && vectorize.value_or(compiler.level == 3))
+    compiler.vectorizes = Vectorizes::WhenFaster;
   if (vectorize == false) compiler.vectorizes = Vectorizes::WhenAsked;
-  compiler.vector_bytes = std::min({vector_bytes, preferred_bytes.value_or(vector_bytes), core.vector_bytes});
+  compiler.vector_bytes =
+      std::min({vector_bytes, preferred_bytes.value_or(vector_bytes), core.vector_bytes});
   compiler.fuses = core.fused_multiply_add && may_fuse && contracts && compiler.level >= 2;
   compiler.sets_errno &= !compiler.fast_math;
   return compiler;

@@ -41,7 +41,8 @@ class Dataflow {
     const skeleton::Step& step = *one.step;
     double time = 0;
     if (one.reference != nullptr || step.motion != skeleton::Motion::Affine)
-      skeleton::for_each_operand(step, [&](Register operand) { time = std::max(time, ready_[operand]); });
+      skeleton::for_each_operand(step,
+                                 [&](Register operand) { time = std::max(time, ready_[operand]); });
     time += latencies_[index];
     if (one.source >= 0 && one.distance < std::ssize(done_)) {
       const double stored = done_[done_.size() - 1 - one.distance][one.source];
@@ -64,7 +65,8 @@ class Dataflow {
 int pointers_of(const LoopBody& body) {
   std::set<std::optional<std::int64_t>> strides;
   for (const Instruction& one : body.instructions) {
-    if (one.reference != nullptr && one.fate == Fate::Runs && one.reference->motion == skeleton::Motion::Affine)
+    if (one.reference != nullptr && one.fate == Fate::Runs &&
+        one.reference->motion == skeleton::Motion::Affine)
       strides.insert(one.reference->stride);
   }
   return std::max(static_cast<int>(strides.size()), 1);
@@ -72,7 +74,8 @@ int pointers_of(const LoopBody& body) {
 
 CauseId cause_of(int unit, const Usage& usage) {
   const double moving = std::max(usage.cycles[Loads], usage.cycles[Stores]);
-  const bool mostly_moves = unit == Issue && moving > std::max(usage.cycles[Floats], usage.cycles[Integers]);
+  const bool mostly_moves =
+      unit == Issue && moving > std::max(usage.cycles[Floats], usage.cycles[Integers]);
   return unit == Loads || unit == Stores || mostly_moves ? LoadsAndStores : Arithmetic;
 }
 
@@ -86,8 +89,9 @@ CoreModel::CoreModel(const Site& site, const skeleton::Skeleton& skeleton, const
     const skeleton::Loop& loop = site.node->loop;
     const auto steps = std::ranges::count(body.instructions, Fate::Runs, &Instruction::fate);
     const std::int64_t trips = loop.constant_trips.value_or(kMostFlattenedTrips + 1);
-    flattened_ = compiler.level >= 3 ? trips <= kMostFlattenedTrips && trips * steps <= kMostFlattenedSteps
-                                     : compiler.level > 0 && trips <= 2;
+    flattened_ = compiler.level >= 3
+                     ? trips <= kMostFlattenedTrips && trips * steps <= kMostFlattenedSteps
+                     : compiler.level > 0 && trips <= 2;
     unroll_ = flattened_ ? static_cast<double>(std::max<std::int64_t>(trips, 1)) : compiler.unroll;
   }
   scalar_ = price(body, skeleton, machine, compiler, 1);
@@ -102,13 +106,17 @@ CoreModel::Trip CoreModel::price(const LoopBody& body, const skeleton::Skeleton&
   std::vector<double> latencies;
   for (const Instruction& one : body.instructions) {
     const InstructionCost cost = instruction_cost(one, skeleton, machine, compiler, lanes);
-    const bool fused_away = one.fate == Fate::Gone && one.step->type.is_floating() && one.reference == nullptr;
-    latencies.push_back(one.fate == Fate::Runs || (fused_away && !one.step->costless) ? cost.latency_cycles : 0);
-    if (one.fate == Fate::Runs) (one.part == 0 ? trip.usage : parts_[one.part]).add(cost.usage, one.step->weight);
+    const bool fused_away =
+        one.fate == Fate::Gone && one.step->type.is_floating() && one.reference == nullptr;
+    latencies.push_back(
+        one.fate == Fate::Runs || (fused_away && !one.step->costless) ? cost.latency_cycles : 0);
+    if (one.fate == Fate::Runs)
+      (one.part == 0 ? trip.usage : parts_[one.part]).add(cost.usage, one.step->weight);
     if (one.fate == Fate::Hoisted && lanes == 1) hoisted_.add(cost.usage, one.step->weight);
   }
   for (std::size_t part = 0; part < parts_.size(); ++part)
-    (part == 0 ? trip.usage : parts_[part]).add(integer_usage(core_, site_.parts[part].branches), 1);
+    (part == 0 ? trip.usage : parts_[part])
+        .add(integer_usage(core_, site_.parts[part].branches), 1);
   if (site_.node == nullptr) return trip;
   if (!flattened_) trip.usage.add(integer_usage(core_, pointers_of(body) + 1), 1 / unroll_);
 
@@ -118,12 +126,14 @@ CoreModel::Trip CoreModel::price(const LoopBody& body, const skeleton::Skeleton&
   const double settled = flow.run(kSettling - 1);
   trip.chain_cycles = (flow.run(kSettling) - settled) / kSettling;
   if (body.splits_sums && !flattened_) trip.chain_cycles /= unroll_;
-  if (compiler.level == 0) trip.chain_cycles = std::max(trip.chain_cycles, core_.store.latency_cycles + 1);
+  if (compiler.level == 0)
+    trip.chain_cycles = std::max(trip.chain_cycles, core_.store.latency_cycles + 1);
   return trip;
 }
 
 double CoreModel::cycles_of(const Trip& trip) const {
-  return std::max({std::ranges::max(trip.usage.cycles), trip.chain_cycles, core_.loop_iteration_cycles / unroll_});
+  return std::max({std::ranges::max(trip.usage.cycles), trip.chain_cycles,
+                   core_.loop_iteration_cycles / unroll_});
 }
 
 /// The time that latencies alone would take. Out of order, the core starts on the next execution
@@ -132,7 +142,8 @@ double CoreModel::waiting_cycles(const Trip& trip, double trips, double entries)
   if (core_.window == 0) return trips * std::max(trip.chain_cycles, trip.path_cycles / unroll_);
   const double instructions = std::max(trip.usage.cycles[Issue] * core_.issue_width, 1.0);
   const double in_flight = std::max(kWaitingShare * core_.window / instructions, 1.0);
-  return std::max(trip.chain_cycles * (trips - entries * in_flight), trips * trip.path_cycles / in_flight);
+  return std::max(trip.chain_cycles * (trips - entries * in_flight),
+                  trips * trip.path_cycles / in_flight);
 }
 
 CoreTime CoreModel::time(const std::uint64_t* counters) const {
@@ -142,7 +153,9 @@ CoreTime CoreModel::time(const std::uint64_t* counters) const {
   double vector_trips = 0;
   if (lanes_ > 1) {
     const std::uint64_t runs = std::max<std::uint64_t>(counters[site_.entries], 1);
-    const double left_over = iterations % runs == 0 ? static_cast<double>(iterations / runs % lanes_) : (lanes_ - 1) / 2.0;
+    const double left_over = iterations % runs == 0
+                                 ? static_cast<double>(iterations / runs % lanes_)
+                                 : (lanes_ - 1) / 2.0;
     scalar_trips = std::min(scalar_trips, left_over * entries);
     vector_trips = (static_cast<double>(iterations) - scalar_trips) / lanes_;
   }

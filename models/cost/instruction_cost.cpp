@@ -19,13 +19,20 @@ constexpr double kSingleDivide = 0.7;
 
 class Pricer {
  public:
-  Pricer(const skeleton::Skeleton& skeleton, const Machine& machine, const Compiler& compiler, int lanes)
-      : skeleton_(skeleton), machine_(machine), core_(machine.core), compiler_(compiler), lanes_(lanes) {}
+  Pricer(const skeleton::Skeleton& skeleton, const Machine& machine, const Compiler& compiler,
+         int lanes)
+      : skeleton_(skeleton),
+        machine_(machine),
+        core_(machine.core),
+        compiler_(compiler),
+        lanes_(lanes) {}
 
   InstructionCost price(const Instruction& one) {
     const Step& step = *one.step;
-    const int bytes = step.op == Op::Convert ? std::max(step.type.bytes, step.from.bytes) : step.type.bytes;
-    if (lanes_ > 1) copies_ = std::max(1.0, static_cast<double>(lanes_ * bytes) / compiler_.vector_bytes);
+    const int bytes =
+        step.op == Op::Convert ? std::max(step.type.bytes, step.from.bytes) : step.type.bytes;
+    if (lanes_ > 1)
+      copies_ = std::max(1.0, static_cast<double>(lanes_ * bytes) / compiler_.vector_bytes);
     if (one.reference != nullptr) {
       access(one);
     } else if (!skeleton::is_pure(step.op)) {
@@ -48,7 +55,8 @@ class Pricer {
     count *= copies_;
     cost_.usage.cycles[unit] += count / operation.per_cycle;
     cost_.usage.cycles[Issue] += count * (unit == Loads ? kLoadIssue : 1) / core_.issue_width;
-    if (unit == Adders || unit == Multipliers) cost_.usage.cycles[Floats] += count / core_.float_per_cycle;
+    if (unit == Adders || unit == Multipliers)
+      cost_.usage.cycles[Floats] += count / core_.float_per_cycle;
     cost_.latency_cycles += depth * operation.latency_cycles;
   }
 
@@ -76,12 +84,14 @@ class Pricer {
     if (compiler_.level == 0) run(Integers, core_.integer, 3, 0);
     if (step.op == Op::Store) return run(Stores, core_.store, 1, 0);
     run(Loads, core_.load, 1, 0);
-    if (!machine_.caches.empty()) cost_.latency_cycles = machine_.caches.front().latency_s * core_.clock_hz;
+    if (!machine_.caches.empty())
+      cost_.latency_cycles = machine_.caches.front().latency_s * core_.clock_hz;
   }
 
   void effect(const Step& step) {
     if (step.op == Op::Random || step.op == Op::Allocate || step.op == Op::Free) call(1);
-    if (step.op == Op::Atomic) cost_.usage.cycles[Issue] += machine_.runtime.atomic.at(1) * core_.clock_hz;
+    if (step.op == Op::Atomic)
+      cost_.usage.cycles[Issue] += machine_.runtime.atomic.at(1) * core_.clock_hz;
   }
 
   void complex(const Step& step) {
@@ -130,7 +140,8 @@ class Pricer {
       run(IntegerMultiplier, core_.integer_multiply, step.op == Op::Remainder ? 2 : 1);
     if (step.op == Op::Multiply && !shifts) return;
     const double count = divides ? 3 : step.op == Op::Min || step.op == Op::Max ? 2 : 1;
-    if (lanes_ > 1) return run(Adders, {core_.add.per_cycle * 2, core_.integer.latency_cycles}, count / 2);
+    if (lanes_ > 1)
+      return run(Adders, {core_.add.per_cycle * 2, core_.integer.latency_cycles}, count / 2);
     run(Integers, core_.integer, count, count);
   }
 

@@ -8,7 +8,18 @@
 
 namespace loopcast::cost {
 
-enum Unit : int { Issue, Floats, Adders, Multipliers, Divider, Integers, IntegerMultiplier, Loads, Stores, Units };
+enum Unit : int {
+  Issue,
+  Floats,
+  Adders,
+  Multipliers,
+  Divider,
+  Integers,
+  IntegerMultiplier,
+  Loads,
+  Stores,
+  Units
+};
 
 /// Cycles for which each kind of unit is busy.
 struct Usage {

@@ -43,7 +43,8 @@ bool may_alias(const Instruction& a, const Instruction& b) {
   if (std::ranges::find_first_of(places, b.reference->places) != places.end()) return true;
   const skeleton::Scalar x = a.step->type;
   const skeleton::Scalar y = b.step->type;
-  const bool compatible = x.bytes == 1 || y.bytes == 1 || (x.bytes == y.bytes && x.is_floating() == y.is_floating());
+  const bool compatible =
+      x.bytes == 1 || y.bytes == 1 || (x.bytes == y.bytes && x.is_floating() == y.is_floating());
   return compatible && ((a.reference->anonymous && b.reference->exposed) ||
                         (b.reference->anonymous && a.reference->exposed));
 }
@@ -88,7 +89,8 @@ class BodyCompiler {
     for (const int other : accesses_) {
       if (!is_store(all_[other]) || !same_family(all_[other], load)) continue;
       auto distance = lag(all_[other], load);
-      if (distance == 0 && other > index) distance = load.reference->motion == Motion::Invariant ? 1 : -1;
+      if (distance == 0 && other > index)
+        distance = load.reference->motion == Motion::Invariant ? 1 : -1;
       if (distance >= 0 && (load.source < 0 || distance <= load.distance)) {
         load.source = other;
         load.distance = *distance;
@@ -99,7 +101,8 @@ class BodyCompiler {
   /// Whether `test` holds for an access that may overlap `one`.
   template <class Test>
   bool any_alias(const Instruction& one, Test&& test) const {
-    return std::ranges::any_of(accesses_, [&](int other) { return test(other) && may_alias(one, all_[other]); });
+    return std::ranges::any_of(
+        accesses_, [&](int other) { return test(other) && may_alias(one, all_[other]); });
   }
 
   void keep_in_register(int index) {
@@ -107,13 +110,15 @@ class BodyCompiler {
     if (one.reference->is_volatile) return;
     const bool invariant = one.reference->motion == Motion::Invariant && site_.innermost;
     if (is_store(one)) {
-      if (invariant && one.part == 0 && !any_alias(one, [](int) { return true; })) one.fate = Fate::Hoisted;
+      if (invariant && one.part == 0 && !any_alias(one, [](int) { return true; }))
+        one.fate = Fate::Hoisted;
     } else if (one.source >= 0) {
       const auto intervenes = [&](int other) {
         return is_store(all_[other]) && (one.distance == 0 ? other > one.source && other < index
                                                            : other > one.source || other < index);
       };
-      if (one.distance <= 1 && all_[one.source].part == 0 && site_.innermost && !any_alias(one, intervenes))
+      if (one.distance <= 1 && all_[one.source].part == 0 && site_.innermost &&
+          !any_alias(one, intervenes))
         one.fate = Fate::Gone;
     } else if (invariant && !any_alias(one, [&](int other) { return is_store(all_[other]); })) {
       one.fate = Fate::Hoisted;
@@ -135,9 +140,10 @@ class BodyCompiler {
       bool still = step.motion == Motion::Invariant && skeleton::is_pure(step.op);
       skeleton::for_each_operand(step, [&](Register operand) { still &= is_still(operand); });
       if (still) one.fate = Fate::Hoisted;
-      const bool scales = step.op == Op::Multiply && step.motion == Motion::Irregular && site_.innermost &&
-                          skeleton_.constants[step.b].value_or(0) > 8;
-      if ((step.costless && !scales) || (step.motion == Motion::Affine && step.needed)) one.fate = Fate::Gone;
+      const bool scales = step.op == Op::Multiply && step.motion == Motion::Irregular &&
+                          site_.innermost && skeleton_.constants[step.b].value_or(0) > 8;
+      if ((step.costless && !scales) || (step.motion == Motion::Affine && step.needed))
+        one.fate = Fate::Gone;
     }
   }
 
@@ -162,11 +168,13 @@ class BodyCompiler {
     using Cost = skeleton::MathFunction::Cost;
     if (step.op == Op::Math) {
       const Cost cost = skeleton::math_function(step.detail).cost;
-      return cost == Cost::Simple || compiler_.fast_math || (cost == Cost::SquareRoot && !compiler_.sets_errno);
+      return cost == Cost::Simple || compiler_.fast_math ||
+             (cost == Cost::SquareRoot && !compiler_.sets_errno);
     }
     if ((step.op == Op::Divide || step.op == Op::Remainder) && !step.type.is_floating())
       return skeleton_.constants[step.b].has_value();
-    return skeleton::is_pure(step.op) || step.op == Op::Load || step.op == Op::Store || step.op == Op::Publish;
+    return skeleton::is_pure(step.op) || step.op == Op::Load || step.op == Op::Store ||
+           step.op == Op::Publish;
   }
 
   /// Whether all that passes from one iteration to the next are sums, products or extremes.
@@ -184,14 +192,19 @@ class BodyCompiler {
     std::set<Op> kinds;
     for (const Instruction& one : all_) {
       const Step& step = *one.step;
-      bool inside = one.source >= 0 && one.distance > 0 && one.reference->motion == Motion::Invariant;
-      skeleton::for_each_operand(step, [&](Register operand) { inside |= tainted.contains(operand); });
+      bool inside =
+          one.source >= 0 && one.distance > 0 && one.reference->motion == Motion::Invariant;
+      skeleton::for_each_operand(step,
+                                 [&](Register operand) { inside |= tainted.contains(operand); });
       if (!inside) continue;
       if (step.result != skeleton::kNone) tainted.insert(step.result);
       if (one.reference != nullptr && one.fate == Fate::Runs) return false;
-      if (one.reference != nullptr || step.op == Op::Move || step.op == Op::Convert || step.op == Op::Publish) continue;
+      if (one.reference != nullptr || step.op == Op::Move || step.op == Op::Convert ||
+          step.op == Op::Publish)
+        continue;
       if (step.type.is_floating() && !may_reorder) return false;
-      const bool chooses = skeleton::is_comparison(step.op) || step.op == Op::Select || step.op == Op::Math;
+      const bool chooses =
+          skeleton::is_comparison(step.op) || step.op == Op::Select || step.op == Op::Math;
       kinds.insert(chooses ? Op::Select : step.op == Op::Subtract ? Op::Add : step.op);
     }
     body_.splits_sums = !kinds.empty();
@@ -213,7 +226,8 @@ class BodyCompiler {
           pairs.insert(std::minmax(store.reference->family, other.reference->family));
         } else if (same_family(store, other)) {
           const std::int64_t distance = lag(store, other).value_or(0);
-          if (distance != 0 && std::abs(distance) < lanes && (distance > 0) == (index < writer)) return {};
+          if (distance != 0 && std::abs(distance) < lanes && (distance > 0) == (index < writer))
+            return {};
         }
       }
     }
@@ -223,11 +237,15 @@ class BodyCompiler {
   void vectorize() {
     using Vectorizes = Compiler::Vectorizes;
     const skeleton::Loop& loop = site_.node->loop;
-    if (!site_.innermost || !loop.counted() || !loop.fixed_limit || loop.exits || site_.parts.size() > 1) return;
+    if (!site_.innermost || !loop.counted() || !loop.fixed_limit || loop.exits ||
+        site_.parts.size() > 1)
+      return;
     for (const Instruction& one : all_) {
       if (one.fate != Fate::Runs) continue;
-      if (!has_vector_form(*one.step) || (one.reference != nullptr && one.reference->is_volatile)) return;
-      if (one.reference != nullptr) body_.narrowest_bytes = std::min<int>(body_.narrowest_bytes, one.step->type.bytes);
+      if (!has_vector_form(*one.step) || (one.reference != nullptr && one.reference->is_volatile))
+        return;
+      if (one.reference != nullptr)
+        body_.narrowest_bytes = std::min<int>(body_.narrowest_bytes, one.step->type.bytes);
     }
     const bool reduces = only_reduces(compiler_.fast_math || loop.simd);
     body_.splits_sums &= reduces;
@@ -235,7 +253,8 @@ class BodyCompiler {
     if (lanes < 2 || !reduces) return;
     const auto tests = overlap_tests(lanes);
     bool allowed = loop.simd || loop.library;
-    if (compiler_.vectorizes == Vectorizes::WhenFaster) allowed |= tests && *tests <= kMostOverlapTests;
+    if (compiler_.vectorizes == Vectorizes::WhenFaster)
+      allowed |= tests && *tests <= kMostOverlapTests;
     if (compiler_.vectorizes == Vectorizes::WhenFree)
       allowed |= tests == 0U && loop.constant_trips && *loop.constant_trips % lanes == 0;
     if (allowed) body_.lanes = lanes;
@@ -252,7 +271,8 @@ class BodyCompiler {
 
 }  // namespace
 
-LoopBody compile_body(const Site& site, const skeleton::Skeleton& skeleton, const Compiler& compiler) {
+LoopBody compile_body(const Site& site, const skeleton::Skeleton& skeleton,
+                      const Compiler& compiler) {
   return BodyCompiler(site, skeleton, compiler).run();
 }
 

@@ -32,6 +32,7 @@ struct LoopBody {
   bool splits_sums = false;               ///< Unrolling gives its reductions several accumulators.
 };
 
-LoopBody compile_body(const Site& site, const skeleton::Skeleton& skeleton, const Compiler& compiler);
+LoopBody compile_body(const Site& site, const skeleton::Skeleton& skeleton,
+                      const Compiler& compiler);
 
 }  // namespace loopcast::cost

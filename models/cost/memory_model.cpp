@@ -31,26 +31,32 @@ MemoryModel::MemoryModel(const Machine& machine)
   const double first_s = levels_ > 0 ? machine.caches.front().latency_s : 0;
   for (int level = 1; level < levels_; ++level) {
     const CacheLevel& cache = machine.caches[level];
-    sources_.push_back({FirstCache + level, std::max(cache.latency_s - first_s, 0.0), per_byte(cache.core_bytes_per_s),
+    sources_.push_back({FirstCache + level, std::max(cache.latency_s - first_s, 0.0),
+                        per_byte(cache.core_bytes_per_s),
                         static_cast<double>(machine.caches[level - 1].line_bytes)});
   }
   sources_.push_back({MemoryLatency, std::max(machine.memory.latency_s - first_s, 0.0),
-                      per_byte(machine.memory.core_bytes_per_s), static_cast<double>(largest_line(machine))});
+                      per_byte(machine.memory.core_bytes_per_s),
+                      static_cast<double>(largest_line(machine))});
 }
 
 void MemoryModel::add(Pattern pattern, const std::uint64_t* counters) {
   const auto count = [&](int field) { return static_cast<double>(counters[field]); };
-  const auto fetched = [&](int level) { return count(field_of(level, Misses)) - count(field_of(level, Posted)); };
+  const auto fetched = [&](int level) {
+    return count(field_of(level, Misses)) - count(field_of(level, Posted));
+  };
   const auto written = [&](int level) {
     return count(field_of(level, WriteBacks)) * machine_.caches[level].line_bytes +
            count(field_of(level, Throughs)) * kWordBytes;
   };
   const int kind = static_cast<int>(pattern);
   idle_ = false;
-  // A level's rates cover the whole way to the core, so each line is charged only where it is found.
+  // A level's rates cover the whole way to the core, so each line is charged only where it is
+  // found.
   for (int level = 1; level < levels_; ++level) {
     Source& source = sources_[level - 1];
-    const double parts = pattern == Pattern::Sequential ? machine_.caches[level].line_bytes / source.line_bytes : 1;
+    const double parts =
+        pattern == Pattern::Sequential ? machine_.caches[level].line_bytes / source.line_bytes : 1;
     source.served[kind] += std::max(fetched(level - 1) - fetched(level) * parts, 0.0);
     source.written_bytes += std::max(written(level - 1) - written(level), 0.0);
   }
@@ -59,7 +65,8 @@ void MemoryModel::add(Pattern pattern, const std::uint64_t* counters) {
   memory.written_bytes += count(MemoryWrites) * memory.line_bytes + count(MemoryWords) * kWordBytes;
 
   const Interconnect& links = machine_.memory.interconnect;
-  remote_s_[kind] += count(RemoteReads) * links.remote_latency_s + count(Hops) * links.hop_latency_s;
+  remote_s_[kind] +=
+      count(RemoteReads) * links.remote_latency_s + count(Hops) * links.hop_latency_s;
   tlb_misses_[kind] += count(TlbMisses);
   const Coherence& coherence = machine_.coherence;
   const double contended = count(FalseSharing);
@@ -67,7 +74,8 @@ void MemoryModel::add(Pattern pattern, const std::uint64_t* counters) {
   // A write that takes a dirty line asks for it and for ownership at once.
   contended_s_ += stolen * coherence.transfer_s + (contended - stolen) * coherence.invalidate_s;
   (pattern == Pattern::Chained ? contended_s_ : shared_s_) +=
-      (count(Transfers) - stolen) * coherence.transfer_s + (count(Invalidations) - contended) * coherence.invalidate_s;
+      (count(Transfers) - stolen) * coherence.transfer_s +
+      (count(Invalidations) - contended) * coherence.invalidate_s;
 }
 
 void MemoryModel::charge(const Source& source, double overlap) {
@@ -76,9 +84,11 @@ void MemoryModel::charge(const Source& source, double overlap) {
   const int by_rate = is_memory ? MemoryBandwidth : source.cause;
   const double line_s = source.line_bytes * source.byte_s;
   const auto wait = [&](double lines, double latency_s) {
-    overlapping_[latency_s > line_s ? source.cause : by_rate] += lines * std::max(latency_s, line_s);
+    overlapping_[latency_s > line_s ? source.cause : by_rate] +=
+        lines * std::max(latency_s, line_s);
   };
-  wait(source.served[kSequential], core.prefetch_streams > 0 ? 0 : source.latency_s / core.outstanding_misses);
+  wait(source.served[kSequential],
+       core.prefetch_streams > 0 ? 0 : source.latency_s / core.outstanding_misses);
   wait(source.served[kScattered], source.latency_s / overlap);
   blocking_[source.cause] += source.served[kChained] * source.latency_s;
   overlapping_[by_rate] += source.written_bytes * source.byte_s * machine_.memory.core_write_cost;
@@ -90,7 +100,8 @@ void MemoryModel::charge_remote(double overlap) {
   const Core& core = machine_.core;
   double in_flight = memory.latency_s / std::max(memory.line_bytes * memory.byte_s, 1e-15);
   if (core.prefetch_streams == 0) in_flight = std::min(in_flight, core.outstanding_misses);
-  overlapping_[RemoteMemory] += remote_s_[kSequential] / std::max(in_flight, 1.0) + remote_s_[kScattered] / overlap;
+  overlapping_[RemoteMemory] +=
+      remote_s_[kSequential] / std::max(in_flight, 1.0) + remote_s_[kScattered] / overlap;
   blocking_[RemoteMemory] += remote_s_[kChained];
 }
 
@@ -105,7 +116,8 @@ double MemoryModel::settle(const CoreTime& core, double* by_cause) {
   for (Source& source : sources_) {
     // Scattered misses overlap only as far as the window holds several of them.
     const double misses = source.served[kScattered];
-    const double in_window = misses > 0 ? shape.window * misses / std::max(core.instructions, 1.0) : 1;
+    const double in_window =
+        misses > 0 ? shape.window * misses / std::max(core.instructions, 1.0) : 1;
     const double overlap = std::clamp(in_window, 1.0, std::max(shape.outstanding_misses, 1.0));
     charge(source, overlap);
     if (&source == &sources_.back()) charge_remote(overlap);
@@ -127,7 +139,8 @@ double MemoryModel::settle(const CoreTime& core, double* by_cause) {
   by_cause[core.bound] += both - waited;
   double total = both + core.start_s + core.branch_s;
   for (std::size_t cause = 0; cause < blocking_.size(); ++cause) {
-    by_cause[cause] += blocking_[cause] + (waiting > 0 ? overlapping_[cause] * (waited / waiting) : 0);
+    by_cause[cause] +=
+        blocking_[cause] + (waiting > 0 ? overlapping_[cause] * (waited / waiting) : 0);
     total += blocking_[cause];
     blocking_[cause] = overlapping_[cause] = 0;
   }

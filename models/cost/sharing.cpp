@@ -24,9 +24,11 @@ std::map<int, Load> loads_of(std::span<const Lane> lanes) {
   for (const Lane& lane : lanes) {
     rates.clear();
     for (const Flow& flow : lane.flows) {
-      for (const Demand& demand : flow.demands) rates[demand.resource] = std::max(rates[demand.resource], demand.busy_s / flow.alone_s);
+      for (const Demand& demand : flow.demands)
+        rates[demand.resource] = std::max(rates[demand.resource], demand.busy_s / flow.alone_s);
     }
-    for (const auto& [resource, rate] : rates) loads[resource] = {loads[resource].rate + rate, loads[resource].lanes + 1};
+    for (const auto& [resource, rate] : rates)
+      loads[resource] = {loads[resource].rate + rate, loads[resource].lanes + 1};
   }
   return loads;
 }
@@ -55,12 +57,15 @@ void Resources::add_demands(Flow& flow, int core, bool crowded, std::span<const 
     const double written = domain_bytes[2 * static_cast<std::size_t>(home) + 1];
     ask(home, read + written * memory.domain_write_cost, memory.domain_bytes_per_s);
     if (home == own || read + written == 0) continue;
-    for (const int link : homes_.topology().route(home, own).links) ask(first_link_ + link, read, memory.interconnect.link_bytes_per_s);
-    for (const int link : homes_.topology().route(own, home).links) ask(first_link_ + link, written, memory.interconnect.link_bytes_per_s);
+    for (const int link : homes_.topology().route(home, own).links)
+      ask(first_link_ + link, read, memory.interconnect.link_bytes_per_s);
+    for (const int link : homes_.topology().route(own, home).links)
+      ask(first_link_ + link, written, memory.interconnect.link_bytes_per_s);
   }
   for (int level = 0; level < std::ssize(machine_.caches); ++level) {
     const CacheLevel& cache = machine_.caches[level];
-    ask(first_cache_ + level * machine_.cores + core / cache.shared_by, level_bytes[level], cache.total_bytes_per_s);
+    ask(first_cache_ + level * machine_.cores + core / cache.shared_by, level_bytes[level],
+        cache.total_bytes_per_s);
   }
   if (crowded) ask(first_core_ + core, flow.alone_s, 1);
 }
@@ -68,7 +73,8 @@ void Resources::add_demands(Flow& flow, int core, bool crowded, std::span<const 
 double Resources::delivered(int resource, double demand) const {
   if (resource >= first_core_ || demand <= 0) return std::min(demand, 1.0);
   const double knee = resource < first_link_ ? machine_.memory.knee : kSharpKnee;
-  return std::min(demand, 1.0) * std::pow(1 + std::pow(std::min(demand, 1 / demand), knee), -1 / knee);
+  return std::min(demand, 1.0) *
+         std::pow(1 + std::pow(std::min(demand, 1 / demand), knee), -1 / knee);
 }
 
 int Resources::cause(int resource) const {
@@ -79,12 +85,14 @@ int Resources::cause(int resource) const {
 
 bool Resources::keep_contended(std::span<Lane> lanes) const {
   auto loads = loads_of(lanes);
-  std::erase_if(loads, [&](const auto& entry) {
+  std::erase_if(loads, [&](const std::pair<const int, Load>& entry) {
     const auto& [resource, load] = entry;
     return load.lanes < 2 || delivered(resource, load.rate) > (1 - kLeastLoss) * load.rate;
   });
   for (Lane& lane : lanes) {
-    for (Flow& flow : lane.flows) std::erase_if(flow.demands, [&](const Demand& demand) { return !loads.contains(demand.resource); });
+    for (Flow& flow : lane.flows)
+      std::erase_if(flow.demands,
+                    [&](const Demand& demand) { return !loads.contains(demand.resource); });
   }
   return !loads.empty();
 }

@@ -37,10 +37,13 @@ class Player {
     timer_ = zone->create_host("timer", 1)->set_core_count(kTimerCores)->seal();
     for (int index = 0; index < kMostResources; ++index) {
       const auto capacity = [this, index](double full, int users) {
-        return users < 2 ? full : full * resources_->delivered(hosts_[index].resource, hosts_[index].demand);
+        return users < 2
+                   ? full
+                   : full * resources_->delivered(hosts_[index].resource, hosts_[index].demand);
       };
       s4u::Host* const host = zone->create_host(std::to_string(index), 1);
-      hosts_[index].host = host->set_sharing_policy(s4u::Host::SharingPolicy::NONLINEAR, capacity)->seal();
+      hosts_[index].host =
+          host->set_sharing_policy(s4u::Host::SharingPolicy::NONLINEAR, capacity)->seal();
     }
     zone->seal();
     s4u::Activity::on_completion_cb([this](const s4u::Activity& activity) { end(activity); });
@@ -142,7 +145,8 @@ class Player {
     if (done.host != nullptr) {
       done.host->demand -= done.rate;
       cost::Flow& flow = lanes_[done.lane].flows[cursor.flow];
-      flow.delay_s = std::max((s4u::Engine::get_clock() - cursor.started) * scale_s_ - flow.alone_s, 0.0);
+      flow.delay_s =
+          std::max((s4u::Engine::get_clock() - cursor.started) * scale_s_ - flow.alone_s, 0.0);
       flow.bottleneck = done.host->resource;
     }
     if (--cursor.running == 0) start_next(done.lane);

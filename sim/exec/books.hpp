@@ -25,7 +25,9 @@ class Rows {
   const Number* operator[](std::size_t row) const { return &cells_[row * width_]; }
   std::size_t size() const { return cells_.size() / width_; }
   void grow(std::size_t rows) { cells_.resize(std::max(cells_.size(), rows * width_)); }
-  void extrapolate(const Rows& before, std::int64_t times) { exec::extrapolate<Number>(cells_, before.cells_, times); }
+  void extrapolate(const Rows& before, std::int64_t times) {
+    exec::extrapolate<Number>(cells_, before.cells_, times);
+  }
 
  private:
   std::size_t width_ = 1;
@@ -48,9 +50,11 @@ struct Books {
 
   void extrapolate(const Books& before, std::int64_t times) {
     clock_s += (clock_s - before.clock_s) * static_cast<double>(times);
-    for (const auto table : {&Books::sites, &Books::threads, &Books::scopes, &Books::thread_accesses})
+    for (const auto table :
+         {&Books::sites, &Books::threads, &Books::scopes, &Books::thread_accesses})
       (this->*table).extrapolate(before.*table, times);
-    for (const auto table : {&Books::counters, &Books::slots, &Books::thread_slots, &Books::shared_executions})
+    for (const auto table :
+         {&Books::counters, &Books::slots, &Books::thread_slots, &Books::shared_executions})
       (this->*table).extrapolate(before.*table, times);
   }
 };

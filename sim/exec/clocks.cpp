@@ -7,8 +7,13 @@
 
 namespace loopcast::exec {
 
-Clocks::Clocks(const Machine& machine, const cost::Homes& homes, State& state, Books& books, bool use_engine)
-    : machine_(machine), resources_(machine, homes), state_(state), books_(books), use_engine_(use_engine) {}
+Clocks::Clocks(const Machine& machine, const cost::Homes& homes, State& state, Books& books,
+               bool use_engine)
+    : machine_(machine),
+      resources_(machine, homes),
+      state_(state),
+      books_(books),
+      use_engine_(use_engine) {}
 
 Clocks::Piece& Clocks::piece(int thread) {
   Track& track = tracks_[thread];
@@ -23,7 +28,9 @@ Clocks::Piece& Clocks::piece(int thread) {
 void Clocks::advance(int thread, double seconds, ThreadState state) {
   tracks_[thread].now_s += seconds;
   double* const row = books_.threads[thread];
-  row[state == ThreadState::Running ? Books::Running : state == ThreadState::ForkJoin ? Books::Forking : Books::Synchronizing] += seconds;
+  row[state == ThreadState::Running    ? Books::Running
+      : state == ThreadState::ForkJoin ? Books::Forking
+                                       : Books::Synchronizing] += seconds;
   if (routine < 0) return;
   if (state == ThreadState::Running) row[Books::FirstScope + routine] += seconds;
   if (thread == 0) *books_.scopes[routine] += seconds;
@@ -33,14 +40,16 @@ void Clocks::add_item(int thread, Item item) {
   Track& track = tracks_[thread];
   item.piece = std::max<std::size_t>(track.pieces.size(), 1) - 1;
   Item* const last = track.items.empty() ? nullptr : &track.items.back();
-  if (last == nullptr || last->scope >= 0 || item.scope >= 0 || last->state != item.state || last->piece != item.piece) {
+  if (last == nullptr || last->scope >= 0 || item.scope >= 0 || last->state != item.state ||
+      last->piece != item.piece) {
     track.items.push_back(std::move(item));
     ++waiting_items_;
     return;
   }
   last->seconds += item.seconds;
   last->misses.resize(std::max(last->misses.size(), item.misses.size()));
-  for (std::size_t level = 0; level < item.misses.size(); ++level) last->misses[level] += item.misses[level];
+  for (std::size_t level = 0; level < item.misses.size(); ++level)
+    last->misses[level] += item.misses[level];
 }
 
 void Clocks::run(Thread& thread, const Segment& segment) {
@@ -53,11 +62,14 @@ void Clocks::run(Thread& thread, const Segment& segment) {
     open.seconds += segment.seconds;
     open.running_s += segment.seconds;
     for (int level = 1; level < levels; ++level)
-      open.level_bytes[level] += count(cost::field_of(level - 1, cost::Misses)) * machine_.caches[level - 1].line_bytes;
-    for (std::size_t at = 0; at < open.domain_bytes.size(); ++at) open.domain_bytes[at] += static_cast<double>(thread.domain_bytes[at]);
+      open.level_bytes[level] +=
+          count(cost::field_of(level - 1, cost::Misses)) * machine_.caches[level - 1].line_bytes;
+    for (std::size_t at = 0; at < open.domain_bytes.size(); ++at)
+      open.domain_bytes[at] += static_cast<double>(thread.domain_bytes[at]);
     if (open.domain_bytes.size() == 2) {  // With one domain, the memory counts nothing by domain.
       open.domain_bytes[0] += count(cost::MemoryReads) * cost::largest_line(machine_);
-      open.domain_bytes[1] += count(cost::MemoryWrites) * cost::largest_line(machine_) + count(cost::MemoryWords) * cost::kWordBytes;
+      open.domain_bytes[1] += count(cost::MemoryWrites) * cost::largest_line(machine_) +
+                              count(cost::MemoryWords) * cost::kWordBytes;
     }
     for (const Segment::Share& share : segment.shares) {
       auto known = std::ranges::find(open.shares, share.site, &Segment::Share::site);
@@ -69,7 +81,8 @@ void Clocks::run(Thread& thread, const Segment& segment) {
   std::ranges::fill(thread.domain_bytes, 0);
   if (timeline == nullptr) return;
   Item item{.seconds = segment.seconds, .state = ThreadState::Running};
-  for (int level = 0; level < levels; ++level) item.misses.push_back(segment.counts[cost::field_of(level, cost::Misses)]);
+  for (int level = 0; level < levels; ++level)
+    item.misses.push_back(segment.counts[cost::field_of(level, cost::Misses)]);
   add_item(thread.number, std::move(item));
 }
 
@@ -119,7 +132,8 @@ std::vector<cost::Lane> Clocks::compete() {
     for (const Piece& done : tracks_[thread].pieces) {
       cost::Flow& flow = lanes[thread].flows.emplace_back(cost::Flow{.alone_s = done.seconds});
       if (done.running_s > 0)
-        resources_.add_demands(flow, state_.threads[thread].core, state_.team > machine_.cores, done.level_bytes, done.domain_bytes);
+        resources_.add_demands(flow, state_.threads[thread].core, state_.team > machine_.cores,
+                               done.level_bytes, done.domain_bytes);
     }
   }
   if (!resources_.keep_contended(lanes)) return {};
@@ -130,15 +144,18 @@ std::vector<cost::Lane> Clocks::compete() {
 void Clocks::report(int thread, const cost::Lane* lane) {
   Track& track = tracks_[thread];
   const auto length = [&](const Item& item) {
-    if (lane == nullptr || item.state != ThreadState::Running || item.misses.empty() != machine_.caches.empty() ||
-        track.pieces.empty() || track.pieces[item.piece].running_s == 0)
+    if (lane == nullptr || item.state != ThreadState::Running ||
+        item.misses.empty() != machine_.caches.empty() || track.pieces.empty() ||
+        track.pieces[item.piece].running_s == 0)
       return item.seconds;
-    return item.seconds * (1 + lane->flows[item.piece].delay_s / track.pieces[item.piece].running_s);
+    return item.seconds *
+           (1 + lane->flows[item.piece].delay_s / track.pieces[item.piece].running_s);
   };
   double time_s = books_.clock_s + track.reported_s;
   for (const Item& item : track.items) {
     if (item.scope >= 0) {
-      item.enters ? timeline->enter(thread, time_s, item.scope) : timeline->leave(thread, time_s, item.scope);
+      item.enters ? timeline->enter(thread, time_s, item.scope)
+                  : timeline->leave(thread, time_s, item.scope);
       continue;
     }
     const double begin_s = std::exchange(time_s, time_s + length(item));
@@ -148,7 +165,8 @@ void Clocks::report(int thread, const cost::Lane* lane) {
 }
 
 void Clocks::settle() {
-  const bool any_work = std::any_of(tracks_.begin(), tracks_.begin() + state_.team, [](const Track& track) { return !track.pieces.empty(); });
+  const bool any_work = std::any_of(tracks_.begin(), tracks_.begin() + state_.team,
+                                    [](const Track& track) { return !track.pieces.empty(); });
   const std::vector<cost::Lane> lanes = any_work ? compete() : std::vector<cost::Lane>();
   for (int thread = 0; thread < state_.team; ++thread) {
     Track& track = tracks_[thread];
@@ -166,7 +184,8 @@ void Clocks::settle() {
 
 void Clocks::restart() {
   books_.clock_s += tracks_.front().now_s;
-  for (int thread = 0; thread < state_.team; ++thread) tracks_[thread].now_s = tracks_[thread].settled_s = tracks_[thread].reported_s = 0;
+  for (int thread = 0; thread < state_.team; ++thread)
+    tracks_[thread].now_s = tracks_[thread].settled_s = tracks_[thread].reported_s = 0;
   if (timeline != nullptr) timeline->advance(books_.clock_s);
 }
 

@@ -15,7 +15,8 @@ namespace loopcast::exec {
 
 class Clocks {
  public:
-  Clocks(const Machine& machine, const cost::Homes& homes, State& state, Books& books, bool use_engine);
+  Clocks(const Machine& machine, const cost::Homes& homes, State& state, Books& books,
+         bool use_engine);
 
   Timeline* timeline = nullptr;
   int routine = -1;  ///< The scope of the innermost one.

@@ -95,7 +95,8 @@ class Compiler {
 
   void signal(const Node& node, int repeated_loop) {
     const int index = static_cast<int>(code_.signals.size());
-    SignalCode made{.node = &node, .site = out_.site, .a = out_.number(node.a), .b = out_.number(node.b)};
+    SignalCode made{
+        .node = &node, .site = out_.site, .a = out_.number(node.a), .b = out_.number(node.b)};
     for (const Register argument : node.arguments) made.registers.push_back(out_.number(argument));
     if (node.signal == Signal::Barrier) made.repeated_loop = repeated_loop;
     const bool before_loop = node.signal == Signal::Fork || node.signal == Signal::Share;
@@ -108,7 +109,8 @@ class Compiler {
     code_.signals.push_back(std::move(made));
     out_.emit({.op = Opcode::Signal, .target = index});
     const int loops = static_cast<int>(code_.loops.size());
-    if (node.signal == Signal::Fork) regions_.push_back({index, {out_.here()}, {loops}, {index + 1}});
+    if (node.signal == Signal::Fork)
+      regions_.push_back({index, {out_.here()}, {loops}, {index + 1}});
     if (node.signal != Signal::Join) return;
     regions_.back().instructions.end = out_.here();
     regions_.back().loops.end = loops;
@@ -135,11 +137,15 @@ class Compiler {
     out_.emit({.op = Opcode::WalkFirst, .target = index});
     for (const Step& step : steps) {
       out_.compute(step);
-      const bool may_wrap = step.op == Op::Convert || step.type.kind == skeleton::Scalar::Kind::Unsigned;
-      if (step.needed && step.motion != Motion::Invariant && (step.op == Op::Move || may_wrap || !skeleton::is_pure(step.op)))
+      const bool may_wrap =
+          step.op == Op::Convert || step.type.kind == skeleton::Scalar::Kind::Unsigned;
+      if (step.needed && step.motion != Motion::Invariant &&
+          (step.op == Op::Move || may_wrap || !skeleton::is_pure(step.op)))
         loop.known_strides = false;
       if (!out_.is_cached(step)) continue;
-      out_.emit({.op = Opcode::Probe, .a = out_.number(step.a), .target = static_cast<int>(loop.references.size())});
+      out_.emit({.op = Opcode::Probe,
+                 .a = out_.number(step.a),
+                 .target = static_cast<int>(loop.references.size())});
       const auto& stride = skeleton_.references[step.detail].stride;
       loop.references.push_back(out_.reference(step));
       loop.references.back().stride = stride.value_or(0);
@@ -152,7 +158,8 @@ class Compiler {
       int probe = static_cast<int>(loop.references.size());
       for (const Step& step : steps) {
         if (step.motion != Motion::Invariant || step.op == Op::Move) out_.compute(step);
-        if (out_.is_cached(step)) out_.emit({.op = Opcode::Probe, .a = out_.number(step.a), .target = probe++});
+        if (out_.is_cached(step))
+          out_.emit({.op = Opcode::Probe, .a = out_.number(step.a), .target = probe++});
       }
     }
     out_.emit({.op = Opcode::WalkEnd, .target = index});
@@ -162,8 +169,10 @@ class Compiler {
     for (const Register one : source.repetition ? source.repetition->derived : source.carried)
       loop.state.push_back(out_.number(one));
     if (!source.repetition) return;
-    loop.state.insert(loop.state.end(), out_.line_registers.begin() + static_cast<std::ptrdiff_t>(first_line_register),
-                      out_.line_registers.end());
+    loop.state.insert(
+        loop.state.end(),
+        out_.line_registers.begin() + static_cast<std::ptrdiff_t>(first_line_register),
+        out_.line_registers.end());
     loop.movers = source.repetition->movers;
     for (auto& mover : loop.movers) {
       for (auto& term : mover.bytes_per_count.terms) {
@@ -185,22 +194,30 @@ class Compiler {
     loop.limit = out_.number(source.limit);
     loop.step = out_.number(source.step);
     loop.condition = out_.number(source.condition);
-    for (int* own : {&loop.trips, &loop.left, &loop.entered, &loop.check}) *own = out_.new_register();
-    for (const Register induction : source.inductions) loop.inductions.push_back(out_.number(induction));
+    for (int* own : {&loop.trips, &loop.left, &loop.entered, &loop.check})
+      *own = out_.new_register();
+    for (const Register induction : source.inductions)
+      loop.inductions.push_back(out_.number(induction));
     loop.fixed = source.counted() && source.fixed_limit;
     loop.signals = any_node(node, is_signal);
-    const bool repeats = source.repetition && !source.walk && (!loop.signals || source.repetition->movers.empty());
+    const bool repeats =
+        source.repetition && !source.walk && (!loop.signals || source.repetition->movers.empty());
 
     out_.emit({.op = Opcode::Enter, .target = index});
     if (loop.has_site) open_site(node, loop, index);
     if (source.walk) walk(node, loop, index);
     loop.head = out_.here();
     if (!loop.fixed) out_.emit({.op = Opcode::Test, .target = index});
-    if (repeats) out_.emit({.op = Opcode::Repeat, .a = loop.left, .b = loop.check, .target = index});
+    if (repeats)
+      out_.emit({.op = Opcode::Repeat, .a = loop.left, .b = loop.check, .target = index});
     loop.iterations = open_part();
     nodes(node.body, repeats ? index : -1);
     out_.emit({.op = loop.fixed ? Opcode::Next : Opcode::Again,
-               .result = loop.counter, .a = loop.left, .b = loop.step, .c = loop.head, .target = index});
+               .result = loop.counter,
+               .a = loop.left,
+               .b = loop.step,
+               .c = loop.head,
+               .target = index});
     loop.end = out_.here();
     loop.counters.end = code_.counters;
     loop.slots.end = static_cast<int>(code_.slots.size());
@@ -213,9 +230,15 @@ class Compiler {
   void nodes(const std::vector<Node>& list, int repeated_loop) {
     for (const Node& node : list) {
       switch (node.kind) {
-        case Node::Kind::Block: block(node); break;
-        case Node::Kind::If: branch(node); break;
-        case Node::Kind::Loop: loop(node); break;
+        case Node::Kind::Block:
+          block(node);
+          break;
+        case Node::Kind::If:
+          branch(node);
+          break;
+        case Node::Kind::Loop:
+          loop(node);
+          break;
         case Node::Kind::Jump:
           jumps_.emplace(node.detail, out_.here());
           out_.emit({.op = Opcode::Jump});
@@ -235,7 +258,8 @@ class Compiler {
   /// A worker needs what its region reads and something else writes, and all that is published.
   void find_shared_registers() {
     std::vector<int> writes(code_.registers.size());
-    const auto visit = [&](Range instructions, Range loops, Range signals, auto&& read, auto&& write) {
+    const auto visit = [&](Range instructions, Range loops, Range signals, auto&& read,
+                           auto&& write) {
       for (int at = instructions.begin; at < instructions.end; ++at) {
         const Instruction& one = code_.instructions[at];
         if (one.op == Opcode::Next || one.op == Opcode::Again) continue;
@@ -245,25 +269,32 @@ class Compiler {
       }
       for (int at = loops.begin; at < loops.end; ++at) {
         const LoopCode& loop = code_.loops[at];
-        for (const int operand : {loop.counter, loop.limit, loop.step, loop.condition}) read(operand);
+        for (const int operand : {loop.counter, loop.limit, loop.step, loop.condition})
+          read(operand);
       }
       for (int at = signals.begin; at < signals.end; ++at) {
         const SignalCode& signal = code_.signals[at];
-        for (const int operand : {signal.a, signal.b}) signal.node->answers() ? write(operand) : read(operand);
+        for (const int operand : {signal.a, signal.b})
+          signal.node->answers() ? write(operand) : read(operand);
         if (signal.node->signal == Signal::Host) std::ranges::for_each(signal.registers, read);
       }
     };
-    visit({0, out_.here()}, {0, static_cast<int>(code_.loops.size())}, {0, static_cast<int>(code_.signals.size())},
-          [](int) {}, [&](int target) { writes[std::max(target, 0)] += 1; });
+    visit(
+        {0, out_.here()}, {0, static_cast<int>(code_.loops.size())},
+        {0, static_cast<int>(code_.signals.size())}, [](int) {},
+        [&](int target) { writes[std::max(target, 0)] += 1; });
     std::set<int> own{0};
     for (const Register kept : skeleton_.thread_privates) own.insert(out_.number(kept));
     for (const Region& region : regions_) {
       std::set<int> reads;
       std::map<int, int> inside;
-      visit(region.instructions, region.loops, region.signals, [&](int source) { reads.insert(std::max(source, 0)); },
-            [&](int target) { ++inside[target]; });
+      visit(
+          region.instructions, region.loops, region.signals,
+          [&](int source) { reads.insert(std::max(source, 0)); },
+          [&](int target) { ++inside[target]; });
       for (const int source : reads) {
-        if (!own.contains(source) && writes[source] > inside[source]) code_.signals[region.signal].registers.push_back(source);
+        if (!own.contains(source) && writes[source] > inside[source])
+          code_.signals[region.signal].registers.push_back(source);
       }
     }
   }
@@ -271,8 +302,8 @@ class Compiler {
   const skeleton::Skeleton& skeleton_;
   Code code_;
   StepCompiler out_;
-  int part_ = -1;  ///< Of the present site; -1 if the next step needs a new one.
-  int count_ = 0;  ///< Its Count instruction.
+  int part_ = -1;                    ///< Of the present site; -1 if the next step needs a new one.
+  int count_ = 0;                    ///< Its Count instruction.
   std::multimap<int, int> jumps_;    ///< By label.
   std::map<int, int> shared_sites_;  ///< By the id of a worksharing loop.
   std::vector<int> unplaced_;        ///< Signals that a loop still to come pays for.

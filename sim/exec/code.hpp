@@ -1,4 +1,5 @@
-// A skeleton compiled for the interpreter: the steps that are needed, and counters for all the rest.
+// A skeleton compiled for the interpreter: the steps that are needed, and counters for all the
+// rest.
 #pragma once
 
 #include <cstdint>
@@ -65,12 +66,13 @@ struct Instruction {
   const skeleton::Step* step = nullptr;
 };
 
-/// A reference of a loop that is walked: its addresses are found from the first and last iterations.
+/// A reference of a loop that is walked: its addresses are found from the first and last
+/// iterations.
 struct WalkReference {
   const skeleton::Step* step = nullptr;
   cost::Event tag = 0;
-  int last_line = -1;        ///< The register that `Follow` keeps, if it has one.
-  std::int64_t stride = 0;   ///< If the loop has `known_strides`.
+  int last_line = -1;       ///< The register that `Follow` keeps, if it has one.
+  std::int64_t stride = 0;  ///< If the loop has `known_strides`.
 };
 
 struct Range {
@@ -80,7 +82,7 @@ struct Range {
 struct LoopCode {
   const skeleton::Node* node = nullptr;
   int site = 0;
-  bool has_site = true;  ///< Otherwise `site` is the enclosing loop's.
+  bool has_site = true;             ///< Otherwise `site` is the enclosing loop's.
   int entries = 0, iterations = 0;  ///< Counters.
   int walk_start = -1, head = 0, end = 0;
 
@@ -97,7 +99,7 @@ struct LoopCode {
   std::int64_t work = 1;  ///< Of one walked iteration.
   std::vector<WalkReference> references;
 
-  bool signals = false;  ///< There is a signal inside it.
+  bool signals = false;                             ///< There is a signal inside it.
   std::vector<skeleton::Repetition::Mover> movers;  ///< With this code's registers.
   Range counters, slots;                            ///< Its own and those of all loops inside.
 };

@@ -30,7 +30,8 @@ std::int64_t Effects::random(RandomKind kind) {
 
 void Effects::flush(Thread& thread) {
   for (const int shared : thread.published) {
-    for (int other = 0; other < state_.team; ++other) state_.threads[other].registers[shared] = thread.registers[shared];
+    for (int other = 0; other < state_.team; ++other)
+      state_.threads[other].registers[shared] = thread.registers[shared];
   }
   thread.published.clear();
 }
@@ -42,12 +43,17 @@ void Effects::perform(const Instruction& instruction, Thread& thread) {
   switch (step.op) {
     case Op::Declare: {  // A local array comes back to the same place, as on a stack.
       std::int64_t& own = thread.declared[step.detail];
-      if (own == 0 || state_.objects.bytes_at(own) < static_cast<std::uint64_t>(a)) own = create(step, a);
+      if (own == 0 || state_.objects.bytes_at(own) < static_cast<std::uint64_t>(a))
+        own = create(step, a);
       result = own;
       break;
     }
-    case Op::Allocate: result = create(step, a); break;
-    case Op::Free: state_.objects.release(step, a); break;
+    case Op::Allocate:
+      result = create(step, a);
+      break;
+    case Op::Free:
+      state_.objects.release(step, a);
+      break;
     case Op::Random:
       result = random(static_cast<RandomKind>(step.detail));
       ++state_.events;
@@ -59,18 +65,29 @@ void Effects::perform(const Instruction& instruction, Thread& thread) {
         srand48_r(a, &rand48_);
       }
       break;
-    case Op::ThreadNumber: result = thread.number; break;
-    case Op::ThreadCount: result = state_.team; break;
-    case Op::MaxThreads: result = state_.max_threads; break;
+    case Op::ThreadNumber:
+      result = thread.number;
+      break;
+    case Op::ThreadCount:
+      result = state_.team;
+      break;
+    case Op::MaxThreads:
+      result = state_.max_threads;
+      break;
     case Op::SetThreadCount:
       if (a != state_.max_threads) ++state_.events;
-      state_.max_threads = static_cast<int>(std::clamp<std::int64_t>(a, 1, std::numeric_limits<int>::max()));
+      state_.max_threads =
+          static_cast<int>(std::clamp<std::int64_t>(a, 1, std::numeric_limits<int>::max()));
       break;
     case Op::Publish:
-      if (std::ranges::find(thread.published, instruction.a) == thread.published.end()) thread.published.push_back(instruction.a);
+      if (std::ranges::find(thread.published, instruction.a) == thread.published.end())
+        thread.published.push_back(instruction.a);
       break;
-    case Op::Flush: flush(thread); break;
-    default: break;
+    case Op::Flush:
+      flush(thread);
+      break;
+    default:
+      break;
   }
   thread.registers[instruction.result] = result;
 }

@@ -16,7 +16,8 @@ bool fits_int(std::int64_t value) { return value == static_cast<std::int32_t>(va
 
 }  // namespace
 
-Interpreter::Interpreter(State& state, Effects& effects, Repeats& repeats, std::function<void(const Thread&)> heartbeat)
+Interpreter::Interpreter(State& state, Effects& effects, Repeats& repeats,
+                         std::function<void(const Thread&)> heartbeat)
     : state_(state), effects_(effects), repeats_(repeats), heartbeat_(std::move(heartbeat)) {
   for (const LoopCode& loop : state.code.loops) {
     streams_.resize(std::max(streams_.size(), loop.references.size()));
@@ -25,7 +26,8 @@ Interpreter::Interpreter(State& state, Effects& effects, Repeats& repeats, std::
   probes_.resize(2 * streams_.size());
 }
 
-void Interpreter::fail(const ir::Position& position, const std::string& cause, const std::string& remedy) const {
+void Interpreter::fail(const ir::Position& position, const std::string& cause,
+                       const std::string& remedy) const {
   throw Error(state_.program.locate(position), cause, remedy);
 }
 
@@ -33,17 +35,21 @@ std::int64_t Interpreter::evaluate(const Instruction& instruction, const std::in
   using skeleton::Trouble;
   const skeleton::Step& step = *instruction.step;
   Trouble trouble = Trouble::None;
-  const std::int64_t value =
-      skeleton::evaluate(step, registers[instruction.a], registers[instruction.b], registers[instruction.c], trouble);
+  const std::int64_t value = skeleton::evaluate(
+      step, registers[instruction.a], registers[instruction.b], registers[instruction.c], trouble);
   if (trouble == Trouble::None) return value;
   if (trouble == Trouble::Overflow) {
-    fail(step.position, fmt::format("a {}-bit integer that steers the program overflows", 8 * step.type.bytes),
+    fail(step.position,
+         fmt::format("a {}-bit integer that steers the program overflows", 8 * step.type.bytes),
          "compute it in a wider type, such as long, or make the sizes smaller");
   }
-  if (trouble == Trouble::DivisionByZero) fail(step.position, "an integer is divided by zero", "check the divisor and the parameters");
-  if (trouble == Trouble::Endless) fail(step.position, "this loop never ends: its counter does not reach its limit", "check its step and its condition");
+  if (trouble == Trouble::DivisionByZero)
+    fail(step.position, "an integer is divided by zero", "check the divisor and the parameters");
+  if (trouble == Trouble::Endless)
+    fail(step.position, "this loop never ends: its counter does not reach its limit",
+         "check its step and its condition");
   if (step.motion == skeleton::Motion::Affine) wrapped_ = true;
-  if (step.motion == skeleton::Motion::Affine || step.op != skeleton::Op::Multiply) ++state_.events;
+  if (step.op == skeleton::Op::Remainder) ++state_.events;  // Below zero, t % 2 has another period.
   return value;
 }
 
@@ -52,17 +58,22 @@ void Interpreter::watch(const skeleton::Step& step, std::uint64_t address, std::
   Slack& slack = state_.slack;
   const std::int64_t slope = slack.slopes[step.detail];
   if (slope == 0) return;
-  const std::int64_t grain = std::int64_t{1} << std::min(std::countr_zero(static_cast<std::uint64_t>(stride)), state_.line_shift);
+  const std::int64_t grain = std::int64_t{1}
+                             << std::min(std::countr_zero(static_cast<std::uint64_t>(stride)),
+                                         state_.line_shift);
   const auto offset = static_cast<std::int64_t>(address & (grain - 1));
-  slack.iterations = std::min(slack.iterations, (slope > 0 ? grain - 1 - offset : offset) / std::abs(slope));
+  slack.iterations =
+      std::min(slack.iterations, (slope > 0 ? grain - 1 - offset : offset) / std::abs(slope));
 }
 
 inline void Interpreter::access(const Instruction& instruction, std::int64_t* registers) {
-  const std::uint64_t address = state_.objects.address(registers[instruction.a], instruction.target, instruction.step);
+  const std::uint64_t address =
+      state_.objects.address(registers[instruction.a], instruction.target, instruction.step);
   auto tag = static_cast<cost::Event>(instruction.immediate);
   if (instruction.op == Opcode::Follow) {
     const auto line = static_cast<std::int64_t>(address >> state_.line_shift);
-    tag += static_cast<cost::Event>(std::abs(line - registers[instruction.c]) > 2) << cost::kKindBits;
+    tag += static_cast<cost::Event>(std::abs(line - registers[instruction.c]) > 2)
+           << cost::kKindBits;
     registers[instruction.c] = line;
   }
   if (state_.slack.loop >= 0) watch(*instruction.step, address, 0);
@@ -82,7 +93,9 @@ Pause Interpreter::run(Thread& thread) {
   const LoopCode* const loops = state_.code.loops.data();
   std::int64_t* const r = thread.registers.data();
   std::uint64_t* const counters = thread.counters.data();
-  for (int site = state_.code.site_of[thread.next]; site >= 0; site = state_.code.sites[site].parent) thread.touch(site);
+  for (int site = state_.code.site_of[thread.next]; site >= 0;
+       site = state_.code.sites[site].parent)
+    thread.touch(site);
   ++state_.turn;
   state_.slack.loop = -1;
 
@@ -97,37 +110,80 @@ Pause Interpreter::run(Thread& thread) {
     std::int64_t value = 0;
     bool fine = true;
     switch (one.op) {
-      case Opcode::Move: r[one.result] = r[one.a]; continue;
-      case Opcode::Offset: __builtin_add_overflow(r[one.a], r[one.b], &r[one.result]); continue;
+      case Opcode::Move:
+        r[one.result] = r[one.a];
+        continue;
+      case Opcode::Offset:
+        __builtin_add_overflow(r[one.a], r[one.b], &r[one.result]);
+        continue;
       case Opcode::Index:
         __builtin_mul_overflow(r[one.b], one.immediate, &value);
         __builtin_add_overflow(r[one.a], value, &r[one.result]);
         continue;
-      case Opcode::AddInt: fine = fits_int(value = r[one.a] + r[one.b]); break;
-      case Opcode::AddLong: fine = !__builtin_add_overflow(r[one.a], r[one.b], &value); break;
-      case Opcode::SubtractInt: fine = fits_int(value = r[one.a] - r[one.b]); break;
-      case Opcode::SubtractLong: fine = !__builtin_sub_overflow(r[one.a], r[one.b], &value); break;
-      case Opcode::MultiplyInt: fine = fits_int(value = r[one.a] * r[one.b]); break;
-      case Opcode::MultiplyLong: fine = !__builtin_mul_overflow(r[one.a], r[one.b], &value); break;
-      case Opcode::Less: r[one.result] = r[one.a] < r[one.b] ? 1 : 0; continue;
-      case Opcode::LessEqual: r[one.result] = r[one.a] <= r[one.b] ? 1 : 0; continue;
-      case Opcode::Equal: r[one.result] = r[one.a] == r[one.b] ? 1 : 0; continue;
-      case Opcode::NotEqual: r[one.result] = r[one.a] != r[one.b] ? 1 : 0; continue;
-      case Opcode::Min: r[one.result] = std::min(r[one.a], r[one.b]); continue;
-      case Opcode::Max: r[one.result] = std::max(r[one.a], r[one.b]); continue;
-      case Opcode::BitAnd: r[one.result] = r[one.a] & r[one.b]; continue;
-      case Opcode::Select: r[one.result] = r[one.a] != 0 ? r[one.b] : r[one.c]; continue;
-      case Opcode::Evaluate: fine = false; break;
+      case Opcode::AddInt:
+        fine = fits_int(value = r[one.a] + r[one.b]);
+        break;
+      case Opcode::AddLong:
+        fine = !__builtin_add_overflow(r[one.a], r[one.b], &value);
+        break;
+      case Opcode::SubtractInt:
+        fine = fits_int(value = r[one.a] - r[one.b]);
+        break;
+      case Opcode::SubtractLong:
+        fine = !__builtin_sub_overflow(r[one.a], r[one.b], &value);
+        break;
+      case Opcode::MultiplyInt:
+        fine = fits_int(value = r[one.a] * r[one.b]);
+        break;
+      case Opcode::MultiplyLong:
+        fine = !__builtin_mul_overflow(r[one.a], r[one.b], &value);
+        break;
+      case Opcode::Less:
+        r[one.result] = r[one.a] < r[one.b] ? 1 : 0;
+        continue;
+      case Opcode::LessEqual:
+        r[one.result] = r[one.a] <= r[one.b] ? 1 : 0;
+        continue;
+      case Opcode::Equal:
+        r[one.result] = r[one.a] == r[one.b] ? 1 : 0;
+        continue;
+      case Opcode::NotEqual:
+        r[one.result] = r[one.a] != r[one.b] ? 1 : 0;
+        continue;
+      case Opcode::Min:
+        r[one.result] = std::min(r[one.a], r[one.b]);
+        continue;
+      case Opcode::Max:
+        r[one.result] = std::max(r[one.a], r[one.b]);
+        continue;
+      case Opcode::BitAnd:
+        r[one.result] = r[one.a] & r[one.b];
+        continue;
+      case Opcode::Select:
+        r[one.result] = r[one.a] != 0 ? r[one.b] : r[one.c];
+        continue;
+      case Opcode::Evaluate:
+        fine = false;
+        break;
       case Opcode::Chance:  // Evenly spread, and starting with the likelier outcome.
         r[one.c] += r[one.b];
-        r[one.result] = r[one.c] >= (2 * r[one.b] < skeleton::kCertain ? skeleton::kCertain : 1) ? 1 : 0;
+        r[one.result] =
+            r[one.c] >= (2 * r[one.b] < skeleton::kCertain ? skeleton::kCertain : 1) ? 1 : 0;
         r[one.c] -= r[one.result] * skeleton::kCertain;
         continue;
-      case Opcode::Effect: effects_.perform(one, thread); continue;
+      case Opcode::Effect:
+        effects_.perform(one, thread);
+        continue;
       case Opcode::Access:
-      case Opcode::Follow: access(one, r); continue;
-      case Opcode::Load: r[one.result] = state_.objects.load(*one.step, r[one.a]); continue;
-      case Opcode::Store: state_.objects.store(*one.step, r[one.a], r[one.b]); continue;
+      case Opcode::Follow:
+        access(one, r);
+        continue;
+      case Opcode::Load:
+        r[one.result] = state_.objects.load(*one.step, r[one.a]);
+        continue;
+      case Opcode::Store:
+        state_.objects.store(*one.step, r[one.a], r[one.b]);
+        continue;
       case Opcode::Count:
         ++counters[one.target];
         thread.work += one.immediate;
@@ -135,9 +191,15 @@ Pause Interpreter::run(Thread& thread) {
       case Opcode::Branch:
         if (r[one.a] == 0) next = code + one.target;
         continue;
-      case Opcode::Jump: next = code + one.target; continue;
-      case Opcode::Enter: next = code + enter(loops[one.target], thread, here()); continue;
-      case Opcode::Test: next = code + test(loops[one.target], thread, here()); continue;
+      case Opcode::Jump:
+        next = code + one.target;
+        continue;
+      case Opcode::Enter:
+        next = code + enter(loops[one.target], thread, here());
+        continue;
+      case Opcode::Test:
+        next = code + test(loops[one.target], thread, here());
+        continue;
       case Opcode::Next:
         r[one.result] += r[one.b];
         if (--r[one.a] == 0) continue;
@@ -150,18 +212,29 @@ Pause Interpreter::run(Thread& thread) {
         if (turn_ends(thread)) return pause(Pause::Kind::Turn, 0);
         continue;
       case Opcode::Repeat:
-        if (loops[one.target].signals && state_.team == 1) return pause(Pause::Kind::Iteration, one.target);
-        if (r[one.a] <= r[one.b] && !loops[one.target].signals) repeats_.skip_within_turn(one.target, thread);
+        if (loops[one.target].signals && state_.team == 1)
+          return pause(Pause::Kind::Iteration, one.target);
+        if (r[one.a] <= r[one.b] && !loops[one.target].signals)
+          repeats_.skip_within_turn(one.target, thread);
         continue;
-      case Opcode::WalkFirst: next = code + walk_first(loops[one.target], thread, here()); continue;
-      case Opcode::WalkLast: walk_last(loops[one.target], thread); continue;
-      case Opcode::Probe: probes_[one.target] = r[one.a]; continue;
+      case Opcode::WalkFirst:
+        next = code + walk_first(loops[one.target], thread, here());
+        continue;
+      case Opcode::WalkLast:
+        walk_last(loops[one.target], thread);
+        continue;
+      case Opcode::Probe:
+        probes_[one.target] = r[one.a];
+        continue;
       case Opcode::WalkEnd:
         next = code + walk_end(loops[one.target], thread);
-        if (here() == loops[one.target].walk_start && turn_ends(thread)) return pause(Pause::Kind::Turn, 0);
+        if (here() == loops[one.target].walk_start && turn_ends(thread))
+          return pause(Pause::Kind::Turn, 0);
         continue;
-      case Opcode::Signal: return pause(Pause::Kind::Signal, one.target);
-      default: __builtin_unreachable();
+      case Opcode::Signal:
+        return pause(Pause::Kind::Signal, one.target);
+      default:
+        __builtin_unreachable();
     }
     r[one.result] = fine ? value : evaluate(one, r);
   }

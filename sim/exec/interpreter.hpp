@@ -24,7 +24,8 @@ struct Pause {
 class Interpreter {
  public:
   /// `heartbeat` is called many times a second.
-  Interpreter(State& state, Effects& effects, Repeats& repeats, std::function<void(const Thread&)> heartbeat);
+  Interpreter(State& state, Effects& effects, Repeats& repeats,
+              std::function<void(const Thread&)> heartbeat);
 
   Pause run(Thread& thread);
 
@@ -42,7 +43,8 @@ class Interpreter {
   int walk_end(const LoopCode& loop, Thread& thread);
   void find_stream(const LoopCode& loop, std::size_t index, std::int64_t* registers);
   void check_progress(const LoopCode& loop, const Thread& thread);
-  [[noreturn]] void fail(const ir::Position& position, const std::string& cause, const std::string& remedy) const;
+  [[noreturn]] void fail(const ir::Position& position, const std::string& cause,
+                         const std::string& remedy) const;
 
   State& state_;
   Effects& effects_;

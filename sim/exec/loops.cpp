@@ -20,11 +20,16 @@ constexpr std::int64_t kEndless = std::numeric_limits<std::int64_t>::max();
 
 bool holds(std::int64_t counter, ir::Operator compare, std::int64_t limit) {
   switch (compare) {
-    case ir::Operator::Less: return counter < limit;
-    case ir::Operator::LessEqual: return counter <= limit;
-    case ir::Operator::Greater: return counter > limit;
-    case ir::Operator::GreaterEqual: return counter >= limit;
-    default: return counter != limit;
+    case ir::Operator::Less:
+      return counter < limit;
+    case ir::Operator::LessEqual:
+      return counter <= limit;
+    case ir::Operator::Greater:
+      return counter > limit;
+    case ir::Operator::GreaterEqual:
+      return counter >= limit;
+    default:
+      return counter != limit;
   }
 }
 
@@ -40,15 +45,20 @@ int Interpreter::enter(const LoopCode& loop, Thread& thread, int next) {
   if (!loop.fixed) return next;
   const skeleton::Loop& source = loop.node->loop;
   const std::int64_t first = r[loop.counter];
-  std::int64_t trips = source.compare == ir::Operator::Less && r[loop.step] == 1 && first >= 0
-                           ? std::max(r[loop.limit], first) - first
-                           : skeleton::trip_count(first, r[loop.limit], r[loop.step], source.compare);
+  std::int64_t trips =
+      source.compare == ir::Operator::Less && r[loop.step] == 1 && first >= 0
+          ? std::max(r[loop.limit], first) - first
+          : skeleton::trip_count(first, r[loop.limit], r[loop.step], source.compare);
   if (trips == 0) return loop.end;
   if (!source.exits) {
-    if (trips < 0) fail(loop.node->position, "this loop never ends: its counter does not reach its limit", "check its step and its condition");
+    if (trips < 0)
+      fail(loop.node->position, "this loop never ends: its counter does not reach its limit",
+           "check its step and its condition");
     const std::int64_t last = first + trips * r[loop.step];
     if (source.counter_type.bytes < 8 && skeleton::wrap(last, source.counter_type) != last) {
-      fail(loop.node->position, fmt::format("this loop's {}-bit counter overflows before it reaches {}", 8 * source.counter_type.bytes, last),
+      fail(loop.node->position,
+           fmt::format("this loop's {}-bit counter overflows before it reaches {}",
+                       8 * source.counter_type.bytes, last),
            "declare the counter with a wider type, such as long");
     }
   } else if (trips < 0) {
@@ -63,13 +73,15 @@ int Interpreter::enter(const LoopCode& loop, Thread& thread, int next) {
 /// Brent's method: the state is kept at each power of two, and compared at the iterations between.
 void Interpreter::check_progress(const LoopCode& loop, const Thread& thread) {
   const std::int64_t iteration = thread.registers[loop.trips];
-  std::vector<std::int64_t> now{static_cast<std::int64_t>(state_.version()), loop.counter < 0 ? 0 : thread.registers[loop.counter]};
+  std::vector<std::int64_t> now{static_cast<std::int64_t>(state_.version()),
+                                loop.counter < 0 ? 0 : thread.registers[loop.counter]};
   for (const int carried : loop.state) now.push_back(thread.registers[carried]);
   std::vector<std::int64_t>& seen = seen_[&loop];
   if (std::has_single_bit(static_cast<std::uint64_t>(iteration))) {
     seen = std::move(now);
   } else if (now == seen && state_.alone) {
-    fail(loop.node->position, "this loop never ends: nothing that its condition depends on changes any more",
+    fail(loop.node->position,
+         "this loop never ends: nothing that its condition depends on changes any more",
          "check its condition, and that its body moves towards it");
   }
 }
@@ -78,9 +90,12 @@ int Interpreter::test(const LoopCode& loop, Thread& thread, int next) {
   constexpr std::int64_t kCheckedEvery = 4096;
   std::int64_t* const r = thread.registers.data();
   const skeleton::Loop& source = loop.node->loop;
-  if (loop.condition >= 0 ? r[loop.condition] == 0 : !holds(r[loop.counter], source.compare, r[loop.limit])) return loop.end;
+  if (loop.condition >= 0 ? r[loop.condition] == 0
+                          : !holds(r[loop.counter], source.compare, r[loop.limit]))
+    return loop.end;
   if (loop.counter >= 0 && skeleton::wrap(r[loop.counter], source.counter_type) != r[loop.counter])
-    fail(loop.node->position, "this loop's counter overflows", "check its condition, or declare the counter with a wider type");
+    fail(loop.node->position, "this loop's counter overflows",
+         "check its condition, or declare the counter with a wider type");
   if (++r[loop.trips] % kCheckedEvery == 0 && loop.has_site) check_progress(loop, thread);
   return next;
 }
@@ -93,7 +108,8 @@ int Interpreter::walk_first(const LoopCode& loop, Thread& thread, int next) {
   if (static_cast<std::uint64_t>(walk_trips_ * loop.work) > room)
     walk_trips_ = std::max<std::int64_t>(static_cast<std::int64_t>(room) / loop.work, 1);
   wrapped_ = false;
-  for (std::size_t index = 0; index < loop.inductions.size(); ++index) starts_[index] = r[loop.inductions[index]];
+  for (std::size_t index = 0; index < loop.inductions.size(); ++index)
+    starts_[index] = r[loop.inductions[index]];
   starts_[loop.inductions.size()] = r[loop.counter];
   return next;
 }
@@ -107,7 +123,8 @@ void Interpreter::walk_last(const LoopCode& loop, Thread& thread) {
   r[loop.counter] += r[loop.step] * (walk_trips_ - 1);
 }
 
-inline void Interpreter::find_stream(const LoopCode& loop, std::size_t index, std::int64_t* registers) {
+inline void Interpreter::find_stream(const LoopCode& loop, std::size_t index,
+                                     std::int64_t* registers) {
   const WalkReference& reference = loop.references[index];
   const std::int64_t first = probes_[index];
   std::int64_t stride = reference.stride;
@@ -119,13 +136,15 @@ inline void Interpreter::find_stream(const LoopCode& loop, std::size_t index, st
   const int bytes = reference.step->type.bytes;
   cost::Stream& stream = streams_[index];
   stream = {state_.objects.address(first, bytes, reference.step), stride, reference.tag};
-  const std::uint64_t end = state_.objects.address(Objects::same_object(first, last) ? last : 0, bytes, reference.step);
+  const std::uint64_t end =
+      state_.objects.address(Objects::same_object(first, last) ? last : 0, bytes, reference.step);
   if (state_.slack.loop >= 0) watch(*reference.step, stream.address, stride);
   if (reference.last_line < 0) return;
   const auto first_line = static_cast<std::int64_t>(stream.address >> state_.line_shift);
   const auto last_line = static_cast<std::int64_t>(end >> state_.line_shift);
   const bool sequential = std::abs(stride) >> state_.line_shift <= 2 &&
-                          (std::abs(last_line - first_line) >= kLinesOfAStream || std::abs(first_line - registers[reference.last_line]) <= 2);
+                          (std::abs(last_line - first_line) >= kLinesOfAStream ||
+                           std::abs(first_line - registers[reference.last_line]) <= 2);
   if (!sequential) stream.tag += cost::Event{1} << cost::kKindBits;
   registers[reference.last_line] = last_line;
 }
@@ -135,7 +154,8 @@ int Interpreter::walk_end(const LoopCode& loop, Thread& thread) {
   const std::size_t inductions = loop.inductions.size();
   r[loop.counter] = starts_[inductions];
   if (wrapped_) {  // The steps are not even after all.
-    for (std::size_t index = 0; index < inductions; ++index) r[loop.inductions[index]] = starts_[index];
+    for (std::size_t index = 0; index < inductions; ++index)
+      r[loop.inductions[index]] = starts_[index];
     return loop.head;
   }
   for (std::size_t index = 0; index < loop.references.size(); ++index) find_stream(loop, index, r);

@@ -10,11 +10,13 @@ Meter::Meter(const Point& point, State& state, Books& books)
     : point_(point),
       state_(state),
       books_(books),
-      compiler_(cost::read_compiler_flags(point.settings.cflags.value_or(point.machine.core.compiler_flags), point.machine.core)),
+      compiler_(cost::read_compiler_flags(
+          point.settings.cflags.value_or(point.machine.core.compiler_flags), point.machine.core)),
       cores_(state.code.sites.size()),
       memory_(point.machine),
-      traffic_field_(point.machine.caches.empty() ? int{cost::MemoryReads}
-                                                  : cost::field_of(cost::private_levels(point.machine) - 1, cost::Misses)),
+      traffic_field_(point.machine.caches.empty()
+                         ? int{cost::MemoryReads}
+                         : cost::field_of(cost::private_levels(point.machine) - 1, cost::Misses)),
       accesses_(state.code.counters),
       by_cause_(cost::FirstCache + point.machine.caches.size()),
       noise_(point.settings.seed) {
@@ -23,7 +25,8 @@ Meter::Meter(const Point& point, State& state, Books& books)
     for (const cost::Part& part : site.parts) {
       for (const skeleton::Step* step : part.steps) {
         const bool accesses = step->op == skeleton::Op::Load || step->op == skeleton::Op::Store;
-        if (accesses && state.skeleton.references[step->detail].counted) accesses_[part.counter] += step->weight;
+        if (accesses && state.skeleton.references[step->detail].counted)
+          accesses_[part.counter] += step->weight;
       }
     }
   }
@@ -33,12 +36,16 @@ const cost::CoreModel& Meter::core(int site) {
   if (cores_[site]) return *cores_[site];
   const cost::Site& source = state_.code.sites[site];
   const auto& measured = point_.settings.measured_iteration_s;
-  const auto found = source.node != nullptr && source.innermost ? measured.find(source.node->loop.id) : measured.end();
-  return cores_[site].emplace(source, state_.skeleton, point_.machine, compiler_,
-                              found == measured.end() ? std::nullopt : std::optional(found->second));
+  const auto found = source.node != nullptr && source.innermost
+                         ? measured.find(source.node->loop.id)
+                         : measured.end();
+  return cores_[site].emplace(
+      source, state_.skeleton, point_.machine, compiler_,
+      found == measured.end() ? std::nullopt : std::optional(found->second));
 }
 
-/// Noise is log-normal with mean 1, drawn by Box and Muller's method so that it is the same anywhere.
+/// Noise is log-normal with mean 1, drawn by Box and Muller's method so that it is the same
+/// anywhere.
 double Meter::slowdown(const Thread& thread) {
   const Variation& variation = point_.machine.variation;
   const double steady = thread.core < variation.slow_cores ? variation.slowdown : 1;
@@ -47,7 +54,9 @@ double Meter::slowdown(const Thread& thread) {
   const auto uniform = [&] { return (static_cast<double>(noise_() >> 11) + 0.5) * 0x1p-53; };
   const double radius = std::sqrt(-2 * std::log(uniform()));
   const double variance = std::log1p(variation.noise * variation.noise);
-  return steady * std::exp(std::sqrt(variance) * radius * std::cos(2 * std::numbers::pi * uniform()) - variance / 2);
+  return steady *
+         std::exp(std::sqrt(variance) * radius * std::cos(2 * std::numbers::pi * uniform()) -
+                  variance / 2);
 }
 
 double Meter::take_slots(int site, Thread& thread) {
@@ -82,22 +91,26 @@ const Segment& Meter::read(Thread& thread) {
     bool ran = thread.counters[site.entries] != 0;
     for (const cost::Part& part : site.parts) ran |= thread.counters[part.counter] != 0;
     if (!ran && !memory_.has_misses()) continue;
-    const double seconds = factor * memory_.settle(core(index).time(thread.counters.data()), by_cause_.data());
+    const double seconds =
+        factor * memory_.settle(core(index).time(thread.counters.data()), by_cause_.data());
     double* const row = books_.sites[index];
-    for (std::size_t cause = 0; cause < by_cause_.size(); ++cause) row[Books::FirstCause + cause] += factor * std::exchange(by_cause_[cause], 0);
+    for (std::size_t cause = 0; cause < by_cause_.size(); ++cause)
+      row[Books::FirstCause + cause] += factor * std::exchange(by_cause_[cause], 0);
     row[Books::Useful] += seconds;
     row[Books::Elapsed] += seconds / state_.team;
     *books_.counters[site.entries] += std::exchange(thread.counters[site.entries], 0);
     for (const cost::Part& part : site.parts) {
       const std::uint64_t count = std::exchange(thread.counters[part.counter], 0);
       *books_.counters[part.counter] += count;
-      *books_.thread_accesses[thread.number] += static_cast<double>(count) * accesses_[part.counter];
+      *books_.thread_accesses[thread.number] +=
+          static_cast<double>(count) * accesses_[part.counter];
     }
     segment_.seconds += seconds;
     segment_.shares.push_back({index, seconds, traffic});
   }
   thread.touched.clear();
-  for (int field = 0; field < state_.slot_width; ++field) books_.thread_slots[thread.number][field] += segment_.counts[field];
+  for (int field = 0; field < state_.slot_width; ++field)
+    books_.thread_slots[thread.number][field] += segment_.counts[field];
   return segment_;
 }
 

@@ -30,7 +30,8 @@ class Meter {
  public:
   Meter(const Point& point, State& state, Books& books);
 
-  /// Moves the thread's counts, and their time, into the books. The result lasts until the next call.
+  /// Moves the thread's counts, and their time, into the books. The result lasts until the next
+  /// call.
   const Segment& read(Thread& thread);
   /// The source's accesses in one run of the part that has this counter.
   double accesses(int counter) const { return accesses_[counter]; }

@@ -24,12 +24,14 @@ int first_line(const Machine& machine) {
 /// What must stay the same for an access to count the same.
 int finest_grain(const Machine& machine) {
   const std::uint64_t page = machine.tlb ? machine.tlb->page_bytes : machine.memory.page_bytes;
-  return static_cast<int>(std::min<std::uint64_t>({page, machine.memory.page_bytes, static_cast<std::uint64_t>(first_line(machine))}));
+  return static_cast<int>(std::min<std::uint64_t>(
+      {page, machine.memory.page_bytes, static_cast<std::uint64_t>(first_line(machine))}));
 }
 
 bool uses_several_cores(const Point& point, const skeleton::Skeleton& skeleton) {
   const auto asks = [](const auto& entry) { return entry.second.threads > 1; };
-  return skeleton.forks && (point.settings.threads > 1 || skeleton.sets_thread_count || std::ranges::any_of(point.settings.loops, asks));
+  return skeleton.forks && (point.settings.threads > 1 || skeleton.sets_thread_count ||
+                            std::ranges::any_of(point.settings.loops, asks));
 }
 
 }  // namespace
@@ -41,7 +43,8 @@ class NodeRun::Parts {
         listeners_(listeners),
         options_(options),
         scopes_(choose_scopes(point.workload.program)),
-        skeleton_(skeleton::build(point.workload.program, {scopes_.of_function, scopes_.of_loop, point.workload.probabilities})),
+        skeleton_(skeleton::build(point.workload.program, {scopes_.of_function, scopes_.of_loop,
+                                                           point.workload.probabilities})),
         code_(compile(skeleton_, point.workload.program, first_line(point.machine))),
         several_cores_(options.timed && uses_several_cores(point, skeleton_)),
         homes_(point.machine, several_cores_),
@@ -49,9 +52,11 @@ class NodeRun::Parts {
         state_{.program = point.workload.program,
                .skeleton = skeleton_,
                .code = code_,
-               .objects = Objects(skeleton_, point.workload.program, point.settings.placement, cost::largest_line(point.machine)),
+               .objects = Objects(skeleton_, point.workload.program, point.settings.placement,
+                                  cost::largest_line(point.machine)),
                .line_shift = std::countr_zero(static_cast<unsigned>(finest_grain(point.machine))),
-               .slot_width = cost::field_of(static_cast<int>(point.machine.caches.size()), cost::Misses),
+               .slot_width =
+                   cost::field_of(static_cast<int>(point.machine.caches.size()), cost::Misses),
                .memory = memory_.get(),
                .max_threads = point.settings.threads},
         books_(empty_books()),
@@ -59,7 +64,8 @@ class NodeRun::Parts {
         clocks_(point.machine, homes_, state_, books_, options.use_engine && options.timed),
         effects_(state_),
         repeats_(state_, books_),
-        interpreter_(state_, effects_, repeats_, [this](const Thread& thread) { show_progress(thread); }),
+        interpreter_(state_, effects_, repeats_,
+                     [this](const Thread& thread) { show_progress(thread); }),
         team_(point, state_, books_, clocks_, effects_, homes_.domains()),
         turns_(point.machine),
         causes_(cost::kCauseNames.begin(), cost::kCauseNames.end()) {
@@ -81,7 +87,8 @@ class NodeRun::Parts {
       }
       if (caller_ == nullptr) continue;
       HostCall call{call_->node->detail, caller_->number};
-      for (const int argument : call_->registers) call.arguments.push_back(caller_->registers[argument]);
+      for (const int argument : call_->registers)
+        call.arguments.push_back(caller_->registers[argument]);
       answer(0, false);
       return call;
     }
@@ -94,13 +101,16 @@ class NodeRun::Parts {
   }
 
   bool started() const { return started_; }
-  double now() const { return books_.clock_s + clocks_.now(caller_ != nullptr ? caller_->number : 0); }
+  double now() const {
+    return books_.clock_s + clocks_.now(caller_ != nullptr ? caller_->number : 0);
+  }
 
   void spend(double seconds, std::string_view name, ThreadState state) {
     auto cause = std::ranges::find(causes_, name);
     if (cause == causes_.end()) cause = causes_.emplace(cause, name);
     assert(causes_.size() <= cost::FirstCache + point_.machine.caches.size() + kMostOtherCauses);
-    clocks_.spend(caller_->number, seconds, call_->site, static_cast<int>(cause - causes_.begin()), state);
+    clocks_.spend(caller_->number, seconds, call_->site, static_cast<int>(cause - causes_.begin()),
+                  state);
   }
 
   Result result() const {
@@ -147,12 +157,14 @@ class NodeRun::Parts {
 
   /// One turn. What it pauses for is acted on once the other threads have reached that time.
   void run(Thread& thread) {
-    state_.memory->select(thread.core, {thread.slots.data(), state_.slot_width, thread.domain_bytes.data()});
+    state_.memory->select(thread.core,
+                          {thread.slots.data(), state_.slot_width, thread.domain_bytes.data()});
     const std::uint64_t before = thread.work;
     const std::uint64_t length = turns_.length(thread.number);
     thread.work_limit = length == kNoLimit ? kNoLimit : before + length;
     Pause pause = interpreter_.run(thread);
-    while (pause.kind == Pause::Kind::Signal && code_.signals[pause.index].node->signal == Signal::NextChunk &&
+    while (pause.kind == Pause::Kind::Signal &&
+           code_.signals[pause.index].node->signal == Signal::NextChunk &&
            !team_.chunks_are_shared(thread)) {
       team_.next_chunk(thread, code_.signals[pause.index]);
       pause = interpreter_.run(thread);
@@ -173,10 +185,15 @@ class NodeRun::Parts {
     }
     const SignalCode& signal = code_.signals[pause.index];
     switch (signal.node->signal) {
-      case Signal::Start: start(); break;
-      case Signal::Stop: return stop();
+      case Signal::Start:
+        start();
+        break;
+      case Signal::Stop:
+        return stop();
       case Signal::Enter:
-      case Signal::Leave: cross(thread, signal.node->detail, signal.node->signal == Signal::Enter); break;
+      case Signal::Leave:
+        cross(thread, signal.node->detail, signal.node->signal == Signal::Enter);
+        break;
       case Signal::Fork:
         team_.fork(signal);
         return new_phase();
@@ -185,12 +202,23 @@ class NodeRun::Parts {
         if (!team_.arrive(thread, signal)) return;
         if (signal.repeated_loop >= 0 && state_.team > 1) skip(signal.repeated_loop);
         return new_phase();
-      case Signal::Share: team_.share(thread, signal); break;
-      case Signal::NextChunk: team_.next_chunk(thread, signal); break;
-      case Signal::Reduce: team_.reduce(thread, signal); break;
-      case Signal::Single: team_.single(thread, signal); break;
-      case Signal::Lock: return team_.lock(thread, signal);
-      case Signal::Unlock: team_.unlock(thread, signal); break;
+      case Signal::Share:
+        team_.share(thread, signal);
+        break;
+      case Signal::NextChunk:
+        team_.next_chunk(thread, signal);
+        break;
+      case Signal::Reduce:
+        team_.reduce(thread, signal);
+        break;
+      case Signal::Single:
+        team_.single(thread, signal);
+        break;
+      case Signal::Lock:
+        return team_.lock(thread, signal);
+      case Signal::Unlock:
+        team_.unlock(thread, signal);
+        break;
       case Signal::Host:
         caller_ = &thread;
         call_ = &signal;
@@ -217,7 +245,8 @@ class NodeRun::Parts {
     books_ = empty_books();
     ++state_.events;
     if (!options_.timed) return;
-    const auto make = point_.settings.fidelity == Fidelity::Reference ? cost::make_reference_memory : cost::make_fast_memory;
+    const auto make = point_.settings.fidelity == Fidelity::Reference ? cost::make_reference_memory
+                                                                      : cost::make_fast_memory;
     memory_ = make(point_.machine, homes_, several_cores_);
     memory_->extend(state_.objects.end());
     state_.memory = memory_.get();
@@ -232,7 +261,8 @@ class NodeRun::Parts {
     if (!started_) {
       const ir::Program& program = state_.program;
       const ir::Function& entry = program.functions[program.entry];
-      throw Error(program.locate(entry.position), "the program ends before it calls '" + entry.name + "'",
+      throw Error(program.locate(entry.position),
+                  "the program ends before it calls '" + entry.name + "'",
                   "check what its setup tests, or give the parameters with --set");
     }
     catch_up();
@@ -292,7 +322,9 @@ std::optional<HostCall> NodeRun::resume() { return parts_->resume(); }
 void NodeRun::answer(std::int64_t value, bool steady) { parts_->answer(value, steady); }
 bool NodeRun::started() const { return parts_->started(); }
 double NodeRun::now() const { return parts_->now(); }
-void NodeRun::spend(double seconds, std::string_view cause, ThreadState state) { parts_->spend(seconds, cause, state); }
+void NodeRun::spend(double seconds, std::string_view cause, ThreadState state) {
+  parts_->spend(seconds, cause, state);
+}
 Result NodeRun::result() const { return parts_->result(); }
 std::map<int, std::uint64_t> NodeRun::argument_bytes() const { return parts_->argument_bytes(); }
 

@@ -21,7 +21,7 @@ struct HostCall {
 
 struct NodeOptions {
   bool use_engine = true;  ///< Otherwise bandwidth is shared by formula, and SimGrid is left alone.
-  bool timed = true;       ///< Otherwise there are no caches: only counts and extents mean anything.
+  bool timed = true;  ///< Otherwise there are no caches: only counts and extents mean anything.
 };
 
 class NodeRun {
@@ -34,9 +34,9 @@ class NodeRun {
 
   /// Runs until a host call, or to the end.
   std::optional<HostCall> resume();
-  /// What the last call gives; 0 unless this is called. Iterations that hold a call are skipped only
-  /// while its answers are `steady`: from now on, the same arguments would always get this answer
-  /// and cost as much, and the host need not see them.
+  /// What the last call gives; 0 unless this is called. Iterations that hold a call are skipped
+  /// only while its answers are `steady`: from now on, the same arguments would always get this
+  /// answer and cost as much, and the host need not see them.
   void answer(std::int64_t value, bool steady = false);
 
   /// Whether the timed part has begun.

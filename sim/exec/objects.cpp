@@ -24,13 +24,19 @@ std::uint64_t hash(std::uint64_t number) { return (number + 1) * 0x9e3779b97f4a7
 
 }  // namespace
 
-Objects::Objects(const skeleton::Skeleton& skeleton, const ir::Program& program, const Placement& placement, int line_bytes)
-    : skeleton_(skeleton), program_(program), placer_(placement, line_bytes), extents_(1), contents_(1) {}
+Objects::Objects(const skeleton::Skeleton& skeleton, const ir::Program& program,
+                 const Placement& placement, int line_bytes)
+    : skeleton_(skeleton),
+      program_(program),
+      placer_(placement, line_bytes),
+      extents_(1),
+      contents_(1) {}
 
 /// As malloc would, a call gets back a block of the same size that it gave before.
 std::int64_t Objects::reuse(const Step& step, std::uint64_t bytes) {
   const auto block = freed_.lower_bound({step.detail, bytes, 0});
-  if (block == freed_.end() || std::get<0>(*block) != step.detail || std::get<1>(*block) != bytes) return 0;
+  if (block == freed_.end() || std::get<0>(*block) != step.detail || std::get<1>(*block) != bytes)
+    return 0;
   const std::uint64_t number = std::get<2>(*block);
   freed_.erase(block);
   freed_hash_ -= hash(number);
@@ -47,7 +53,8 @@ std::int64_t Objects::create(const Step& step, std::int64_t bytes) {
   const auto size = grows ? 0 : static_cast<std::uint64_t>(bytes);
   if (size > kLargestObject) {
     throw Error(where, fmt::format("'{}' would take {} bytes", storage.name, bytes),
-                bytes < 0 ? "check its size for a negative factor or an overflow" : "keep each array below the limit of 4 TiB");
+                bytes < 0 ? "check its size for a negative factor or an overflow"
+                          : "keep each array below the limit of 4 TiB");
   }
   if (const std::int64_t old = reuse(step, size); old != 0) return old;
   if (count_ > kMostObjects) {
@@ -69,12 +76,14 @@ void Objects::release(const Step& step, std::int64_t pointer) {
   const std::uint64_t number = number_of(pointer);
   if (pointer == 0) return;
   if (number == 0 || number >= count_ || offset_of(pointer) != 0)
-    throw Error(program_.locate(step.position), "what is freed is not the start of a block", "free the pointer that malloc gave");
+    throw Error(program_.locate(step.position), "what is freed is not the start of a block",
+                "free the pointer that malloc gave");
   const Content& block = contents_[number];
   const Storage& storage = skeleton_.storage[block.storage];
   if (storage.origin != Storage::Origin::Heap) return;  // The driver stands in for its allocation.
   if (!freed_.insert({block.storage, block.bytes, number}).second)
-    throw Error(program_.locate(step.position), fmt::format("'{}' is freed twice", storage.name), "free it once");
+    throw Error(program_.locate(step.position), fmt::format("'{}' is freed twice", storage.name),
+                "free it once");
   freed_hash_ += hash(number);
   extents_[number].bytes = 0;
 }
@@ -95,29 +104,38 @@ void Objects::miss(std::int64_t pointer, const Step& step) {
     return;
   }
   if (extents_[number].bytes != object.bytes)
-    throw Error(where, fmt::format("'{}' is {} after it was freed", storage.name, verb), "free it later");
+    throw Error(where, fmt::format("'{}' is {} after it was freed", storage.name, verb),
+                "free it later");
   const std::int64_t size = step.type.bytes;
   const std::int64_t element = offset >= 0 ? offset / size : (offset - size + 1) / size;
   throw Error(where,
-              object.grows ? fmt::format("'{}' is {} at element {}, before its start", storage.name, verb, element)
-                           : fmt::format("'{}' is {} out of bounds: at element {} of {}", storage.name, verb, element, object.bytes / size),
+              object.grows ? fmt::format("'{}' is {} at element {}, before its start", storage.name,
+                                         verb, element)
+                           : fmt::format("'{}' is {} out of bounds: at element {} of {}",
+                                         storage.name, verb, element, object.bytes / size),
               "check the subscript and the loop bounds, or make the array larger");
 }
 
 void Objects::reserve(const Step& step, Content& content) {
   const Storage& storage = skeleton_.storage[content.storage];
   const std::uint64_t capacity = content.grows ? 2 * content.bytes : content.bytes;
-  Bytes values(content.bytes > kLargestTracked ? nullptr : static_cast<unsigned char*>(std::calloc(capacity + 8, 1)), std::free);
+  Bytes values(content.bytes > kLargestTracked
+                   ? nullptr
+                   : static_cast<unsigned char*>(std::calloc(capacity + 8, 1)),
+               std::free);
   if (!values) {
     throw Error(program_.locate(step.position),
-                fmt::format("'{}' steers the program, and its {} bytes are too many to keep", storage.name, content.bytes),
+                fmt::format("'{}' steers the program, and its {} bytes are too many to keep",
+                            storage.name, content.bytes),
                 "keep an index array below the limit of 8 GiB");
   }
   if (content.values) std::memcpy(values.get(), content.values.get(), content.capacity);
   const auto given = storage.variable < 0 ? nullptr : program_.variables[storage.variable].values;
   if (given && storage.given) {
-    const std::uint64_t size = ir::innermost_element(program_.variables[storage.variable].type)->bytes;
-    for (std::uint64_t index = content.capacity / size; index < std::min(given->size(), capacity / size); ++index)
+    const std::uint64_t size =
+        ir::innermost_element(program_.variables[storage.variable].type)->bytes;
+    for (std::uint64_t index = content.capacity / size;
+         index < std::min(given->size(), capacity / size); ++index)
       std::memcpy(values.get() + index * size, &(*given)[index], size);
   }
   content.values = std::move(values);
@@ -128,7 +146,8 @@ void Objects::reserve(const Step& step, Content& content) {
 Objects::Content& Objects::content(const Step& step, std::int64_t pointer) {
   address(pointer, step.type.bytes, &step);
   Content& found = contents_[number_of(pointer)];
-  if (found.capacity < found.bytes) [[unlikely]] reserve(step, found);
+  if (found.capacity < found.bytes) [[unlikely]]
+    reserve(step, found);
   return found;
 }
 
@@ -137,15 +156,17 @@ std::int64_t Objects::load(const Step& step, std::int64_t pointer) {
   const std::uint64_t offset = offset_of(pointer);
   if (!from.written.empty() && !from.written[offset]) [[unlikely]] {
     throw Error(program_.locate(step.position),
-                fmt::format("element {} of '{}' steers the program, but nothing has written it", offset / step.type.bytes,
-                            skeleton_.storage[from.storage].name),
-                "fill it first, in a function named by --setup, or give its values under `arrays:` in a workload file");
+                fmt::format("element {} of '{}' steers the program, but nothing has written it",
+                            offset / step.type.bytes, skeleton_.storage[from.storage].name),
+                "fill it first, in a function named by --setup, or give its values under `arrays:` "
+                "in a workload file");
   }
   std::int64_t value = 0;
   std::memcpy(&value, from.values.get() + offset, sizeof value);  // Little-endian.
   if (!step.type.is_floating()) return skeleton::wrap(value, step.type);
   if (step.type.bytes != 4) return value;
-  return std::bit_cast<std::int64_t>(double{std::bit_cast<float>(static_cast<std::int32_t>(value))});
+  return std::bit_cast<std::int64_t>(
+      double{std::bit_cast<float>(static_cast<std::int32_t>(value))});
 }
 
 void Objects::store(const Step& step, std::int64_t pointer, std::int64_t value) {
@@ -161,12 +182,14 @@ void Objects::store(const Step& step, std::int64_t pointer, std::int64_t value) 
   word ^= difference;
   std::memcpy(to.values.get() + offset, &word, sizeof word);
   if (difference != 0) ++changes_;
-  if (!to.written.empty()) std::fill_n(to.written.begin() + static_cast<std::ptrdiff_t>(offset), size, true);
+  if (!to.written.empty())
+    std::fill_n(to.written.begin() + static_cast<std::ptrdiff_t>(offset), size, true);
 }
 
 std::map<int, std::uint64_t> Objects::bytes_by_storage() const {
   std::map<int, std::uint64_t> bytes;
-  for (std::size_t number = 1; number < count_; ++number) bytes[contents_[number].storage] += contents_[number].bytes;
+  for (std::size_t number = 1; number < count_; ++number)
+    bytes[contents_[number].storage] += contents_[number].bytes;
   return bytes;
 }
 

@@ -1,4 +1,5 @@
-// The program's arrays and allocated blocks: where each lies, and the values of those that steer it.
+// The program's arrays and allocated blocks: where each lies, and the values of those that steer
+// it.
 #pragma once
 
 #include <cstdint>
@@ -22,7 +23,8 @@ class Objects {
     std::uint64_t bytes = 0;  ///< 0 once it is freed.
   };
 
-  Objects(const skeleton::Skeleton& skeleton, const ir::Program& program, const Placement& placement, int line_bytes);
+  Objects(const skeleton::Skeleton& skeleton, const ir::Program& program,
+          const Placement& placement, int line_bytes);
 
   /// `step` is a Declare or an Allocate. With `bytes` below 0, the object grows as it is used.
   std::int64_t create(const skeleton::Step& step, std::int64_t bytes);
@@ -33,7 +35,8 @@ class Objects {
   std::uint64_t address(std::int64_t pointer, int bytes, const skeleton::Step* step) {
     const std::uint64_t number = number_of(pointer);
     const std::uint64_t offset = offset_of(pointer);
-    if (number >= count_ || offset >= extents_[number].bytes || offset + bytes > extents_[number].bytes) [[unlikely]]
+    if (number >= count_ || offset >= extents_[number].bytes ||
+        offset + bytes > extents_[number].bytes) [[unlikely]]
       miss(pointer, *step);
     return extents_[number].base + offset;
   }
@@ -63,7 +66,8 @@ class Objects {
   static constexpr int kOffsetBits = 44;
 
   static std::uint64_t number_of(std::int64_t pointer) {
-    return (static_cast<std::uint64_t>(pointer) + (std::uint64_t{1} << (kOffsetBits - 1))) >> kOffsetBits;
+    return (static_cast<std::uint64_t>(pointer) + (std::uint64_t{1} << (kOffsetBits - 1))) >>
+           kOffsetBits;
   }
   static std::uint64_t offset_of(std::int64_t pointer) {
     return static_cast<std::uint64_t>(pointer) - (number_of(pointer) << kOffsetBits);

@@ -63,11 +63,13 @@ void Repeats::arm(Watch& watch, const LoopCode& loop, Thread& thread, std::uint6
 }
 
 bool Repeats::same_registers(const Watch& watch, const LoopCode& loop, Thread& thread) {
-  if (loop.signals && watch.registers.size() != loop.state.size() * state_.threads.size()) return false;
+  if (loop.signals && watch.registers.size() != loop.state.size() * state_.threads.size())
+    return false;
   auto kept = watch.registers.begin();
   bool same = true;
   for_each_thread(loop, thread, [&](const Thread& one) {
-    same = same && std::ranges::all_of(loop.state, [&](int source) { return one.registers[source] == *kept++; });
+    same = same && std::ranges::all_of(
+                       loop.state, [&](int source) { return one.registers[source] == *kept++; });
   });
   return same;
 }
@@ -79,8 +81,10 @@ void Repeats::skip(Watch& watch, const LoopCode& loop, Thread& thread, std::int6
   const std::int64_t period = watch.left - left;
   const std::uint64_t work = std::max<std::uint64_t>(thread.work - watch.work, 1);
   std::int64_t times = std::min(most, left - 1) / period;
-  if (loop.node->loop.exits && left > std::numeric_limits<std::int32_t>::max() && loop.movers.empty()) {
-    throw Error(state_.program.locate(loop.node->position), "this loop never ends: nothing that its exits depend on changes any more",
+  if (loop.node->loop.exits && left > std::numeric_limits<std::int32_t>::max() &&
+      loop.movers.empty()) {
+    throw Error(state_.program.locate(loop.node->position),
+                "this loop never ends: nothing that its exits depend on changes any more",
                 "check its condition, and that its body moves towards an exit");
   }
   watch.armed = false;
@@ -90,7 +94,8 @@ void Repeats::skip(Watch& watch, const LoopCode& loop, Thread& thread, std::int6
     const std::uint64_t room = thread.work_limit - std::min(thread.work + 1, thread.work_limit);
     times = static_cast<std::int64_t>(std::min<std::uint64_t>(times, room / work));
     extrapolate<std::uint64_t>(part_of(thread.counters, loop.counters, 1), watch.counters, times);
-    extrapolate<std::uint64_t>(part_of(thread.slots, loop.slots, state_.slot_width), watch.slots, times);
+    extrapolate<std::uint64_t>(part_of(thread.slots, loop.slots, state_.slot_width), watch.slots,
+                               times);
     extrapolate<std::uint64_t>(thread.domain_bytes, watch.domain_bytes, times);
   }
   thread.work += work * times;
@@ -115,18 +120,21 @@ void Repeats::skip_equal(Watch& watch, const LoopCode& loop, Thread& thread) {
   if (watch.armed) {
     const std::int64_t passed = watch.left - r[loop.left];
     const bool pure = state_.version() == watch.version;
-    if (pure && (passed % loop.node->loop.repetition->period != 0 || !same_registers(watch, loop, thread))) {
+    if (pure && (passed % loop.node->loop.repetition->period != 0 ||
+                 !same_registers(watch, loop, thread))) {
       if (passed < watch.length) return;
       watch.length *= 2;
     } else if (pure && state_.memory->repeats(watch.caches)) {
       return skip(watch, loop, thread, r[loop.left]);
     } else if (++watch.failures > kFreeFailures) {
       watch.armed = false;
-      r[loop.check] = r[loop.left] - (std::int64_t{1} << std::min(watch.failures - kFreeFailures, 40));
+      r[loop.check] =
+          r[loop.left] - (std::int64_t{1} << std::min(watch.failures - kFreeFailures, 40));
       return;
     }
   }
-  const double share = std::min(work_left, 1e15) / static_cast<double>(std::int64_t{4} << std::min(watch.failures, 40));
+  const double share = std::min(work_left, 1e15) /
+                       static_cast<double>(std::int64_t{4} << std::min(watch.failures, 40));
   arm(watch, loop, thread, std::max(work, static_cast<std::uint64_t>(share)));
 }
 
@@ -136,7 +144,8 @@ bool Repeats::start_watching(int index, const Thread& thread) {
   Slack& slack = state_.slack;
   slack.slopes.resize(state_.skeleton.references.size());
   if (slopes_of_ >= 0 && slopes_of_ != index) {
-    for (const auto& mover : state_.code.loops[slopes_of_].movers) slack.slopes[mover.reference] = 0;
+    for (const auto& mover : state_.code.loops[slopes_of_].movers)
+      slack.slopes[mover.reference] = 0;
   }
   slopes_of_ = index;
   for (const auto& mover : loop.movers) {
@@ -198,9 +207,11 @@ void Repeats::skip_across_phases(int index) {
   const LoopCode& loop = state_.code.loops[index];
   Thread& master = state_.threads.front();
   const auto in_step = [&](const Thread& one) {
-    return one.number >= state_.team || (one.next == master.next && one.registers[loop.left] == master.registers[loop.left]);
+    return one.number >= state_.team ||
+           (one.next == master.next && one.registers[loop.left] == master.registers[loop.left]);
   };
-  if (master.registers[loop.left] <= master.registers[loop.check] && std::ranges::all_of(state_.threads, in_step))
+  if (master.registers[loop.left] <= master.registers[loop.check] &&
+      std::ranges::all_of(state_.threads, in_step))
     skip_equal(watch_of(index, master), loop, master);
 }
 

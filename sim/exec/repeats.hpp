@@ -1,8 +1,8 @@
 // Skips iterations that provably repeat earlier ones, and multiplies what those counted.
 //
 // A loop qualifies if its counter steers nothing but addresses that move in even steps. Iterations
-// then repeat once the registers, the tracked memory and the caches are as they were, for as long as
-// the same lines are touched: for ever if no address moves, or else until one leaves its line.
+// then repeat once the registers, the tracked memory and the caches are as they were, for as long
+// as the same lines are touched: for ever if no address moves, or else until one leaves its line.
 #pragma once
 
 #include <vector>
@@ -14,7 +14,8 @@ namespace loopcast::exec {
 
 class Repeats {
  public:
-  Repeats(State& state, Books& books) : state_(state), books_(books), watches_(state.code.loops.size()) {}
+  Repeats(State& state, Books& books)
+      : state_(state), books_(books), watches_(state.code.loops.size()) {}
 
   /// At the head of a loop that holds no signal.
   void skip_within_turn(int index, Thread& thread);
@@ -33,7 +34,8 @@ class Repeats {
     std::int64_t length = 1;  ///< It is armed anew after so many.
     int failures = 0;
     std::int64_t marks = 0, skipped = 0;
-    std::int64_t rest = 0, next_rest = 0;  ///< Executions to sit out, after some that gained nothing.
+    std::int64_t rest = 0,
+                 next_rest = 0;  ///< Executions to sit out, after some that gained nothing.
 
     // The state when it was armed.
     std::uint64_t version = 0, work = 0;

@@ -21,10 +21,10 @@ struct Thread {
   int core = 0;
   int next = 0;  ///< Instruction.
   std::vector<std::int64_t> registers;
-  std::vector<int> published;                 ///< Shared registers that the others have yet to see.
-  std::map<int, std::int64_t> declared;       ///< Its own objects, by storage.
-  std::uint64_t work = 0;                     ///< Accesses, iterations and branches so far.
-  std::uint64_t work_limit = kNoLimit;        ///< Its turn ends here.
+  std::vector<int> published;            ///< Shared registers that the others have yet to see.
+  std::map<int, std::int64_t> declared;  ///< Its own objects, by storage.
+  std::uint64_t work = 0;                ///< Accesses, iterations and branches so far.
+  std::uint64_t work_limit = kNoLimit;   ///< Its turn ends here.
 
   // What it has done since it was last timed.
   std::vector<std::uint64_t> counters, slots, domain_bytes;

@@ -19,32 +19,51 @@ Opcode opcode_of(const Step& step) {
     return step.type == kInt ? narrow : step.type == kLong ? wide : Opcode::Evaluate;
   };
   // Only the widest unsigned values differ from their signed reading.
-  const bool plain = !step.type.is_floating() && (step.type.kind != skeleton::Scalar::Kind::Unsigned || step.type.bytes < 8);
+  const bool plain = !step.type.is_floating() &&
+                     (step.type.kind != skeleton::Scalar::Kind::Unsigned || step.type.bytes < 8);
   const auto integer = [&](Opcode op) { return plain ? op : Opcode::Evaluate; };
   switch (step.op) {
-    case Op::Move: return Opcode::Move;
-    case Op::Field: return Opcode::Offset;
-    case Op::Add: return step.type == kPointer ? Opcode::Offset : sized(Opcode::AddInt, Opcode::AddLong);
-    case Op::Subtract: return sized(Opcode::SubtractInt, Opcode::SubtractLong);
-    case Op::Multiply: return sized(Opcode::MultiplyInt, Opcode::MultiplyLong);
-    case Op::Less: return integer(Opcode::Less);
-    case Op::LessEqual: return integer(Opcode::LessEqual);
-    case Op::Equal: return integer(Opcode::Equal);
-    case Op::NotEqual: return integer(Opcode::NotEqual);
-    case Op::Min: return integer(Opcode::Min);
-    case Op::Max: return integer(Opcode::Max);
-    case Op::BitAnd: return integer(Opcode::BitAnd);
-    case Op::Select: return Opcode::Select;
-    case Op::Chance: return Opcode::Chance;
-    case Op::Load: return Opcode::Load;
-    case Op::Store: return Opcode::Store;
-    default: return skeleton::is_pure(step.op) ? Opcode::Evaluate : Opcode::Effect;
+    case Op::Move:
+      return Opcode::Move;
+    case Op::Field:
+      return Opcode::Offset;
+    case Op::Add:
+      return step.type == kPointer ? Opcode::Offset : sized(Opcode::AddInt, Opcode::AddLong);
+    case Op::Subtract:
+      return sized(Opcode::SubtractInt, Opcode::SubtractLong);
+    case Op::Multiply:
+      return sized(Opcode::MultiplyInt, Opcode::MultiplyLong);
+    case Op::Less:
+      return integer(Opcode::Less);
+    case Op::LessEqual:
+      return integer(Opcode::LessEqual);
+    case Op::Equal:
+      return integer(Opcode::Equal);
+    case Op::NotEqual:
+      return integer(Opcode::NotEqual);
+    case Op::Min:
+      return integer(Opcode::Min);
+    case Op::Max:
+      return integer(Opcode::Max);
+    case Op::BitAnd:
+      return integer(Opcode::BitAnd);
+    case Op::Select:
+      return Opcode::Select;
+    case Op::Chance:
+      return Opcode::Chance;
+    case Op::Load:
+      return Opcode::Load;
+    case Op::Store:
+      return Opcode::Store;
+    default:
+      return skeleton::is_pure(step.op) ? Opcode::Evaluate : Opcode::Effect;
   }
 }
 
 }  // namespace
 
-StepCompiler::StepCompiler(const skeleton::Skeleton& skeleton, const ir::Program& program, int line_bytes, Code& code)
+StepCompiler::StepCompiler(const skeleton::Skeleton& skeleton, const ir::Program& program,
+                           int line_bytes, Code& code)
     : skeleton_(skeleton),
       program_(program),
       line_bytes_(line_bytes),
@@ -54,7 +73,8 @@ StepCompiler::StepCompiler(const skeleton::Skeleton& skeleton, const ir::Program
   new_register();  // Stands for an absent operand, and stays 0.
   skeleton::for_each_node(skeleton.nodes, [&](const skeleton::Node& node) {
     skeleton::for_each_input(node, [&](skeleton::Register input) { ++uses_[input]; });
-    for (const Step& step : node.steps) skeleton::for_each_operand(step, [&](skeleton::Register operand) { ++uses_[operand]; });
+    for (const Step& step : node.steps)
+      skeleton::for_each_operand(step, [&](skeleton::Register operand) { ++uses_[operand]; });
     if (!node.loop.repetition) return;
     for (const auto& mover : node.loop.repetition->movers) {
       for (const auto& term : mover.bytes_per_count.terms) {
@@ -92,16 +112,20 @@ int StepCompiler::slot(const Step& step, Pattern pattern) {
   const std::string& name = skeleton_.references[step.detail].array;
   const auto [array, new_array] = arrays_.try_emplace(name, static_cast<int>(code_.arrays.size()));
   if (new_array) code_.arrays.push_back(name);
-  const auto [entry, added] = slots_.try_emplace({site, array->second, pattern}, static_cast<int>(code_.slots.size()));
+  const auto [entry, added] =
+      slots_.try_emplace({site, array->second, pattern}, static_cast<int>(code_.slots.size()));
   if (!added) return entry->second;
   for (const Pattern kind : {Pattern::Sequential, pattern}) {
     code_.sites[site].slots.push_back(static_cast<int>(code_.slots.size()));
     code_.slots.push_back({site, array->second, kind});
   }
   if (std::ssize(code_.slots) > cost::kMostSlots) {
-    throw Error(program_.locate(step.position),
-                fmt::format("with its calls inlined, the program has more than {} pairs of a loop and an array", cost::kMostSlots / 2),
-                "predict one part at a time with --entry");
+    throw Error(
+        program_.locate(step.position),
+        fmt::format(
+            "with its calls inlined, the program has more than {} pairs of a loop and an array",
+            cost::kMostSlots / 2),
+        "predict one part at a time with --entry");
   }
   return entry->second;
 }
@@ -113,7 +137,8 @@ WalkReference StepCompiler::reference(const Step& step) {
   WalkReference& made = entry->second;
   made.step = &step;
   const int first = slot(step, source.chained ? Pattern::Chained : Pattern::Scattered);
-  made.tag = static_cast<cost::Event>(first) << cost::kKindBits | (source.write ? cost::kWrite : cost::kRead);
+  made.tag = static_cast<cost::Event>(first) << cost::kKindBits |
+             (source.write ? cost::kWrite : cost::kRead);
   if (source.moving_stride && std::abs(*source.moving_stride) > 2 * line_bytes_) {
     made.tag += cost::Event{1} << cost::kKindBits;
   } else if (source.moving_stride != 0) {

@@ -11,9 +11,10 @@ namespace loopcast::exec {
 
 class StepCompiler {
  public:
-  StepCompiler(const skeleton::Skeleton& skeleton, const ir::Program& program, int line_bytes, Code& code);
+  StepCompiler(const skeleton::Skeleton& skeleton, const ir::Program& program, int line_bytes,
+               Code& code);
 
-  int site = 0;                 ///< Of what is being compiled.
+  int site = 0;                     ///< Of what is being compiled.
   std::vector<int> line_registers;  ///< Every register that keeps a reference's last line.
 
   /// The code's number for a register of the skeleton; -1 for none.

@@ -23,13 +23,15 @@ struct Sum {
 
 class Summarizer {
  public:
-  Summarizer(const Point& point, const State& state, const Books& books, const std::vector<std::string>& causes)
+  Summarizer(const Point& point, const State& state, const Books& books,
+             const std::vector<std::string>& causes)
       : point_(point),
         state_(state),
         books_(books),
         causes_(causes),
         threads_(std::max(point.settings.threads, static_cast<int>(state.threads.size()))) {
-    for (const auto& [storage, bytes] : state.objects.bytes_by_storage()) bytes_[state.skeleton.storage[storage].name] += bytes;
+    for (const auto& [storage, bytes] : state.objects.bytes_by_storage())
+      bytes_[state.skeleton.storage[storage].name] += bytes;
   }
 
   int threads() const { return threads_; }
@@ -37,11 +39,13 @@ class Summarizer {
   void add(Sum& sum, int index) const {
     const cost::Site& site = state_.code.sites[index];
     sum.seconds.resize(Books::FirstCause + causes_.size());
-    for (std::size_t column = 0; column < sum.seconds.size(); ++column) sum.seconds[column] += books_.sites[index][column];
+    for (std::size_t column = 0; column < sum.seconds.size(); ++column)
+      sum.seconds[column] += books_.sites[index][column];
     for (const cost::Part& part : site.parts) {
       const auto runs = static_cast<double>(*books_.counters[part.counter]);
       for (const skeleton::Step* step : part.steps) {
-        if (runs == 0 || (step->op != skeleton::Op::Load && step->op != skeleton::Op::Store)) continue;
+        if (runs == 0 || (step->op != skeleton::Op::Load && step->op != skeleton::Op::Store))
+          continue;
         const skeleton::Reference& reference = state_.skeleton.references[step->detail];
         if (reference.counted) sum.arrays[reference.array].accesses += runs * step->weight;
       }
@@ -63,7 +67,8 @@ class Summarizer {
                   .invalidations = field(cost::Invalidations),
                   .cache_to_cache = field(cost::Transfers),
                   .false_sharing = field(cost::FalseSharing),
-                  .memory_bytes = (field(cost::MemoryReads) + field(cost::MemoryWrites)) * line + field(cost::MemoryWords) * cost::kWordBytes,
+                  .memory_bytes = (field(cost::MemoryReads) + field(cost::MemoryWrites)) * line +
+                                  field(cost::MemoryWords) * cost::kWordBytes,
                   .remote_bytes = (field(cost::RemoteReads) + field(cost::RemoteWrites)) * line};
     for (int level = 0; level < std::ssize(point_.machine.caches); ++level) {
       counts.misses.push_back(field(cost::field_of(level, cost::Misses)));
@@ -86,13 +91,17 @@ class Summarizer {
     std::vector<ArrayResult> arrays;
     for (const auto& [name, array] : sum.arrays) {
       const auto bytes = bytes_.find(name);
-      arrays.push_back({name, bytes == bytes_.end() ? 0 : bytes->second, counts_of(array.accesses, array.counts)});
+      arrays.push_back({name, bytes == bytes_.end() ? 0 : bytes->second,
+                        counts_of(array.accesses, array.counts)});
     }
     const Machine& machine = point_.machine;
     const auto badness = [&](const ArrayResult& array) {
-      double seconds = machine.tlb ? static_cast<double>(array.counts.tlb_misses) * machine.tlb->miss_s : 0;
+      double seconds =
+          machine.tlb ? static_cast<double>(array.counts.tlb_misses) * machine.tlb->miss_s : 0;
       for (std::size_t level = 0; level < machine.caches.size(); ++level) {
-        const double latency_s = level + 1 < machine.caches.size() ? machine.caches[level + 1].latency_s : machine.memory.latency_s;
+        const double latency_s = level + 1 < machine.caches.size()
+                                     ? machine.caches[level + 1].latency_s
+                                     : machine.memory.latency_s;
         seconds += static_cast<double>(array.counts.misses[level]) * latency_s;
       }
       return std::pair(seconds, array.counts.accesses);
@@ -123,7 +132,8 @@ class Summarizer {
     std::map<int, Sum> sums;
     for (int site = 1; site < std::ssize(sites); ++site) {
       const bool shared = sites[site].node->loop.shared_out;
-      const std::uint64_t executions = shared ? *books_.shared_executions[site] : *books_.counters[sites[site].entries];
+      const std::uint64_t executions =
+          shared ? *books_.shared_executions[site] : *books_.counters[sites[site].entries];
       if (executions == 0) continue;
       std::set<int> around;
       int parent = -1;
@@ -132,7 +142,9 @@ class Summarizer {
         if (parent < 0 && id_of(outer) != id_of(site)) parent = id_of(outer);
       }
       if (id_of(site) < 0) continue;
-      LoopResult& loop = loops.try_emplace(id_of(site), LoopResult{.id = id_of(site), .parent = parent}).first->second;
+      LoopResult& loop =
+          loops.try_emplace(id_of(site), LoopResult{.id = id_of(site), .parent = parent})
+              .first->second;
       loop.parallel |= shared;
       loop.executions += executions;
       loop.iterations += *books_.counters[sites[site].parts.front().counter];
@@ -160,7 +172,10 @@ class Summarizer {
 
   ThreadResult thread(int number) const {
     if (number >= std::ssize(state_.threads))
-      return {.thread = number, .core = number % point_.machine.cores, .idle_s = books_.clock_s, .counts = counts_of(0, {})};
+      return {.thread = number,
+              .core = number % point_.machine.cores,
+              .idle_s = books_.clock_s,
+              .counts = counts_of(0, {})};
     const double* const row = books_.threads[number];
     const double busy_s = row[Books::Running] + row[Books::Synchronizing] + row[Books::Forking];
     return {.thread = number,
@@ -169,7 +184,9 @@ class Summarizer {
             .synchronization_s = row[Books::Synchronizing],
             .fork_join_s = row[Books::Forking],
             .idle_s = busy_s > (1 - 1e-9) * books_.clock_s ? 0 : books_.clock_s - busy_s,
-            .counts = counts_of(*books_.thread_accesses[number], {books_.thread_slots[number], static_cast<std::size_t>(state_.slot_width)})};
+            .counts = counts_of(
+                *books_.thread_accesses[number],
+                {books_.thread_slots[number], static_cast<std::size_t>(state_.slot_width)})};
   }
 
  private:
@@ -193,13 +210,18 @@ Result summarize(const Point& point, const State& state, const Books& books, con
                 .causes = summarizer.causes_of(all),
                 .loops = summarizer.loops(meter),
                 .arrays = summarizer.arrays_of(all)};
-  if (result.time_s > 0) result.parallel_efficiency = std::min(all.seconds[Books::Useful] / summarizer.threads() / result.time_s, 1.0);
+  if (result.time_s > 0)
+    result.parallel_efficiency =
+        std::min(all.seconds[Books::Useful] / summarizer.threads() / result.time_s, 1.0);
   for (const CacheLevel& level : point.machine.caches) result.levels.push_back(level.name);
-  for (int number = 0; number < summarizer.threads(); ++number) result.threads.push_back(summarizer.thread(number));
+  for (int number = 0; number < summarizer.threads(); ++number)
+    result.threads.push_back(summarizer.thread(number));
   for (std::size_t scope = 0; scope < scopes.list.size(); ++scope) {
     if (*books.scopes[scope] == 0) continue;
-    RoutineResult routine{scopes.list[scope].name, *books.scopes[scope], std::vector<double>(summarizer.threads())};
-    for (std::size_t number = 0; number < state.threads.size(); ++number) routine.useful_s[number] = books.threads[number][Books::FirstScope + scope];
+    RoutineResult routine{scopes.list[scope].name, *books.scopes[scope],
+                          std::vector<double>(summarizer.threads())};
+    for (std::size_t number = 0; number < state.threads.size(); ++number)
+      routine.useful_s[number] = books.threads[number][Books::FirstScope + scope];
     result.routines.push_back(std::move(routine));
   }
   return result;

@@ -11,7 +11,8 @@ namespace loopcast::exec {
 
 using skeleton::Signal;
 
-Team::Team(const Point& point, State& state, Books& books, Clocks& clocks, Effects& effects, int domains)
+Team::Team(const Point& point, State& state, Books& books, Clocks& clocks, Effects& effects,
+           int domains)
     : point_(point),
       runtime_(point.machine.runtime),
       state_(state),
@@ -47,7 +48,9 @@ void Team::add_threads(int count) {
   books_.thread_accesses.grow(count);
 }
 
-bool Team::later(int a, int b) const { return std::pair(clocks_.now(a), a) > std::pair(clocks_.now(b), b); }
+bool Team::later(int a, int b) const {
+  return std::pair(clocks_.now(a), a) > std::pair(clocks_.now(b), b);
+}
 
 void Team::ready(Thread& thread) {
   ready_.push_back(thread.number);
@@ -56,9 +59,11 @@ void Team::ready(Thread& thread) {
 
 Thread& Team::next() {
   if (ready_.empty()) {
-    const auto stuck = std::ranges::find_if(members_, [](const Member& member) { return member.waits_at != nullptr; });
+    const auto stuck = std::ranges::find_if(
+        members_, [](const Member& member) { return member.waits_at != nullptr; });
     throw Error(state_.program.locate(stuck->waits_at->node->position),
-                fmt::format("the threads are deadlocked: thread {} waits here, and none can go on", stuck - members_.begin()),
+                fmt::format("the threads are deadlocked: thread {} waits here, and none can go on",
+                            stuck - members_.begin()),
                 "take nested critical sections in one order, and keep barriers out of them");
   }
   std::ranges::pop_heap(ready_, [&](int a, int b) { return later(a, b); });
@@ -74,7 +79,8 @@ void Team::settle() {
 }
 
 void Team::spend_all(double seconds, int site, int cause, ThreadState state) {
-  for (int thread = 0; thread < state_.team; ++thread) clocks_.spend(thread, seconds, site, cause, state);
+  for (int thread = 0; thread < state_.team; ++thread)
+    clocks_.spend(thread, seconds, site, cause, state);
 }
 
 void Team::new_phase() {
@@ -92,7 +98,8 @@ int Team::team_size(const SignalCode& signal) const {
     if (own != point_.settings.loops.end() && own->second.threads) size = *own->second.threads;
   }
   if (size < 1 || size > max_threads) {
-    throw Error(state_.program.locate(signal.node->position), fmt::format("this region asks for {} threads", size),
+    throw Error(state_.program.locate(signal.node->position),
+                fmt::format("this region asks for {} threads", size),
                 fmt::format("ask for 1 to {}", max_threads));
   }
   return r[signal.b] != 0 ? static_cast<int>(size) : 1;
@@ -112,8 +119,10 @@ void Team::fork(const SignalCode& signal) {
     if (number > 0 && clocks_.routine >= 0) clocks_.cross(number, clocks_.routine, true);
   }
   singles_ = 0;
-  const double creation_s = point_.settings.pool == ThreadPool::PerLoop && size > 1 ? size * runtime_.thread_create_s : 0;
-  spend_all(runtime_.fork_join.at(size) / 2 + creation_s, signal.site, cost::ForkJoin, ThreadState::ForkJoin);
+  const double creation_s =
+      point_.settings.pool == ThreadPool::PerLoop && size > 1 ? size * runtime_.thread_create_s : 0;
+  spend_all(runtime_.fork_join.at(size) / 2 + creation_s, signal.site, cost::ForkJoin,
+            ThreadState::ForkJoin);
   for (int number = 0; number < size; ++number) ready(state_.threads[number]);
 }
 
@@ -131,16 +140,20 @@ bool Team::arrive(Thread& thread, const SignalCode& signal) {
     const SignalCode& own = *std::exchange(members_[number].waits_at, nullptr);
     if ((own.node->signal == Signal::Join) != joins) {
       throw Error(state_.program.locate((joins ? own : signal).node->position),
-                  "some threads wait at this barrier while others have left the region", "let every thread of the team reach it");
+                  "some threads wait at this barrier while others have left the region",
+                  "let every thread of the team reach it");
     }
-    clocks_.spend(number, last_s - clocks_.now(number), signal.site, cost::Imbalance, ThreadState::Synchronizing);
+    clocks_.spend(number, last_s - clocks_.now(number), signal.site, cost::Imbalance,
+                  ThreadState::Synchronizing);
   }
   // The threads of a crowded core must each be switched in to pass.
   const int turns = (size - 1) / point_.machine.cores;
-  spend_all(turns * runtime_.context_switch_s, signal.site, cost::Oversubscription, ThreadState::Synchronizing);
+  spend_all(turns * runtime_.context_switch_s, signal.site, cost::Oversubscription,
+            ThreadState::Synchronizing);
   if (joins) {
     spend_all(runtime_.fork_join.at(size) / 2, signal.site, cost::ForkJoin, ThreadState::ForkJoin);
-    for (int number = 1; number < size && clocks_.routine >= 0; ++number) clocks_.cross(number, clocks_.routine, false);
+    for (int number = 1; number < size && clocks_.routine >= 0; ++number)
+      clocks_.cross(number, clocks_.routine, false);
   } else {
     spend_all(runtime_.barrier.at(size), signal.site, cost::Barrier, ThreadState::Synchronizing);
   }
@@ -153,10 +166,13 @@ bool Team::arrive(Thread& thread, const SignalCode& signal) {
 /// A lock's line comes from its last holder, and no one else can have it meanwhile.
 void Team::acquire(Thread& thread, const SignalCode& signal) {
   Lock& lock = locks_[signal.node->detail];
-  const ThreadCurve& curve = state_.skeleton.locks[signal.node->detail].atomic ? runtime_.atomic : runtime_.lock;
-  const double waiting_s = state_.team > 1 ? std::max(lock.free_s - clocks_.now(thread.number), 0.0) : 0;
+  const ThreadCurve& curve =
+      state_.skeleton.locks[signal.node->detail].atomic ? runtime_.atomic : runtime_.lock;
+  const double waiting_s =
+      state_.team > 1 ? std::max(lock.free_s - clocks_.now(thread.number), 0.0) : 0;
   const bool moves = lock.last_holder >= 0 && lock.last_holder != thread.number;
-  clocks_.spend(thread.number, waiting_s + curve.at(moves ? state_.team : 1), signal.site, cost::Locks, ThreadState::Synchronizing);
+  clocks_.spend(thread.number, waiting_s + curve.at(moves ? state_.team : 1), signal.site,
+                cost::Locks, ThreadState::Synchronizing);
   lock.held = true;
   lock.last_holder = thread.number;
   members_[thread.number].waits_at = nullptr;
@@ -182,15 +198,16 @@ void Team::unlock(Thread& thread, const SignalCode& signal) {
 }
 
 void Team::reduce(Thread& thread, const SignalCode& signal) {
-  clocks_.spend(thread.number, signal.node->detail * runtime_.reduction.at(state_.team), signal.site, cost::Barrier,
-                ThreadState::Synchronizing);
+  clocks_.spend(thread.number, signal.node->detail * runtime_.reduction.at(state_.team),
+                signal.site, cost::Barrier, ThreadState::Synchronizing);
 }
 
 void Team::single(Thread& thread, const SignalCode& signal) {
   const bool first = ++members_[thread.number].singles > singles_;
   singles_ += first ? 1 : 0;
   thread.registers[signal.a] = first ? 1 : 0;
-  clocks_.spend(thread.number, runtime_.atomic.at(state_.team), signal.site, cost::Scheduling, ThreadState::ForkJoin);
+  clocks_.spend(thread.number, runtime_.atomic.at(state_.team), signal.site, cost::Scheduling,
+                ThreadState::ForkJoin);
 }
 
 }  // namespace loopcast::exec

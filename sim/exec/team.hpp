@@ -18,7 +18,8 @@ namespace loopcast::exec {
 
 class Team {
  public:
-  Team(const Point& point, State& state, Books& books, Clocks& clocks, Effects& effects, int domains);
+  Team(const Point& point, State& state, Books& books, Clocks& clocks, Effects& effects,
+       int domains);
 
   /// Takes the next thread to run. It runs again once it is made `ready`.
   Thread& next();
@@ -86,7 +87,8 @@ class Team {
   int arrived_ = 0;
   std::size_t singles_ = 0;
   std::map<std::size_t, Sharing> sharings_;  ///< Those under way, by their number in the region.
-  std::map<std::pair<int, std::int64_t>, std::unique_ptr<policy::Schedule>> schedules_;  ///< At rest.
+  std::map<std::pair<int, std::int64_t>, std::unique_ptr<policy::Schedule>>
+      schedules_;  ///< At rest.
   std::vector<Lock> locks_;
 };
 

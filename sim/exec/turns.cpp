@@ -30,11 +30,15 @@ void Turns::observe(int thread, std::uint64_t work, const Segment& segment) {
   double length = std::min(static_cast<double>(work * kGrowth), kLongestTurn);
   for (int level = 0; level < std::ssize(machine_.caches); ++level) {
     const CacheLevel& cache = machine_.caches[level];
-    const std::uint64_t lookups = level == 0 ? work : segment.counts[cost::field_of(level - 1, cost::Misses)];
+    const std::uint64_t lookups =
+        level == 0 ? work : segment.counts[cost::field_of(level - 1, cost::Misses)];
     if (cache.shared_by == 1 || lookups == 0) continue;
     const double sharers = std::min<double>(cache.shared_by, static_cast<double>(members_.size()));
-    const double allowed = kShareOfCache * static_cast<double>(cache.size_bytes) / cache.line_bytes / sharers;
-    length = std::min(length, std::max(static_cast<double>(work) * allowed / static_cast<double>(lookups), double{kFirstTurn}));
+    const double allowed =
+        kShareOfCache * static_cast<double>(cache.size_bytes) / cache.line_bytes / sharers;
+    length = std::min(length,
+                      std::max(static_cast<double>(work) * allowed / static_cast<double>(lookups),
+                               double{kFirstTurn}));
   }
   member.length = static_cast<std::uint64_t>(length);
 }

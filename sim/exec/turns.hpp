@@ -16,7 +16,9 @@ class Turns {
 
   /// A phase starts.
   void reset(int threads);
-  std::uint64_t length(int thread) const { return members_.size() == 1 ? kNoLimit : members_[thread].length; }
+  std::uint64_t length(int thread) const {
+    return members_.size() == 1 ? kNoLimit : members_[thread].length;
+  }
   /// The thread has done `work`, which gave `segment`.
   void observe(int thread, std::uint64_t work, const Segment& segment);
 

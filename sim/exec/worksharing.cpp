@@ -22,7 +22,8 @@ Team::Sharing Team::start_sharing(Thread& thread, const SignalCode& signal) {
   std::string name = source.schedule;
   std::int64_t chunk = signal.b >= 0 ? thread.registers[signal.b] : 0;
   if (signal.b >= 0 && chunk < 1) {
-    throw Error(state_.program.locate(signal.node->position), fmt::format("this loop's chunk size is {}", chunk), "make it 1 or more");
+    throw Error(state_.program.locate(signal.node->position),
+                fmt::format("this loop's chunk size is {}", chunk), "make it 1 or more");
   }
   if (name.empty() || name == "auto") name = "static";
   if (name == "runtime") name = "dynamic";  // As libgomp does without OMP_SCHEDULE.
@@ -32,7 +33,9 @@ Team::Sharing Team::start_sharing(Thread& thread, const SignalCode& signal) {
     chunk = settings.chunk.value_or(chunk);
   };
   override_with(point_.settings.all_loops);
-  if (const auto own = point_.settings.loops.find(source.loop_id); own != point_.settings.loops.end()) override_with(own->second);
+  if (const auto own = point_.settings.loops.find(source.loop_id);
+      own != point_.settings.loops.end())
+    override_with(own->second);
 
   Sharing sharing{.loop = source.loop_id,
                   .schedule = std::move(schedules_[{source.loop_id, chunk}]),
@@ -67,14 +70,16 @@ void Team::next_chunk(Thread& thread, const SignalCode& signal) {
   Sharing& sharing = *member.sharing;
   policy::Schedule& schedule = *sharing.schedule;
   const double now_s = clocks_.now(thread.number);
-  const policy::Chunk chunk = schedule.next(thread.number, now_s - member.chunk_started_s.value_or(now_s));
+  const policy::Chunk chunk =
+      schedule.next(thread.number, now_s - member.chunk_started_s.value_or(now_s));
   thread.registers[signal.a] = chunk.begin;
   thread.registers[signal.b] = chunk.end;
   sharing.dealt += chunk.end - chunk.begin;
   if (schedule.shared()) {
     // The counter's line has had to move only if another thread took the last chunk.
     const bool moves = std::exchange(sharing.last_taker, thread.number) != thread.number;
-    clocks_.spend(thread.number, runtime_.chunk.at(moves ? state_.team : 1), signal.site, cost::Scheduling, ThreadState::ForkJoin);
+    clocks_.spend(thread.number, runtime_.chunk.at(moves ? state_.team : 1), signal.site,
+                  cost::Scheduling, ThreadState::ForkJoin);
     member.chunk_started_s = clocks_.now(thread.number);
     if (sharing.dealt >= sharing.settle_at && !chunk.empty()) {
       sharing.settle_at = sharing.dealt + settling_stride(sharing.iterations, state_.team);

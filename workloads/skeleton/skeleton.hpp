@@ -38,7 +38,7 @@ struct Reference {
   bool cached = true;   ///< It goes to the caches.
   bool is_volatile = false;
   std::string array;
-  std::vector<int> places;  ///< Sorted; references overlap only if they share one.
+  std::vector<int> places;                  ///< Sorted; references overlap only if they share one.
   bool anonymous = false, exposed = false;  ///< See `Storage`.
 
   // Of its address, in the innermost enclosing loop.

@@ -72,7 +72,8 @@ template <class Entry>
 void Cache::allocate() {
   constexpr std::size_t kAlignment = 64;
   const std::size_t count = stage_.sets * stage_.pitch;
-  entries_.reset(std::aligned_alloc(kAlignment, (count * sizeof(Entry) / kAlignment + 1) * kAlignment));
+  entries_.reset(
+      std::aligned_alloc(kAlignment, (count * sizeof(Entry) / kAlignment + 1) * kAlignment));
   if (!entries_) throw std::bad_alloc();
   stage_.entries = entries_.get();
   std::fill_n(static_cast<Entry*>(stage_.entries), count, kEmptyEntry<Entry>);
@@ -91,7 +92,8 @@ void Cache::extend(std::uint64_t end) {
   const auto* const old = static_cast<const std::uint32_t*>(narrow.get());
   allocate<std::uint64_t>();
   for (std::size_t at = 0; at < stage_.sets * stage_.pitch; ++at) {
-    if (old[at] != kEmptyEntry<std::uint32_t>) static_cast<std::uint64_t*>(stage_.entries)[at] = old[at];
+    if (old[at] != kEmptyEntry<std::uint32_t>)
+      static_cast<std::uint64_t*>(stage_.entries)[at] = old[at];
   }
   wide_ = true;
   function_ = StageLoops<ScalarSets<std::uint64_t, 0>>::choose(stage_);

@@ -15,7 +15,8 @@ Directory::Directory(const std::vector<std::vector<Cache*>>& paths, int unit_byt
 bool Directory::snoop(std::uint64_t unit, int other, int core, bool remove) {
   bool acted = false;
   const auto& theirs = paths_[other];
-  for (std::size_t level = 0; level < theirs.size() && theirs[level] != paths_[core][level]; ++level)
+  for (std::size_t level = 0; level < theirs.size() && theirs[level] != paths_[core][level];
+       ++level)
     acted |= theirs[level]->snoop(unit << unit_shift_, std::uint64_t{1} << unit_shift_, remove);
   return acted;
 }

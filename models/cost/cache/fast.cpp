@@ -29,8 +29,9 @@ class FastMemory final : public MemorySystem {
     if (machine.tlb) translation_.emplace(*machine.tlb);
     if (levels_ == 0) return;
     const CacheLevel& first = machine.caches.front();
-    stepper_.emplace(Geometry(first.line_bytes, static_cast<std::int64_t>(first.sets()), first.ways),
-                     first.write_back && first.write_allocate, lines_);
+    stepper_.emplace(
+        Geometry(first.line_bytes, static_cast<std::int64_t>(first.sets()), first.ways),
+        first.write_back && first.write_allocate, lines_);
     if (several_cores) directory_.emplace(paths_, largest_line(machine));
   }
 
@@ -79,7 +80,8 @@ class FastMemory final : public MemorySystem {
       const auto content = copy.cache.content();
       Mark::Copy& kept = mark.copies[index];
       kept.changes = copy.cache.changes();
-      kept.saved = content.size() * (all_cores ? copies_at_.at(copy.level) : 1) <= work * kBytesPerAccess;
+      kept.saved =
+          content.size() * (all_cores ? copies_at_.at(copy.level) : 1) <= work * kBytesPerAccess;
       if (kept.saved) kept.content.assign(content.begin(), content.end());
     }
   }
@@ -139,7 +141,8 @@ class FastMemory final : public MemorySystem {
   }
 
   int copy_for(int level, int group) {
-    const auto [entry, added] = numbers_.try_emplace({level, group}, static_cast<int>(copies_.size()));
+    const auto [entry, added] =
+        numbers_.try_emplace({level, group}, static_cast<int>(copies_.size()));
     if (added) {
       copies_.push_back({Cache(stage_of(level)), level});
       copies_.back().cache.extend(end_);
@@ -169,14 +172,16 @@ class FastMemory final : public MemorySystem {
     for (int level = 0; level < levels_ && !events.empty(); ++level) {
       std::span<Event> onward = paths_[core_][level]->take(events, onward_[level % 2], tally);
       count(onward, level, tally);
-      if (directory_ && level + 1 == private_levels_) onward = directory_->take(onward, core_, tally);
+      if (directory_ && level + 1 == private_levels_)
+        onward = directory_->take(onward, core_, tally);
       events = onward;
     }
     homes_.serve(events, core_, tally);
   }
 
   static void count(std::span<const Event> events, int level, Tally tally) {
-    static constexpr std::array<LevelField, 5> kFields{Misses, Throughs, Misses, Misses, WriteBacks};
+    static constexpr std::array<LevelField, 5> kFields{Misses, Throughs, Misses, Misses,
+                                                       WriteBacks};
     tally.slots += field_of(level, Misses);
     for (const Event event : events) {
       if ((event & kKindMask) <= kWriteBack) ++tally.of(event)[kFields[event & kKindMask]];

@@ -28,7 +28,8 @@ class Geometry {
     const auto room = static_cast<std::uint64_t>(stride > 0 ? line - 1 - offset : offset);
     const auto size = static_cast<std::uint64_t>(std::abs(stride));
     return static_cast<std::int64_t>(std::has_single_bit(size) ? room >> std::countr_zero(size)
-                                                               : room / size) + 1;
+                                                               : room / size) +
+           1;
   }
 
   /// Accesses of a moving stream that are fewer iterations apart never take two lines of one set.

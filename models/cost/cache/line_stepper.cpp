@@ -26,7 +26,8 @@ void LineStepper::walk(std::span<const Stream> streams, std::int64_t trips) {
       if (stream.stride != 0) stride = stream.stride;
     }
     const auto size = static_cast<std::uint64_t>(std::abs(stride));
-    in_step &= std::has_single_bit(size) && std::abs(stride) < geometry_.line && geometry_.sets >= 8;
+    in_step &=
+        std::has_single_bit(size) && std::abs(stride) < geometry_.line && geometry_.sets >= 8;
     if ((in_step && walk_in_step(streams, trips, stride)) || walk_mixed(streams, trips)) return;
   }
   out_.push_iterations(streams, 0, trips);
@@ -43,8 +44,8 @@ LineStepper::Crowd LineStepper::crowd_of(std::span<const Stream> streams) const 
       if (other.stride != one.stride || apart <= geometry_.way_bytes / 2) continue;
       const bool meets = one.stride != 0
                              ? geometry_.wrap(apart + 3 * line) < 6 * line
-                             : geometry_.wrap(static_cast<std::int64_t>((one.address & -line) -
-                                                                        (other.address & -line))) == 0;
+                             : geometry_.wrap(static_cast<std::int64_t>(
+                                   (one.address & -line) - (other.address & -line))) == 0;
       if (meets && !is_duplicate(streams, index)) ++lines;
     }
     int& most = one.stride != 0 ? crowd.moving : crowd.still;
@@ -59,7 +60,8 @@ bool LineStepper::walk_in_step(std::span<const Stream> streams, std::int64_t tri
   const bool crowded = crowd.moving > 1;
   const std::int64_t period = geometry_.line / std::abs(stride);
   if (std::max(crowd.moving, crowd.still) > geometry_.ways) return false;
-  if (!keeps_writes_ && (crowded || period * std::ssize(streams) > EventBuffer::kCapacity)) return false;
+  if (!keeps_writes_ && (crowded || period * std::ssize(streams) > EventBuffer::kCapacity))
+    return false;
   if (crowd.moving + crowd.still > geometry_.ways) {
     walk_between_meetings(streams, trips, crowded);
   } else {
@@ -118,7 +120,8 @@ bool LineStepper::follows(std::span<const Stream> streams, std::size_t index, Ev
 void LineStepper::enter_lines(std::span<const Stream> streams, std::int64_t first,
                               std::int64_t trips, bool crowded, std::int64_t refresh) {
   const auto moving = std::ranges::find_if(streams, &Stream::stride);
-  const std::int64_t period = geometry_.line >> std::countr_zero(static_cast<std::uint64_t>(moving->stride));
+  const std::int64_t period =
+      geometry_.line >> std::countr_zero(static_cast<std::uint64_t>(moving->stride));
   beats_.clear();
   const auto add = [&](const Stream& stream, std::int64_t iteration, Event tag) {
     auto place = beats_.end();
@@ -130,7 +133,8 @@ void LineStepper::enter_lines(std::span<const Stream> streams, std::int64_t firs
     const Stream& stream = streams[index];
     Event tag = stream.tag;
     if (always(stream)) {
-      for (std::int64_t iteration = 1; iteration <= period; ++iteration) add(stream, iteration, tag);
+      for (std::int64_t iteration = 1; iteration <= period; ++iteration)
+        add(stream, iteration, tag);
     } else if (stream.stride != 0 && (crowded || !follows(streams, index, tag))) {
       add(stream, geometry_.stay(stream.address_at(first), stream.stride), tag);
     }
@@ -180,7 +184,8 @@ void LineStepper::repeat(std::span<const Stream> streams, std::int64_t iteration
   const std::int64_t width = std::ssize(beats_);
   if (width == 0) return;
   std::int64_t fresh_for = refresh;
-  for (std::int64_t left = iterations >> std::countr_zero(static_cast<std::uint64_t>(period)); left > 0;) {
+  for (std::int64_t left = iterations >> std::countr_zero(static_cast<std::uint64_t>(period));
+       left > 0;) {
     Event* column = out_.reserve(width);
     std::int64_t rows = std::min(left, fresh_for);
     if (rows * width > out_.room()) rows = out_.room() / width;

@@ -18,7 +18,8 @@ class UntimedMemory final : public MemorySystem {
     for (const Stream& stream : streams) {
       const std::int64_t stride = std::abs(stream.stride);
       const std::int64_t step = stride == 0 ? trips : std::max<std::int64_t>(page / stride, 1);
-      for (std::int64_t at = 0; at < trips; at += step) homes_.touch(stream.address_at(at), domain_);
+      for (std::int64_t at = 0; at < trips; at += step)
+        homes_.touch(stream.address_at(at), domain_);
       homes_.touch(stream.address_at(trips - 1), domain_);
     }
   }

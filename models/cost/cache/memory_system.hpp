@@ -1,4 +1,5 @@
-// The caches, TLBs and memory of a node, as a running thread sees them. They count; they do not time.
+// The caches, TLBs and memory of a node, as a running thread sees them. They count; they do not
+// time.
 #pragma once
 
 #include <cstddef>

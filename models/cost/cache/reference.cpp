@@ -37,7 +37,8 @@ class ReferenceMemory final : public MemorySystem {
     path_.clear();
     for (int level = 0; level < levels_; ++level) {
       const CacheLevel& shape = machine_.caches[level];
-      path_.push_back(&copies_[level].try_emplace(core / shape.shared_by, shape.sets()).first->second);
+      path_.push_back(
+          &copies_[level].try_emplace(core / shape.shared_by, shape.sets()).first->second);
     }
     if (const auto& tlb = machine_.tlb)
       tlb_ = &tlbs_.try_emplace(core, tlb->entries / tlb->ways).first->second;

@@ -20,7 +20,7 @@ struct Stage {
   bool write_back = true;
   bool write_allocate = true;
   bool victim = false;
-  bool hands_up = false;     ///< A victim cache gives up a clean line that is read.
+  bool hands_up = false;      ///< A victim cache gives up a clean line that is read.
   bool evicts_clean = false;  ///< The next level is a victim cache.
   bool reports_own = false;
   int level = 0;
@@ -53,7 +53,8 @@ class StageLoops {
   static Entry* set_of(const Stage& stage, std::uint64_t line) {
     __extension__ using Wide = unsigned __int128;
     std::uint64_t index = line & (stage.sets - 1);
-    if (stage.reciprocal != 0) {  // Lemire, Kaser and Kurz, "Faster remainder by direct computation".
+    if (stage.reciprocal !=
+        0) {  // Lemire, Kaser and Kurz, "Faster remainder by direct computation".
       index = sizeof(Entry) == 4
                   ? static_cast<std::uint64_t>(Wide{stage.reciprocal * line} * stage.sets >> 64)
                   : line % stage.sets;
@@ -94,7 +95,8 @@ class StageLoops {
       out += miss;
       *out = eviction(old, event, shift);
       if constexpr (kReports) {
-        out += miss & (old | static_cast<unsigned>(stage.evicts_clean & (old != kEmptyEntry<Entry>)));
+        out +=
+            miss & (old | static_cast<unsigned>(stage.evicts_clean & (old != kEmptyEntry<Entry>)));
         *out = (event & ~kKindMask) | kOwn;
         out += event & ~Event{was_dirty} & static_cast<unsigned>(stage.reports_own);
       } else {
@@ -130,9 +132,9 @@ class StageLoops {
       } else if (kept) {
         Sets::put_first(set, position, static_cast<Entry>(key | was_dirty | dirties));
       } else if (kind == kWrite && (stage.victim || !stage.write_allocate)) {
-        std::uint64_t* const counters =
-            stage.tally.slots + ((event & kSlotMask) >> kKindBits) * stage.tally.width +
-            FixedFields + stage.level * LevelFields;
+        std::uint64_t* const counters = stage.tally.slots +
+                                        ((event & kSlotMask) >> kKindBits) * stage.tally.width +
+                                        FixedFields + stage.level * LevelFields;
         ++counters[Misses];
         ++counters[Posted];
       } else {

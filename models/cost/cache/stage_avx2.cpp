@@ -28,14 +28,16 @@ struct VectorSets {
 
   /// Set in each lane whose entry, counted from `first`, lies before `limit`.
   static __m256i before(unsigned limit, int first) {
-    return _mm256_cmpgt_epi32(all(limit), _mm256_setr_epi32(first, first + 1, first + 2, first + 3,
-                                                            first + 4, first + 5, first + 6, first + 7));
+    return _mm256_cmpgt_epi32(
+        all(limit), _mm256_setr_epi32(first, first + 1, first + 2, first + 3, first + 4, first + 5,
+                                      first + 6, first + 7));
   }
 
   static unsigned find(const Entry* set, Entry key, unsigned ways) {
     unsigned found = 1U << ways;
     for (int half = 0; half < kPitch; half += 8) {
-      const __m256i equal = _mm256_cmpeq_epi32(_mm256_and_si256(load(set + half), all(~1U)), all(key));
+      const __m256i equal =
+          _mm256_cmpeq_epi32(_mm256_and_si256(load(set + half), all(~1U)), all(key));
       found |= static_cast<unsigned>(_mm256_movemask_ps(_mm256_castsi256_ps(equal))) << half;
     }
     return _tzcnt_u32(found);
@@ -45,7 +47,8 @@ struct VectorSets {
     __m256i carried = all(entry);
     for (int half = 0; half < kPitch; half += 8) {
       const __m256i old = load(set + half);
-      const __m256i rotated = _mm256_permutevar8x32_epi32(old, _mm256_setr_epi32(7, 0, 1, 2, 3, 4, 5, 6));
+      const __m256i rotated =
+          _mm256_permutevar8x32_epi32(old, _mm256_setr_epi32(7, 0, 1, 2, 3, 4, 5, 6));
       store(set + half, _mm256_blendv_epi8(old, _mm256_blend_epi32(rotated, carried, 1),
                                            before(position + 1, half)));
       carried = rotated;
@@ -57,7 +60,8 @@ struct VectorSets {
     __m256i carried = all(kEmptyEntry<Entry>);
     for (int half = kPitch - 8; half >= 0; half -= 8) {
       const __m256i old = load(set + half);
-      const __m256i rotated = _mm256_permutevar8x32_epi32(old, _mm256_setr_epi32(1, 2, 3, 4, 5, 6, 7, 0));
+      const __m256i rotated =
+          _mm256_permutevar8x32_epi32(old, _mm256_setr_epi32(1, 2, 3, 4, 5, 6, 7, 0));
       store(set + half, _mm256_blendv_epi8(_mm256_blend_epi32(rotated, carried, 0x80), old,
                                            before(position, half)));
       carried = rotated;

@@ -5,7 +5,8 @@
 namespace loopcast::cost {
 
 Translation::Translation(const Tlb& shape)
-    : geometry_(static_cast<std::int64_t>(shape.page_bytes), shape.entries / shape.ways, shape.ways),
+    : geometry_(static_cast<std::int64_t>(shape.page_bytes), shape.entries / shape.ways,
+                shape.ways),
       pages_([this](std::span<const Event> events) { look_up(events); }) {}
 
 Stage Translation::stage() const {
@@ -20,7 +21,8 @@ void Translation::select(Cache& tlb, const Tally& tally) {
 }
 
 void Translation::look_up(std::span<const Event> events) {
-  for (const Event miss : tlb_->take(events, misses_, tally_)) tally_.of(miss)[TlbMisses] += weight_;
+  for (const Event miss : tlb_->take(events, misses_, tally_))
+    tally_.of(miss)[TlbMisses] += weight_;
 }
 
 void Translation::take(std::span<const Event> events) {
