@@ -5,6 +5,7 @@ namespace loopcast::cli {
 
 Command run_command();
 Command merge_command();
+Command validate_command();
 Command calibrate_command();
 Command trace_command();
 Command list_command();
@@ -15,6 +16,7 @@ std::vector<Command> commands() {
   return {
       run_command(),
       merge_command(),
+      validate_command(),
       calibrate_command(),
       trace_command(),
       list_command(),

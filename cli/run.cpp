@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "cli/backends.hpp"
+#include "cli/failures.hpp"
 #include "cli/flags.hpp"
 #include "cli/ranks.hpp"
 #include "cli/sweep_output.hpp"
@@ -13,11 +14,10 @@
 #include "sim/output/results.hpp"
 #include "sim/trace/profile_output.hpp"
 #include "sim/trace/trace_file.hpp"
+#include "validation/compare/validate.hpp"
 
 namespace loopcast::cli {
 namespace {
-
-constexpr std::size_t most_failures_shown = 10;
 
 const BackendKind& backend_from(const Arguments& arguments) {
   const std::string name = lower_case(arguments.value("--backend", "sim"));
@@ -60,23 +60,6 @@ std::string trace_from(const Arguments& arguments, std::size_t points) {
   return trace;
 }
 
-/// Returns how many points failed.
-std::size_t print_failures(const Experiment& experiment, const std::vector<PointResult>& points) {
-  const Table labels = label_table(experiment, points);
-  std::size_t failed = 0;
-  for (std::size_t row = 0; row < points.size(); ++row) {
-    if (points[row].result.ok || ++failed > most_failures_shown) continue;
-    const std::string label = describe_row(labels, row);
-    fmt::print(stderr, "failed: {}{}\n", label.empty() ? "" : label + ": ",
-               points[row].result.failure);
-  }
-  if (failed > most_failures_shown) {
-    fmt::print(stderr, "failed: {} more points; CSV and JSON give every reason\n",
-               failed - most_failures_shown);
-  }
-  return failed;
-}
-
 /// The results of a shard are of no use unless `merge` can read them.
 Format format_for_run(const Arguments& arguments) {
   const Format format = format_from(arguments);
@@ -102,7 +85,7 @@ int run_as_rank(const Arguments& arguments, Ranks* ranks) {
   const std::string trace = trace_from(arguments, specs.size());
   const std::vector<PointResult> points =
       run_sweep(arguments, specs, backend,
-                {.jobs = backend.timed ? 1 : jobs,
+                {.jobs = backend.timed || times_this_host(specs) ? 1 : jobs,
                  .describe = format == Format::Json && !by,
                  .trace = trace,
                  .timed = backend.timed},
@@ -121,7 +104,7 @@ int run_as_rank(const Arguments& arguments, Ranks* ranks) {
                                 numbered_trace_path(trace, points.back().index, specs.size())));
   }
   print_notes(notes);
-  return print_failures(experiment, points) > 0 ? exit_failed : exit_done;
+  return print_failures(label_table(experiment, points), points) > 0 ? exit_failed : exit_done;
 }
 
 int run(const Arguments& arguments) {

@@ -206,6 +206,12 @@ Json source_json(const ir::SourceFile& source) {
   return {{"file", source.name}, {"first_line", source.first_line}, {"text", source.text}};
 }
 
+Json rows_json(const Table& table) {
+  Json rows = Json::array();
+  for (std::size_t row = 0; row < table.rows.size(); ++row) rows.push_back(row_json(table, row));
+  return rows;
+}
+
 /// A file name need not be UTF-8, and JSON must.
 std::string dump(const Json& json, int indent) {
   return json.dump(indent, ' ', false, Json::error_handler_t::replace) + '\n';
@@ -242,17 +248,15 @@ void decode(std::string_view text, PointResult& point) {
   }
 }
 
-std::string to_json(const Table& table) {
-  Json rows = Json::array();
-  for (std::size_t row = 0; row < table.rows.size(); ++row) rows.push_back(row_json(table, row));
-  return dump(rows, 2);
-}
+std::string to_json(const Table& table) { return dump(rows_json(table), 2); }
 
-std::string results_json(const Table& table, const std::vector<PointResult>& points) {
+std::string results_json(const Table& table, const std::vector<PointResult>& points,
+                         const std::vector<std::pair<std::string, Table>>& sections) {
   Json json;
   json["format"] = 1;
   json["version"] = LOOPCAST_VERSION;
   Json sources = Json::array();
+  for (const auto& [name, section] : sections) json[name] = rows_json(section);
   Json& rows = json["points"] = Json::array();
   for (std::size_t row = 0; row < points.size(); ++row) {
     Writer writer{points[row].result, row_json(table, row)};

@@ -25,7 +25,9 @@ Cell at_level(const Result& result, const std::vector<std::uint64_t>& counts,
 Table results_table(const Experiment& experiment, const std::vector<PointResult>& points);
 
 /// `{"format": 1, "points": [...]}`, where a point has its row of `table`, then its detail.
-std::string results_json(const Table& table, const std::vector<PointResult>& points);
+/// Each of `sections` adds a key, before the points.
+std::string results_json(const Table& table, const std::vector<PointResult>& points,
+                         const std::vector<std::pair<std::string, Table>>& sections = {});
 
 /// The time, its causes and the hot loops of one point, or a short row for each of many.
 std::string results_text(const Experiment& experiment, const std::vector<PointResult>& points);

@@ -32,6 +32,12 @@ std::string build_benchmarks() {
   }
 }
 
+std::vector<int> first_places(int threads) {
+  std::vector<int> places(threads);
+  std::iota(places.begin(), places.end(), 0);
+  return places;
+}
+
 }  // namespace
 
 Probe host_probe(const Host& host) {
@@ -48,19 +54,23 @@ Probe host_probe(const Host& host) {
 }
 
 double Bench::time(const std::string& name, std::int64_t a, std::int64_t b, int threads) {
-  Request request{name, a, b, std::vector<int>(threads)};
-  std::iota(request.places.begin(), request.places.end(), 0);
-  return time(request);
+  return time({name, a, b, first_places(threads)});
 }
 
-double Bench::time(const Request& request) {
+double Bench::time(const Request& request) { return lower_quartile(sample(request)); }
+
+double Bench::typical(const std::string& name, std::int64_t a, std::int64_t b, int threads) {
+  return quantile(sample({name, a, b, first_places(threads)}), 0.5);
+}
+
+const std::vector<double>& Bench::sample(const Request& request) {
   Samples& samples = samples_[request];
   // A search may come upon a new point late, which must not then rest on one sample.
   while (samples.round < round_ || std::ssize(samples.times) < std::min(round_ + 1, 3)) {
     samples.times.push_back(probe_(request));
     samples.round = round_;
   }
-  return lower_quartile(samples.times);
+  return samples.times;
 }
 
 double Bench::noise() const {

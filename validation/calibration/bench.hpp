@@ -36,6 +36,9 @@ class Bench {
   /// The lower quartile of the samples so far, on the first `threads` cores.
   double time(const std::string& name, std::int64_t a = 0, std::int64_t b = 0, int threads = 1);
   double time(const Request& request);
+  /// Their median, for what chance can also make faster: a hypervisor may put two of its cores on
+  /// one real core, between whose threads a line moves at no cost.
+  double typical(const std::string& name, std::int64_t a, std::int64_t b, int threads);
   /// How far the typical sample of the typical benchmark lies above its figure, as a share of it.
   double noise() const;
 
@@ -44,6 +47,8 @@ class Bench {
     std::vector<double> times;
     int round = -1;  ///< Of the last.
   };
+
+  const std::vector<double>& sample(const Request& request);
 
   Probe probe_;
   std::map<Request, Samples> samples_;

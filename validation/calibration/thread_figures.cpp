@@ -11,12 +11,12 @@ namespace {
 constexpr double most_burst = 1000;
 
 void measure_coherence(Bench& bench, Coherence& coherence) {
-  const double transfer_s = bench.time("hand_over", 0, 1, 2);
+  const double transfer_s = bench.typical("hand_over", 0, 1, 2);
   coherence.transfer_s = rounded(transfer_s);
   coherence.invalidate_s =
-      rounded(bench.time("hand_over", 1, 1, 2) - bench.time("hand_over", 1, 0, 2));
+      rounded(bench.typical("hand_over", 1, 1, 2) - bench.typical("hand_over", 1, 0, 2));
   // While each of two threads makes one burst of updates, the line changes hands twice.
-  const double added_s = bench.time("counter", 1, 0, 2) - bench.time("counter", 0, 0, 2);
+  const double added_s = bench.typical("counter", 1, 0, 2) - bench.typical("counter", 0, 0, 2);
   const double burst = added_s > 0 ? 2 * transfer_s / added_s : most_burst;
   coherence.burst = static_cast<int>(std::lround(std::clamp(burst, 1.0, most_burst)));
 }
@@ -26,15 +26,17 @@ void measure_coherence(Bench& bench, Coherence& coherence) {
 void measure_threads(const Host& host, Bench& bench, Findings& found) {
   Machine& machine = found.machine;
   Runtime& runtime = machine.runtime;
-  const auto curve = [&](const char* name) {
+  const auto curve = [&](const char* name, bool contended = false) {
     ThreadCurve measured;
     for (const int threads : thread_counts(machine.cores)) {
-      measured.points.emplace_back(threads, rounded(bench.time(name, 0, 0, threads)));
+      const double seconds = contended && threads > 1 ? bench.typical(name, 0, 0, threads)
+                                                      : bench.time(name, 0, 0, threads);
+      measured.points.emplace_back(threads, rounded(seconds));
     }
     return measured;
   };
-  runtime = {curve("fork_join"), curve("barrier"), curve("chunk"),
-             curve("lock"),      curve("atomic"),  curve("reduction")};
+  runtime = {curve("fork_join"),  curve("barrier"),      curve("chunk", true),
+             curve("lock", true), curve("atomic", true), curve("reduction")};
   runtime.context_switch_s = rounded(bench.time("context_switch"));
   found.sources["runtime"] = found.sources["coherence"] = "measured";
 

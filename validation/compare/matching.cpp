@@ -1,0 +1,248 @@
+// Sorts the file's columns into keys, figures and others, and joins rows to points on the keys.
+#include "validation/compare/matching.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <set>
+
+#include "common/suggest.hpp"
+#include "common/text.hpp"
+#include "sim/experiment/input.hpp"
+#include "sim/output/results.hpp"
+#include "validation/statistics.hpp"
+
+namespace loopcast {
+namespace {
+
+using Rows = std::vector<const CsvFile::Row*>;
+
+struct Key {
+  std::size_t column = 0;
+  std::string setting;
+  std::vector<Cell> values;  ///< By point.
+};
+
+/// Each point's value of a setting or parameter, whether it was given or is the default.
+std::vector<Cell> values_of(const std::string& setting, const std::vector<PointResult>& points) {
+  std::vector<Cell> values;
+  values.reserve(points.size());
+  if (setting == "case") {
+    for (const PointResult& point : points) values.push_back(cell_of(point.spec.case_name));
+    return values;
+  }
+  try {
+    const Table labels = label_table({.sweep = {make_setting(setting, {})}}, points);
+    for (const auto& row : labels.rows) values.push_back(row[0]);
+  } catch (const Error&) {
+    values.clear();  // The heading is not even a possible key.
+  }
+  return values;
+}
+
+class Matcher {
+ public:
+  Matcher(const Experiment& experiment, const std::vector<PointResult>& points,
+          const MeasuredFile& file)
+      : file_(file),
+        csv_(file.csv),
+        points_(points),
+        results_(results_table(experiment, points)),
+        labels_(label_table(experiment, points)) {
+    for (std::size_t column = 0; column < csv_.header.size(); ++column) sort_column(column);
+  }
+
+  Comparison compare() {
+    Comparison comparison{.source = csv_.name};
+    for (const MeasuredFigure& figure : file_.figures) {
+      comparison.figures.push_back(results_.columns[figure_column(figure)]);
+    }
+    std::map<std::vector<std::string>, Rows> by_key;
+    for (const CsvFile::Row& row : csv_.rows) {
+      by_key[key_of([&](const Key& key) { return row.cells[key.column]; })].push_back(&row);
+    }
+    std::set<const CsvFile::Row*> used;
+    for (std::size_t point = 0; point < points_.size(); ++point) {
+      const Rows& rows =
+          by_key[key_of([&](const Key& key) { return value_text(key.values[point]); })];
+      used.insert(rows.begin(), rows.end());
+      check_repeats(rows, point);
+      comparison.measurements.push_back(points_[point].result.ok ? measurement(rows, point)
+                                                                 : Measurement{});
+    }
+    const auto is_ok = [](const PointResult& point) { return point.result.ok; };
+    if (used.empty() && std::ranges::any_of(points_, is_ok)) throw nothing_matches();
+    const auto unused =
+        std::ranges::find_if(csv_.rows, [&](const auto& row) { return !used.contains(&row); });
+    if (unused != csv_.rows.end()) {
+      comparison.notes.push_back(fmt::format("no point matches {} of the {} rows, the first at {}",
+                                             csv_.rows.size() - used.size(), csv_.rows.size(),
+                                             to_string(csv_.where(*unused))));
+    }
+    return comparison;
+  }
+
+ private:
+  static std::string value_text(const Cell& cell) {
+    const auto* number = std::get_if<double>(&cell);
+    return number != nullptr ? fmt::format("{}", *number) : to_text(cell, Unit::None);
+  }
+
+  std::optional<std::size_t> result_column(const std::string& name) const {
+    for (std::size_t at = labels_.columns.size(); at < results_.columns.size(); ++at) {
+      if (results_.columns[at].name == name) return at;
+    }
+    return std::nullopt;
+  }
+
+  std::size_t figure_column(const MeasuredFigure& figure) const {
+    std::vector<std::string_view> numeric;
+    for (const Column& column : results_.columns) {
+      if (column.unit != Unit::None) numeric.emplace_back(column.name);
+    }
+    if (std::ranges::count(numeric, figure.name.key) > 0) return *result_column(figure.name.key);
+    throw unknown_name(figure.name.where, "result column", figure.name.key, numeric);
+  }
+
+  /// It holds what a run gave, as opposed to how the run was set up.
+  bool is_outcome(const std::string& heading) const {
+    const auto uses = [&](const MeasuredFigure& figure) {
+      return std::ranges::count(figure.formula.names(), heading) > 0;
+    };
+    return result_column(heading) || std::ranges::any_of(file_.figures, uses) ||
+           heading == "noise" || heading == "fitted" || heading.ends_with("error") ||
+           heading.starts_with("measured_");
+  }
+
+  bool is_parameter(const std::string& heading) const {
+    return std::ranges::any_of(points_, [&](const PointResult& point) {
+      return point.spec.find(heading) != nullptr || point.params.contains(heading);
+    });
+  }
+
+  void sort_column(std::size_t column) {
+    const std::string& heading = csv_.header[column];
+    if (std::ranges::count(file_.ignored, heading) > 0) return;
+    const auto renamed = file_.keys.find(heading);
+    Key key{column, renamed != file_.keys.end() ? renamed->second : heading};
+    if (renamed == file_.keys.end()) {
+      // A formula may use a key, as in `messages_per_rank * ranks`.
+      if (result_column(heading) || (is_outcome(heading) && !is_parameter(heading))) return;
+      if (heading.starts_with("set.")) key.setting.erase(0, 4);
+      if (!is_parameter(key.setting) && is_parameter(lower_case(key.setting))) {
+        key.setting = lower_case(key.setting);
+      }
+    }
+    key.values = values_of(key.setting, points_);
+    if (std::ranges::any_of(key.values, [](const Cell& v) { return !value_text(v).empty(); })) {
+      keys_.push_back(std::move(key));
+    } else {
+      others_.push_back(column);
+    }
+  }
+
+  template <typename Text>
+  std::vector<std::string> key_of(const Text& text) const {
+    std::vector<std::string> values;
+    values.reserve(keys_.size());
+    for (const Key& key : keys_) values.push_back(canonical_value(text(key)));
+    return values;
+  }
+
+  void check_repeats(const Rows& rows, std::size_t point) const {
+    for (const CsvFile::Row* row : rows) {
+      for (const std::size_t column : others_) {
+        if (row->cells[column] == rows[0]->cells[column]) continue;
+        const std::string label = describe_row(labels_, point);
+        throw Error(csv_.where(*row),
+                    fmt::format("this row and line {} both match the point{}, but differ in {}",
+                                rows[0]->line, label.empty() ? "" : " " + label,
+                                in_quotes(csv_.header[column])),
+                    "name its setting under `measured.keys`, choose rows with `measured.where`, or "
+                    "list it under `measured.ignore` if the rows are repeats");
+      }
+    }
+  }
+
+  double predicted(std::size_t column, std::size_t point) const {
+    return std::visit(
+        []<typename Value>(const Value& value) -> double {
+          if constexpr (std::is_arithmetic_v<Value>) return static_cast<double>(value);
+          return NAN;
+        },
+        results_.rows[point][column]);
+  }
+
+  /// None if a cell that it needs is empty.
+  std::optional<double> figure_in(const CsvFile::Row& row, const MeasuredFigure& figure,
+                                  std::size_t point) const {
+    bool complete = true;
+    const double value = figure.formula.evaluate([&](const std::string& name) {
+      const auto column = csv_.column(name);
+      if (!column) return static_cast<double>(points_[point].result.counts.accesses);
+      const auto number = file_.number(row, *column);
+      complete = complete && number.has_value();
+      return number.value_or(1);
+    });
+    if (!complete) return std::nullopt;
+    if (std::isfinite(value) && (figure.name.key == time_figure ? value > 0 : value >= 0)) {
+      return value;
+    }
+    throw Error(csv_.where(row), fmt::format("this row gives {} for {}", value, figure.name.key),
+                "correct it, or leave the cell empty if nothing was measured");
+  }
+
+  Measurement measurement(const Rows& rows, std::size_t point) const {
+    Measurement measured;
+    const auto noise = csv_.column("noise");
+    for (const MeasuredFigure& figure : file_.figures) {
+      std::vector<double> values, noises;
+      Pair pair{.predicted = predicted(figure_column(figure), point)};
+      for (const CsvFile::Row* row : rows) {
+        const auto value = figure_in(*row, figure, point);
+        if (!value) continue;
+        values.push_back(*value);
+        pair.fitted = pair.fitted || file_.is_fitted(*row, figure.name.key);
+        if (noise && file_.number(*row, *noise)) noises.push_back(*file_.number(*row, *noise));
+      }
+      if (values.empty() || std::isnan(pair.predicted)) continue;
+      pair.measured = lower_quartile(values);
+      measured.figures[figure.name.key] = pair;
+      if (figure.name.key != time_figure) continue;
+      if (values.size() > 1) noises = {quantile(values, 0.5) / pair.measured - 1};
+      if (!noises.empty()) measured.noise = noises[0];
+    }
+    return measured;
+  }
+
+  Error nothing_matches() const {
+    std::vector<std::string> row, point;
+    for (const Key& key : keys_) {
+      row.push_back(csv_.header[key.column] + "=" + csv_.rows[0].cells[key.column]);
+      point.push_back(key.setting + "=" + value_text(key.values[0]));
+    }
+    return {csv_.where(csv_.rows[0]),
+            fmt::format("no row matches any point: the first row has {}, and the first point {}",
+                        join(row, " "), join(point, " ")),
+            "make the experiment run what was measured, or list a column under `measured.ignore`"};
+  }
+
+  const MeasuredFile& file_;
+  const CsvFile& csv_;
+  const std::vector<PointResult>& points_;
+  Table results_, labels_;
+  std::vector<Key> keys_;
+  std::vector<std::size_t> others_;  ///< Columns that mean nothing to us.
+};
+
+}  // namespace
+
+Comparison compare_with_file(const Experiment& experiment, std::vector<PointResult> points,
+                             const MeasuredFile& file) {
+  Comparison comparison = Matcher(experiment, points, file).compare();
+  comparison.points = std::move(points);
+  return comparison;
+}
+
+}  // namespace loopcast
