@@ -11,4 +11,10 @@ target_compile_options(loopcast_tests PRIVATE -O0)  # Halves the build; the work
 add_dependencies(loopcast_tests loopcast)
 set_source_files_properties(support/paths.cpp PROPERTIES COMPILE_DEFINITIONS
   "LOOPCAST_SOURCE_DIR=\"${PROJECT_SOURCE_DIR}\";LOOPCAST_PROGRAM=\"$<TARGET_FILE:loopcast>\"")
+find_package(benchmark REQUIRED)
+file(GLOB bench_sources CONFIGURE_DEPENDS bench/*.cpp)
+add_executable(loopcast_bench EXCLUDE_FROM_ALL ${bench_sources}
+  support/cachegrind.cpp support/code.cpp support/paths.cpp support/predict.cpp)
+target_link_libraries(loopcast_bench PRIVATE loopcast_validation benchmark::benchmark_main)
+
 catch_discover_tests(loopcast_tests PROPERTIES TIMEOUT 600 SKIP_REGULAR_EXPRESSION "SKIPPED:")

@@ -157,7 +157,9 @@ class Compiler {
       out_.emit({.op = Opcode::WalkLast, .target = index});
       int probe = static_cast<int>(loop.references.size());
       for (const Step& step : steps) {
-        if (step.motion != Motion::Invariant || step.op == Op::Move) out_.compute(step);
+        // A product may have been folded into the first iteration's address.
+        if (step.motion != Motion::Invariant || step.op == Op::Move || step.op == Op::Multiply)
+          out_.compute(step);
         if (out_.is_cached(step))
           out_.emit({.op = Opcode::Probe, .a = out_.number(step.a), .target = probe++});
       }

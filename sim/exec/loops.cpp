@@ -49,13 +49,18 @@ int Interpreter::enter(const LoopCode& loop, Thread& thread, int next) {
       source.compare == ir::Operator::Less && r[loop.step] == 1 && first >= 0
           ? std::max(r[loop.limit], first) - first
           : skeleton::trip_count(first, r[loop.limit], r[loop.step], source.compare);
+  // An unsigned counter that runs down to 0 may stop at its largest value.
+  const bool ends_wrapped = trips < 0 && source.compare == ir::Operator::NotEqual &&
+                            r[loop.step] == -1 &&
+                            r[loop.limit] == skeleton::wrap(-1, source.counter_type) && first >= 0;
+  if (ends_wrapped) trips = first + 1;
   if (trips == 0) return loop.end;
   if (!source.exits) {
     if (trips < 0)
       fail(loop.node->position, "this loop never ends: its counter does not reach its limit",
            "check its step and its condition");
     const std::int64_t last = first + trips * r[loop.step];
-    if (source.counter_type.bytes < 8 && skeleton::wrap(last, source.counter_type) != last) {
+    if (!ends_wrapped && skeleton::wrap(last, source.counter_type) != last) {
       fail(loop.node->position,
            fmt::format("this loop's {}-bit counter overflows before it reaches {}",
                        8 * source.counter_type.bytes, last),

@@ -28,6 +28,12 @@ int finest_grain(const Machine& machine) {
       {page, machine.memory.page_bytes, static_cast<std::uint64_t>(first_line(machine))}));
 }
 
+/// Whether it matters which thread gets there first.
+bool is_race(Signal signal) {
+  return signal == Signal::NextChunk || signal == Signal::Single || signal == Signal::Lock ||
+         signal == Signal::Host;
+}
+
 bool uses_several_cores(const Point& point, const skeleton::Skeleton& skeleton) {
   const auto asks = [](const auto& entry) { return entry.second.threads > 1; };
   return skeleton.forks && (point.settings.threads > 1 || skeleton.sets_thread_count ||
@@ -174,6 +180,8 @@ class NodeRun::Parts {
     turns_.observe(thread.number, thread.work - before, segment);
     if (clocks_.overdue()) team_.settle();
     if (pause.kind != Pause::Kind::Turn) pauses_[thread.number] = pause;
+    if (pause.kind == Pause::Kind::Signal && is_race(code_.signals[pause.index].node->signal))
+      team_.race();
     team_.ready(thread);
   }
 

@@ -97,8 +97,8 @@ void Repeats::skip(Watch& watch, const LoopCode& loop, Thread& thread, std::int6
     extrapolate<std::uint64_t>(part_of(thread.slots, loop.slots, state_.slot_width), watch.slots,
                                times);
     extrapolate<std::uint64_t>(thread.domain_bytes, watch.domain_bytes, times);
+    thread.work += work * times;
   }
-  thread.work += work * times;
   watch.skipped += times * period;
   for_each_thread(loop, thread, [&](Thread& one) {
     if (loop.signals && one.number >= state_.team) return;

@@ -49,7 +49,11 @@ void Team::add_threads(int count) {
 }
 
 bool Team::later(int a, int b) const {
-  return std::pair(clocks_.now(a), a) > std::pair(clocks_.now(b), b);
+  if (racing_) return std::pair(clocks_.now(a), a) > std::pair(clocks_.now(b), b);
+  const auto work = [&](int thread) {
+    return state_.threads[thread].work - members_[thread].earlier_work;
+  };
+  return std::pair(work(a), a) > std::pair(work(b), b);
 }
 
 void Team::ready(Thread& thread) {
@@ -78,6 +82,11 @@ void Team::settle() {
   std::ranges::make_heap(ready_, [&](int a, int b) { return later(a, b); });
 }
 
+void Team::race() {
+  if (!std::exchange(racing_, true))
+    std::ranges::make_heap(ready_, [&](int a, int b) { return later(a, b); });
+}
+
 void Team::spend_all(double seconds, int site, int cause, ThreadState state) {
   for (int thread = 0; thread < state_.team; ++thread)
     clocks_.spend(thread, seconds, site, cause, state);
@@ -87,6 +96,9 @@ void Team::new_phase() {
   clocks_.settle();
   clocks_.restart();
   state_.memory->new_phase();
+  racing_ = false;
+  for (int number = 0; number < state_.team; ++number)
+    members_[number].earlier_work = state_.threads[number].work;
   for (Lock& lock : locks_) lock = {.held = lock.held};
 }
 
@@ -113,7 +125,7 @@ void Team::fork(const SignalCode& signal) {
   const Thread& master = state_.threads.front();
   for (int number = 0; number < size; ++number) {
     Thread& thread = state_.threads[number];
-    members_[number] = {};
+    members_[number] = {.earlier_work = thread.work};
     thread.next = master.next;
     for (const int shared : signal.registers) thread.registers[shared] = master.registers[shared];
     if (number > 0 && clocks_.routine >= 0) clocks_.cross(number, clocks_.routine, true);

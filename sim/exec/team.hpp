@@ -1,5 +1,6 @@
 // The OpenMP runtime: teams, barriers, worksharing and locks, with what they cost. It also chooses
-// which thread runs next: always the one whose clock is earliest.
+// which thread runs next: the one that has done least work, which the caches' state cannot change,
+// so that a phase soon repeats exactly. Once threads race for something, it is the earliest.
 #pragma once
 
 #include <deque>
@@ -25,6 +26,8 @@ class Team {
   Thread& next();
   void ready(Thread& thread);
   void settle();
+  /// For the rest of the phase, threads run in the order of their clocks.
+  void race();
 
   // Each of these makes the thread ready, at once or when it has waited.
   void fork(const SignalCode& signal);
@@ -57,6 +60,7 @@ class Team {
     Sharing* sharing = nullptr;
     std::optional<double> chunk_started_s;
     const SignalCode* waits_at = nullptr;
+    std::uint64_t earlier_work = 0;  ///< Before this phase.
   };
 
   struct Lock {
@@ -84,6 +88,7 @@ class Team {
 
   std::vector<int> ready_;  ///< A heap.
   std::vector<Member> members_;
+  bool racing_ = false;
   int arrived_ = 0;
   std::size_t singles_ = 0;
   std::map<std::size_t, Sharing> sharings_;  ///< Those under way, by their number in the region.

@@ -1,6 +1,7 @@
 // Lowering: the program as a whole, statements and sequential loops.
 #include <utility>
 
+#include "workloads/ir/build.hpp"
 #include "workloads/ir/walk.hpp"
 #include "workloads/skeleton/lowering.hpp"
 
@@ -169,8 +170,45 @@ void Lowering::counted_loop(const Stmt& stmt, bool simd) {
   });
 }
 
+/// A loop such as for (i = 0; i < n; i--) is refused at once, not after its counter overflows.
+void Lowering::check_direction(const Stmt& stmt) {
+  const ir::ExprPtr& test = stmt.loop.condition;
+  const ir::ExprPtr& advance = stmt.loop.advance;
+  if (!test || !advance || test->kind != Expr::Kind::Binary || test->op < Operator::Less ||
+      test->op > Operator::GreaterEqual || advance->kind != Expr::Kind::Assign ||
+      (advance->op != Operator::Add && advance->op != Operator::Subtract))
+    return;
+  const Expr& counter = *test->operands[0];
+  const ir::ExprPtr& limit = test->operands[1];
+  const auto size = ir::integer_value(advance->operands[1]);
+  bool steady = size && counter.kind == Expr::Kind::Variable && counter.type->is_signed &&
+                !lives_in_memory(counter.id) &&
+                advance->operands[0]->kind == Expr::Kind::Variable &&
+                advance->operands[0]->id == counter.id &&
+                (limit->kind == Expr::Kind::Integer ||
+                 (limit->kind == Expr::Kind::Variable && !assigned_.contains(limit->id) &&
+                  !lives_in_memory(limit->id)));
+  ir::for_each_stmt(stmt.body[1], [&](const Stmt& inner) {
+    steady &= inner.kind != Stmt::Kind::Break && inner.kind != Stmt::Kind::Return;
+  });
+  ir::for_each_expr(stmt.body[1], [&](const Expr& part) {
+    const bool exits = part.kind == Expr::Kind::Builtin && part.builtin == ir::Builtin::Exit;
+    const bool assigns = part.kind == Expr::Kind::Assign &&
+                         part.operands[0]->kind == Expr::Kind::Variable &&
+                         part.operands[0]->id == counter.id;
+    steady &= part.kind != Expr::Kind::Call && !exits && !assigns;
+  });
+  if (!steady) return;
+  const Register first = hidden(test->operands[0]);
+  const Register last = hidden(limit);
+  out_.position = stmt.position;
+  const Register step = out_.constant(advance->op == Operator::Add ? *size : -*size);
+  out_.branch(out_.compute(Op::Trips, kLong, first, last, step, static_cast<int>(test->op)), [] {});
+}
+
 void Lowering::general_loop(const Stmt& stmt) {
   statement(stmt.body[0]);
+  check_direction(stmt);
   const Register go_on = out_.variable();
   const auto test = [&](bool skip) {
     out_.assign(go_on, stmt.loop.condition && !skip ? truth(stmt.loop.condition) : out_.constant(1),

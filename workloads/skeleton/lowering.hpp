@@ -95,6 +95,7 @@ class Lowering {
   void loop(const ir::Stmt& stmt, bool simd);
   bool is_counted(const ir::Stmt& stmt);
   void counted_loop(const ir::Stmt& stmt, bool simd);
+  void check_direction(const ir::Stmt& stmt);
   void general_loop(const ir::Stmt& stmt);
   void loop_body(const ir::Stmt& body);
 

@@ -107,8 +107,9 @@ bool LineStepper::follows(std::span<const Stream> streams, std::size_t index, Ev
     const Stream& leader = streams[other];
     if (other == index || leader.stride == 0 || always(leader)) continue;
     const std::int64_t ahead = own.stride > 0 ? distance(own, leader) : distance(leader, own);
-    if (ahead == 0 && other < index) return true;
-    if (ahead == 0) tag |= leader.tag & kWrite;
+    if (ahead != 0 || ((leader.tag ^ own.tag) & kSlotMask) != 0) continue;
+    if (other < index) return true;
+    tag |= leader.tag & kWrite;
   }
   return std::ranges::any_of(streams, [&](const Stream& leader) {
     const std::int64_t ahead = own.stride > 0 ? distance(own, leader) : distance(leader, own);

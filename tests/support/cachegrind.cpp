@@ -1,0 +1,89 @@
+#include "tests/support/cachegrind.hpp"
+
+#include <fmt/core.h>
+#include <fmt/format.h>
+
+#include <sstream>
+#include <stdexcept>
+
+#include "common/process.hpp"
+#include "common/text.hpp"
+#include "common/text_file.hpp"
+#include "tests/support/paths.hpp"
+
+namespace loopcast::test {
+namespace {
+
+void run(const std::vector<std::string>& arguments) {
+  const ProcessResult result = run_program(arguments);
+  if (!result.ending.ok()) throw std::runtime_error(arguments.front() + " failed: " + result.err);
+}
+
+/// Index arrays are copied in first, and then pushed out of the caches by a larger one.
+std::string main_program(const ir::Program& program, const std::string& entry) {
+  std::string declarations;
+  std::string filling;
+  for (const ir::Variable& variable : program.variables) {
+    if (!variable.values) continue;
+    declarations += fmt::format("extern int {0}[]; static const int {0}_values[] = {{{1}}};\n",
+                                variable.name, fmt::join(*variable.values, ","));
+    filling +=
+        fmt::format("__builtin_memcpy({0}, {0}_values, sizeof {0}_values);\n", variable.name);
+  }
+  return fmt::format(
+      "#include <stdio.h>\n#include <time.h>\n{0}void {2}(void); static volatile char other[1 << "
+      "22];\n"
+      "int main(void) {{\n{1}for (long i = 0; i < sizeof other; i += 64) other[i] = 1;\n"
+      "clock_t start = clock(); {2}(); printf(\"%f\", (double)(clock() - start) / "
+      "CLOCKS_PER_SEC);\n}}\n",
+      declarations, filling, entry);
+}
+
+std::string cache_flag(const std::string& name, const CacheLevel& level) {
+  return fmt::format("--{}={},{},{}", name, level.size_bytes, level.ways, level.line_bytes);
+}
+
+}  // namespace
+
+Cachegrind run_cachegrind(const Point& point) {
+  const ir::Program& program = point.workload.program;
+  const std::string entry = program.functions[program.entry].name;
+  const TempDir folder;
+  const std::string executable = folder.path() / "kernel";
+  const std::string counts = folder.path() / "counts";
+  std::string text;
+  for (const auto& [name, value] : point.workload.params)
+    text += fmt::format("#define {} {}\n", name, value);
+  // Declared again, each array starts on a line; without reordering, they lie in our order.
+  text += program.files.front().text;
+  for (const ir::Variable& variable : program.variables) {
+    if (variable.function < 0 && variable.type->is_array())
+      text +=
+          fmt::format("\nextern __typeof__({0}) {0} __attribute__((aligned(64)));", variable.name);
+  }
+  run({"gcc", "-O2", "-fno-tree-vectorize", "-fno-tree-loop-distribute-patterns",
+       "-fno-toplevel-reorder", "-w", "-o", executable, folder.write("kernel.c", text),
+       folder.write("main.c", main_program(program, entry)), "-lm"});
+  const auto& caches = point.machine.caches;
+  const ProcessResult result =
+      run_program({"valgrind", "--tool=cachegrind", "--cache-sim=yes", "--I1=32768,8,64",
+                   cache_flag("D1", caches.at(0)), cache_flag("LL", caches.at(1)),
+                   "--cachegrind-out-file=" + counts, executable});
+  if (!result.ending.ok()) throw std::runtime_error("valgrind failed: " + result.err);
+
+  Cachegrind found{.cpu_s = std::stod(result.out)};
+  const std::string report = read_text_file(counts);
+  bool inside = false;
+  for (const std::string_view line : split(report, '\n')) {
+    if (line.starts_with("fn=")) inside = line.substr(3) == entry;
+    if (!inside || line.empty() || std::isdigit(line.front()) == 0) continue;
+    std::array<double, 10> fields{};  // The line, then Ir I1mr ILmr Dr D1mr DLmr Dw D1mw DLmw.
+    std::istringstream numbers{std::string(line)};
+    for (double& field : fields) numbers >> field;
+    found.first_misses += fields[5] + fields[8];
+    found.last_misses += fields[6] + fields[9];
+  }
+  return found;
+}
+
+}  // namespace loopcast::test

@@ -1,0 +1,16 @@
+// Runs a workload's own C under Valgrind's Cachegrind, with a machine's first two caches.
+#pragma once
+
+#include "sim/point.hpp"
+
+namespace loopcast::test {
+
+struct Cachegrind {
+  double first_misses = 0, last_misses = 0;  ///< In the entry function.
+  double cpu_s = 0;                          ///< Without Valgrind's start-up.
+};
+
+/// The entry takes no arguments, and its arrays are globals.
+Cachegrind run_cachegrind(const Point& point);
+
+}  // namespace loopcast::test

@@ -1,0 +1,56 @@
+// Small machines of every shape, for property tests.
+#pragma once
+
+#include <initializer_list>
+#include <random>
+
+#include "platforms/machine.hpp"
+
+namespace loopcast::test {
+
+class Dice {
+ public:
+  explicit Dice(std::uint64_t seed) : engine_(seed) {}
+
+  /// Both ends are included.
+  int between(int low, int high) { return low + static_cast<int>(engine_() % (high - low + 1)); }
+  bool one_in(int cases) { return between(1, cases) == 1; }
+  template <class Value>
+  Value pick(std::initializer_list<Value> values) {
+    return values.begin()[between(0, static_cast<int>(values.size()) - 1)];
+  }
+
+ private:
+  std::mt19937_64 engine_;
+};
+
+/// `base` with four cores, and caches of a few kilobytes so that small arrays overflow them.
+inline Machine random_machine(Dice& dice, Machine base) {
+  base.cores = 4;
+  base.memory.cores_per_domain = dice.pick({2, 4});
+  base.memory.page_bytes = 1024;
+  base.coherence.burst = dice.pick({1, 4});
+  base.caches.clear();
+  CacheLevel level{.line_bytes = dice.pick({16, 32, 64}), .latency_s = 1e-9};
+  for (int number = 1, levels = dice.pick({0, 1, 1, 2, 2, 2, 2, 3, 3, 3}); number <= levels;
+       ++number) {
+    level.name = "L" + std::to_string(number);
+    level.victim = number > 1 && dice.one_in(4);
+    if (number > 1 && !level.victim && dice.one_in(3)) level.line_bytes *= 2;
+    if (dice.one_in(number == 1 ? 12 : 3)) level.shared_by = std::min(level.shared_by * 2, 4);
+    level.ways = dice.pick({1, 2, 2, 3, 4, 8, 8, 12, 16, 20});
+    level.size_bytes = std::uint64_t{1} * level.ways * level.line_bytes *
+                       dice.pick({1, 4, 8, 10, 16, 16, 32}) * number;
+    level.write_back = !dice.one_in(6);
+    level.write_allocate = !dice.one_in(6);
+    level.latency_s *= 3;
+    base.caches.push_back(level);
+  }
+  base.tlb.reset();
+  if (dice.one_in(3)) return base;
+  const int ways = dice.pick({1, 2, 4, 8, 24});
+  base.tlb = Tlb{ways * dice.pick({1, 2, 3, 8}), ways, dice.pick<std::uint64_t>({256, 1024}), 1e-8};
+  return base;
+}
+
+}  // namespace loopcast::test
