@@ -77,9 +77,9 @@ std::vector<WorkloadSummary> list_workloads() {
 
 const std::vector<std::string_view>& workload_keys() {
   static const std::vector<std::string_view> keys{
-      "format", "name",   "description", "params",        "code",
-      "source", "entry",  "setup",       "defines",       "include",
-      "skip",   "arrays", "matrix",      "probabilities", "distribute",
+      "format", "name",          "description", "params",  "code",       "source",
+      "entry",  "setup",         "defines",     "include", "skip",       "arrays",
+      "matrix", "probabilities", "assume",      "unknown", "distribute",
   };
   return keys;
 }

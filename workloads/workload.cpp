@@ -7,11 +7,13 @@
 #include <set>
 #include <utility>
 
+#include "common/quantity.hpp"
 #include "common/suggest.hpp"
 #include "common/text.hpp"
 #include "common/text_file.hpp"
 #include "workloads/c/front_end.hpp"
 #include "workloads/c/source_text.hpp"
+#include "workloads/dependence/report.hpp"
 #include "workloads/description.hpp"
 #include "workloads/driver/driver.hpp"
 #include "workloads/driver/entry.hpp"
@@ -43,7 +45,37 @@ c::Source source_of(const Document& description, const Params& params) {
     source.include_dirs.push_back(folder.as_path());
   for (const Document& function : one_or_more(description.find("skip")))
     source.skip.insert(function.as_text());
+  for (const Document& name : one_or_more(description.find("unknown")))
+    source.hidden.insert(name.as_text());
   return source;
+}
+
+/// Only a macro that is one number can be told apart from the code around it.
+void complete_unknown(Document& description, const c::Translation& translation) {
+  Document names = Document::list();
+  names.items = one_or_more(description.find("unknown"));
+  for (const Document& name : names.items) {
+    const auto macro = translation.constants.find(name.text);
+    if (macro == translation.constants.end()) continue;
+    std::string digits = macro->second;
+    std::erase_if(digits, [](char character) {
+      return std::string_view("() uUlL").find(character) != std::string_view::npos;
+    });
+    if (!parse_integer(digits)) {
+      throw Error(
+          name.where,
+          fmt::format("{} is {}, not one whole number", name.text, in_quotes(macro->second)),
+          "list the macros that it is made of instead");
+    }
+  }
+  const auto is_listed = [&](const std::string& name) {
+    return std::any_of(names.items.begin(), names.items.end(),
+                       [&](const Document& item) { return item.text == name; });
+  };
+  for (const std::string& name : translation.also_hidden) {
+    if (!is_listed(name)) names.items.push_back(Document::scalar(name));
+  }
+  if (!names.items.empty()) description.set("unknown", std::move(names));
 }
 
 void add_constants(const c::Translation& translation, Params& params) {
@@ -164,7 +196,9 @@ Workload load_workload(const Document& source, const WorkloadOptions& options) {
   if (program.entry >= 0)
     description.set("entry", Document::scalar(program.functions[program.entry].name));
   make_paths_absolute(description);
+  complete_unknown(description, translation);
   workload.resolved = std::move(description);
+  dependence::check_assumptions(workload);
   return workload;
 }
 

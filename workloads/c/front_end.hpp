@@ -17,6 +17,8 @@ struct Source {
   std::vector<std::string> include_dirs;
   std::map<std::string, std::string> params;  ///< Each value as C text.
   std::set<std::string> skip;                 ///< Functions whose calls are left out.
+  /// Macros and constants whose uses are read as variables, so that an analysis can ignore them.
+  std::set<std::string> hidden;
 };
 
 struct Translation {
@@ -26,6 +28,8 @@ struct Translation {
   std::set<std::string> applied_params;
   /// Object-like macros and enumerators outside system headers, with their values as C text.
   std::map<std::string, std::string> constants;
+  /// The statics whose first values were worked out from something hidden.
+  std::set<std::string> also_hidden;
 };
 
 /// Throws if the text is not valid C. What is valid but cannot be modelled is left in

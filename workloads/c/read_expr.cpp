@@ -111,7 +111,8 @@ ExprPtr Reader::expression(CXCursor cursor) {
   if (nesting.is_too_deep()) {
     throw error(cursor, "this expression is nested too deeply", "split it into several statements");
   }
-  const ExprPtr expr = unplaced_expression(cursor);
+  ExprPtr expr = hidden_constant(cursor);
+  if (!expr) expr = unplaced_expression(cursor);
   return expr->position.line > 0 ? expr : ir::with_position(expr, position(cursor));
 }
 

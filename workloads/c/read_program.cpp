@@ -159,6 +159,7 @@ void Reader::read_declaration(CXCursor declaration, std::vector<Stmt>& out) {
     try {
       read_static(declaration);
     } catch (const Error& problem) {
+      initializing_.clear();
       unreadable_.emplace(clang_getCanonicalCursor(declaration), problem);
     }
   } else if (kind == CXCursor_VarDecl) {
@@ -166,7 +167,9 @@ void Reader::read_declaration(CXCursor declaration, std::vector<Stmt>& out) {
     const int id = add_variable(declaration, declared, Storage::Local);
     const CXCursor written = clang_Cursor_getVarDeclInitializer(declaration);
     const ExprPtr value = is_null(written) ? nullptr : initializer(written, declared);
-    if (ir::is_literal(value) && is_plain_constant(declaration)) known_values_[declaration] = value;
+    if (ir::is_literal(value) && is_plain_constant(declaration) &&
+        !source_.hidden.contains(name_of(declaration)))
+      known_values_[declaration] = value;
     // A later declarator's needs may depend on this one.
     out.insert(out.end(), hoisted_.begin(), hoisted_.end());
     hoisted_.clear();
@@ -185,9 +188,13 @@ void Reader::read_static(CXCursor declaration) {
     program_.variables[id].thread_private = true;
   const CXCursor written = clang_Cursor_getVarDeclInitializer(declaration);
   if (is_null(written)) return;
+  const std::string name = initializing_ = name_of(declaration);
   const ExprPtr value = initializer(written, declared);
+  initializing_.clear();
   program_.variables[id].initializer = value;
-  if (ir::is_literal(value) && is_plain_constant(declaration)) known_values_[first] = value;
+  const bool is_hidden = source_.hidden.contains(name) || result_.also_hidden.contains(name);
+  if (ir::is_literal(value) && is_plain_constant(declaration) && !is_hidden)
+    known_values_[first] = value;
 }
 
 int Reader::add_variable(CXCursor declaration, TypePtr type, Storage storage) {
@@ -205,6 +212,28 @@ int Reader::add_temporary(const std::string& name, TypePtr type, CXCursor cursor
                                 .function = function_,
                                 .position = position(cursor)});
   return static_cast<int>(program_.variables.size()) - 1;
+}
+
+ExprPtr Reader::hidden_constant(CXCursor cursor) {
+  const std::string name = unit_.hidden_name(cursor);
+  if (name.empty()) return nullptr;
+  // A static's first value has to stay a constant.
+  if (!initializing_.empty()) {
+    result_.also_hidden.insert(initializing_);
+    return nullptr;
+  }
+  const ExprPtr value = constant(cursor);
+  if (!hidden_.contains(name)) {
+    ir::Variable& global =
+        program_.variables[hidden_[name] = add_temporary(name, value->type, cursor)];
+    global.storage = Storage::Static;
+    global.function = -1;
+    global.initializer = value;
+  }
+  // A macro that is defined twice keeps its later values in the open.
+  return program_.variables[hidden_[name]].initializer->integer == value->integer
+             ? variable(hidden_[name])
+             : nullptr;
 }
 
 ExprPtr Reader::variable(int id) const {

@@ -41,6 +41,8 @@ class Reader {
   int add_variable(CXCursor declaration, TypePtr type, ir::Variable::Storage storage);
   int add_temporary(const std::string& name, TypePtr type, CXCursor cursor);
   ExprPtr variable(int id) const;
+  /// The global that stands for a hidden macro or enumerator, where `cursor` is one; else null.
+  ExprPtr hidden_constant(CXCursor cursor);
 
   // read_type.cpp
   /// For types without variable extents.
@@ -112,10 +114,12 @@ class Reader {
   std::vector<CXCursor> definitions_;  ///< By function id.
   CursorMap<int> functions_, variables_, records_;
   CursorMap<TypePtr> variable_length_typedefs_;
-  CursorMap<Error> unreadable_;      ///< Declarations that fail only where they are used.
-  CursorMap<ExprPtr> known_values_;  ///< Constants, argc and argv.
-  std::vector<int> scope_;           ///< The variables in scope, innermost last.
-  std::vector<Stmt> hoisted_;        ///< What the statement being read needs before it.
+  CursorMap<Error> unreadable_;        ///< Declarations that fail only where they are used.
+  CursorMap<ExprPtr> known_values_;    ///< Constants, argc and argv.
+  std::vector<int> scope_;             ///< The variables in scope, innermost last.
+  std::vector<Stmt> hoisted_;          ///< What the statement being read needs before it.
+  std::map<std::string, int> hidden_;  ///< The variables that stand for hidden constants.
+  std::string initializing_;           ///< The static whose first value is being read.
   int function_ = -1;
   int depth_ = 0;
   int conditional_depth_ = 0;  ///< Above 0 where an expression may run never or many times.

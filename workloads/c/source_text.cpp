@@ -18,31 +18,6 @@ bool starts_comment(std::string_view text, std::size_t at) {
   return text.substr(at, 2) == "//" || text.substr(at, 2) == "/*";
 }
 
-/// The end of the comment, string, word, line splice or single character that starts at `at`.
-std::size_t piece_end(std::string_view text, std::size_t at) {
-  const char first = text[at];
-  std::size_t end = at + 1;
-  if (text.substr(at, 2) == "/*") {
-    end = text.find("*/", at + 2);
-    return end == std::string_view::npos ? text.size() : end + 2;
-  }
-  if (first == '\\') {
-    end = text.find_first_not_of(blanks, end);
-    return end != std::string_view::npos && text[end] == '\n' ? end + 1 : at + 1;
-  }
-  if (first == '"' || first == '\'' || text.substr(at, 2) == "//") {
-    for (; end < text.size() && text[end] != '\n'; ++end) {
-      if (text[end] == first && first != '/') return end + 1;
-      if (text[end] == '\\') ++end;
-    }
-    return std::min(end, text.size());
-  }
-  if (is_word_character(first)) {
-    while (end < text.size() && is_word_character(text[end])) ++end;
-  }
-  return end;
-}
-
 /// Removes the first word from `text` and returns it.
 std::string_view take_word(std::string_view& text) {
   text.remove_prefix(std::min(text.size(), text.find_first_not_of(blanks)));
@@ -115,6 +90,30 @@ std::optional<std::string> replace_directive(std::string_view line,
 }
 
 }  // namespace
+
+std::size_t piece_end(std::string_view text, std::size_t at) {
+  const char first = text[at];
+  std::size_t end = at + 1;
+  if (text.substr(at, 2) == "/*") {
+    end = text.find("*/", at + 2);
+    return end == std::string_view::npos ? text.size() : end + 2;
+  }
+  if (first == '\\') {
+    end = text.find_first_not_of(blanks, end);
+    return end != std::string_view::npos && text[end] == '\n' ? end + 1 : at + 1;
+  }
+  if (first == '"' || first == '\'' || text.substr(at, 2) == "//") {
+    for (; end < text.size() && text[end] != '\n'; ++end) {
+      if (text[end] == first && first != '/') return end + 1;
+      if (text[end] == '\\') ++end;
+    }
+    return std::min(end, text.size());
+  }
+  if (is_word_character(first)) {
+    while (end < text.size() && is_word_character(text[end])) ++end;
+  }
+  return end;
+}
 
 bool is_word_character(char character) {
   return std::isalnum(static_cast<unsigned char>(character)) != 0 || character == '_' ||

@@ -33,6 +33,9 @@ void replace_initializer(std::string& text, std::size_t offset, const std::strin
 /// The bytes of a string literal as clang prints it.
 std::string unquote(std::string_view literal);
 
+/// The end of the comment, string, word, line splice or single character that starts at `at`.
+std::size_t piece_end(std::string_view text, std::size_t at);
+
 bool is_word_character(char character);
 bool is_identifier(const std::string& name);
 

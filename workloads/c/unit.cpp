@@ -136,6 +136,7 @@ void Unit::parse() {
 void Unit::collect_declarations() {
   declarations_.clear();
   macros_.clear();
+  hidden_macros_.clear();
   for (const CXCursor cursor : children(clang_getTranslationUnitCursor(unit_.get()))) {
     if (is_in_system_header(cursor)) continue;
     if (clang_isDeclaration(kind_of(cursor)) != 0) {
@@ -143,6 +144,7 @@ void Unit::collect_declarations() {
     } else if (kind_of(cursor) == CXCursor_MacroDefinition &&
                clang_Cursor_isMacroFunctionLike(cursor) == 0) {
       std::string name = name_of(cursor);
+      if (source_.hidden.contains(name)) hidden_macros_.push_back(cursor);
       if (!name.starts_with('_') || source_.params.contains(name)) {
         macros_[std::move(name)] = macro_value(cursor);
       }
@@ -265,6 +267,30 @@ Location Unit::locate(CXSourceLocation location) const {
   std::string name = take(clang_getFileName(place.file));
   if (name.starts_with(own_include_dir)) return {source_.file.name};
   return {std::move(name), line, column};
+}
+
+std::string Unit::hidden_name(CXCursor cursor) const {
+  if (source_.hidden.empty()) return "";
+  if (kind_of(cursor) == CXCursor_DeclRefExpr) {
+    const bool is_enumerator =
+        kind_of(clang_getCursorReferenced(cursor)) == CXCursor_EnumConstantDecl;
+    return is_enumerator && source_.hidden.contains(name_of(cursor)) ? name_of(cursor) : "";
+  }
+  if (kind_of(cursor) != CXCursor_IntegerLiteral) return "";
+  const auto spelled = [](CXSourceLocation location) {
+    FilePlace place;
+    clang_getSpellingLocation(location, &place.file, nullptr, nullptr, &place.offset);
+    return place;
+  };
+  const FilePlace place = spelled(clang_getCursorLocation(cursor));
+  for (const CXCursor definition : hidden_macros_) {
+    const FilePlace start = spelled(clang_getRangeStart(clang_getCursorExtent(definition)));
+    const FilePlace end = spelled(clang_getRangeEnd(clang_getCursorExtent(definition)));
+    if (place.file == start.file && place.offset >= start.offset && place.offset < end.offset) {
+      return name_of(definition);
+    }
+  }
+  return "";
 }
 
 bool Unit::holds_scop(CXCursor function) const {

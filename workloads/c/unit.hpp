@@ -24,6 +24,8 @@ class Unit {
   const std::set<std::string>& applied_params() const { return applied_params_; }
   /// The text of each included file that is not a system header, by its name.
   const std::map<std::string, std::string>& headers() const { return headers_; }
+  /// The hidden macro or enumerator that `cursor` is a use of; or empty.
+  std::string hidden_name(CXCursor cursor) const;
   bool holds_scop(CXCursor function) const;
   bool is_main_file(CXFile file) const;
   /// Inside a workload file, the line is that file's.
@@ -47,6 +49,7 @@ class Unit {
   std::string pragma_definitions_;
   std::set<std::string> applied_params_;
   std::map<std::string, std::string> macros_;
+  std::vector<CXCursor> hidden_macros_;
   std::vector<CXCursor> declarations_;
   std::unique_ptr<void, void (*)(CXIndex)> index_;
   std::unique_ptr<CXTranslationUnitImpl, void (*)(CXTranslationUnit)> unit_;

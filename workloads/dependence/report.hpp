@@ -44,6 +44,12 @@ struct LoopReport {
   /// Why `scoping` is not enough to make a parallel loop an OpenMP loop; empty if it is.
   std::string obstacle;
 
+  /// The statements, such as h[index[i]] += 1, that remove the obstacle if they are made atomic.
+  std::vector<ir::Position> atomics;
+
+  /// It has under two iterations, or has a handful and lies inside another loop.
+  bool too_short = false;
+
   bool marked = false;  ///< The source has `omp for` on it.
   std::string race;     ///< Of a marked loop, with the clauses that it has; empty for none.
 
@@ -55,11 +61,17 @@ struct LoopReport {
   bool testable = false;
 };
 
-/// One report for each loop, in the order of `ir::all_loops`. It heeds `assume` and `unknown` in
-/// `workload.resolved`, and throws Error for an assumption that is malformed or contradicted.
-std::vector<LoopReport> analyze_loops(const Workload& workload);
+enum class Scope {
+  File,  ///< Every call that the file shows, and any call of a function that it does not call.
+  Run,   ///< Only the run, with all its values: `unknown` is ignored, and made-up arrays are
+         ///< distinct.
+};
 
-/// Adds one assumption, or a list of them, to those of `workload`. Throws as `analyze_loops` does.
+/// One report for each loop, in the order of `ir::all_loops`. It heeds `assume` and `unknown` in
+/// `workload.resolved`.
+std::vector<LoopReport> analyze_loops(const Workload& workload, Scope scope = Scope::File);
+
+/// Adds one assumption, or a list of them, to those of `workload`. Then it checks them.
 void add_assumptions(Workload& workload, const Document& assumptions);
 
 /// Throws if an assumption is malformed, or if the values of the run contradict it.

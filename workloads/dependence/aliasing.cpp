@@ -1,0 +1,173 @@
+#include "workloads/dependence/aliasing.hpp"
+
+#include <algorithm>
+
+namespace loopcast::dependence {
+
+using Kind = Region::Kind;
+
+bool in_different_fields(const Address& a, const Address& b) {
+  for (std::size_t at = 0; at < std::min(a.steps.size(), b.steps.size()); ++at) {
+    const Step& x = a.steps[at];
+    const Step& y = b.steps[at];
+    if (x.record != y.record || x.record == Step::overlaid || x.stride != y.stride) return false;
+    if (x.record >= 0 && x.index != y.index) return true;
+  }
+  return false;
+}
+
+bool types_may_alias(const ir::Type& a, const ir::Type& b) {
+  const auto sees_all = [](const ir::Type& type) {
+    return type.bytes <= 1 || type.is_record() || type.is_array() ||
+           type.kind == ir::Type::Kind::Complex;
+  };
+  return sees_all(a) || sees_all(b) || (a.kind == b.kind && a.bytes == b.bytes);
+}
+
+Aliasing::Aliasing(const Survey& survey, const Model& model) : survey_(survey), model_(model) {
+  for (const Access& access : model.accesses) {
+    const int variable = model.regions[access.address.region].variable;
+    if (access.stored >= 0 && (variable < 0 || !survey.tracks(variable))) {
+      pointer_stores_.push_back(&access);
+    }
+  }
+}
+
+bool Aliasing::may_overlap(int a, int b, int loop) {
+  const auto identified = [&](int region) {
+    return model_.regions[region].kind <= Kind::Allocation;
+  };
+  if (identified(a) && identified(b)) return a == b;
+  Query query{.loop = loop};
+  for (int frame = loop < 0 ? -1 : model_.loops[loop].frame; frame >= 0;
+       frame = model_.frames[frame].parent) {
+    const std::vector<int>& promised = model_.frames[frame].promised;
+    query.promised.insert(promised.begin(), promised.end());
+  }
+  return overlap(a, b, true, query);
+}
+
+// Pointers that are swapped together stay apart if they start apart: a pair that is met again has
+// shown no overlap on the way round.
+bool Aliasing::overlap(int a, int b, bool same_time, Query& query) {
+  if (a < 0 || b < 0) return false;
+  if (a == b) return true;
+  if (a < b) std::swap(a, b);
+  if (!query.visited.emplace(a, b, same_time).second) return false;
+  const Region& younger = model_.regions[a];
+  const Region& older = model_.regions[b];
+  const auto expand = [&](const Region& choice, int other) {
+    // Only the younger is taken back in time, so that a later pair is still of one moment.
+    const bool together = same_time && &choice == &younger && choice.home < query.loop;
+    return std::any_of(choice.origins.begin(), choice.origins.end(),
+                       [&](int origin) { return overlap(origin, other, together, query); });
+  };
+  if (younger.kind == Kind::Choice && older.kind == Kind::Choice && same_time &&
+      younger.family == older.family && younger.home < query.loop && younger.home == older.home &&
+      younger.origins.size() == older.origins.size()) {
+    return !std::equal(younger.origins.begin(), younger.origins.end(), older.origins.begin(),
+                       [&](int x, int y) { return !overlap(x, y, true, query); });
+  }
+  if (younger.kind == Kind::Choice) return expand(younger, b);
+  if (older.kind == Kind::Choice) return expand(older, a);
+  for (const auto& [loaded, other] : {std::pair(a, b), std::pair(b, a)}) {
+    if (model_.regions[loaded].kind != Kind::Loaded) continue;
+    for (const Access* store : std::vector(contents(loaded).stores)) {
+      if (store->stored < 0 || overlap(store->stored, other, false, query)) return true;
+    }
+  }
+  return starts_overlap(a, b, query);
+}
+
+// For two different regions, leaving aside the pointers that the model stores.
+bool Aliasing::starts_overlap(int a, int b, const Query& query) {
+  for (const int id : {a, b}) {
+    const Region& region = model_.regions[id];
+    if (region.kind == Kind::Variable && !survey_.address_taken.contains(region.variable))
+      return false;
+    if (region.kind == Kind::Loaded && !contents(id).unseen) return false;
+  }
+  if (model_.regions[a].kind == Kind::Anything || model_.regions[b].kind == Kind::Anything)
+    return true;
+  if (query.promised.contains(a) || query.promised.contains(b)) return false;
+  int identified = 0;
+  for (const int id : {a, b}) {
+    const Region& region = model_.regions[id];
+    // Unseen code can point only to what was there before the model starts.
+    const bool old =
+        region.kind == Kind::Variable
+            ? survey_.program.variables[region.variable].storage == ir::Variable::Storage::Static
+            : region.kind != Kind::Allocation || region.made_earlier;
+    if (!old) return false;
+    identified += region.kind <= Kind::Allocation ? 1 : 0;
+  }
+  return identified < 2;
+}
+
+bool Aliasing::holds_unseen_pointers(int id, std::set<int>& visited) {
+  if (id < 0 || !visited.insert(id).second) return false;
+  const Region& region = model_.regions[id];
+  std::vector<int> origins = region.origins;
+  if (region.kind == Kind::Variable) {
+    const ir::Variable& variable = survey_.program.variables[region.variable];
+    return variable.storage == ir::Variable::Storage::Static &&
+           (!model_.whole_program || variable.initializer);
+  }
+  if (region.kind == Kind::Loaded) {
+    if (contents(id).unseen) return true;
+    for (const Access* store : contents(id).stores) origins.push_back(store->stored);
+  } else if (region.kind != Kind::Choice) {
+    return region.kind != Kind::Allocation || region.made_earlier;
+  }
+  return std::any_of(origins.begin(), origins.end(),
+                     [&](int origin) { return holds_unseen_pointers(origin, visited); });
+}
+
+const Aliasing::Contents& Aliasing::contents(int region) {
+  // While it is being worked out, it can hold anything.
+  if (contents_.try_emplace(region, Contents{.stores = {&lost_store_}}).second) {
+    const Address& cell = model_.regions[region].cell;
+    std::set<int> visited;
+    Contents found{.unseen = holds_unseen_pointers(cell.region, visited)};
+    for (const Access* store : pointer_stores_) {
+      const Address& place = store->address;
+      const bool of_pointers =
+          store->type->is_pointer() || store->type->is_record() || store->type->bytes == 1;
+      // A row of pointers that is filled later cannot be the table that points to it.
+      const bool below = model_.regions[place.region].kind == Kind::Loaded &&
+                         model_.regions[place.region].cell.region == cell.region &&
+                         place.region != cell.region;
+      if (of_pointers && !below &&
+          (place.region == cell.region ? !in_different_fields(place, cell)
+                                       : may_overlap(place.region, cell.region, -1))) {
+        found.stores.push_back(store);
+      }
+    }
+    contents_[region] = std::move(found);
+  }
+  return contents_[region];
+}
+
+bool Aliasing::is_set_between(int region, int first, int last) {
+  const std::vector<const Access*>& stores = contents(region).stores;
+  return std::any_of(stores.begin(), stores.end(), [&](const Access* store) {
+    return store == &lost_store_ ||
+           (store >= &model_.accesses[first] && store <= &model_.accesses[last]);
+  });
+}
+
+bool Aliasing::has_separate_rows(int region) {
+  const Contents& held = contents(region);
+  const int holder = model_.regions[region].cell.region;
+  if (held.unseen || (model_.regions[holder].kind == Kind::Loaded && !has_separate_rows(holder))) {
+    return false;
+  }
+  return std::all_of(held.stores.begin(), held.stores.end(), [&](const Access* store) {
+    const auto same_block = [&](const Access* other) { return other->stored == store->stored; };
+    return store->stored >= 0 && model_.regions[store->stored].kind == Kind::Allocation &&
+           model_.regions[store->stored].home == store->loop &&
+           std::count_if(held.stores.begin(), held.stores.end(), same_block) == 1;
+  });
+}
+
+}  // namespace loopcast::dependence

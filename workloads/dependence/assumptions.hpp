@@ -1,0 +1,40 @@
+// What the user tells the analysis, as `--assume` and `assume:` spell it.
+#pragma once
+
+#include <set>
+#include <string>
+#include <vector>
+
+#include "workloads/workload.hpp"
+
+namespace loopcast::dependence {
+
+struct Assumption {
+  enum class Kind { Condition, Private, Shared, Distinct, Independent, Unique, Increasing };
+
+  Kind kind = Kind::Condition;
+  std::string text;
+  Location where;
+  /// Its variables stand for any of their name, and are looked up again at each loop.
+  ir::ExprPtr condition;
+  std::vector<std::string> names;
+  int function = -1;  ///< It holds only in this function and in what that calls.
+  int loop = -1;      ///< It holds only for this `ir::Loop::id`.
+
+  /// `independent` without names covers them all.
+  bool covers(const std::string& name) const;
+};
+
+/// Throws Error for text that is no assumption, or that names what the program does not have.
+Assumption read_assumption(const Document& text, const Workload& workload);
+
+/// Those under `assume` in the workload's file.
+std::vector<Assumption> assumptions_of(const Workload& workload);
+
+/// The names under `unknown` in the workload's file.
+std::set<std::string> hidden_names(const Workload& workload);
+
+/// `finding` says what holds instead.
+Error contradiction(const Assumption& assumption, const std::string& finding);
+
+}  // namespace loopcast::dependence

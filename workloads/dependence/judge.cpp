@@ -1,0 +1,339 @@
+#include "workloads/dependence/judge.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "workloads/dependence/coverage.hpp"
+#include "workloads/dependence/reductions.hpp"
+#include "workloads/ir/print.hpp"
+#include "workloads/ir/walk.hpp"
+
+namespace loopcast::dependence {
+namespace {
+
+using Kind = Conflict::Kind;
+using Declared = Assumption::Kind;
+
+bool has(const std::vector<Conflict>& conflicts, Kind kind) {
+  return std::any_of(conflicts.begin(), conflicts.end(),
+                     [&](const Conflict& each) { return each.kind == kind; });
+}
+
+bool holds_pointers(const ir::Program& program, const ir::Type& type) {
+  if (!type.is_record())
+    return type.is_array() ? holds_pointers(program, *type.element) : type.is_pointer();
+  const std::vector<ir::Field>& fields = program.records[type.record].fields;
+  return std::any_of(fields.begin(), fields.end(),
+                     [&](const ir::Field& field) { return holds_pointers(program, *field.type); });
+}
+
+/// What is left of a region's conflicts if each iteration has a copy of it.
+struct Copied {
+  std::vector<Conflict> conflicts;
+  bool reads_old_values = false;
+  bool reads_own_values = false;
+};
+
+class Judge {
+ public:
+  Judge(View& view, const std::set<int>& copied, Judgement& result)
+      : view_(view), copied_(copied), result_(result), conflicts_(view) {}
+
+  void run() {
+    scope_counter();
+    // Scalars first: a recurrence explains the subscripts that it makes obscure.
+    for (const bool scalars : {true, false}) {
+      for (const auto& [region, references] : view_.references) {
+        if (result_.verdict == Verdict::Serial) return;
+        if (view_.is_written(region) && references.front().address.steps.empty() == scalars)
+          study(region);
+      }
+    }
+    if (result_.verdict == Verdict::Serial) return;
+    keep(conflicts_.across_regions([](const Reference&, const Reference&) { return true; }));
+    check_header();
+    conclude();
+  }
+
+ private:
+  const ir::Variable& variable(int id) const { return view_.program.variables[id]; }
+
+  void serial(std::string cause) {
+    if (result_.verdict == Verdict::Serial) return;
+    result_.verdict = Verdict::Serial;
+    result_.cause = std::move(cause);
+  }
+
+  void obstruct(std::string obstacle) {
+    if (result_.obstacle.empty()) result_.obstacle = std::move(obstacle);
+  }
+
+  void scope_counter() {
+    const int region = view_.model.accesses[view_.instance.begin - 1].address.region;
+    const int counter = view_.model.regions[region].variable;
+    if (!view_.is_named_inside(region)) {
+      return serial(fmt::format("a function that it calls reads its counter, the global {}",
+                                variable(counter).name));
+    }
+    const Liveness after = liveness(view_, region);
+    if (after == Liveness::Dead) return;
+    result_.scoping.last_privates.push_back(counter);
+    const LoopInstance& loop = view_.instance;
+    const Poly span = view_.resolved(loop.last - loop.first) * (loop.rising ? 1 : -1);
+    if (after == Liveness::Read &&
+        view_.possible(
+            view_.symbols.both(view_.resolved(loop.reached), view_.symbols.at_least(-1, span)))) {
+      obstruct(fmt::format(
+          "{} is read after the loop, and OpenMP does not set it if there is no iteration",
+          variable(counter).name));
+    }
+  }
+
+  void study(int region) {
+    const Assumption* shared = view_.declared(Declared::Shared, region);
+    std::vector<Conflict> found =
+        conflicts_.within(region, [&](const Reference& a, const Reference& b) {
+          if (shared == nullptr) return !commute(a, b);
+          return !a.access->write || !b.access->write;
+        });
+    if (shared != nullptr) return keep(std::move(found));
+    const bool forced = copied_.contains(view_.variable_of(region));
+    const bool updated = common_update(view_, region) != ir::Operator::None;
+    if ((!found.empty() || forced) && !updated && privatize(region, found)) return;
+    if (forced && !updated)
+      obstruct(fmt::format("{} must be private at one call and shared at another",
+                           view_.name_of(region)));
+    watch(region, found);
+    keep(std::move(found));
+    if (result_.verdict != Verdict::Serial) reduce(region, forced);
+  }
+
+  void reduce(int region, bool forced) {
+    std::vector<Conflict> meetings = conflicts_.within(region, commute);
+    if (!has(meetings, Kind::Certain)) set_aside_declared(meetings);
+    // Updates that meet only for odd sizes, as C[i * ld + j] does, call for a question.
+    if (!has(meetings, Kind::Certain) && !has(meetings, Kind::Subscript) && !forced)
+      return keep(std::move(meetings));
+    if (!has(meetings, Kind::Certain)) watch(region, meetings);
+    const std::optional<ir::Reduction> clause = reduction_clause(view_, region);
+    const Reference& sample =
+        meetings.empty() ? view_.references.at(region).front() : *meetings.back().first;
+    const std::string target = sample.access->expr != nullptr
+                                   ? ir::to_text(view_.program, *sample.access->expr)
+                                   : view_.name_of(region);
+    if (!meetings.empty())
+      result_.reductions.push_back(reduction_name(sample.access->reduction) + " into " + target);
+    if (clause) return result_.scoping.reductions.push_back(*clause);
+    if (!result_.watched.empty() && result_.watched.back().variable == view_.variable_of(region)) {
+      result_.scattered =
+          fmt::format("no reduction clause of a known, modest size covers {}", target);
+      for (const Reference& reference : view_.references.at(region)) {
+        if (reference.access->write && !reference.access->summary)
+          result_.atomics.insert(reference.access->expr);
+      }
+    } else {
+      obstruct(fmt::format("no reduction clause of a known, modest size covers just {}", target));
+    }
+    std::erase_if(meetings, [](const Conflict& each) { return each.kind != Kind::Aliased; });
+    keep(std::move(meetings));
+  }
+
+  Copied with_copies(int region) {
+    const std::vector<Reference>& references = view_.references.at(region);
+    const std::vector<const Reference*> distinct = distinct_references(references);
+    Copied left;
+    for (const Reference* read : distinct) {
+      if (read->access->write) continue;
+      const std::optional<Set> exposed = exposed_instances(view_, *read, references, view_.loop);
+      left.reads_old_values |= exposed.has_value();
+      left.reads_own_values |=
+          !exposed || !(view_.where(view_.symbols.both(
+                            read->guard, within_extents(view_.symbols, read->address, 0))) -
+                        *exposed)
+                           .empty();
+      for (const Reference* write : distinct) {
+        if (!exposed || !write->access->write) continue;
+        if (auto conflict = conflicts_.between(*read, *write, exposed))
+          left.conflicts.push_back(std::move(*conflict));
+        if (!left.conflicts.empty() && left.conflicts.back().proven) return left;
+      }
+    }
+    return left;
+  }
+
+  /// Returns whether it has dealt with the region. If not, `found` may hold a better explanation.
+  bool privatize(int region, std::vector<Conflict>& found) {
+    const Region& memory = view_.model.regions[region];
+    if (view_.wanders(region) || memory.kind == Region::Kind::Loaded) return false;
+    const Assumption* declared = view_.declared(Declared::Private, region);
+    const std::string name = view_.name_of(region);
+    Copied left = with_copies(region);
+    if (declared != nullptr && set_aside(left.conflicts, declared)) left.reads_own_values = true;
+    if (has(left.conflicts, Kind::Certain)) {
+      if (has(found, Kind::Certain)) found = std::move(left.conflicts);
+      return false;
+    }
+    // An array that is only written is a result, not scratch.
+    const bool scalar = memory.variable >= 0 && !variable(memory.variable).type->is_array() &&
+                        !variable(memory.variable).type->is_record();
+    if (!(scalar || left.reads_own_values) ||
+        (!left.conflicts.empty() && !has(found, Kind::Certain)))
+      return false;
+    const auto refuse = [&](const std::string& why) {
+      for (Conflict& conflict : found) conflict.text += "; " + why;
+      return false;
+    };
+    if (memory.kind != Region::Kind::Variable || !view_.is_named_inside(region)) {
+      return refuse(fmt::format(
+          "{} is only scratch, but is reached through a pointer or from another function: "
+          "make it a variable of the loop's own",
+          name));
+    }
+    const ir::Variable& own = variable(memory.variable);
+    if (!view_.context.survey.tracks(memory.variable) && holds_pointers(view_.program, *own.type))
+      return false;
+    const bool live =
+        declared == nullptr && (left.reads_old_values || liveness(view_, region) != Liveness::Dead);
+    const bool keeps_last = live && last_iteration_writes_all(view_, region);
+    if (live && !keeps_last &&
+        (left.conflicts.empty() || liveness(view_, region) != Liveness::Dead)) {
+      return refuse(fmt::format(
+          "{} cannot be private, as it may be used later and the last iteration may not set it",
+          name));
+    }
+    Scoping& scoping = result_.scoping;
+    if (keeps_last) scoping.last_privates.push_back(memory.variable);
+    if (left.reads_old_values || (keeps_last && !scalar)) {
+      scoping.first_privates.push_back(memory.variable);
+    } else if (!keeps_last) {
+      scoping.privates.push_back(memory.variable);
+    }
+    if (own.type->bytes > largest_copy_bytes)
+      obstruct(fmt::format("a copy of {} is too large for a thread's stack", name));
+    if (own.function >= 0 && own.storage == ir::Variable::Storage::Static &&
+        own.position.line >= view_.instance.stmt->position.line) {
+      obstruct(
+          fmt::format("the static {} is declared inside it, where no clause can name it", name));
+    }
+    for (Conflict& conflict : left.conflicts) {
+      conflict.text =
+          fmt::format("{} may be left from another iteration, and then {} cannot be private",
+                      view_.describe(*conflict.first), name);
+    }
+    keep(std::move(left.conflicts));
+    return true;
+  }
+
+  /// Takes out what `declared` rules out, and returns whether that was all.
+  bool set_aside(std::vector<Conflict>& conflicts, const Assumption* declared) {
+    std::erase_if(conflicts, [&](const Conflict& conflict) {
+      if (conflict.proven) result_.refuted.emplace_back(declared, conflict.text);
+      if (!conflict.proven) result_.relied_on.insert(declared);
+      return !conflict.proven;
+    });
+    return conflicts.empty();
+  }
+
+  void set_aside_declared(std::vector<Conflict>& conflicts) {
+    std::erase_if(conflicts, [&](const Conflict& conflict) {
+      for (const Reference* reference : {conflict.first, conflict.second}) {
+        const Assumption* declared = view_.declared(Declared::Independent, reference->region());
+        if (declared == nullptr && conflict.kind != Kind::Certain)
+          declared = view_.declared(Declared::Shared, reference->region());
+        std::vector<Conflict> one{conflict};
+        if (declared != nullptr) return set_aside(one, declared);
+      }
+      return false;
+    });
+  }
+
+  void keep(std::vector<Conflict> conflicts) {
+    set_aside_declared(conflicts);
+    for (Conflict& conflict : conflicts) {
+      if (conflict.kind == Kind::Certain) serial(conflict.text);
+      open_.push_back(std::move(conflict));
+    }
+  }
+
+  void watch(int region, const std::vector<Conflict>& conflicts) {
+    const int array = view_.variable_of(region);
+    if (!has(conflicts, Kind::Subscript) || has(conflicts, Kind::Certain) || array < 0) return;
+    if (watched_.insert(region).second)
+      result_.watched.push_back({array, common_update(view_, region)});
+    for (const Conflict& conflict : conflicts) {
+      for (const int index : conflict.index_regions) {
+        std::vector<int>& arrays = result_.index_arrays;
+        const int id = view_.variable_of(index);
+        if (id >= 0 && std::find(arrays.begin(), arrays.end(), id) == arrays.end())
+          arrays.push_back(id);
+      }
+    }
+  }
+
+  void check_header() {
+    const ir::CountedLoop& header = *view_.instance.stmt->loop.counted;
+    const Scoping& scoping = result_.scoping;
+    std::set<int> copies{header.counter};
+    for (const auto* ids : {&scoping.privates, &scoping.first_privates, &scoping.last_privates})
+      copies.insert(ids->begin(), ids->end());
+    for (const ir::Reduction& reduction : scoping.reductions) copies.insert(reduction.variable);
+    for (const ir::ExprPtr& part : {header.first, header.limit, header.step}) {
+      if (ir::has_side_effects(part) && part == header.first)
+        obstruct("its first value comes from a call or an assignment");
+      ir::for_each_expr(part, [&](const ir::Expr& expr) {
+        if (expr.kind != ir::Expr::Kind::Variable || !copies.contains(expr.id)) return;
+        obstruct(expr.id == header.counter
+                     ? "its header does not set its counter"
+                     : fmt::format("its header reads {}, which each thread would have a copy of",
+                                   variable(expr.id).name));
+      });
+    }
+  }
+
+  void conclude() {
+    result_.testable =
+        !result_.watched.empty() && result_.obstacle.empty() &&
+        std::all_of(open_.begin(), open_.end(), [&](const Conflict& conflict) {
+          return conflict.kind != Kind::Aliased && watched_.contains(conflict.first->region());
+        });
+    if (open_.empty()) {
+      result_.verdict = result_.reductions.empty() ? Verdict::Parallel : Verdict::Reduction;
+      return;
+    }
+    result_.verdict = Verdict::Unknown;
+    result_.cause = open_.front().text;
+    result_.questions = questions_about(view_, open_);
+  }
+
+  View& view_;
+  const std::set<int>& copied_;
+  Judgement& result_;
+  Conflicts conflicts_;
+  std::vector<Conflict> open_;
+  std::set<int> watched_;
+};
+
+}  // namespace
+
+Judgement judge(View& view, const std::set<int>& copied) {
+  Judgement result;
+  const std::vector<Hindrance>& hindrances = view.instance.hindrances;
+  for (const Hindrance& hindrance : hindrances) {
+    if (hindrance.certain) return {.verdict = Verdict::Serial, .cause = hindrance.reason};
+  }
+  Judge(view, copied, result).run();
+  const bool vouched =
+      std::any_of(view.assumptions.begin(), view.assumptions.end(), [](const Assumption* each) {
+        return each->kind == Declared::Independent && each->names.empty();
+      });
+  if (result.verdict != Verdict::Serial && !hindrances.empty() && !vouched) {
+    result.verdict = Verdict::Unknown;
+    result.cause = hindrances.front().reason;
+    result.questions = {ask_independence(view, "")};
+  }
+  result.testable &= hindrances.empty() && result.verdict != Verdict::Serial;
+  return result;
+}
+
+}  // namespace loopcast::dependence

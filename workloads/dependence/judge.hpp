@@ -1,0 +1,37 @@
+// The verdict on a loop at one place in the tree of calls.
+#pragma once
+
+#include <set>
+#include <string>
+#include <vector>
+
+#include "workloads/dependence/questions.hpp"
+#include "workloads/dependence/report.hpp"
+
+namespace loopcast::dependence {
+
+struct Judgement {
+  Verdict verdict = Verdict::Parallel;
+  std::string cause;  ///< Of a serial or an unknown verdict.
+  std::vector<Question> questions;
+  Scoping scoping;
+  std::vector<std::string> reductions;  ///< Such as "sum into s".
+  std::string obstacle;
+  std::string scattered;  ///< An obstacle that a run-time test, or else `atomics`, would remove.
+  std::set<const ir::Expr*> atomics;  ///< The targets of the updates in `scattered`.
+  std::vector<WatchedArray> watched;
+  std::vector<int> index_arrays;
+  bool testable = false;
+  std::set<const Assumption*> relied_on;  ///< The declarations that set a conflict aside.
+  /// The declarations that would set aside a conflict that is proven, each with that conflict.
+  std::vector<std::pair<const Assumption*, std::string>> refuted;
+};
+
+/// The variables in `copied` get a copy in each thread even if they need none here, since one
+/// directive serves every call. Throws TooComplex.
+Judgement judge(View& view, const std::set<int>& copied = {});
+
+/// The race in a loop that the user shares out, given its clauses; empty if none is certain.
+std::string find_race(View& view);
+
+}  // namespace loopcast::dependence

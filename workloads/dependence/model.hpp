@@ -1,0 +1,132 @@
+// What one function does to memory, with its calls followed: every access, in program order, with
+// its address and the condition under which it happens.
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "workloads/dependence/symbols.hpp"
+#include "workloads/ir/program.hpp"
+
+namespace loopcast::dependence {
+
+/// The name of the Function symbol that stands for omp_get_thread_num().
+inline constexpr const char* thread_number = "omp_get_thread_num()";
+
+/// One step from the start of a region towards an element.
+struct Step {
+  static constexpr int overlaid = -2;
+
+  Poly index;
+  Poly stride = 1;             ///< Bytes.
+  std::optional<Poly> extent;  ///< How many elements there is room for, where the type says.
+  bool declared = false;       ///< A subscript of an array type, which C keeps within `extent`.
+  /// The struct whose field at offset `index` this is; -1 for a subscript; `overlaid` for a field
+  /// that may share bytes with others.
+  int record = -1;
+};
+
+struct Address {
+  int region = -1;        ///< -1 for a null pointer, or no pointer.
+  std::vector<Poly> row;  ///< Loaded regions: the subscripts of the pointers that were followed.
+  std::vector<Step> steps;
+  int frame = -1;    ///< The call in which the region's variable was named.
+  int named_at = 0;  ///< How many accesses had been made by then, or when its pointer was loaded.
+};
+
+/// Memory whose addresses can be compared with each other.
+struct Region {
+  enum class Kind {
+    Variable,
+    Allocation,
+    Outside,   ///< What a pointer that came from unseen code points to.
+    Loaded,    ///< What the pointers stored at `cell` point to.
+    Choice,    ///< One of `origins`.
+    Anything,  ///< A pointer that the analysis lost track of.
+  };
+
+  Kind kind = Kind::Variable;
+  std::string name;
+  int variable = -1;
+  int home = -1;              ///< The loop instance in each of whose iterations it is made anew.
+  int team = -1;              ///< The parallel region in which each thread makes its own.
+  bool made_earlier = false;  ///< An Allocation from before the model starts.
+  Address cell;
+  std::vector<int> origins;
+  int family = -1;  ///< Choices of one family all take the origin with the same index.
+};
+
+struct Access {
+  Address address;
+  ir::TypePtr type;
+  std::int64_t bytes = 1;
+  bool write = false;
+  bool certain = true;   ///< A write that happens whenever `guard` holds.
+  bool summary = false;  ///< Stands for writes that both arms of a branch have made.
+  bool locked = false;   ///< Under `critical` or `atomic`.
+  ir::Operator reduction = ir::Operator::None;  ///< It is part of an update of this kind.
+  Poly guard = 1;
+  int loop = -1;  ///< The innermost instance.
+  int frame = -1;
+  int stored = -1;                 ///< The region of the pointer that it writes.
+  Poly value;                      ///< The integer that it writes.
+  const ir::Expr* expr = nullptr;  ///< Null for the declaration of the region's variable.
+  ir::Position position;
+};
+
+/// An integer or a pointer. Floating-point values are not followed.
+struct Value {
+  Poly number;
+  Address address;
+};
+
+/// Something other than a dependence that keeps iterations in order.
+struct Hindrance {
+  std::string reason;
+  bool certain = true;
+};
+
+/// A loop at one place in the tree of calls.
+struct LoopInstance {
+  const ir::Stmt* stmt = nullptr;
+  int parent = -1;
+  int frame = -1;
+  int team = -1;
+  /// Its accesses: `header` to `begin` set the counter, and `begin` to `end` are its iterations'.
+  int header = 0, begin = 0, end = 0;
+  int counter = -1;  ///< A symbol; -1 unless it is counted.
+  bool rising = true;
+  bool exact = false;  ///< It runs for exactly the values that `bounds` allows.
+  Poly first, last, step;
+  Poly reached;  ///< The condition under which it starts.
+  Poly bounds = 1;
+  std::map<int, Value> values;  ///< By variable, as it starts.
+  std::vector<Hindrance> hindrances;
+  /// The user's directives, if they share out its iterations.
+  std::vector<const ir::Directive*> directives;
+};
+
+struct Frame {
+  int function = -1;
+  int parent = -1;
+  std::vector<int> promised;  ///< Regions passed as `restrict` or with an extent.
+};
+
+struct Model {
+  Symbols symbols;
+  std::vector<Region> regions;
+  std::vector<Access> accesses;
+  std::vector<LoopInstance> loops;
+  std::vector<Frame> frames;
+  bool whole_program = false;   ///< It is of `main`: nothing runs before or after.
+  std::vector<int> unfollowed;  ///< Functions that were called past the limit on the model's size.
+
+  /// The innermost instance that holds both, or -1.
+  int common_loop(int a, int b) const {
+    while (a != b) (a > b ? a : b) = loops[a > b ? a : b].parent;
+    return a;
+  }
+};
+
+}  // namespace loopcast::dependence

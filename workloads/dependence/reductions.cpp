@@ -1,0 +1,154 @@
+#include "workloads/dependence/reductions.hpp"
+
+#include <algorithm>
+
+#include "workloads/ir/build.hpp"
+#include "workloads/ir/walk.hpp"
+
+namespace loopcast::dependence {
+namespace {
+
+using ir::Expr;
+using ir::ExprPtr;
+using ir::Operator;
+
+/// `e` in `variable[e]...`, or 0 in `*variable`; null if `expr` has another form.
+ExprPtr first_subscript(const Expr* expr, int variable) {
+  while (expr != nullptr &&
+         (expr->kind == Expr::Kind::Index || expr->kind == Expr::Kind::Dereference)) {
+    const Expr* base = expr->operands[0].get();
+    if (base->kind == Expr::Kind::Cast && base->operands[0]->type->is_array())
+      base = base->operands[0].get();
+    if (base->kind == Expr::Kind::Variable && base->id == variable) {
+      return expr->kind == Expr::Kind::Index ? expr->operands[1] : ir::make_integer(0);
+    }
+    expr = base;
+  }
+  return nullptr;
+}
+
+/// Whether the text of `expr` means the same before the loop as inside it.
+bool is_fixed(const View& view, const ExprPtr& expr) {
+  const ir::Stmt& loop = *view.instance.stmt;
+  std::set<int> changed{loop.loop.counted->counter};
+  for (const auto& change : view.context.survey.changes_in(loop).variables)
+    changed.insert(change.first);
+  ir::for_each_stmt(loop, [&](const ir::Stmt& stmt) { changed.insert(stmt.variable); });
+  return !ir::has_side_effects(expr) && !ir::any_expr(expr, [&](const Expr& part) {
+    return part.kind == Expr::Kind::Variable && changed.contains(part.id);
+  });
+}
+
+/// A clause touches its whole section, which must therefore exist.
+bool is_unconditional(View& view, const Reference& reference) {
+  Poly guard = reference.access->guard;
+  for (int id = reference.access->loop; id >= view.loop; id = view.model.loops[id].parent) {
+    const LoopInstance& loop = view.model.loops[id];
+    if (guard != view.symbols.both(loop.reached, loop.bounds)) return false;
+    guard = loop.reached;
+  }
+  return true;
+}
+
+struct Section {
+  ExprPtr first, length;
+  Poly start;
+  std::int64_t count = 0;
+};
+
+/// One fixed element or row, or those from 0 up to the limit of an inner loop.
+std::optional<Section> section_of(View& view, const Reference& reference, int variable) {
+  const ExprPtr subscript = first_subscript(reference.access->expr, variable);
+  if (!subscript || reference.access->frame != view.instance.frame ||
+      !is_unconditional(view, reference)) {
+    return std::nullopt;
+  }
+  const auto varies = [&](const Step& step) { return view.symbols.home(step.index) >= view.loop; };
+  const std::vector<Step>& steps = reference.address.steps;
+  if (is_fixed(view, subscript) && std::none_of(steps.begin(), steps.end(), varies)) {
+    return Section{subscript, ir::make_integer(1), steps.front().index, 1};
+  }
+  const Expr& plain = *ir::without_casts(subscript);
+  for (int id = reference.access->loop; id > view.loop; id = view.model.loops[id].parent) {
+    const LoopInstance& loop = view.model.loops[id];
+    if (loop.counter < 0) continue;
+    const ir::CountedLoop& header = *loop.stmt->loop.counted;
+    const auto last = view.resolved(loop.last).constant();
+    if (plain.kind == Expr::Kind::Variable && plain.id == header.counter && last && *last >= 0 &&
+        loop.step == 1 && header.compare == Operator::Less &&
+        ir::integer_value(header.first) == 0 && is_fixed(view, header.limit)) {
+      return Section{header.first, header.limit, 0, *last + 1};
+    }
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+Operator common_update(const View& view, int region) {
+  Operator op = Operator::None;
+  for (const Reference& reference : view.references.at(region)) {
+    const Operator own = reference.access->reduction;
+    if (own == Operator::None || (op != Operator::None && own != op)) return Operator::None;
+    op = own;
+  }
+  return op;
+}
+
+std::optional<ir::Reduction> reduction_clause(View& view, int region) {
+  const std::vector<Reference>& references = view.references.at(region);
+  const ir::Reduction whole{common_update(view, region), view.variable_of(region)};
+  if (whole.op == Operator::None || whole.variable < 0) return std::nullopt;
+  const ir::Variable& variable = view.program.variables[whole.variable];
+  const ir::Type& type = *variable.type;
+  const ir::TypePtr number = ir::innermost_element(type.element ? type.element : variable.type);
+  const bool by_name =
+      std::all_of(references.begin(), references.end(), [&](const Reference& reference) {
+        return ir::same_type(*reference.access->type, *number) &&
+               (!type.is_pointer() || (reference.access->frame == view.instance.frame &&
+                                       first_subscript(reference.access->expr, whole.variable)));
+      });
+  if (!by_name ||
+      !(type.is_pointer() ? is_fixed(view, ir::make_variable(whole.variable, variable.type))
+                          : view.is_named_inside(region))) {
+    return std::nullopt;
+  }
+  if (!type.element) return whole;
+
+  const auto fits = [&](std::int64_t count) {
+    return type.element->bytes > 0 && count <= largest_copy_bytes / type.element->bytes;
+  };
+  const std::optional<Section> section = section_of(view, references.front(), whole.variable);
+  const bool agreed =
+      section && std::all_of(references.begin(), references.end(), [&](const Reference& reference) {
+        const std::optional<Section> own = section_of(view, reference, whole.variable);
+        return own && own->start == section->start && own->count == section->count;
+      });
+  // One element of a matrix would take its whole row along.
+  if (agreed && fits(section->count) && (section->count > 1 || !type.element->is_array())) {
+    return ir::Reduction{whole.op, whole.variable, section->first, section->length};
+  }
+  const ir::TypePtr& declared = type.is_array() ? variable.type : variable.declared_type;
+  const auto extent =
+      declared && declared->is_array() ? ir::integer_value(declared->extent) : std::nullopt;
+  if (agreed || !extent || *extent < 1 || !fits(*extent)) return std::nullopt;
+  if (type.is_array()) return whole;
+  return ir::Reduction{whole.op, whole.variable, ir::make_integer(0), declared->extent};
+}
+
+std::string reduction_name(Operator op) {
+  switch (op) {
+    case Operator::Add:
+      return "sum";
+    case Operator::Multiply:
+      return "product";
+    case Operator::Min:
+      return "minimum";
+    case Operator::Max:
+      return "maximum";
+    default:
+      return "bitwise reduction";
+  }
+}
+
+}  // namespace loopcast::dependence

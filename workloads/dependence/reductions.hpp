@@ -1,0 +1,23 @@
+// The reduction clause that covers a loop's updates of one variable or array.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "workloads/dependence/view.hpp"
+
+namespace loopcast::dependence {
+
+/// Each thread keeps its copies on its stack, which has 8 MiB by default on Linux.
+inline constexpr std::int64_t largest_copy_bytes = std::int64_t{1} << 20;
+
+/// The operator, if every reference to the region is part of an update with it; else None.
+ir::Operator common_update(const View& view, int region);
+
+/// Empty where OpenMP has no clause for it, or where the copies would be too large.
+std::optional<ir::Reduction> reduction_clause(View& view, int region);
+
+/// "sum", "product", "minimum" and so on.
+std::string reduction_name(ir::Operator op);
+
+}  // namespace loopcast::dependence

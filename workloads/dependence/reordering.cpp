@@ -1,0 +1,286 @@
+#include "workloads/dependence/reordering.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "workloads/dependence/coverage.hpp"
+
+namespace loopcast::dependence {
+namespace {
+
+/// The first instance after `from` of the loop with this id and this parent; or -1.
+int next_instance(const Model& model, int from, int parent, int id) {
+  for (int at = from + 1; at < std::ssize(model.loops); ++at) {
+    const LoopInstance& loop = model.loops[at];
+    if (loop.stmt->loop.id == id && loop.parent == parent && loop.frame == model.loops[from].frame)
+      return at;
+  }
+  return -1;
+}
+
+/// Whether addresses in the region cannot be compared across the view's iterations.
+bool is_incomparable(View& view, int region) {
+  if (view.wanders(region)) return true;
+  if (view.model.regions[region].kind != Region::Kind::Loaded) return false;
+  const std::vector<Reference>& references = view.references.at(region);
+  int first = references.front().number;
+  for (const Reference& reference : references) first = std::min(first, reference.address.named_at);
+  Aliasing& aliasing = view.context.aliasing;
+  if (aliasing.is_set_between(region, first, references.back().number)) return true;
+  const auto in_first_row = [&](const Reference& reference) {
+    const std::vector<Poly>& row = reference.address.row;
+    return row == references.front().address.row &&
+           std::all_of(row.begin(), row.end(),
+                       [&](const Poly& index) { return view.symbols.home(index) < view.loop; });
+  };
+  return !aliasing.has_separate_rows(region) &&
+         view.declared(Assumption::Kind::Distinct, region) == nullptr &&
+         !std::all_of(references.begin(), references.end(), in_first_row);
+}
+
+/// The statements of a nest of depth d fall into 2d - 1 parts: those before each inner loop, the
+/// innermost body, and those after each inner loop. The parts then run one after another.
+class Nest {
+ public:
+  Nest(View& view, std::vector<int> chain, const std::vector<bool>& repeats)
+      : view_(view),
+        symbols_(view.symbols),
+        chain_(std::move(chain)),
+        repeats_(repeats),
+        core_(static_cast<int>(chain_.size()) - 1),
+        other_(other_iteration(symbols_, view.loop)) {}
+
+  std::string obstacle() {
+    for (const int id : chain_) {
+      const LoopInstance& loop = view_.model.loops[id];
+      const std::string name = fmt::format("the loop on line {}", loop.stmt->position.line);
+      if (!loop.hindrances.empty())
+        return fmt::format("in {}, {}", name, loop.hindrances.front().reason);
+      if (view_.is_obscure(view_.resolved(loop.first)) ||
+          view_.is_obscure(view_.resolved(loop.last))) {
+        return fmt::format("the bounds of {} change in ways that cannot be followed", name);
+      }
+    }
+    std::map<int, std::vector<Reference>> references = view_.references;
+    for (int number = view_.instance.begin; number < view_.instance.end; ++number) {
+      const int region = view_.model.accesses[number].address.region;
+      const int home = view_.model.regions[region].home;
+      if (!view_.references.contains(region) &&
+          std::count(chain_.begin(), chain_.end() - 1, home) > 0) {
+        references[region].push_back(view_.reference(number));
+      }
+    }
+    const int counter = view_.model.accesses[view_.instance.begin - 1].address.region;
+    if (liveness(view_, counter) == Liveness::Read)
+      return fmt::format("{} is read after the nest", view_.name_of(counter));
+    for (const auto& [region, list] : references) {
+      if (!view_.is_written(region) || is_scratch(region, list)) continue;
+      if (std::string why = region_obstacle(region, list); !why.empty()) return why;
+    }
+    const std::vector<Conflict> aliased =
+        Conflicts(view_).across_regions([](const Reference&, const Reference&) { return true; });
+    return aliased.empty() ? "" : aliased.front().text;
+  }
+
+ private:
+  int part_of(const Reference& reference) const {
+    for (int level = 0; level < core_; ++level) {
+      const LoopInstance& inner = view_.model.loops[chain_[level + 1]];
+      if (reference.number < inner.begin) return level;
+      if (reference.number >= inner.end) return 2 * core_ - level;
+    }
+    return core_;
+  }
+  int level_of(int part) const { return std::min(part, 2 * core_ - part); }
+  bool is_repeated(int part) const { return part < core_ && repeats_[part]; }
+
+  /// A use of a counter of the nest inside its own loop, or that loop's header setting it.
+  bool is_counting(const Reference& reference) const {
+    return std::any_of(chain_.begin(), chain_.end(), [&](int id) {
+      const LoopInstance& loop = view_.model.loops[id];
+      return reference.number >= loop.header && reference.number < loop.end &&
+             view_.model.accesses[loop.begin - 1].address.region == reference.region();
+    });
+  }
+
+  /// Whether each part sets the variable before it reads it, and nothing reads it afterwards.
+  bool is_scratch(int region, const std::vector<Reference>& references) {
+    if (view_.model.regions[region].kind != Region::Kind::Variable) return false;
+    std::set<int> writers;
+    bool is_read = references.front().address.steps.empty();
+    for (const Reference& reference : references) {
+      if (reference.access->write) writers.insert(part_of(reference));
+      is_read |= !reference.access->write;
+    }
+    for (const Reference& read : references) {
+      if (read.access->write || is_counting(read)) continue;
+      int source = part_of(read);
+      if (writers.size() == 1 && is_repeated(*writers.begin()) &&
+          (source == core_ || is_repeated(source)))
+        source = *writers.begin();
+      std::vector<Reference> writes;
+      std::copy_if(
+          references.begin(), references.end(), std::back_inserter(writes),
+          [&](const Reference& write) { return part_of(write) == source && !is_counting(write); });
+      if (exposed_instances(view_, read, writes, chain_[level_of(source)])) return false;
+    }
+    const Liveness after =
+        view_.references.contains(region) ? liveness(view_, region) : Liveness::Dead;
+    const bool is_result = !references.front().address.steps.empty() &&
+                           view_.program.variables[view_.model.regions[region].variable].storage !=
+                               ir::Variable::Storage::Local;
+    return is_read && after == Liveness::Dead && !is_result;
+  }
+
+  /// Where `a` runs before the twin of `b` as written, but would not once tiled.
+  Poly reversed(int a, int b) {
+    Poly ahead = 0;
+    Poly behind = 0;
+    Poly equal = 1;
+    for (int level = 0; level <= std::min(level_of(a), level_of(b)); ++level) {
+      const LoopInstance& loop = view_.model.loops[chain_[level]];
+      const Poly distance =
+          (symbols_.twin(loop.counter) - Poly::of_symbol(loop.counter)) * (loop.rising ? 1 : -1);
+      ahead = symbols_.either(ahead, symbols_.both(equal, symbols_.at_least(distance, 1)));
+      behind = symbols_.either(behind, symbols_.at_least(-1, distance));
+      equal = symbols_.both(equal, symbols_.equal(distance, 0));
+    }
+    return a == core_ && b == core_ ? symbols_.both(ahead, behind) : a > b ? ahead : 0;
+  }
+
+  /// Floating-point updates may change their order only where the user's clause allows it.
+  bool may_commute(const Reference& a, const Reference& b) const {
+    bool allowed = a.access->type->is_integer();
+    for (const ir::Directive* directive : view_.instance.directives) {
+      for (const ir::Reduction& reduction : directive->reductions)
+        allowed |= reduction.variable == view_.variable_of(a.region());
+    }
+    return allowed && commute(a, b);
+  }
+
+  std::string region_obstacle(int region, const std::vector<Reference>& references) {
+    const std::string name = view_.name_of(region);
+    const auto is_tied = [&](const Reference& each) {
+      return is_repeated(part_of(each)) || is_counting(each);
+    };
+    if (!view_.references.contains(region) ||
+        std::any_of(references.begin(), references.end(), is_tied)) {
+      return fmt::format("{} carries a value from one level of the nest to another, or out of it",
+                         name);
+    }
+    if (is_incomparable(view_, region))
+      return fmt::format("the pointers behind {} may overlap", name);
+    for (const Reference& a : references) {
+      for (const Reference& b : references) {
+        if ((!a.access->write && !b.access->write) || a.access->summary || b.access->summary ||
+            may_commute(a, b))
+          continue;
+        const Poly order = reversed(part_of(a), part_of(b));
+        if (order == 0) continue;
+        const Reference later = b.with(other_);
+        const Poly place = same_place(symbols_, a, later, Bound::May);
+        if (!view_.possible(
+                symbols_.both(place, symbols_.both(symbols_.both(a.guard, later.guard), order))))
+          continue;
+        return fmt::format("{} must stay before {} of a later iteration", view_.describe(a),
+                           view_.describe(b));
+      }
+    }
+    return "";
+  }
+
+  View& view_;
+  Symbols& symbols_;
+  std::vector<int> chain_;
+  const std::vector<bool>& repeats_;
+  int core_;
+  Substitution other_;
+};
+
+bool is_listed(const std::vector<int>& ids, int id) {
+  return std::find(ids.begin(), ids.end(), id) != ids.end();
+}
+
+/// The references that a loop makes to a region that it shares. A clause that copies to or from
+/// the region makes `whole` true.
+std::vector<const Reference*> shared_references(View& view, int region, const LoopInstance& loop,
+                                                const LoopReport& report, bool& whole) {
+  const int own = view.model.regions[region].variable;
+  const Scoping& scoping = report.scoping;
+  const bool copied =
+      is_listed(scoping.first_privates, own) || is_listed(scoping.last_privates, own) ||
+      std::any_of(
+          scoping.reductions.begin(), scoping.reductions.end(),
+          [&](const ir::Reduction& each) { return each.variable == view.variable_of(region); });
+  std::vector<const Reference*> found;
+  if (!copied && (is_listed(scoping.privates, own) || own == loop.stmt->loop.counted->counter))
+    return found;
+  for (const Reference& reference : view.references.at(region)) {
+    if (reference.number >= loop.header && reference.number < loop.end) found.push_back(&reference);
+  }
+  whole |= copied;
+  return found;
+}
+
+bool touch_the_same(View& view, const LoopReport& first, const LoopInstance& next,
+                    const LoopReport& second) {
+  for (const auto& early : view.references) {
+    for (const auto& late : view.references) {
+      const int a = early.first;
+      const int b = late.first;
+      if ((!view.is_written(a) && !view.is_written(b)) || (a != b && !view.may_alias(a, b)))
+        continue;
+      bool whole = a != b || is_incomparable(view, a);
+      const auto before = shared_references(view, a, view.instance, first, whole);
+      const auto after = shared_references(view, b, next, second, whole);
+      for (const Reference* x : before) {
+        for (const Reference* y : after) {
+          if ((!x->access->write && !y->access->write) ||
+              (a != b && !types_may_alias(*x->access->type, *y->access->type)))
+            continue;
+          if (whole) return true;
+          const Poly place = same_place(view.symbols, *x, *y, Bound::May);
+          if (view.possible(view.symbols.both(place, view.symbols.both(x->guard, y->guard))))
+            return true;
+        }
+      }
+    }
+  }
+  return false;
+}
+
+}  // namespace
+
+std::string tiling_obstacle(Analysis& analysis, const std::vector<int>& loops,
+                            const std::vector<bool>& repeats) {
+  if (analysis.sites(loops[0]).empty()) return "the run does not reach it";
+  for (const Site& site : analysis.sites(loops[0])) {
+    std::vector<int> chain{site.loop};
+    for (std::size_t level = 1; level < loops.size(); ++level) {
+      chain.push_back(
+          next_instance(*site.context->model, chain.back(), chain.back(), loops[level]));
+      if (chain.back() < 0) return "the run does not reach its inner loops";
+    }
+    std::string obstacle = "the analysis reached its limit of work";
+    analysis.examine(site, [&](View& view) { obstacle = Nest(view, chain, repeats).obstacle(); });
+    if (!obstacle.empty()) return obstacle;
+  }
+  return "";
+}
+
+bool may_overlap_in_time(Analysis& analysis, const LoopReport& first, const LoopReport& second) {
+  for (const Site& site : analysis.sites(first.loop)) {
+    const Model& model = *site.context->model;
+    const int next = next_instance(model, site.loop, model.loops[site.loop].parent, second.loop);
+    bool apart = false;
+    if (next < 0) return false;
+    analysis.examine(
+        site, [&](View& view) { apart = !touch_the_same(view, first, model.loops[next], second); },
+        model.loops[next].end);
+    if (!apart) return false;
+  }
+  return true;
+}
+
+}  // namespace loopcast::dependence

@@ -1,0 +1,119 @@
+#include "workloads/dependence/report.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+
+#include "common/text.hpp"
+#include "workloads/dependence/analysis.hpp"
+
+namespace loopcast::dependence {
+namespace {
+
+/// With fewer iterations, a loop inside another costs more to share out than it can gain.
+constexpr int handful = 8;
+
+/// Empty unless every one of `targets` is updated by a statement of the loop's own text.
+std::vector<ir::Position> atomic_statements(const ir::Stmt& loop,
+                                            const std::set<const ir::Expr*>& targets) {
+  std::vector<ir::Position> found;
+  ir::for_each_stmt(loop.body[1], [&](const ir::Stmt& stmt) {
+    if (stmt.kind == ir::Stmt::Kind::Expression && stmt.expr->kind == ir::Expr::Kind::Assign &&
+        stmt.expr->op != ir::Operator::None && targets.contains(stmt.expr->operands[0].get()) &&
+        !ir::has_side_effects(stmt.expr->operands[1]) &&
+        stmt.expr->type->kind != ir::Type::Kind::Complex && stmt.expr->type->bytes <= 8) {
+      found.push_back(stmt.position);
+    }
+  });
+  if (found.size() != targets.size()) found.clear();
+  return found;
+}
+
+std::string names(const ir::Program& program, const std::vector<int>& ids) {
+  std::vector<std::string> texts;
+  texts.reserve(ids.size());
+  for (const int id : ids) texts.push_back(program.variables[id].name);
+  return join(texts, ", ");
+}
+
+std::string explain_parallel(const ir::Program& program, const ir::Stmt& loop,
+                             const Judgement& judgement) {
+  std::vector<std::string> parts = judgement.reductions;
+  if (parts.empty()) parts.emplace_back("its iterations are independent");
+  Scoping scoping = judgement.scoping;
+  // A loop that walks a pointer has a counter of the front end's making.
+  if (loop.body[0].kind == ir::Stmt::Kind::Block)
+    std::erase(scoping.last_privates, loop.loop.counted->counter);
+  if (!scoping.privates.empty()) parts.push_back("private: " + names(program, scoping.privates));
+  if (!scoping.first_privates.empty())
+    parts.push_back("firstprivate: " + names(program, scoping.first_privates));
+  if (!scoping.last_privates.empty())
+    parts.push_back("lastprivate: " + names(program, scoping.last_privates));
+  return join(parts, "; ");
+}
+
+void ask(const Judgement& judgement, LoopReport& report) {
+  std::vector<std::string> words;
+  for (const Question& question : judgement.questions) {
+    words.push_back(question.words);
+    report.answers.push_back(question.answer);
+  }
+  report.reason = judgement.cause;
+  if (words.empty()) return;
+  report.question = "parallel if " + join(words, ", and ");
+  report.reason = report.question + "; as it stands, " + report.reason;
+}
+
+}  // namespace
+
+std::string_view to_string(Verdict verdict) {
+  constexpr std::array<std::string_view, 4> words{"parallel", "reduction", "unknown", "serial"};
+  return words[static_cast<std::size_t>(verdict)];
+}
+
+LoopReport report_on(Analysis& analysis, const ir::FoundLoop& found) {
+  const Judgement judgement = analysis.judge_loop(found);
+  LoopReport report{.loop = found.stmt->loop.id,
+                    .function = found.function,
+                    .position = found.stmt->position,
+                    .label = found.stmt->loop.label,
+                    .verdict = judgement.verdict,
+                    .reason = judgement.cause};
+  const std::vector<Site>& sites = analysis.sites(report.loop);
+  bool nested = true;
+  for (const Site& site : sites) {
+    const LoopInstance& instance = site.context->model->loops[site.loop];
+    nested &= instance.parent >= 0;
+    report.marked |= !instance.directives.empty();
+    if (report.race.empty() && !instance.directives.empty())
+      analysis.examine(site, [&](View& view) { report.race = find_race(view); });
+  }
+  const bool single = analysis.is_shorter(report.loop, 2);
+  report.too_short = single || (nested && analysis.is_shorter(report.loop, handful));
+  if (report.verdict == Verdict::Unknown) ask(judgement, report);
+  if (report.verdict <= Verdict::Reduction) {
+    report.reason = single ? "it has at most one iteration with these values"
+                           : explain_parallel(analysis.program, *found.stmt, judgement);
+  }
+  if (report.verdict == Verdict::Serial) return report;
+  report.scoping = judgement.scoping;
+  report.obstacle = judgement.obstacle.empty() ? judgement.scattered : judgement.obstacle;
+  if (judgement.obstacle.empty())
+    report.atomics = atomic_statements(*found.stmt, judgement.atomics);
+  report.watched = judgement.watched;
+  report.index_arrays = judgement.index_arrays;
+  report.testable = judgement.testable;
+  return report;
+}
+
+std::vector<LoopReport> analyze_loops(const Workload& workload, Scope scope) {
+  Analysis analysis(workload, scope);
+  std::vector<LoopReport> reports;
+  for (const ir::FoundLoop& found : ir::all_loops(workload.program)) {
+    if (found.function != workload.program.driver) reports.push_back(report_on(analysis, found));
+  }
+  return reports;
+}
+
+}  // namespace loopcast::dependence

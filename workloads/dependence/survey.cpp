@@ -1,0 +1,117 @@
+#include "workloads/dependence/survey.hpp"
+
+#include "workloads/c/front_end.hpp"
+#include "workloads/c/library.hpp"
+#include "workloads/ir/build.hpp"
+#include "workloads/ir/fold.hpp"
+#include "workloads/ir/walk.hpp"
+
+namespace loopcast::dependence {
+namespace {
+
+using ir::Expr;
+
+/// The variable that an assignment names, or -1.
+int assigned_variable(const Expr& expr) {
+  const bool named =
+      expr.kind == Expr::Kind::Assign && expr.operands[0]->kind == Expr::Kind::Variable;
+  return named ? expr.operands[0]->id : -1;
+}
+
+bool moves_along(const Expr& assign) {
+  const Expr& value = *assign.operands[1];
+  return assign.op != ir::Operator::None ||
+         (value.kind == Expr::Kind::Binary && value.op != ir::Operator::Comma &&
+          value.operands[0]->kind == Expr::Kind::Variable &&
+          value.operands[0]->id == assign.operands[0]->id);
+}
+
+void note(Changes& changes, int variable, bool moved) {
+  const auto [entry, added] = changes.variables.try_emplace(variable, moved);
+  entry->second = entry->second && moved;
+}
+
+}  // namespace
+
+bool is_unseen_code(const Expr& expr) {
+  return ir::is_builtin(expr, ir::Builtin::Skipped) && !c::is_skipped_function(expr.name) &&
+         !c::is_input(expr.name) && expr.name != "errno" && !expr.name.starts_with("std");
+}
+
+Survey::Survey(const ir::Program& source)
+    : program(source), updates(find_updates(source)), assignments(source.variables.size()) {
+  std::set<int> reassigned;
+  const auto visit = [&](const Expr& expr) {
+    if (expr.kind == Expr::Kind::AddressOf) {
+      const Expr* base = expr.operands[0].get();
+      while (base->kind == Expr::Kind::Member) base = base->operands[0].get();
+      if (base->kind == Expr::Kind::Variable) address_taken.insert(base->id);
+    }
+    const int variable = assigned_variable(expr);
+    if (variable < 0) return;
+    ++assignments[variable];
+    const Expr& value = *ir::without_casts(expr.operands[1]);
+    const bool fresh = ir::is_builtin(value, ir::Builtin::Allocate) ||
+                       ir::is_builtin(value, ir::Builtin::AllocateZeroed);
+    if (fresh) allocated.insert(variable);
+    if (!fresh && (value.kind != Expr::Kind::Integer || expr.op != ir::Operator::None)) {
+      reassigned.insert(variable);
+    }
+  };
+  for (int id = 0; id < std::ssize(program.functions); ++id) {
+    if (id == program.driver) continue;
+    for (const int parameter : program.functions[id].parameters) ++assignments[parameter];
+    ir::for_each_expr(program.functions[id].body, visit);
+    ir::for_each_stmt(program.functions[id].body, [&](const ir::Stmt& stmt) {
+      if (stmt.kind == ir::Stmt::Kind::Declare && stmt.expr) ++assignments[stmt.variable];
+    });
+  }
+  for (int id = 0; id < std::ssize(program.variables); ++id) {
+    const ir::Variable& variable = program.variables[id];
+    ir::for_each_expr(variable.initializer, visit);
+    if (variable.type->is_array() || variable.type->is_record()) address_taken.insert(id);
+    if (!variable.initializer) continue;
+    ++assignments[id];
+    if (ir::without_casts(variable.initializer)->kind != Expr::Kind::Integer) reassigned.insert(id);
+  }
+  for (const int variable : reassigned) allocated.erase(variable);
+}
+
+bool Survey::tracks(int variable) const {
+  const ir::Type& type = *program.variables[variable].type;
+  return (type.is_integer() || type.is_pointer()) && !type.is_volatile &&
+         !address_taken.contains(variable);
+}
+
+void Survey::add_changes(const Expr& expr, Changes& changes) const {
+  if (const int variable = assigned_variable(expr); variable >= 0) {
+    note(changes, variable, moves_along(expr));
+  }
+  changes.calls_unseen_code |= is_unseen_code(expr);
+  if (expr.kind != Expr::Kind::Call) return;
+  const Changes& callee = changes_in(expr.id);
+  changes.calls_unseen_code |= callee.calls_unseen_code;
+  for (const auto& [variable, moved] : callee.variables) note(changes, variable, moved);
+}
+
+Changes Survey::changes_in(const ir::Stmt& loop) const {
+  Changes changes;
+  const auto visit = [&](const Expr& expr) { add_changes(expr, changes); };
+  ir::for_each_expr(loop.loop.condition, visit);
+  ir::for_each_expr(loop.body[1], visit);
+  if (!loop.loop.counted) ir::for_each_expr(loop.loop.advance, visit);
+  return changes;
+}
+
+const Changes& Survey::changes_in(int function) const {
+  // A function that calls itself finds this first entry, which covers whatever it may do.
+  if (changes_.try_emplace(function, Changes{.calls_unseen_code = true}).second) {
+    Changes changes;
+    ir::for_each_expr(program.functions[function].body,
+                      [&](const Expr& expr) { add_changes(expr, changes); });
+    changes_[function] = std::move(changes);
+  }
+  return changes_[function];
+}
+
+}  // namespace loopcast::dependence

@@ -1,0 +1,44 @@
+// What can be read off a program's text before any value is followed: who changes which variable.
+#pragma once
+
+#include <map>
+#include <set>
+#include <vector>
+
+#include "workloads/dependence/updates.hpp"
+#include "workloads/ir/program.hpp"
+
+namespace loopcast::dependence {
+
+/// The variables that a piece of code, or anything that it calls, assigns by name.
+struct Changes {
+  /// True for a variable that is only ever moved along, as in `p += 2` or `p = p + 1`.
+  std::map<int, bool> variables;
+  bool calls_unseen_code = false;
+};
+
+class Survey {
+ public:
+  explicit Survey(const ir::Program& program);
+
+  const ir::Program& program;
+  Updates updates;
+  std::set<int> address_taken;   ///< Every array too.
+  std::set<int> allocated;       ///< Static pointers that are only ever given fresh memory.
+  std::vector<int> assignments;  ///< By variable; a parameter or an initializer counts as one.
+
+  /// Whether the analysis follows its value.
+  bool tracks(int variable) const;
+  Changes changes_in(const ir::Stmt& loop) const;
+  const Changes& changes_in(int function) const;
+
+ private:
+  void add_changes(const ir::Expr& expr, Changes& changes) const;
+
+  mutable std::map<int, Changes> changes_;
+};
+
+/// Whether `expr` stands for code that the front end left out and that could do anything.
+bool is_unseen_code(const ir::Expr& expr);
+
+}  // namespace loopcast::dependence

@@ -1,0 +1,244 @@
+#include "workloads/dependence/symbols.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace loopcast::dependence {
+namespace {
+
+using Kind = Symbol::Kind;
+
+Interval times(const Interval& a, const Interval& b) {
+  const auto product = [](double x, double y) { return x == 0 || y == 0 ? 0 : x * y; };
+  const auto [low, high] = std::minmax({product(a.low, b.low), product(a.low, b.high),
+                                        product(a.high, b.low), product(a.high, b.high)});
+  return {low, high};
+}
+
+}  // namespace
+
+Poly Symbols::fresh(Kind kind, std::string name, int home, Interval range) {
+  table_.push_back({.kind = kind, .name = std::move(name), .home = home, .range = range});
+  return Poly::of_symbol(static_cast<int>(table_.size()) - 1);
+}
+
+Poly Symbols::intern(Symbol symbol) {
+  const auto [entry, added] = interned_.try_emplace(
+      {symbol.kind, symbol.name, symbol.number, symbol.operands}, static_cast<int>(table_.size()));
+  if (added) {
+    const int rise = symbol.kind >= Kind::NonNegative ? 0 : 1;
+    for (const Poly& operand : symbol.operands) {
+      symbol.home = std::max(symbol.home, home(operand));
+      symbol.height = std::max(symbol.height, height(operand) + rise);
+      for (const auto& term : operand.terms())
+        for (const int part : term.first) symbol.twin |= table_[part].twin;
+    }
+    table_.push_back(std::move(symbol));
+  }
+  return Poly::of_symbol(entry->second);
+}
+
+Poly Symbols::function(std::string name, std::vector<Poly> operands, std::int64_t number,
+                       Interval range) {
+  return intern({.kind = Kind::Function,
+                 .name = std::move(name),
+                 .number = number,
+                 .operands = std::move(operands),
+                 .range = range});
+}
+
+int Symbols::product(const Monomial& monomial) {
+  std::vector<Poly> factors;
+  for (const int symbol : monomial) factors.push_back(Poly::of_symbol(symbol));
+  return function("*", std::move(factors)).symbol();
+}
+
+Poly Symbols::twin(int leaf) {
+  if (!twins_.contains(leaf)) {
+    const Symbol& original = table_[leaf];
+    twins_[leaf] = fresh(original.is_opaque() ? Kind::Unknown : original.kind, original.name,
+                         original.home, original.range);
+    table_.back().twin = true;
+  }
+  return twins_[leaf];
+}
+
+Poly Symbols::quotient(const Poly& value, std::int64_t divisor) {
+  if (const auto known = value.constant()) return *known / divisor;
+  if (const auto exact = value.divide_exactly(divisor)) return *exact;
+  const Interval bounds = range(value);
+  return intern({.kind = Kind::Quotient,
+                 .number = divisor,
+                 .operands = {value},
+                 .range = {std::trunc(bounds.low / divisor), std::trunc(bounds.high / divisor)}});
+}
+
+Poly Symbols::floor(const Poly& value, std::int64_t divisor) {
+  if (const auto known = value.constant()) return *known / divisor - (*known % divisor < 0 ? 1 : 0);
+  if (const auto exact = value.divide_exactly(divisor)) return *exact;
+  const Interval bounds = range(value);
+  return intern({.kind = Kind::Floor,
+                 .number = divisor,
+                 .operands = {value},
+                 .range = {std::floor(bounds.low / divisor), std::floor(bounds.high / divisor)}});
+}
+
+Poly Symbols::wrap(const Poly& value, int bits) {
+  if (range(value).low >= 0) return value;
+  return intern({.kind = Kind::Wrap, .number = bits, .operands = {value}, .range = {.low = 0}});
+}
+
+Poly Symbols::select(const Poly& condition, const Poly& then, const Poly& otherwise) {
+  if (condition == 1 || then == otherwise) return then;
+  if (condition == 0) return otherwise;
+  const Interval a = range(then);
+  const Interval b = range(otherwise);
+  return intern({.kind = Kind::Select,
+                 .operands = {condition, then, otherwise},
+                 .range = {std::min(a.low, b.low), std::max(a.high, b.high)}});
+}
+
+Poly Symbols::at_least(const Poly& a, const Poly& b) {
+  const Poly difference = a - b;
+  if (const auto known = difference.constant()) return *known >= 0 ? 1 : 0;
+  return intern({.kind = Kind::NonNegative, .operands = {difference}, .range = {0, 1}});
+}
+
+Poly Symbols::within(const Poly& value, const Poly& extent) {
+  return both(at_least(value, 0), at_least(extent, value + 1));
+}
+
+Poly Symbols::both(const Poly& a, const Poly& b) {
+  if (a == 0 || b == 0 || a + b == 1) return 0;
+  if (a == 1 || a == b) return b;
+  if (b == 1) return a;
+  return intern({.kind = Kind::And, .operands = {a, b}, .range = {0, 1}});
+}
+
+Poly Symbols::either(const Poly& a, const Poly& b) {
+  // The two arms of a branch join again as the condition under which it was reached.
+  if (a.symbol() >= 0 && b.symbol() >= 0) {
+    const Symbol& left = table_[a.symbol()];
+    const Symbol& right = table_[b.symbol()];
+    if (left.kind == Kind::And && right.kind == Kind::And &&
+        left.operands[0] == right.operands[0]) {
+      return both(left.operands[0], either(left.operands[1], right.operands[1]));
+    }
+  }
+  return 1 - both(1 - a, 1 - b);
+}
+
+Poly Symbols::truth(const Poly& value) {
+  for (const int symbol : {value.symbol(), (1 - value).symbol()}) {
+    if (symbol >= 0 && table_[symbol].kind >= Kind::NonNegative) return value;
+  }
+  return 1 - equal(value, 0);
+}
+
+bool Symbols::plainly_implies(Poly a, const Poly& b) const {
+  while (a != b && a.symbol() >= 0 && table_[a.symbol()].kind == Kind::And) {
+    a = table_[a.symbol()].operands[0];
+  }
+  return a == b || b == 1;
+}
+
+int Symbols::home(const Poly& value) const {
+  int deepest = -1;
+  for (const auto& term : value.terms())
+    for (const int symbol : term.first) deepest = std::max(deepest, table_[symbol].home);
+  return deepest;
+}
+
+int Symbols::height(const Poly& value) const {
+  int highest = 0;
+  for (const auto& term : value.terms())
+    for (const int symbol : term.first) highest = std::max(highest, table_[symbol].height);
+  return highest;
+}
+
+Interval Symbols::range(const Poly& value) const {
+  Interval sum{0, 0};
+  for (const auto& [monomial, coefficient] : value.terms()) {
+    Interval term{static_cast<double>(coefficient), static_cast<double>(coefficient)};
+    for (const int symbol : monomial) term = times(term, table_[symbol].range);
+    sum = {sum.low + term.low, sum.high + term.high};
+  }
+  return sum;
+}
+
+std::set<int> Symbols::leaves(const Poly& value, bool deep) {
+  std::set<int> found;
+  std::set<int> seen;
+  std::vector<const Poly*> pending{&value};
+  while (!pending.empty()) {
+    const Poly& next = *pending.back();
+    pending.pop_back();
+    for (const auto& [monomial, coefficient] : next.terms()) {
+      if (monomial.empty()) continue;
+      const int symbol = monomial.size() == 1 ? monomial[0] : product(monomial);
+      if (!seen.insert(symbol).second) continue;
+      if (table_[symbol].is_leaf()) found.insert(symbol);
+      if (table_[symbol].is_leaf() && !deep) continue;
+      for (const Poly& operand : table_[symbol].operands) pending.push_back(&operand);
+    }
+  }
+  return found;
+}
+
+bool Symbols::any_leaf(const Poly& value, const std::function<bool(const Symbol&)>& test) {
+  const std::set<int> found = leaves(value);
+  return std::any_of(found.begin(), found.end(), [&](int leaf) { return test(table_[leaf]); });
+}
+
+Poly Symbols::rebuild(const Symbol& symbol, std::vector<Poly> operands) {
+  switch (symbol.kind) {
+    case Kind::Quotient:
+      return quotient(operands[0], symbol.number);
+    case Kind::Floor:
+      return floor(operands[0], symbol.number);
+    case Kind::Wrap:
+      return wrap(operands[0], static_cast<int>(symbol.number));
+    case Kind::Select:
+      return select(operands[0], operands[1], operands[2]);
+    case Kind::NonNegative:
+      return at_least(operands[0], 0);
+    case Kind::And:
+      return both(operands[0], operands[1]);
+    default:
+      return function(symbol.name, std::move(operands), symbol.number, symbol.range);
+  }
+}
+
+const Poly& Substitution::replacement(int symbol) {
+  if (const auto found = done_.find(symbol); found != done_.end()) return found->second;
+  std::optional<Poly> result = rule_(symbol);
+  if (!result) {
+    const Symbol& original = symbols_[symbol];
+    std::vector<Poly> operands;
+    operands.reserve(original.operands.size());
+    for (const Poly& operand : original.operands) operands.push_back((*this)(operand));
+    result = operands == original.operands ? Poly::of_symbol(symbol)
+                                           : symbols_.rebuild(original, std::move(operands));
+  }
+  return done_[symbol] = *result;
+}
+
+Poly Substitution::operator()(const Poly& value) {
+  Poly sum;
+  for (const auto& [monomial, coefficient] : value.terms()) {
+    Poly term = coefficient;
+    for (const int symbol : monomial) term = term * replacement(symbol);
+    sum = sum + term;
+  }
+  return sum;
+}
+
+Substitution other_iteration(Symbols& symbols, int loop) {
+  return {symbols, [&symbols, loop](int symbol) -> std::optional<Poly> {
+            if (symbols[symbol].home < loop) return Poly::of_symbol(symbol);
+            if (symbols[symbol].kind < Kind::Function) return symbols.twin(symbol);
+            return std::nullopt;
+          }};
+}
+
+}  // namespace loopcast::dependence

@@ -1,0 +1,127 @@
+// The symbols of polynomials: counters, unknown values, and quotients and conditions made of them.
+// A condition is a polynomial whose value is 0 or 1, so `1 - c` is its negation.
+#pragma once
+
+#include <deque>
+#include <functional>
+#include <limits>
+#include <set>
+#include <string>
+#include <tuple>
+
+#include "workloads/dependence/polynomial.hpp"
+
+namespace loopcast::dependence {
+
+/// Bounds on a value. Those of a counter hold only inside its loop.
+struct Interval {
+  double low = -std::numeric_limits<double>::infinity();
+  double high = std::numeric_limits<double>::infinity();
+};
+
+struct Symbol {
+  enum class Kind {
+    // Leaves, which are the solver's variables.
+    Unknown,
+    Counter,
+    Span,      ///< Runs over the elements of one wide access, such as a memset.
+    Load,      ///< What the access numbered `number` read.
+    Function,  ///< The same for the same `name`, `number` and operands, but otherwise unknown.
+    // What the solver can work out.
+    Quotient,     ///< a / number, rounded towards zero.
+    Floor,        ///< a / number, rounded down.
+    Wrap,         ///< a, plus 2^number if it is negative.
+    Select,       ///< a ? b : c
+    NonNegative,  ///< a >= 0
+    And,
+  };
+
+  Kind kind = Kind::Unknown;
+  std::string name;
+  std::int64_t number = 0;
+  std::vector<Poly> operands;
+  /// The innermost loop instance in which it can change; -1 for none. Instances are numbered as
+  /// they are entered, so of two on one nest the inner has the higher number.
+  int home = -1;
+  Interval range;
+  int height = 0;                  ///< How deeply Selects and quotients nest in it.
+  bool twin = false;               ///< It is, or is made from, a leaf's value in another iteration.
+  std::optional<Poly> definition;  ///< An induction variable in terms of its loop's counter.
+
+  bool is_leaf() const { return kind <= Kind::Function; }
+  /// A leaf whose value the analysis does not follow.
+  bool is_opaque() const { return is_leaf() && kind != Kind::Counter && kind != Kind::Span; }
+};
+
+/// Equal derived symbols get the same number, so equal values are equal polynomials.
+class Symbols {
+ public:
+  const Symbol& operator[](int symbol) const { return table_[symbol]; }
+  Symbol& operator[](int symbol) { return table_[symbol]; }
+
+  Poly fresh(Symbol::Kind kind, std::string name, int home, Interval range = {});
+  Poly span() { return fresh(Symbol::Kind::Span, "", std::numeric_limits<int>::max()); }
+  Poly function(std::string name, std::vector<Poly> operands, std::int64_t number = 0,
+                Interval range = {});
+  /// The leaf that stands for a product of symbols.
+  int product(const Monomial& monomial);
+  /// The same leaf in another iteration.
+  Poly twin(int leaf);
+
+  Poly quotient(const Poly& value, std::int64_t divisor);  ///< `divisor` is positive.
+  Poly floor(const Poly& value, std::int64_t divisor);     ///< Likewise.
+  Poly wrap(const Poly& value, int bits);
+  Poly select(const Poly& condition, const Poly& then, const Poly& otherwise);
+  Poly maximum(const Poly& a, const Poly& b) { return select(at_least(a, b), a, b); }
+  Poly minimum(const Poly& a, const Poly& b) { return select(at_least(a, b), b, a); }
+
+  Poly at_least(const Poly& a, const Poly& b);
+  Poly equal(const Poly& a, const Poly& b) { return both(at_least(a, b), at_least(b, a)); }
+  /// 0 <= value < extent
+  Poly within(const Poly& value, const Poly& extent);
+  Poly both(const Poly& a, const Poly& b);
+  Poly either(const Poly& a, const Poly& b);
+  /// value != 0
+  Poly truth(const Poly& value);
+  /// Whether `b` is `a` or one of the conditions that `a` was built up from.
+  bool plainly_implies(Poly a, const Poly& b) const;
+
+  int home(const Poly& value) const;
+  int height(const Poly& value) const;
+  Interval range(const Poly& value) const;
+  /// With `deep`, those of the operands of Functions too.
+  std::set<int> leaves(const Poly& value, bool deep = false);
+  bool any_leaf(const Poly& value, const std::function<bool(const Symbol&)>& test);
+
+  /// `symbol` with other operands.
+  Poly rebuild(const Symbol& symbol, std::vector<Poly> operands);
+
+ private:
+  Poly intern(Symbol symbol);
+
+  std::deque<Symbol> table_;
+  std::map<std::tuple<Symbol::Kind, std::string, std::int64_t, std::vector<Poly>>, int> interned_;
+  std::map<int, Poly> twins_;
+};
+
+/// Replaces symbols throughout polynomials, and remembers the results.
+class Substitution {
+ public:
+  /// Returns a symbol's replacement, or nothing to replace only inside its operands.
+  using Rule = std::function<std::optional<Poly>(int symbol)>;
+
+  Substitution(Symbols& symbols, Rule rule) : symbols_(symbols), rule_(std::move(rule)) {}
+  Poly operator()(const Poly& value);
+
+ private:
+  const Poly& replacement(int symbol);
+
+  Symbols& symbols_;
+  Rule rule_;
+  std::map<int, Poly> done_;
+};
+
+/// Moves a value to another iteration of the loop instance `loop`.
+Substitution other_iteration(Symbols& symbols, int loop);
+
+}  // namespace loopcast::dependence

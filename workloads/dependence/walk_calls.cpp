@@ -1,0 +1,133 @@
+// The walker's start, and its calls.
+#include <fmt/core.h>
+
+#include <utility>
+
+#include "workloads/dependence/walker.hpp"
+#include "workloads/ir/build.hpp"
+
+namespace loopcast::dependence {
+namespace {
+
+using ir::Expr;
+
+/// Past this, calls are no longer followed.
+constexpr std::size_t max_accesses = 200'000;
+
+bool promises_to_be_distinct(const ir::Variable& parameter) {
+  const ir::TypePtr& declared = parameter.declared_type;
+  return parameter.type->is_restrict || (declared && declared->is_array() && declared->extent);
+}
+
+}  // namespace
+
+std::unique_ptr<Model> build_model(const Survey& survey, const Knowledge& knowledge, int function) {
+  auto model = std::make_unique<Model>();
+  Walker(survey, knowledge, *model).run(function);
+  return model;
+}
+
+Walker::Walker(const Survey& survey, const Knowledge& knowledge, Model& model)
+    : survey_(survey),
+      program_(survey.program),
+      knowledge_(knowledge),
+      model_(model),
+      symbols_(model.symbols) {}
+
+void Walker::run(int function) {
+  model_.whole_program = program_.functions[function].name == "main" || function == program_.driver;
+  const auto outside = [&](const ir::Variable& variable, Region::Kind kind) -> Value {
+    if (!variable.type->is_pointer()) return unknown(*variable.type, variable.name);
+    return {.address = new_region({.kind = kind, .name = variable.name, .made_earlier = true})};
+  };
+  recording_ = false;
+  for (int id = 0; id < std::ssize(program_.variables); ++id) {
+    const ir::Variable& variable = program_.variables[id];
+    if (variable.storage != ir::Variable::Storage::Static || !survey_.tracks(id)) continue;
+    const bool fixed = variable.initializer && survey_.assignments[id] == 1;
+    if (!fixed && !model_.whole_program) {
+      const bool own = survey_.allocated.contains(id);
+      set_value(id, outside(variable, own ? Region::Kind::Allocation : Region::Kind::Outside));
+    } else {
+      set_value(id, variable.initializer ? evaluate(*variable.initializer) : Value{});
+    }
+  }
+  recording_ = true;
+  std::vector<Value> arguments;
+  for (const int id : program_.functions[function].parameters) {
+    arguments.push_back(outside(program_.variables[id], Region::Kind::Outside));
+  }
+  enter(function, std::move(arguments));
+}
+
+Value Walker::call(const Expr& expr) {
+  const ir::Function& function = program_.functions[expr.id];
+  std::vector<Value> arguments;
+  arguments.reserve(expr.operands.size());
+  for (const ir::ExprPtr& operand : expr.operands) arguments.push_back(evaluate(*operand));
+  if (model_.accesses.size() + model_.frames.size() < max_accesses) {
+    const Value result = enter(expr.id, std::move(arguments));
+    const bool lost = expr.type->is_pointer() && result.address.region < 0;
+    return lost ? unknown(*expr.type, function.name + "()") : result;
+  }
+  model_.unfollowed.push_back(expr.id);
+  unseen_code(fmt::format("the call of {} on line {} is one more than the analysis can follow",
+                          function.name, expr.position.line));
+  return unknown(*expr.type, function.name + "()");
+}
+
+Value Walker::enter(int id, std::vector<Value> arguments) {
+  const ir::Function& function = program_.functions[id];
+  const int caller = std::exchange(frame_, static_cast<int>(model_.frames.size()));
+  model_.frames.push_back({.function = id, .parent = caller});
+  for (std::size_t index = 0; index < arguments.size(); ++index) {
+    const int parameter = function.parameters[index];
+    const auto given = knowledge_.values.find(program_.variables[parameter].name);
+    if (id == program_.entry && given != knowledge_.values.end())
+      arguments[index] = {given->second};
+    declare(parameter, arguments[index], function.position);
+    if (promises_to_be_distinct(program_.variables[parameter])) {
+      model_.frames[frame_].promised.push_back(arguments[index].address.region);
+    }
+  }
+  const Poly alive = state_.alive;
+  Jumps outer = std::exchange(jumps_, {});
+  execute(function.body);
+  if (state_.alive != 0) state_.values[result_slot] = unknown(*function.result, "");
+  join(std::exchange(jumps_, std::move(outer)).returns);
+  Value result = state_.values[result_slot];
+  std::erase_if(state_.values, [&](const auto& entry) {
+    if (entry.first == result_slot) return true;
+    const ir::Variable& variable = program_.variables[entry.first];
+    return variable.function == id && variable.storage != ir::Variable::Storage::Static;
+  });
+  if (state_.alive != 0) state_.alive = alive;
+  frame_ = caller;
+  return result;
+}
+
+void Walker::unseen_code(const std::string& reason) {
+  hinder(reason, false);
+  const Address anywhere = unknown(*ir::pointer_to(ir::void_type()), "").address;
+  const ir::TypePtr bytes = ir::integer_type(1);
+  record({.address = anywhere, .type = bytes});
+  record({.address = anywhere,
+          .type = bytes,
+          .write = true,
+          .certain = false,
+          .stored = anywhere.region});
+  for (int id = 0; id < std::ssize(program_.variables); ++id) {
+    const ir::Variable& variable = program_.variables[id];
+    if (variable.storage != ir::Variable::Storage::Static) continue;
+    record({.address = address_of(id), .type = variable.type});
+    if (survey_.tracks(id)) set_value(id, unknown(*variable.type, variable.name));
+  }
+}
+
+void Walker::hinder(const std::string& reason, bool certain) {
+  for (int id = loop_; id >= 0; id = model_.loops[id].parent) {
+    model_.loops[id].hindrances.push_back({reason, certain});
+  }
+}
+
+}  // namespace loopcast::dependence

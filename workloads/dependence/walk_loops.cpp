@@ -1,0 +1,229 @@
+// The walker's loops: counters, what a body changes, and induction variables.
+#include <fmt/core.h>
+
+#include <cmath>
+#include <utility>
+
+#include "workloads/dependence/integers.hpp"
+#include "workloads/dependence/walker.hpp"
+#include "workloads/ir/build.hpp"
+#include "workloads/ir/walk.hpp"
+
+namespace loopcast::dependence {
+namespace {
+
+using ir::Operator;
+
+/// Whether the step past the last value could wrap around instead of ending the loop.
+bool may_wrap(const ir::Type& type, const Interval& beyond) {
+  const Interval limits = range_of(type);
+  return beyond.low < limits.low || beyond.high > limits.high;
+}
+
+/// The part of a value that a loop moves: an integer itself, or a pointer's last subscript.
+Poly& moving_part(Value& value) {
+  return value.address.steps.empty() ? value.number : value.address.steps.back().index;
+}
+
+}  // namespace
+
+void Walker::loop(const ir::Stmt& stmt) {
+  const ir::Loop& loop = stmt.loop;
+  LoopInstance started{.stmt = &stmt,
+                       .parent = loop_,
+                       .frame = frame_,
+                       .team = team_,
+                       .header = static_cast<int>(model_.accesses.size()),
+                       .reached = state_.alive};
+  if (shared_levels_ > 0) {
+    --shared_levels_;
+    started.directives = team_directives_;
+  }
+  // What the first slot declares lives until the loop ends.
+  if (stmt.body[0].kind == ir::Stmt::Kind::Block) {
+    for (const ir::Stmt& step : stmt.body[0].body) execute(step);
+  } else {
+    execute(stmt.body[0]);
+  }
+  const int counter = loop.counted ? loop.counted->counter : -1;
+  if (counter >= 0) {
+    const Access own{.address = address_of(counter),
+                     .type = program_.variables[counter].type,
+                     .position = stmt.position};
+    started.first = load(own).number;
+    store(own, {});
+  }
+  const State entry = state_;
+  started.values = entry.values;
+  started.begin = static_cast<int>(model_.accesses.size());
+  const int id = loop_ = static_cast<int>(model_.loops.size());
+  model_.loops.push_back(std::move(started));
+
+  const std::map<int, Poly> moving = forget_changes(stmt, id);
+  const State top = state_;
+  Jumps outer = std::exchange(jumps_, {});
+  const auto test = [&] {
+    if (!loop.condition || state_.alive == 0) return;
+    const Poly goes_on = condition(*loop.condition);
+    jumps_.breaks.push_back(state_);
+    state_.alive = symbols_.both(state_.alive, goes_on);
+  };
+  if (counter >= 0) {
+    count(stmt, id);
+  } else {
+    model_.loops[id].hindrances.push_back({"its number of iterations is not known when it starts"});
+    if (!loop.tests_last) test();
+  }
+  execute(stmt.body[1]);
+  join(std::move(jumps_.continues));
+  if (counter < 0 && loop.advance && state_.alive != 0) evaluate(*loop.advance);
+  if (loop.tests_last) test();
+  model_.loops[id].end = static_cast<int>(model_.accesses.size());
+
+  const Jumps inner = std::exchange(jumps_, std::move(outer));
+  std::vector<State> exits{top};
+  exits.insert(exits.end(), inner.breaks.begin(), inner.breaks.end());
+  exits.insert(exits.end(), inner.returns.begin(), inner.returns.end());
+  loop_ = model_.loops[id].parent;
+  finish_values(id, entry, moving, exits);
+  if (!inner.returns.empty()) {
+    const Poly returned = symbols_.at_least(symbols_.fresh(Symbol::Kind::Unknown, "", loop_), 0);
+    State& leaving = jumps_.returns.emplace_back(state_);
+    leaving.alive = symbols_.both(entry.alive, returned);
+    leaving.values[result_slot] =
+        unknown(*program_.functions[model_.frames[frame_].function].result, "");
+    state_.alive = symbols_.both(entry.alive, 1 - returned);
+  }
+  ir::for_each_stmt(stmt.body[0], [&](const ir::Stmt& step) {
+    if (step.kind == ir::Stmt::Kind::Declare) state_.values.erase(step.variable);
+  });
+}
+
+// The limit and the step are read inside the loop, as C reads them again in every iteration.
+void Walker::count(const ir::Stmt& stmt, int id) {
+  const ir::CountedLoop& header = *stmt.loop.counted;
+  const ir::Variable& variable = program_.variables[header.counter];
+  const Poly counter = symbols_.fresh(Symbol::Kind::Counter, variable.name, id);
+  const Poly first = model_.loops[id].first;
+  const Poly step = unwrapped(symbols_, evaluate(*header.step).number);
+  const std::int64_t stride = step.constant().value_or(0);
+  const bool rising =
+      header.compare == Operator::NotEqual
+          ? stride > 0
+          : header.compare == Operator::Less || header.compare == Operator::LessEqual;
+  const int sign = rising ? 1 : -1;
+  const Poly started = symbols_.at_least(counter * sign, first * sign);
+  const Poly reached = std::exchange(state_.alive, symbols_.both(state_.alive, started));
+  const bool inclusive =
+      header.compare == Operator::LessEqual || header.compare == Operator::GreaterEqual;
+  const Poly last = evaluate(*header.limit).number - (inclusive ? 0 : sign);
+  state_.alive = reached;
+
+  LoopInstance& instance = model_.loops[id];
+  const Interval beyond = symbols_.range(last + step);
+  const bool regular =
+      survey_.tracks(header.counter) && (!step.constant() || stride * sign > 0) &&
+      (header.compare != Operator::NotEqual || std::abs(stride) == 1) &&
+      !may_wrap(*variable.type, rising ? Interval{0, beyond.high} : Interval{beyond.low, 0}) &&
+      !survey_.changes_in(stmt).variables.contains(header.counter);
+  if (!regular) {
+    instance.hindrances.push_back(
+        {fmt::format("its counter {} may wrap around or be changed from elsewhere, so the number "
+                     "of iterations is not known when it starts",
+                     variable.name)});
+    store({.address = address_of(header.counter), .type = variable.type, .certain = false}, {});
+    if (survey_.tracks(header.counter)) {
+      set_value(header.counter, unknown(*variable.type, variable.name));
+    }
+    return;
+  }
+  instance.counter = counter.symbol();
+  instance.rising = rising;
+  instance.exact = stride != 0;
+  instance.last = last;
+  instance.step = step;
+  instance.bounds = symbols_.both(started, symbols_.at_least(last * sign, counter * sign));
+  if (std::abs(stride) > 1) {
+    const Poly steps = symbols_.floor((counter - first) * sign, std::abs(stride));
+    instance.bounds = symbols_.both(instance.bounds, symbols_.equal(counter, first + steps * step));
+  }
+  symbols_[instance.counter].range = {
+      std::max(symbols_.range(rising ? first : last).low, range_of(*variable.type).low),
+      symbols_.range(rising ? last : first).high};
+  state_.alive = symbols_.both(reached, instance.bounds);
+  state_.values[header.counter] = {counter};
+}
+
+// Returns, by variable, the unknown that stands for an integer or for a moving pointer's position.
+std::map<int, Poly> Walker::forget_changes(const ir::Stmt& stmt, int id) {
+  const Changes changes = survey_.changes_in(stmt);
+  const int family = static_cast<int>(model_.regions.size());
+  std::map<int, Poly> moving;
+  for (auto& [variable, value] : state_.values) {
+    if (variable == result_slot) continue;
+    const ir::Variable& declared = program_.variables[variable];
+    const auto change = changes.variables.find(variable);
+    const bool exposed =
+        changes.calls_unseen_code && declared.storage == ir::Variable::Storage::Static;
+    if (change == changes.variables.end() && !exposed) continue;
+    if (declared.type->is_integer()) {
+      moving[variable] = value.number = unknown(*declared.type, declared.name).number;
+    } else if (!exposed && change->second && value.address.region >= 0) {
+      value.address = advance(value.address, 0, *declared.type->element);
+      moving[variable] = moving_part(value) =
+          symbols_.fresh(Symbol::Kind::Unknown, declared.name, id);
+    } else {
+      value.address = new_region({.kind = Region::Kind::Choice,
+                                  .name = declared.name,
+                                  .origins = {value.address.region},
+                                  .family = family});
+    }
+  }
+  return moving;
+}
+
+// `exits` are the states in which the loop can be left, the first being that at its top.
+void Walker::finish_values(int id, const State& entry, const std::map<int, Poly>& moving,
+                           const std::vector<State>& exits) {
+  State bottom = std::exchange(state_, entry);
+  const LoopInstance& instance = model_.loops[id];
+  const std::int64_t stride = instance.counter >= 0 ? instance.step.constant().value_or(0) : 0;
+  const int sign = instance.rising ? 1 : -1;
+  std::optional<Poly> trips;
+  if (instance.exact && symbols_.home(instance.last) < id) {
+    const Poly distance = (instance.last - instance.first) * sign;
+    trips = symbols_.maximum(symbols_.floor(distance, std::abs(stride)) + 1, 0);
+  }
+  const int family = static_cast<int>(model_.regions.size());
+  for (auto& [variable, value] : state_.values) {
+    if (variable == result_slot) continue;
+    const ir::Variable& declared = program_.variables[variable];
+    const int region = exits[0].values.at(variable).address.region;
+    if (instance.stmt->loop.counted && variable == instance.stmt->loop.counted->counter) {
+      value =
+          trips ? Value{instance.first + *trips * stride} : unknown(*declared.type, declared.name);
+    } else if (const auto moved = moving.find(variable); moved != moving.end()) {
+      if (region >= 0) value.address = advance(value.address, 0, *declared.type->element);
+      const Poly start = moving_part(value);
+      const Poly change = moving_part(bottom.values[variable]) - moved->second;
+      const bool induction = stride != 0 && bottom.alive != 0 && symbols_.home(change) < id;
+      if (induction) {
+        const Poly distance = (Poly::of_symbol(instance.counter) - instance.first) * sign;
+        symbols_[moved->second.symbol()].definition =
+            start + change * symbols_.floor(distance, std::abs(stride));
+      }
+      moving_part(value) = induction && trips
+                               ? start + change * *trips
+                               : symbols_.fresh(Symbol::Kind::Unknown, declared.name, loop_,
+                                                symbols_[moved->second.symbol()].range);
+    } else if (region != value.address.region) {
+      model_.regions[region].origins.push_back(bottom.values[variable].address.region);
+      Region after{.kind = Region::Kind::Choice, .name = declared.name, .family = family};
+      for (const State& exit : exits)
+        after.origins.push_back(exit.values.at(variable).address.region);
+      value.address = new_region(std::move(after));
+    }
+  }
+}
+
+}  // namespace loopcast::dependence

@@ -1,0 +1,219 @@
+// The walker's statements and branches.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "workloads/dependence/walker.hpp"
+
+namespace loopcast::dependence {
+namespace {
+
+using ir::Expr;
+using ir::Stmt;
+
+/// A value that has passed through more branches than this is forgotten.
+constexpr int max_height = 5;
+
+bool same_shape(const Address& a, const Address& b) {
+  return a.region == b.region && a.row == b.row &&
+         std::equal(a.steps.begin(), a.steps.end(), b.steps.begin(), b.steps.end(),
+                    [](const Step& x, const Step& y) {
+                      return x.stride == y.stride && x.record == y.record &&
+                             (x.record == -1 || x.index == y.index);
+                    });
+}
+
+bool same_place(const Access& a, const Access& b) {
+  return a.bytes == b.bytes && same_shape(a.address, b.address) &&
+         std::equal(a.address.steps.begin(), a.address.steps.end(), b.address.steps.begin(),
+                    [](const Step& x, const Step& y) { return x.index == y.index; });
+}
+
+}  // namespace
+
+void Walker::execute(const Stmt& stmt) {
+  if (state_.alive == 0) return;
+  const auto jump = [&](std::vector<State>& target) {
+    target.push_back(state_);
+    state_.alive = 0;
+  };
+  switch (stmt.kind) {
+    case Stmt::Kind::Block:
+    case Stmt::Kind::Timed:
+      for (const Stmt& step : stmt.body) execute(step);
+      for (const Stmt& step : stmt.body) {
+        if (step.kind == Stmt::Kind::Declare) state_.values.erase(step.variable);
+      }
+      return;
+    case Stmt::Kind::Expression:
+      evaluate(*stmt.expr);
+      return;
+    case Stmt::Kind::Declare: {
+      const bool listed = stmt.expr && stmt.expr->kind == Expr::Kind::List;
+      declare(stmt.variable,
+              stmt.expr && !listed ? std::optional(evaluate(*stmt.expr)) : std::nullopt,
+              stmt.position);
+      if (listed) initialize(*stmt.expr, address_of(stmt.variable));
+      return;
+    }
+    case Stmt::Kind::If:
+      return branch(
+          condition(*stmt.expr), [&] { execute(stmt.body[0]); }, [&] { execute(stmt.body[1]); });
+    case Stmt::Kind::Loop:
+      return loop(stmt);
+    case Stmt::Kind::Break:
+      model_.loops[loop_].exact = false;
+      model_.loops[loop_].hindrances.push_back(
+          {fmt::format("it may leave early, by the break on line {}", stmt.position.line)});
+      return jump(jumps_.breaks);
+    case Stmt::Kind::Continue:
+      return jump(jumps_.continues);
+    case Stmt::Kind::Return: {
+      const Value result = stmt.expr ? evaluate(*stmt.expr) : Value{};
+      state_.values[result_slot] = result;
+      for (int id = loop_; id >= 0 && model_.loops[id].frame == frame_;
+           id = model_.loops[id].parent) {
+        model_.loops[id].exact = false;
+        model_.loops[id].hindrances.push_back(
+            {fmt::format("it may leave early, by the return on line {}", stmt.position.line)});
+      }
+      return jump(jumps_.returns);
+    }
+    case Stmt::Kind::Directive:
+      return directive(stmt);
+  }
+}
+
+void Walker::declare(int id, const std::optional<Value>& value, const ir::Position& position) {
+  const ir::Variable& variable = program_.variables[id];
+  regions_[id] = new_region({.name = variable.name, .variable = id}).region;
+  if (value) {
+    store({.address = address_of(id), .type = variable.type, .position = position}, *value);
+  }
+  if (survey_.tracks(id)) set_value(id, value.value_or(unknown(*variable.type, variable.name)));
+}
+
+// Only the pointers in a list matter: nothing else that is stored in memory is followed.
+void Walker::initialize(const Expr& list, const Address& whole) {
+  for (const ir::ExprPtr& element : list.operands) {
+    if (element->kind == Expr::Kind::List) {
+      initialize(*element, whole);
+    } else if (const Value value = evaluate(*element);
+               element->type->is_pointer() || element->type->is_record()) {
+      store({.address = whole, .type = element->type, .certain = false, .position = list.position},
+            value);
+    }
+  }
+}
+
+void Walker::directive(const Stmt& stmt) {
+  using Kind = ir::Directive::Kind;
+  const ir::Directive& directive = stmt.directive;
+  const auto outer = std::tuple(team_, locked_, team_directives_);
+  if (directive.kind == Kind::Parallel) {
+    team_ = teams_++;
+    team_directives_.clear();
+  }
+  if (directive.kind == Kind::Parallel || directive.kind == Kind::For) {
+    team_directives_.push_back(&directive);
+  }
+  if (directive.kind == Kind::For) shared_levels_ = directive.collapse;
+  locked_ |= directive.kind == Kind::Critical || directive.kind == Kind::Atomic;
+  for (const ir::ExprPtr& clause : {directive.chunk, directive.condition, directive.thread_count}) {
+    if (clause) evaluate(*clause);
+  }
+  for (const Stmt& step : stmt.body) execute(step);
+  shared_levels_ = 0;
+  std::tie(team_, locked_, team_directives_) = outer;
+}
+
+void Walker::branch(const Poly& chosen, const std::function<void()>& then,
+                    const std::function<void()>& otherwise) {
+  if (chosen.constant()) return chosen == 1 ? then() : otherwise();
+  const State before = state_;
+  const int begin = static_cast<int>(model_.accesses.size());
+  const Poly reached[] = {symbols_.both(before.alive, chosen),
+                          symbols_.both(before.alive, 1 - chosen)};
+  state_.alive = reached[0];
+  then();
+  State first = std::exchange(state_, before);
+  const int middle = static_cast<int>(model_.accesses.size());
+  state_.alive = reached[1];
+  otherwise();
+  const bool no_jump = first.alive == reached[0] && state_.alive == reached[1];
+  state_ = merge(std::move(first), std::move(state_), chosen);
+  if (!no_jump) return;
+  state_.alive = before.alive;
+  summarize_writes(begin, middle, chosen);
+}
+
+void Walker::summarize_writes(int begin, int middle, const Poly& chosen) {
+  const auto writes = [&](int from, int to, const Poly& arm) {
+    const Poly guard = symbols_.both(state_.alive, arm);
+    std::vector<Access> found;
+    std::copy_if(model_.accesses.begin() + from, model_.accesses.begin() + to,
+                 std::back_inserter(found), [&](const Access& access) {
+                   return access.write && access.certain && access.loop == loop_ &&
+                          access.guard == guard;
+                 });
+    return found;
+  };
+  const auto others = writes(middle, static_cast<int>(model_.accesses.size()), 1 - chosen);
+  if (others.empty()) return;
+  for (Access& write : writes(begin, middle, chosen)) {
+    if (std::none_of(others.begin(), others.end(),
+                     [&](const Access& other) { return same_place(write, other); })) {
+      continue;
+    }
+    write.summary = true;
+    write.guard = 1;
+    write.stored = -1;
+    record(std::move(write));
+  }
+}
+
+Walker::State Walker::merge(State a, State b, const Poly& first_chosen) {
+  if (a.alive == 0) return b;
+  if (b.alive == 0) return a;
+  const auto select = [&](const Poly& x, const Poly& y) {
+    const Poly chosen = symbols_.select(first_chosen, x, y);
+    return x == y || symbols_.height(chosen) <= max_height
+               ? chosen
+               : symbols_.fresh(Symbol::Kind::Unknown, "", loop_);
+  };
+  State merged{.alive = symbols_.either(a.alive, b.alive)};
+  for (auto& [variable, value] : a.values) {
+    const auto found = b.values.find(variable);
+    if (found == b.values.end()) continue;
+    Address& address = value.address;
+    const Address& other = found->second.address;
+    value.number = select(value.number, found->second.number);
+    if (address.region < 0) {
+      address = other;
+    } else if (same_shape(address, other)) {
+      for (std::size_t at = 0; at < other.steps.size(); ++at) {
+        address.steps[at].index = select(address.steps[at].index, other.steps[at].index);
+      }
+      if (address.frame != other.frame) address.frame = -1;
+      address.named_at = std::min(address.named_at, other.named_at);
+    } else if (other.region >= 0) {
+      const int family = static_cast<int>(model_.regions.size());
+      address = new_region({.kind = Region::Kind::Choice,
+                            .name = variable >= 0 ? program_.variables[variable].name : "",
+                            .origins = {address.region, other.region},
+                            .family = families_.try_emplace(first_chosen, family).first->second});
+    }
+    merged.values[variable] = std::move(value);
+  }
+  return merged;
+}
+
+void Walker::join(std::vector<State> others) {
+  for (; !others.empty(); others.pop_back()) {
+    const Poly chosen = others.back().alive;
+    state_ = merge(std::move(others.back()), std::move(state_), chosen);
+  }
+}
+
+}  // namespace loopcast::dependence

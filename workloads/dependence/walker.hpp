@@ -1,0 +1,112 @@
+// Builds a Model by executing a function once on symbolic values, each loop's body standing for
+// all its iterations. The walk_*.cpp files share the work.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <set>
+
+#include "workloads/dependence/model.hpp"
+#include "workloads/dependence/survey.hpp"
+
+namespace loopcast::dependence {
+
+/// Which values the analysis may use.
+struct Knowledge {
+  std::map<std::string, std::int64_t> values;  ///< Of the entry's arguments, at every call.
+  std::set<std::string> unknown;               ///< Variables whose values are hidden.
+};
+
+std::unique_ptr<Model> build_model(const Survey& survey, const Knowledge& knowledge, int function);
+
+class Walker {
+ public:
+  Walker(const Survey& survey, const Knowledge& knowledge, Model& model);
+  void run(int function);
+
+ private:
+  struct State {
+    Poly alive = 1;  ///< The condition under which this point is reached.
+    std::map<int, Value> values;
+  };
+  /// Where control goes from the middle of the innermost loop or call.
+  struct Jumps {
+    std::vector<State> breaks, continues, returns;
+  };
+  static constexpr int result_slot = -1;  ///< In `State::values`: what an expression has yielded.
+
+  // walk_statements.cpp
+  void execute(const ir::Stmt& stmt);
+  void declare(int variable, const std::optional<Value>& value, const ir::Position& position);
+  void initialize(const ir::Expr& list, const Address& whole);
+  void directive(const ir::Stmt& stmt);
+  void branch(const Poly& condition, const std::function<void()>& then,
+              const std::function<void()>& otherwise);
+  void summarize_writes(int begin, int middle, const Poly& condition);
+  State merge(State a, State b, const Poly& first_chosen);
+  void join(std::vector<State> others);
+
+  // walk_calls.cpp
+  Value call(const ir::Expr& expr);
+  Value enter(int function, std::vector<Value> arguments);
+  void unseen_code(const std::string& reason);
+  void hinder(const std::string& reason, bool certain = true);
+
+  // walk_loops.cpp
+  void loop(const ir::Stmt& stmt);
+  void count(const ir::Stmt& stmt, int id);
+  std::map<int, Poly> forget_changes(const ir::Stmt& stmt, int id);
+  void finish_values(int id, const State& entry, const std::map<int, Poly>& moving,
+                     const std::vector<State>& exits);
+
+  // walk_expressions.cpp
+  Value evaluate(const ir::Expr& expr);
+  Value arithmetic(ir::Operator op, const Value& a, const Value& b, const ir::Expr& expr);
+  Address moved(const Address& address, ir::Operator op, const Poly& elements,
+                const ir::Type& pointer);
+  Poly condition(const ir::Expr& expr);
+  Value cast(const ir::Expr& expr);
+  Value binary(const ir::Expr& expr);
+  Value assign(const ir::Expr& expr);
+  Value builtin(const ir::Expr& expr);
+  Value choose(const Poly& condition, const std::function<Value()>& then,
+               const std::function<Value()>& otherwise);
+
+  // walk_memory.cpp
+  Access locate(const ir::Expr& expr);
+  Address address_of(int variable);
+  Address advance(Address address, const Poly& elements, const ir::Type& element);
+  Poly size_of(const ir::Type& type);
+  Poly extent_of(const ir::Type& array);
+  Value load(Access access);
+  void store(Access access, const Value& value);
+  void record(Access access);
+  void touch_range(const ir::Expr& pointer, const Address& start, const std::optional<Poly>& bytes,
+                   bool write);
+  void touch_printed(const ir::Expr& call, int variable);
+  Value& value_of(int variable);
+  void set_value(int variable, Value value);
+  Value unknown(const ir::Type& type, const std::string& name);
+  Address new_region(Region region);
+
+  const Survey& survey_;
+  const ir::Program& program_;
+  const Knowledge& knowledge_;
+  Model& model_;
+  Symbols& symbols_;
+  State state_;
+  Jumps jumps_;
+  std::map<int, int> regions_;  ///< By variable.
+  std::map<std::pair<int, std::vector<Poly>>, int> loaded_regions_;
+  std::map<Poly, int> families_;  ///< Of Choices, by the condition that chooses.
+  int loop_ = -1;
+  int frame_ = -1;
+  int team_ = -1;
+  int teams_ = 0;
+  bool locked_ = false;
+  bool recording_ = true;
+  std::vector<const ir::Directive*> team_directives_;
+  int shared_levels_ = 0;  ///< How many of the next loops the last `for` directive shares out.
+};
+
+}  // namespace loopcast::dependence
