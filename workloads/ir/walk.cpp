@@ -121,7 +121,9 @@ std::vector<FoundLoop> all_loops(const Program& program) {
 FoundLoop find_loop(const Program& program, std::string_view name) {
   for (const FoundLoop& found : all_loops(program)) {
     const std::string line = std::to_string(found.stmt->position.line);
-    if (name == found.stmt->loop.label || (name == line && found.stmt->position.file == 0) ||
+    if (name == found.stmt->loop.label) return found;
+    if (found.stmt->loop.label.find('/') != std::string::npos) continue;  // A transformation's own.
+    if ((name == line && found.stmt->position.file == 0) ||
         name == program.functions[found.function].name + ":" + line) {
       return found;
     }

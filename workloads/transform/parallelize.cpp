@@ -1,0 +1,264 @@
+#include "workloads/transform/parallelize.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <set>
+#include <utility>
+
+#include "common/text.hpp"
+#include "workloads/dependence/reordering.hpp"
+#include "workloads/ir/build.hpp"
+#include "workloads/transform/source_layout.hpp"
+
+namespace loopcast::transform {
+namespace {
+
+using dependence::LoopReport;
+using dependence::Verdict;
+using ir::Stmt;
+using Kind = ir::Directive::Kind;
+
+/// So many additions take about as long as waking a team of threads.
+constexpr int light_iterations = 4096;
+constexpr std::size_t most_lines_listed = 24;
+
+void add_callees_first(const ir::Program& program, int function, std::vector<int>& order) {
+  if (std::find(order.begin(), order.end(), function) != order.end()) return;
+  ir::for_each_expr(program.functions[function].body, [&](const ir::Expr& expr) {
+    if (expr.kind == ir::Expr::Kind::Call) add_callees_first(program, expr.id, order);
+  });
+  order.push_back(function);
+}
+
+class Planner {
+ public:
+  Planner(const Workload& workload, const SourceLayout* layout)
+      : program_(workload.program), analysis_(workload, dependence::Scope::File), layout_(layout) {}
+
+  ParallelPlan run() {
+    std::vector<int> order;
+    for (int id = 0; id < std::ssize(program_.functions); ++id) {
+      if (id != program_.driver) add_callees_first(program_, id, order);
+    }
+    for (auto next = order.rbegin(); next != order.rend(); ++next) {
+      function_ = *next;
+      if (!in_team_.contains(function_)) visit(program_.functions[function_].body);
+    }
+    std::stable_sort(plan_.regions.begin(), plan_.regions.end(),
+                     [](const ParallelRegion& a, const ParallelRegion& b) {
+                       return a[0].report.position.line < b[0].report.position.line;
+                     });
+    for (const auto& entry : notes_) plan_.notes.push_back(entry.second);
+    return std::move(plan_);
+  }
+
+ private:
+  std::set<int> callees(const Stmt& stmt) const {
+    std::set<int> found;
+    ir::for_each_expr(stmt, [&](const ir::Expr& expr) {
+      if (expr.kind != ir::Expr::Kind::Call || found.contains(expr.id)) return;
+      for (const int id : ir::reachable_functions(program_, expr.id)) found.insert(id);
+    });
+    return found;
+  }
+
+  bool uses_threads(const Stmt& loop) const {
+    bool found = false;
+    const auto look = [&](const Stmt& stmt) {
+      found |= stmt.kind == Stmt::Kind::Directive && stmt.directive.kind != Kind::Simd;
+    };
+    ir::for_each_stmt(loop, look);
+    for (const int id : callees(loop)) ir::for_each_stmt(program_.functions[id].body, look);
+    return found;
+  }
+
+  void note(const Stmt& loop, const std::string& text) {
+    notes_.emplace(loop.position.line,
+                   fmt::format("{}: {}", to_string(program_.locate(loop.position)), text));
+  }
+
+  bool is_light_sum(const Stmt& loop, const LoopReport& report) {
+    bool rounds = false;
+    for (const ir::Reduction& reduction : report.scoping.reductions) {
+      const ir::TypePtr& type = program_.variables[reduction.variable].type;
+      rounds |= reduction.op <= ir::Operator::Multiply &&
+                ir::innermost_element(type->is_pointer() ? type->element : type)->is_floating();
+    }
+    bool innermost = callees(loop).empty();
+    ir::for_each_stmt(loop.body[1],
+                      [&](const Stmt& stmt) { innermost &= stmt.kind != Stmt::Kind::Loop; });
+    return rounds && innermost && analysis_.is_shorter(report.loop, light_iterations);
+  }
+
+  // A short sum gains little, and its other rounding is compounded by the loop around it. So it
+  // is shared out only where nothing else in that loop can be.
+  void visit_serial_loop(const Stmt& loop) {
+    const std::size_t regions = plan_.regions.size();
+    in_loop_ = sparing_ = true;
+    spared_ = false;
+    visit(loop);
+    sparing_ = false;
+    if (spared_ && plan_.regions.size() == regions) visit(loop);
+    in_loop_ = false;
+  }
+
+  std::optional<LoopReport> choose(const Stmt& loop) {
+    if (uses_threads(loop)) return std::nullopt;
+    LoopReport report = dependence::report_on(analysis_, {function_, &loop});
+    if (report.too_short || report.verdict == Verdict::Serial) return std::nullopt;
+    if (report.verdict == Verdict::Unknown) {
+      std::string flags;
+      for (const std::string& answer : report.answers)
+        flags += fmt::format(" --assume '{}'", answer);
+      note(loop, flags.empty() ? "left serial: " + report.reason
+                               : fmt::format("{}; if so, add{}", report.question, flags));
+      return std::nullopt;
+    }
+    const auto can_mark = [&](const ir::Position& place) {
+      return layout_ == nullptr || layout_->starts_statement(place);
+    };
+    if (!report.atomics.empty() &&
+        std::all_of(report.atomics.begin(), report.atomics.end(), can_mark))
+      report.obstacle.clear();
+    if (layout_ != nullptr && !layout_->obstacle(loop).empty())
+      report.obstacle = layout_->obstacle(loop);
+    if (sparing_ && is_light_sum(loop, report)) {
+      spared_ = true;
+      return std::nullopt;
+    }
+    if (report.obstacle.empty()) return report;
+    note(loop, "could be parallel, but " + report.obstacle);
+    return std::nullopt;
+  }
+
+  void visit(const Stmt& stmt) {
+    if (stmt.kind == Stmt::Kind::Directive) {
+      in_team_.merge(callees(stmt));
+      return ir::for_each_stmt(stmt, [&](const Stmt& inner) {
+        if (inner.kind != Stmt::Kind::Directive || inner.directive.kind != Kind::For) return;
+        const LoopReport report = dependence::report_on(analysis_, {function_, inner.body.data()});
+        if (!report.race.empty())
+          note(inner.body[0], "this OpenMP loop has a race: " + report.race);
+      });
+    }
+    const Stmt* previous = nullptr;
+    for (const Stmt& child : stmt.body) {
+      std::optional<LoopReport> report =
+          child.kind == Stmt::Kind::Loop ? choose(child) : std::nullopt;
+      if (!report) {
+        previous = nullptr;
+        child.kind == Stmt::Kind::Loop && !in_loop_ ? visit_serial_loop(child) : visit(child);
+        continue;
+      }
+      in_team_.merge(callees(child));
+      const bool joins = stmt.kind == Stmt::Kind::Block && previous != nullptr &&
+                         (layout_ == nullptr || layout_->are_neighbours(*previous, child));
+      if (!joins) plan_.regions.emplace_back();
+      append(plan_.regions.back(), std::move(*report));
+      previous = &child;
+    }
+  }
+
+  // The region ends with a barrier of its own, so its last loop needs none.
+  void append(ParallelRegion& region, LoopReport report) {
+    bool overlaps = true;
+    for (auto running = region.rbegin(); running != region.rend() && running->nowait && overlaps;
+         ++running) {
+      overlaps = dependence::may_overlap_in_time(analysis_, running->report, report);
+    }
+    if (!overlaps) region.back().nowait = false;
+    region.push_back({std::move(report), true});
+  }
+
+  const ir::Program& program_;
+  dependence::Analysis analysis_;
+  const SourceLayout* layout_;
+  ParallelPlan plan_;
+  std::set<std::pair<int, std::string>> notes_;  ///< By line.
+  std::set<int> in_team_;                        ///< The functions that threads call.
+  int function_ = -1;
+  bool in_loop_ = false, sparing_ = false, spared_ = false;
+};
+
+void make_atomic(Stmt& stmt, const std::vector<ir::Position>& places) {
+  for (Stmt& child : stmt.body) make_atomic(child, places);
+  const bool listed = std::any_of(places.begin(), places.end(), [&](const ir::Position& place) {
+    return place.file == stmt.position.file && place.line == stmt.position.line &&
+           place.column == stmt.position.column;
+  });
+  if (!listed || stmt.kind != Stmt::Kind::Expression || stmt.expr->kind != ir::Expr::Kind::Assign ||
+      stmt.expr->op == ir::Operator::None)
+    return;
+  stmt = {.kind = Stmt::Kind::Directive,
+          .position = stmt.position,
+          .body = {stmt},
+          .directive = {.kind = Kind::Atomic}};
+}
+
+Stmt shared_out(Stmt loop, const ParallelLoop& planned, bool alone) {
+  make_atomic(loop.body[1], planned.report.atomics);
+  const dependence::Scoping& scoping = planned.report.scoping;
+  Stmt directive{.kind = Stmt::Kind::Directive, .position = loop.position};
+  directive.directive = {.kind = Kind::For,
+                         .nowait = planned.nowait && !alone,
+                         .privates = scoping.privates,
+                         .first_privates = scoping.first_privates,
+                         .last_privates = scoping.last_privates,
+                         .reductions = scoping.reductions};
+  directive.body.push_back(std::move(loop));
+  return directive;
+}
+
+/// Encloses the loops that start at `steps[at]`.
+void enclose(std::vector<Stmt>& steps, std::size_t at, const ParallelRegion& region) {
+  const bool alone = region.size() == 1;
+  Stmt team{.kind = Stmt::Kind::Directive,
+            .position = steps[at].position,
+            .directive = {.combined = alone}};
+  Stmt block{.position = team.position};
+  for (std::size_t index = 0; index < region.size(); ++index) {
+    block.body.push_back(shared_out(std::move(steps[at + index]), region[index], alone));
+  }
+  team.body.push_back(alone ? std::move(block.body[0]) : std::move(block));
+  steps.erase(steps.begin() + at + 1, steps.begin() + at + region.size());
+  steps[at] = std::move(team);
+}
+
+}  // namespace
+
+ParallelPlan plan_parallelism(const Workload& workload, const SourceLayout* layout) {
+  return Planner(workload, layout).run();
+}
+
+std::string summarize(const ParallelPlan& plan) {
+  std::vector<std::string> lines;
+  for (const ParallelRegion& region : plan.regions) {
+    for (const ParallelLoop& loop : region)
+      lines.push_back(std::to_string(loop.report.position.line));
+  }
+  if (lines.empty()) return "no loop was made parallel; `loopcast loops` says why";
+  if (lines.size() == 1) return "made the loop on line " + lines[0] + " parallel";
+  const std::size_t count = lines.size();
+  if (count > most_lines_listed) {
+    lines.resize(most_lines_listed);
+    lines.emplace_back("...");
+  }
+  return fmt::format("made {} loops parallel, in {} region{}: lines {}", count, plan.regions.size(),
+                     plan.regions.size() == 1 ? "" : "s", join(lines, ", "));
+}
+
+void apply_plan(ir::Program& program, const ParallelPlan& plan) {
+  for (const ParallelRegion& region : plan.regions) {
+    bool done = false;
+    ir::change_each_stmt(program.functions[region[0].report.function].body, [&](Stmt& parent) {
+      for (std::size_t at = 0; at < parent.body.size() && !done; ++at) {
+        done = parent.body[at].kind == Stmt::Kind::Loop &&
+               parent.body[at].loop.id == region[0].report.loop;
+        if (done) enclose(parent.body, at, region);
+      }
+    });
+  }
+}
+
+}  // namespace loopcast::transform

@@ -1,0 +1,176 @@
+// Finds the nests that may be tiled.
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "workloads/c/counted.hpp"
+#include "workloads/c/effects.hpp"
+#include "workloads/dependence/reordering.hpp"
+#include "workloads/ir/build.hpp"
+#include "workloads/transform/nest.hpp"
+#include "workloads/transform/tiling.hpp"
+
+namespace loopcast::transform {
+namespace {
+
+using ir::Operator;
+using ir::Stmt;
+
+/// Whether the statements only set scalars, as `double a = A[i][k]` does.
+bool only_set_scalars(const ir::Program& program, const std::vector<const Stmt*>& steps) {
+  const auto sets_scalar = [&](const Stmt* step) {
+    if (step->kind == Stmt::Kind::Declare)
+      return !program.variables[step->variable].type->is_array() &&
+             !ir::has_side_effects(step->expr);
+    const ir::ExprPtr& expr = step->expr;
+    return step->kind == Stmt::Kind::Expression && expr->kind == ir::Expr::Kind::Assign &&
+           expr->op == Operator::None && expr->operands[0]->kind == ir::Expr::Kind::Variable &&
+           !ir::has_side_effects(expr->operands[1]);
+  };
+  return !steps.empty() && std::all_of(steps.begin(), steps.end(), sets_scalar);
+}
+
+std::string form_obstacle(const std::vector<Level>& levels, std::size_t depth) {
+  const ir::Directive* sharing = levels[0].sharing();
+  if (sharing != nullptr && !sharing->last_privates.empty())
+    return "its lastprivate clause needs the last iteration to come last";
+  for (std::size_t at = 0; at + 1 < depth; ++at) {
+    if (c::jumps_out(levels[at].loop->body[1], Stmt::Kind::Continue)) {
+      return fmt::format("the loop on line {} may skip its inner loop with continue",
+                         levels[at].loop->position.line);
+    }
+  }
+  bool has_team = false;
+  ir::for_each_stmt(*levels[0].loop, [&](const Stmt& stmt) {
+    using Kind = ir::Directive::Kind;
+    const Kind kind = stmt.directive.kind;
+    has_team |= stmt.kind == Stmt::Kind::Directive && kind != Kind::Simd && kind != Kind::Atomic &&
+                kind != Kind::Critical;
+  });
+  return has_team ? "it holds an OpenMP loop or region, which only its outermost loop may be" : "";
+}
+
+class Finder {
+ public:
+  explicit Finder(const Workload& workload)
+      : program_(workload.program), analysis_(workload, dependence::Scope::Run) {}
+
+  /// The most levels from the first that can be tiled together. `why` is set if that is under two.
+  TileableNest deepest(int function, const std::vector<Level>& levels, std::string& why) {
+    const std::vector<Range> ranges = enclosing_ranges(program_, levels);
+    why = levels.size() < 2
+              ? "no counted serial loop lies directly inside it"
+              : fmt::format(
+                    "the loop on line {} needs a constant step, and bounds that are linear in the "
+                    "outer counters",
+                    levels[std::min<std::size_t>(ranges.size(), 1)].loop->position.line);
+    for (std::size_t depth = ranges.size(); depth >= 2; --depth) {
+      TileableNest nest{.function = function,
+                        .label = levels[0].loop->loop.label,
+                        .shared = levels[0].sharing() != nullptr};
+      for (std::size_t at = 0; at < depth; ++at) {
+        nest.loops.push_back(levels[at].loop->loop.id);
+        if (at + 1 < depth) nest.repeats.push_back(only_set_scalars(program_, levels[at].before));
+        if (at == 0 && nest.shared) continue;
+        const ir::ExprPtr extent = trip_count(ranges[at]);
+        nest.extent = nest.extent ? ir::make_binary(Operator::Max, nest.extent, extent) : extent;
+      }
+      why = form_obstacle(levels, depth);
+      if (why.empty()) why = dependence::tiling_obstacle(analysis_, nest.loops, nest.repeats);
+      if (why.empty()) return nest;
+    }
+    return {};
+  }
+
+  void search(int function, const Stmt& stmt, std::vector<TileableNest>& found) {
+    if (loop_below(stmt) == nullptr) {
+      for (const Stmt& child : stmt.body) search(function, child, found);
+      return;
+    }
+    const std::vector<Level> levels = levels_from(stmt);
+    const std::size_t collapsed =
+        levels[0].sharing() != nullptr ? levels[0].sharing()->collapse : 1;
+    // The nest that reaches furthest inwards gains the most.
+    TileableNest best;
+    std::size_t start = levels.size();
+    for (std::size_t at = 0, end = 0; at < levels.size() && end < levels.size();
+         at = std::max(at + 1, collapsed)) {
+      if (only_repeats(*levels[at].loop)) continue;
+      std::string why;
+      TileableNest nest = deepest(function, {levels.begin() + at, levels.end()}, why);
+      if (nest.loops.empty() || at + nest.loops.size() <= end) continue;
+      end = at + nest.loops.size();
+      start = at;
+      best = std::move(nest);
+    }
+    for (std::size_t at = 0; at < start; ++at) {
+      for (const Stmt* step : levels[at].before) search(function, *step, found);
+    }
+    if (start < levels.size()) found.push_back(std::move(best));
+    if (start == levels.size()) search(function, levels.back().loop->body[1], found);
+    for (std::size_t at = start; at-- > 0;) {
+      for (const Stmt* step : levels[at].after) search(function, *step, found);
+    }
+  }
+
+ private:
+  static ir::ExprPtr trip_count(const Range& range) {
+    const auto number = [](std::int64_t value) { return ir::make_integer(value, ir::long_type()); };
+    ir::ExprPtr steps = ir::make_binary(Operator::Subtract, range.last, range.first);
+    if (range.step != 1) steps = ir::make_binary(Operator::Divide, steps, number(range.step));
+    return ir::make_binary(Operator::Add, steps, number(1));
+  }
+
+  /// A loop over time steps or repetitions, whose body does not use its counter.
+  bool only_repeats(const Stmt& loop) const {
+    return !loop.loop.counted ||
+           !c::effects_of(program_, loop.body[1]).mentioned.contains(loop.loop.counted->counter);
+  }
+
+  const ir::Program& program_;
+  dependence::Analysis analysis_;
+};
+
+bool is_collapsed_into_another(const Stmt& body, const Stmt* loop) {
+  bool found = false;
+  ir::for_each_stmt(body, [&](const Stmt& stmt) {
+    if (stmt.kind != Stmt::Kind::Directive || stmt.directive.collapse < 2) return;
+    const std::vector<Level> levels = levels_from(stmt);
+    for (int at = 1; at < std::min<int>(stmt.directive.collapse, levels.size()); ++at)
+      found |= levels[at].loop == loop;
+  });
+  return found;
+}
+
+}  // namespace
+
+std::vector<TileableNest> find_tileable_nests(const Workload& workload) {
+  const ir::Program& program = workload.program;
+  std::vector<TileableNest> found;
+  Finder finder(workload);
+  for (const int function : ir::reachable_functions(program, program.entry)) {
+    finder.search(function, program.functions[function].body, found);
+  }
+  return found;
+}
+
+TileableNest tileable_nest(const Workload& workload, int loop) {
+  const ir::Program& program = workload.program;
+  const std::vector<ir::FoundLoop> loops = ir::all_loops(program);
+  const ir::FoundLoop found =
+      *std::find_if(loops.begin(), loops.end(),
+                    [&](const ir::FoundLoop& each) { return each.stmt->loop.id == loop; });
+  const Stmt& body = program.functions[found.function].body;
+  std::string why = "it is collapsed with the loop around it";
+  if (!is_collapsed_into_another(body, found.stmt)) {
+    TileableNest nest =
+        Finder(workload).deepest(found.function, levels_from(*find_head(body, loop)), why);
+    if (!nest.loops.empty()) return nest;
+  }
+  throw Error(
+      program.locate(found.stmt->position),
+      fmt::format("the loop {} cannot be tiled: {}", found.stmt->loop.label, why),
+      "name the outer loop of another nest, or set `tile` alone to tile every nest that can be");
+}
+
+}  // namespace loopcast::transform
