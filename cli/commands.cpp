@@ -7,6 +7,8 @@ Command run_command();
 Command merge_command();
 Command validate_command();
 Command calibrate_command();
+Command loops_command();
+Command parallelize_command();
 Command trace_command();
 Command list_command();
 Command show_command();
@@ -18,7 +20,7 @@ std::vector<Command> commands() {
       merge_command(),
       validate_command(),
       calibrate_command(),
-      trace_command(),
+      loops_command(), parallelize_command(), trace_command(),
       list_command(),
       show_command(),
   };

@@ -5,6 +5,7 @@
 #include <sched.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <cerrno>
 #include <cstdio>
@@ -17,7 +18,11 @@
 #include "common/suggest.hpp"
 #include "common/text.hpp"
 #include "common/text_file.hpp"
+#include "sim/experiment/input.hpp"
 #include "sim/experiment/journal.hpp"
+#include "sim/experiment/resolve.hpp"
+#include "workloads/dependence/report.hpp"
+#include "workloads/description.hpp"
 
 namespace loopcast::cli {
 namespace {
@@ -31,6 +36,29 @@ struct FormatKind {
 
 constexpr std::array<FormatKind, 3> formats{
     {{"table", Format::Table}, {"csv", Format::Csv}, {"json", Format::Json}}};
+
+/// They come on top of those that the experiment has.
+void add_assumptions(Experiment& experiment, const std::vector<std::string>& facts) {
+  const auto is_it = [](const Document& setting) { return setting.key == "assume"; };
+  if (std::none_of(experiment.set.begin(), experiment.set.end(), is_it)) {
+    experiment.set.push_back(make_setting("assume", Document::list({"--assume"})));
+  }
+  const auto extend = [&](Document& value) {
+    value.items = one_or_more(&value);
+    value.kind = Document::Kind::List;
+    for (const std::string& fact : facts)
+      value.items.push_back(Document::scalar(fact, {"--assume"}));
+  };
+  const auto extend_in = [&](std::vector<Document>& settings) {
+    const auto found = std::find_if(settings.begin(), settings.end(), is_it);
+    if (found != settings.end()) extend(*found);
+  };
+  extend_in(experiment.set);
+  for (Case& one : experiment.cases) extend_in(one.settings);
+  for (Document& values : experiment.sweep) {
+    if (is_it(values)) std::for_each(values.items.begin(), values.items.end(), extend);
+  }
+}
 
 }  // namespace
 
@@ -80,6 +108,7 @@ std::vector<Flag> program_flags() {
       {"-I", "FOLDER", "Look for headers here", true},
       {"--entry", "FUNCTION", "The function to time"},
       {"--setup", "FUNCTION", "Run this first, untimed, leaving the caches cold"},
+      {"--assume", "FACT", "Tell the dependence analysis a fact, such as 'n > 5'", true},
   };
 }
 
@@ -123,7 +152,19 @@ Experiment experiment_from(const Arguments& arguments) {
   if (arguments.has("--machine") && arguments.value("--machine").empty()) {
     throw Error({"--machine"}, "the name is empty", "`loopcast list machines` shows the catalog");
   }
-  return load_experiment(request_from(arguments));
+  Experiment experiment = load_experiment(request_from(arguments));
+  if (arguments.has("--assume")) add_assumptions(experiment, arguments.values("--assume"));
+  return experiment;
+}
+
+Workload workload_from(const Arguments& arguments) {
+  const std::vector<PointSpec> specs = expand(experiment_from(arguments));
+  if (specs.size() > 1) print_notes({"this is for the first of the experiment's points"});
+  PointSpec spec = specs.front();
+  spec.program.must_run = false;
+  Workload workload = Resolver().workload(spec);
+  if (const Document* facts = spec.find("assume")) dependence::add_assumptions(workload, *facts);
+  return workload;
 }
 
 int jobs_from(const Arguments& arguments) {

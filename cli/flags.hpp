@@ -13,7 +13,7 @@
 namespace loopcast::cli {
 
 Operand input_operand();
-std::vector<Flag> program_flags();     ///< --set, -D, -I, --entry, --setup
+std::vector<Flag> program_flags();     ///< --set, -D, -I, --entry, --setup, --assume
 std::vector<Flag> experiment_flags();  ///< Those, and --machine, --sweep, --jobs and so on
 std::vector<Flag> output_flags();      ///< --format, -o
 std::vector<Flag> join(std::initializer_list<std::vector<Flag>> groups);
@@ -21,6 +21,8 @@ std::vector<Flag> join(std::initializer_list<std::vector<Flag>> groups);
 /// The operand, with whichever of the experiment flags were given.
 ExperimentRequest request_from(const Arguments& arguments);
 Experiment experiment_from(const Arguments& arguments);
+/// The program of the experiment's first point, with its assumptions. It need not be able to run.
+Workload workload_from(const Arguments& arguments);
 /// --jobs, or else the number of cores.
 int jobs_from(const Arguments& arguments);
 

@@ -9,6 +9,7 @@
 #include "common/quantity.hpp"
 #include "common/suggest.hpp"
 #include "common/text.hpp"
+#include "sim/experiment/transforms.hpp"
 #include "workloads/c/source_text.hpp"
 #include "workloads/ir/walk.hpp"
 
@@ -165,6 +166,14 @@ std::span<const SettingKind> setting_kinds() {
        "A field of the machine, such as machine.caches.L1.size", Stage::Load},
       {"params.NAME", "a number, a type or an expression",
        "A macro or an argument of the entry function; NAME alone will do", Stage::Load},
+      {"assume", "a fact such as n > 5, or a list", "What the dependence analysis may take as true",
+       Stage::Transform, set_assume},
+      {"parallelize", "none, auto", "Share out the outermost loops that are safe", Stage::Transform,
+       set_parallelize, "none"},
+      {"loops.LABEL.tile", "as tile", "For the nest that starts at one loop", Stage::Transform,
+       set_tile},
+      {"tile", "none, or a size", "Tile every nest that the dependences allow", Stage::Transform,
+       set_tile, "none"},
       {"threads", "1 to 4096", "OpenMP threads", Stage::Run,
        [](Point& point, Name, Value value) { point.settings.threads = thread_count(value); }, "1"},
       {"ranks", "1", "Processes", Stage::Run, set_ranks, "1"},

@@ -1,0 +1,77 @@
+// loopcast loops: which loops are parallel, and why the others are not.
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "cli/flags.hpp"
+#include "common/text.hpp"
+#include "workloads/dependence/report.hpp"
+
+namespace loopcast::cli {
+namespace {
+
+using dependence::LoopReport;
+
+std::string names(const ir::Program& program, const dependence::Scoping& scoping) {
+  std::vector<std::string_view> found;
+  for (const auto* ids : {&scoping.privates, &scoping.first_privates, &scoping.last_privates}) {
+    for (const int id : *ids) {
+      const std::string& name = program.variables[id].name;
+      if (std::find(found.begin(), found.end(), name) == found.end()) found.emplace_back(name);
+    }
+  }
+  return loopcast::join(found, " ");
+}
+
+Table table_of(const ir::Program& program, const std::vector<LoopReport>& reports, Format format) {
+  Table table{.columns = {{"function"}, {"line"}, {"verdict"}, {"reason"}}};
+  if (format != Format::Table) {
+    table.columns.insert(table.columns.end(),
+                         {{"label"}, {"file"}, {"private"}, {"assume"}, {"race"}});
+  }
+  for (const LoopReport& report : reports) {
+    std::vector<Cell>& row = table.rows.emplace_back();
+    row = {program.functions[report.function].name, std::int64_t{report.position.line},
+           std::string(to_string(report.verdict)),
+           report.race.empty() ? report.reason : "marked parallel, but has a race: " + report.race};
+    if (format == Format::Table) continue;
+    row.insert(row.end(), {report.label, program.files[report.position.file].name,
+                           names(program, report.scoping), loopcast::join(report.answers, "; "),
+                           !report.race.empty()});
+  }
+  return table;
+}
+
+int loops(const Arguments& arguments) {
+  const Format format = format_from(arguments);
+  const Workload workload = workload_from(arguments);
+  const ir::Program& program = workload.program;
+  const std::vector<LoopReport> reports = dependence::analyze_loops(workload);
+  write_output(arguments, render(table_of(program, reports, format), format));
+  std::vector<std::string> notes;
+  if (reports.empty()) notes.push_back(program.files[0].name + " has no loops");
+  for (const LoopReport& report : reports) {
+    if (!report.race.empty()) {
+      fmt::print(stderr, "warning: {}: this OpenMP loop has a race: {}\n",
+                 to_string(program.locate(report.position)), report.race);
+    }
+    for (const std::string& answer : report.answers)
+      notes.push_back(fmt::format("if it is true, add --assume '{}'", answer));
+  }
+  print_notes(notes);
+  return exit_done;
+}
+
+}  // namespace
+
+Command loops_command() {
+  return {
+      .name = "loops",
+      .summary = "Say which loops are parallel, and why the others are not",
+      .operand = input_operand(),
+      .flags = join({program_flags(), output_flags()}),
+      .examples = {"loopcast loops examples/sequential.c", "loopcast loops bt --assume 'n > 5'"},
+      .run = loops};
+}
+
+}  // namespace loopcast::cli
