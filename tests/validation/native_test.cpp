@@ -6,6 +6,7 @@
 #include <sstream>
 
 #include "common/process.hpp"
+#include "common/text_file.hpp"
 #include "platforms/machine_file.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/code.hpp"
@@ -173,6 +174,31 @@ TEST_CASE("Unset data get ordinary values that follow the seed", "[native]") {
   CHECK(output_of(point) == first);
   point.settings.seed = 2;
   CHECK(output_of(point) != first);
+}
+
+TEST_CASE("Work that is only printed is not optimized away", "[native]") {
+  // Each of the four results needs a libm function that nothing else calls.
+  const Point point = point_of(R"(
+    #include <math.h>
+    #include <stdio.h>
+    double x[100];
+    static double total(void) { double s = 0; for (int i = 0; i < 100; i++) s += tanh(x[i]); return s; }
+    void kernel(void) {
+      double sum = 0, tested = 0, bins[4] = {0};
+      for (int i = 0; i < 100; i++) sum += cbrt(x[i]);
+      for (int i = 0; i < 100; i++) tested += erf(x[i]);
+      for (int i = 0; i < 100; i++) bins[i & 3] += asinh(x[i]);
+      if (tested > 7) puts("large");
+      printf("%g %g %g", sum, total(), bins[1]);
+    })");
+  const std::string source =
+      native::write_c(point.workload.program, point.settings, 64, native::Probes::None).source;
+  std::vector<EmbeddedFile> files{{"program.c", source}};
+  for (const EmbeddedFile& file : native_runtime()) {
+    if (file.name.ends_with(".h")) files.push_back(file);
+  }
+  const std::string assembly = read_text_file(compile(files, {"-O2", "-fno-math-errno", "-S"}));
+  for (const char* name : {"tanh", "cbrt", "erf", "asinh"}) CHECK_THAT(assembly, Contains(name));
 }
 
 TEST_CASE("A native result has each loop and thread, and its parts add up", "[native]") {

@@ -2,55 +2,18 @@
 #include "validation/calibration/calibrate.hpp"
 
 #include <fmt/core.h>
-#include <sys/resource.h>
-#include <unistd.h>
-
-#include <algorithm>
-#include <chrono>
-#include <fstream>
-#include <sstream>
 
 #include "common/text_file.hpp"
 #include "platforms/machine_file.hpp"
 #include "validation/host/cache_folder.hpp"
 #include "validation/host/compiler.hpp"
+#include "validation/host/load.hpp"
 
 namespace loopcast {
 namespace {
 
 constexpr int most_rounds = 40;
-constexpr double most_foreign_cores = 0.25;
 constexpr double most_noise = 0.1;
-
-double now_s() {
-  return std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch()).count();
-}
-
-/// What other programs, and a hypervisor, have taken from our cores. Only differences mean
-/// anything.
-double foreign_time_s(const Host& host) {
-  std::vector<int> ours = host.cores;
-  ours.insert(ours.end(), host.siblings.begin(), host.siblings.end());
-  double ticks = 0;
-  std::ifstream file("/proc/stat");
-  for (std::string line; std::getline(file, line);) {
-    std::istringstream words(line);
-    std::string name;
-    double user = 0, nice = 0, system = 0, idle = 0, wait = 0, hard = 0, soft = 0, stolen = 0;
-    words >> name >> user >> nice >> system >> idle >> wait >> hard >> soft >> stolen;
-    const auto is_named = [&](int core) { return name == fmt::format("cpu{}", core); };
-    if (std::any_of(ours.begin(), ours.end(), is_named)) ticks += user + nice + system + stolen;
-  }
-  double seconds = ticks / static_cast<double>(sysconf(_SC_CLK_TCK));
-  for (const int who : {RUSAGE_SELF, RUSAGE_CHILDREN}) {
-    rusage used{};
-    getrusage(who, &used);
-    for (const timeval& time : {used.ru_utime, used.ru_stime}) {
-      seconds -= static_cast<double>(time.tv_sec) + 1e-6 * static_cast<double>(time.tv_usec);
-    }
-  }
-  return seconds;
-}
 
 }  // namespace
 
@@ -76,19 +39,19 @@ Calibration calibrate(const CalibrationOptions& options) {
   const std::string cached = cached_calibration_path();
   calibration::Bench bench(calibration::host_probe(host));
   calibration::Findings found;
-  const double start_s = now_s();
-  const double foreign_before_s = foreign_time_s(host);
+  std::vector<int> processors = host.cores;
+  processors.insert(processors.end(), host.siblings.begin(), host.siblings.end());
+  const LoadMeter load(processors);
   int rounds = 0;
   do {
     ++rounds;
     if (options.on_round) options.on_round(rounds);
     found = calibration::measure_machine(host, bench);
     bench.next_round();
-  } while (rounds < most_rounds &&
-           (now_s() - start_s) * (rounds + 0.5) / rounds < options.duration_s);
+  } while (rounds < most_rounds && load.elapsed_s() * (rounds + 0.5) / rounds < options.duration_s);
 
-  const double foreign_cores = (foreign_time_s(host) - foreign_before_s) / (now_s() - start_s);
-  const bool busy = foreign_cores > most_foreign_cores;
+  const double foreign_cores = load.foreign_cores();
+  const bool busy = foreign_cores > busy_cores;
   if (busy || bench.noise() > most_noise) {
     found.notes.push_back(
         (busy ? fmt::format("this host was busy: other work took {:.1f} cores", foreign_cores)

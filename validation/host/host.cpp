@@ -93,15 +93,21 @@ std::vector<int> bind_threads(const Host& host, int threads, Binding bind) {
   return bound;
 }
 
+std::vector<int> processors_at(const Host& host, const std::vector<int>& places) {
+  const int cores = static_cast<int>(host.cores.size());
+  std::vector<int> processors;
+  processors.reserve(places.size());
+  for (const int place : places) {
+    processors.push_back(place < cores ? host.cores[place] : host.siblings[place - cores]);
+  }
+  return processors;
+}
+
 std::map<std::string, std::string> openmp_environment(const Host& host,
                                                       const std::vector<int>& places) {
-  const int cores = static_cast<int>(host.cores.size());
   std::vector<std::string> list;
-  list.reserve(places.size());
-  for (const int place : places) {
-    list.push_back(
-        fmt::format("{{{}}}", place < cores ? host.cores[place] : host.siblings[place - cores]));
-  }
+  for (const int processor : processors_at(host, places))
+    list.push_back(fmt::format("{{{}}}", processor));
   return {{"OMP_PLACES", join(list, ",")},
           {"OMP_PROC_BIND", "close"},
           {"OMP_NUM_THREADS", std::to_string(places.size())},

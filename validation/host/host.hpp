@@ -27,6 +27,9 @@ const Host& this_host();
 /// By thread: an index into `Host::cores` followed by `Host::siblings`.
 std::vector<int> bind_threads(const Host& host, int threads, Binding bind);
 
+/// The system's numbers of the processors at these places.
+std::vector<int> processors_at(const Host& host, const std::vector<int>& places);
+
 /// The environment in which an OpenMP program runs one thread at each of these places.
 std::map<std::string, std::string> openmp_environment(const Host& host,
                                                       const std::vector<int>& places);

@@ -292,8 +292,20 @@ std::string ExpressionWriter::allocation(const Expr& expr, int object) {
                      expr.builtin == Builtin::AllocateZeroed);
 }
 
+/// The real call would use its arguments, and would need the tests that lead to it.
+std::string ExpressionWriter::skipped(const Expr& expr) {
+  std::string kept = "LC_KEEP(0); ";
+  for (const ExprPtr& operand : expr.operands) {
+    kept +=
+        fmt::format("{{ __auto_type lc_value = {}; LC_KEEP_WHOLE(lc_value); }} ", text(operand));
+  }
+  const bool whole = expr.type->is_record() || expr.type->is_array();
+  return fmt::format("({{ {}({}){}; }})", kept, declare(*expr.type), whole ? "{}" : "0");
+}
+
 std::string ExpressionWriter::builtin(const Expr& expr) {
   if (allocates(expr)) return allocation(expr, -1);
+  if (expr.builtin == Builtin::Skipped) return skipped(expr);
   const std::string arguments = list(expr.operands);
   switch (expr.builtin) {
     case Builtin::Free:
@@ -312,11 +324,6 @@ std::string ExpressionWriter::builtin(const Expr& expr) {
       return fmt::format("omp_set_num_threads({})", arguments);
     case Builtin::Exit:
       return "lc_exit()";
-    case Builtin::Skipped: {
-      const bool whole = expr.type->is_record() || expr.type->is_array();
-      return fmt::format("{}{}({}){}", arguments, arguments.empty() ? "" : ", ",
-                         declare(*expr.type), whole ? "{}" : "0");
-    }
     default:
       return fmt::format("{}({})", expr.name, arguments);
   }

@@ -45,6 +45,7 @@ class ExpressionWriter {
   std::string cast(const ir::Expr& expr);
   std::string call(const ir::Expr& expr);
   std::string builtin(const ir::Expr& expr);
+  std::string skipped(const ir::Expr& expr);
   std::string allocation(const ir::Expr& expr, int object);
   std::string list(const std::vector<ir::ExprPtr>& operands);
   int add_allocated(const ir::Expr& pointer);

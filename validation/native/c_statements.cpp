@@ -101,8 +101,10 @@ void StatementWriter::keep_results(const Stmt& stmt, const std::vector<int>& unr
   for (const int id : unread) {
     if (!assigns(stmt, id)) continue;
     const std::string name = c_.variable_name(id);
+    const ir::Type& type = *program_.variables[id].type;
+    const char* keep = type.is_array() || type.is_record() ? "LC_KEEP_WHOLE" : "LC_KEEP";
     line(facts_.variables[id].recorded ? fmt::format("{} = {};", record_name(id), name)
-                                       : fmt::format("LC_KEEP({});", name));
+                                       : fmt::format("{}({});", keep, name));
   }
 }
 

@@ -222,9 +222,10 @@ class Gatherer {
     facts.home = home_of(id);
     facts.scratch = facts.scratch || variable.thread_private;
     facts.unread = variable.storage == Storage::Local && facts.home == Home::Stack &&
-                   (type.is_integer() || type.is_floating()) && use.assigned && !use.read &&
-                   !facts.scratch && variable.function >= 0 && facts_.timed[variable.function];
-    facts.recorded = facts.unread && !use.declared_in_loop && !use.declared_in_region;
+                   !type.is_pointer() && use.assigned && !use.read && !facts.scratch &&
+                   variable.function >= 0 && facts_.timed[variable.function];
+    facts.recorded = facts.unread && (type.is_integer() || type.is_floating()) &&
+                     !use.declared_in_loop && !use.declared_in_region;
     if (facts.used && type.is_array() && (facts.home == Home::Stack || use.in_clause)) {
       facts_.stack_bytes += type.bytes < 0 ? variable_length_bytes : 2 * type.bytes;
     } else if (type.is_record() || (type.is_pointer() && use.in_clause)) {

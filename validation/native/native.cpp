@@ -3,13 +3,13 @@
 
 #include <fmt/core.h>
 
-#include <chrono>
 #include <optional>
 #include <set>
 
 #include "common/text.hpp"
 #include "validation/host/compiler.hpp"
 #include "validation/host/host.hpp"
+#include "validation/host/load.hpp"
 #include "validation/native/breakdown.hpp"
 #include "validation/native/estimate.hpp"
 #include "validation/native/output_check.hpp"
@@ -43,6 +43,10 @@ class Measurement {
     result_.time_s = settled->time_s;
     result_.noise = settled->noise;
     breakdown.add_to(result_);
+    if (foreign_s_ > busy_cores * spent_s_) {
+      result_.notes.emplace_back(
+          "other work shared the cores of a native run, so its time may be too long");
+    }
   }
 
  private:
@@ -50,9 +54,12 @@ class Measurement {
     launch.small_values = small_values_;
     if (launch.serial) return executable.run(launch);
     launch.budget_s = process_budget_s;
-    const auto start = std::chrono::steady_clock::now();
+    const Settings& settings = point_.settings;
+    const LoadMeter load(processors_at(
+        this_host(), bind_threads(this_host(), largest_team(settings), settings.bind)));
     Report report = executable.run(launch);
-    spent_s_ += std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+    spent_s_ += load.elapsed_s();
+    foreign_s_ += load.foreign_cores() * load.elapsed_s();
     return report;
   }
 
@@ -121,6 +128,7 @@ class Measurement {
   Executable plain_;
   bool small_values_ = false;
   double spent_s_ = 0;
+  double foreign_s_ = 0;  ///< What others took from our cores in that time.
 };
 
 }  // namespace

@@ -48,6 +48,7 @@ void lc_free(const void* address);
 void lc_identify(int object, const void* address);
 
 #define LC_KEEP(value) __asm__ volatile("" : : "g"(value))
+#define LC_KEEP_WHOLE(variable) __asm__ volatile("" : : "m"(variable))
 #define LC_OPAQUE(value) __asm__ volatile("" : "+r"(value))
 #define LC_BARRIER() __asm__ volatile("" : : : "memory")
 /// Waits until all earlier instructions have finished.
