@@ -3,6 +3,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <numeric>
 
 #include "common/process.hpp"
@@ -58,6 +59,10 @@ double Bench::time(const std::string& name, std::int64_t a, std::int64_t b, int 
 }
 
 double Bench::time(const Request& request) { return lower_quartile(sample(request)); }
+
+double Bench::least(const std::string& name, std::int64_t a, std::int64_t b, int threads) {
+  return std::ranges::min(sample({name, a, b, first_places(threads)}));
+}
 
 double Bench::typical(const std::string& name, std::int64_t a, std::int64_t b, int threads) {
   return quantile(sample({name, a, b, first_places(threads)}), 0.5);

@@ -36,6 +36,9 @@ class Bench {
   /// The lower quartile of the samples so far, on the first `threads` cores.
   double time(const std::string& name, std::int64_t a = 0, std::int64_t b = 0, int threads = 1);
   double time(const Request& request);
+  /// The least of them, for a property of the hardware. A neighbour on the core's other hardware
+  /// thread can halve these for most of a minute, and nothing can make them faster.
+  double least(const std::string& name, std::int64_t a = 0, std::int64_t b = 0, int threads = 1);
   /// Their median, for what chance can also make faster: a hypervisor may put two of its cores on
   /// one real core, between whose threads a line moves at no cost.
   double typical(const std::string& name, std::int64_t a, std::int64_t b, int threads);

@@ -82,7 +82,7 @@ std::vector<CacheLevel> reported_caches(const Host& host, Findings& found) {
 
 void measure_bandwidth(Bench& bench, std::int64_t resident, const CacheLevel& above,
                        CacheLevel& cache) {
-  const double one = unit_bytes / bench.time("stream", resident);
+  const double one = unit_bytes / bench.least("stream", resident);
   cache.core_bytes_per_s = rounded(one);
   // Each thread's share must overflow the level above, and all of them fit here.
   const auto above_bytes = static_cast<std::int64_t>(above.size_bytes);
@@ -90,7 +90,8 @@ void measure_bandwidth(Bench& bench, std::int64_t resident, const CacheLevel& ab
       std::min(resident, static_cast<std::int64_t>(cache.size_bytes) / 2 / cache.shared_by +
                              (cache.victim ? above_bytes : 0));
   if (cache.shared_by == 1 || 2 * share < 3 * above_bytes) return;
-  const double all = unit_bytes / bench.time("stream", share * cache.shared_by, 0, cache.shared_by);
+  const double all =
+      unit_bytes / bench.least("stream", share * cache.shared_by, 0, cache.shared_by);
   if (all < 0.85 * one * cache.shared_by) cache.total_bytes_per_s = rounded(std::max(all, one));
 }
 

@@ -58,7 +58,7 @@ class Fit {
 std::vector<Stream> measure_streams(const Host& host, Bench& bench, int threads, int kinds) {
   std::vector<Stream> measured;
   for (int kind = 0; kind < kinds; ++kind) {
-    const double line_s = bench.time("stream", beyond_caches(host), kind, threads);
+    const double line_s = bench.least("stream", beyond_caches(host), kind, threads);
     measured.push_back({streams[kind], threads, line_s / unit_bytes});
   }
   return measured;
@@ -106,27 +106,27 @@ Memory fit_domain(const Host& host, Bench& bench, Memory memory) {
 }
 
 void measure_overlap(Bench& bench, Core& core) {
-  const double latency_s = bench.time("miss", 1);
+  const double latency_s = bench.least("miss", 1);
   double overlapped_s = latency_s;
   for (const int chains : {8, 16, 32, 48}) {
-    overlapped_s = std::min(overlapped_s, bench.time("miss", chains));
+    overlapped_s = std::min(overlapped_s, bench.least("miss", chains));
   }
   core.outstanding_misses = rounded(latency_s / overlapped_s);
 
   // Two misses overlap, halving the time of each, until the instructions between fill the window.
   constexpr int group = 16;
-  const double both_s = bench.time("window", group);
+  const double both_s = bench.least("window", group);
   int fits = 1, overflows = 64;
   while (overflows - fits > 1) {
     const int middle = (fits + overflows) / 2;
-    (bench.time("window", middle * group) < 1.6 * both_s ? fits : overflows) = middle;
+    (bench.least("window", middle * group) < 1.6 * both_s ? fits : overflows) = middle;
   }
   core.window = both_s < 0.75 * latency_s ? overflows * group : 0;
 
   // Past its last stream, a prefetcher falls back on cruder guesses rather than on none.
   double best_s = latency_s;
   for (const int count : {1, 2, 4, 8, 12, 16, 24, 32, 48, 64}) {
-    const double line_s = bench.time("streams", count);
+    const double line_s = bench.least("streams", count);
     if (line_s > std::min(2 * best_s, latency_s / 4)) break;
     best_s = std::min(best_s, line_s);
     core.prefetch_streams = count;
@@ -137,7 +137,7 @@ void measure_overlap(Bench& bench, Core& core) {
 void measure_tlb(Bench& bench, Findings& found) {
   constexpr int most_entries = 4096, ways = 8;
   const auto cost_s = [&](int pages) {
-    return bench.time("chase_pages", pages, 1) - bench.time("chase_pages", pages, 0);
+    return bench.least("chase_pages", pages, 1) - bench.least("chase_pages", pages, 0);
   };
   const double miss_s = cost_s(2 * most_entries);
   if (miss_s * found.machine.core.clock_hz < 2) return;
@@ -158,7 +158,7 @@ void measure_tlb(Bench& bench, Findings& found) {
 void measure_memory(const Host& host, Bench& bench, Findings& found) {
   Memory& memory = found.machine.memory;
   memory.page_bytes = getpagesize();
-  memory.latency_s = rounded(bench.time("miss", 1));
+  memory.latency_s = rounded(bench.least("miss", 1));
   memory = fit_one_core(host, bench, memory);
   memory.domain_bytes_per_s = memory.core_bytes_per_s;
   if (host.cores_per_domain > 1) memory = fit_domain(host, bench, memory);
@@ -174,7 +174,7 @@ void measure_memory(const Host& host, Bench& bench, Findings& found) {
   }
   if (found.machine.domains() > 1) {
     const double remote_s = bench.time({"miss", 1, 0, {0, host.cores_per_domain}});
-    memory.interconnect.remote_latency_s = rounded(remote_s - memory.latency_s);
+    memory.interconnect.remote_latency_s = rounded(remote_s - bench.time("miss", 1));
     found.sources["memory.interconnect.remote_latency"] = "measured between the first two domains";
   }
   measure_overlap(bench, found.machine.core);

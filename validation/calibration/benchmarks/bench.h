@@ -18,8 +18,8 @@ struct benchmark {
 /// Each ends with a row that has no name.
 extern const struct benchmark core_benchmarks[], memory_benchmarks[], thread_benchmarks[];
 
-/// Seconds for each of the `count` units that `work` is asked for: the lower quartile of many
-/// trials, as in native runs.
+/// Seconds for each of the `count` units that `work` is asked for: a low quantile of many
+/// trials.
 double time_each(void (*work)(long count));
 
 /// Likewise, for work that needs an untimed `prepare` before each trial.

@@ -4,6 +4,9 @@
 enum { fewest_trials = 5, most_trials = 60 };
 static const double trial_s = 0.5e-3, budget_s = 25e-3;
 
+/// Instructions take what they take unless disturbed, so their fastest trials are the true ones.
+static double kept_share = 0.25;
+
 static double time_once(void (*work)(long), long count) {
   const double start = lc_now();
   work(count);
@@ -18,7 +21,7 @@ double time_prepared(void (*prepare)(void), void (*work)(long), long count) {
     if (prepare) prepare();
     times[trials++] = time_once(work, count) / count;
   }
-  return lc_quantile(times, trials, 0.25);
+  return lc_quantile(times, trials, kept_share);
 }
 
 double time_each(void (*work)(long)) {
@@ -36,6 +39,7 @@ int main(int count, char** words) {
   for (int table = 0; table < 3; ++table) {
     for (const struct benchmark* row = tables[table]; row->name; ++row) {
       if (strcmp(row->name, words[1]) != 0) continue;
+      if (tables[table] == core_benchmarks) kept_share = 0.04;
       printf("%.9e\n", row->run(atol(words[2]), atol(words[3])));
       return 0;
     }
