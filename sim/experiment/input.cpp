@@ -1,6 +1,7 @@
 #include "sim/experiment/input.hpp"
 
 #include <algorithm>
+#include <cctype>
 #include <filesystem>
 #include <utility>
 
@@ -164,6 +165,36 @@ Document parse_sweep(const std::string& text) {
     list.items.push_back(parse_value(value, where));
   }
   return make_setting(key, std::move(list));
+}
+
+std::string value_as_typed(const Document& value) {
+  if (value.kind == Document::Kind::Scalar) return value.text;
+  if (value.kind == Document::Kind::Null) return "null";
+  const bool is_map = value.kind == Document::Kind::Map;
+  std::vector<std::string> items;
+  items.reserve(value.items.size());
+  for (const Document& item : value.items) {
+    std::string text = value_as_typed(item);
+    if (item.kind == Document::Kind::Scalar && text.find_first_of(",:#{}[]*&!'\"") != text.npos) {
+      text = "'" + join(split(text, '\''), "''") + "'";
+    }
+    items.push_back((is_map ? item.key + ": " : "") + text);
+  }
+  return is_map ? "{" + join(items, ", ") + "}" : "[" + join(items, ", ") + "]";
+}
+
+std::string as_flags(const std::vector<std::string>& sets) {
+  const auto is_plain = [](unsigned char c) {
+    return std::isalnum(c) != 0 ||
+           std::string_view("_.,:=/+-").find(static_cast<char>(c)) != std::string_view::npos;
+  };
+  std::vector<std::string> flags;
+  flags.reserve(sets.size());
+  for (const std::string& text : sets) {
+    const bool plain = std::all_of(text.begin(), text.end(), is_plain);
+    flags.push_back("--set " + (plain ? text : "'" + join(split(text, '\''), "'\\''") + "'"));
+  }
+  return join(flags, " ");
 }
 
 }  // namespace loopcast

@@ -24,4 +24,9 @@ Document parse_set(const std::string& text);
 /// KEY=A,B,C as a list. A comma within quotes or brackets of any kind separates nothing.
 Document parse_sweep(const std::string& text);
 
+/// On one line, as --set takes it.
+std::string value_as_typed(const Document& value);
+/// --set before each KEY=VALUE, quoted for a shell where it needs to be.
+std::string as_flags(const std::vector<std::string>& sets);
+
 }  // namespace loopcast

@@ -102,19 +102,28 @@ const Workload& Resolver::workload(const PointSpec& spec) {
   return workloads_.emplace(key, load_program(spec)).first->second;
 }
 
+/// Each step is kept, since points that differ in a later one share the earlier, costly ones.
 Point Resolver::transformed(const PointSpec& spec) {
-  std::string key = fingerprint(spec, transforms);
-  if (key.empty()) return {machine(spec).machine, workload(spec)};
-  key += fingerprint(spec, shapes_machine) + workload_fingerprint(spec);
-  if (const auto found = transformed_.find(key); found != transformed_.end()) return found->second;
-  Point point{machine(spec).machine, workload(spec)};
+  std::vector<std::pair<const Document*, std::string>> steps;
+  std::string key;
   for (const SettingKind& kind : setting_kinds()) {
+    if (!transforms(kind)) continue;
     for (const Document& setting : spec.settings) {
-      const SettingKey named = key_of(setting);
-      if (named.kind == &kind && transforms(kind)) kind.apply(point, named.name, setting);
+      if (key_of(setting).kind != &kind) continue;
+      if (key.empty()) key = fingerprint(spec, shapes_machine) + workload_fingerprint(spec);
+      add_fingerprint(key, setting);
+      steps.emplace_back(&setting, key);
     }
   }
-  if (transformed_.size() < most_kept) transformed_.emplace(key, point);
+  std::size_t done = steps.size();
+  while (done > 0 && !transformed_.contains(steps[done - 1].second)) --done;
+  Point point = done > 0 ? transformed_.at(steps[done - 1].second)
+                         : Point{machine(spec).machine, workload(spec)};
+  for (; done < steps.size(); ++done) {
+    const SettingKey named = key_of(*steps[done].first);
+    named.kind->apply(point, named.name, *steps[done].first);
+    if (transformed_.size() < most_kept) transformed_.emplace(steps[done].second, point);
+  }
   return point;
 }
 

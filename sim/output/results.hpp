@@ -31,5 +31,7 @@ std::string results_json(const Table& table, const std::vector<PointResult>& poi
 
 /// The time, its causes and the hot loops of one point, or a short row for each of many.
 std::string results_text(const Experiment& experiment, const std::vector<PointResult>& points);
+/// Only the title, the time and its causes.
+std::string results_headline(const PointResult& point);
 
 }  // namespace loopcast

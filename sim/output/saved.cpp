@@ -39,8 +39,8 @@ std::string cell_text(const Json& value) {
   return value.is_null() ? "" : value.dump();
 }
 
-/// Keys that only JSON has, and that may hold a plain value.
-bool is_detail(const std::string& key) { return key == "inputs" || key == "source_index"; }
+/// From this key on, a point of ours has what CSV lacks.
+constexpr std::string_view first_detail = "causes";
 
 CsvFile cells_of(const Json& points, const std::string& name) {
   CsvFile cells{name};
@@ -49,7 +49,8 @@ CsvFile cells_of(const Json& points, const std::string& name) {
     if (!point.is_object()) throw Error({name}, "a row is not an object", "give a results file");
     std::vector<std::string>& row = cells.rows.emplace_back().cells;
     for (const auto& [key, value] : point.items()) {
-      if (value.is_structured() || is_detail(key)) continue;
+      if (key == first_detail && value.is_array()) break;
+      if (value.is_structured()) continue;
       const auto [column, is_new] = columns.try_emplace(key, columns.size());
       if (is_new) cells.header.push_back(key);
       row.resize(columns.size());
@@ -69,9 +70,8 @@ std::string rewritten_json(const std::vector<SavedRow>& rows,
     const Json& old = file["points"][row.index];
     Json& point = points.emplace_back(Json::object());
     for (const std::string& column : columns) point[column] = old.value(column, Json());
-    for (const auto& [key, value] : old.items()) {
-      if (value.is_structured() || is_detail(key)) point[key] = value;
-    }
+    for (auto detail = old.find(first_detail); detail != old.end(); ++detail)
+      point[detail.key()] = *detail;
     const Json index = old.value("source_index", Json());
     if (!index.is_number_unsigned() || index >= file.value("sources", Json::array()).size())
       continue;

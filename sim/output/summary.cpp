@@ -193,6 +193,8 @@ std::string sweep_text(const Experiment& experiment, const std::vector<PointResu
 
 }  // namespace
 
+std::string results_headline(const PointResult& point) { return title({point}) + headline(point); }
+
 std::string results_text(const Experiment& experiment, const std::vector<PointResult>& points) {
   if (points.empty()) return "No points\n";
   if (points.size() > 1) return title(points) + sweep_text(experiment, points);

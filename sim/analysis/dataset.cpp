@@ -1,0 +1,206 @@
+#include "sim/analysis/dataset.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <set>
+
+#include "common/quantity.hpp"
+#include "common/suggest.hpp"
+#include "common/text.hpp"
+#include "sim/experiment/range.hpp"
+
+namespace loopcast::analysis {
+namespace {
+
+/// A column with fewer numbers than this among its values is text.
+constexpr double least_numeric_share = 0.8;
+/// A grid may have holes: the settings' combinations may outnumber the runs so many times.
+constexpr std::size_t sparsest_grid = 4;
+
+bool stands_for_nothing(const std::string& cell) {
+  static const std::set<std::string> marks{"", "-", "?", "na", "n/a", "#n/a", "nan"};
+  return marks.contains(lower_case(cell));
+}
+
+double number_in(const std::string& cell) {
+  if (cell.ends_with('%')) return parse_number(cell.substr(0, cell.size() - 1)).value_or(NAN) / 100;
+  return magnitude_of(cell).value_or(NAN);
+}
+
+Variable read_column(const CsvFile& file, std::size_t column, bool is_setting, Dataset& data) {
+  Variable variable{file.header[column], is_setting};
+  std::size_t numbers = 0;
+  std::vector<const CsvFile::Row*> others;
+  for (const std::size_t row : data.rows) {
+    const std::string& cell = file.rows[row].cells[column];
+    variable.texts.push_back(stands_for_nothing(cell) ? "" : cell);
+    variable.values.push_back(number_in(cell));
+    if (!std::isnan(variable.values.back())) {
+      ++numbers;
+    } else if (!variable.texts.back().empty()) {
+      others.push_back(&file.rows[row]);
+    }
+  }
+  const double share = static_cast<double>(numbers) / static_cast<double>(numbers + others.size());
+  variable.numeric = others.empty() || (!is_setting && share >= least_numeric_share);
+  if (others.empty() || is_setting) return variable;
+  std::string example = others[0]->cells[column];
+  const std::string where = to_string(file.where(*others[0]));
+  std::erase(example, ',');
+  if (parse_number(example)) {
+    throw Error(file.where(*others[0]),
+                fmt::format("the comma in {} could be a decimal point or set off thousands",
+                            in_quotes(others[0]->cells[column])),
+                "save the numbers without separators, or name the column in --settings");
+  }
+  if (variable.numeric) {
+    data.notes.push_back(fmt::format("{}: {} is not a number, and counts as empty ({} such in {})",
+                                     where, in_quotes(example), others.size(), variable.name));
+  }
+  return variable;
+}
+
+bool counts_rows(const Variable& variable) {
+  for (std::size_t run = 0; run < variable.values.size(); ++run) {
+    if (variable.values[run] != variable.values[0] + static_cast<double>(run)) return false;
+  }
+  return variable.values[0] == 0 || variable.values[0] == 1;
+}
+
+void guess_settings(Dataset& data) {
+  const std::set<std::string> known{"threads", "ranks", "cores", "nodes", "chunk", "tile", "seed"};
+  std::size_t combinations = 1;
+  bool leading = true;
+  std::vector<std::string> names;
+  for (Variable& variable : data.variables) {
+    const std::size_t levels = variable.levels().size();
+    const bool is_first = &variable == data.variables.data();
+    const bool whole = std::all_of(variable.values.begin(), variable.values.end(),
+                                   [](double value) { return value == std::round(value); });
+    if (!variable.numeric || known.contains(lower_case(variable.name))) {
+      variable.setting = true;
+    } else if (is_first && data.runs() > 2 && counts_rows(variable)) {
+      variable.setting = true;
+    } else {
+      leading = leading && (whole || levels * levels <= data.runs()) && 2 * levels <= data.runs() &&
+                combinations * levels <= sparsest_grid * data.runs();
+      variable.setting = leading && &variable != &data.variables.back();
+    }
+    if (!variable.setting) continue;
+    if (leading && levels < data.runs()) combinations *= std::max<std::size_t>(levels, 1);
+    names.push_back(variable.name);
+  }
+  data.notes.push_back((names.empty() ? "no column is taken for a setting"
+                                      : "taken for settings: " + join(names, ", ")) +
+                       "; --settings names others");
+}
+
+void drop_runs_without_figures(Dataset& data) {
+  std::vector<bool> keep(data.runs());
+  for (const Variable& variable : data.variables) {
+    for (std::size_t run = 0; run < keep.size() && variable.numeric && !variable.setting; ++run) {
+      if (!std::isnan(variable.values[run])) keep[run] = true;
+    }
+  }
+  const auto dropped = std::count(keep.begin(), keep.end(), false);
+  if (dropped == 0 || dropped == std::ssize(keep)) return;
+  data.notes.push_back(fmt::format("rows without any figure are left out: {}", dropped));
+  const auto thin = [&](auto& items) {
+    std::erase_if(items, [&](const auto& item) { return !keep[&item - items.data()]; });
+  };
+  thin(data.rows);
+  for (Variable& variable : data.variables) {
+    thin(variable.texts);
+    thin(variable.values);
+  }
+}
+
+/// Our traffic is summed over ranks, and studies usually give the mean.
+void add_means_over_ranks(Dataset& data) {
+  const auto find = [&](const std::string& name) {
+    return std::find_if(data.variables.begin(), data.variables.end(),
+                        [&](const Variable& other) { return other.name == name && other.numeric; });
+  };
+  const auto none = data.variables.end();
+  if (find("ranks") == none || find("messages") == none || find("messages_per_rank") != none)
+    return;
+  Variable mean = *find("messages");
+  mean.name = "messages_per_rank";
+  const Variable& ranks = *find("ranks");
+  for (std::size_t run = 0; run < data.runs(); ++run) {
+    mean.values[run] = ranks.values[run] > 0 ? mean.values[run] / ranks.values[run] : NAN;
+    mean.texts[run] = std::isnan(mean.values[run]) ? "" : fmt::format("{}", mean.values[run]);
+  }
+  data.variables.insert(find("messages"), std::move(mean));
+}
+
+}  // namespace
+
+std::vector<std::string> Variable::levels() const {
+  std::vector<std::size_t> firsts;
+  std::set<std::string_view> seen{""};
+  for (std::size_t run = 0; run < texts.size(); ++run) {
+    if ((!numeric || !std::isnan(values[run])) && seen.insert(texts[run]).second) {
+      firsts.push_back(run);
+    }
+  }
+  if (numeric) {
+    std::stable_sort(firsts.begin(), firsts.end(),
+                     [&](auto a, auto b) { return values[a] < values[b]; });
+  }
+  std::vector<std::string> found;
+  found.reserve(firsts.size());
+  for (const std::size_t run : firsts) found.push_back(texts[run]);
+  return found;
+}
+
+const Variable& Dataset::named(const std::string& name, const Location& where) const {
+  return find_named(variables, name, "column", where);
+}
+
+std::string Dataset::describe(std::size_t run) const {
+  std::vector<std::string> parts;
+  for (const Variable& variable : variables) {
+    if (variable.setting && !variable.texts[run].empty()) {
+      parts.push_back(variable.name + "=" + variable.texts[run]);
+    }
+  }
+  return parts.empty() ? fmt::format("row {}", rows[run] + 1) : join(parts, " ");
+}
+
+Dataset make_dataset(const CsvFile& file, const std::vector<std::string>& settings) {
+  if (file.header.size() > max_columns) {
+    throw Error(
+        {file.name},
+        fmt::format("there are {} columns; the limit is {}", file.header.size(), max_columns),
+        "give a row to each run, and a column to each figure");
+  }
+  if (!file.header.empty() && std::all_of(file.header.begin(), file.header.end(), parse_number)) {
+    throw Error({file.name, 1}, "the first line holds numbers",
+                "add a line that names the columns");
+  }
+  Dataset data{file.name};
+  const auto status = file.column("status");
+  const bool ours = status && file.column("fidelity");
+  for (std::size_t row = 0; row < file.rows.size(); ++row) {
+    if (!status || file.rows[row].cells[*status] != "failed") data.rows.push_back(row);
+  }
+  if (data.runs() < file.rows.size()) {
+    data.notes.push_back(
+        fmt::format("failed runs are left out: {}", file.rows.size() - data.runs()));
+  }
+  for (std::size_t column = 0; column < file.header.size(); ++column) {
+    const bool named = std::count(settings.begin(), settings.end(), file.header[column]) > 0;
+    const bool is_setting = settings.empty() ? ours && column < *status : named;
+    data.variables.push_back(read_column(file, column, is_setting, data));
+  }
+  for (const std::string& name : settings) data.named(name, {"--settings"});
+  if (ours) add_means_over_ranks(data);
+  if (!ours && settings.empty() && data.runs() > 0) guess_settings(data);
+  drop_runs_without_figures(data);
+  return data;
+}
+
+}  // namespace loopcast::analysis
