@@ -10,6 +10,10 @@ Command calibrate_command();
 Command loops_command();
 Command parallelize_command();
 Command trace_command();
+Command advise_command();
+Command tune_command();
+Command analyze_command();
+Command report_command();
 Command list_command();
 Command show_command();
 
@@ -20,7 +24,13 @@ std::vector<Command> commands() {
       merge_command(),
       validate_command(),
       calibrate_command(),
-      loops_command(), parallelize_command(), trace_command(),
+      loops_command(),
+      parallelize_command(),
+      trace_command(),
+      advise_command(),
+      tune_command(),
+      analyze_command(),
+      report_command(),
       list_command(),
       show_command(),
   };

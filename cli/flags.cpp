@@ -97,6 +97,10 @@ void check_replaceable(const Arguments& arguments, const std::string& flag, std:
 
 Flag force_flag() { return {"--force", "", "Replace a file that this command did not write"}; }
 
+Flag quick_flag() {
+  return {"--quick", "", "Leave out the timeline and advice, which need more runs"};
+}
+
 Operand input_operand() {
   return {"INPUT", "A C file, a workload file, an experiment file or a catalog workload"};
 }
@@ -167,19 +171,20 @@ Workload workload_from(const Arguments& arguments) {
   return workload;
 }
 
+std::int64_t integer_from(const Arguments& arguments, const std::string& flag, std::int64_t least,
+                          std::int64_t most, std::int64_t otherwise) {
+  if (!arguments.has(flag)) return otherwise;
+  const auto number = parse_integer(arguments.value(flag));
+  if (number && *number >= least && *number <= most) return *number;
+  throw Error({flag}, "this cannot be " + in_quotes(arguments.value(flag)),
+              fmt::format("give a whole number from {} to {}", least, most));
+}
+
 int jobs_from(const Arguments& arguments) {
-  if (!arguments.has("--jobs")) {
-    // A container or a batch job may use fewer cores than the host has.
-    cpu_set_t allowed;
-    return sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : 1;
-  }
-  const std::string text = arguments.value("--jobs");
-  const auto jobs = parse_integer(text);
-  if (!jobs || *jobs < 1 || *jobs > max_jobs) {
-    throw Error({"--jobs"}, in_quotes(text) + " is not a number of jobs",
-                fmt::format("give a whole number from 1 to {}", max_jobs));
-  }
-  return static_cast<int>(*jobs);
+  // A container or a batch job may use fewer cores than the host has.
+  cpu_set_t allowed;
+  const int cores = sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : 1;
+  return static_cast<int>(integer_from(arguments, "--jobs", 1, max_jobs, cores));
 }
 
 Format format_from(const Arguments& arguments) {

@@ -23,6 +23,9 @@ ExperimentRequest request_from(const Arguments& arguments);
 Experiment experiment_from(const Arguments& arguments);
 /// The program of the experiment's first point, with its assumptions. It need not be able to run.
 Workload workload_from(const Arguments& arguments);
+/// The flag's value; throws unless it is a whole number in the range.
+std::int64_t integer_from(const Arguments& arguments, const std::string& flag, std::int64_t least,
+                          std::int64_t most, std::int64_t otherwise);
 /// --jobs, or else the number of cores.
 int jobs_from(const Arguments& arguments);
 
@@ -34,6 +37,7 @@ void check_output(const Arguments& arguments, const std::string& flag);
 /// The same, if `flag` is given; and without --force, a file there must have `mark` near its start.
 void check_replaceable(const Arguments& arguments, const std::string& flag, std::string_view mark);
 Flag force_flag();
+Flag quick_flag();  ///< For a report.
 /// Replaces the file of -o, or else prints to standard output.
 void write_output(const Arguments& arguments, std::string_view text);
 /// To standard error, each note once.

@@ -7,11 +7,14 @@
 #include "cli/backends.hpp"
 #include "cli/failures.hpp"
 #include "cli/flags.hpp"
+#include "cli/progress.hpp"
 #include "cli/ranks.hpp"
 #include "cli/sweep_output.hpp"
 #include "common/suggest.hpp"
 #include "common/text.hpp"
+#include "common/text_file.hpp"
 #include "sim/output/results.hpp"
+#include "sim/report/report.hpp"
 #include "sim/trace/profile_output.hpp"
 #include "sim/trace/trace_file.hpp"
 #include "validation/compare/validate.hpp"
@@ -42,22 +45,49 @@ std::string profiles(const Experiment& experiment, std::vector<PointResult> poin
   return render_profiles(label_table(experiment, points), found, by, format);
 }
 
+std::filesystem::path whole_path(const std::string& path) {
+  std::error_code ignored;
+  return std::filesystem::weakly_canonical(std::filesystem::absolute(path, ignored), ignored);
+}
+
 /// Empty if no trace is wanted.
 std::string trace_from(const Arguments& arguments, std::size_t points) {
   if (!arguments.has("--trace")) return "";
   std::string trace = arguments.value("--trace");
   check_trace_path(numbered_trace_path(trace, 0, points));
-  const auto whole = [](const std::string& path) {
-    std::error_code ignored;
-    return std::filesystem::weakly_canonical(std::filesystem::absolute(path, ignored), ignored);
-  };
   for (std::size_t index = 0; index < points && arguments.has("--output"); ++index) {
-    if (whole(numbered_trace_path(trace, index, points)) == whole(arguments.value("--output"))) {
+    if (whole_path(numbered_trace_path(trace, index, points)) ==
+        whole_path(arguments.value("--output"))) {
       throw Error({"--trace " + trace}, "the results would replace the trace",
                   "give -o another name");
     }
   }
   return trace;
+}
+
+void check_report(const Arguments& arguments) {
+  check_replaceable(arguments, "--report", report::mark);
+  for (const char* other : {"--output", "--trace"}) {
+    if (arguments.has("--report") && arguments.has(other) &&
+        whole_path(arguments.value(other)) == whole_path(arguments.value("--report"))) {
+      throw Error({"--report"}, fmt::format("the report would replace the file of {}", other),
+                  "give it a name of its own");
+    }
+  }
+}
+
+void write_report(const Arguments& arguments, const Experiment& experiment,
+                  const std::vector<PointResult>& points, const BackendKind& backend,
+                  RunOptions options) {
+  const SavedResults results =
+      parse_saved(results_json(results_table(experiment, points), points), arguments.operand);
+  report::CloseUp close_up;
+  if (const auto focus = report::focus_of(results); focus && !arguments.has("--quick")) {
+    show_progress(options);
+    close_up = report::look_closer(points[*focus].spec, backend.run, std::exchange(options, {}));
+  }
+  write_file(arguments.value("--report"), report::html_report(results, close_up));
+  print_notes(close_up.notes);
 }
 
 /// The results of a shard are of no use unless `merge` can read them.
@@ -72,23 +102,23 @@ Format format_for_run(const Arguments& arguments) {
 
 int run_as_rank(const Arguments& arguments, Ranks* ranks) {
   const Format format = format_for_run(arguments);
+  check_report(arguments);
   const BackendKind& backend = backend_from(arguments);
   std::optional<Breakdown> by;
   if (arguments.has("--by")) by = breakdown_named(arguments.value("--by"));
-  const int jobs = ranks != nullptr && !arguments.has("--jobs") ? 1 : jobs_from(arguments);
+  int jobs = ranks != nullptr && !arguments.has("--jobs") ? 1 : jobs_from(arguments);
   const Experiment experiment = experiment_from(arguments);
   if (arguments.has("--dry-run")) {
     if (ranks == nullptr || ranks->rank() == 0) dry_run(arguments, experiment, backend);
     return exit_done;
   }
   const std::vector<PointSpec> specs = expand(experiment);
+  if (backend.timed || times_this_host(specs)) jobs = 1;
   const std::string trace = trace_from(arguments, specs.size());
+  const bool describes = (format == Format::Json && !by) || arguments.has("--report");
   const std::vector<PointResult> points =
       run_sweep(arguments, specs, backend,
-                {.jobs = backend.timed || times_this_host(specs) ? 1 : jobs,
-                 .describe = format == Format::Json && !by,
-                 .trace = trace,
-                 .timed = backend.timed},
+                {.jobs = jobs, .describe = describes, .trace = trace, .timed = backend.timed},
                 ranks, [&](const std::vector<PointResult>& finished, const PartMarker& mark) {
                   return by ? profiles(experiment, finished, *by, format)
                             : formatted(experiment, finished, format, mark);
@@ -104,6 +134,9 @@ int run_as_rank(const Arguments& arguments, Ranks* ranks) {
                                 numbered_trace_path(trace, points.back().index, specs.size())));
   }
   print_notes(notes);
+  if (arguments.has("--report") && !points.empty()) {
+    write_report(arguments, experiment, points, backend, {.jobs = jobs, .timed = backend.timed});
+  }
   return print_failures(label_table(experiment, points), points) > 0 ? exit_failed : exit_done;
 }
 
@@ -126,14 +159,19 @@ Command run_command() {
   const Flag trace{"--trace", "FILE", "Write a trace: " + trace_formats_help()};
   const Flag by{"--by", loopcast::join(breakdown_names(), "|"),
                 "Print useful time and efficiencies instead, as `trace` does"};
-  return {.name = "run",
-          .summary = "Predict how long a program takes on a machine, and why",
-          .operand = input_operand(),
-          .flags = join({experiment_flags(), {backend, trace, by}, output_flags(), sweep_flags()}),
-          .examples = {"loopcast run examples/heat.c --machine xeon-6148 --set threads=8",
-                       "loopcast run matmul --set N=256 --sweep threads=1,2,4,8 -o scaling.csv",
-                       "loopcast run gemm.c -I utilities -DLARGE_DATASET --machine origin2000"},
-          .run = run};
+  return {
+      .name = "run",
+      .summary = "Predict how long a program takes on a machine, and why",
+      .operand = input_operand(),
+      .flags = join(
+          {experiment_flags(),
+           {backend, trace, by, {"--report", "FILE", "Also write an HTML report"}, quick_flag()},
+           output_flags(),
+           sweep_flags()}),
+      .examples = {"loopcast run examples/heat.c --machine xeon-6148 --set threads=8",
+                   "loopcast run matmul --set N=256 --sweep threads=1,2,4,8 -o scaling.csv",
+                   "loopcast run gemm.c -I utilities -DLARGE_DATASET --machine origin2000"},
+      .run = run};
 }
 
 }  // namespace loopcast::cli

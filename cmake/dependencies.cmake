@@ -13,6 +13,8 @@ find_package(MPI COMPONENTS C)  # Without it, there is no sweep launcher.
 find_package(nlohmann_json REQUIRED)
 find_package(yaml-cpp REQUIRED)
 find_package(ZLIB REQUIRED)
+# Reports embed Chart.js 3.
+find_file(CHART_JS chart.min.js PATHS /usr/share/javascript/chart.js REQUIRED)
 
 # find_package(Clang) can pick a broken older configuration. Operator kinds need version 17.
 foreach(version RANGE 22 17 -1)

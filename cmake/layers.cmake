@@ -20,7 +20,7 @@ endfunction()
 # Compiles text files into a layer as `std::span<const EmbeddedFile> loopcast::FUNCTION()`, so
 # that the program needs no data folder.
 function(loopcast_embed layer function)
-  list(TRANSFORM ARGN PREPEND ${PROJECT_SOURCE_DIR}/ OUTPUT_VARIABLE patterns)
+  list(TRANSFORM ARGN REPLACE "^([^/].*)" "${PROJECT_SOURCE_DIR}/\\1" OUTPUT_VARIABLE patterns)
   file(GLOB files CONFIGURE_DEPENDS ${patterns})
   set(output ${PROJECT_BINARY_DIR}/embedded/${function}.cpp)
   add_custom_command(OUTPUT ${output}

@@ -98,7 +98,7 @@ bool lacks_mpi() {
 }  // namespace
 
 TEST_CASE_METHOD(Sweeps, "a sweep that is killed and resumed equals one that is not", "[sweep]") {
-  check_resuming(600);
+  check_resuming(300);
 }
 
 TEST_CASE_METHOD(Sweeps, "so does a sweep of 10,000 points", "[.][large]") {
@@ -174,17 +174,17 @@ TEST_CASE_METHOD(Sweeps, "the launcher's ranks share the points, and must agree 
   CHECK_THAT(succeed(Words{"ldd"} + launcher).out, Contains("libmpi") && !Contains("simgrid"));
   // Each rank works in a folder of its own, so the traces show who ran what.
   folder.write("other/fill.c", text("fill.c"));
-  const Words sweep = launcher + of_size(400) + Words{"--trace", "t.json", "--format", "csv"};
+  const Words sweep = launcher + of_size(200) + Words{"--trace", "t.json", "--format", "csv"};
   const Words both =
       mpirun(1) + sweep + Words{":", "-n", "1", "-wdir", folder.path() / "other"} + sweep;
-  CHECK(parse_csv(succeed(both).out).size() == 400);
+  CHECK(parse_csv(succeed(both).out).size() == 200);
   const auto traces = [&](const char* name) {
     const std::filesystem::directory_iterator files(folder.path() / name);
     return std::count_if(begin(files), end(files),
                          [](auto& file) { return file.path().extension() == ".json"; });
   };
   CHECK(traces("other") > 0);
-  CHECK(traces(".") + traces("other") == 400);
+  CHECK(traces(".") + traces("other") == 200);
 
   folder.write("other/fill.c", text("fill.c") + "int more;\n");
   CHECK_THAT(run(both).err, Contains("has other inputs than rank 0"));

@@ -1,0 +1,99 @@
+// Lays out the sections. Each leaves itself out if the data holds nothing for it.
+"use strict";
+
+const part = (id) => document.getElementById(id);
+
+/** A section that a damaged file breaks says so, and the others are still drawn. */
+function draw(parent, sections, ...rest) {
+  for (const section of sections) {
+    try {
+      section(parent, ...rest);
+    } catch (error) {
+      parent.append(element(
+          "section", {className: "broken"}, `${section.name} cannot be drawn: ${error.message}`));
+    }
+  }
+}
+
+function heading() {
+  const details = Object.values(data.details);
+  const shared = (key) => {
+    const names = unique(details.map((run) => run.names[key]));
+    return names.length === 1 ? names[0] : null;
+  };
+  const measured = column("fidelity")?.texts.includes("native");
+  const machine = measured ? "the measured host" : shared("machine");
+  document.title = part("title").textContent =
+      shared("workload") ? shared("workload") + (machine ? ` on ${machine}` : "") : data.file;
+  part("subtitle").textContent = plural(data.runs + data.failed, "run") +
+      (data.failed ? `, of which ${data.failed} failed` : "") +
+      (settings.length ? `, over ${settings.map((each) => each.name).join(", ")}` : "") +
+      ` · loopcast ${data.version}`;
+  if (!column("time_s") || data.runs === 0) return;
+  const tile = (label, value) => part("tiles").append(
+      element("div", {}, element("span", {className: "quiet"}, label), element("b", {}, value)));
+  const at = (name) => (column(name).values || column(name).texts)[data.focus];
+  const sizes = column("accesses") ? unique(column("accesses").values).length : 1;
+  if (data.runs > 1)
+    tile(
+        sizes > 1 ? "Fastest of the largest" : "Fastest",
+        describe(data.focus, axes) || nameOf(data.focus));
+  tile(
+      measured               ? "Measured time" :
+          column("fidelity") ? "Predicted time" :
+                               "Time",
+      seconds(at("time_s")));
+  if (column("bound")) tile("Bound by", at("bound"));
+  if (column("parallel_efficiency"))
+    tile("Parallel efficiency", percent(at("parallel_efficiency")));
+}
+
+function notesSection(parent) {
+  const notes = unique([...data.notes, ...Object.values(data.details).flatMap((run) => run.notes)]);
+  if (notes.length === 0) return;
+  card(parent, "Notes", "What was assumed, skipped or approximated.", true)
+      .append(element("ul", {}, ...notes.map((note) => element("li", {}, note))));
+}
+
+function failuresSection(parent) {
+  if (data.failed === 0) return;
+  const note = data.failed > data.failures.length ?
+      `The first ${data.failures.length} of ${data.failed}.` :
+      "They are left out of the charts.";
+  card(parent, "Failed runs", note, true).append(table(["settings", "reason"], data.failures));
+}
+
+function contents() {
+  part("contents")
+      .replaceChildren(...[...document.querySelectorAll("section[id]")].map(
+          (section) => element("a", {href: `#${section.id}`}, section.firstChild.textContent)));
+}
+
+/** Only the run in focus has advice and a timeline. */
+function showRun(index) {
+  empty(part("run"));
+  const ifInFocus = (section) => index === data.focus ? [section] : [];
+  draw(
+      part("run"),
+      [
+        ...ifInFocus(adviceSection), causesSection, missesSection, ...ifInFocus(timelineSection),
+        threadsSection, routinesSection, matrixSection, decisionsSection, sourceSection
+      ],
+      data.details[index]);
+  contents();
+}
+
+draw(
+    part("sweep"),
+    [heading, measuredSection, scalingSection, curveSection, heatSection, sweepCausesSection]);
+draw(
+    part("rest"),
+    [clustersSection, correlationSection, runsSection, failuresSection, notesSection]);
+const detailed = Object.keys(data.details).map(Number);
+if (detailed.length > 1) {
+  part("chooser").append(chooser(
+      "One run in detail:", detailed.map(nameOf), detailed.indexOf(data.focus),
+      (index) => showRun(detailed[index])));
+}
+if (detailed.includes(data.focus)) showRun(data.focus);
+contents();

@@ -1,0 +1,130 @@
+// What each thread does over time, with zoom.
+"use strict";
+
+/** By the number of the state. */
+const threadStates = [
+  {label: "idle", colour: "#d5dae1"},
+  {label: "running", colour: "#3b76af"},
+  {label: "synchronizing", colour: "#c53932"},
+  {label: "fork and join", colour: "#f0b13c"},
+];
+const mostBars = 4000;
+
+function triples(numbers) {
+  return Array.from(
+      {length: numbers.length / 3}, (_, index) => numbers.slice(3 * index, 3 * index + 3));
+}
+
+/** Intervals that show each state's share of each of `slices` equal parts of the window. */
+function summarized(intervals, from, to, slices) {
+  const width = (to - from) / slices;
+  const times = Array.from({length: slices}, () => threadStates.map(() => 0));
+  for (const [begin, end, state] of intervals) {
+    for (let slice = Math.max(0, Math.floor((begin - from) / width)); slice < slices; ++slice) {
+      const start = from + slice * width;
+      if (start >= end) break;
+      times[slice][state] += Math.min(end, start + width) - Math.max(begin, start);
+    }
+  }
+  return times.flatMap((lengths, slice) => {
+    let time = from + slice * width;
+    return lengths.map((length, state) => [time, time += length, state]).filter(([
+                                                                                  begin, end
+                                                                                ]) => end > begin);
+  });
+}
+
+function timelineSection(parent) {
+  const timeline = data.timeline;
+  if (!timeline || !(timeline.end_s > 0)) return;
+  const lanes = timeline.lanes.map(triples);
+  const scopes = triples(timeline.scopes);
+  const labels = lanes.map((_, index) => `${timeline.unit} ${index}`);
+  const some = lanes.length < timeline.threads ?
+      ` The first ${lanes.length} of ${timeline.threads} are shown.` :
+      "";
+  const node = card(
+      parent, "Timeline", "Ctrl and the wheel zoom; drag to move. A gap is idle time." + some,
+      true);
+  const status = element("span", {className: "quiet"});
+  const controls = element("div", {className: "controls"});
+  node.append(controls);
+
+  const tip = ({raw, dataset}) => {
+    const [begin, end] = raw.x;
+    const scope =
+        scopes.filter(([enter, leave]) => enter <= (begin + end) / 2 && (begin + end) / 2 < leave)
+            .pop();
+    return `${dataset.label} for ${seconds(end - begin)} from ${seconds(begin)}` +
+        (scope ? `, in ${timeline.names[scope[2]].name}` : "");
+  };
+  const chart = plot(node, 90 + Math.min(560, lanes.length * (lanes.length > 16 ? 12 : 22)), {
+    type: "bar",
+    data: {
+      labels,
+      datasets: threadStates.slice(1).map(({label, colour}) => ({
+                                            label,
+                                            data: [],
+                                            backgroundColor: colour,
+                                            grouped: false,
+                                            barPercentage: 1,
+                                            categoryPercentage: 0.8,
+                                            inflateAmount: 0.2
+                                          }))
+    },
+    options: {
+      indexAxis: "y",
+      scales: {x: axis("time", seconds), y: {grid: {display: false}}},
+      plugins: {tooltip: {callbacks: {title: (items) => items[0].raw.y, label: tip}}}
+    }
+  });
+
+  function show(start, length) {
+    length =
+        Math.min(timeline.end_s, Math.max(length, timeline.end_s * 1e-7, 8 * timeline.slice_s));
+    const from = Math.max(0, Math.min(start, timeline.end_s - length));
+    const to = from + length;
+    let shown = lanes.map((lane) => lane.filter(([begin, end]) => end > from && begin < to));
+    let slice = timeline.slice_s;
+    if (sum(shown.map((lane) => lane.length)) > mostBars) {
+      const slices = Math.min(300, Math.ceil(mostBars / 2 / lanes.length));
+      shown = shown.map((lane) => summarized(lane, from, to, slices));
+      slice = length / slices;
+    }
+    status.textContent = `${seconds(length)} shown` +
+        (slice ? `, as each state's share of every ${seconds(slice)}` : "");
+    chart.data.datasets.forEach((dataset, index) => {
+      dataset.data = shown.flatMap(
+          (lane, thread) => lane.filter((each) => each[2] === index + 1)
+                                .map(([begin, end]) => ({x: [begin, end], y: labels[thread]})));
+    });
+    // Close up, the marks differ only in later digits, so they count from the window's start.
+    const offset = length < from / 20 ? from : 0;
+    Object.assign(chart.options.scales.x, {min: from, max: to});
+    chart.options.scales.x.ticks.includeBounds = false;
+    chart.options.scales.x.ticks.callback = (value) =>
+        (offset ? "+" : "") + seconds(value - offset);
+    chart.options.scales.x.title.text = offset ? `time after ${offset.toPrecision(7)} s` : "time";
+    chart.update();
+  }
+  const range = () => chart.scales.x.max - chart.scales.x.min;
+  const zoom = (factor, about = chart.scales.x.min + range() / 2) =>
+      show(about - (about - chart.scales.x.min) * factor, range() * factor);
+
+  for (const [text, onclick] of [
+           ["Zoom in", () => zoom(1 / 3)], ["Zoom out", () => zoom(3)],
+           ["Whole run", () => show(0, Infinity)]]) {
+    controls.append(element("button", {onclick}, text));
+  }
+  controls.append(status);
+  chart.canvas.addEventListener("wheel", (event) => {
+    if (!event.ctrlKey && !event.metaKey) return;
+    event.preventDefault();
+    zoom(event.deltaY < 0 ? 0.7 : 1 / 0.7, chart.scales.x.getValueForPixel(event.offsetX));
+  }, {passive: false});
+  chart.canvas.addEventListener("pointermove", (event) => {
+    if (event.buttons === 1)
+      show(chart.scales.x.min - event.movementX * range() / chart.scales.x.width, range());
+  });
+  show(0, Infinity);
+}

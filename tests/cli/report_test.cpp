@@ -1,0 +1,185 @@
+// Reports as headless Chromium draws them, and the example scripts.
+#include <filesystem>
+#include <nlohmann/json.hpp>
+
+#include "common/process.hpp"
+#include "common/text_file.hpp"
+#include "sim/report/sketch.hpp"
+#include "tests/support/catch.hpp"
+#include "tests/support/paths.hpp"
+#include "tests/support/program.hpp"
+
+using namespace loopcast;
+using namespace loopcast::test;
+using Catch::Matchers::Contains;
+using nlohmann::json;
+using Words = std::vector<std::string>;
+
+namespace {
+
+/// Added to a report: tries every chooser and the zoom, and leaves what it saw as JSON.
+constexpr const char* probe = R"(<script>
+const seen = {errors: [], charts: {}, title: document.title, text: document.body.innerText,
+              foreign: document.querySelectorAll("img, iframe, svg, i").length};
+addEventListener("error", (event) => seen.errors.push(event.message));
+for (const section of document.querySelectorAll("section")) {
+  const canvas = section.querySelector("canvas");
+  const chart = canvas && Chart.getChart(canvas);
+  seen.charts[section.id || section.textContent] = chart && chart.data.datasets.map((each) => each.data);
+  if (!chart) continue;
+  const datasetIndex = chart.data.datasets.findIndex((each) => each.data.length > 0);
+  chart.tooltip.setActiveElements([{datasetIndex, index: 0}], {x: 0, y: 0});
+  const tip = chart.tooltip.body.flatMap((part) => part.lines).join();
+  if (!tip || /NaN|undefined/.test(tip)) seen.errors.push(`${section.id} has the tooltip "${tip}"`);
+}
+const timeline = document.querySelector("#timeline canvas");
+if (timeline) {
+  document.querySelector("#timeline button").click();
+  const {min, max} = Chart.getChart(timeline).scales.x;
+  seen.zoomed = (max - min) / data.timeline.end_s;
+}
+for (let index = 0; index < document.querySelectorAll("select").length; ++index) {
+  const select = document.querySelectorAll("select")[index];
+  select.selectedIndex = select.length - 1 - select.selectedIndex;
+  select.dispatchEvent(new Event("change"));
+}
+seen.broken = document.querySelectorAll(".broken").length;
+document.documentElement.textContent = "SEEN" + encodeURIComponent(JSON.stringify(seen)) + "END";
+</script>)";
+
+struct Reports {
+  TempDir folder;
+  std::string html = folder.path() / "report.html";
+  std::string results = folder.path() / "results.json";
+
+  static void succeed(const Words& words) {
+    const Outcome outcome = run_loopcast(words);
+    CAPTURE(outcome.err);
+    REQUIRE(outcome.status == 0);
+  }
+
+  json drawn() const {
+    const std::string page = folder.write("probed.html", read_text_file(html) + probe);
+    const std::string out =
+        run_program(
+            {"chromium", "--headless", "--no-sandbox", "--disable-gpu", "--disable-dev-shm-usage",
+             "--disable-background-networking", "--host-resolver-rules=MAP * ~NOTFOUND",
+             "--user-data-dir=" + (folder.path() / "profile").string(), "--dump-dom",
+             "file://" + page},
+            {.time_limit_s = 300})
+            .out;
+    const std::size_t start = out.find(">SEEN%");
+    REQUIRE(start != std::string::npos);
+    std::string text;
+    for (std::size_t at = start + 5; at < out.rfind("END"); at += out[at] == '%' ? 3 : 1) {
+      text += out[at] == '%' ? static_cast<char>(std::stoi(out.substr(at + 1, 2), nullptr, 16))
+                             : out[at];
+    }
+    json seen = json::parse(text);
+    CHECK(seen["errors"] == json::array());
+    CHECK(seen["broken"] == 0);
+    CHECK(seen["foreign"] == 0);
+    return seen;
+  }
+};
+
+Words sections_of(const json& seen) {
+  Words names;
+  for (const auto& entry : seen["charts"].items()) names.push_back(entry.key());
+  return names;
+}
+
+}  // namespace
+
+TEST_CASE_METHOD(Reports, "a sweep's report draws its figures, from a run or from its file",
+                 "[report]") {
+  succeed({"run", "examples/pairs.yaml", "--set", "N=400", "--sweep", "threads=1,2,4,8", "--sweep",
+           "chunk=50,100", "-o", results, "--report", html});
+  const json seen = drawn();
+  CHECK(sections_of(seen) == Words{"advice", "causes-by-run", "clusters", "correlations", "curves",
+                                   "heat-map", "misses-by-loop-and-array", "runs", "scaling",
+                                   "source", "time-by-cause", "time-by-thread", "timeline",
+                                   "useful-time-by-routine-and-thread"});
+  const json points = json::parse(read_text_file(results))["points"];
+  const json& scaling = seen["charts"]["scaling"];
+  CHECK(scaling[0][3]["y"].get<double>() ==
+        Approx(points[0]["time_s"].get<double>() / points[6]["time_s"].get<double>()));
+  CHECK(scaling[2][3]["y"] == 8);  // The ideal.
+  CHECK(seen["charts"]["heat-map"][0].size() == 8);
+  CHECK(seen["zoomed"].get<double>() == Approx(1.0 / 3));
+  CHECK_THAT(seen["text"], Contains("imbalance: ") && Contains("--set loops.pairs:15.schedule="));
+
+  const std::string direct = read_text_file(html);
+  succeed({"report", results, "-o", html});
+  const auto after_name = [](const std::string& page) {
+    return page.substr(page.find("\"version\":"));
+  };
+  CHECK((after_name(read_text_file(html)) == after_name(direct)));
+}
+
+TEST_CASE_METHOD(Reports, "names and code stay text, and one serial run gets no more than it has",
+                 "[report]") {
+  const std::string name = "</script><img src=x><i>&amp;";
+  const std::string workload = folder.write(
+      "w.yaml", "name: \"" + name + "\"\ncode: |\n  double a[999]; // <!-- <script> " + name +
+                    "\n  void f(void) { for (int i = 0; i < 999; i++) a[i] = 1; }\n");
+  succeed({"run", workload, "--report", html, "--quick"});
+  const json seen = drawn();
+  CHECK(sections_of(seen) == Words{"misses-by-loop-and-array", "source", "time-by-cause"});
+  CHECK(seen["title"] == name + " on generic");
+  CHECK_THAT(seen["text"], Contains("// <!-- <script> " + name));
+}
+
+TEST_CASE_METHOD(Reports, "measurements and failures are drawn from CSV", "[report]") {
+  succeed({"report",
+           folder.write("v.csv",
+                        "<i>N</"
+                        "i>,status,fidelity,time_s,measured_s,failure\n1,ok,exact,1.1,1,\n2,ok,"
+                        "exact,1.4,2,\n3,failed,,,,<img>\n"),
+           "-o", html});
+  const json seen = drawn();
+  CHECK(sections_of(seen) == Words{"curves", "failed-runs", "predicted-against-measured", "runs"});
+  CHECK_THAT(seen["text"], Contains("Median error 20%, largest 30%") && Contains("<img>"));
+}
+
+TEST_CASE_METHOD(Reports, "a report spares other files, and notices a changed source", "[report]") {
+  const std::string source = folder.write(
+      "f.c", "double a[99];\nvoid f(void) { for (int i = 0; i < 99; i++) a[i] = 1; }\n");
+  succeed({"run", source, "-o", results});
+  folder.write("report.html", "<p>mine");
+  CHECK_THAT(run_loopcast({"report", results, "-o", html}).err, Contains("--force"));
+  folder.write("f.c", "double a[99];\nvoid f(void) { a[0] = 1; }\n");
+  CHECK_THAT(run_loopcast({"report", results, "-o", html, "--force"}).err,
+             Contains("no longer give the time"));
+  CHECK_THAT(read_text_file(html), Contains("a[i] = 1") && Contains("\"timeline\":null"));
+}
+
+TEST_CASE("a long timeline is kept in slices that lose no time", "[report]") {
+  report::Sketch sketch;
+  sketch.begin({.threads = 2});
+  for (int step = 0; step < 100'000; ++step) {
+    sketch.state(1, 4.0 * step, 4.0 * step + 3, ThreadState::Running, {});
+    sketch.state(1, 4.0 * step + 3, 4.0 * step + 4, ThreadState::Synchronizing, {});
+  }
+  const json lane = json::parse(sketch.json())["lanes"][1];
+  CHECK(lane.size() <= 3 * report::Sketch::most_intervals);
+  double running_s = 0;
+  for (std::size_t at = 0; at < lane.size(); at += 3) {
+    if (lane[at + 2] == 1) running_s += lane[at + 1].get<double>() - lane[at].get<double>();
+  }
+  CHECK(running_s == Approx(300'000));
+}
+
+TEST_CASE_METHOD(Reports, "every example script runs", "[examples]") {
+  int scripts = 0;
+  for (const auto& entry : std::filesystem::directory_iterator(source_dir() / "examples/scripts")) {
+    if (!entry.is_regular_file()) continue;
+    const ProcessResult result = run_program(
+        {entry.path()}, {.environment = {{"LOOPCAST", program_path()}}, .folder = folder.path()});
+    CAPTURE(entry.path(), result.err);
+    CHECK(result.ending.ok());
+    CHECK_THAT(result.out, Contains("threads"));
+    ++scripts;
+  }
+  CHECK(scripts >= 2);
+}
