@@ -3,6 +3,7 @@
 
 #include <fstream>
 #include <iterator>
+#include <set>
 #include <sstream>
 
 #include "common/process.hpp"
@@ -31,9 +32,10 @@ Point point_of(const std::string& code, int threads = 1) {
 }
 
 /// The program's array of doubles called `out`, as a run leaves it.
-Numbers output_of(const Point& point, native::Launch launch = {}) {
+Numbers output_of(const Point& point, native::Launch launch = {},
+                  native::Probes probes = native::Probes::None) {
   const test::TempDir folder;
-  const native::Executable executable(point, native::Probes::None);
+  const native::Executable executable(point, probes);
   launch.output = folder.path() / "data";
   executable.run(launch);
   std::ifstream file(launch.output, std::ios::binary);
@@ -319,6 +321,27 @@ TEST_CASE("Measuring the core times each innermost loop that is long enough", "[
   REQUIRE(iteration_s.size() == 1);
   CHECK(iteration_s.begin()->first == ir::find_loop(point.workload.program, "5").stmt->loop.id);
   CHECK(iteration_s.begin()->second > 0);
+}
+
+TEST_CASE("A loop is also timed inside its parent, without changing the output", "[native]") {
+  const Point point = point_of(R"(
+    double a[40][40], out[40];
+    void kernel(void) {
+      int i, j;
+      #pragma omp parallel for private(j)
+      for (i = 0; i < 40; i++)
+        for (j = 0; j < 40; j++) out[i] += a[j][i];
+    })");
+  const auto id = [&](const char* line) -> double {
+    return ir::find_loop(point.workload.program, line).stmt->loop.id;
+  };
+  std::set<Numbers> timed;
+  for (const Numbers& row :
+       native::Executable(point, native::Probes::Samples).run({}).all("sample")) {
+    timed.insert({row[0], row[1]});
+  }
+  CHECK(timed == std::set<Numbers>{{id("7"), id("6")}, {id("7"), id("7")}});
+  CHECK(output_of(point, {}, native::Probes::Samples) == output_of(point));
 }
 
 }  // namespace

@@ -135,14 +135,14 @@ std::optional<double> MeasuredFile::number(const CsvFile::Row& row, std::size_t 
               "write a number that is not negative, or leave the cell empty");
 }
 
-const Document& measured_file_name(const Document& section) {
+Document measured_file_name(const Document& section) {
   if (section.kind != Document::Kind::Map) return section;
   section.allow_keys({"file", "where", "keys", "ignore", "figures", "fitted"});
   return section.require("file");
 }
 
 MeasuredFile read_measured_file(const Document& section) {
-  const Document& name = measured_file_name(section);
+  const Document name = measured_file_name(section);
   MeasuredFile file{.csv = read_csv_file(name.as_path(), name.where)};
   if (const Document* conditions = section.find("where")) keep_rows(file.csv, *conditions);
   if (file.csv.rows.empty()) {

@@ -31,7 +31,7 @@ struct MeasuredFile {
 
 /// `section` is the file's name, or a mapping.
 MeasuredFile read_measured_file(const Document& section);
-const Document& measured_file_name(const Document& section);
+Document measured_file_name(const Document& section);
 
 /// The same for all ways of writing one value of a setting: 1e3 and 1000, 1 MiB and 1024K.
 std::string canonical_value(std::string_view text);

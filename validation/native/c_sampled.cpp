@@ -1,5 +1,6 @@
 // Before each innermost loop, puts copies of it that a forked process repeats and times. They sit
 // in the same function, with bounds as constant as the loop's own, so they compile to its code.
+// The loop around it is timed too, since a compiler may vectorize or interleave that one instead.
 #include "validation/native/c_sampled.hpp"
 
 #include <fmt/core.h>
@@ -25,18 +26,29 @@ constexpr int most_whole_iterations = 4096;
 /// Clipping keeps the remainder by this, on which vectorized code depends.
 constexpr int vector_multiple = 32;
 constexpr int clipped_iterations[] = {64, 256, 1024};
+/// With more inner iterations than this, a clipped nest has left the cache.
+constexpr int most_nest_iterations = 1 << 19;
+
+/// The only loop inside this one; null if there are none or several.
+const Stmt* sole_inner_loop(const Stmt& loop) {
+  std::vector<const Stmt*> inner;
+  ir::for_each_stmt(loop.body[1], [&](const Stmt& stmt) {
+    if (stmt.kind == Stmt::Kind::Loop) inner.push_back(&stmt);
+  });
+  return inner.size() == 1 ? inner[0] : nullptr;
+}
 
 class SampledWriter : public StatementWriter {
  public:
   using StatementWriter::StatementWriter;
 
  private:
-  bool is_straight(const Stmt& body, bool is_callee) const {
+  bool is_straight(const Stmt& body, bool is_callee, const Stmt* allowed = nullptr) const {
     bool straight = true;
     ir::for_each_stmt(body, [&](const Stmt& inner) {
       const bool leaves =
           inner.kind == Stmt::Kind::Break || (inner.kind == Stmt::Kind::Return && !is_callee);
-      straight = straight && !leaves && inner.kind != Stmt::Kind::Loop &&
+      straight = straight && !leaves && (inner.kind != Stmt::Kind::Loop || &inner == allowed) &&
                  inner.kind != Stmt::Kind::Directive;
     });
     ir::for_each_expr(body, [&](const Expr& expr) {
@@ -56,12 +68,14 @@ class SampledWriter : public StatementWriter {
     }
     const ir::CountedLoop& header = *loop.loop.counted;
     return !ir::has_side_effects(header.first) && !ir::has_side_effects(header.limit) &&
-           !ir::has_side_effects(header.step) && is_straight(loop.body[1], false);
+           !ir::has_side_effects(header.step) &&
+           is_straight(loop.body[1], false, sole_inner_loop(loop));
   }
 
   bool combines(const Stmt& shared_loop) const override { return !can_sample(shared_loop.body[0]); }
 
   void serial_loop(const Stmt& stmt) override {
+    if (in_sample_) return natural_loop(stmt, counts_ ? "++lc_inner;" : "");
     if (can_sample(stmt)) sample(stmt, nullptr);
     enclosing_.push_back(&stmt);
     natural_loop(stmt, "");
@@ -73,7 +87,8 @@ class SampledWriter : public StatementWriter {
     const bool has_loop = shared != nullptr &&
                           (is_directive(*shared, Kind::For) || is_directive(*shared, Kind::Simd));
     if (has_loop && shared == &stmt && can_sample(stmt.body[0])) sample(stmt.body[0], &stmt);
-    const bool encloses = has_loop && !can_sample(shared->body[0]);
+    const bool encloses =
+        has_loop && (!can_sample(shared->body[0]) || sole_inner_loop(shared->body[0]) != nullptr);
     if (encloses) enclosing_.push_back(shared->body.data());
     StatementWriter::directive(stmt);
     if (encloses) enclosing_.pop_back();
@@ -148,32 +163,63 @@ class SampledWriter : public StatementWriter {
       line(fmt::format("__auto_type lc_old_{} = {};", id, name));
       if (is_shared) line(fmt::format("__auto_type {} = lc_old_{};", name, id));
     }
-    for (const int clip : clipped_iterations) {
-      line(fmt::format("if (lc_trips >= {}) {{", clip + vector_multiple));
-      trials(loop, directive, scalars, fmt::format("{} + lc_trips % {}", clip, vector_multiple),
-             true);
-      line("}");
-    }
-    line(fmt::format("if (lc_trips <= {}) {{", most_whole_iterations));
-    trials(loop, directive, scalars, "lc_trips", false);
-    line("}");
-    line("lc_sample_end();");
+    const Stmt* inner = sole_inner_loop(loop);
+    in_sample_ = true;
+    inner != nullptr ? nest_trials(loop, directive, scalars)
+                     : loop_trials(loop, directive, scalars);
+    in_sample_ = false;
+    line(fmt::format("lc_sample_end({});", (inner != nullptr ? *inner : loop).loop.id));
     line("}");
     line("}");
   }
 
   /// A clipped loop is fenced: its repeats must not overlap where the real, long loop cannot.
-  void trials(const Stmt& loop, const Stmt* directive, const Scalars& scalars,
-              const std::string& iterations, bool fenced) {
+  void loop_trials(const Stmt& loop, const Stmt* directive, const Scalars& scalars) {
+    for (const int clip : clipped_iterations) {
+      line(fmt::format("if (lc_trips >= {}) {{", clip + vector_multiple));
+      line(fmt::format("const long lc_kept = {} + lc_trips % {};", clip, vector_multiple));
+      trials(loop, directive, scalars, "lc_kept", true);
+      line("}");
+    }
+    line(fmt::format("if (lc_trips <= {}) {{", most_whole_iterations));
+    line("const long lc_kept = lc_trips;");
+    trials(loop, directive, scalars, "lc_kept", false);
+    line("}");
+  }
+
+  /// A first pass counts the inner iterations, among which the time is divided.
+  void nest_trials(const Stmt& loop, const Stmt* directive, const Scalars& scalars) {
+    line(fmt::format("const long lc_kept = lc_trips < {0} ? lc_trips : {0} + lc_trips % {0};",
+                     vector_multiple));
+    line("long lc_inner = 0;");
+    counts_ = true;
+    clipped_loop(loop);
+    counts_ = false;
+    line(fmt::format("if (lc_inner >= {} * lc_kept && lc_inner <= {}) {{", fewest_iterations,
+                     most_nest_iterations));
+    trials(loop, directive, scalars, "lc_inner", false);
+    line("}");
+  }
+
+  void clipped_loop(const Stmt& loop) {
     const ir::CountedLoop& header = *loop.loop.counted;
     const ir::Type& type = *program_.variables[header.counter].type;
     const std::string counter = c_.variable_name(header.counter);
     const auto step = ir::integer_value(header.step);
     const bool falls = header.compare == Operator::Greater ||
                        header.compare == Operator::GreaterEqual || (step && *step < 0);
-    line(fmt::format("const long lc_kept = {};", iterations));
     line(fmt::format(
-        "for (long lc_left; (lc_left = lc_trial(lc_kept, {:d}));) while (lc_left--) {{", fenced));
+        "for ({0} = lc_first; {1} {2} ({3})(lc_first + lc_kept * lc_step); {1} += {4}) {{",
+        c_.declare(type, counter), counter, falls ? '>' : '<', c_.declare(type),
+        c_.text(header.step)));
+    statement(loop.body[1]);
+    line("}");
+  }
+
+  void trials(const Stmt& loop, const Stmt* directive, const Scalars& scalars,
+              const char* iterations, bool fenced) {
+    line(fmt::format("for (long lc_left; (lc_left = lc_trial({}, {:d}));) while (lc_left--) {{",
+                     iterations, fenced));
     for (const int id : scalars.assigned) {
       if (!chains(loop, id)) line(fmt::format("{} = lc_old_{};", c_.variable_name(id), id));
     }
@@ -182,20 +228,17 @@ class SampledWriter : public StatementWriter {
         (directive->directive.simd || is_directive(*directive, Kind::Simd))) {
       Stmt simd = *directive;
       simd.directive.first_privates.clear();
-      std::erase(simd.directive.last_privates, header.counter);
+      std::erase(simd.directive.last_privates, loop.loop.counted->counter);
       line("#pragma omp simd" + data_clauses(simd));
     }
-    line(fmt::format(
-        "for ({0} = lc_first; {1} {2} ({3})(lc_first + lc_kept * lc_step); {1} += {4}) {{",
-        c_.declare(type, counter), counter, falls ? '>' : '<', c_.declare(type),
-        c_.text(header.step)));
-    statement(loop.body[1]);
-    line("}");
+    clipped_loop(loop);
     for (const int id : scalars.carried) line(fmt::format("LC_KEEP({});", c_.variable_name(id)));
     line("}");
   }
 
   std::vector<const Stmt*> enclosing_;  ///< The loops around the statement being written.
+  bool in_sample_ = false;
+  bool counts_ = false;  ///< In the pass that counts a nest's inner iterations.
 };
 
 }  // namespace

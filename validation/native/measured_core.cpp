@@ -1,6 +1,7 @@
 // `core=measured`: times loop bodies in cache on this host, and simulates the rest.
 
 #include <algorithm>
+#include <chrono>
 
 #include "validation/host/compiler.hpp"
 #include "validation/native/executable.hpp"
@@ -9,21 +10,37 @@
 namespace loopcast {
 namespace {
 
+constexpr std::chrono::milliseconds repeated_for{500};
+
 struct Sample {
   double iteration_s = 0;
   double weight = 0;  ///< The iterations that it stands for.
 };
 
-double weighted_median(std::vector<Sample> samples) {
+double weighted_lower_quartile(std::vector<Sample> samples) {
   std::sort(samples.begin(), samples.end(),
             [](const Sample& a, const Sample& b) { return a.iteration_s < b.iteration_s; });
   double remaining = 0;
-  for (const Sample& sample : samples) remaining += sample.weight / 2;
+  for (const Sample& sample : samples) remaining += sample.weight / 4;
   for (const Sample& sample : samples) {
     remaining -= sample.weight;
     if (remaining <= 0) return sample.iteration_s;
   }
   return samples.back().iteration_s;
+}
+
+/// Lowers each loop's figure to what one more run of the program finds.
+void sample_once(const native::Executable& sampled, std::map<int, double>& iteration_s) {
+  // By innermost loop, and then the loop that was repeated: itself, or the one around it.
+  std::map<std::pair<int, int>, std::vector<Sample>> samples;
+  for (const std::vector<double>& row : sampled.run({.serial = true}).all("sample")) {
+    samples[{static_cast<int>(row[0]), static_cast<int>(row[1])}].push_back({row[3], row[2]});
+  }
+  for (const auto& [loops, taken] : samples) {
+    const double time_s = weighted_lower_quartile(taken);
+    double& least_s = iteration_s.emplace(loops.first, time_s).first->second;
+    least_s = std::min(least_s, time_s);
+  }
 }
 
 }  // namespace
@@ -32,12 +49,12 @@ std::map<int, double> measure_iterations(const Point& point) {
   Point surveyed = point;
   survey(surveyed);
   const native::Executable sampled(surveyed, native::Probes::Samples);
-  std::map<int, std::vector<Sample>> samples;
-  for (const std::vector<double>& row : sampled.run({.serial = true}).all("sample")) {
-    samples[static_cast<int>(row[0])].push_back({row[2], row[1]});
-  }
   std::map<int, double> iteration_s;
-  for (const auto& [loop, taken] : samples) iteration_s[loop] = weighted_median(taken);
+  // One disturbance can cover all the samples of a short run.
+  const auto end = std::chrono::steady_clock::now() + repeated_for;
+  do {
+    sample_once(sampled, iteration_s);
+  } while (!iteration_s.empty() && std::chrono::steady_clock::now() < end);
   return iteration_s;
 }
 

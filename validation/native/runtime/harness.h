@@ -105,6 +105,7 @@ int lc_sample(int loop);
 /// How often to run a loop of so many iterations next; 0 once it has been timed.
 long lc_trial(long iterations, int fenced);
 /// Ends the copy. It is not declared so, or the compiler would take the trials for cold code.
-void lc_sample_end(void);
+/// The time was that of one iteration of `innermost`.
+void lc_sample_end(int innermost);
 
 #endif

@@ -70,14 +70,15 @@ long lc_trial(long iterations, int fenced) {
     started = lc_now();
     return repeats;
   }
-  const double each = (lc_quantile(times, trials, 0.5) - fenced * sample.fence_s) / iterations;
+  const double each = (lc_quantile(times, trials, 0.25) - fenced * sample.fence_s) / iterations;
   if (each > 0 && (sample.best_s == 0 || each < sample.best_s)) sample.best_s = each;
   return repeats = 0;
 }
 
-void lc_sample_end(void) {
+void lc_sample_end(int innermost) {
   if (sample.best_s > 0) {
-    dprintf(STDOUT_FILENO, "sample %d %ld %.9e\n", sample.loop, sample.weight, sample.best_s);
+    dprintf(STDOUT_FILENO, "sample %d %d %ld %.9e\n", innermost, sample.loop, sample.weight,
+            sample.best_s);
   }
   _exit(0);
 }
