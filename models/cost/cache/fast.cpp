@@ -137,7 +137,7 @@ class FastMemory final : public MemorySystem {
             .hands_up = shape.victim && (!several_cores_ || level < private_levels_),
             .evicts_clean = level + 1 < levels_ && machine_.caches[level + 1].victim,
             .reports_own = several_cores_ && level < private_levels_,
-            .level = level};
+            .first_field = field_of(level, Misses)};
   }
 
   int copy_for(int level, int group) {
@@ -171,21 +171,12 @@ class FastMemory final : public MemorySystem {
     const Tally tally = tally_;
     for (int level = 0; level < levels_ && !events.empty(); ++level) {
       std::span<Event> onward = paths_[core_][level]->take(events, onward_[level % 2], tally);
-      count(onward, level, tally);
+
       if (directory_ && level + 1 == private_levels_)
         onward = directory_->take(onward, core_, tally);
       events = onward;
     }
     homes_.serve(events, core_, tally);
-  }
-
-  static void count(std::span<const Event> events, int level, Tally tally) {
-    static constexpr std::array<LevelField, 5> kFields{Misses, Throughs, Misses, Misses,
-                                                       WriteBacks};
-    tally.slots += field_of(level, Misses);
-    for (const Event event : events) {
-      if ((event & kKindMask) <= kWriteBack) ++tally.of(event)[kFields[event & kKindMask]];
-    }
   }
 
   const Machine& machine_;

@@ -6,6 +6,22 @@
 
 namespace loopcast::cost {
 
+namespace {
+
+/// Neighbouring events mostly have one slot and kind, and are then counted together.
+void count_runs(std::span<const Event> events, const Tally& tally) {
+  for (auto event = events.begin(); event != events.end();) {
+    const auto first = event++;
+    while (event != events.end() && ((*event ^ *first) & (kSlotMask | kKindMask)) == 0) ++event;
+    const Event kind = *first & kKindMask;
+    if (kind == kRead) tally.of(*first)[MemoryReads] += event - first;
+    if (kind == kWriteBack) tally.of(*first)[MemoryWrites] += event - first;
+    if (kind == kWrite) tally.of(*first)[MemoryWords] += event - first;
+  }
+}
+
+}  // namespace
+
 Homes::Homes(const Machine& machine, bool several_cores)
     : domains_(several_cores ? machine.domains() : 1),
       cores_per_domain_(machine.memory.cores_per_domain),
@@ -14,6 +30,7 @@ Homes::Homes(const Machine& machine, bool several_cores)
       topology_(machine.memory.interconnect, domains_) {}
 
 void Homes::serve(std::span<const Event> events, int core, const Tally& tally) {
+  if (domains_ == 1) return count_runs(events, tally);
   const int own = domain_of(core);
   int last_home = own;
   int hops = 0;
@@ -22,7 +39,7 @@ void Homes::serve(std::span<const Event> events, int core, const Tally& tally) {
     if (kind != kRead && kind != kWrite && kind != kWriteBack) continue;
     std::uint64_t* const counters = tally.of(event);
     ++counters[kind == kRead ? MemoryReads : kind == kWrite ? MemoryWords : MemoryWrites];
-    if (domains_ == 1) continue;
+
     const int home = touch(event >> kAddressShift, own);
     tally.domain_bytes[2 * home + (kind == kRead ? 0 : 1)] +=
         kind == kWrite ? kWordBytes : line_bytes_;

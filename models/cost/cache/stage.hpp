@@ -23,7 +23,7 @@ struct Stage {
   bool hands_up = false;      ///< A victim cache gives up a clean line that is read.
   bool evicts_clean = false;  ///< The next level is a victim cache.
   bool reports_own = false;
-  int level = 0;
+  int first_field = 0;  ///< Where its `LevelField` group lies in a slot.
   Tally tally;
   std::uint64_t changes = 0;  ///< Grows whenever a line comes or goes.
 };
@@ -66,44 +66,51 @@ class StageLoops {
     return Event{old} >> 1 << shift | (cause & kSlotMask) | (kEvict - (old & 1));
   }
 
-  /// Write-back with allocation. Hits and misses take the same path, so nothing is mispredicted.
+  static void count(const Stage& stage, Event event, LevelField field) {
+    ++stage.tally.slots[((event & kSlotMask) >> kKindBits) * stage.tally.width + stage.first_field +
+                        field];
+  }
+
+  /// Write-back with allocation.
   template <bool kReports>
   static Event* plain(Stage& shared, const Event* in, const Event* end, Event* out) {
     const Stage stage = shared;
-    const Event* const first = out;
     const int shift = kAddressShift + stage.line_shift;
     const auto ways = static_cast<unsigned>(stage.ways);
+    std::uint64_t changes = 0;
     for (; in != end; ++in) {
       const Event event = *in;
       Entry* const set = set_of(stage, event >> shift);
       const auto key = static_cast<Entry>(event >> shift << 1);
-      unsigned position = Sets::find(set, key, ways);
+      const unsigned position = Sets::find(set, key, ways);
       if ((event & kWriteBack) != 0) {
-        if ((event & kKindMask) == kWriteBack && position != ways) {
+        const bool dirty = (event & kKindMask) == kWriteBack;
+        if (dirty && position != ways) {
           set[position] |= 1;
-        } else {
-          *out++ = event;
+          continue;
         }
+        if (dirty) count(stage, event, WriteBacks);
+        *out++ = event;
         continue;
       }
-      const unsigned miss = position == ways ? 1 : 0;
-      position -= miss;
-      const Entry old = set[position];
-      const Entry was_dirty = old & 1 & ~miss;
-      Sets::put_first(set, position, static_cast<Entry>(key | was_dirty | (event & kWrite)));
-      *out = event & ~kWrite;
-      out += miss;
-      *out = eviction(old, event, shift);
-      if constexpr (kReports) {
-        out +=
-            miss & (old | static_cast<unsigned>(stage.evicts_clean & (old != kEmptyEntry<Entry>)));
-        *out = (event & ~kKindMask) | kOwn;
-        out += event & ~Event{was_dirty} & static_cast<unsigned>(stage.reports_own);
+      Entry was_dirty = 0;
+      if (position != ways) {
+        was_dirty = set[position] & 1;
+        Sets::put_first(set, position, static_cast<Entry>(key | was_dirty | (event & kWrite)));
       } else {
-        out += miss & old;
+        const Entry old = set[ways - 1];
+        Sets::put_first(set, ways - 1, static_cast<Entry>(key | (event & kWrite)));
+        ++changes;
+        count(stage, event, Misses);
+        *out++ = event & ~kWrite;
+        if ((old & 1) != 0) count(stage, event, WriteBacks);
+        if ((old & 1) != 0 || (kReports && stage.evicts_clean && old != kEmptyEntry<Entry>))
+          *out++ = eviction(old, event, shift);
       }
+      if (kReports && stage.reports_own && (event & kWrite & ~Event{was_dirty}) != 0)
+        *out++ = (event & ~kKindMask) | kOwn;
     }
-    shared.changes += out - first;
+    shared.changes += changes;
     return out;
   }
 
@@ -132,22 +139,24 @@ class StageLoops {
       } else if (kept) {
         Sets::put_first(set, position, static_cast<Entry>(key | was_dirty | dirties));
       } else if (kind == kWrite && (stage.victim || !stage.write_allocate)) {
-        std::uint64_t* const counters = stage.tally.slots +
-                                        ((event & kSlotMask) >> kKindBits) * stage.tally.width +
-                                        FixedFields + stage.level * LevelFields;
-        ++counters[Misses];
-        ++counters[Posted];
+        count(stage, event, Misses);
+        count(stage, event, Posted);
       } else {
-        if (kind < kWriteBack) *out++ = event & ~kWrite;
-        if (kind < kWriteBack && stage.victim) continue;
+        if (kind < kWriteBack) {
+          count(stage, event, Misses);
+          *out++ = event & ~kWrite;
+          if (stage.victim) continue;
+        }
         const Entry old = set[ways - 1];
         Sets::put_first(set, ways - 1, static_cast<Entry>(key | dirties));
+        if ((old & 1) != 0) count(stage, event, WriteBacks);
         if ((old & 1) != 0 || (stage.evicts_clean && old != kEmptyEntry<Entry>))
           *out++ = eviction(old, event, shift);
         kept = true;
         ++changes;
       }
       if (writes && (!kept || !stage.write_back)) {
+        count(stage, event, kind == kWrite ? Throughs : WriteBacks);
         *out++ = event;
       } else if (kind == kWrite && was_dirty == 0 && stage.reports_own) {
         *out++ = (event & ~kKindMask) | kOwn;

@@ -12,7 +12,8 @@ Translation::Translation(const Tlb& shape)
 Stage Translation::stage() const {
   return {.sets = static_cast<std::uint64_t>(geometry_.sets),
           .ways = geometry_.ways,
-          .line_shift = std::countr_zero(static_cast<std::uint64_t>(geometry_.line))};
+          .line_shift = std::countr_zero(static_cast<std::uint64_t>(geometry_.line)),
+          .first_field = TlbMisses};
 }
 
 void Translation::select(Cache& tlb, const Tally& tally) {
@@ -21,8 +22,9 @@ void Translation::select(Cache& tlb, const Tally& tally) {
 }
 
 void Translation::look_up(std::span<const Event> events) {
-  for (const Event miss : tlb_->take(events, misses_, tally_))
-    tally_.of(miss)[TlbMisses] += weight_;
+  const auto misses = tlb_->take(events, misses_, tally_);
+  if (weight_ == 1) return;
+  for (const Event miss : misses) tally_.of(miss)[TlbMisses] += weight_ - 1;
 }
 
 void Translation::take(std::span<const Event> events) {
