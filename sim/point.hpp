@@ -17,7 +17,7 @@ namespace adaptive {
 struct Plan;
 }
 
-enum class Fidelity { Auto, Exact, Reference };
+enum class Fidelity { Auto, Exact, Reference, Sampled };
 enum class Binding { Close, Spread };
 enum class ThreadPool { Kept, PerLoop };
 enum class CoreSource { Model, Measured };

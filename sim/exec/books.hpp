@@ -46,15 +46,14 @@ struct Books {
   Rows<std::uint64_t> counters, slots;
   Rows<std::uint64_t> thread_slots;  ///< By thread: all its slots together.
   Rows<double> thread_accesses;
-  Rows<std::uint64_t> shared_executions;  ///< By site.
+  Rows<double> shared_executions;  ///< By site.
 
   void extrapolate(const Books& before, std::int64_t times) {
     clock_s += (clock_s - before.clock_s) * static_cast<double>(times);
-    for (const auto table :
-         {&Books::sites, &Books::threads, &Books::scopes, &Books::thread_accesses})
+    for (const auto table : {&Books::sites, &Books::threads, &Books::scopes,
+                             &Books::thread_accesses, &Books::shared_executions})
       (this->*table).extrapolate(before.*table, times);
-    for (const auto table :
-         {&Books::counters, &Books::slots, &Books::thread_slots, &Books::shared_executions})
+    for (const auto table : {&Books::counters, &Books::slots, &Books::thread_slots})
       (this->*table).extrapolate(before.*table, times);
   }
 };

@@ -27,6 +27,7 @@ Clocks::Piece& Clocks::piece(int thread) {
 
 void Clocks::advance(int thread, double seconds, ThreadState state) {
   tracks_[thread].now_s += seconds;
+  seconds *= state_.weighing.weight;
   double* const row = books_.threads[thread];
   row[state == ThreadState::Running    ? Books::Running
       : state == ThreadState::ForkJoin ? Books::Forking
@@ -34,6 +35,14 @@ void Clocks::advance(int thread, double seconds, ThreadState state) {
   if (routine < 0) return;
   if (state == ThreadState::Running) row[Books::FirstScope + routine] += seconds;
   if (thread == 0) *books_.scopes[routine] += seconds;
+}
+
+void Clocks::book(int site, int cause, double seconds, ThreadState state) {
+  seconds *= state_.weighing.weight;
+  double* const row = books_.sites[site];
+  row[Books::FirstCause + cause] += seconds;
+  row[Books::Elapsed] += seconds / state_.team;
+  if (state == ThreadState::Running) row[Books::Useful] += seconds;
 }
 
 void Clocks::add_item(int thread, Item item) {
@@ -53,9 +62,11 @@ void Clocks::add_item(int thread, Item item) {
 }
 
 void Clocks::run(Thread& thread, const Segment& segment) {
-  if (segment.shares.empty()) return;
+  if (segment.shares.empty()) return static_cast<void>(std::ranges::fill(thread.domain_bytes, 0));
   advance(thread.number, segment.seconds, ThreadState::Running);
-  const auto count = [&](int field) { return static_cast<double>(segment.counts[field]); };
+  const auto count = [&](int field) {
+    return static_cast<double>(segment.counts[field]) * segment.weight;
+  };
   const int levels = static_cast<int>(machine_.caches.size());
   if (state_.team > 1) {
     Piece& open = piece(thread.number);
@@ -65,7 +76,7 @@ void Clocks::run(Thread& thread, const Segment& segment) {
       open.level_bytes[level] +=
           count(cost::field_of(level - 1, cost::Misses)) * machine_.caches[level - 1].line_bytes;
     for (std::size_t at = 0; at < open.domain_bytes.size(); ++at)
-      open.domain_bytes[at] += static_cast<double>(thread.domain_bytes[at]);
+      open.domain_bytes[at] += static_cast<double>(thread.domain_bytes[at]) * segment.weight;
     if (open.domain_bytes.size() == 2) {  // With one domain, the memory counts nothing by domain.
       open.domain_bytes[0] += count(cost::MemoryReads) * cost::largest_line(machine_);
       open.domain_bytes[1] += count(cost::MemoryWrites) * cost::largest_line(machine_) +
@@ -82,17 +93,14 @@ void Clocks::run(Thread& thread, const Segment& segment) {
   if (timeline == nullptr) return;
   Item item{.seconds = segment.seconds, .state = ThreadState::Running};
   for (int level = 0; level < levels; ++level)
-    item.misses.push_back(segment.counts[cost::field_of(level, cost::Misses)]);
+    item.misses.push_back(static_cast<std::uint64_t>(count(cost::field_of(level, cost::Misses))));
   add_item(thread.number, std::move(item));
 }
 
 void Clocks::spend(int thread, double seconds, int site, int cause, ThreadState state) {
   if (seconds <= 0) return;
   advance(thread, seconds, state);
-  double* const row = books_.sites[site];
-  row[Books::FirstCause + cause] += seconds;
-  row[Books::Elapsed] += seconds / state_.team;
-  if (state == ThreadState::Running) row[Books::Useful] += seconds;
+  book(site, cause, seconds, state);
   Track& track = tracks_[thread];
   if (!track.pieces.empty()) {
     track.pieces.back().seconds += seconds;
@@ -115,11 +123,7 @@ void Clocks::delay(int thread, const Piece& piece, const cost::Flow& flow) {
   double total = 0;
   for (const Segment::Share& share : piece.shares) total += weight(share);
   for (const Segment::Share& share : piece.shares) {
-    const double seconds = flow.delay_s * weight(share) / total;
-    double* const row = books_.sites[share.site];
-    row[Books::FirstCause + cause] += seconds;
-    row[Books::Useful] += seconds;
-    row[Books::Elapsed] += seconds / state_.team;
+    book(share.site, cause, flow.delay_s * weight(share) / total, ThreadState::Running);
   }
   advance(thread, flow.delay_s, ThreadState::Running);
 }
@@ -183,7 +187,7 @@ void Clocks::settle() {
 }
 
 void Clocks::restart() {
-  books_.clock_s += tracks_.front().now_s;
+  books_.clock_s += tracks_.front().now_s * state_.weighing.weight;
   for (int thread = 0; thread < state_.team; ++thread)
     tracks_[thread].now_s = tracks_[thread].settled_s = tracks_[thread].reported_s = 0;
   if (timeline != nullptr) timeline->advance(books_.clock_s);

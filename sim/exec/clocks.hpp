@@ -67,6 +67,7 @@ class Clocks {
 
   Piece& piece(int thread);
   void advance(int thread, double seconds, ThreadState state);
+  void book(int site, int cause, double seconds, ThreadState state);
   void add_item(int thread, Item item);
   void delay(int thread, const Piece& piece, const cost::Flow& flow);
   std::vector<cost::Lane> compete();

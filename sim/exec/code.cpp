@@ -128,12 +128,18 @@ class Compiler {
     for (const int waiting : std::exchange(unplaced_, {})) code_.signals[waiting].site = loop.site;
   }
 
+  void sample(const LoopCode& loop, int index) {
+    if (loop.sampled)
+      out_.emit({.op = Opcode::Sample, .a = loop.left, .b = loop.window, .target = index});
+  }
+
   /// The first and the last iteration, computed only for their addresses and what they leave.
   void walk(const Node& node, LoopCode& loop, int index) {
     const std::vector<Step> none;
     const std::vector<Step>& steps = node.body.empty() ? none : node.body.front().steps;
     loop.walk_start = out_.here();
     loop.known_strides = true;
+    sample(loop, index);
     out_.emit({.op = Opcode::WalkFirst, .target = index});
     for (const Step& step : steps) {
       out_.compute(step);
@@ -196,12 +202,14 @@ class Compiler {
     loop.limit = out_.number(source.limit);
     loop.step = out_.number(source.step);
     loop.condition = out_.number(source.condition);
-    for (int* own : {&loop.trips, &loop.left, &loop.entered, &loop.check})
+    for (int* own :
+         {&loop.trips, &loop.left, &loop.entered, &loop.check, &loop.window, &loop.floor})
       *own = out_.new_register();
     for (const Register induction : source.inductions)
       loop.inductions.push_back(out_.number(induction));
     loop.fixed = source.counted() && source.fixed_limit;
     loop.signals = any_node(node, is_signal);
+    loop.sampled = source.skippable;
     const bool repeats =
         source.repetition && !source.walk && (!loop.signals || source.repetition->movers.empty());
 
@@ -210,6 +218,7 @@ class Compiler {
     if (source.walk) walk(node, loop, index);
     loop.head = out_.here();
     if (!loop.fixed) out_.emit({.op = Opcode::Test, .target = index});
+    sample(loop, index);
     if (repeats)
       out_.emit({.op = Opcode::Repeat, .a = loop.left, .b = loop.check, .target = index});
     loop.iterations = open_part();

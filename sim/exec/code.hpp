@@ -50,6 +50,7 @@ enum class Opcode : std::uint8_t {
   Test,   ///< Starts an iteration of any other loop.
   Again,  ///< Ends one.
   Repeat,
+  Sample,
   WalkFirst,
   WalkLast,
   WalkEnd,
@@ -91,10 +92,13 @@ struct LoopCode {
   int trips = 0, left = 0;
   int entered = 0;  ///< The thread's work when the loop was entered.
   int check = 0;    ///< `Repeat` acts once no more than so many iterations are left.
+  int window = 0;   ///< Likewise, `Sample`.
+  int floor = 0;    ///< The same inside a window, where nothing may skip past it; 0 outside.
   std::vector<int> inductions;
   std::vector<int> state;  ///< All that can make one iteration differ from the next.
 
-  bool fixed = false;  ///< Its trips are counted beforehand.
+  bool fixed = false;    ///< Its trips are counted beforehand.
+  bool sampled = false;  ///< It may be.
   bool known_strides = false;
   std::int64_t work = 1;  ///< Of one walked iteration.
   std::vector<WalkReference> references;

@@ -10,15 +10,20 @@
 namespace loopcast::exec {
 namespace {
 
-constexpr std::int64_t kHeartbeatWork = 1 << 20;
+/// Changing threads takes about as long as so many iterations.
+constexpr std::int64_t kIterationsPerTurn = 64;
 
 bool fits_int(std::int64_t value) { return value == static_cast<std::int32_t>(value); }
 
 }  // namespace
 
-Interpreter::Interpreter(State& state, Effects& effects, Repeats& repeats,
+Interpreter::Interpreter(State& state, Effects& effects, Repeats& repeats, Sampler& sampler,
                          std::function<void(const Thread&)> heartbeat)
-    : state_(state), effects_(effects), repeats_(repeats), heartbeat_(std::move(heartbeat)) {
+    : state_(state),
+      effects_(effects),
+      repeats_(repeats),
+      sampler_(sampler),
+      heartbeat_(std::move(heartbeat)) {
   for (const LoopCode& loop : state.code.loops) {
     streams_.resize(std::max(streams_.size(), loop.references.size()));
     starts_.resize(std::max(starts_.size(), loop.inductions.size() + 1));
@@ -82,7 +87,7 @@ inline void Interpreter::access(const Instruction& instruction, std::int64_t* re
 
 inline bool Interpreter::turn_ends(const Thread& thread) {
   if (--until_heartbeat_ < 0) [[unlikely]] {
-    until_heartbeat_ = kHeartbeatWork;
+    until_heartbeat_ += kHeartbeatIterations;
     heartbeat_(thread);
   }
   return thread.work >= thread.work_limit;
@@ -97,6 +102,7 @@ Pause Interpreter::run(Thread& thread) {
        site = state_.code.sites[site].parent)
     thread.touch(site);
   ++state_.turn;
+  until_heartbeat_ -= kIterationsPerTurn;
   state_.slack.loop = -1;
 
   const Instruction* next = code + thread.next;
@@ -216,6 +222,11 @@ Pause Interpreter::run(Thread& thread) {
           return pause(Pause::Kind::Iteration, one.target);
         if (r[one.a] <= r[one.b] && !loops[one.target].signals)
           repeats_.skip_within_turn(one.target, thread);
+        continue;
+      case Opcode::Sample:
+        if (r[one.a] <= r[one.b] && (state_.team == 1 || !loops[one.target].signals) &&
+            sampler_.due(one.target, thread))
+          return pause(Pause::Kind::Window, one.target);
         continue;
       case Opcode::WalkFirst:
         next = code + walk_first(loops[one.target], thread, here());

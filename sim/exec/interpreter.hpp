@@ -6,6 +6,7 @@
 
 #include "sim/exec/effects.hpp"
 #include "sim/exec/repeats.hpp"
+#include "sim/exec/sampler.hpp"
 #include "sim/exec/state.hpp"
 
 namespace loopcast::exec {
@@ -15,6 +16,7 @@ struct Pause {
     Turn,       ///< It has reached its limit of work.
     Signal,     ///< Number `index`.
     Iteration,  ///< Of loop `index`, which holds signals and may repeat itself.
+    Window,     ///< One of loop `index` begins or ends.
   };
 
   Kind kind = Kind::Turn;
@@ -23,8 +25,10 @@ struct Pause {
 
 class Interpreter {
  public:
-  /// `heartbeat` is called many times a second.
-  Interpreter(State& state, Effects& effects, Repeats& repeats,
+  /// Loop iterations between two heartbeats, without those that are skipped.
+  static constexpr std::int64_t kHeartbeatIterations = 1 << 20;
+
+  Interpreter(State& state, Effects& effects, Repeats& repeats, Sampler& sampler,
               std::function<void(const Thread&)> heartbeat);
 
   Pause run(Thread& thread);
@@ -49,6 +53,7 @@ class Interpreter {
   State& state_;
   Effects& effects_;
   Repeats& repeats_;
+  Sampler& sampler_;
   std::function<void(const Thread&)> heartbeat_;
   std::int64_t until_heartbeat_ = 0;
 

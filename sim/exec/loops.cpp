@@ -14,6 +14,8 @@ namespace {
 constexpr std::int64_t kFewestWalkedTrips = 3;
 /// A longer loop is walked in pieces, so that progress can be shown.
 constexpr std::int64_t kMostWalkedTrips = 1 << 24;
+/// A shorter walk is not worth sampling.
+constexpr std::int64_t kFirstWalkedWork = 1 << 16;
 /// A prefetcher has found a stream once it has crossed so many lines.
 constexpr std::int64_t kLinesOfAStream = 4;
 constexpr std::int64_t kEndless = std::numeric_limits<std::int64_t>::max();
@@ -71,6 +73,10 @@ int Interpreter::enter(const LoopCode& loop, Thread& thread, int next) {
   }
   r[loop.trips] = r[loop.left] = trips;
   r[loop.check] = trips - 1;
+  const std::int64_t first_look = source.walk ? kFirstWalkedWork / loop.work : 1;
+  r[loop.window] =
+      state_.may_sample && trips > 4 * first_look && loop.sampled ? trips - first_look : 0;
+  r[loop.floor] = 0;
   r[loop.entered] = static_cast<std::int64_t>(thread.work);
   return next;
 }
@@ -108,7 +114,8 @@ int Interpreter::test(const LoopCode& loop, Thread& thread, int next) {
 int Interpreter::walk_first(const LoopCode& loop, Thread& thread, int next) {
   const std::int64_t* const r = thread.registers.data();
   if (r[loop.left] < kFewestWalkedTrips) return loop.head;
-  walk_trips_ = loop.references.empty() ? r[loop.left] : std::min(r[loop.left], kMostWalkedTrips);
+  walk_trips_ = r[loop.left] - r[loop.window];
+  if (!loop.references.empty()) walk_trips_ = std::min(walk_trips_, kMostWalkedTrips);
   const std::uint64_t room = thread.work_limit - std::min(thread.work, thread.work_limit);
   if (static_cast<std::uint64_t>(walk_trips_ * loop.work) > room)
     walk_trips_ = std::max<std::int64_t>(static_cast<std::int64_t>(room) / loop.work, 1);
@@ -167,7 +174,7 @@ int Interpreter::walk_end(const LoopCode& loop, Thread& thread) {
   state_.memory->walk({streams_.data(), loop.references.size()}, walk_trips_);
   thread.counters[loop.iterations] += walk_trips_;
   thread.work += walk_trips_ * loop.work;
-  until_heartbeat_ -= walk_trips_;
+  until_heartbeat_ -= std::min(walk_trips_, kMostWalkedTrips);
   r[loop.counter] += r[loop.step] * walk_trips_;
   r[loop.left] -= walk_trips_;
   return r[loop.left] == 0 ? loop.end : loop.walk_start;

@@ -59,6 +59,12 @@ double Meter::slowdown(const Thread& thread) {
                   variance / 2);
 }
 
+std::uint64_t Meter::booked(std::uint64_t count) const {
+  const double weight = segment_.weight * state_.weighing.weight;
+  return weight == 1 ? count
+                     : static_cast<std::uint64_t>(std::round(static_cast<double>(count) * weight));
+}
+
 double Meter::take_slots(int site, Thread& thread) {
   const int width = state_.slot_width;
   std::uint64_t traffic = 0;
@@ -71,11 +77,11 @@ double Meter::take_slots(int site, Thread& thread) {
     traffic += counts[traffic_field_];
     std::uint64_t* const totals = books_.slots[slot];
     for (int field = 0; field < width; ++field) {
-      totals[field] += counts[field];
+      totals[field] += booked(counts[field]);
       segment_.counts[field] += std::exchange(counts[field], 0);
     }
   }
-  return static_cast<double>(traffic);
+  return static_cast<double>(traffic) * segment_.weight;
 }
 
 const Segment& Meter::read(Thread& thread) {
@@ -83,7 +89,9 @@ const Segment& Meter::read(Thread& thread) {
   segment_.seconds = 0;
   segment_.shares.clear();
   std::ranges::fill(segment_.counts, 0);
-  const double factor = slowdown(thread);
+  segment_.weight = thread.weighing.weight;
+  const double factor = slowdown(thread) * segment_.weight;
+  const double times = state_.weighing.weight;
   for (const int index : thread.touched) {
     const cost::Site& site = state_.code.sites[index];
     thread.is_touched[index] = 0;
@@ -95,22 +103,22 @@ const Segment& Meter::read(Thread& thread) {
         factor * memory_.settle(core(index).time(thread.counters.data()), by_cause_.data());
     double* const row = books_.sites[index];
     for (std::size_t cause = 0; cause < by_cause_.size(); ++cause)
-      row[Books::FirstCause + cause] += factor * std::exchange(by_cause_[cause], 0);
-    row[Books::Useful] += seconds;
-    row[Books::Elapsed] += seconds / state_.team;
-    *books_.counters[site.entries] += std::exchange(thread.counters[site.entries], 0);
+      row[Books::FirstCause + cause] += times * factor * std::exchange(by_cause_[cause], 0);
+    row[Books::Useful] += times * seconds;
+    row[Books::Elapsed] += times * seconds / state_.team;
+    *books_.counters[site.entries] += booked(std::exchange(thread.counters[site.entries], 0));
     for (const cost::Part& part : site.parts) {
-      const std::uint64_t count = std::exchange(thread.counters[part.counter], 0);
+      const std::uint64_t count = booked(std::exchange(thread.counters[part.counter], 0));
       *books_.counters[part.counter] += count;
       *books_.thread_accesses[thread.number] +=
           static_cast<double>(count) * accesses_[part.counter];
     }
     segment_.seconds += seconds;
-    segment_.shares.push_back({index, seconds, traffic});
+    if (segment_.weight > 0) segment_.shares.push_back({index, seconds, traffic});
   }
   thread.touched.clear();
   for (int field = 0; field < state_.slot_width; ++field)
-    books_.thread_slots[thread.number][field] += segment_.counts[field];
+    books_.thread_slots[thread.number][field] += booked(segment_.counts[field]);
   return segment_;
 }
 

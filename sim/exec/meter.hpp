@@ -23,7 +23,8 @@ struct Segment {
 
   double seconds = 0;
   std::vector<Share> shares;
-  std::vector<std::uint64_t> counts;  ///< All its slots together.
+  std::vector<std::uint64_t> counts;  ///< All its slots together, as simulated.
+  double weight = 1;                  ///< It is in the seconds, but not in the counts.
 };
 
 class Meter {
@@ -41,6 +42,8 @@ class Meter {
   const cost::CoreModel& core(int site);
   double slowdown(const Thread& thread);
   double take_slots(int site, Thread& thread);
+  /// As it counts in the books.
+  std::uint64_t booked(std::uint64_t count) const;
 
   const Point& point_;
   State& state_;

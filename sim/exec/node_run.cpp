@@ -16,6 +16,8 @@ namespace {
 using skeleton::Signal;
 
 constexpr std::size_t kMostOtherCauses = 8;
+/// `fidelity=auto` samples once it has simulated so many loop iterations.
+constexpr std::int64_t kMostExactIterations = 300'000'000;
 
 int first_line(const Machine& machine) {
   return machine.caches.empty() ? cost::kWordBytes : machine.caches.front().line_bytes;
@@ -54,7 +56,7 @@ class NodeRun::Parts {
         code_(compile(skeleton_, point.workload.program, first_line(point.machine))),
         several_cores_(options.timed && uses_several_cores(point, skeleton_)),
         homes_(point.machine, several_cores_),
-        memory_(cost::make_untimed_memory(homes_)),
+        untimed_(cost::make_untimed_memory(homes_)),
         state_{.program = point.workload.program,
                .skeleton = skeleton_,
                .code = code_,
@@ -63,15 +65,16 @@ class NodeRun::Parts {
                .line_shift = std::countr_zero(static_cast<unsigned>(finest_grain(point.machine))),
                .slot_width =
                    cost::field_of(static_cast<int>(point.machine.caches.size()), cost::Misses),
-               .memory = memory_.get(),
+               .memory = untimed_.get(),
                .max_threads = point.settings.threads},
         books_(empty_books()),
         meter_(point, state_, books_),
         clocks_(point.machine, homes_, state_, books_, options.use_engine && options.timed),
         effects_(state_),
         repeats_(state_, books_),
-        interpreter_(state_, effects_, repeats_,
-                     [this](const Thread& thread) { show_progress(thread); }),
+        sampler_(state_, homes_),
+        interpreter_(state_, effects_, repeats_, sampler_,
+                     [this](const Thread& thread) { beat(thread); }),
         team_(point, state_, books_, clocks_, effects_, homes_.domains()),
         turns_(point.machine),
         causes_(cost::kCauseNames.begin(), cost::kCauseNames.end()) {
@@ -122,6 +125,10 @@ class NodeRun::Parts {
   Result result() const {
     Result result = summarize(point_, state_, books_, meter_, scopes_, causes_);
     result.fidelity = point_.settings.fidelity == Fidelity::Reference ? "reference" : "exact";
+    if (sampler_.used()) {
+      result.fidelity = "sampled";
+      result.noise = sampler_.error_s() / result.time_s;
+    }
     result.notes = notes_on(point_, state_, result);
     return result;
   }
@@ -163,6 +170,9 @@ class NodeRun::Parts {
 
   /// One turn. What it pauses for is acted on once the other threads have reached that time.
   void run(Thread& thread) {
+    const bool places_only = thread.weighing.places_only || state_.weighing.places_only;
+    state_.memory = memory_ && !places_only ? memory_.get() : untimed_.get();
+    if (memory_) memory_->extend(state_.objects.end());
     state_.memory->select(thread.core,
                           {thread.slots.data(), state_.slot_width, thread.domain_bytes.data()});
     const std::uint64_t before = thread.work;
@@ -179,16 +189,20 @@ class NodeRun::Parts {
     clocks_.run(thread, segment);
     turns_.observe(thread.number, thread.work - before, segment);
     if (clocks_.overdue()) team_.settle();
-    if (pause.kind != Pause::Kind::Turn) pauses_[thread.number] = pause;
+    if (pause.kind == Pause::Kind::Window && !code_.loops[pause.index].signals) {
+      sampler_.advance(pause.index, thread, clocks_.now(thread.number));
+    } else if (pause.kind != Pause::Kind::Turn) {
+      pauses_[thread.number] = pause;
+    }
     if (pause.kind == Pause::Kind::Signal && is_race(code_.signals[pause.index].node->signal))
       team_.race();
     team_.ready(thread);
   }
 
   void act(Thread& thread, const Pause& pause) {
-    if (pause.kind == Pause::Kind::Iteration) {
+    if (pause.kind != Pause::Kind::Signal) {
       catch_up();
-      skip(pause.index);
+      pause.kind == Pause::Kind::Iteration ? skip(pause.index) : sample(pause.index);
       return team_.ready(thread);
     }
     const SignalCode& signal = code_.signals[pause.index];
@@ -208,7 +222,7 @@ class NodeRun::Parts {
       case Signal::Join:
       case Signal::Barrier:
         if (!team_.arrive(thread, signal)) return;
-        if (signal.repeated_loop >= 0 && state_.team > 1) skip(signal.repeated_loop);
+        if (signal.repeated_loop >= 0 && state_.team > 1) end_time_step(signal.repeated_loop);
         return new_phase();
       case Signal::Share:
         team_.share(thread, signal);
@@ -240,6 +254,23 @@ class NodeRun::Parts {
     if (clocks_.timeline == nullptr) repeats_.skip_across_phases(loop);
   }
 
+  void sample(int loop) {
+    if (clocks_.timeline == nullptr) sampler_.advance(loop, state_.threads.front(), books_.clock_s);
+  }
+
+  /// The whole team is at a barrier in a loop whose iterations are all alike.
+  void end_time_step(int index) {
+    const LoopCode& loop = code_.loops[index];
+    Thread& master = state_.threads.front();
+    const std::int64_t left = master.registers[loop.left];
+    const auto in_step = [&](const Thread& one) {
+      return one.next == master.next && one.registers[loop.left] == left;
+    };
+    if (!std::all_of(state_.threads.begin(), state_.threads.begin() + state_.team, in_step)) return;
+    if (left <= master.registers[loop.window] && sampler_.due(index, master)) sample(index);
+    skip(index);
+  }
+
   void cross(const Thread& thread, int scope, bool enters) {
     clocks_.cross(thread.number, scope, enters);
     if (scopes_.list[scope].kind != Scope::Kind::Routine) return;
@@ -256,8 +287,9 @@ class NodeRun::Parts {
     const auto make = point_.settings.fidelity == Fidelity::Reference ? cost::make_reference_memory
                                                                       : cost::make_fast_memory;
     memory_ = make(point_.machine, homes_, several_cores_);
-    memory_->extend(state_.objects.end());
     state_.memory = memory_.get();
+    state_.sampling = point_.settings.fidelity == Fidelity::Sampled;
+    state_.may_sample = state_.sampling || point_.settings.fidelity == Fidelity::Auto;
     clocks_.timeline = listeners_.timeline;
     if (clocks_.timeline == nullptr) return;
     TimelineHeader header{point_.settings.threads, scopes_.list};
@@ -276,6 +308,12 @@ class NodeRun::Parts {
     catch_up();
     ended_ = true;
     if (clocks_.timeline != nullptr) clocks_.timeline->end(books_.clock_s);
+  }
+
+  void beat(const Thread& thread) {
+    if (started_ && ++heartbeats_ * Interpreter::kHeartbeatIterations > kMostExactIterations)
+      state_.sampling = true;
+    show_progress(thread);
   }
 
   void show_progress(const Thread& thread) const {
@@ -302,13 +340,14 @@ class NodeRun::Parts {
   Code code_;
   bool several_cores_;
   cost::Homes homes_;
-  std::unique_ptr<cost::MemorySystem> memory_;
+  std::unique_ptr<cost::MemorySystem> untimed_, memory_;
   State state_;
   Books books_;
   Meter meter_;
   Clocks clocks_;
   Effects effects_;
   Repeats repeats_;
+  Sampler sampler_;
   Interpreter interpreter_;
   Team team_;
   Turns turns_;
@@ -316,6 +355,7 @@ class NodeRun::Parts {
   std::vector<std::string> causes_;
   std::vector<std::optional<Pause>> pauses_;  ///< By thread.
   std::vector<int> routines_;                 ///< The scopes of those that are open.
+  std::int64_t heartbeats_ = 0;
   bool started_ = false, ended_ = false;
   Thread* caller_ = nullptr;
   const SignalCode* call_ = nullptr;

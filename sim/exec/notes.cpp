@@ -20,6 +20,13 @@ bool writes_in_place(const State& state, const std::string& array) {
 std::vector<std::string> notes_on(const Point& point, const State& state, const Result& result) {
   std::vector<std::string> notes = state.program.notes;
   notes.insert(notes.end(), state.skeleton.notes.begin(), state.skeleton.notes.end());
+  if (result.noise) {
+    notes.push_back(
+        fmt::format("long loops were sampled, so the counts are estimates, and the time is within "
+                    "about {:.1f}% of what "
+                    "--set fidelity=exact gives",
+                    std::max(100 * *result.noise, 1.0)));
+  }
   if (point.settings.threads > 1 && !state.skeleton.forks)
     notes.emplace_back(
         "the program has no parallel region, so one thread does all the work; try --set "

@@ -80,7 +80,8 @@ void Repeats::skip(Watch& watch, const LoopCode& loop, Thread& thread, std::int6
   const std::int64_t left = thread.registers[loop.left];
   const std::int64_t period = watch.left - left;
   const std::uint64_t work = std::max<std::uint64_t>(thread.work - watch.work, 1);
-  std::int64_t times = std::min(most, left - 1) / period;
+  std::int64_t times =
+      std::clamp<std::int64_t>(left - thread.registers[loop.floor] - 1, 0, most) / period;
   if (loop.node->loop.exits && left > std::numeric_limits<std::int32_t>::max() &&
       loop.movers.empty()) {
     throw Error(state_.program.locate(loop.node->position),
@@ -206,12 +207,8 @@ void Repeats::skip_within_turn(int index, Thread& thread) {
 void Repeats::skip_across_phases(int index) {
   const LoopCode& loop = state_.code.loops[index];
   Thread& master = state_.threads.front();
-  const auto in_step = [&](const Thread& one) {
-    return one.number >= state_.team ||
-           (one.next == master.next && one.registers[loop.left] == master.registers[loop.left]);
-  };
-  if (master.registers[loop.left] <= master.registers[loop.check] &&
-      std::ranges::all_of(state_.threads, in_step))
+
+  if (master.registers[loop.left] <= master.registers[loop.check])
     skip_equal(watch_of(index, master), loop, master);
 }
 

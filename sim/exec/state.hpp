@@ -16,6 +16,12 @@ namespace loopcast::exec {
 
 inline constexpr std::uint64_t kNoLimit = std::numeric_limits<std::uint64_t>::max();
 
+/// What is being simulated counts so many times: not at all while it only warms the caches.
+struct Weighing {
+  double weight = 1;
+  bool places_only = false;  ///< It does not even do that, and only touches its pages.
+};
+
 struct Thread {
   int number = 0;
   int core = 0;
@@ -25,6 +31,8 @@ struct Thread {
   std::map<int, std::int64_t> declared;  ///< Its own objects, by storage.
   std::uint64_t work = 0;                ///< Accesses, iterations and branches so far.
   std::uint64_t work_limit = kNoLimit;   ///< Its turn ends here.
+
+  Weighing weighing;  ///< It stretches the thread's clock too.
 
   // What it has done since it was last timed.
   std::vector<std::uint64_t> counters, slots, domain_bytes;
@@ -62,6 +70,8 @@ struct State {
   /// Grows when something happens that rules out skipping to a later iteration.
   std::uint64_t events = 0;
   Slack slack;
+  bool may_sample = false, sampling = false;
+  Weighing weighing;  ///< For all threads. It applies only in the books.
 
   std::uint64_t version() const { return events + objects.version(); }
 };

@@ -133,7 +133,8 @@ class Summarizer {
     for (int site = 1; site < std::ssize(sites); ++site) {
       const bool shared = sites[site].node->loop.shared_out;
       const std::uint64_t executions =
-          shared ? *books_.shared_executions[site] : *books_.counters[sites[site].entries];
+          shared ? static_cast<std::uint64_t>(std::round(*books_.shared_executions[site]))
+                 : *books_.counters[sites[site].entries];
       if (executions == 0) continue;
       std::set<int> around;
       int parent = -1;

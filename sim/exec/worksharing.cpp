@@ -47,7 +47,7 @@ Team::Sharing Team::start_sharing(Thread& thread, const SignalCode& signal) {
   sharing.schedule->begin(sharing.iterations, state_.team);
   sharing.settle_at = settling_stride(sharing.iterations, state_.team);
   if (sharing.schedule->adaptive()) ++state_.events;
-  ++*books_.shared_executions[signal.site];
+  *books_.shared_executions[signal.site] += state_.weighing.weight;
   return sharing;
 }
 

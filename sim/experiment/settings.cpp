@@ -226,11 +226,12 @@ std::span<const SettingKind> setting_kinds() {
              static_cast<CoreSource>(choice_of(value, "core", {"model", "measured"}));
        },
        "model"},
-      {"fidelity", "auto, exact, reference", "The fast path, or one access at a time (reference)",
+      {"fidelity", "auto, exact, sampled, reference",
+       "Every access, windows of long loops, or the slow definition; auto samples a long run",
        Stage::Run,
        [](Point& point, Name, Value value) {
-         point.settings.fidelity =
-             static_cast<Fidelity>(choice_of(value, "fidelity", {"auto", "exact", "reference"}));
+         point.settings.fidelity = static_cast<Fidelity>(
+             choice_of(value, "fidelity", {"auto", "exact", "reference", "sampled"}));
        },
        "auto"},
       {"seed", "an integer", "For generated index arrays and uncertain branches", Stage::Run,

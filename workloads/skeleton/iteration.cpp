@@ -81,6 +81,11 @@ Polynomial Iteration::at_end(Register source) {
   return binding == bindings_.end() ? at_head(source) : binding->second.value;
 }
 
+bool Iteration::always_assigns(Register target) const {
+  const auto binding = bindings_.find(target);
+  return binding != bindings_.end() && binding->second.certain;
+}
+
 Polynomial Iteration::read(Register source) {
   if (source == kNone) return {};
   const auto binding = bindings_.find(source);

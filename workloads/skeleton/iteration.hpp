@@ -36,6 +36,8 @@ class Iteration {
   Atom summary(const Polynomial& value) const;
   Polynomial at_head(Register source);
   Polynomial at_end(Register source);
+  /// Whether every path through the iteration assigns it.
+  bool always_assigns(Register target) const;
 
   std::vector<Visit> visits;
   std::set<Register> written, carried, by_counter;

@@ -1,6 +1,7 @@
 // Classifies each loop from a symbolic iteration of it: what is invariant, what moves in even
 // steps, and whether its iterations can repeat each other.
 #include <algorithm>
+#include <numeric>
 
 #include "workloads/skeleton/iteration.hpp"
 #include "workloads/skeleton/passes.hpp"
@@ -9,6 +10,21 @@ namespace loopcast::skeleton {
 namespace {
 
 bool accesses_memory(const Step& step) { return step.op == Op::Load || step.op == Op::Store; }
+
+/// Calls `visit` with each register that something needed reads.
+template <class Visit>
+void for_each_use(const std::vector<Node>& nodes, Visit&& visit) {
+  for_each_node(nodes, [&](const Node& node) {
+    for_each_input(node, visit);
+    for (const Step& step : node.steps) {
+      if (step.needed) {
+        for_each_operand(step, visit);
+      } else if (accesses_memory(step)) {
+        visit(step.a);
+      }
+    }
+  });
+}
 
 /// Drops the reloading of a limit that the body cannot change.
 void settle_limit(const Skeleton& skeleton, Node& node) {
@@ -25,11 +41,13 @@ void settle_limit(const Skeleton& skeleton, Node& node) {
 
 class Classifier {
  public:
-  Classifier(Skeleton& skeleton, Node& node, const std::vector<bool>& needed)
+  Classifier(Skeleton& skeleton, Node& node, const std::vector<bool>& needed,
+             const std::vector<int>& uses)
       : skeleton_(skeleton),
         node_(node),
         loop_(node.loop),
         needed_(needed),
+        uses_(uses),
         iteration_(skeleton, node) {}
 
   void run() {
@@ -47,6 +65,8 @@ class Classifier {
                  (node_.body.empty() || node_.body[0].kind == Node::Kind::Block);
     for (const auto& visit : iteration_.visits) annotate(visit);
     if (regular) loop_.repetition = repetition();
+    loop_.skippable = regular && !loop_.exits && leaves_nothing();
+    find_period();
   }
 
  private:
@@ -117,6 +137,44 @@ class Classifier {
     families_[(address - Polynomial::constant(reference.offset)).terms] = reference.family;
   }
 
+  bool leaves_nothing() const {
+    std::set<Register> harmless;  // The count of a chance, and the counters of inner loops.
+    bool acts = false;
+    for_each_node(node_.body, [&](const Node& node) {
+      harmless.insert(node.loop.counter);
+      acts |= node.kind == Node::Kind::Signal &&
+              (node.signal == Signal::Host || node.signal == Signal::Stop);
+      for (const Step& step : node.steps) {
+        if (step.op == Op::Chance) harmless.insert(step.c);
+        acts |= step.needed &&
+                (step.op == Op::Store || step.op == Op::Random || step.op == Op::SeedRandom ||
+                 step.op == Op::Allocate || step.op == Op::Free || step.op == Op::Publish);
+      }
+    });
+    std::map<Register, int> inside;
+    for_each_use(node_.body, [&](Register source) { ++inside[source]; });
+    return !acts && std::ranges::all_of(iteration_.written, [&](Register target) {
+      if (!needed_[target] || harmless.contains(target)) return true;
+      return !iteration_.carried.contains(target) &&
+             (iteration_.always_assigns(target) || inside[target] == uses_[target]);
+    });
+  }
+
+  void find_period() {
+    constexpr std::int64_t kLongest = 1024;
+    for (const auto& visit : iteration_.visits) {
+      const Step& step = *visit.step;
+      if (!step.needed || step.a != loop_.counter ||
+          (step.op != Op::Remainder && step.op != Op::BitAnd))
+        continue;
+      const std::int64_t length =
+          skeleton_.constants[step.b].value_or(0) + (step.op == Op::BitAnd ? 1 : 0);
+      if (length > 0 && length <= kLongest && std::lcm(length, loop_.period) <= kLongest)
+        loop_.period = static_cast<int>(std::lcm(length, loop_.period));
+    }
+    loop_.period = std::lcm(loop_.period, iteration_.period);
+  }
+
   /// Bytes that the address moves for each unit of the counter; empty if that varies.
   std::optional<Formula> slope(const Polynomial& address) const {
     Formula formula;
@@ -164,18 +222,20 @@ class Classifier {
   Node& node_;
   Loop& loop_;
   const std::vector<bool>& needed_;
+  const std::vector<int>& uses_;
   Iteration iteration_;
   std::map<Register, Polynomial> advances_;  ///< Of the counter and the other inductions.
   std::map<decltype(Polynomial::terms), int> families_;
 };
 
-void classify(Skeleton& skeleton, std::vector<Node>& nodes, const std::vector<bool>& needed) {
+void classify(Skeleton& skeleton, std::vector<Node>& nodes, const std::vector<bool>& needed,
+              const std::vector<int>& uses) {
   for (Node& node : nodes) {
-    classify(skeleton, node.body, needed);
-    classify(skeleton, node.other, needed);
+    classify(skeleton, node.body, needed, uses);
+    classify(skeleton, node.other, needed, uses);
     if (node.kind != Node::Kind::Loop) continue;
     if (node.loop.counted()) settle_limit(skeleton, node);
-    Classifier(skeleton, node, needed).run();
+    Classifier(skeleton, node, needed, uses).run();
   }
 }
 
@@ -190,7 +250,9 @@ void find_motion(Skeleton& skeleton) {
       if (step.op == Op::Chance) needed[step.c] = true;
     }
   });
-  classify(skeleton, skeleton.nodes, needed);
+  std::vector<int> uses(skeleton.constants.size());
+  for_each_use(skeleton.nodes, [&](Register source) { ++uses[source]; });
+  classify(skeleton, skeleton.nodes, needed, uses);
 }
 
 }  // namespace loopcast::skeleton

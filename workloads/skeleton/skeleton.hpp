@@ -94,6 +94,8 @@ struct Loop {
   std::vector<Register> carried;     ///< Read by one iteration as the last one left them.
   std::vector<Register> inductions;  ///< Those of them that change by a fixed amount.
   std::optional<Repetition> repetition;
+  bool skippable = false;  ///< No iteration leaves anything that a later step needs, but the last.
+  int period = 1;          ///< Of all the remainders of its counter.
 
   bool counted() const { return counter != kNone; }
 };

@@ -25,6 +25,7 @@ class Cache {
 
   std::uint64_t changes() const { return stage_.changes; }
   std::span<const std::byte> content() const;
+  std::uint64_t lines() const { return stage_.sets * stage_.ways; }
 
  private:
   template <class Entry>

@@ -5,6 +5,7 @@
 #include <deque>
 #include <map>
 #include <optional>
+#include <utility>
 
 #include "models/cost/cache/directory.hpp"
 #include "models/cost/cache/line_stepper.hpp"
@@ -64,7 +65,7 @@ class FastMemory final : public MemorySystem {
   }
 
   void extend(std::uint64_t end) override {
-    end_ = end;
+    if (std::exchange(end_, end) == end) return;
     for (Copy& copy : copies_) copy.cache.extend(end);
   }
 
@@ -113,6 +114,15 @@ class FastMemory final : public MemorySystem {
         return false;
     }
     return true;
+  }
+
+  std::vector<double> turnover() const override {
+    std::vector<double> times;
+    for (const int index : own_copies_[core_]) {
+      const Cache& cache = copies_[index].cache;
+      times.push_back(static_cast<double>(cache.changes()) / static_cast<double>(cache.lines()));
+    }
+    return times;
   }
 
  private:

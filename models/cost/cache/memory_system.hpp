@@ -55,6 +55,10 @@ class MemorySystem {
   /// same counts and leave the state as it is.
   virtual bool repeats(const Mark& /*mark*/) { return false; }
 
+  /// For each of the selected core's caches and its TLB: how often it could have been filled with
+  /// the lines that have come into it.
+  virtual std::vector<double> turnover() const { return {}; }
+
  protected:
   virtual void take(std::span<const Event> events) = 0;
 
