@@ -11,14 +11,13 @@ namespace {
 using skeleton::Register;
 using Fate = Instruction::Fate;
 
-/// At -O3, GCC unrolls completely a loop of at most so many iterations and instructions.
-constexpr std::int64_t kMostFlattenedTrips = 16;
+/// GCC's limit on a loop that it unrolls completely.
 constexpr std::int64_t kMostFlattenedSteps = 200;
 /// A branch predictor's history does not reach back further than this, so a longer loop's end
 /// comes as a surprise.
 constexpr double kLongestPredictedTrips = 64;
-/// Instructions that wait for an operand fill the schedulers, which hold this share of the window.
-constexpr double kWaitingShare = 0.5;
+/// The schedulers fill before the window does.
+constexpr double kWaitingShare = 0.8;
 
 /// When each result of iteration after iteration is ready, given unlimited units.
 class Dataflow {
@@ -82,8 +81,13 @@ CauseId cause_of(int unit, const Usage& usage) {
 }  // namespace
 
 CoreModel::CoreModel(const Site& site, const skeleton::Skeleton& skeleton, const Machine& machine,
-                     const Compiler& compiler, std::optional<double> measured_s)
-    : site_(site), core_(machine.core), measured_s_(measured_s), parts_(site.parts.size()) {
+                     const Compiler& compiler, const OuterVector& outer,
+                     std::optional<double> measured_s)
+    : site_(site),
+      core_(machine.core),
+      measured_s_(measured_s),
+      outer_lanes_(outer.lanes),
+      parts_(site.parts.size()) {
   const LoopBody body = compile_body(site, skeleton, compiler);
   if (site.node != nullptr && site.innermost) {
     const skeleton::Loop& loop = site.node->loop;
@@ -94,8 +98,12 @@ CoreModel::CoreModel(const Site& site, const skeleton::Skeleton& skeleton, const
                      : compiler.level > 0 && trips <= 2;
     unroll_ = flattened_ ? static_cast<double>(std::max<std::int64_t>(trips, 1)) : compiler.unroll;
   }
-  scalar_ = price(body, skeleton, machine, compiler, 1);
-  if (body.lanes == 1) return;
+  flattened_ |= outer.flattened;
+  if (!machine.caches.empty())
+    visits_per_trip_ =
+        static_cast<double>(compiler.vector_bytes) / machine.caches.front().line_bytes;
+  scalar_ = price(body, skeleton, machine, compiler, outer_lanes_);
+  if (body.lanes == 1 || outer_lanes_ > 1) return;
   vector_ = price(body, skeleton, machine, compiler, body.lanes);
   if (cycles_of(vector_) < body.lanes * cycles_of(scalar_)) lanes_ = body.lanes;
 }
@@ -105,14 +113,16 @@ CoreModel::Trip CoreModel::price(const LoopBody& body, const skeleton::Skeleton&
   Trip trip;
   std::vector<double> latencies;
   for (const Instruction& one : body.instructions) {
-    const InstructionCost cost = instruction_cost(one, skeleton, machine, compiler, lanes);
+    const InstructionCost cost =
+        instruction_cost(one, skeleton, machine, compiler, lanes, outer_lanes_ > 1);
     const bool fused_away =
         one.fate == Fate::Gone && one.step->type.is_floating() && one.reference == nullptr;
     latencies.push_back(
         one.fate == Fate::Runs || (fused_away && !one.step->costless) ? cost.latency_cycles : 0);
     if (one.fate == Fate::Runs)
       (one.part == 0 ? trip.usage : parts_[one.part]).add(cost.usage, one.step->weight);
-    if (one.fate == Fate::Hoisted && lanes == 1) hoisted_.add(cost.usage, one.step->weight);
+    if (one.fate == Fate::Hoisted && lanes == outer_lanes_)
+      hoisted_.add(cost.usage, one.step->weight);
   }
   for (std::size_t part = 0; part < parts_.size(); ++part)
     (part == 0 ? trip.usage : parts_[part])
@@ -141,22 +151,27 @@ double CoreModel::cycles_of(const Trip& trip) const {
 double CoreModel::waiting_cycles(const Trip& trip, double trips, double entries) const {
   if (core_.window == 0) return trips * std::max(trip.chain_cycles, trip.path_cycles / unroll_);
   const double instructions = std::max(trip.usage.cycles[Issue] * core_.issue_width, 1.0);
-  const double in_flight = std::max(kWaitingShare * core_.window / instructions, 1.0);
-  return std::max(trip.chain_cycles * (trips - entries * in_flight),
-                  trips * trip.path_cycles / in_flight);
+  const double ahead = kWaitingShare * core_.window / instructions;
+  if (trips == 0) return 0;
+  return trips * std::max(trip.chain_cycles * trips / (trips + entries * ahead),
+                          trip.path_cycles / (1 + ahead));
 }
 
 CoreTime CoreModel::time(const std::uint64_t* counters) const {
-  const auto entries = static_cast<double>(counters[site_.entries]);
+  const std::uint64_t executions = counters[site_.entries];
+  double entries = static_cast<double>(executions) / outer_lanes_;
   const std::uint64_t iterations = counters[site_.parts.front().counter];
-  auto scalar_trips = static_cast<double>(iterations);
+  double scalar_trips = static_cast<double>(iterations) / outer_lanes_;
+  // Chunks of one iteration need no loop of their own.
+  if (site_.node != nullptr && site_.node->loop.shared_out && executions == iterations)
+    entries = std::min(entries, 1.0);
   double vector_trips = 0;
   if (lanes_ > 1) {
     const std::uint64_t runs = std::max<std::uint64_t>(counters[site_.entries], 1);
     const double left_over = iterations % runs == 0
                                  ? static_cast<double>(iterations / runs % lanes_)
                                  : (lanes_ - 1) / 2.0;
-    scalar_trips = std::min(scalar_trips, left_over * entries);
+    scalar_trips = std::min(scalar_trips, left_over * static_cast<double>(executions));
     vector_trips = (static_cast<double>(iterations) - scalar_trips) / lanes_;
   }
   Usage usage;
@@ -179,7 +194,8 @@ CoreTime CoreModel::time(const std::uint64_t* counters) const {
   const auto* const busiest = std::ranges::max_element(usage.cycles);
   CoreTime time{.busy_s = *busiest * cycle_s,
                 .bound = cause_of(static_cast<int>(busiest - usage.cycles.begin()), usage),
-                .instructions = usage.cycles[Issue] * core_.issue_width};
+                .instructions = usage.cycles[Issue] * core_.issue_width,
+                .trips = trips};
   const auto bound_by = [&](CauseId cause, double cycles) {
     if (cycles * cycle_s <= time.busy_s) return;
     time.busy_s = cycles * cycle_s;
@@ -193,6 +209,10 @@ CoreTime CoreModel::time(const std::uint64_t* counters) const {
   time.branch_s = surprises * core_.branch_miss_cycles * cycle_s;
   if (trips > kLongestPredictedTrips * entries && time.bound != Dependences)
     time.start_s += entries * core_.branch_miss_cycles * cycle_s;
+  if (site_.innermost && outer_lanes_ > 1) {
+    time.sharing = outer_lanes_;
+    time.least_visits = trips * visits_per_trip_;
+  }
   if (measured_s_) {
     time.busy_s = *measured_s_ * static_cast<double>(iterations);
     time.start_s = time.branch_s = 0;

@@ -7,6 +7,7 @@
 
 #include "models/cost/causes.hpp"
 #include "models/cost/instruction_cost.hpp"
+#include "models/cost/outer_loops.hpp"
 
 namespace loopcast::cost {
 
@@ -15,18 +16,21 @@ struct CoreTime {
   CauseId bound = Arithmetic;
   double start_s = 0;  ///< Entering and leaving the loop.
   double branch_s = 0;
-  double instructions = 0;
+  double instructions = 0, trips = 0;
+  /// In a vectorized outer loop, so many iterations share a visit to a line or a page. There are
+  /// still `least_visits`.
+  double sharing = 1, least_visits = 0;
 };
 
 class CoreModel {
  public:
   /// `measured_s`, if given, stands for the estimate of one iteration.
   CoreModel(const Site& site, const skeleton::Skeleton& skeleton, const Machine& machine,
-            const Compiler& compiler, std::optional<double> measured_s);
+            const Compiler& compiler, const OuterVector& outer, std::optional<double> measured_s);
 
   /// `counters` say how often the site and each of its parts ran.
   CoreTime time(const std::uint64_t* counters) const;
-  int lanes() const { return lanes_; }
+  int lanes() const { return lanes_ * outer_lanes_; }
 
  private:
   /// One trip round the loop, in scalar or in vector form.
@@ -44,7 +48,8 @@ class CoreModel {
   const Site& site_;
   const Core& core_;
   std::optional<double> measured_s_;
-  int lanes_ = 1;
+  int lanes_ = 1, outer_lanes_ = 1;
+  double visits_per_trip_ = 0;
   double unroll_ = 1;
   bool flattened_ = false;  ///< The compiler unrolls it completely.
   Trip scalar_, vector_;

@@ -17,6 +17,9 @@ constexpr double kLoadIssue = 0.5;
 /// Division and square root in single precision, against double.
 constexpr double kSingleDivide = 0.7;
 
+/// In a function such as exp.
+constexpr double kCallInstructions = 30;
+
 class Pricer {
  public:
   Pricer(const skeleton::Skeleton& skeleton, const Machine& machine, const Compiler& compiler,
@@ -27,14 +30,14 @@ class Pricer {
         compiler_(compiler),
         lanes_(lanes) {}
 
-  InstructionCost price(const Instruction& one) {
+  InstructionCost price(const Instruction& one, bool outer) {
     const Step& step = *one.step;
     const int bytes =
         step.op == Op::Convert ? std::max(step.type.bytes, step.from.bytes) : step.type.bytes;
     if (lanes_ > 1)
       copies_ = std::max(1.0, static_cast<double>(lanes_ * bytes) / compiler_.vector_bytes);
     if (one.reference != nullptr) {
-      access(one);
+      access(one, outer);
     } else if (!skeleton::is_pure(step.op)) {
       effect(step);
     } else if (step.op == Op::Move || step.op == Op::Field) {
@@ -60,9 +63,10 @@ class Pricer {
     cost_.latency_cycles += depth * operation.latency_cycles;
   }
 
-  /// A library function keeps the whole core busy.
   void call(double count) {
-    cost_.usage.cycles[Issue] += count / core_.math_call.per_cycle;
+    cost_.usage.cycles[Library] += count / core_.math_call.per_cycle;
+    cost_.usage.cycles[Issue] +=
+        std::min(kCallInstructions / core_.issue_width, 1 / core_.math_call.per_cycle) * count;
     cost_.latency_cycles += core_.math_call.latency_cycles;
   }
 
@@ -72,9 +76,9 @@ class Pricer {
     run(Loads, core_.load, 1, 0);
   }
 
-  void access(const Instruction& one) {
+  void access(const Instruction& one, bool outer) {
     const Step& step = *one.step;
-    const bool contiguous = one.reference->motion == skeleton::Motion::Invariant ||
+    const bool contiguous = outer || one.reference->motion == skeleton::Motion::Invariant ||
                             std::abs(one.reference->stride.value_or(0)) == step.type.bytes;
     if (lanes_ > 1 && !contiguous) {  // Element by element, each put into or taken from a vector.
       copies_ = lanes_;
@@ -157,8 +161,9 @@ class Pricer {
 }  // namespace
 
 InstructionCost instruction_cost(const Instruction& instruction, const skeleton::Skeleton& skeleton,
-                                 const Machine& machine, const Compiler& compiler, int lanes) {
-  return Pricer(skeleton, machine, compiler, lanes).price(instruction);
+                                 const Machine& machine, const Compiler& compiler, int lanes,
+                                 bool outer) {
+  return Pricer(skeleton, machine, compiler, lanes).price(instruction, outer);
 }
 
 Usage integer_usage(const Core& core, double count) {

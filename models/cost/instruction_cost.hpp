@@ -18,6 +18,7 @@ enum Unit : int {
   IntegerMultiplier,
   Loads,
   Stores,
+  Library,
   Units
 };
 
@@ -35,9 +36,11 @@ struct InstructionCost {
   double latency_cycles = 0;
 };
 
-/// With `lanes` above 1, the cost of so many iterations in vectors of `vector_bytes`.
+/// With `lanes` above 1, the cost of so many iterations in vectors. They are iterations of an outer
+/// loop, in which every access is contiguous, if `outer`.
 InstructionCost instruction_cost(const Instruction& instruction, const skeleton::Skeleton& skeleton,
-                                 const Machine& machine, const Compiler& compiler, int lanes);
+                                 const Machine& machine, const Compiler& compiler, int lanes,
+                                 bool outer);
 
 /// So many plain integer instructions.
 Usage integer_usage(const Core& core, double count);

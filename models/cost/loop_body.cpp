@@ -36,19 +36,6 @@ std::optional<std::int64_t> lag(const Instruction& a, const Instruction& b) {
   return (stride == 0 ? 0 : bytes / stride) + a.reference->shift - b.reference->shift;
 }
 
-/// Whether the compiler must allow for an overlap of which it knows nothing more.
-bool may_alias(const Instruction& a, const Instruction& b) {
-  if (same_family(a, b)) return false;
-  const auto& places = a.reference->places;
-  if (std::ranges::find_first_of(places, b.reference->places) != places.end()) return true;
-  const skeleton::Scalar x = a.step->type;
-  const skeleton::Scalar y = b.step->type;
-  const bool compatible =
-      x.bytes == 1 || y.bytes == 1 || (x.bytes == y.bytes && x.is_floating() == y.is_floating());
-  return compatible && ((a.reference->anonymous && b.reference->exposed) ||
-                        (b.reference->anonymous && a.reference->exposed));
-}
-
 class BodyCompiler {
  public:
   BodyCompiler(const Site& site, const skeleton::Skeleton& skeleton, const Compiler& compiler)
@@ -81,6 +68,11 @@ class BodyCompiler {
     skeleton::for_each_operand(step, [&](Register operand) { ++uses_[operand]; });
     if (step.result != skeleton::kNone) makers_[step.result] = static_cast<int>(all_.size());
     all_.push_back(made);
+  }
+
+  /// Whether the compiler must allow for an overlap of which it knows nothing more.
+  bool may_alias(const Instruction& a, const Instruction& b) const {
+    return !same_family(a, b) && may_overlap(*a.step, *b.step, skeleton_);
   }
 
   void find_source(int index) {
@@ -164,30 +156,16 @@ class BodyCompiler {
     }
   }
 
-  bool has_vector_form(const Step& step) const {
-    using Cost = skeleton::MathFunction::Cost;
-    if (step.op == Op::Math) {
-      const Cost cost = skeleton::math_function(step.detail).cost;
-      return cost == Cost::Simple || compiler_.fast_math ||
-             (cost == Cost::SquareRoot && !compiler_.sets_errno);
-    }
-    if ((step.op == Op::Divide || step.op == Op::Remainder) && !step.type.is_floating())
-      return skeleton_.constants[step.b].has_value();
-    return skeleton::is_pure(step.op) || step.op == Op::Load || step.op == Op::Store ||
-           step.op == Op::Publish;
-  }
-
   /// Whether all that passes from one iteration to the next are sums, products or extremes.
   bool only_reduces(bool may_reorder) {
     std::set<Register> tainted;
-    for (const auto& [variable, maker] : makers_) {
-      const auto reads = [&, source = variable](const Instruction& one) {
-        return one.step->a == source || one.step->b == source || one.step->c == source;
-      };
-      const bool assigned = all_[maker].step->op == Op::Move || all_[maker].step->op == Op::Select;
-      if (assigned && all_[maker].step->motion == Motion::Irregular &&
-          std::any_of(all_.begin(), all_.begin() + maker + 1, reads))
-        tainted.insert(variable);
+    std::set<Register> read, written;
+    for (const Instruction& one : all_) {
+      const Step& step = *one.step;
+      skeleton::for_each_operand(step, [&](Register operand) { read.insert(operand); });
+      if (written.insert(step.result).second && read.contains(step.result) &&
+          step.motion == Motion::Irregular)
+        tainted.insert(step.result);
     }
     std::set<Op> kinds;
     for (const Instruction& one : all_) {
@@ -242,7 +220,8 @@ class BodyCompiler {
       return;
     for (const Instruction& one : all_) {
       if (one.fate != Fate::Runs) continue;
-      if (!has_vector_form(*one.step) || (one.reference != nullptr && one.reference->is_volatile))
+      if (!has_vector_form(*one.step, skeleton_, compiler_) ||
+          (one.reference != nullptr && one.reference->is_volatile))
         return;
       if (one.reference != nullptr)
         body_.narrowest_bytes = std::min<int>(body_.narrowest_bytes, one.step->type.bytes);
@@ -270,6 +249,30 @@ class BodyCompiler {
 };
 
 }  // namespace
+
+bool has_vector_form(const Step& step, const skeleton::Skeleton& skeleton,
+                     const Compiler& compiler) {
+  using Cost = skeleton::MathFunction::Cost;
+  if (step.op == Op::Math) {
+    const Cost cost = skeleton::math_function(step.detail).cost;
+    return cost == Cost::Simple || compiler.fast_math ||
+           (cost == Cost::SquareRoot && !compiler.sets_errno);
+  }
+  if ((step.op == Op::Divide || step.op == Op::Remainder) && !step.type.is_floating())
+    return skeleton.constants[step.b].has_value();
+  return skeleton::is_pure(step.op) || step.op == Op::Load || step.op == Op::Store ||
+         step.op == Op::Publish;
+}
+
+bool may_overlap(const Step& a, const Step& b, const skeleton::Skeleton& skeleton) {
+  const skeleton::Reference& x = skeleton.references[a.detail];
+  const skeleton::Reference& y = skeleton.references[b.detail];
+  if (std::ranges::find_first_of(x.places, y.places) != x.places.end()) return true;
+  const bool compatible =
+      a.type.bytes == 1 || b.type.bytes == 1 ||
+      (a.type.bytes == b.type.bytes && a.type.is_floating() == b.type.is_floating());
+  return compatible && ((x.anonymous && y.exposed) || (y.anonymous && x.exposed));
+}
 
 LoopBody compile_body(const Site& site, const skeleton::Skeleton& skeleton,
                       const Compiler& compiler) {

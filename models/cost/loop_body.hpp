@@ -32,6 +32,15 @@ struct LoopBody {
   bool splits_sums = false;               ///< Unrolling gives its reductions several accumulators.
 };
 
+/// At -O3, GCC unrolls completely a loop of at most so many iterations.
+inline constexpr std::int64_t kMostFlattenedTrips = 16;
+
+/// Whether two accesses may touch the same array, as far as the compiler can tell.
+bool may_overlap(const skeleton::Step& a, const skeleton::Step& b,
+                 const skeleton::Skeleton& skeleton);
+bool has_vector_form(const skeleton::Step& step, const skeleton::Skeleton& skeleton,
+                     const Compiler& compiler);
+
 LoopBody compile_body(const Site& site, const skeleton::Skeleton& skeleton,
                       const Compiler& compiler);
 

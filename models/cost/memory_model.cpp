@@ -3,22 +3,31 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <utility>
 
 #include "models/cost/cache/memory_system.hpp"
 
 namespace loopcast::cost {
 namespace {
+const double WALKERS = std::getenv("WALKERS") ? std::atof(std::getenv("WALKERS")) : 6;
 
 constexpr int kSequential = static_cast<int>(Pattern::Sequential);
+constexpr int kStrided = static_cast<int>(Pattern::Strided);
 constexpr int kScattered = static_cast<int>(Pattern::Scattered);
 constexpr int kChained = static_cast<int>(Pattern::Chained);
 
 double per_byte(double bytes_per_s) { return bytes_per_s > 0 ? 1 / bytes_per_s : 0; }
 
 /// Work and misses overlap well while one dominates, and worst when they are equal.
-double overlapped(double a, double b) {
-  if (a == 0 || b == 0) return a + b;
-  return std::cbrt(a * a * a + b * b * b);
+double overlapped(const std::array<double, 3>& parts) {
+  double cubes = 0;
+  for (const double part : parts) cubes += part * part * part;
+  return std::cbrt(cubes);
+}
+
+/// In a vectorized outer loop, neighbouring columns share their visits to a line or a page.
+double visits(double misses, const CoreTime& core) {
+  return std::max(misses / core.sharing, std::min(misses, core.least_visits));
 }
 
 }  // namespace
@@ -78,75 +87,93 @@ void MemoryModel::add(Pattern pattern, const std::uint64_t* counters) {
       (count(Invalidations) - contended) * coherence.invalidate_s;
 }
 
-void MemoryModel::charge(const Source& source, double overlap) {
-  const Core& core = machine_.core;
+/// Misses that leap overlap only as far as the window holds several of them.
+MemoryModel::ByPattern MemoryModel::overlaps(const ByPattern& misses, const CoreTime& core,
+                                             double most) const {
+  most = std::max(most, 1.0);
+  const auto in_window = [&](double count) {
+    return std::clamp(machine_.core.window * count / std::max(core.instructions, 1.0), 1.0, most);
+  };
+  const double leaping = misses[kStrided] + misses[kScattered];
+  // Strided misses come in bursts, somewhere between evenly spread and one in every iteration.
+  return {most, in_window(std::max(leaping, std::sqrt(leaping * core.trips))), in_window(leaping), 1};
+}
+
+void MemoryModel::charge(Source& source, const CoreTime& core) {
   const bool is_memory = source.cause == MemoryLatency;
   const int by_rate = is_memory ? MemoryBandwidth : source.cause;
   const double line_s = source.line_bytes * source.byte_s;
-  const auto wait = [&](double lines, double latency_s) {
-    overlapping_[latency_s > line_s ? source.cause : by_rate] +=
-        lines * std::max(latency_s, line_s);
-  };
-  wait(source.served[kSequential],
-       core.prefetch_streams > 0 ? 0 : source.latency_s / core.outstanding_misses);
-  wait(source.served[kScattered], source.latency_s / overlap);
+  source.served[kStrided] = visits(source.served[kStrided], core);
+  ByPattern overlap = overlaps(source.served, core, machine_.core.outstanding_misses);
+  // A stream keeps as many lines in flight as its rate needs, so a longer way slows it in
+  // proportion.
+  const double streamed = std::max(source.latency_s / std::max(line_s, 1e-15), 1.0);
+  overlap[kSequential] =
+      machine_.core.prefetch_streams > 0 ? streamed : std::min(overlap[kSequential], streamed);
+  for (const int pattern : {kSequential, kStrided, kScattered}) {
+    const double latency_s = source.latency_s / overlap[pattern];
+    overlapping_[latency_s > 1.001 * line_s ? source.cause : by_rate] +=
+        source.served[pattern] * std::max(latency_s, line_s);
+    if (is_memory) overlapping_[RemoteMemory] += remote_s_[pattern] / overlap[pattern];
+  }
   blocking_[source.cause] += source.served[kChained] * source.latency_s;
+  if (is_memory) blocking_[RemoteMemory] += remote_s_[kChained];
   overlapping_[by_rate] += source.written_bytes * source.byte_s * machine_.memory.core_write_cost;
+  source.served = {};
+  source.written_bytes = 0;
 }
 
-/// A stream keeps a fixed number of lines in flight, so its rate falls as the latency grows.
-void MemoryModel::charge_remote(double overlap) {
-  const Source& memory = sources_.back();
-  const Core& core = machine_.core;
-  double in_flight = memory.latency_s / std::max(memory.line_bytes * memory.byte_s, 1e-15);
-  if (core.prefetch_streams == 0) in_flight = std::min(in_flight, core.outstanding_misses);
-  overlapping_[RemoteMemory] +=
-      remote_s_[kSequential] / std::max(in_flight, 1.0) + remote_s_[kScattered] / overlap;
-  blocking_[RemoteMemory] += remote_s_[kChained];
+/// Returns the time of the page walks that go on beside other work.
+double MemoryModel::translation_s(const CoreTime& core) {
+  const Tlb& tlb = *machine_.tlb;
+  tlb_misses_[kStrided] = visits(tlb_misses_[kStrided], core);
+  if (tlb.blocking) {
+    blocking_[TlbRefill] +=
+        std::accumulate(tlb_misses_.begin(), tlb_misses_.end(), 0.0) * tlb.miss_s;
+    return 0;
+  }
+  blocking_[TlbRefill] += tlb_misses_[kChained] * tlb.miss_s;
+  const ByPattern overlap = overlaps(tlb_misses_, core, WALKERS);
+  const double streams = machine_.core.prefetch_streams > 0 ? 0 : tlb_misses_[kSequential];
+  return (streams + tlb_misses_[kStrided] / overlap[kStrided] +
+          tlb_misses_[kScattered] / overlap[kScattered]) *
+         tlb.miss_s;
 }
 
 double MemoryModel::settle(const CoreTime& core, double* by_cause) {
   by_cause[LoopOverhead] += core.start_s;
   by_cause[Branches] += core.branch_s;
-  if (idle_) {
+  double total = core.start_s + core.branch_s;
+  if (std::exchange(idle_, true)) {
     by_cause[core.bound] += core.busy_s;
-    return core.busy_s + core.start_s + core.branch_s;
+    return total + core.busy_s;
   }
-  const Core& shape = machine_.core;
-  for (Source& source : sources_) {
-    // Scattered misses overlap only as far as the window holds several of them.
-    const double misses = source.served[kScattered];
-    const double in_window =
-        misses > 0 ? shape.window * misses / std::max(core.instructions, 1.0) : 1;
-    const double overlap = std::clamp(in_window, 1.0, std::max(shape.outstanding_misses, 1.0));
-    charge(source, overlap);
-    if (&source == &sources_.back()) charge_remote(overlap);
-    source.served = {};
-    source.written_bytes = 0;
-  }
-  if (const auto& tlb = machine_.tlb) {
-    const double independent = tlb_misses_[kSequential] + tlb_misses_[kScattered];
-    (tlb->blocking ? blocking_ : overlapping_)[TlbRefill] += independent * tlb->miss_s;
-    blocking_[TlbRefill] += tlb_misses_[kChained] * tlb->miss_s;
-  }
-  overlapping_[CoherenceMisses] += shared_s_ / std::max(shape.outstanding_misses, 1.0);
+  for (Source& source : sources_) charge(source, core);
+  overlapping_[CoherenceMisses] += shared_s_ / std::max(machine_.core.outstanding_misses, 1.0);
   blocking_[CoherenceMisses] += contended_s_;
 
-  const double waiting = std::accumulate(overlapping_.begin(), overlapping_.end(), 0.0);
-  const double both = shape.window > 0 ? overlapped(core.busy_s, waiting) : core.busy_s + waiting;
-  // The larger of the two is charged in full, and the other with what it adds.
-  const double waited = waiting > core.busy_s ? waiting : std::max(both - core.busy_s, 0.0);
-  by_cause[core.bound] += both - waited;
-  double total = both + core.start_s + core.branch_s;
+  // Of work, lines and page walks, the longest is charged in full, and the others share what they
+  // add.
+  const double lines_s = std::accumulate(overlapping_.begin(), overlapping_.end(), 0.0);
+  std::array<double, 3> parts{core.busy_s, lines_s, machine_.tlb ? translation_s(core) : 0};
+  const double sum = parts[0] + parts[1] + parts[2];
+  const double all = machine_.core.window > 0 ? overlapped(parts) : sum;
+  const auto* const longest = std::ranges::max_element(parts);
+  const double share = sum > *longest ? std::max(all - *longest, 0.0) / (sum - *longest) : 0;
+  for (double& part : parts) {
+    if (&part != longest) part *= share;
+    total += part;
+  }
+  by_cause[core.bound] += parts[0];
+  by_cause[TlbRefill] += parts[2];
   for (std::size_t cause = 0; cause < blocking_.size(); ++cause) {
     by_cause[cause] +=
-        blocking_[cause] + (waiting > 0 ? overlapping_[cause] * (waited / waiting) : 0);
+        blocking_[cause] + (lines_s > 0 ? overlapping_[cause] * (parts[1] / lines_s) : 0);
     total += blocking_[cause];
     blocking_[cause] = overlapping_[cause] = 0;
   }
   remote_s_ = tlb_misses_ = {};
   shared_s_ = contended_s_ = 0;
-  idle_ = true;
   return total;
 }
 

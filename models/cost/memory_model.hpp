@@ -1,8 +1,8 @@
 // What a site's misses cost one core that has the memory system to itself.
 #pragma once
 
+#include <array>
 #include <cstdint>
-#include <span>
 #include <vector>
 
 #include "models/cost/cache/event.hpp"
@@ -22,6 +22,8 @@ class MemoryModel {
   double settle(const CoreTime& core, double* by_cause);
 
  private:
+  using ByPattern = std::array<double, 4>;
+
   /// A cache past the first, or memory.
   struct Source {
     int cause = 0;
@@ -29,19 +31,21 @@ class MemoryModel {
     double byte_s = 0;
     double line_bytes = 0;  ///< What it sends at a time.
 
-    // Lines of the site at hand.
-    std::array<double, 3> served{};  ///< By pattern.
+    // For the site at hand.
+    ByPattern served{};
     double written_bytes = 0;
   };
 
-  void charge(const Source& source, double overlap);
-  void charge_remote(double overlap);
+  /// How many of the `misses` of each pattern are under way at once, if the core allows `most`.
+  ByPattern overlaps(const ByPattern& misses, const CoreTime& core, double most) const;
+  void charge(Source& source, const CoreTime& core);
+  double translation_s(const CoreTime& core);
 
   const Machine& machine_;
   int levels_;
   std::vector<Source> sources_;
   bool idle_ = true;
-  std::array<double, 3> remote_s_{}, tlb_misses_{};  ///< By pattern.
+  ByPattern remote_s_{}, tlb_misses_{};
   double shared_s_ = 0, contended_s_ = 0;
   std::vector<double> overlapping_, blocking_;  ///< Seconds, by cause.
 };

@@ -11,6 +11,7 @@ namespace loopcast::cost {
 /// How a reference goes from one line to the next, which decides what its misses cost.
 enum class Pattern {
   Sequential,
+  Strided,  ///< It leaps, so when one of its accesses misses, its neighbours do too.
   Scattered,
   Chained,  ///< Each address waits for the last miss.
 };

@@ -12,6 +12,7 @@ Meter::Meter(const Point& point, State& state, Books& books)
       books_(books),
       compiler_(cost::read_compiler_flags(
           point.settings.cflags.value_or(point.machine.core.compiler_flags), point.machine.core)),
+      outer_vectors_(cost::vectorize_outer_loops(state.code.sites, state.skeleton, compiler_)),
       cores_(state.code.sites.size()),
       memory_(point.machine),
       traffic_field_(point.machine.caches.empty()
@@ -40,7 +41,7 @@ const cost::CoreModel& Meter::core(int site) {
                          ? measured.find(source.node->loop.id)
                          : measured.end();
   return cores_[site].emplace(
-      source, state_.skeleton, point_.machine, compiler_,
+      source, state_.skeleton, point_.machine, compiler_, outer_vectors_[site],
       found == measured.end() ? std::nullopt : std::optional(found->second));
 }
 

@@ -49,6 +49,7 @@ class Meter {
   State& state_;
   Books& books_;
   cost::Compiler compiler_;
+  std::vector<cost::OuterVector> outer_vectors_;
   std::vector<std::optional<cost::CoreModel>> cores_;  ///< By site.
   cost::MemoryModel memory_;
   int traffic_field_;

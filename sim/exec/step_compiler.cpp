@@ -107,7 +107,7 @@ bool StepCompiler::is_cached(const Step& step) const {
   return (step.op == Op::Load || step.op == Op::Store) && skeleton_.references[step.detail].cached;
 }
 
-/// A sequential slot is followed by its scattered twin.
+/// A sequential slot is followed by its twin, for the accesses that leap.
 int StepCompiler::slot(const Step& step, Pattern pattern) {
   const std::string& name = skeleton_.references[step.detail].array;
   const auto [array, new_array] = arrays_.try_emplace(name, static_cast<int>(code_.arrays.size()));
@@ -136,12 +136,14 @@ WalkReference StepCompiler::reference(const Step& step) {
   const skeleton::Reference& source = skeleton_.references[step.detail];
   WalkReference& made = entry->second;
   made.step = &step;
-  const int first = slot(step, source.chained ? Pattern::Chained : Pattern::Scattered);
+  const int first = slot(step, source.chained     ? Pattern::Chained
+                               : source.irregular ? Pattern::Scattered
+                                                  : Pattern::Strided);
   made.tag = static_cast<cost::Event>(first) << cost::kKindBits |
              (source.write ? cost::kWrite : cost::kRead);
   if (source.moving_stride && std::abs(*source.moving_stride) > 2 * line_bytes_) {
     made.tag += cost::Event{1} << cost::kKindBits;
-  } else if (source.moving_stride != 0) {
+  } else if (source.moving_stride != 0 && !(source.in_tiny_loop && source.moving_stride)) {
     made.last_line = line_registers.emplace_back(new_register());
   }
   return made;

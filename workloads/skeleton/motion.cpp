@@ -9,6 +9,9 @@
 namespace loopcast::skeleton {
 namespace {
 
+/// To the hardware, so short a loop is as many streams of the loop around it.
+constexpr std::int64_t kMostTinyTrips = 8;
+
 bool accesses_memory(const Step& step) { return step.op == Op::Load || step.op == Op::Store; }
 
 /// Calls `visit` with each register that something needed reads.
@@ -58,6 +61,7 @@ class Classifier {
       const Polynomial advance = iteration_.at_end(carried) - iteration_.at_head(carried);
       const bool induction = iteration_.summary(advance).invariant;
       if (induction) advances_[carried] = advance;
+      loop_.carries_values |= !induction;
       if (needed_[carried]) loop_.carried.push_back(carried);
       if (needed_[carried] && induction) loop_.inductions.push_back(carried);
     }
@@ -109,15 +113,28 @@ class Classifier {
     }
     Reference& reference = skeleton_.references[step.detail];
     if (reference.cached && !advance) loop_.walk = false;
-    if (reference.moving_stride == 0 && motion != Motion::Invariant && !loop_.costless) {
-      reference.moving_stride = advance ? advance->as_constant() : std::nullopt;
-      reference.irregular = !advance;
+    const bool tiny =
+        advance && loop_.constant_trips.value_or(kMostTinyTrips + 1) <= kMostTinyTrips;
+    if (reference.moving_stride == 0 && motion != Motion::Invariant && tiny) {
+      reference.in_tiny_loop = true;
+    } else if (reference.moving_stride == 0 && motion != Motion::Invariant && !loop_.costless) {
+      reference.moving_stride =
+          advance ? advance->as_constant() : stride_around(visit.value, reference);
+      reference.irregular = !advance && !reference.moving_stride;
       reference.chained = !advance && is_chained(visit.value);
     }
     if (!visit.direct) return;
     reference.motion = motion;
     if (advance) reference.stride = advance->as_constant();
     join_family(reference, visit.value, advance && !reference.stride ? *advance : Polynomial());
+  }
+
+  /// The stride of an address that also moves in tiny loops inside this one.
+  std::optional<std::int64_t> stride_around(const Polynomial& address,
+                                            const Reference& reference) const {
+    const auto formula = reference.in_tiny_loop && loop_.counted() ? slope(address) : std::nullopt;
+    if (!formula || formula->terms.size() != 1 || !formula->terms[0].registers.empty()) return {};
+    return formula->terms[0].factor * skeleton_.constants[loop_.step].value_or(1);
   }
 
   void join_family(Reference& reference, const Polynomial& address, const Polynomial& stride) {

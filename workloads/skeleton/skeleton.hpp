@@ -49,8 +49,9 @@ struct Reference {
   int shift = 0;  ///< And, where the stride is no constant, by so many strides.
   /// The stride in the innermost loop in which it moves; empty if that is no constant.
   std::optional<std::int64_t> moving_stride = 0;
-  bool irregular = false;  ///< It is not affine in that loop.
-  bool chained = false;    ///< Its address depends on what an earlier iteration loaded.
+  bool in_tiny_loop = false;  ///< Loops of a few iterations were passed over to find that one.
+  bool irregular = false;     ///< It is not affine in that loop.
+  bool chained = false;       ///< Its address depends on what an earlier iteration loaded.
 };
 
 /// A sum of products of registers.
@@ -94,6 +95,7 @@ struct Loop {
   std::vector<Register> carried;     ///< Read by one iteration as the last one left them.
   std::vector<Register> inductions;  ///< Those of them that change by a fixed amount.
   std::optional<Repetition> repetition;
+  bool carries_values = false;  ///< Other than inductions, and whether needed or not.
   bool skippable = false;  ///< No iteration leaves anything that a later step needs, but the last.
   int period = 1;          ///< Of all the remainders of its counter.
 
