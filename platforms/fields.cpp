@@ -159,6 +159,7 @@ const Field<Tlb> tlb_table[] = {
     {{"page", Size, PowerOfTwo, "what one entry maps"}, SLOT(page_bytes)},
     {{"miss", Time, Required, "the cost of a miss"}, SLOT(miss_s)},
     {{"blocking", Flag, 0, "whether a miss stops the core"}, SLOT(blocking)},
+    {{"walkers", Number, 0, "page walks that overlap, if it is not blocking"}, SLOT(walkers)},
 };
 
 }  // namespace

@@ -58,6 +58,7 @@ struct Tlb {
   std::uint64_t page_bytes = 4096;  ///< What one entry maps; a power of two.
   double miss_s = 0;
   bool blocking = true;  ///< A software refill stops the core; a hardware walk overlaps its work.
+  double walkers = 1;    ///< Hardware walks that overlap each other.
 };
 
 /// How the NUMA domains of a node are joined.

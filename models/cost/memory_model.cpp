@@ -9,7 +9,6 @@
 
 namespace loopcast::cost {
 namespace {
-const double WALKERS = std::getenv("WALKERS") ? std::atof(std::getenv("WALKERS")) : 6;
 
 constexpr int kSequential = static_cast<int>(Pattern::Sequential);
 constexpr int kStrided = static_cast<int>(Pattern::Strided);
@@ -96,7 +95,8 @@ MemoryModel::ByPattern MemoryModel::overlaps(const ByPattern& misses, const Core
   };
   const double leaping = misses[kStrided] + misses[kScattered];
   // Strided misses come in bursts, somewhere between evenly spread and one in every iteration.
-  return {most, in_window(std::max(leaping, std::sqrt(leaping * core.trips))), in_window(leaping), 1};
+  return {most, in_window(std::max(leaping, std::sqrt(leaping * core.trips))), in_window(leaping),
+          1};
 }
 
 void MemoryModel::charge(Source& source, const CoreTime& core) {
@@ -133,7 +133,7 @@ double MemoryModel::translation_s(const CoreTime& core) {
     return 0;
   }
   blocking_[TlbRefill] += tlb_misses_[kChained] * tlb.miss_s;
-  const ByPattern overlap = overlaps(tlb_misses_, core, WALKERS);
+  const ByPattern overlap = overlaps(tlb_misses_, core, tlb.walkers);
   const double streams = machine_.core.prefetch_streams > 0 ? 0 : tlb_misses_[kSequential];
   return (streams + tlb_misses_[kStrided] / overlap[kStrided] +
           tlb_misses_[kScattered] / overlap[kScattered]) *

@@ -37,7 +37,7 @@ caches:
     shared_by: 4
     victim: true
     bandwidth: 24 B/cycle
-tlb: {entries: 2048, ways: 16, page: 4 KiB, miss: 40 cycles, blocking: false}
+tlb: {entries: 2048, ways: 16, page: 4 KiB, miss: 40 cycles, blocking: false, walkers: 2}
 memory:
   cores_per_domain: 8
   page: 4 KiB

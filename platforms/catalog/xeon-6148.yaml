@@ -37,7 +37,7 @@ caches:
     shared_by: 20
     victim: true
     bandwidth: 24.4 GB/s
-tlb: {entries: 1536, ways: 12, page: 4 KiB, miss: 30 cycles, blocking: false}
+tlb: {entries: 1536, ways: 12, page: 4 KiB, miss: 30 cycles, blocking: false, walkers: 2}
 memory:
   cores_per_domain: 20
   page: 4 KiB

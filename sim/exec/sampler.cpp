@@ -94,12 +94,14 @@ bool Sampler::is_steady(const Plan& plan, const LoopCode& loop, const Thread& th
 }
 
 bool Sampler::head_ends(Plan& plan, const LoopCode& loop, Thread& thread) {
-  constexpr std::int64_t kLooks = 64;
+  constexpr std::int64_t kLooks = 64, kLongestLook = 1 << 24;
   std::int64_t* const r = thread.registers.data();
   const std::int64_t left = r[loop.left];
   const std::int64_t done = std::max<std::int64_t>(r[loop.trips] - left, 1);
   r[loop.window] = std::max<std::int64_t>(
-      left - std::clamp<std::int64_t>(done / 2, 1, r[loop.trips] / kLooks + 1), 0);
+      left -
+          std::clamp<std::int64_t>(done / 2, 1, std::min(r[loop.trips] / kLooks + 1, kLongestLook)),
+      0);
   if (plan.entered != r[loop.entered] || !state_.sampling) {
     plan.entered = r[loop.entered];
     plan.placed_pages = homes_.placed_pages();

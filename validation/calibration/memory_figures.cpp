@@ -148,6 +148,10 @@ void measure_tlb(Bench& bench, Findings& found) {
     break;
   }
   found.machine.tlb = Tlb{entries, ways, found.machine.memory.page_bytes, rounded(miss_s), false};
+  const double apart_s = bench.least("chase_pages_at_once", 2 * most_entries, 1);
+  const double packed_s = bench.least("chase_pages_at_once", 2 * most_entries, 0);
+  found.machine.tlb->walkers =
+      rounded(miss_s / std::clamp(apart_s - packed_s, miss_s / 16, miss_s));
   found.sources["tlb"] = "measured: the last level";
   found.sources["tlb.ways"] = found.sources["tlb.blocking"] = "estimate";
   found.sources["tlb.page"] = "the system";

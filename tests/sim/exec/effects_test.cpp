@@ -46,6 +46,17 @@ TEST_CASE("Loops are vectorized when the flags and the dependences allow", "[eff
   CHECK(cycles("a[i] = a[i - 1] + b[i];", native) > 3.5);
 }
 
+TEST_CASE("A sum down columns is vectorized across them", "[effects]") {
+  Point point = point_of("column-walk", "generic", 1, {{"N", 60}, {"REPEAT", 2000}});
+  const Result scalar = simulate(point);
+  point.settings.cflags = "-O3 -march=native";
+  const Result vector = simulate(point);
+  CHECK(vector.loops.back().vector_lanes == 4);
+  CHECK(vector.counts.misses == scalar.counts.misses);
+  CHECK(time_of(scalar.causes, "dependences") / time_of(vector.causes, "dependences") ==
+        Approx(4).epsilon(0.1));
+}
+
 TEST_CASE("Counters in one line are many times slower than counters in their own", "[effects]") {
   const std::string code = R"(
     volatile long count[64 * GAP];

@@ -83,6 +83,16 @@ static double chase_pages(long lines, long apart) {
   return time_each(follow);
 }
 
+/// Likewise, in enough independent chains to keep every page walker busy.
+static double chase_pages_at_once(long lines, long apart) {
+  const long spacing = apart ? getpagesize() : line_bytes;
+  link_lines(map_aligned(lines * spacing, !apart), lines, spacing);
+  chains = 16;
+  for (long at = 0; at < chains; ++at) cursors[at] = (void**)linked[at * lines / chains];
+  follow_all(4 * lines);
+  return time_each(follow_all);
+}
+
 static long filler_groups;
 
 #define FILL(groups) case groups: FOUR_FILLERS(x0, x1) FOUR_FILLERS(x2, x3) FOUR_FILLERS(x4, x5) FOUR_FILLERS(x6, x7)
@@ -182,4 +192,5 @@ static double stream(long bytes, long kind) {
 }
 
 const struct benchmark memory_benchmarks[] = {
-    ROW(chase), ROW(miss), ROW(chase_pages), ROW(window), ROW(streams), ROW(stream), {0}};
+    ROW(chase), ROW(miss), ROW(chase_pages), ROW(chase_pages_at_once),
+    ROW(window), ROW(streams), ROW(stream), {0}};
