@@ -40,7 +40,7 @@ tidy() {
   [[ -e $key ]] && return
   echo "clang-tidy $1" >&2
   # The build's warning options are GCC's, and the build enforces them.
-  if output=$(clang-tidy-19 -p build --quiet --extra-arg=-Wno-error "$1" 2>&1); then
+  if output=$(clang-tidy-22 -p build --quiet --extra-arg=-Wno-error "$1" 2>&1); then
     touch "$key"
   else
     printf '%s\n' "$output"
@@ -82,7 +82,7 @@ fi
 if ((${#compiled[@]} > 0)); then
   mkdir -p "$passes"
   versions=$(
-    clang-tidy-19 --version | grep -i version
+    clang-tidy-22 --version | grep -i version
     dpkg-query -W "${program_packages[@]}" "${test_packages[@]}" 2>/dev/null || true
   )
   export root passes versions

@@ -6,7 +6,8 @@ program_packages=(g++ gcc cmake ninja-build pkgconf libboost-graph-dev libclang-
   nlohmann-json3-dev zlib1g-dev
   libeigen3-dev libjs-chart.js libopenmpi-dev libxxhash-dev openmpi-bin)
 test_packages=(catch2 libbenchmark-dev librapidcheck-dev otf2-tools valgrind chromium python3)
-lint_packages=(clang-format-19 clang-tidy-19 libomp-19-dev shellcheck)
+# From version 22, clang-tidy leaves system headers alone, and takes a third of the time.
+lint_packages=(clang-format-19 clang-tidy-22 shellcheck)
 
 install_missing() {
   # On another system, CMake names whatever it cannot find.

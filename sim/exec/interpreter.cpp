@@ -86,10 +86,8 @@ inline void Interpreter::access(const Instruction& instruction, std::int64_t* re
 }
 
 inline bool Interpreter::turn_ends(const Thread& thread) {
-  if (--until_heartbeat_ < 0) [[unlikely]] {
-    until_heartbeat_ += kHeartbeatIterations;
+  for (--until_heartbeat_; until_heartbeat_ < 0; until_heartbeat_ += kHeartbeatIterations)
     heartbeat_(thread);
-  }
   return thread.work >= thread.work_limit;
 }
 

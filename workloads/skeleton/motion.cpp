@@ -251,7 +251,7 @@ void classify(Skeleton& skeleton, std::vector<Node>& nodes, const std::vector<bo
     classify(skeleton, node.body, needed, uses);
     classify(skeleton, node.other, needed, uses);
     if (node.kind != Node::Kind::Loop) continue;
-    if (node.loop.counted()) settle_limit(skeleton, node);
+
     Classifier(skeleton, node, needed, uses).run();
   }
 }
@@ -259,6 +259,9 @@ void classify(Skeleton& skeleton, std::vector<Node>& nodes, const std::vector<bo
 }  // namespace
 
 void find_motion(Skeleton& skeleton) {
+  for_each_node(skeleton.nodes, [&](Node& node) {
+    if (node.loop.counted()) settle_limit(skeleton, node);
+  });
   std::vector<bool> needed(skeleton.constants.size());
   for_each_node(skeleton.nodes, [&](const Node& node) {
     for_each_input(node, [&](Register input) { needed[input] = true; });

@@ -90,8 +90,13 @@ const char* const kColumns = R"(
   })";
 
 TEST_CASE("A column of rows of 1024 falls into one set, and of 1000 does not", "[effects]") {
-  const Result spread = predict(kColumns, "generic", 1, {{"ROWS", 400}, {"LENGTH", 1000}});
-  const Result piled = predict(kColumns, "generic", 1, {{"ROWS", 400}, {"LENGTH", 1024}});
+  const auto walk = [](long length) {
+    Point point = point_of(kColumns, "generic", 1, {{"ROWS", 400}, {"LENGTH", length}});
+    point.settings.cflags = "-O2 -fno-tree-vectorize";
+    return simulate(point);
+  };
+  const Result spread = walk(1000);
+  const Result piled = walk(1024);
   CHECK(spread.counts.misses == std::vector<std::uint64_t>(2, 400 * 512 / 8));
   CHECK(piled.counts.misses == std::vector<std::uint64_t>(2, 400UL * 512));
   // Eight misses of 80 ns overlap, and each dirty line costs half a read at 12 GB/s.

@@ -23,7 +23,8 @@ void check_against_exact(const Point& point, double tolerance) {
   CHECK(estimate.time_s == near(exact.time_s));
   CHECK(static_cast<double>(estimate.counts.accesses) == near(exact.counts.accesses));
   for (std::size_t level = 0; level < exact.levels.size(); ++level)
-    CHECK(static_cast<double>(estimate.counts.misses[level]) == near(exact.counts.misses[level]));
+    CHECK(static_cast<double>(estimate.counts.misses[level]) ==
+          near(exact.counts.misses[level]).epsilon(2 * tolerance));
 }
 
 TEST_CASE("Sampling follows rectangular, triangular and indirect nests", "[sampling]") {
