@@ -32,6 +32,11 @@ std::vector<bool> filled_places(const Skeleton& skeleton,
   for_each_step(skeleton.nodes, [&](const Step& step) {
     if (step.result != kNone) set[step.result] = false;
   });
+  for_each_node(skeleton.nodes, [&](const Node& node) {
+    for (const Register answer : {node.a, node.b}) {
+      if (node.answers() && answer != kNone) set[answer] = true;
+    }
+  });
   for (bool changed = true; changed;) {
     changed = false;
     const auto raise = [&](std::vector<bool>::reference flag) {
