@@ -14,6 +14,7 @@
 #include "validation/compare/measured_file.hpp"
 #include "validation/compare/output.hpp"
 #include "validation/compare/summary.hpp"
+#include "validation/compare/useful_time.hpp"
 #include "validation/compare/validate.hpp"
 #include "validation/host/compiler.hpp"
 
@@ -82,6 +83,15 @@ int report(const Arguments& arguments, const Experiment& experiment, const Compa
   return failed || missed ? exit_failed : exit_done;
 }
 
+int report(const Arguments& arguments, const UsefulTimes& useful, Format format,
+           std::optional<double> tolerance) {
+  write_output(arguments, render(useful.table, format));
+  print_notes(useful.notes);
+  if (print_failures(useful.labels, useful.points) > 0) return exit_failed;
+  fmt::print(stderr, "The largest difference is {:.3f}.\n", useful.largest_difference);
+  return tolerance && useful.largest_difference > *tolerance ? exit_failed : exit_done;
+}
+
 int run(const Arguments& arguments) {
   const Format format = format_from(arguments);
   const std::optional<double> tolerance = tolerance_from(arguments);
@@ -97,6 +107,8 @@ int run(const Arguments& arguments) {
   }
   check_outputs(arguments, measured_section(experiment, options));
   try {
+    if (const auto useful = compare_useful_time(experiment, options))
+      return report(arguments, *useful, format, tolerance);
     return report(arguments, experiment, validate(experiment, options), format, tolerance);
   } catch (const NativeFailure& failure) {
     fmt::print(stderr, "failed: {}\n", failure.what());

@@ -57,7 +57,9 @@ struct Settings {
   Placement placement;
   LoopSettings all_loops;
   std::map<int, LoopSettings> loops;  ///< By `ir::Loop::id`; these come before `all_loops`.
-  double time_limit_s = 600;          ///< For one native process.
+  std::vector<int> instrumented;  ///< Functions that profiles and traces mark, beyond the default.
+  double probe_s = 0;         ///< What a simulated tracer adds to each call of a marked routine.
+  double time_limit_s = 600;  ///< For one native process.
   CoreSource core = CoreSource::Model;
   /// By the id of an innermost loop: one iteration's time on the host with its data in cache. It
   /// stands for the core model's estimate, the loop's start included.

@@ -49,13 +49,14 @@ class Chooser {
     scopes_.of_loop.assign(program.loop_count, -1);
   }
 
-  Scopes choose() {
+  Scopes choose(const std::vector<int>& also) {
     if (program_.entry >= 0) reach(program_.entry, {});
     for (int id = 0; id < static_cast<int>(routines_.size()); ++id) {
       if (!routines_[id].reached) continue;
       const ir::Function& function = program_.functions[id];
       const bool chosen = is_chosen(id);
-      if (chosen) {
+      const bool asked = std::find(also.begin(), also.end(), id) != also.end();
+      if (chosen || (asked && !routines_[id].worst.in_region)) {
         scopes_.of_function[id] = add(Scope::Kind::Routine, function.name, function.position);
       }
       add_loops(function.body, chosen);
@@ -145,6 +146,8 @@ class Chooser {
 
 }  // namespace
 
-Scopes choose_scopes(const ir::Program& program) { return Chooser(program).choose(); }
+Scopes choose_scopes(const ir::Program& program, const std::vector<int>& also) {
+  return Chooser(program).choose(also);
+}
 
 }  // namespace loopcast

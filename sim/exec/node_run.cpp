@@ -50,7 +50,7 @@ class NodeRun::Parts {
       : point_(point),
         listeners_(listeners),
         options_(options),
-        scopes_(choose_scopes(point.workload.program)),
+        scopes_(choose_scopes(point.workload.program, point.settings.instrumented)),
         skeleton_(skeleton::build(point.workload.program, {scopes_.of_function, scopes_.of_loop,
                                                            point.workload.probabilities})),
         code_(compile(skeleton_, point.workload.program, first_line(point.machine))),
@@ -114,12 +114,15 @@ class NodeRun::Parts {
     return books_.clock_s + clocks_.now(caller_ != nullptr ? caller_->number : 0);
   }
 
-  void spend(double seconds, std::string_view name, ThreadState state) {
+  int cause_named(std::string_view name) {
     auto cause = std::ranges::find(causes_, name);
     if (cause == causes_.end()) cause = causes_.emplace(cause, name);
     assert(causes_.size() <= cost::FirstCache + point_.machine.caches.size() + kMostOtherCauses);
-    clocks_.spend(caller_->number, seconds, call_->site, static_cast<int>(cause - causes_.begin()),
-                  state);
+    return static_cast<int>(cause - causes_.begin());
+  }
+
+  void spend(double seconds, std::string_view name, ThreadState state) {
+    clocks_.spend(caller_->number, seconds, call_->site, cause_named(name), state);
   }
 
   Result result() const {
@@ -213,6 +216,8 @@ class NodeRun::Parts {
       case Signal::Stop:
         return stop();
       case Signal::Enter:
+        if (point_.settings.probe_s > 0) probe(thread, signal);
+        [[fallthrough]];
       case Signal::Leave:
         cross(thread, signal.node->detail, signal.node->signal == Signal::Enter);
         break;
@@ -269,6 +274,13 @@ class NodeRun::Parts {
     if (!std::all_of(state_.threads.begin(), state_.threads.begin() + state_.team, in_step)) return;
     if (left <= master.registers[loop.window] && sampler_.due(index, master)) sample(index);
     skip(index);
+  }
+
+  /// A tracer's own time passes for the caller's work.
+  void probe(const Thread& thread, const SignalCode& signal) {
+    if (scopes_.list[signal.node->detail].kind != Scope::Kind::Routine || routines_.empty()) return;
+    clocks_.spend(thread.number, point_.settings.probe_s, signal.site, cause_named("tracing"),
+                  ThreadState::Running);
   }
 
   void cross(const Thread& thread, int scope, bool enters) {

@@ -11,6 +11,8 @@
 #include "common/text.hpp"
 #include "sim/experiment/transforms.hpp"
 #include "workloads/c/source_text.hpp"
+#include "workloads/description.hpp"
+#include "workloads/driver/entry.hpp"
 #include "workloads/ir/walk.hpp"
 
 namespace loopcast {
@@ -103,6 +105,12 @@ void set_offset(Point& point, Name array, Value value) {
     throw unknown_name(value.where, "array", array, arrays);
   }
   point.settings.placement.offset_bytes[array] = gap_size(value);
+}
+
+void set_instrument(Point& point, Name /*name*/, Value value) {
+  for (const Document& name : one_or_more(&value)) {
+    point.settings.instrumented.push_back(driver::named_function(point.workload.program, name));
+  }
 }
 
 void set_probability(Point& point, Name line, Value value) {
@@ -234,6 +242,14 @@ std::span<const SettingKind> setting_kinds() {
              choice_of(value, "fidelity", {"auto", "exact", "reference", "sampled"}));
        },
        "auto"},
+      {"instrument", "a function, or a list",
+       "Routines that profiles and traces mark, beyond the default", Stage::Run, set_instrument},
+      {"probe", "a time", "What a tracer adds to each call of a marked routine, in simulation",
+       Stage::Run,
+       [](Point& point, Name, Value value) {
+         point.settings.probe_s = parse_time(value.as_text(), value.where);
+       },
+       "0 s"},
       {"seed", "an integer", "For generated index arrays and uncertain branches", Stage::Run,
        [](Point& point, Name, Value value) { point.settings.seed = value.as_integer(); }, "1"},
       {"time_limit", "a time", "For one simulation, or one native process", Stage::Run,

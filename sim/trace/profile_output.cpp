@@ -88,13 +88,17 @@ Table routine_table(const Profile& profile) {
 
 Table routine_and_thread_table(const Profile& profile) {
   Table table = routine_table(profile);
-  const std::vector<Column> added = thread_columns() + std::vector<Column>{{"running_s"}};
+  const std::vector<Column> added =
+      thread_columns() + std::vector<Column>{{"running_s"}, {"useful", Unit::Share}};
   table.columns.insert(table.columns.begin() + 1, added.begin(), added.end());
   const auto routines = std::exchange(table.rows, {});
   for (std::size_t routine = 0; routine < routines.size(); ++routine) {
     for (std::size_t thread = 0; thread < profile.threads.size(); ++thread) {
-      const auto cells = cells_of(profile.threads[thread]) +
-                         std::vector<Cell>{profile.routines[routine].useful_s[thread]};
+      const RoutineResult& own = profile.routines[routine];
+      const auto cells =
+          cells_of(profile.threads[thread]) +
+          std::vector<Cell>{own.useful_s[thread],
+                            own.time_s > 0 ? own.useful_s[thread] / own.time_s : 0.0};
       auto& row = table.rows.emplace_back(routines[routine]);
       row.insert(row.begin() + 1, cells.begin(), cells.end());
     }

@@ -42,7 +42,8 @@ class ProgramWriter {
         settings_(settings),
         line_bytes_(line_bytes),
         probes_(probes),
-        result_{.source = std::string(preamble), .facts = gather_facts(program)},
+        result_{.source = std::string(preamble),
+                .facts = gather_facts(program, settings.instrumented)},
         c_(program, result_.facts, result_.objects),
         placer_(settings.placement, line_bytes) {
     statements_ = probes == Probes::Profile   ? make_profiled_writer(c_, settings)

@@ -24,12 +24,12 @@ bool is_decay(const Expr& expr) {
 
 class Gatherer {
  public:
-  explicit Gatherer(const ir::Program& program)
+  Gatherer(const ir::Program& program, const std::vector<int>& instrumented)
       : program_(program), uses_(program.variables.size()) {
     facts_.variables.resize(program.variables.size());
     facts_.timed.resize(program.functions.size());
     facts_.functions = ir::reachable_functions(program, program.driver);
-    facts_.scopes = choose_scopes(program);
+    facts_.scopes = choose_scopes(program, instrumented);
     visited_.resize(program.functions.size());
   }
 
@@ -242,7 +242,9 @@ class Gatherer {
 
 }  // namespace
 
-Facts gather_facts(const ir::Program& program) { return Gatherer(program).gather(); }
+Facts gather_facts(const ir::Program& program, const std::vector<int>& instrumented) {
+  return Gatherer(program, instrumented).gather();
+}
 
 int root_variable(const Expr& lvalue) {
   if (lvalue.kind == Expr::Kind::Variable) return lvalue.id;

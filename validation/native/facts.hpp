@@ -41,7 +41,7 @@ struct Facts {
       0;  ///< Enough for all the arrays that a thread may have on its stack.
 };
 
-Facts gather_facts(const ir::Program& program);
+Facts gather_facts(const ir::Program& program, const std::vector<int>& instrumented);
 
 /// The variable that an lvalue is or lies inside; -1 if it is reached through a pointer.
 int root_variable(const ir::Expr& lvalue);
