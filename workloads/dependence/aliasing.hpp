@@ -39,7 +39,7 @@ class Aliasing {
 
   bool overlap(int a, int b, bool same_time, Query& query);
   bool starts_overlap(int a, int b, const Query& query);
-  bool holds_unseen_pointers(int region, std::set<int>& visited);
+  bool holds_unseen_pointers(int id, std::set<int>& visited);
   const Contents& contents(int region);
 
   const Survey& survey_;

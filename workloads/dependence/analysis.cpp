@@ -8,7 +8,7 @@
 namespace loopcast::dependence {
 namespace {
 
-/// Of isl's, for one loop at one site: about a second. Each loop that runs out halves the next
+/// Of isl's, for one loop at one site: a second or two. Each loop that runs out halves the next
 /// one's allowance, down to the least.
 constexpr unsigned long most_operations = 8'000'000;
 constexpr unsigned long least_operations = 250'000;

@@ -124,7 +124,7 @@ Set Conflicts::certain_instances(const Reference& a, const Reference& b, const P
   if (ignores_the_counter(a, b)) return view_.where(run);
   const Poly place = same_place(symbols_, a, b.with(other_), Bound::Must);
   const std::set<int> obscure = obscure_leaves(place);
-  const Set meeting = view_.where(symbols_.both(run, place));
+  Set meeting = view_.where(symbols_.both(run, place));
   if (obscure.empty()) return meeting;
   const std::set<int> direct = symbols_.leaves(place);
   if (!std::includes(direct.begin(), direct.end(), obscure.begin(), obscure.end()))

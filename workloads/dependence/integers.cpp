@@ -47,7 +47,7 @@ Poly divide(Symbols& symbols, Operator op, const Poly& a, const Poly& b, const i
     const Poly quotient = symbols.quotient(a, std::abs(divisor)) * (divisor < 0 ? -1 : 1);
     return op == Operator::Divide ? quotient : a - quotient * b;
   }
-  const Poly unknown = opaque(symbols, op, a, b, type);
+  Poly unknown = opaque(symbols, op, a, b, type);
   if (op == Operator::Divide) return unknown;
   // The periodic neighbour, (i + 1) % n, needs only the first two laps.
   return symbols.select(symbols.within(a, b), a,
@@ -62,7 +62,7 @@ Poly bitwise(Symbols& symbols, Operator op, const Poly& a, const Poly& b, const 
   }
   if (a.constant()) return bitwise(symbols, op, b, a, type);
   if (mask >= 0 && mask < (1LL << 62) && (mask & (mask + 1)) == 0) {
-    const Poly low_bits = modulo(symbols, congruent(symbols, a, type), mask + 1);
+    Poly low_bits = modulo(symbols, congruent(symbols, a, type), mask + 1);
     if (op == Operator::BitAnd) return low_bits;
     return a + mask - low_bits * (op == Operator::BitOr ? 1 : 2);
   }
@@ -85,7 +85,7 @@ Poly unwrapped(const Symbols& symbols, const Poly& value) {
 Poly convert(Symbols& symbols, const Poly& value, const ir::Type& type) {
   if (type.kind == ir::Type::Kind::Bool) return symbols.truth(value);
   const int bits = static_cast<int>(8 * type.bytes);
-  const Poly plain = congruent(symbols, value, type);
+  Poly plain = congruent(symbols, value, type);
   if (const auto known = plain.constant()) {
     const Poly held = ir::wrap_to(type, *known);
     return type.is_signed ? held : symbols.wrap(held, bits);

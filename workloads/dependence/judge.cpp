@@ -169,7 +169,8 @@ class Judge {
     const Assumption* declared = view_.declared(Declared::Private, region);
     const std::string name = view_.name_of(region);
     Copied left = with_copies(region);
-    if (declared != nullptr && set_aside(left.conflicts, declared)) left.reads_own_values = true;
+    if (declared != nullptr && set_aside(left.conflicts, declared))
+      left = {.reads_own_values = true};
     if (has(left.conflicts, Kind::Certain)) {
       if (has(found, Kind::Certain)) found = std::move(left.conflicts);
       return false;

@@ -97,7 +97,7 @@ Operator common_update(const View& view, int region) {
 
 std::optional<ir::Reduction> reduction_clause(View& view, int region) {
   const std::vector<Reference>& references = view.references.at(region);
-  const ir::Reduction whole{common_update(view, region), view.variable_of(region)};
+  ir::Reduction whole{common_update(view, region), view.variable_of(region)};
   if (whole.op == Operator::None || whole.variable < 0) return std::nullopt;
   const ir::Variable& variable = view.program.variables[whole.variable];
   const ir::Type& type = *variable.type;

@@ -19,7 +19,7 @@ struct Changes {
 
 class Survey {
  public:
-  explicit Survey(const ir::Program& program);
+  explicit Survey(const ir::Program& source);
 
   const ir::Program& program;
   Updates updates;

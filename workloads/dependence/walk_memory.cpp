@@ -153,7 +153,7 @@ void Walker::record(Access access) {
   model_.accesses.push_back(std::move(access));
 }
 
-Value Walker::load(Access access) {
+Value Walker::load(const Access& access) {
   const int variable = model_.regions[access.address.region].variable;
   const int number = static_cast<int>(model_.accesses.size());
   record(access);

@@ -37,18 +37,18 @@ class Walker {
 
   // walk_statements.cpp
   void execute(const ir::Stmt& stmt);
-  void declare(int variable, const std::optional<Value>& value, const ir::Position& position);
+  void declare(int id, const std::optional<Value>& value, const ir::Position& position);
   void initialize(const ir::Expr& list, const Address& whole);
   void directive(const ir::Stmt& stmt);
-  void branch(const Poly& condition, const std::function<void()>& then,
+  void branch(const Poly& chosen, const std::function<void()>& then,
               const std::function<void()>& otherwise);
-  void summarize_writes(int begin, int middle, const Poly& condition);
+  void summarize_writes(int begin, int middle, const Poly& chosen);
   State merge(State a, State b, const Poly& first_chosen);
   void join(std::vector<State> others);
 
   // walk_calls.cpp
   Value call(const ir::Expr& expr);
-  Value enter(int function, std::vector<Value> arguments);
+  Value enter(int id, std::vector<Value> arguments);
   void unseen_code(const std::string& reason);
   void hinder(const std::string& reason, bool certain = true);
 
@@ -69,7 +69,7 @@ class Walker {
   Value binary(const ir::Expr& expr);
   Value assign(const ir::Expr& expr);
   Value builtin(const ir::Expr& expr);
-  Value choose(const Poly& condition, const std::function<Value()>& then,
+  Value choose(const Poly& chosen, const std::function<Value()>& then,
                const std::function<Value()>& otherwise);
 
   // walk_memory.cpp
@@ -78,7 +78,7 @@ class Walker {
   Address advance(Address address, const Poly& elements, const ir::Type& element);
   Poly size_of(const ir::Type& type);
   Poly extent_of(const ir::Type& array);
-  Value load(Access access);
+  Value load(const Access& access);
   void store(Access access, const Value& value);
   void record(Access access);
   void touch_range(const ir::Expr& pointer, const Address& start, const std::optional<Poly>& bytes,

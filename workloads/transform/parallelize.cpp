@@ -41,8 +41,9 @@ class Planner {
     for (int id = 0; id < std::ssize(program_.functions); ++id) {
       if (id != program_.driver) add_callees_first(program_, id, order);
     }
-    for (auto next = order.rbegin(); next != order.rend(); ++next) {
-      function_ = *next;
+    std::reverse(order.begin(), order.end());
+    for (const int function : order) {
+      function_ = function;
       if (!in_team_.contains(function_)) visit(program_.functions[function_].body);
     }
     std::stable_sort(plan_.regions.begin(), plan_.regions.end(),
