@@ -25,10 +25,10 @@ std::vector<Kernel> kernels() {
           {"lu", {{"N", 1200}}},
           {"fir", {{"N", 4000000}, {"TAPS", 128}, {"REPEAT", 1}}},
           {"nbody", {{"N", 16000}, {"STEPS", 1}}},
-          {"shortest-paths", {{"N", 640}}},
+          {"shortest-paths", {{"N", 680}}},
           {"jacobi", {{"N", 1300}, {"STEPS", 100}}, true},
           {"heat3d", {{"N", 120}, {"STEPS", 50}}, true},
-          {"gauss-seidel", {{"N", 2000}, {"STEPS", 50}}, true},
+          {"gauss-seidel", {{"N", 2000}, {"STEPS", 52}}, true},
           {"matvec", {{"N", 2000}, {"REPEAT", 130}}, true},
           {"transpose", {{"N", 1500}, {"REPEAT", 230}}, true},
           {"spmv", {{"N", 50000}, {"REPEAT", 400}}, true}};

@@ -25,10 +25,12 @@ void LineStepper::walk(std::span<const Stream> streams, std::int64_t trips) {
       in_step &= stride == 0 || stream.stride == 0 || stream.stride == stride;
       if (stream.stride != 0) stride = stream.stride;
     }
-    const auto size = static_cast<std::uint64_t>(std::abs(stride));
-    in_step &=
-        std::has_single_bit(size) && std::abs(stride) < geometry_.line && geometry_.sets >= 8;
-    if ((in_step && walk_in_step(streams, trips, stride)) || walk_mixed(streams, trips)) return;
+    in_step &= stride != 0 && std::abs(stride) < geometry_.line && geometry_.sets >= 8;
+    const bool divides = std::has_single_bit(static_cast<std::uint64_t>(std::abs(stride)));
+    if (in_step &&
+        (divides ? walk_in_step(streams, trips, stride) : walk_records(streams, trips, stride)))
+      return;
+    if (walk_mixed(streams, trips)) return;
   }
   out_.push_iterations(streams, 0, trips);
 }
@@ -146,6 +148,49 @@ void LineStepper::enter_lines(std::span<const Stream> streams, std::int64_t firs
   }
   repeat(streams, trips - 2, period, refresh);
   out_.push_iterations(streams, first + trips - 1, 1);
+}
+
+/// One stride that does not divide the line, as in an array of structs. If no two references meet
+/// in a set, an access is left out when it or a neighbour has just been in that line.
+bool LineStepper::walk_records(std::span<const Stream> streams, std::int64_t trips,
+                               std::int64_t stride) {
+  const std::int64_t line = geometry_.line;
+  const std::int64_t period = line / (std::abs(stride) & -std::abs(stride));
+  const std::int64_t refresh = geometry_.way_bytes / 2 / (std::abs(stride) * period);
+  if (!keeps_writes_ || trips < 8 * period || refresh == 0 ||
+      period * std::ssize(streams) > EventBuffer::kCapacity)
+    return false;
+  const auto near = [&](const Stream& a, const Stream& b) {
+    return a.stride == b.stride && std::abs(distance(a, b)) < line;
+  };
+  const Crowd crowd = crowd_of(streams);
+  int lines = crowd.still;
+  for (auto one = streams.begin(); one != streams.end(); ++one) {
+    if (one->stride != 0 &&
+        std::none_of(streams.begin(), one, [&](const Stream& other) { return near(*one, other); }))
+      ++lines;
+  }
+  if (crowd.moving > 1 || lines > geometry_.ways) return false;
+  beats_.clear();
+  for (std::int64_t iteration = 1; iteration <= period; ++iteration) {
+    for (const Stream& one : streams) {
+      const auto has_been_there = [&](const Stream& other) {
+        const auto in_line = [&](std::int64_t at) {
+          return (other.address_at(at) ^ one.address_at(iteration)) <
+                 static_cast<std::uint64_t>(line);
+        };
+        return near(one, other) && (other.writes() || !one.writes()) &&
+               (in_line(iteration - 1) || (&other < &one && in_line(iteration)));
+      };
+      if (std::ranges::none_of(streams, has_been_there))
+        beats_.push_back(
+            {one.at(iteration), static_cast<Event>(stride * period) << kAddressShift, iteration});
+    }
+  }
+  out_.push_iterations(streams, 0, 1);
+  repeat(streams, trips - 2, period, refresh);
+  out_.push_iterations(streams, trips - 1, 1);
+  return true;
 }
 
 bool LineStepper::walk_mixed(std::span<const Stream> streams, std::int64_t trips) {

@@ -45,6 +45,7 @@ class LineStepper {
   void enter_lines(std::span<const Stream> streams, std::int64_t first, std::int64_t trips,
                    bool crowded, std::int64_t refresh);
   bool follows(std::span<const Stream> streams, std::size_t index, Event& tag) const;
+  bool walk_records(std::span<const Stream> streams, std::int64_t trips, std::int64_t stride);
   bool walk_mixed(std::span<const Stream> streams, std::int64_t trips);
   void repeat(std::span<const Stream> streams, std::int64_t iterations, std::int64_t period,
               std::int64_t refresh);

@@ -112,7 +112,7 @@ std::vector<Stream> random_streams(test::Dice& dice, const Machine& machine) {
     return dice.pick<std::int64_t>({4, 8, 8, 16, 24, 64, 200, way, way + 8, 1024}) *
            dice.pick({1, 1, -1});
   };
-  const std::int64_t common = dice.pick({1, 4, 8, 8, -8, 16});
+  const std::int64_t common = dice.pick({1, 4, 8, 8, -8, 16, 12, -24, 40});
   const bool in_step = !dice.one_in(3);
   std::vector<Stream> streams;
   for (int count = dice.pick({1, 2, 3, 3, 4, 5, 7, 11}); count > 0; --count) {
@@ -132,7 +132,7 @@ std::vector<Stream> random_streams(test::Dice& dice, const Machine& machine) {
 }
 
 TEST_CASE("The fast caches count as the reference does, on random loops and shapes", "[caches]") {
-  for (std::uint64_t seed = 0; seed < 1500; ++seed) {
+  for (std::uint64_t seed = 0; seed < 2500; ++seed) {
     test::Dice dice(seed);
     const Machine machine = test::random_machine(dice, {});
     const bool several_cores = dice.one_in(3);
