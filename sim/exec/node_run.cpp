@@ -6,6 +6,7 @@
 
 #include "sim/exec/interpreter.hpp"
 #include "sim/exec/notes.hpp"
+#include "sim/exec/progress.hpp"
 #include "sim/exec/summary.hpp"
 #include "sim/exec/team.hpp"
 #include "sim/exec/turns.hpp"
@@ -290,6 +291,17 @@ class NodeRun::Parts {
     clocks_.routine = routines_.empty() ? -1 : routines_.back();
   }
 
+  /// A timeline must be told beforehand. Where the program chooses its own teams, it is run to see.
+  int most_threads() const {
+    const auto chooses = [](const auto& entry) { return entry.second.threads.has_value(); };
+    if (!skeleton_.sets_thread_count && std::ranges::none_of(point_.settings.loops, chooses))
+      return point_.settings.threads;
+    const Listeners none;
+    Parts trial(point_, none, {.timed = false});
+    trial.resume();  // From its first host call on, the host chooses, and keeps within `threads`.
+    return std::max(static_cast<int>(trial.state_.threads.size()), point_.settings.threads);
+  }
+
   void start() {
     catch_up();
     started_ = true;
@@ -304,7 +316,7 @@ class NodeRun::Parts {
     state_.may_sample = state_.sampling || point_.settings.fidelity == Fidelity::Auto;
     clocks_.timeline = listeners_.timeline;
     if (clocks_.timeline == nullptr) return;
-    TimelineHeader header{point_.settings.threads, scopes_.list};
+    TimelineHeader header{most_threads(), scopes_.list};
     for (const CacheLevel& level : point_.machine.caches) header.counters.push_back(level.name);
     clocks_.timeline->begin(header);
   }
@@ -325,23 +337,7 @@ class NodeRun::Parts {
   void beat(const Thread& thread) {
     if (started_ && ++heartbeats_ * Interpreter::kHeartbeatIterations > kMostExactIterations)
       state_.sampling = true;
-    show_progress(thread);
-  }
-
-  void show_progress(const Thread& thread) const {
-    if (!listeners_.progress) return;
-    Progress progress;
-    for (const Thread& one : state_.threads) progress.accesses += one.work;
-    for (const int site : thread.touched) {
-      const int index = code_.loop_of_site[site];
-      if (index < 0 || thread.registers[code_.loops[index].left] <= 0) continue;
-      const LoopCode& loop = code_.loops[index];
-      const auto trips = static_cast<double>(thread.registers[loop.trips]);
-      if (trips < 2 || (progress.line != 0 && loop.node->position.line >= progress.line)) continue;
-      progress.line = loop.node->position.line;
-      progress.fraction = 1 - static_cast<double>(thread.registers[loop.left]) / trips;
-    }
-    listeners_.progress(progress);
+    if (listeners_.progress) listeners_.progress(progress_of(state_, books_, meter_, thread));
   }
 
   const Point& point_;

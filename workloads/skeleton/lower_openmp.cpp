@@ -13,8 +13,9 @@ using ir::Expr;
 using ir::Stmt;
 
 const Stmt& without_braces(const Stmt& stmt) {
-  return stmt.kind == Stmt::Kind::Block && stmt.body.size() == 1 ? without_braces(stmt.body[0])
-                                                                 : stmt;
+  const Stmt* inner = &stmt;
+  while (inner->kind == Stmt::Kind::Block && inner->body.size() == 1) inner = inner->body.data();
+  return *inner;
 }
 
 /// The loops that a `for` directive shares out, outermost first.

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <ranges>
 #include <set>
 
 #include "workloads/skeleton/passes.hpp"
@@ -122,7 +123,7 @@ class Slicer {
         for (const Step& step : node.steps) {
           const bool accesses = step.op == Op::Load || step.op == Op::Store;
           const Reference* reference = accesses ? &skeleton_.references[step.detail] : nullptr;
-          plain &= !(accesses && reference->cached && !reference->repeat);
+          plain &= !accesses || !reference->cached || reference->repeat;
           plain &= !step.needed || (is_pure(step.op) && step.op != Op::Move && step.costless);
           if (!step.costless && !accesses)
             steps += step.op == Op::Math || step.op == Op::Divide ? kMostMergedSteps : 1;
@@ -133,12 +134,12 @@ class Slicer {
   }
 
   void mark(std::vector<Node>& nodes) {
-    for (auto node = nodes.rbegin(); node != nodes.rend(); ++node) {
-      for (auto step = node->steps.rbegin(); step != node->steps.rend(); ++step) mark(*step);
-      mark(node->body);
-      mark(node->other);
-      if (node->kind == Node::Kind::If && can_merge(*node)) continue;
-      for_each_input(*node, [&](Register input) { need(input, node->position); });
+    for (Node& node : std::views::reverse(nodes)) {
+      for (Step& step : std::views::reverse(node.steps)) mark(step);
+      mark(node.body);
+      mark(node.other);
+      if (node.kind == Node::Kind::If && can_merge(node)) continue;
+      for_each_input(node, [&](Register input) { need(input, node.position); });
     }
   }
 

@@ -3,7 +3,9 @@
 
 #include "tests/support/catch.hpp"
 #include "tests/support/errors.hpp"
+#include "tests/support/paths.hpp"
 #include "tests/support/predict.hpp"
+#include "tests/support/program.hpp"
 
 namespace loopcast {
 namespace {
@@ -142,6 +144,16 @@ TEST_CASE("Times add up by cause, by thread and by loop", "[programs]") {
   for (const ThreadResult& thread : result.threads)
     CHECK(thread.useful_s + thread.synchronization_s + thread.fork_join_s + thread.idle_s ==
           Approx(result.time_s));
+}
+
+TEST_CASE("A trace has a line for each thread that the program asks for", "[programs]") {
+  const test::TempDir folder;
+  const std::string source = folder.write(
+      "code.c",
+      kernel("#pragma omp parallel for num_threads(4)\nfor (int i = 0; i < 1000; i++) a[i] = 0;"));
+  const std::string trace = folder.path() / "run.prv";
+  REQUIRE(test::run_loopcast({"run", source, "--trace", trace}).status == 0);
+  CHECK(test::loopcast_csv({"trace", trace}).size() == 4);
 }
 
 TEST_CASE("A wrong program gets its line and cause", "[programs]") {
