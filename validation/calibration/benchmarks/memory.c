@@ -95,8 +95,11 @@ static double chase_pages_at_once(long lines, long apart) {
 
 static long filler_groups;
 
-#define FILL(groups) case groups: FOUR_FILLERS(x0, x1) FOUR_FILLERS(x2, x3) FOUR_FILLERS(x4, x5) FOUR_FILLERS(x6, x7)
-#define FOUR_FILLERS(x, y) i += step; HIDE(i); x += c; HIDE_FLOAT(x); j += step; HIDE(j); y *= c; HIDE_FLOAT(y);
+#define FILL(groups) \
+  case groups:       \
+    FOUR_FILLERS(x0, x1) FOUR_FILLERS(x2, x3) FOUR_FILLERS(x4, x5) FOUR_FILLERS(x6, x7)
+#define FOUR_FILLERS(x, y) \
+  i += step; HIDE(i); x += c; HIDE_FLOAT(x); j += step; HIDE(j); y *= c; HIDE_FLOAT(y);
 #define FILL_4(top) FILL(top) FILL(top - 1) FILL(top - 2) FILL(top - 3)
 #define FILL_16(top) FILL_4(top) FILL_4(top - 4) FILL_4(top - 8) FILL_4(top - 12)
 
@@ -177,7 +180,9 @@ static long stride_bytes(void) { return share_bytes + 4096; }
 
 static void stream_all(long count) {
 #pragma omp parallel
-  for (long pass = 0; pass < count; ++pass) stream_once(data + omp_get_thread_num() * stride_bytes());
+  for (long pass = 0; pass < count; ++pass) {
+    stream_once(data + omp_get_thread_num() * stride_bytes());
+  }
 }
 
 /// All threads' lines count, on base pages as in native runs.

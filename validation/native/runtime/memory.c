@@ -14,7 +14,6 @@ static struct list variables, allocated;
 static char* arena;
 static size_t arena_limit, touched_bytes;
 
-
 static struct heap {
   size_t end, count;
   size_t freed[most_freed];  ///< Indexes into `allocated`, for reuse at the same size.

@@ -184,7 +184,9 @@ void lc_join(void) {
   }
   const double now = lc_now();
   double last = 0;
-  for (int at = 0; at < run.team; ++at) last = threads[at]->since > last ? threads[at]->since : last;
+  for (int at = 0; at < run.team; ++at) {
+    if (threads[at]->since > last) last = threads[at]->since;
+  }
   if (run.team > thread_count) thread_count = run.team;
   run.workers_useful = 0;
   for (int at = 0; at < run.team; ++at) {
