@@ -16,6 +16,8 @@ constexpr std::int64_t kMostFlattenedSteps = 200;
 /// A branch predictor's history does not reach back further than this, so a longer loop's end
 /// comes as a surprise.
 constexpr double kLongestPredictedTrips = 64;
+/// To find the bounds of a chunk.
+constexpr double kChunkInstructions = 4;
 /// The schedulers fill before the window does.
 constexpr double kWaitingShare = 0.8;
 
@@ -178,6 +180,8 @@ CoreTime CoreModel::time(const std::uint64_t* counters) const {
   usage.add(scalar_.usage, scalar_trips);
   usage.add(vector_.usage, vector_trips);
   usage.add(hoisted_, entries);
+  if (site_.node != nullptr && site_.node->loop.shared_out)
+    usage.add(integer_usage(core_, kChunkInstructions), static_cast<double>(executions));
   double surprises = 0;
   for (std::size_t index = 0; index < parts_.size(); ++index) {
     const Part& part = site_.parts[index];

@@ -12,6 +12,7 @@ namespace {
 
 constexpr int kSequential = static_cast<int>(Pattern::Sequential);
 constexpr int kStrided = static_cast<int>(Pattern::Strided);
+constexpr int kPiled = static_cast<int>(Pattern::Piled);
 constexpr int kScattered = static_cast<int>(Pattern::Scattered);
 constexpr int kChained = static_cast<int>(Pattern::Chained);
 
@@ -48,7 +49,8 @@ MemoryModel::MemoryModel(const Machine& machine)
                       static_cast<double>(largest_line(machine))});
 }
 
-void MemoryModel::add(Pattern pattern, const std::uint64_t* counters) {
+void MemoryModel::add(const Slot& slot, const std::uint64_t* counters) {
+  const Pattern pattern = slot.pattern;
   const auto count = [&](int field) { return static_cast<double>(counters[field]); };
   const auto fetched = [&](int level) {
     return count(field_of(level, Misses)) - count(field_of(level, Posted));
@@ -80,7 +82,8 @@ void MemoryModel::add(Pattern pattern, const std::uint64_t* counters) {
   const double contended = count(FalseSharing);
   const double stolen = std::min(contended, count(Transfers));
   // A write that takes a dirty line asks for it and for ownership at once.
-  contended_s_ += stolen * coherence.transfer_s + (contended - stolen) * coherence.invalidate_s;
+  (slot.writes_in_place ? contended_s_ : shared_s_) +=
+      stolen * coherence.transfer_s + (contended - stolen) * coherence.invalidate_s;
   (pattern == Pattern::Chained ? contended_s_ : shared_s_) +=
       (count(Transfers) - stolen) * coherence.transfer_s +
       (count(Invalidations) - contended) * coherence.invalidate_s;
@@ -93,24 +96,27 @@ MemoryModel::ByPattern MemoryModel::overlaps(const ByPattern& misses, const Core
   const auto in_window = [&](double count) {
     return std::clamp(machine_.core.window * count / std::max(core.instructions, 1.0), 1.0, most);
   };
-  const double leaping = misses[kStrided] + misses[kScattered];
+  const double leaping = misses[kStrided] + misses[kPiled] + misses[kScattered];
   // Strided misses come in bursts, somewhere between evenly spread and one in every iteration.
-  return {most, in_window(std::max(leaping, std::sqrt(leaping * core.trips))), in_window(leaping),
-          1};
+  const double strided = in_window(std::max(leaping, std::sqrt(leaping * core.trips)));
+  // A line on its way holds a place in its set, of which only about half can be spared.
+  const double in_one_set = levels_ > 0 ? std::max(machine_.caches.front().ways / 2.0, 1.0) : 1;
+  return {most, strided, std::min(strided, in_one_set), in_window(leaping), 1};
 }
 
 void MemoryModel::charge(Source& source, const CoreTime& core) {
   const bool is_memory = source.cause == MemoryLatency;
   const int by_rate = is_memory ? MemoryBandwidth : source.cause;
   const double line_s = source.line_bytes * source.byte_s;
-  source.served[kStrided] = visits(source.served[kStrided], core);
+  for (const int pattern : {kStrided, kPiled})
+    source.served[pattern] = visits(source.served[pattern], core);
   ByPattern overlap = overlaps(source.served, core, machine_.core.outstanding_misses);
   // A stream keeps as many lines in flight as its rate needs, so a longer way slows it in
   // proportion.
   const double streamed = std::max(source.latency_s / std::max(line_s, 1e-15), 1.0);
   overlap[kSequential] =
       machine_.core.prefetch_streams > 0 ? streamed : std::min(overlap[kSequential], streamed);
-  for (const int pattern : {kSequential, kStrided, kScattered}) {
+  for (const int pattern : {kSequential, kStrided, kPiled, kScattered}) {
     const double latency_s = source.latency_s / overlap[pattern];
     overlapping_[latency_s > 1.001 * line_s ? source.cause : by_rate] +=
         source.served[pattern] * std::max(latency_s, line_s);
@@ -126,7 +132,8 @@ void MemoryModel::charge(Source& source, const CoreTime& core) {
 /// Returns the time of the page walks that go on beside other work.
 double MemoryModel::translation_s(const CoreTime& core) {
   const Tlb& tlb = *machine_.tlb;
-  tlb_misses_[kStrided] = visits(tlb_misses_[kStrided], core);
+  tlb_misses_[kStrided] =
+      visits(tlb_misses_[kStrided] + std::exchange(tlb_misses_[kPiled], 0), core);
   if (tlb.blocking) {
     blocking_[TlbRefill] +=
         std::accumulate(tlb_misses_.begin(), tlb_misses_.end(), 0.0) * tlb.miss_s;
@@ -135,9 +142,9 @@ double MemoryModel::translation_s(const CoreTime& core) {
   blocking_[TlbRefill] += tlb_misses_[kChained] * tlb.miss_s;
   const ByPattern overlap = overlaps(tlb_misses_, core, tlb.walkers);
   const double streams = machine_.core.prefetch_streams > 0 ? 0 : tlb_misses_[kSequential];
-  return (streams + tlb_misses_[kStrided] / overlap[kStrided] +
-          tlb_misses_[kScattered] / overlap[kScattered]) *
-         tlb.miss_s;
+  // Without a stride to run ahead on, a line is asked for only after its walk.
+  overlapping_[TlbRefill] += tlb_misses_[kScattered] / overlap[kScattered] * tlb.miss_s;
+  return (streams + tlb_misses_[kStrided] / overlap[kStrided]) * tlb.miss_s;
 }
 
 double MemoryModel::settle(const CoreTime& core, double* by_cause) {
@@ -154,8 +161,9 @@ double MemoryModel::settle(const CoreTime& core, double* by_cause) {
 
   // Of work, lines and page walks, the longest is charged in full, and the others share what they
   // add.
+  const double walks_s = machine_.tlb ? translation_s(core) : 0;
   const double lines_s = std::accumulate(overlapping_.begin(), overlapping_.end(), 0.0);
-  std::array<double, 3> parts{core.busy_s, lines_s, machine_.tlb ? translation_s(core) : 0};
+  std::array<double, 3> parts{core.busy_s, lines_s, walks_s};
   const double sum = parts[0] + parts[1] + parts[2];
   const double all = machine_.core.window > 0 ? overlapped(parts) : sum;
   const auto* const longest = std::ranges::max_element(parts);

@@ -15,14 +15,14 @@ class MemoryModel {
   explicit MemoryModel(const Machine& machine);
 
   /// Takes in one of the site's slots.
-  void add(Pattern pattern, const std::uint64_t* counters);
+  void add(const Slot& slot, const std::uint64_t* counters);
   bool has_misses() const { return !idle_; }
   /// Adds the site's time, for the core and the slots taken in, to `by_cause`, and returns it. The
   /// next site starts afresh.
   double settle(const CoreTime& core, double* by_cause);
 
  private:
-  using ByPattern = std::array<double, 4>;
+  using ByPattern = std::array<double, 5>;
 
   /// A cache past the first, or memory.
   struct Source {

@@ -12,6 +12,7 @@ namespace loopcast::cost {
 enum class Pattern {
   Sequential,
   Strided,  ///< It leaps, so when one of its accesses misses, its neighbours do too.
+  Piled,    ///< It leaps by whole ways of the first cache, and so stays in one set.
   Scattered,
   Chained,  ///< Each address waits for the last miss.
 };
@@ -21,6 +22,7 @@ struct Slot {
   int site = 0;
   int array = 0;
   Pattern pattern = Pattern::Sequential;
+  bool writes_in_place = false;  ///< The site keeps writing one element.
 };
 
 /// Steps that all run equally often.

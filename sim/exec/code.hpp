@@ -72,6 +72,7 @@ struct Instruction {
 struct WalkReference {
   const skeleton::Step* step = nullptr;
   cost::Event tag = 0;
+  int piled_slot = -1;      ///< For a stride of whole ways.
   int last_line = -1;       ///< The register that `Follow` keeps, if it has one.
   std::int64_t stride = 0;  ///< If the loop has `known_strides`.
 };

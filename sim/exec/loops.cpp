@@ -151,6 +151,12 @@ inline void Interpreter::find_stream(const LoopCode& loop, std::size_t index,
   const std::uint64_t end =
       state_.objects.address(Objects::same_object(first, last) ? last : 0, bytes, reference.step);
   if (state_.slack.loop >= 0) watch(*reference.step, stream.address, stride);
+  if (reference.piled_slot >= 0 && state_.way_bytes > 0 && std::abs(stride) >= state_.way_bytes &&
+      stride % state_.way_bytes == 0) {
+    stream.tag = static_cast<cost::Event>(reference.piled_slot) << cost::kKindBits |
+                 (stream.tag & cost::kWrite);
+    return;
+  }
   if (reference.last_line < 0) return;
   const auto first_line = static_cast<std::int64_t>(stream.address >> state_.line_shift);
   const auto last_line = static_cast<std::int64_t>(end >> state_.line_shift);

@@ -74,7 +74,7 @@ double Meter::take_slots(int site, Thread& thread) {
     std::uint64_t any = 0;
     for (int field = 0; field < width; ++field) any |= counts[field];
     if (any == 0) continue;
-    memory_.add(state_.code.slots[slot].pattern, counts);
+    memory_.add(state_.code.slots[slot], counts);
     traffic += counts[traffic_field_];
     std::uint64_t* const totals = books_.slots[slot];
     for (int field = 0; field < width; ++field) {

@@ -24,6 +24,11 @@ int first_line(const Machine& machine) {
   return machine.caches.empty() ? cost::kWordBytes : machine.caches.front().line_bytes;
 }
 
+std::int64_t way_bytes(const Machine& machine) {
+  if (machine.caches.empty() || machine.caches.front().sets() == 1) return 0;
+  return static_cast<std::int64_t>(machine.caches.front().size_bytes) / machine.caches.front().ways;
+}
+
 /// What must stay the same for an access to count the same.
 int finest_grain(const Machine& machine) {
   const std::uint64_t page = machine.tlb ? machine.tlb->page_bytes : machine.memory.page_bytes;
@@ -64,6 +69,7 @@ class NodeRun::Parts {
                .objects = Objects(skeleton_, point.workload.program, point.settings.placement,
                                   cost::largest_line(point.machine)),
                .line_shift = std::countr_zero(static_cast<unsigned>(finest_grain(point.machine))),
+               .way_bytes = way_bytes(point.machine),
                .slot_width =
                    cost::field_of(static_cast<int>(point.machine.caches.size()), cost::Misses),
                .memory = untimed_.get(),

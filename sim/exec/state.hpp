@@ -58,7 +58,8 @@ struct State {
   const skeleton::Skeleton& skeleton;
   const Code& code;
   Objects objects;
-  int line_shift = 0;  ///< Of the first cache.
+  int line_shift = 0;          ///< Of the first cache.
+  std::int64_t way_bytes = 0;  ///< Likewise; 0 if it has one set.
   int slot_width = 0;
 
   cost::MemorySystem* memory = nullptr;

@@ -107,7 +107,7 @@ bool StepCompiler::is_cached(const Step& step) const {
   return (step.op == Op::Load || step.op == Op::Store) && skeleton_.references[step.detail].cached;
 }
 
-/// A sequential slot is followed by its twin, for the accesses that leap.
+/// A sequential slot is followed by its twins, for the accesses that leap.
 int StepCompiler::slot(const Step& step, Pattern pattern) {
   const std::string& name = skeleton_.references[step.detail].array;
   const auto [array, new_array] = arrays_.try_emplace(name, static_cast<int>(code_.arrays.size()));
@@ -115,7 +115,8 @@ int StepCompiler::slot(const Step& step, Pattern pattern) {
   const auto [entry, added] =
       slots_.try_emplace({site, array->second, pattern}, static_cast<int>(code_.slots.size()));
   if (!added) return entry->second;
-  for (const Pattern kind : {Pattern::Sequential, pattern}) {
+  for (const Pattern kind : {Pattern::Sequential, pattern, Pattern::Piled}) {
+    if (kind == Pattern::Piled && pattern != Pattern::Strided) break;
     code_.sites[site].slots.push_back(static_cast<int>(code_.slots.size()));
     code_.slots.push_back({site, array->second, kind});
   }
@@ -124,7 +125,7 @@ int StepCompiler::slot(const Step& step, Pattern pattern) {
         program_.locate(step.position),
         fmt::format(
             "with its calls inlined, the program has more than {} pairs of a loop and an array",
-            cost::kMostSlots / 2),
+            cost::kMostSlots / 3),
         "predict one part at a time with --entry");
   }
   return entry->second;
@@ -139,6 +140,10 @@ WalkReference StepCompiler::reference(const Step& step) {
   const int first = slot(step, source.chained     ? Pattern::Chained
                                : source.irregular ? Pattern::Scattered
                                                   : Pattern::Strided);
+  code_.slots[first].writes_in_place |=
+      source.write && source.motion == skeleton::Motion::Invariant;
+  code_.slots[first + 1].writes_in_place = code_.slots[first].writes_in_place;
+  if (code_.slots[first + 1].pattern == Pattern::Strided) made.piled_slot = first + 2;
   made.tag = static_cast<cost::Event>(first) << cost::kKindBits |
              (source.write ? cost::kWrite : cost::kRead);
   if (source.moving_stride && std::abs(*source.moving_stride) > 2 * line_bytes_) {

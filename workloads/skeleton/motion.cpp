@@ -113,8 +113,8 @@ class Classifier {
     }
     Reference& reference = skeleton_.references[step.detail];
     if (reference.cached && !advance) loop_.walk = false;
-    const bool tiny =
-        advance && loop_.constant_trips.value_or(kMostTinyTrips + 1) <= kMostTinyTrips;
+    const bool tiny = (advance || reference.in_tiny_loop) &&
+                      loop_.constant_trips.value_or(kMostTinyTrips + 1) <= kMostTinyTrips;
     if (reference.moving_stride == 0 && motion != Motion::Invariant && tiny) {
       reference.in_tiny_loop = true;
     } else if (reference.moving_stride == 0 && motion != Motion::Invariant && !loop_.costless) {

@@ -99,8 +99,8 @@ TEST_CASE("A column of rows of 1024 falls into one set, and of 1000 does not", "
   const Result piled = walk(1024);
   CHECK(spread.counts.misses == std::vector<std::uint64_t>(2, 400 * 512 / 8));
   CHECK(piled.counts.misses == std::vector<std::uint64_t>(2, 400UL * 512));
-  // Eight misses of 80 ns overlap, and each dirty line costs half a read at 12 GB/s.
-  CHECK(piled.time_s == Approx(400 * 512 * (80e-9 / 8 + 0.5 * 64 / 12e9)).epsilon(0.05));
+  // Four misses of 80 ns overlap in one set, and each dirty line costs half a read at 12 GB/s.
+  CHECK(piled.time_s == Approx(400 * 512 * (80e-9 / 4 + 0.5 * 64 / 12e9)).epsilon(0.05));
   CHECK(piled.time_s > 4 * spread.time_s);
 }
 
