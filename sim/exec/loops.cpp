@@ -107,6 +107,10 @@ int Interpreter::test(const LoopCode& loop, Thread& thread, int next) {
   if (loop.counter >= 0 && skeleton::wrap(r[loop.counter], source.counter_type) != r[loop.counter])
     fail(loop.node->position, "this loop's counter overflows",
          "check its condition, or declare the counter with a wider type");
+  if (source.endless && r[loop.trips] > 0 && state_.alone)
+    fail(loop.node->position,
+         "this loop never ends: its body changes nothing that its condition tests",
+         "check its condition, and which variable it advances");
   if (++r[loop.trips] % kCheckedEvery == 0 && loop.has_site) check_progress(loop, thread);
   return next;
 }

@@ -21,11 +21,18 @@ std::vector<std::string> notes_on(const Point& point, const State& state, const 
   std::vector<std::string> notes = state.program.notes;
   notes.insert(notes.end(), state.skeleton.notes.begin(), state.skeleton.notes.end());
   if (result.noise) {
+    notes.push_back(fmt::format(
+        "long loops were sampled, so the time and the counts are estimates; the windows put the "
+        "time's error at {:.1f}%, "
+        "but cannot show what lies between them (--set fidelity=exact simulates everything)",
+        100 * *result.noise));
+  }
+  if (state.skeleton.sets_thread_count && std::ssize(state.threads) != point.settings.threads &&
+      !point.plan) {
     notes.push_back(
-        fmt::format("long loops were sampled, so the counts are estimates, and the time is within "
-                    "about {:.1f}% of what "
-                    "--set fidelity=exact gives",
-                    std::max(100 * *result.noise, 1.0)));
+        fmt::format("the program chooses its own number of threads, and ran with up to {}; "
+                    "override it with --set loops.LINE.threads=N",
+                    state.threads.size()));
   }
   if (point.settings.threads > 1 && !state.skeleton.forks)
     notes.emplace_back(

@@ -110,6 +110,10 @@ bool Sampler::head_ends(Plan& plan, const LoopCode& loop, Thread& thread) {
   }
   const auto work = static_cast<double>(work_of(loop, thread) - plan.work);
   if (work < kWindowWork || left == plan.since) return false;
+  if (const std::int64_t odd = (left - 1) % loop.node->loop.period; odd > 0) {
+    r[loop.window] = left - odd;  // Strata hold whole periods.
+    return false;
+  }
   plan.iteration_work = work / static_cast<double>(plan.since - left);
   const std::int64_t simulated =
       window_length(loop, plan.iteration_work) + warming_length(loop, plan.iteration_work);
@@ -158,7 +162,8 @@ void Sampler::next_stratum(Plan& plan, const LoopCode& loop, Thread& thread) {
   plan.top = plan.bottom;
   std::int64_t start = 2;  // The last iteration always runs, and the one before it warms up.
   if (plan.strata > 0) {
-    const std::int64_t size = (plan.top - 1) / plan.strata;
+    const std::int64_t period = loop.node->loop.period;
+    const std::int64_t size = (plan.top - 1) / period / plan.strata * period;
     plan.bottom = plan.top - size;
     const std::int64_t warming = warming_length(loop, plan.iteration_work);
     const std::int64_t window = window_length(loop, plan.iteration_work);

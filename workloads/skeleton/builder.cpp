@@ -94,6 +94,8 @@ Register Builder::simplify(const Step& step) {
     const std::int64_t value = evaluate(step, *a, *b, *c, trouble);
     if (trouble <= Trouble::Wrapped) return constant(value);
   }
+  if (step.op == Op::LessEqual && step.type.kind == Scalar::Kind::Unsigned && a == 0)
+    return constant(1);
   if (step.op == Op::Select && a) return freeze(*a != 0 ? step.b : step.c);
   if (!step.type.is_floating()) {
     const bool adds = step.op == Op::Add || step.op == Op::Subtract;

@@ -125,7 +125,8 @@ bool Lowering::is_counted(const Stmt& stmt) {
       header.compare == Operator::Less || header.compare == Operator::LessEqual;
   const bool never_below = header.compare == Operator::GreaterEqual &&
                            header.limit->kind == Expr::Kind::Integer && header.limit->integer == 0;
-  return counter.type->is_signed || !(never_below || (falls && rises_to_limit));
+  const bool goes_round = counter.type->bytes < 4 && header.compare == Operator::NotEqual;
+  return counter.type->is_signed || !(never_below || goes_round || (falls && rises_to_limit));
 }
 
 void Lowering::loop_body(const Stmt& body) {

@@ -71,6 +71,10 @@ class Classifier {
     if (regular) loop_.repetition = repetition();
     loop_.skippable = regular && !loop_.exits && leaves_nothing();
     find_period();
+    bool stops = false;
+    for_each_node(node_.body, [&](const Node& node) { stops |= node.kind == Node::Kind::Signal; });
+    loop_.endless = loop_.condition != kNone && !loop_.exits && !stops &&
+                    iteration_.summary(iteration_.at_end(loop_.condition)).invariant;
   }
 
  private:

@@ -95,6 +95,7 @@ struct Loop {
   std::vector<Register> carried;     ///< Read by one iteration as the last one left them.
   std::vector<Register> inductions;  ///< Those of them that change by a fixed amount.
   std::optional<Repetition> repetition;
+  bool endless = false;         ///< Once an iteration has left its condition true, so do all.
   bool carries_values = false;  ///< Other than inductions, and whether needed or not.
   bool skippable = false;  ///< No iteration leaves anything that a later step needs, but the last.
   int period = 1;          ///< Of all the remainders of its counter.

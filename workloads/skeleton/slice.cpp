@@ -6,6 +6,7 @@
 #include <ranges>
 #include <set>
 
+#include "workloads/skeleton/exits.hpp"
 #include "workloads/skeleton/passes.hpp"
 
 namespace loopcast::skeleton {
@@ -24,7 +25,15 @@ class Slicer {
         program_(program),
         options_(options),
         needed_(skeleton.constants.size()),
-        needed_places_(storage_of_place.size()) {
+        needed_places_(storage_of_place.size()),
+        staying_(find_staying_values(skeleton)),
+        written_(skeleton.constants.size()) {
+    for_each_node(skeleton.nodes, [&](const Node& node) {
+      if (node.answers()) for_each_output(node, [&](Register output) { written_[output] = true; });
+      for (const Step& step : node.steps) {
+        if (step.result != kNone) written_[step.result] = true;
+      }
+    });
     for_each_step(skeleton.nodes, [&](const Step& step) {
       if (is_comparison(step.op) && is_chance(step)) chances_[step.result] = step.position;
     });
@@ -66,6 +75,11 @@ class Slicer {
                         "`arrays:` in a workload file"
                       : "compute it from integers, take it from an integer array with generated "
                         "values, or give it with --set");
+    }
+    if (!needed_[source] && !written_[source] && !skeleton_.constants[source]) {
+      skeleton_.notes.push_back(
+          to_string(program_.locate(position)) +
+          ": a subscript, bound or branch uses a variable that nothing sets; it is taken as 0");
     }
     changed_ |= !needed_[source];
     needed_[source] = true;
@@ -143,14 +157,16 @@ class Slicer {
     }
   }
 
-  void note(const ir::Position& position) {
-    if (!timed_ || !noted_.insert({position.file, position.line}).second) return;
+  /// `share` is how often it holds.
+  void note(const ir::Position& position, double share) {
+    if (!timed_ || !noted_.insert({position.file, position.line, share}).second) return;
     skeleton_.notes.push_back(fmt::format(
         "{}: a branch depends on data that are not simulated; it holds with probability {}{}",
-        to_string(program_.locate(position)), probability(position),
+        to_string(program_.locate(position)), share,
         is_given(position)
             ? ""
-            : fmt::format(" (change it with --set probability.{}=P)", position.line)));
+            : fmt::format("{} (change it with --set probability.{}=P)",
+                          share == 0.5 ? "" : ", so that nothing ends early", position.line)));
   }
 
   Register new_register(std::optional<std::int64_t> value) {
@@ -165,8 +181,12 @@ class Slicer {
 
   /// The comparison stays, for its cost, and a Chance gives its result.
   void add_chance(Step comparison, std::vector<Node>& to) {
-    note(comparison.position);
-    const Register share = new_register(std::llround(probability(comparison.position) * kCertain));
+    // A test for convergence or for an error is taken never to end the run.
+    const auto stays = staying_.find(comparison.result);
+    double holds = probability(comparison.position);
+    if (stays != staying_.end() && !is_given(comparison.position)) holds = stays->second ? 1 : 0;
+    note(comparison.position, holds);
+    const Register share = new_register(std::llround(holds * kCertain));
     const Step chance{.op = Op::Chance,
                       .type = kInt,
                       .result = comparison.result,
@@ -185,7 +205,7 @@ class Slicer {
   void merge(Node& branch, std::vector<Node>& to) {
     const ir::Position position =
         chances_.contains(branch.a) ? chances_[branch.a] : branch.position;
-    note(position);
+    note(position, probability(position));
     std::set<Register> assigned_later;
     for_each_step(branch.other, [&](const Step& step) { assigned_later.insert(step.result); });
     for (auto* arm : {&branch.body, &branch.other}) {
@@ -208,22 +228,36 @@ class Slicer {
     }
   }
 
-  void check_condition(const Node& node) const {
+  /// A loop without a counter needs some way to end that simulation can know.
+  void check_ending(const Node& node) const {
     const Register condition = node.loop.condition;
-    if (condition == kNone || !chances_.contains(condition) || is_given(chances_.at(condition)))
-      return;
-    bool bare = true;
+    if (condition == kNone) return;
+    std::optional<ir::Position> guess;
+    bool ends = false;
+    const auto consider = [&](Register test) {
+      const auto chance = chances_.find(test);
+      ends |= chance == chances_.end() || is_given(chance->second);
+      if (chance != chances_.end()) guess = chance->second;
+    };
+    ends |= leaves(node.body, node.body);
     for_each_node(node.body, [&](const Node& inner) {
-      for (const Step& step : inner.steps)
-        bare &= step.result != condition || compares_.contains(step.a);
+      for (const Step& step : inner.steps) {
+        if (step.result != condition || skeleton_.constants[step.a].value_or(0) != 0) continue;
+        ends |= !compares_.contains(step.a);
+        consider(step.a);
+      }
+      if (inner.kind == Node::Kind::If &&
+          (leaves(inner.body, node.body) || leaves(inner.other, node.body)))
+        consider(inner.a);
     });
-    if (!bare) return;
-    const ir::Position& position = chances_.at(condition);
-    throw Error(program_.locate(position),
-                "how often this loop runs depends only on data that are not simulated",
-                fmt::format("bound it with an integer counter, or give the chance that it goes on: "
-                            "--set probability.{}=0.99 means 100 iterations",
-                            position.line));
+    if (ends || !guess) return;
+    throw Error(
+        program_.locate(*guess),
+        "how often this loop runs depends only on data that are not simulated",
+        fmt::format(
+            "bound it with an integer counter, or give the chance that this test holds: with "
+            "--set probability.{0}=0.99 it holds 99 times in 100",
+            guess->line));
   }
 
   void rewrite(std::vector<Node>& nodes) {
@@ -233,7 +267,7 @@ class Slicer {
       const bool merges = node.kind == Node::Kind::If && can_merge(node);
       rewrite(node.body);
       rewrite(node.other);
-      check_condition(node);
+      check_ending(node);
       for (const Step& step : node.steps) {
         if (step.needed && is_comparison(step.op) && is_chance(step)) {
           compares_.insert(step.result);
@@ -259,9 +293,11 @@ class Slicer {
   const ir::Program& program_;
   const Options& options_;
   std::vector<bool> needed_, needed_places_;
+  std::map<Register, bool> staying_;
+  std::vector<bool> written_;
   std::map<Register, ir::Position> chances_;  ///< Registers that hold the outcome of a chance.
   std::set<Register> compares_;               ///< Those that a Chance step writes.
-  std::set<std::pair<int, int>> noted_;
+  std::set<std::tuple<int, int, double>> noted_;
   bool random_needed_ = false;
   bool changed_ = false;
   bool timed_ = false;

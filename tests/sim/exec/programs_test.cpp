@@ -50,6 +50,7 @@ TEST_CASE("Loops of every form make the accesses that C says", "[programs]") {
                  "< k; i++) b[i] = 0;") == 160);
   CHECK(accesses("for (double* q = a; q != a + 500; q++) *q = 1;") == 500);
   CHECK(accesses("for (int i = 0; i < 600; i++) a[(unsigned char)i] = 0;") == 600);
+  CHECK(accesses("for (unsigned char c = 250; c != 4; c++) a[c] = 0;") == 10);
   CHECK(accesses("for (int i = 0; i < 0; i++) a[i] = 0;") == 0);
   CHECK(accesses("for (int i = 0; i < 10; i++) p[i] = i; for (int i = 0; i < 9; i++) for (int k = "
                  "p[i]; k < 9; k++) a[k] = 0;") == 10 + 9 + 45);
@@ -85,6 +86,25 @@ TEST_CASE("A branch on floating-point data takes its probability, with a note", 
   CHECK(has(simulate(point).notes.at(0), "code.c:3"));
   point.workload.probabilities[3] = 0.1;
   CHECK(simulate(point).counts.accesses == 1100);
+}
+
+TEST_CASE("A test for convergence or for an error ends nothing, unless it is given a chance",
+          "[programs]") {
+  CHECK(accesses("for (int t = 0; t < 100; t++) { a[t] = 1; if (b[0] != b[0]) exit(1); }") == 300);
+  CHECK(accesses("for (int t = 0; t < 100; t++) { a[t] = 1; if (!(b[0] > 1e-6)) break; }") == 200);
+  Point point =
+      test::point_of(kernel("int t = 0; double e = 1; while (e > 1e-6 && t < 100) e = a[t++];"));
+  CHECK(simulate(point).counts.accesses == 100);
+  CHECK(has(simulate(point).notes.at(0), "nothing ends early"));
+  point.workload.probabilities[3] = 0.9;
+  CHECK(simulate(point).counts.accesses == 10);
+}
+
+TEST_CASE("What the program leaves unset, or chooses itself, gets a note", "[programs]") {
+  CHECK(has(predict(kernel("int n; for (int i = 0; i < n; i++) a[i] = 0;")).notes.at(0),
+            "nothing sets"));
+  CHECK(has(predict(kernel("#pragma omp parallel num_threads(8)\na[0] = 0;")).notes.at(0),
+            "up to 8"));
 }
 
 TEST_CASE("Worksharing deals iterations as libgomp does", "[programs]") {
@@ -170,6 +190,11 @@ TEST_CASE("A wrong program gets its line and cause", "[programs]") {
   told("for (int i = 0; i < 9; i--) a[0] = 0;", "never ends");
   told("int i = 0; while (i != 3) { i = (i + 2) % 8; a[i] = 0; }", "never ends");
   told("for (;;) a[0] += 1;", "never ends");
+  told("for (unsigned i = 9; i >= 0; i--) a[i % 10] = 0;", "never ends");
+  told("for (int i = 0, j = 0; j < 10; i++) a[i % 10] = 0;", "never ends");
+  told("int k = 0; while (1) { a[k % 10] = 0; k++; }", "never ends");
+  told("while (a[0] > 1e-6) a[0] /= 2;", "probability.3");
+  told("for (int k = 0;; k++) { a[0] /= 2; if (a[0] < 1e-6) break; }", "probability.3");
   told("for (int i = 3; i >= 0; i--) a[6 / i] = 0;", "divided by zero");
   told("for (int i = 1, n = 1; i < 40; i++) { n *= 3; a[n & 7] = 0; }", "overflows");
   told("for (short i = 0; i < 40000; i++) a[0] = 0;", "overflows");

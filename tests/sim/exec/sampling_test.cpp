@@ -55,6 +55,16 @@ TEST_CASE("Sampling keeps the homes that first touch gives", "[sampling]") {
                       0.03);
 }
 
+TEST_CASE("Sampling counts a costly step as often as it comes", "[sampling]") {
+  check_against_exact(test::point_of(R"(
+    double a[500000];
+    void kernel(void) {
+      for (int t = 0; t < 53; t++)
+        for (int i = 0; i < (t % 5 == 0 ? 500000 : 1000); i++) a[i] = 0;
+    })"),
+                      0.02);
+}
+
 TEST_CASE("A loop that fills an index array is never skipped", "[sampling]") {
   const Result result = sampled(test::point_of(R"(
     int length[2000000]; double a[10];
