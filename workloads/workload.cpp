@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 #include <filesystem>
 #include <set>
 #include <utility>
@@ -140,7 +141,7 @@ std::map<int, double> read_probabilities(const Document& entries, const ir::Prog
           "use the line that the run's note gives");
     }
     const double probability = entry.as_number();
-    if (!(probability >= 0 && probability <= 1))
+    if (std::isnan(probability) || probability < 0 || probability > 1)
       throw Error(entry.where, entry.text + " is not a probability", "use a number from 0 to 1");
     probabilities[static_cast<int>(line)] = probability;
   }

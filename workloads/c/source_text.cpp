@@ -181,7 +181,10 @@ std::string unquote(std::string_view literal) {
   for (std::size_t at = literal.find('"') + 1; at + 1 < literal.size(); ++at) {
     if (literal[at] != '\\') {
       bytes += literal[at];
-    } else if (literal[++at] >= '0' && literal[at] <= '7') {
+      continue;
+    }
+    ++at;
+    if (literal[at] >= '0' && literal[at] <= '7') {
       bytes += static_cast<char>(std::stoi(std::string(literal.substr(at, 3)), nullptr, 8));
       at += 2;
     } else {

@@ -25,7 +25,7 @@ constexpr int largest_n = 7;
 /// LOOPCAST_SEEDS asks for a longer search.
 unsigned seeds() {
   const char* asked = std::getenv("LOOPCAST_SEEDS");
-  return asked != nullptr ? std::atoi(asked) : 12;
+  return asked != nullptr ? std::stoul(asked) : 12;
 }
 
 /// With a caller that passes this n to every function.
