@@ -12,8 +12,8 @@ namespace loopcast::test {
 
 /// The last variable of this name, so an Argument rather than the parameter it is passed to.
 inline const ir::Variable& variable_named(const ir::Program& program, const std::string& name) {
-  for (auto each = program.variables.rbegin(); each != program.variables.rend(); ++each) {
-    if (each->name == name) return *each;
+  for (std::size_t count = program.variables.size(); count > 0; --count) {
+    if (program.variables[count - 1].name == name) return program.variables[count - 1];
   }
   throw std::out_of_range(name);
 }

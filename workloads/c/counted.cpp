@@ -20,7 +20,7 @@ using ir::Operator;
 using ir::Stmt;
 
 /// Below the casts that keep an integer's value.
-const ExprPtr& unwidened(const ExprPtr& expr) {
+ExprPtr unwidened(const ExprPtr& expr) {
   const bool widens = expr->kind == Expr::Kind::Cast && expr->operands[0]->type->is_integer() &&
                       expr->type->bytes >= expr->operands[0]->type->bytes;
   return widens ? unwidened(expr->operands[0]) : expr;

@@ -136,11 +136,10 @@ void count_shared_pointer(ir::Program& program, Stmt& directive) {
   if (!pointer || is_global(program, pointer) || directive.directive.collapse > 1) return;
   const Stmt first = loop.body[0];
   const bool declares = first.variable == pointer->id && first.expr;
-  if (!declares &&
-      !(first.expr && first.expr->kind == Expr::Kind::Assign && first.expr->op == Operator::None &&
-        ir::root_variable(first.expr->operands[0]) == pointer->id)) {
-    return;
-  }
+  const bool assigns = first.expr && first.expr->kind == Expr::Kind::Assign &&
+                       first.expr->op == Operator::None &&
+                       ir::root_variable(first.expr->operands[0]) == pointer->id;
+  if (!declares && !assigns) return;
   const ExprPtr start = declares ? first.expr : first.expr->operands[1];
   const ExprPtr offset = add_local(program, pointer, "offset", ir::long_type());
   const ExprPtr moved = ir::make_binary(Operator::Add, start, offset);

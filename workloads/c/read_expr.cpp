@@ -230,7 +230,7 @@ ExprPtr Reader::implicit_cast(CXCursor cursor) {
       known_values_.find(clang_getCanonicalCursor(clang_getCursorReferenced(unwrapped(cursor))));
   const bool is_known =
       known != known_values_.end() && kind_of(unwrapped(cursor)) == CXCursor_DeclRefExpr;
-  const ExprPtr operand =
+  ExprPtr operand =
       is_known ? ir::with_position(known->second, position(cursor)) : expression(parts[0]);
   if (operand->type->is_array()) return ir::decay(operand);
   if (is_link(program_, *operand)) {

@@ -220,8 +220,8 @@ void Reader::read_clause(const Clause& clause, CXCursor cursor, ir::Directive& i
     if (ir::integer_value(into.chunk).value_or(1) < 1)
       throw error(cursor, "the chunk size is not positive", "use 1 or more");
   } else if (!hints.contains(name) &&
-             !(name == "default" && (value == "shared" || value == "none")) &&
-             !(name == "linear" && into.kind == Kind::Simd)) {
+             (name != "default" || (value != "shared" && value != "none")) &&
+             (name != "linear" || into.kind != Kind::Simd)) {
     throw error(cursor, fmt::format("the OpenMP clause '{}' cannot be modelled", name),
                 "use private, firstprivate, lastprivate, shared, reduction, schedule, collapse, "
                 "nowait, num_threads or if");

@@ -63,7 +63,8 @@ std::vector<std::array<bool, 3>> filled_slots(const std::string& text) {
     }
     if (character == '(' || character == '{') ++depth;
     if (character == '"' || character == '\'') {
-      while (++at < text.size() && text[at] != character) at += text[at] == '\\' ? 1 : 0;
+      ++at;
+      while (at < text.size() && text[at] != character) at += text[at] == '\\' ? 2 : 1;
     } else if (text.compare(at, 5, "for (") == 0 && !is_word_character(text[at - 1])) {
       open.push_back({loops.size(), ++depth, 0});
       loops.emplace_back();

@@ -39,9 +39,9 @@ std::optional<Stmt> as_chain(std::vector<Case> cases) {
   for (Case& each : cases) {
     if (each.is_default) chain = std::move(each.body);
   }
-  for (auto each = cases.rbegin(); each != cases.rend(); ++each) {
-    if (!each->is_default)
-      chain = ir::make_if(each->matches, std::move(each->body), std::move(chain));
+  for (std::size_t count = cases.size(); count > 0; --count) {
+    Case& each = cases[count - 1];
+    if (!each.is_default) chain = ir::make_if(each.matches, std::move(each.body), std::move(chain));
   }
   return chain;
 }

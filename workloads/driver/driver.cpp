@@ -107,7 +107,7 @@ class Builder {
                         entry, needed.name));
         return true;
       }
-      if (need->is_vital && !(needed.storage == Storage::Parameter && needed.type->is_integer())) {
+      if (need->is_vital && (needed.storage != Storage::Parameter || !needed.type->is_integer())) {
         throw Error(
             obstacle->where(),
             fmt::format("{} needs '{}' from main, where {}", entry, needed.name, obstacle->cause()),
