@@ -80,10 +80,13 @@ void check_levels(const Document& machine, const Document& change) {
                 "list each level once; 'shared_by' says how many cores use one copy");
   const Document* known = find_path(machine, "caches");
   if (known == nullptr) return;
+  std::vector<std::string_view> names;
+  names.reserve(known->items.size());
+  for (const Document& level : known->items) names.emplace_back(level.key);
   for (const Document& level : levels->items)
     for (const Document& other : known->items)
       if (level.key != other.key && lower_case(level.key) == lower_case(other.key))
-        throw unknown_name(level.where, "cache", level.key, {other.key});
+        throw unknown_name(level.where, "cache", level.key, names);
 }
 
 void lay_over(Document& machine, Document change) {

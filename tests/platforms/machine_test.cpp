@@ -113,6 +113,11 @@ TEST_CASE("An override counts before cycles are converted, and drops the source"
       has(error_of([] { read_machine(overridden("generic", "caches.L1.ways", "7")); }), "--set:"));
 }
 
+TEST_CASE("A cache's name in the wrong case is answered with every level", "[machine]") {
+  CHECK(has(error_of([] { overridden("generic", "caches.l1.size", "16K"); }),
+            "did you mean 'L1'? the choices are L1, L2"));
+}
+
 TEST_CASE("An impossible figure is refused at its line", "[machine]") {
   const std::pair<const char*, const char*> cases[] = {
       {"cores: 0", "above zero"},

@@ -196,6 +196,10 @@ std::pair<std::string, std::string> explain_unknown_call(const std::string& name
     return {"this use of an OpenMP lock cannot be modelled",
             "set and unset one lock in the same block, or use `omp critical` or `omp atomic`"};
   }
+  if (name == "strlen") {
+    return {"'strlen' is known only for a string literal, or a variable that always holds one",
+            "declare the text const, or keep its length in a variable"};
+  }
   if (name == "omp_set_schedule") {
     return {"'omp_set_schedule' cannot be modelled",
             "use a schedule clause, or --set schedule=KIND"};

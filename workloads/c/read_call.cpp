@@ -1,10 +1,12 @@
 // Reads calls: of the program's own functions, of the library, and those that are skipped.
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <utility>
 
 #include "workloads/c/library.hpp"
 #include "workloads/c/reader.hpp"
+#include "workloads/c/source_text.hpp"
 
 namespace loopcast::c {
 namespace {
@@ -36,6 +38,39 @@ bool assigns(CXCursor cursor) {
          (unary >= CXUnaryOperator_PostInc && unary <= CXUnaryOperator_PreDec);
 }
 
+/// Whether the program assigns the variable or takes its address.
+bool may_change(const Unit& unit, CXCursor variable) {
+  bool found = false;
+  for (const CXCursor declaration : unit.declarations()) {
+    for_each_below(declaration, [&](CXCursor part) {
+      if (assigns(part) || clang_getCursorUnaryOperatorKind(part) == CXUnaryOperator_AddrOf) {
+        const CXCursor target = clang_getCursorReferenced(unwrapped(children(part)[0]));
+        found |= clang_equalCursors(clang_getCursorDefinition(target), variable) != 0;
+      }
+      return !found;
+    });
+  }
+  return found;
+}
+
+/// The bytes of a string literal, or of the one that a variable always holds.
+std::optional<std::string> fixed_text(const Unit& unit, CXCursor argument) {
+  CXCursor text = unwrapped(argument);
+  if (kind_of(text) == CXCursor_DeclRefExpr) {
+    const CXCursor variable = clang_getCursorDefinition(clang_getCursorReferenced(text));
+    const CXCursor first = clang_Cursor_getVarDeclInitializer(variable);
+    if (is_null(first)) return std::nullopt;
+    const CXType type = clang_getCanonicalType(clang_getCursorType(variable));
+    if (type.kind == CXType_Pointer ? may_change(unit, variable)
+                                    : clang_isConstQualifiedType(type) == 0) {
+      return std::nullopt;
+    }
+    text = unwrapped(first);
+  }
+  if (kind_of(text) != CXCursor_StringLiteral) return std::nullopt;
+  return unquote(name_of(text));
+}
+
 }  // namespace
 
 bool Reader::is_skipped_call(CXCursor cursor) const {
@@ -53,6 +88,12 @@ ExprPtr Reader::call(CXCursor cursor) {
   if (name == "scanf" || name == "sscanf") return scan_call(cursor, name);
   if (name.starts_with("__builtin_")) {
     if (ExprPtr value = constant(cursor)) return value;  // INFINITY, NAN
+  }
+  if (name == "strlen" && is_null(own_definition(callee)) && arguments_of(cursor).size() == 1) {
+    if (const auto text = fixed_text(unit_, arguments_of(cursor)[0])) {
+      const std::size_t length = std::min(text->find('\0'), text->size());
+      return ir::make_integer(static_cast<std::int64_t>(length), type_of(cursor));
+    }
   }
   std::vector<ExprPtr> arguments;
   for (const CXCursor argument : arguments_of(cursor)) arguments.push_back(expression(argument));

@@ -9,6 +9,7 @@
 #include "common/suggest.hpp"
 #include "common/text.hpp"
 #include "workloads/c/library.hpp"
+#include "workloads/c/openmp_rules.hpp"
 #include "workloads/c/reader.hpp"
 #include "workloads/c/text_expression.hpp"
 #include "workloads/ir/walk.hpp"
@@ -155,6 +156,10 @@ Stmt Reader::directive(CXCursor cursor, const std::string& text) {
       return std::move(inner.body[0]);
     }
   }
+  if (const std::optional<Error> problem = broken_rule(program_, inner)) {
+    defer(*problem);
+    return std::move(inner.body[0]);
+  }
   if (!is_combined) return with_copy_in(std::move(inner), copied_in, cursor);
   region.directive.combined = kind == Kind::For;
   region.body.push_back(std::move(inner));
@@ -219,9 +224,11 @@ void Reader::read_clause(const Clause& clause, CXCursor cursor, ir::Directive& i
     if (parts.size() > 1) into.chunk = clause_expression(parts[1], cursor);
     if (ir::integer_value(into.chunk).value_or(1) < 1)
       throw error(cursor, "the chunk size is not positive", "use 1 or more");
-  } else if (!hints.contains(name) &&
-             (name != "default" || (value != "shared" && value != "none")) &&
-             (name != "linear" || into.kind != Kind::Simd)) {
+  } else if (name == "linear" && into.kind != Kind::Simd) {
+    throw error(cursor, "the OpenMP clause 'linear' can be modelled only on `omp simd`",
+                "compute the variable from the loop's counter, as in `int k = first + 2 * i;`");
+  } else if (!hints.contains(name) && name != "linear" &&
+             (name != "default" || (value != "shared" && value != "none"))) {
     throw error(cursor, fmt::format("the OpenMP clause '{}' cannot be modelled", name),
                 "use private, firstprivate, lastprivate, shared, reduction, schedule, collapse, "
                 "nowait, num_threads or if");

@@ -34,10 +34,11 @@ void refuse_input(const ir::Program& program, const std::vector<int>& functions)
 /// Such a variable is usually meant to be set by another file.
 void note_unset_globals(ir::Program& program, const std::vector<int>& functions) {
   const std::set<int> changed = changed_variables(program, all_functions(program));
+  const std::set<int> contents = steering_contents(program, functions);
   for (const int id : steering_variables(program, functions)) {
     const ir::Variable& global = program.variables[id];
     if (global.storage != ir::Variable::Storage::Static || global.initializer || global.values ||
-        changed.contains(id))
+        changed.contains(id) || (global.type->is_array() && !contents.contains(id)))
       continue;
     program.notes.push_back(fmt::format(
         "bounds or subscripts depend on '{}', which nothing sets, so it is 0; {}", global.name,

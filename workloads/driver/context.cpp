@@ -124,6 +124,7 @@ std::optional<Need> find_need(const ir::Program& program, int setup,
   }
 
   std::optional<Need> lesser;
+  std::optional<Need> offset;
   for (const int id : mentioned_variables(program, inside)) {
     const ir::Variable& variable = program.variables[id];
     const ir::Type& type = *variable.type;
@@ -135,6 +136,10 @@ std::optional<Need> find_need(const ir::Program& program, int setup,
               ? !call || !constant_value(program, call->operands[at - parameters.begin()])
               : steering.contains(id) || holds(program, content, Kind::Pointer)) {
         return Need{id, true};
+      }
+      if (!offset && call && type.is_pointer() &&
+          points_inside(program, call->operands[at - parameters.begin()])) {
+        offset = Need{id, false};
       }
     } else if (variable.storage == ir::Variable::Storage::Static && changed_outside.contains(id)) {
       const bool has_pointers = holds(program, type, Kind::Pointer);
@@ -150,7 +155,7 @@ std::optional<Need> find_need(const ir::Program& program, int setup,
       if (!lesser) lesser = Need{id, false};
     }
   }
-  return lesser;
+  return lesser ? lesser : offset;
 }
 
 std::optional<Error> time_within_main(ir::Program& program, const Params& params) {

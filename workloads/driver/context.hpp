@@ -16,8 +16,9 @@ struct Need {
   bool is_vital = false;  ///< Addresses or bounds depend on it.
 };
 
-/// A parameter that holds indices, pointers or a size that is not constant, or a global integer or
-/// pointer that other functions set. Names in `given` and what `setup` sets are not needs.
+/// A parameter that holds indices, pointers or a size that is not constant, or that points into the
+/// middle of an array; or a global integer or pointer that other functions set.
+/// Names in `given` and what `setup` sets are not needs.
 std::optional<Need> find_need(const ir::Program& program, int setup,
                               const std::set<std::string>& given);
 

@@ -244,6 +244,11 @@ class Builder {
                                                has_identity ? ir::to_text(program_, *passed) : ""};
     if (has_identity && passed_.contains(identity)) return as_pointer(passed_.at(identity));
     if (const ExprPtr same = namesake(parameter)) return as_pointer(same);
+    if (passed && !is_described && points_inside(program_, passed)) {
+      program_.notes.push_back(fmt::format(
+          "'{}' is passed as {}, but main does not run, so it starts an array of its own",
+          parameter.name, ir::to_text(program_, *passed)));
+    }
     const bool is_scalar = passed && passed->kind == Expr::Kind::AddressOf &&
                            passed->operands[0]->kind == Expr::Kind::Variable &&
                            !passed->operands[0]->type->is_array();

@@ -4,6 +4,7 @@
 #include <map>
 #include <memory>
 #include <numeric>
+#include <utility>
 
 #include "workloads/c/front_end.hpp"
 #include "workloads/ir/build.hpp"
@@ -83,13 +84,14 @@ class Steering {
                      [&](int id, const ExprPtr& value) { sources_[id].push_back(value); });
     for_each_expr_in(program, functions, [&](const Expr& expr) { note(expr); });
     while (!pending_.empty()) {
-      const int id = pending_.back();
+      const auto [id, is_loaded] = pending_.back();
       pending_.pop_back();
-      for (const ExprPtr& value : sources_[id]) mark(value);
+      for (const ExprPtr& value : sources_[id]) mark(value, is_loaded);
     }
   }
 
   const std::set<int>& variables() const { return variables_; }
+  const std::set<int>& loaded() const { return loaded_; }
 
  private:
   void note(const Expr& expr) {
@@ -107,23 +109,51 @@ class Steering {
     }
   }
 
-  void mark(const ExprPtr& expr) {
+  /// `is_loaded`: what `expr` points at steers too. `is_place`: it stands under an `&`.
+  void mark(const ExprPtr& expr, bool is_loaded = false, bool is_place = false) {
     if (!expr || expr->type->is_floating()) return;
-    if (expr->kind == Expr::Kind::Variable && variables_.insert(expr->id).second)
-      pending_.push_back(expr->id);
-    if (expr->kind == Expr::Kind::Call && results_.insert(expr->id).second) {
+    if (expr->kind == Expr::Kind::Variable) {
+      const bool is_new = variables_.insert(expr->id).second;
+      if (is_loaded ? loaded_.insert(expr->id).second : is_new)
+        pending_.emplace_back(expr->id, is_loaded);
+    }
+    if (expr->kind == Expr::Kind::Call && results_.emplace(expr->id, is_loaded).second) {
       ir::for_each_stmt(program_.functions[expr->id].body, [&](const Stmt& stmt) {
-        if (stmt.kind == Stmt::Kind::Return) mark(stmt.expr);
+        if (stmt.kind == Stmt::Kind::Return) mark(stmt.expr, is_loaded);
       });
     }
-    for (const ExprPtr& operand : expr->operands) mark(operand);
+    const bool loads = (expr->kind == Expr::Kind::Index || expr->kind == Expr::Kind::Dereference) &&
+                       !is_place && !expr->type->is_array();
+    for (const ExprPtr& operand : expr->operands)
+      mark(operand, is_loaded || loads, expr->kind == Expr::Kind::AddressOf);
   }
 
   const ir::Program& program_;
   std::map<int, std::vector<ExprPtr>> sources_;
-  std::set<int> variables_, results_;
-  std::vector<int> pending_;
+  std::set<int> variables_, loaded_;
+  std::set<std::pair<int, bool>> results_;
+  std::vector<std::pair<int, bool>> pending_;
 };
+
+/// `followed` holds the pointer variables already looked at, which ends any cycle.
+bool has_offset(const ir::Program& program, const ExprPtr& expr, std::set<int>& followed) {
+  if (expr->kind == Expr::Kind::Cast) return has_offset(program, expr->operands[0], followed);
+  if (expr->kind == Expr::Kind::Variable) {
+    if (!expr->type->is_pointer() || !followed.insert(expr->id).second) return false;
+    bool found = false;
+    for_each_setting(program, all_functions(program), [&](int id, const ExprPtr& value) {
+      found |= id == expr->id && value->type->is_pointer() && has_offset(program, value, followed);
+    });
+    return found;
+  }
+  const bool is_address = expr->kind == Expr::Kind::AddressOf;
+  const Expr& place = is_address ? *expr->operands[0] : *expr;
+  const bool moves = place.kind == Expr::Kind::Index
+                         ? is_address || place.type->is_array()
+                         : place.kind == Expr::Kind::Binary && place.type->is_pointer();
+  return moves && (ir::integer_value(place.operands[1]) != 0 ||
+                   has_offset(program, place.operands[0], followed));
+}
 
 }  // namespace
 
@@ -171,6 +201,15 @@ void for_each_setting(const ir::Program& program, const std::vector<int>& functi
 
 std::set<int> steering_variables(const ir::Program& program, const std::vector<int>& functions) {
   return Steering(program, functions).variables();
+}
+
+std::set<int> steering_contents(const ir::Program& program, const std::vector<int>& functions) {
+  return Steering(program, functions).loaded();
+}
+
+bool points_inside(const ir::Program& program, const ExprPtr& pointer) {
+  std::set<int> followed;
+  return has_offset(program, pointer, followed);
 }
 
 std::set<int> mentioned_variables(const ir::Program& program, const std::vector<int>& functions) {

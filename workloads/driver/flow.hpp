@@ -30,6 +30,12 @@ void for_each_setting(const ir::Program& program, const std::vector<int>& functi
 /// condition or the size of an allocation in `functions`.
 std::set<int> steering_variables(const ir::Program& program, const std::vector<int>& functions);
 
+/// Those of them that steer by what they hold or point at, and not by an address alone.
+std::set<int> steering_contents(const ir::Program& program, const std::vector<int>& functions);
+
+/// Whether it may point past the start of an array: `a + 1`, `&a[i]`, a row, or a variable set so.
+bool points_inside(const ir::Program& program, const ir::ExprPtr& pointer);
+
 std::set<int> mentioned_variables(const ir::Program& program, const std::vector<int>& functions);
 
 /// The variables that `functions` assign, in whole or in part, or hand on by address.

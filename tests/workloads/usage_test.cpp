@@ -1,0 +1,90 @@
+// Pointer offsets, string lengths and OpenMP's rules on jumps and nesting.
+#include <string>
+#include <utility>
+
+#include "tests/support/catch.hpp"
+#include "tests/workloads/reading.hpp"
+
+namespace loopcast::test {
+namespace {
+
+using Catch::Matchers::Contains;
+using Catch::Matchers::StartsWith;
+
+ir::Program with_main(const std::string& statements) {
+  return workload_from_code(
+             "double a[99], b[99], m[9][9];\n"
+             "void k(double *x, double *y) { for (int i = 0; i < 9; i++) y[i] = x[i]; }\n"
+             "int main(void) { " +
+                 statements + " }",
+             {.entry = "k"})
+      .program;
+}
+
+TEST_CASE("An argument that points into an array comes from main", "[front]") {
+  for (const char* call :
+       {"k(a, a + 8);", "k(&a[1], b);", "k(m[0], m[1]);", "double *p = a + 1; k(p, b);"}) {
+    INFO(call);
+    const ir::Program program = with_main(call);
+    CHECK(steps_of(program, program.driver) == "main()");
+  }
+  CHECK(with_main("k(a, &b[0]);").notes.empty());
+  CHECK_THAT(with_main("__asm__(\"nop\"); k(a, a + 8);").notes.at(0),
+             Contains("'y'") && Contains("array of its own"));
+}
+
+TEST_CASE("An array whose address alone bounds a loop needs no values", "[front]") {
+  const auto notes = [](const std::string& loop) {
+    return workload_from_code("int a[80], s; void f(void) { " + loop + " }").program.notes;
+  };
+  CHECK(notes("for (int *p = a; p < a + 80; p++) s += *p;").empty());
+  CHECK(notes("for (int *p = a; p < &a[80]; p++) *p = 0;").empty());
+  CHECK_THAT(notes("for (int *p = a; *p; p++) s++;").at(0), Contains("depend on 'a'"));
+}
+
+TEST_CASE("Jumps and nesting that OpenMP forbids are refused at their line", "[front]") {
+  const std::string loop = "for (int i = 0; i < 9; i++)";
+  const auto refused = [](const std::string& directive, const std::string& block) {
+    return refusal_of("int n = 1; void f(void) { while (n--) {\n#pragma omp " + directive + "\n" +
+                      block + "\n}}");
+  };
+  const std::vector<std::pair<std::string, std::string>> forbidden{
+      {"parallel for", loop + "\nif (i == 5) break;"},
+      {"parallel for", loop + "\nif (i == 5) return;"},
+      {"parallel for collapse(2)", loop + "for (int j = 0; j < 9; j++)\nif (j > i) break;"},
+      {"parallel", "{\nif (n) continue; }"},
+      {"critical", "{\nif (n) break; }"},
+      {"for", loop + "{\n#pragma omp barrier\n}"},
+      {"single", "{\n#pragma omp for\n" + loop + "; }"},
+      {"master", "{\n#pragma omp single\n; }"},
+      {"critical", "{\n#pragma omp barrier\n}"}};
+  for (const auto& [directive, block] : forbidden) {
+    CAPTURE(directive, block);
+    CHECK_THAT(refused(directive, block), StartsWith("code.c:4: ") && Contains("OpenMP forbids"));
+  }
+  for (const char* body : {"continue;", "while (n) break;", "switch (i) { case 1: break; }",
+                           "{\n#pragma omp parallel\n{\n#pragma omp barrier\n}}"}) {
+    CHECK(refused("parallel for", loop + body) == "accepted");
+  }
+  CHECK_THAT(refused("parallel for simd linear(n:2)", loop + "n += 2;"),
+             Contains("'linear'") && Contains("from the loop's counter"));
+}
+
+TEST_CASE("The length of a string literal is a constant", "[front]") {
+  const auto code = [](const std::string& statements) {
+    return "#include <string.h>\nunsigned long n; void f(void) { " + statements + " }";
+  };
+  for (const char* statements :
+       {R"(n = strlen("kitte\n");)", R"(const char *s = "kitten"; n = strlen(s);)",
+        R"(const char s[20] = "kitten\0s"; n = strlen(s);)"}) {
+    const ir::Program program = workload_from_code(code(statements)).program;
+    CHECK_THAT(steps_of(program, program.entry), Contains("n = 6"));
+  }
+  for (const char* statements : {R"(const char *s = "ab"; s++; n = strlen(s);)",
+                                 R"(char s[] = "ab"; s[1] = 0; n = strlen(s);)"}) {
+    CHECK_THAT(refusal_of(code(statements)), Contains("'strlen'") && Contains("literal"));
+  }
+}
+
+}  // namespace
+}  // namespace loopcast::test

@@ -1,0 +1,77 @@
+#include "workloads/c/openmp_rules.hpp"
+
+#include <fmt/core.h>
+
+#include <array>
+
+namespace loopcast::c {
+namespace {
+
+using ir::Stmt;
+using Kind = ir::Directive::Kind;
+
+const char* word_for(Kind kind) {
+  constexpr std::array words{"parallel", "for",    "simd",     "barrier",
+                             "single",   "master", "critical", "atomic"};
+  return words.at(static_cast<std::size_t>(kind));
+}
+
+/// The first return, or the first break or continue that leaves. An inner loop keeps its own.
+const Stmt* find_jump(const Stmt& stmt, bool break_leaves, bool continue_leaves) {
+  if (stmt.kind == Stmt::Kind::Return || (stmt.kind == Stmt::Kind::Break && break_leaves) ||
+      (stmt.kind == Stmt::Kind::Continue && continue_leaves)) {
+    return &stmt;
+  }
+  const bool passes = stmt.kind != Stmt::Kind::Loop;
+  for (const Stmt& child : stmt.body) {
+    if (const Stmt* jump = find_jump(child, passes && break_leaves, passes && continue_leaves))
+      return jump;
+  }
+  return nullptr;
+}
+
+/// The first directive that needs the whole team, where `outer` gives it only one thread.
+const Stmt* find_misplaced(const Stmt& stmt, Kind outer) {
+  if (stmt.kind == Stmt::Kind::Directive) {
+    const Kind kind = stmt.directive.kind;
+    if (kind == Kind::Parallel) return nullptr;
+    if (kind == Kind::For || kind == Kind::Single || kind == Kind::Barrier) return &stmt;
+    if (kind == Kind::Master && (outer == Kind::For || outer == Kind::Single)) return &stmt;
+  }
+  for (const Stmt& child : stmt.body) {
+    if (const Stmt* found = find_misplaced(child, outer)) return found;
+  }
+  return nullptr;
+}
+
+}  // namespace
+
+std::optional<Error> broken_rule(const ir::Program& program, const Stmt& construct) {
+  const Kind kind = construct.directive.kind;
+  const bool is_loop = kind == Kind::For || kind == Kind::Simd;
+  const Stmt* body = construct.body.data();
+  for (int depth = 0; is_loop && depth < construct.directive.collapse; ++depth)
+    body = &body->body[1];
+  const std::string outer =
+      fmt::format("the `omp {}` of line {}", word_for(kind), construct.position.line);
+  if (const Stmt* jump = find_jump(*body, true, !is_loop)) {
+    const char* word = jump->kind == Stmt::Kind::Return  ? "return"
+                       : jump->kind == Stmt::Kind::Break ? "break"
+                                                         : "continue";
+    return Error(program.locate(jump->position),
+                 fmt::format("this `{}` leaves {}, which OpenMP forbids", word, outer),
+                 is_loop ? "put the condition in the loop's bound, or skip the remaining "
+                           "iterations with a flag and `continue`"
+                         : "set a flag here, and test it after the construct");
+  }
+  const Stmt* inner = kind == Kind::Parallel ? nullptr : find_misplaced(*body, kind);
+  if (inner == nullptr) return std::nullopt;
+  return Error(program.locate(inner->position),
+               fmt::format("this `omp {}` is directly inside {}, which OpenMP forbids",
+                           word_for(inner->directive.kind), outer),
+               is_loop && inner->directive.kind == Kind::For
+                   ? "remove it, or share out both loops with collapse(2)"
+                   : "move it out of that construct, or remove it");
+}
+
+}  // namespace loopcast::c
