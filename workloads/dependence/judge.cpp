@@ -162,6 +162,16 @@ class Judge {
     return left;
   }
 
+  /// If not, `lastprivate` alone could copy out a value that no iteration has set.
+  bool is_always_set(int region) const {
+    const Poly running = view_.symbols.both(view_.instance.reached, view_.instance.bounds);
+    const std::vector<Reference>& references = view_.references.at(region);
+    return std::any_of(references.begin(), references.end(), [&](const Reference& reference) {
+      const Access& access = *reference.access;
+      return access.write && access.certain && access.loop == view_.loop && access.guard == running;
+    });
+  }
+
   /// Returns whether it has dealt with the region. If not, `found` may hold a better explanation.
   bool privatize(int region, std::vector<Conflict>& found) {
     const Region& memory = view_.model.regions[region];
@@ -205,7 +215,7 @@ class Judge {
     }
     Scoping& scoping = result_.scoping;
     if (keeps_last) scoping.last_privates.push_back(memory.variable);
-    if (left.reads_old_values || (keeps_last && !scalar)) {
+    if (left.reads_old_values || (keeps_last && !(scalar && is_always_set(region)))) {
       scoping.first_privates.push_back(memory.variable);
     } else if (!keeps_last) {
       scoping.privates.push_back(memory.variable);

@@ -68,6 +68,8 @@ TEST_CASE("Independent iterations are parallel, with their private variables", "
        parallel, "; private: t"},
       {"double t; for (int i = 0; i < n; i++) y[i] = t = x[i]; printf(\"%f\", t);", parallel,
        "lastprivate: t"},
+      {"for (int i = 0; i < n; i++) for (int j = 0; j < m; j++) g = x[j];", parallel,
+       "firstprivate: g; lastprivate: g"},
       {"for (int ii = 0; ii < n; ii += m) for (int i = ii; i < ii + m; i++) x[i] = 0;", parallel,
        "independent"},
       {"void f(int n, double *restrict a) { for (int i = 0; i < n; i++) for (int j = 0; j < n; "
