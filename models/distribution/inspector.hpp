@@ -1,0 +1,54 @@
+// Finds which elements a rank needs from which others.
+#pragma once
+
+#include <map>
+#include <span>
+#include <utility>
+#include <vector>
+
+#include "models/distribution/plan.hpp"
+
+namespace loopcast::distribution {
+
+/// By the other rank and then the array: offsets in the owner's part, each once.
+using Requests = std::map<std::pair<int, int>, IndexSet>;
+
+struct Needs {
+  Requests requests;
+  Index collected = 0;  ///< Entries of index sets that were gathered and translated.
+  /// In one execution of the nest.
+  Index remote_reads = 0, remote_assignments = 0;
+};
+
+/// For references that are followed element by element.
+class Inspector {
+ public:
+  Inspector(const Plan& plan, int rank);
+
+  /// Starts afresh, but elements keep the places that they have.
+  void begin();
+  /// Notes that the element is read, and gives its place. One outside the array is ignored.
+  Index touch(const Probe& probe, Index element);
+  /// By array, all that was touched since `begin`.
+  std::map<int, Needs> finish(Form form);
+
+  LocalArray& array(int index) { return arrays_[index]; }
+
+ private:
+  const Plan& plan_;
+  int rank_;
+  std::vector<LocalArray> arrays_;
+  std::vector<Needs> found_;
+  std::map<std::pair<int, int>, std::vector<Piece>> touched_;
+  bool statement_is_remote_ = false;
+};
+
+/// All that `rank` needs of an exchange. `inspected` is what its nest's inspector found, if any.
+Needs find_needs(const Plan& plan, const Exchange& exchange, std::span<const Index> arguments,
+                 int rank, const std::map<int, Needs>* inspected = nullptr);
+
+/// The message in which `requests` asks things of `owner`, and the reverse for the owner.
+std::vector<Index> encode_requests(const Requests& requests, int owner);
+void decode_requests(const std::vector<Index>& words, int asker, Requests& served);
+
+}  // namespace loopcast::distribution
