@@ -25,7 +25,16 @@ coherence: {transfer: 60 ns, invalidate: 45 ns}
 runtime:
   fork_join: {1: 250 ns, 2: 400 ns, 8: 600 ns, 64: 4 us, 128: 8 us}
   barrier: {1: 20 ns, 2: 150 ns, 8: 300 ns, 64: 2 us, 128: 4 us}
-network: {topology: fat-tree, latency: 1.2 us, hop_latency: 130 ns, bandwidth: 24 GB/s}
+network:
+  topology: fat-tree
+  ports: 40
+  latency: 1.2 us
+  hop_latency: 130 ns
+  bandwidth: 24 GB/s
+  send_overhead: 200 ns
+  receive_overhead: 200 ns
+  eager_limit: 8 KiB
+  node: {latency: 350 ns, bandwidth: 15 GB/s}
 sources:
   nodes: "estimate: the largest non-blocking tree of two levels of 40-port switches"
   cores: &lumi LUMI's user guide, docs/hardware/lumic.md

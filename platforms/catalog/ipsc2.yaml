@@ -46,7 +46,16 @@ runtime:  # With one core, threads only take turns.
   reduction: 8 us
   thread_create: 5 ms
   context_switch: 150 us
-network: {topology: hypercube, latency: 370 us, hop_latency: 10 us, bandwidth: 2.8 MB/s}
+network:
+  topology: hypercube
+  latency: 370 us
+  hop_latency: 10 us
+  bandwidth: 2.8 MB/s
+  sizes: {101 B: {latency: 680 us, hop_latency: 30 us}}
+  send_overhead: 170 us
+  receive_overhead: 170 us
+  eager_limit: 100 B
+  host: {latency: 2 ms, bandwidth: 750 kB/s}
 sources:
   nodes: estimate
   cores: &dunigan Dunigan, Performance of the Intel iPSC/860 and Ncube 6400 hypercubes
@@ -56,6 +65,7 @@ sources:
   caches: *estimate
   memory: *estimate
   runtime: *estimate
-  network: "estimate: for messages of up to 100 B"
+  network: *estimate
   network.topology: Nugent, The iPSC/2 direct-connect communications technology
-  network.bandwidth: DeWitt et al. 1990, The Gamma Database Machine Project, section 2.3
+  network.bandwidth: &gamma DeWitt et al. 1990, The Gamma Database Machine Project, section 2.3
+  network.eager_limit: *gamma

@@ -47,7 +47,15 @@ runtime:  # With one core, threads only take turns.
   reduction: 500 ns
   thread_create: 500 us
   context_switch: 20 us
-network: {topology: multistage, latency: 30 us, hop_latency: 200 ns, bandwidth: 90 MB/s}
+network:
+  topology: multistage
+  ports: 8
+  latency: 30 us
+  hop_latency: 200 ns
+  bandwidth: 90 MB/s
+  send_overhead: 12 us
+  receive_overhead: 12 us
+  eager_limit: 4096 B
 sources:
   nodes: www.phy.ornl.gov/csep/CSEP/SP2/NODE4.html (one frame)
   cores: &cornell www.cac.cornell.edu/~slantz/what_is_sp2.html
@@ -69,3 +77,4 @@ sources:
   runtime: *estimate
   network: "estimate: user-space MPI"
   network.topology: the abstract of "The SP2 High-Performance Switch"
+  network.eager_limit: www.hpcx.ac.uk/support/FAQ/eager.html

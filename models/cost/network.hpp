@@ -1,0 +1,36 @@
+// What one message costs when nothing else is on the network.
+#pragma once
+
+#include <cstdint>
+
+#include "platforms/network_routes.hpp"
+
+namespace loopcast::cost {
+
+/// Stands for the host where a node's number is wanted.
+inline constexpr int host_node = -1;
+
+/// The whole is send_s + transfer_s + latency_s + receive_s. Only the transfer uses the links.
+struct MessageCost {
+  double send_s = 0, receive_s = 0;  ///< In the two cores.
+  double latency_s = 0, transfer_s = 0;
+  bool eager = true;
+};
+
+class NetworkModel {
+ public:
+  /// `machine` must outlive this.
+  explicit NetworkModel(const Machine& machine);
+
+  MessageCost message(int from_node, int to_node, std::uint64_t bytes);
+  /// The links between two different nodes, each with its bandwidth.
+  std::vector<NetworkLink> links(int from_node, int to_node);
+  /// Gathering a message from so many pieces of memory, or scattering it. One piece needs no copy.
+  double packing_s(std::int64_t pieces, std::uint64_t bytes) const;
+
+ private:
+  const Machine& machine_;
+  NetworkRoutes routes_;
+};
+
+}  // namespace loopcast::cost
