@@ -31,6 +31,8 @@ loopcast_embed(platforms machine_catalog platforms/catalog/*.yaml)
 loopcast_embed(workloads workload_catalog workloads/catalog/*.yaml)
 loopcast_embed(sim report_page sim/report/page/* ${CHART_JS})
 loopcast_embed(validation native_runtime validation/native/runtime/*.[ch])
+loopcast_embed(validation mpi_runtime
+  validation/mpi/runtime/* models/distribution/*.?pp sim/distributed/ledger.hpp)
 loopcast_embed(validation microbenchmarks
   validation/calibration/benchmarks/*.[ch] validation/native/runtime/host.h)
 

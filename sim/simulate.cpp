@@ -2,7 +2,9 @@
 
 #include <algorithm>
 
+#include "sim/distributed/distributed.hpp"
 #include "sim/exec/node_run.hpp"
+#include "sim/spmd/spmd.hpp"
 #include "workloads/ir/build.hpp"
 
 namespace loopcast {
@@ -39,6 +41,7 @@ std::uint64_t survey(Point& point) {
 }
 
 Result simulate(const Point& point, const Listeners& listeners) {
+  if (spmd::is_distributed(point)) return distributed::simulate(point, listeners);
   if (std::ranges::any_of(point.workload.program.variables, has_unknown_extent)) {
     Point surveyed = point;
     survey(surveyed);

@@ -99,7 +99,7 @@ void apply_params(c::Translation& translation, int setup, const Document& descri
       return node != nullptr && mentions(*node, param.key);
     };
     if (uses_it(description.find("arrays")) || uses_it(description.find("matrix")) ||
-        uses_it(description.find("params")))
+        uses_it(description.find("params")) || uses_it(description.find("distribute")))
       continue;
     std::set<std::string> names = translation.applied_params;
     for (const std::string& name : driver::settable_names(translation.program, setup))

@@ -143,6 +143,11 @@ class NodeRun::Parts {
     return result;
   }
 
+  Result result_so_far() {
+    catch_up();
+    return result();
+  }
+
   std::map<int, std::uint64_t> argument_bytes() const {
     std::map<int, std::uint64_t> bytes;
     for (const auto& [index, size] : state_.objects.bytes_by_storage()) {
@@ -388,6 +393,7 @@ void NodeRun::spend(double seconds, std::string_view cause, ThreadState state) {
   parts_->spend(seconds, cause, state);
 }
 Result NodeRun::result() const { return parts_->result(); }
+Result NodeRun::result_so_far() { return parts_->result_so_far(); }
 std::map<int, std::uint64_t> NodeRun::argument_bytes() const { return parts_->argument_bytes(); }
 
 }  // namespace loopcast::exec

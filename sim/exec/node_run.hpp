@@ -49,6 +49,8 @@ class NodeRun {
 
   /// Once the program has ended.
   Result result() const;
+  /// The result so far, at a call that is outside any parallel region.
+  Result result_so_far();
   /// By variable: the bytes of each Argument array, or for one of unknown extent those up to the
   /// last that was touched.
   std::map<int, std::uint64_t> argument_bytes() const;

@@ -10,6 +10,7 @@
 #include "common/suggest.hpp"
 #include "common/text.hpp"
 #include "sim/experiment/transforms.hpp"
+#include "sim/spmd/settings.hpp"
 #include "workloads/c/source_text.hpp"
 #include "workloads/description.hpp"
 #include "workloads/driver/entry.hpp"
@@ -22,15 +23,6 @@ using Name = const std::string&;
 using Value = const Document&;
 
 constexpr std::uint64_t max_gap_bytes = std::uint64_t{1} << 40;
-
-std::int64_t integer_in(Value value, std::string_view what, std::int64_t least, std::int64_t most) {
-  const auto number = parse_integer(trim(value.as_text()));
-  if (number && *number >= least && *number <= most) return *number;
-  const bool is_list = value.text.find(',') != std::string::npos;
-  throw Error(value.where, fmt::format("{} cannot be {}", what, in_quotes(value.text)),
-              is_list ? "give one whole number; to try several, sweep them"
-                      : fmt::format("give a whole number from {} to {}", least, most));
-}
 
 int thread_count(Value value) {
   return static_cast<int>(integer_in(value, "threads", 1, max_threads));
@@ -79,12 +71,6 @@ LoopSettings& loop_settings(Point& point, Name label, Value value) {
     program.notes.push_back("loop " + label + " has no `omp for`, so its settings change nothing");
   }
   return point.settings.loops[found.stmt->loop.id];
-}
-
-void set_ranks(Point& /*point*/, Name /*name*/, Value value) {
-  if (integer_in(value, "ranks", 1, std::numeric_limits<int>::max()) == 1) return;
-  throw Error(value.where, "runs on more than one rank cannot be simulated",
-              "leave `ranks` at 1, and use `threads` for the cores of one node");
 }
 
 void set_time_limit(Point& point, Name /*name*/, Value value) {
@@ -184,7 +170,6 @@ std::span<const SettingKind> setting_kinds() {
        set_tile, "none"},
       {"threads", "1 to 4096", "OpenMP threads", Stage::Run,
        [](Point& point, Name, Value value) { point.settings.threads = thread_count(value); }, "1"},
-      {"ranks", "1", "Processes", Stage::Run, set_ranks, "1"},
       {"bind", "close, spread", "Whether threads take neighbouring cores", Stage::Run,
        [](Point& point, Name, Value value) {
          point.settings.bind = static_cast<Binding>(choice_of(value, "bind", {"close", "spread"}));
@@ -260,7 +245,12 @@ std::span<const SettingKind> setting_kinds() {
          throw Error(value.where, "the memory limit is under 1 MiB", "give a size such as 2 GiB");
        }},
   };
-  return kinds;
+  static const std::vector<SettingKind> all = [] {
+    std::vector<SettingKind> rows = kinds;
+    for (const SettingKind& row : spmd::rank_setting_kinds()) rows.push_back(row);
+    return rows;
+  }();
+  return all;
 }
 
 SettingKey classify(const std::string& key, const Location& where) {
@@ -277,6 +267,16 @@ bool same_key(std::string_view a, std::string_view b) {
   if (!a.starts_with(prefix) || a.substr(prefix.size()) != b) return a == b;
   const auto kinds = setting_kinds();
   return std::none_of(kinds.begin(), kinds.end(), [&](const auto& kind) { return kind.key == b; });
+}
+
+std::int64_t integer_in(const Document& value, std::string_view what, std::int64_t least,
+                        std::int64_t most) {
+  const auto number = parse_integer(trim(value.as_text()));
+  if (number && *number >= least && *number <= most) return *number;
+  const bool is_list = value.text.find(',') != std::string::npos;
+  throw Error(value.where, fmt::format("{} cannot be {}", what, in_quotes(value.text)),
+              is_list ? "give one whole number; to try several, sweep them"
+                      : fmt::format("give a whole number from {} to {}", least, most));
 }
 
 std::size_t choice_of(const Document& value, std::string_view what,

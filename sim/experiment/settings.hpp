@@ -44,6 +44,10 @@ SettingKey classify(const std::string& key, const Location& where);
 /// Whether two keys, such as `N` and `params.N`, name the same setting.
 bool same_key(std::string_view a, std::string_view b);
 
+/// Throws Error unless `value` is a whole number within the limits. `what` is for the message.
+std::int64_t integer_in(const Document& value, std::string_view what, std::int64_t least,
+                        std::int64_t most);
+
 /// The index in `choices` of the one that `value` names, in any case. `what` is for the message.
 std::size_t choice_of(const Document& value, std::string_view what,
                       const std::vector<std::string_view>& choices);

@@ -6,16 +6,13 @@
 #include <type_traits>
 
 #include "sim/output/counters.hpp"
+#include "sim/output/rank_fields.hpp"
 #include "sim/output/results.hpp"
 
 namespace loopcast {
 namespace {
 
 using Json = nlohmann::ordered_json;
-
-/// A `T` that is being read, or a `const T` that is being written.
-template <class Value, class T>
-concept Either = std::is_same_v<std::remove_const_t<Value>, T>;
 
 void fields(Either<Cause> auto& cause, auto& field) {
   field("name", cause.name);
@@ -89,6 +86,7 @@ void detail_fields(Either<Result> auto& result, auto& field) {
   field("by_thread", result.threads);
   field("by_routine", result.routines);
   field("decisions", result.decisions);
+  field("distributed", result.distributed);
   field("notes", result.notes);
 }
 
@@ -118,7 +116,10 @@ struct Writer {
     }
   }
 
-  Json write(const std::optional<double>& value) const { return value ? Json(*value) : Json(); }
+  template <class T>
+  Json write(const std::optional<T>& value) const {
+    return value ? write(*value) : Json();
+  }
   template <class T>
   Json write(const std::vector<T>& values) const {
     Json array = Json::array();
@@ -153,8 +154,9 @@ struct Reader {
   void read(const Json& json, double& value) const {
     value = json.is_null() ? NAN : json.get<double>();
   }
-  void read(const Json& json, std::optional<double>& value) const {
-    if (!json.is_null()) value = json.get<double>();
+  template <class T>
+  void read(const Json& json, std::optional<T>& value) const {
+    if (!json.is_null()) read(json, value.emplace());
   }
   template <class T>
   void read(const Json& json, std::vector<T>& values) const {

@@ -9,6 +9,7 @@
 #include "common/text.hpp"
 #include "sim/experiment/settings.hpp"
 #include "sim/output/counters.hpp"
+#include "sim/output/ranks.hpp"
 #include "sim/trace/profile.hpp"
 
 namespace loopcast {
@@ -111,7 +112,7 @@ Table results_table(const Experiment& experiment, const std::vector<PointResult>
   };
 
   for (const std::string_view key : detail_keys) reserve(key);
-  for (const char* key : {"source_index", "shard"}) reserve(key);
+  for (const char* key : {"source_index", "distributed", "shard"}) reserve(key);
   add("status", Unit::None, [](const Result& r) { return std::string(r.ok ? "ok" : "failed"); });
   add("fidelity", Unit::None, [](const Result& r) { return text_or_none(r.fidelity); });
   add_if_ok("time_s", Unit::Seconds, [](const Result& r) { return r.time_s; });
@@ -119,15 +120,25 @@ Table results_table(const Experiment& experiment, const std::vector<PointResult>
             [](const Result& r) { return r.parallel_efficiency; });
   add_if_ok("accesses", Unit::Count, [](const Result& r) { return r.counts.accesses; });
   add_by_level("_misses", &Counts::misses);
-  // A run has one rank, which sends nothing.
-  for (const char* name : {"messages", "message_bytes"}) {
-    add_if_ok(name, Unit::Count, [](const Result&) { return std::uint64_t{0}; });
+  const auto add_by_ranks = [&](const char* name, Unit unit, const auto& figure) {
+    add_if_ok(name, unit, [&](const Result& r) {
+      static const DistributedResult alone;
+      return Cell{figure(r.distributed ? *r.distributed : alone)};
+    });
+  };
+  add_by_ranks("messages", Unit::Count, [](auto& run) { return run.traffic.messages; });
+  add_by_ranks("message_bytes", Unit::Count, [](auto& run) { return run.traffic.bytes; });
+  add_by_ranks("inspect_s", Unit::Seconds, [](auto& run) { return run.times.inspect_s; });
+  add_by_ranks("schedule_s", Unit::Seconds, [](auto& run) { return run.times.schedule_s; });
+  add_by_ranks("communicate_s", Unit::Seconds, [](auto& run) { return run.times.communicate_s; });
+  add_if_ok("compute_s", Unit::Seconds, [](const Result& r) {
+    return r.distributed ? r.distributed->times.compute_s : r.time_s * r.parallel_efficiency;
+  });
+  if (std::ranges::any_of(points,
+                          [](auto& point) { return point.result.distributed.has_value(); })) {
+    for (const RankColumn& column : rank_columns())
+      add_by_ranks(column.name, column.unit, column.figure);
   }
-  for (const char* name : {"inspect_s", "schedule_s", "communicate_s"}) {
-    add_if_ok(name, Unit::Seconds, [](const Result&) { return 0.0; });
-  }
-  add_if_ok("compute_s", Unit::Seconds,
-            [](const Result& r) { return r.time_s * r.parallel_efficiency; });
   add_if_ok("load_balance", Unit::Share,
             [](const Result& r) { return efficiencies_of(profile_of(r)).load_balance; });
   add_if_ok("communication_efficiency", Unit::Share,

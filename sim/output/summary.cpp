@@ -7,6 +7,7 @@
 #include "common/text.hpp"
 #include "sim/output/counters.hpp"
 #include "sim/output/hot_loops.hpp"
+#include "sim/output/ranks.hpp"
 #include "sim/output/results.hpp"
 
 namespace loopcast {
@@ -110,7 +111,8 @@ std::string headline(const PointResult& point) {
     causes.push_back(cause.name + " " + to_text(share(cause.time_s, result.time_s), Unit::Share));
   }
   if (!causes.empty()) line("Bound by", join(causes, ", "));
-  if (point.threads > 1) line("Efficiency", to_text(result.parallel_efficiency, Unit::Share));
+  if (point.threads > 1 || result.distributed)
+    line("Efficiency", to_text(result.parallel_efficiency, Unit::Share));
   return text;
 }
 
@@ -149,8 +151,9 @@ std::string loops_text(const PointResult& point) {
 std::string sweep_text(const Experiment& experiment, const std::vector<PointResult>& points) {
   const Table labels = label_table(experiment, points);
   const std::vector<std::string> levels = levels_of(points);
-  const bool threaded = std::any_of(points.begin(), points.end(),
-                                    [](const PointResult& point) { return point.threads > 1; });
+  const bool threaded = std::any_of(points.begin(), points.end(), [](const PointResult& point) {
+    return point.threads > 1 || point.result.distributed;
+  });
   const bool measured = std::any_of(points.begin(), points.end(),
                                     [](const auto& point) { return is_measured(point.result); });
   const auto best = std::min_element(points.begin(), points.end(), [](auto& a, auto& b) {
@@ -162,7 +165,8 @@ std::string sweep_text(const Experiment& experiment, const std::vector<PointResu
                        {{measured ? "measured\ntime" : "predicted\ntime", Unit::Seconds},
                         {" "},
                         {"noise", Unit::Share},
-                        {"eff.", Unit::Share}});
+                        {"eff.", Unit::Share},
+                        {"messages", Unit::Count}});
   add_miss_columns(table, levels);
   table.columns.push_back({"bound by"});
   for (std::size_t index = 0; index < points.size(); ++index) {
@@ -177,6 +181,7 @@ std::string sweep_text(const Experiment& experiment, const std::vector<PointResu
     row.push_back(&points[index] == &*best ? Cell{"*"} : Cell{});
     row.push_back(result.noise ? Cell{*result.noise} : Cell{});
     row.push_back(threaded ? Cell{result.parallel_efficiency} : Cell{});
+    row.push_back(result.distributed ? Cell{result.distributed->traffic.messages} : Cell{});
     add_miss_cells(row, levels, result, result.counts);
     row.push_back(main_cause(result.causes));
   }
@@ -184,7 +189,8 @@ std::string sweep_text(const Experiment& experiment, const std::vector<PointResu
   // Where the settings take up the line, the misses are left to CSV and JSON.
   if (widest_line(table) > line_width) {
     for (std::size_t column = table.columns.size(); column-- > 0;) {
-      if (table.columns[column].unit == Unit::Count) drop_column(table, column);
+      if (table.columns[column].unit == Unit::Count && table.columns[column].name != "messages")
+        drop_column(table, column);
     }
   }
   const std::string fastest = "\n* fastest: " + describe_row(labels, best - points.begin()) + "\n";
@@ -199,7 +205,9 @@ std::string results_text(const Experiment& experiment, const std::vector<PointRe
   if (points.empty()) return "No points\n";
   if (points.size() > 1) return title(points) + sweep_text(experiment, points);
   const PointResult& point = points.at(0);
-  return title(points) + (point.result.ok ? headline(point) + loops_text(point) : "Failed\n");
+  return title(points) + (point.result.ok
+                              ? headline(point) + ranks_text(point.result) + loops_text(point)
+                              : "Failed\n");
 }
 
 }  // namespace loopcast

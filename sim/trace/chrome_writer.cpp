@@ -21,7 +21,7 @@ std::string_view category(SliceKind::Role role) {
 
 class ChromeSink : public SliceSink {
  public:
-  ChromeSink(OutputFile& out, const TimelineHeader& header) : out_(out) {
+  ChromeSink(OutputFile& out, const TimelineHeader& header) : out_(out), ranks_(header.ranks) {
     for (const SliceKind& kind : slice_kinds(header)) {
       names_.push_back(
           fmt::format(R"(,"name":{},"cat":"{}")", json_string(kind.name), category(kind.role)));
@@ -37,7 +37,8 @@ class ChromeSink : public SliceSink {
   void start_thread(int thread) override {
     // Viewers take thread 0 for the kernel's idle task.
     thread_id_ = thread + 1;
-    start("M", 0) << R"(,"name":"thread_name","args":{"name":"thread )" << thread_id_ << "\"}}";
+    start("M", 0) << R"(,"name":"thread_name","args":{"name":")" << (ranks_ ? "rank " : "thread ")
+                  << (ranks_ ? thread : thread_id_) << "\"}}";
     start("M", 0) << R"(,"name":"thread_sort_index","args":{"sort_index":)" << thread_id_ << "}}";
   }
 
@@ -58,6 +59,12 @@ class ChromeSink : public SliceSink {
     start("i", time_ns) << R"(,"s":"t","cat":"decision","name":)" << json_string(text) << "}";
   }
 
+  void message(const Message& message, bool sends) override {
+    start(sends ? "s" : "f", sends ? message.sent_ns : message.received_ns)
+        << R"(,"cat":"message","name":"message","bp":"e","id":)" << message.number
+        << R"(,"args":{"bytes":)" << message.bytes << "}}";
+  }
+
  private:
   /// The format counts in microseconds; three decimals keep every nanosecond.
   OutputFile& start(std::string_view phase, std::int64_t time_ns) {
@@ -69,6 +76,7 @@ class ChromeSink : public SliceSink {
   }
 
   OutputFile& out_;
+  bool ranks_;
   // Ready-made pieces of JSON.
   std::vector<std::string> names_;
   std::vector<std::string> sources_;

@@ -6,6 +6,7 @@
 #include <fstream>
 #include <iterator>
 #include <memory>
+#include <numeric>
 #include <utility>
 
 #include "common/text_file.hpp"
@@ -85,7 +86,7 @@ std::pair<OTF2_RegionRole, OTF2_Paradigm> region_role(Role role) {
   return {OTF2_REGION_ROLE_CODE, OTF2_PARADIGM_USER};
 }
 
-/// There is one each of system node, process, metric class and parameter, all numbered 0.
+/// There is one each of system node, metric class and parameter, all numbered 0.
 class Archive : public SliceSink {
  public:
   Archive(const Staging& staging, const std::string& stem, Errors& errors)
@@ -113,6 +114,7 @@ class Archive : public SliceSink {
     define_counters(recording.header().counters);
     play_slices(recording, *this);
     finish_thread();
+    if (ranks_) define_ranks(recording.header().threads);
     errors_.check(OTF2_Archive_CloseEvtFiles(archive_));
     errors_.check(OTF2_Archive_CloseDefFiles(archive_));
     errors_.check(OTF2_Archive_Close(std::exchange(archive_, nullptr)));
@@ -141,6 +143,28 @@ class Archive : public SliceSink {
     errors_.check(OTF2_EvtWriter_ParameterString(events_, nullptr, time_ns, 0, string(text)));
   }
 
+  void message(const Message& message, bool sends) override {
+    errors_.check(sends ? OTF2_EvtWriter_MpiSend(events_, nullptr, message.sent_ns, message.to, 0,
+                                                 0, message.bytes)
+                        : OTF2_EvtWriter_MpiRecv(events_, nullptr, message.received_ns,
+                                                 message.from, 0, 0, message.bytes));
+  }
+
+  /// Communicator 0, in which rank i is location i.
+  void define_ranks(int ranks) {
+    std::vector<std::uint64_t> members(ranks);
+    std::iota(members.begin(), members.end(), 0);
+    const OTF2_StringRef name = string("MPI_COMM_WORLD");
+    for (const OTF2_GroupRef group : {0, 1}) {
+      errors_.check(OTF2_GlobalDefWriter_WriteGroup(
+          definitions_, group, name,
+          group == 0 ? OTF2_GROUP_TYPE_COMM_LOCATIONS : OTF2_GROUP_TYPE_COMM_GROUP,
+          OTF2_PARADIGM_MPI, OTF2_GROUP_FLAG_NONE, ranks, members.data()));
+    }
+    errors_.check(OTF2_GlobalDefWriter_WriteComm(definitions_, 0, name, 1, OTF2_UNDEFINED_COMM,
+                                                 OTF2_COMM_FLAG_NONE));
+  }
+
   /// Tools that sum counters by region need a reading at every entry and exit.
   void read_counters(std::int64_t time_ns) {
     if (types_.empty()) return;
@@ -158,7 +182,7 @@ class Archive : public SliceSink {
         archive_, errors_.check(OTF2_Archive_GetDefWriter(archive_, thread_))));
     errors_.check(OTF2_GlobalDefWriter_WriteLocation(
         definitions_, thread_, string("thread " + std::to_string(thread_ + 1)),
-        OTF2_LOCATION_TYPE_CPU_THREAD, count, 0));
+        OTF2_LOCATION_TYPE_CPU_THREAD, count, ranks_ ? thread_ : 0));
   }
 
   OTF2_StringRef string(std::string_view text) {
@@ -175,9 +199,12 @@ class Archive : public SliceSink {
     const OTF2_StringRef node = string("node");
     errors_.check(OTF2_GlobalDefWriter_WriteSystemTreeNode(definitions_, 0, node, node,
                                                            OTF2_UNDEFINED_SYSTEM_TREE_NODE));
-    errors_.check(OTF2_GlobalDefWriter_WriteLocationGroup(definitions_, 0, string("loopcast"),
-                                                          OTF2_LOCATION_GROUP_TYPE_PROCESS, 0,
-                                                          OTF2_UNDEFINED_LOCATION_GROUP));
+    ranks_ = recording.header().ranks;
+    for (int process = 0; process < (ranks_ ? recording.header().threads : 1); ++process) {
+      errors_.check(OTF2_GlobalDefWriter_WriteLocationGroup(
+          definitions_, process, string(ranks_ ? "rank " + std::to_string(process) : "loopcast"),
+          OTF2_LOCATION_GROUP_TYPE_PROCESS, 0, OTF2_UNDEFINED_LOCATION_GROUP));
+    }
     errors_.check(OTF2_GlobalDefWriter_WriteParameter(definitions_, 0, string("Policy decision"),
                                                       OTF2_PARAMETER_TYPE_STRING));
     OTF2_RegionRef region = 0;
@@ -212,6 +239,7 @@ class Archive : public SliceSink {
   OTF2_GlobalDefWriter* definitions_ = nullptr;
   OTF2_EvtWriter* events_ = nullptr;
   int thread_ = 0;
+  bool ranks_ = false;
   TextNumbers strings_{0};
   std::vector<OTF2_Type> types_;
   std::vector<OTF2_MetricValue> totals_;

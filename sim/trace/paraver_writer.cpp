@@ -105,12 +105,16 @@ void write_labels(OutputFile& labels, const TimelineHeader& header) {
   }
 }
 
-void write_rows(const Staging& staging, const std::string& stem, int threads) {
+void write_rows(const Staging& staging, const std::string& stem, const TimelineHeader& header) {
+  const int threads = header.threads;
   OutputFile rows(staging, stem + ".row");
   rows << "LEVEL CPU SIZE " << threads << "\n";
   for (int thread = 1; thread <= threads; ++thread) rows << thread << ".node\n";
   rows << "\nLEVEL NODE SIZE 1\nnode\n\nLEVEL THREAD SIZE " << threads << "\n";
-  for (int thread = 1; thread <= threads; ++thread) rows << "THREAD 1.1." << thread << "\n";
+  for (int thread = 1; thread <= threads; ++thread) {
+    rows << (header.ranks ? "THREAD 1." : "THREAD 1.1.") << thread
+         << (header.ranks ? ".1\n" : "\n");
+  }
   rows.close();
 }
 
@@ -152,6 +156,16 @@ class Body {
       case Record::Kind::Misses:
         reading(event, event.misses);
         break;
+      case Record::Kind::Send: {
+        // Each end has a logical and a physical time; the last field is the tag.
+        const Message& message = event.message;
+        start("3:", message.from, message.sent_ns) << ":" << message.sent_ns;
+        start(":", message.to, message.received_ns)
+            << ":" << message.received_ns << ":" << message.bytes << ":0\n";
+        break;
+      }
+      case Record::Kind::Receive:
+        break;
       case Record::Kind::Decision:
         decision(event);
     }
@@ -159,7 +173,8 @@ class Body {
 
  private:
   OutputFile& start(std::string_view kind, int thread, std::int64_t time_ns) {
-    return out_ << kind << thread + 1 << ":1:1:" << thread + 1 << ":" << time_ns;
+    out_ << kind << thread + 1 << (header_.ranks ? ":1:" : ":1:1:") << thread + 1;
+    return out_ << (header_.ranks ? ":1:" : ":") << time_ns;
   }
 
   void reading(const Event& event, std::span<const std::uint64_t> misses) {
@@ -194,14 +209,19 @@ class Body {
 
 void write_paraver(Recording& recording, const Staging& staging, const std::string& stem) {
   const int threads = recording.header().threads;
-  write_rows(staging, stem, threads);
+  write_rows(staging, stem, recording.header());
   OutputFile labels(staging, stem + ".pcf");
   write_labels(labels, recording.header());
 
   OutputFile out(staging, staging.name());
   // The date is fixed so that the same run gives the same bytes.
   out << "#Paraver (01/01/2000 at 00:00):" << recording.duration_ns() << "_ns:1(" << threads
-      << "):1:1(" << threads << ":1),0\n";
+      << "):1:";
+  const int tasks = recording.header().ranks ? threads : 1;
+  out << tasks;
+  for (int task = 0; task < tasks; ++task)
+    out << (task == 0 ? "(" : ",") << threads / tasks << ":1";
+  out << "),0\n";
   Body body(out, labels, recording.header());
   body.application(0, 1);
   recording.play([&](const Event& event) { body.take(event); });

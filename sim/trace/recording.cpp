@@ -68,6 +68,19 @@ void Recording::decision(int thread, double time_s, const std::string& text) {
   texts_.append(text.data(), length);
 }
 
+void Recording::message(int from, int to, double sent_s, double received_s, std::uint64_t bytes) {
+  const Message message{from,
+                        to,
+                        nanoseconds(sent_s),
+                        nanoseconds(received_s),
+                        static_cast<std::int64_t>(bytes),
+                        messages_++};
+  const auto place = static_cast<std::int64_t>(texts_.size());
+  spool_.add({message.sent_ns, place, from, Kind::Send});
+  spool_.add({message.received_ns, place, to, Kind::Receive});
+  texts_.append(&message, sizeof message);
+}
+
 void Recording::end(double time_s) {
   nanoseconds(time_s);
   for (int thread = 0; thread < header_.threads; ++thread) {
@@ -95,6 +108,10 @@ void Recording::play(const std::function<void(const Event&)>& take) {
         misses[record.detail] = record.value;
         if (record.detail + 1U < misses.size()) return;
         event.misses = misses;
+        break;
+      case Kind::Send:
+      case Kind::Receive:
+        texts_.read(record.value, &event.message, sizeof event.message);
         break;
       case Kind::Decision: {
         std::size_t length = 0;

@@ -12,6 +12,13 @@
 
 namespace loopcast::trace {
 
+struct Message {
+  int from = 0, to = 0;
+  std::int64_t sent_ns = 0, received_ns = 0;
+  std::int64_t bytes = 0;
+  std::int64_t number = 0;  ///< Unique in the run.
+};
+
 /// One thread's states have length and do not overlap, and each scope that is entered is left.
 struct Event {
   Record::Kind kind = Record::Kind::State;
@@ -22,6 +29,7 @@ struct Event {
   int scope = 0;                          ///< Enter, Leave.
   std::span<const std::uint64_t> misses;  ///< Misses: of the state that ends at `time_ns`.
   std::string_view text;                  ///< Decision.
+  Message message;                        ///< Send, Receive.
 };
 
 /// Formats need the run's length, or one thread after another, so none can be written before the
@@ -36,6 +44,7 @@ class Recording : public Timeline {
   void enter(int thread, double time_s, int scope) override;
   void leave(int thread, double time_s, int scope) override;
   void decision(int thread, double time_s, const std::string& text) override;
+  void message(int from, int to, double sent_s, double received_s, std::uint64_t bytes) override;
   void advance(double /*time_s*/) override {}
   void end(double time_s) override;
 
@@ -59,6 +68,7 @@ class Recording : public Timeline {
   ScratchFile texts_;
   std::vector<Thread> threads_;
   std::int64_t duration_ns_ = 0;
+  std::int64_t messages_ = 0;
 };
 
 }  // namespace loopcast::trace

@@ -73,6 +73,12 @@ class Slicer {
         misses_.resize(event.misses.size());
         for (std::size_t i = 0; i < misses_.size(); ++i) misses_[i] += event.misses[i];
         break;
+      case Record::Kind::Send:
+      case Record::Kind::Receive:
+        if (until_ns_ <= event.time_ns) cut(event.time_ns);
+        open_state(event.time_ns);
+        sink_.message(event.message, event.kind == Record::Kind::Send);
+        break;
       case Record::Kind::Decision:
         if (until_ns_ <= event.time_ns) cut(event.time_ns);
         open_state(event.time_ns);

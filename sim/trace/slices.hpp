@@ -33,6 +33,8 @@ class SliceSink {
   /// `misses` is empty, or holds all those of the thread since the last that were given.
   virtual void close(std::int64_t time_ns, int kind, std::span<const std::uint64_t> misses) = 0;
   virtual void decision(std::int64_t time_ns, std::string_view text) = 0;
+  /// One end of a message.
+  virtual void message(const Message& message, bool sends) = 0;
 };
 
 /// States are the innermost slices, cut wherever a scope begins or ends; idle time has none. The

@@ -12,10 +12,10 @@
 namespace loopcast::trace {
 
 struct Record {
-  enum class Kind : std::uint16_t { State, Enter, Leave, Misses, Decision };
+  enum class Kind : std::uint16_t { State, Enter, Leave, Misses, Decision, Send, Receive };
 
   std::int64_t time_ns = 0;
-  std::int64_t value = 0;  ///< A state's end, a scope, a count, or where a decision's text lies.
+  std::int64_t value = 0;  ///< A state's end, a scope, a count, or where a text or a message lies.
   std::int32_t thread = 0;
   Kind kind = Kind::State;
   std::uint16_t detail = 0;    ///< A ThreadState, or a counter.

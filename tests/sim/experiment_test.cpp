@@ -152,7 +152,7 @@ TEST_CASE_METHOD(Files, "a faulty setting names its cause", "[experiment]") {
       {"threads=1,2", "sweep them"},
       {"schedule=dinamic", "did you mean 'dynamic'"},
       {"schedule=dynamic,0", "the chunk cannot be"},
-      {"ranks=2", "more than one rank"},
+      {"ranks=0", "ranks cannot be"},
       {"offset.c=64", "unknown array 'c'"},
       {"probability.8=2", "from 0 to 1"},
       {"probability.99=1", "no condition on line"},

@@ -8,6 +8,7 @@
 #include "validation/host/cache_folder.hpp"
 #include "validation/host/compiler.hpp"
 #include "validation/host/load.hpp"
+#include "validation/mpi/ping_pong.hpp"
 
 namespace loopcast {
 namespace {
@@ -15,12 +16,29 @@ namespace {
 constexpr int most_rounds = 40;
 constexpr double most_noise = 0.1;
 
+void measure_messages(const Host& host, calibration::Findings& found) {
+  if (host.cores.size() < 2) return;
+  const auto lacks = [&](const std::string& why) {
+    found.notes.push_back("messages between ranks were not measured: " + why);
+  };
+  try {
+    found.machine.network.node = mpi::fit_transport(mpi::ping_pong());
+    found.sources["network.node"] = "measured: MPI ping-pong between two ranks, by size";
+  } catch (const Error& error) {
+    lacks(error.cause());
+  } catch (const NativeFailure& failure) {
+    lacks(failure.what());
+  }
+}
+
 }  // namespace
 
 Document calibration::machine_file_of(const Findings& found) {
   Document file = describe(found.machine);
-  // One host shows neither, so they stay as they are in generic.
-  file.erase("network");
+  // One host shows only the messages inside a node, so the rest stays as it is in generic.
+  std::erase_if(file.find("network")->items,
+                [](const Document& item) { return item.key != "node"; });
+  if (!found.sources.contains("network.node")) file.erase("network");
   file.erase("variation");
   Document& sources = file.set("sources", Document::map());
   for (const auto& [path, source] : found.sources) sources.set(path, Document::scalar(source));
@@ -59,6 +77,7 @@ Calibration calibrate(const CalibrationOptions& options) {
                             100 * bench.noise())) +
         ", so the figures may be too slow; run `loopcast calibrate` again when it is quiet");
   }
+  measure_messages(host, found);
   found.machine.description = fmt::format(
       "{}, calibrated in {}{}", host.processor,
       rounds == 1 ? "one round"

@@ -37,18 +37,20 @@ std::vector<std::string> harness_objects(std::vector<EmbeddedFile> headers) {
   return objects;
 }
 
-std::string build(const CProgram& code, const Settings& settings) {
+std::string build(const CProgram& code, const Settings& settings, const Ranks& ranks) {
   std::vector<EmbeddedFile> files;
   for (const EmbeddedFile& file : native_runtime()) {
     if (file.name.ends_with(".h")) files.push_back(file);
   }
   const std::vector<std::string> harness = harness_objects(files);
-  files.push_back({"program.c", code.source});
+  const std::string source = ranks.declarations + code.source;
+  files.push_back({"program.c", source});
   std::vector<std::string> arguments = split_words(settings.cflags.value_or(default_cflags));
   // Addresses come from the global offset table, so arrays may lie anywhere and have any size.
   arguments.insert(arguments.end(), {"-fopenmp", "-w", "-fPIC", "-ftls-model=local-exec", "-no-pie",
                                      "-Wl,--no-relax"});
   arguments.insert(arguments.end(), harness.begin(), harness.end());
+  arguments.insert(arguments.end(), ranks.libraries.begin(), ranks.libraries.end());
   arguments.emplace_back("-lm");
   arguments.insert(arguments.end(), code.symbols.begin(), code.symbols.end());
   return compile(files, arguments);
@@ -117,10 +119,11 @@ int largest_team(const Settings& settings) {
   return threads;
 }
 
-Executable::Executable(const Point& point, Probes probes)
+Executable::Executable(const Point& point, Probes probes, const Ranks* ranks)
     : point_(point),
+      ranks_(ranks),
       code_(write_c(point.workload.program, point.settings, largest_line(point.machine), probes)),
-      path_(build(code_, point.settings)) {
+      path_(build(code_, point.settings, ranks != nullptr ? *ranks : Ranks{})) {
   write_values(code_, scratch_.file("values"));
 }
 
@@ -131,6 +134,7 @@ Report Executable::run(const Launch& launch) const {
   const int places =
       std::max<int>(largest_team(settings), code_.facts.sets_threads ? std::ssize(host.cores) : 1);
   auto environment = openmp_environment(host, bind_threads(host, places, settings.bind));
+  if (ranks_ != nullptr) environment = ranks_->launcher.environment;  // The launcher pins ranks.
   environment["OMP_NUM_THREADS"] = std::to_string(launch.serial ? 1 : settings.threads);
   if (launch.serial) environment["OMP_THREAD_LIMIT"] = "1";
   const std::uint64_t stack_bytes = usual_stack_bytes + code_.facts.stack_bytes;
@@ -152,11 +156,20 @@ Report Executable::run(const Launch& launch) const {
   if (!launch.output.empty()) option("OUTPUT", launch.output);
   if (!launch.events.empty()) option("EVENTS", launch.events);
 
-  const ProcessResult result = run_program({path_}, {.environment = environment,
-                                                     .folder = scratch_.path(),
-                                                     .time_limit_s = settings.time_limit_s});
+  std::vector<std::string> command;
+  if (ranks_ != nullptr) {
+    command = ranks_->launcher.command;
+    command.emplace_back("env");  // Ranks on other nodes do not inherit ours.
+    for (const auto& [name, value] : environment)
+      command.push_back(fmt::format("{}={}", name, value));
+  }
+  command.push_back(path_);
+  ProcessResult result = run_program(command, {.environment = environment,
+                                               .folder = scratch_.path(),
+                                               .time_limit_s = settings.time_limit_s});
   Report report = parse_report(result.out);
   if (!result.ending.ok() || report.all("done").empty()) {
+    if (ranks_ != nullptr) result.err = mpi::explain_launch(result.err);
     throw NativeFailure(explain(result, settings));
   }
   return report;

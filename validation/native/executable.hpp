@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "validation/host/cache_folder.hpp"
+#include "validation/mpi/toolchain.hpp"
 #include "validation/native/c_program.hpp"
 
 namespace loopcast::native {
@@ -40,10 +41,17 @@ Report parse_report(std::string_view text);
 /// The largest team that the settings ask for.
 int largest_team(const Settings& settings);
 
+/// What a program that runs on ranks needs besides.
+struct Ranks {
+  std::string declarations;
+  std::vector<std::string> libraries;
+  mpi::Launcher launcher;
+};
+
 class Executable {
  public:
-  /// `point` must outlive this. Throws NativeFailure if the compiler fails.
-  Executable(const Point& point, Probes probes);
+  /// `point` and `ranks` must outlive this. Throws NativeFailure if the compiler fails.
+  Executable(const Point& point, Probes probes, const Ranks* ranks = nullptr);
 
   const CProgram& code() const { return code_; }
   const Point& point() const { return point_; }
@@ -52,6 +60,7 @@ class Executable {
 
  private:
   const Point& point_;
+  const Ranks* ranks_;
   CProgram code_;
   std::string path_;
   ScratchFolder scratch_;

@@ -10,6 +10,7 @@
 #include "validation/host/compiler.hpp"
 #include "validation/host/host.hpp"
 #include "validation/host/load.hpp"
+#include "validation/mpi/mpi_run.hpp"
 #include "validation/native/breakdown.hpp"
 #include "validation/native/estimate.hpp"
 #include "validation/native/output_check.hpp"
@@ -23,8 +24,22 @@ constexpr double process_budget_s = 0.1;
 
 class Measurement {
  public:
-  Measurement(const Point& point, Result& result)
-      : point_(point), result_(result), plain_(point, Probes::None) {}
+  Measurement(const Point& point, Result& result, const Ranks* ranks = nullptr)
+      : point_(point), result_(result), plain_(point, Probes::None, ranks) {}
+
+  /// Ranks keep their own profile, which is in the report that this gives.
+  Report measure_on_ranks() {
+    Report first = checked_run();
+    note_data(first);
+    Timings timings{first.firsts("time")};
+    const bool has_cores = point_.settings.ranks.count <= std::ssize(this_host().cores);
+    while (has_cores && wants_more(timings, spent_s_))
+      timings.push_back(run(plain_, {}).firsts("time"));
+    const Estimate settled = estimate(timings);
+    result_.time_s = settled.time_s;
+    result_.noise = settled.noise;
+    return first;
+  }
 
   void measure(Timeline* timeline) {
     const Facts& facts = plain_.code().facts;
@@ -145,7 +160,13 @@ Result run_native(const Point& point, const Listeners& listeners) {
                                        cores == 1 ? "core" : "cores"));
   }
   try {
-    native::Measurement(surveyed, result).measure(listeners.timeline);
+    if (spmd::is_distributed(point)) {
+      const mpi::MpiRun run(surveyed, listeners.timeline != nullptr);
+      run.add_report(native::Measurement(run.point(), result, &run.ranks()).measure_on_ranks(),
+                     listeners.timeline, result);
+    } else {
+      native::Measurement(surveyed, result).measure(listeners.timeline);
+    }
   } catch (const NativeFailure& failure) {
     return {.ok = false, .failure = failure.what(), .fidelity = "native"};
   }

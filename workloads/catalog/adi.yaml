@@ -21,3 +21,10 @@ code: |
         }
       }
   }
+distribute:
+  u: {layout: "*, BLOCK, *"}
+  v: {align: u}
+  w: {align: u}
+  du: {align: u}
+  dv: {align: u}
+  dw: {align: u}

@@ -14,3 +14,6 @@ code: |
     }
     total = sum;
   }
+distribute:
+  x: {layout: BLOCK}
+  y: {align: x}

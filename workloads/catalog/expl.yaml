@@ -35,3 +35,13 @@ code: |
       }
     }
   }
+distribute:
+  a: {layout: "*, BLOCK"}
+  p: {align: a}
+  q: {align: a}
+  r: {align: a}
+  m: {align: a}
+  b: {align: a}
+  u: {align: a}
+  v: {align: a}
+  z: {align: a}

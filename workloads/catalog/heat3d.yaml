@@ -22,3 +22,6 @@ code: |
                                   V[z][y + 1][x] + V[z][y][x - 1] + V[z][y][x + 1]);
     }
   }
+distribute:
+  U: {layout: "BLOCK, *, *"}
+  V: {align: U}

@@ -16,3 +16,6 @@ code: |
           A[i][j] = 0.25 * (B[i - 1][j] + B[i + 1][j] + B[i][j - 1] + B[i][j + 1]);
     }
   }
+distribute:
+  A: {layout: "BLOCK, *"}
+  B: {align: A}

@@ -23,3 +23,6 @@ code: |
       }
     }
   }
+distribute:
+  LU: {layout: "CYCLIC, *"}
+  A: {align: LU}

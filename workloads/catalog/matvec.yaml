@@ -15,3 +15,7 @@ code: |
       }
     }
   }
+distribute:
+  A: {layout: "BLOCK, *"}
+  x: {layout: BLOCK}
+  y: {align: x}

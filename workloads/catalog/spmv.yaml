@@ -20,3 +20,6 @@ matrix:
   random: {rows: N, per_row: PER_ROW}
   row_starts: row_start
   column_indices: column
+distribute:
+  y: {layout: BLOCK}
+  x: {align: y}

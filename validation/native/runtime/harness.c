@@ -60,12 +60,16 @@ static int wants_another(void) {
   return lc_now() - timed_since < budget;
 }
 
+// A run on ranks defines these two itself.
+__attribute__((weak)) int lc_agree(int another) { return another; }
+__attribute__((weak)) double lc_span(double seconds) { return seconds; }
+
 int lc_begin(void) {
   if (repetitions == 0) {
     lc_memory_save();
     save_library();
     timed_since = lc_now();
-  } else if (wants_another()) {
+  } else if (lc_agree(wants_another())) {
     lc_memory_restore();
   } else {
     finish();
@@ -88,7 +92,7 @@ void lc_end(void) {
   timing = 0;
   lc_profile_end(now);
   ++repetitions;
-  printf("time %.9e\n", now - began);
+  printf("time %.9e\n", lc_span(now - began));
 }
 
 void lc_exit(void) {

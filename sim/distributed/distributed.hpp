@@ -1,0 +1,11 @@
+// Predicts a run on several ranks.
+#pragma once
+
+#include "sim/simulate.hpp"
+
+namespace loopcast::distributed {
+
+/// As `loopcast::simulate`, for a point that `spmd::is_distributed`.
+Result simulate(const Point& point, const Listeners& listeners);
+
+}  // namespace loopcast::distributed

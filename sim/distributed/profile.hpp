@@ -1,0 +1,22 @@
+// From a ledger to what the user sees. The native backend fills a ledger too.
+#pragma once
+
+#include "common/result.hpp"
+#include "sim/distributed/ledger.hpp"
+#include "sim/spmd/spmd.hpp"
+#include "sim/timeline.hpp"
+
+namespace loopcast::distributed {
+
+/// Beyond so many ranks, an evenly spaced sample of them is listed.
+inline constexpr int most_listed_ranks = 1024;
+
+/// Sets the time, `distributed`, and the causes that are not computation. The loops of `result`,
+/// if it has any, give the counts of local reads and assignments.
+void add_profile(const spmd::Spmd& spmd, const Ledger& ledger, const std::vector<int>& nodes,
+                 Result& result);
+
+/// Its threads are the ranks, and its scopes the nests.
+TimelineHeader timeline_header(const spmd::Spmd& spmd);
+
+}  // namespace loopcast::distributed

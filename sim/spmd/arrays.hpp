@@ -1,0 +1,42 @@
+// The distributed arrays of a program, and the references to their elements.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "sim/point.hpp"
+#include "sim/spmd/layouts.hpp"
+#include "sim/spmd/linear.hpp"
+
+namespace loopcast::spmd {
+
+struct Array {
+  int variable = -1;
+  std::string name;
+  std::vector<Index> extents;
+  std::string layout_text, grid_text;
+  distribution::ArrayShape shape;
+};
+
+/// The workload's `distribute`, with the settings laid over it.
+Document distribution_of(const Point& point);
+
+/// Those that `body`, the flattened entry, mentions. What was decided for the user goes to `notes`.
+std::vector<Array> choose_arrays(const Point& point, const ir::Program& program, const Stmt& body,
+                                 std::vector<std::string>& notes);
+
+/// One mention of an element.
+struct Access {
+  ExprPtr expr;
+  int array = 0;
+  std::vector<Linear> subscripts;  ///< By axis.
+  bool reads = true, writes = false;
+  bool conditional = false;  ///< It is in an arm of ?:, && or ||, and may be out of bounds.
+};
+
+/// Inner ones first. Throws Error if an array is used in any other way than by element.
+std::vector<Access> accesses_in(const ir::Program& program, const std::vector<Array>& arrays,
+                                const ExprPtr& expr);
+
+}  // namespace loopcast::spmd
