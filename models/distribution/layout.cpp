@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <ranges>
 #include <utility>
 
 namespace loopcast::distribution {
@@ -86,12 +87,12 @@ Index Layout::elements() const {
 Address Layout::locate(Index element) const {
   Address address;
   Index pitch = 1;
-  for (auto axis = axes.rbegin(); axis != axes.rend(); ++axis) {
-    const Index index = element % axis->extent;
-    element /= axis->extent;
-    address.rank += static_cast<int>(axis->owner(index) * axis->rank_stride);
-    address.offset += axis->local(index) * pitch;
-    pitch *= axis->local_extent();
+  for (const auto& axis : std::views::reverse(axes)) {
+    const Index index = element % axis.extent;
+    element /= axis.extent;
+    address.rank += static_cast<int>(axis.owner(index) * axis.rank_stride);
+    address.offset += axis.local(index) * pitch;
+    pitch *= axis.local_extent();
   }
   return address;
 }
@@ -99,11 +100,11 @@ Address Layout::locate(Index element) const {
 Index Layout::element_at(Address address) const {
   Index element = 0;
   Index pitch = 1;
-  for (auto axis = axes.rbegin(); axis != axes.rend(); ++axis) {
-    const Index local = address.offset % axis->local_extent();
-    address.offset /= axis->local_extent();
-    element += axis->global(axis->coordinate(address.rank), local) * pitch;
-    pitch *= axis->extent;
+  for (const auto& axis : std::views::reverse(axes)) {
+    const Index local = address.offset % axis.local_extent();
+    address.offset /= axis.local_extent();
+    element += axis.global(axis.coordinate(address.rank), local) * pitch;
+    pitch *= axis.extent;
   }
   return element;
 }
@@ -147,9 +148,9 @@ std::vector<Index> deal_blocks(const std::vector<Index>& extents, const std::vec
                                const std::vector<int>& order, bool cyclically, Index ranks) {
   std::vector<Index> weight(extents.size());
   Index blocks = 1;
-  for (auto dimension = order.rbegin(); dimension != order.rend(); ++dimension) {
-    weight[*dimension] = blocks;
-    blocks *= ceil_divide(extents[*dimension], block[*dimension]);
+  for (const auto& dimension : std::views::reverse(order)) {
+    weight[dimension] = blocks;
+    blocks *= ceil_divide(extents[dimension], block[dimension]);
   }
   std::vector<Index> numbers{0};
   for (std::size_t dimension = 0; dimension < extents.size(); ++dimension) {

@@ -193,7 +193,7 @@ class AccessFinder {
       : program_(program), arrays_(arrays) {}
 
   /// `how` says what happens to the value of `expr`, if that is an element or a part of one.
-  void visit(const ExprPtr& expr, Access how) {
+  void visit(const ExprPtr& expr, const Access& how) {
     if (match(expr, how)) return;
     const Access read{.conditional = how.conditional};
     const auto array = std::ranges::find(arrays_, expr->id, &Array::variable);
@@ -256,7 +256,8 @@ class AccessFinder {
     Index bytes = program_.variables[base->id].type->bytes;
     Linear element;
     for (std::size_t at = 0; at < subscripts.size(); ++at) {
-      if (sizes[at] != (bytes /= array->extents[at])) refuse(*expr, *array);
+      bytes /= array->extents[at];
+      if (sizes[at] != bytes) refuse(*expr, *array);
       visit(subscripts[at], {.conditional = access.conditional});
       access.subscripts.push_back(linear_of(subscripts[at]));
       element = element * array->extents[at] + access.subscripts.back();

@@ -102,7 +102,7 @@ Long Context::position(const Owner& index) {
   const Axis& dealt = axis(index);
   const distribution::ArrayShape& shape = arrays[index.array].shape;
   const distribution::Window& window = shape.windows[index.dimension];
-  const Long value = index.subscript.value();
+  Long value = index.subscript.value();
   if (dealt.kind == Axis::Kind::Whole) return value;
   const Long own = coordinate(dealt);
   if (dealt.kind == Axis::Kind::Block) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <ranges>
 #include <tuple>
 
 #include "workloads/ir/walk.hpp"
@@ -181,8 +182,8 @@ class ExecutorWriter {
     const auto cut_at = [&](const Long& number) {
       Long value = block;
       Index at = std::ssize(walk.cuts);
-      for (auto cut = walk.cuts.rbegin(); cut != walk.cuts.rend(); ++cut) {
-        value = choose(compare(number, Operator::Equal, --at), *cut, value);
+      for (const auto& cut : std::views::reverse(walk.cuts)) {
+        value = choose(compare(number, Operator::Equal, --at), cut, value);
       }
       return value;
     };

@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <cstdlib>
 #include <numeric>
+#include <ranges>
 
 #include "sim/spmd/nest.hpp"
 
@@ -24,8 +25,8 @@ bool lies_below(const Nest& nest, const Reference& a, const Reference& b, std::s
 std::optional<Linear> start_of(const Nest& nest, const Reference& reference, std::size_t axis,
                                Index& stride) {
   Linear value = reference.access.subscripts[axis];
-  for (auto loop = reference.loops.rbegin(); loop != reference.loops.rend(); ++loop) {
-    const auto bounds = bounds_of(**loop);
+  for (const auto& loop : std::views::reverse(reference.loops)) {
+    const auto bounds = bounds_of(*loop);
     const Index factor = bounds ? value.factor_of(bounds->counter) : 0;
     if (factor == 0) continue;
     stride = std::gcd(stride, factor * bounds->step);
@@ -86,8 +87,8 @@ bool reads_ahead(const Nest& nest, const Reference& read, const Reference& write
 
 std::optional<Linear> extreme(const Nest& nest, const std::vector<const Stmt*>& loops, Linear value,
                               bool greatest) {
-  for (auto loop = loops.rbegin(); loop != loops.rend(); ++loop) {
-    const auto bounds = bounds_of(**loop);
+  for (const auto& loop : std::views::reverse(loops)) {
+    const auto bounds = bounds_of(*loop);
     const Index factor = bounds ? value.factor_of(bounds->counter) : 0;
     if (factor == 0) continue;
     const bool at_last = greatest == (factor * bounds->step > 0);

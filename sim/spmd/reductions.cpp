@@ -1,6 +1,7 @@
 #include "sim/spmd/reductions.hpp"
 
 #include <algorithm>
+#include <ranges>
 
 #include "workloads/ir/fold.hpp"
 #include "workloads/ir/walk.hpp"
@@ -122,10 +123,10 @@ class Finder {
         }
       });
     };
-    for (auto loop = loops_.rbegin(); loop != loops_.rend(); ++loop) {
-      search((*loop)->body[1], true);
+    for (const auto& loop : std::views::reverse(loops_)) {
+      search(loop->body[1], true);
       search(update, false);
-      search((*loop)->body[1], false);
+      search(loop->body[1], false);
     }
     return owners;
   }

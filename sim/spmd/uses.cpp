@@ -1,6 +1,7 @@
 #include "sim/spmd/uses.hpp"
 
 #include <algorithm>
+#include <ranges>
 #include <utility>
 
 #include "workloads/ir/fold.hpp"
@@ -56,9 +57,9 @@ void note_liveness(const ir::Program& program, const Stmt& stmt, Variables after
     for (const Stmt& child : stmt.body) note_liveness(program, child, after, target, liveness);
     return;
   }
-  for (auto child = stmt.body.rbegin(); child != stmt.body.rend(); ++child) {
-    note_liveness(program, *child, after, after_jump, liveness);
-    const Uses uses = uses_of(program, *child);
+  for (const auto& child : std::views::reverse(stmt.body)) {
+    note_liveness(program, child, after, after_jump, liveness);
+    const Uses uses = uses_of(program, child);
     for (const int id : uses.killed) after.erase(id);
     add(after, uses.exposed);
     if (uses.jumps) add(after, after_jump);
