@@ -100,7 +100,7 @@ class Recorder {
     left_ = left;
     marks_.push_back(std::ssize(events_));
     const std::size_t seen = marks_.size();
-    const std::optional<Result> before = std::exchange(last_, run_.result_so_far());
+    const std::optional<Result> before = std::exchange(last_, run_.result());
     if (seen < 3) return false;
     const auto at = [&](std::size_t back) { return events_.begin() + marks_[seen - back]; };
     if (!std::equal(at(3), at(2), at(2), at(1), alike)) return false;

@@ -132,7 +132,8 @@ class NodeRun::Parts {
     clocks_.spend(caller_->number, seconds, call_->site, cause_named(name), state);
   }
 
-  Result result() const {
+  Result result() {
+    if (!ended_) catch_up();
     Result result = summarize(point_, state_, books_, meter_, scopes_, causes_);
     result.fidelity = point_.settings.fidelity == Fidelity::Reference ? "reference" : "exact";
     if (sampler_.used()) {
@@ -141,11 +142,6 @@ class NodeRun::Parts {
     }
     result.notes = notes_on(point_, state_, result);
     return result;
-  }
-
-  Result result_so_far() {
-    catch_up();
-    return result();
   }
 
   std::map<int, std::uint64_t> argument_bytes() const {
@@ -393,7 +389,6 @@ void NodeRun::spend(double seconds, std::string_view cause, ThreadState state) {
   parts_->spend(seconds, cause, state);
 }
 Result NodeRun::result() const { return parts_->result(); }
-Result NodeRun::result_so_far() { return parts_->result_so_far(); }
 std::map<int, std::uint64_t> NodeRun::argument_bytes() const { return parts_->argument_bytes(); }
 
 }  // namespace loopcast::exec

@@ -47,10 +47,8 @@ class NodeRun {
   /// `cost::kCauseNames`, or one of at most eight other names.
   void spend(double seconds, std::string_view cause, ThreadState state = ThreadState::Running);
 
-  /// Once the program has ended.
+  /// Once the program has ended; or so far, at a call outside any parallel region.
   Result result() const;
-  /// The result so far, at a call that is outside any parallel region.
-  Result result_so_far();
   /// By variable: the bytes of each Argument array, or for one of unknown extent those up to the
   /// last that was touched.
   std::map<int, std::uint64_t> argument_bytes() const;
