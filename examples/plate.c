@@ -1,6 +1,5 @@
-// Heat in a plate, written for one processor. To compare layouts on 16 ranks:
-//   loopcast run examples/plate.c --set ranks=16 \
-//     --sweep 'distribute.now.layout="BLOCK,*","*,BLOCK","BLOCK,BLOCK","CYCLIC(8),*"'
+// Heat in a plate, written for one processor. docs/distributed.md sweeps its layouts.
+//   loopcast run examples/plate.c --set ranks=16 --set distribute.now.layout=BLOCK,BLOCK
 #include <math.h>
 
 #define N 1000

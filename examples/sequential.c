@@ -1,4 +1,4 @@
-// Sequential C for `loopcast loops` and `loopcast parallelize`.
+//   loopcast loops examples/sequential.c
 #define N 1000
 
 double grid[N][N], smooth[N][N], total[N];

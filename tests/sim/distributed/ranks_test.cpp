@@ -203,7 +203,8 @@ TEST_CASE("Real MPI computes the serial arrays with the simulated messages", "[r
       {sparse, {"ranks=5", "strategy=cyclic", "distribute.y.layout=CYCLIC(3)"}},
       {"lu", {"N=17", "ranks=6", "strategy=enumerated", "distribute.LU.layout=CYCLIC,CYCLIC"}},
       {"tests/sim/distributed/programs/whole.c",
-       {"ranks=3", "distribute.grid.layout=BLOCK,*", "distribute.sums.align=grid"}},
+       {"ranks=3", "distribute.grid.layout=BLOCK,*", "distribute.sums.align=grid",
+        "probability.14=1"}},
       {"expl", {"N=29", "STEPS=4", "ranks=3", "strategy=interval", "threads=2"}}};
   for (const auto& [input, settings] : cases) {
     CAPTURE(input, settings);
