@@ -149,8 +149,8 @@ CsvFile parse_csv_file(std::string_view text, const std::string& name) {
       throw Error(file.where(*row),
                   fmt::format("this row has {} cells, and the header {}", row->cells.size(),
                               file.header.size()),
-                  "give each column a cell, even an empty one, and put a cell that holds the "
-                  "separator in double quotes");
+                  "remove any title above the header, give each column a cell, and put a cell that "
+                  "holds the separator in double quotes");
     }
     if (records.separator() != ',') {
       std::for_each(row->cells.begin(), row->cells.end(), use_decimal_point);

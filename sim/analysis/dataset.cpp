@@ -29,6 +29,16 @@ double number_in(const std::string& cell) {
   return magnitude_of(cell).value_or(NAN);
 }
 
+/// Such as 1,500 or 1 500,25.
+bool is_number_with_separators(std::string cell) {
+  if (cell.find_first_not_of("0123456789.") == std::string::npos) return false;  // A version.
+  for (const std::string_view mark : {",", ".", " ", "'", "\u00a0", "\u202f"}) {
+    for (std::size_t at = 0; (at = cell.find(mark, at)) != std::string::npos;)
+      cell.erase(at, mark.size());
+  }
+  return parse_number(cell).has_value();
+}
+
 Variable read_column(const CsvFile& file, std::size_t column, bool is_setting, Dataset& data) {
   Variable variable{file.header[column], is_setting};
   std::size_t numbers = 0;
@@ -45,14 +55,20 @@ Variable read_column(const CsvFile& file, std::size_t column, bool is_setting, D
   }
   const double share = static_cast<double>(numbers) / static_cast<double>(numbers + others.size());
   variable.numeric = others.empty() || (!is_setting && share >= least_numeric_share);
+  const auto has_unit = [](const std::string& cell) {
+    return !parse_number(cell) && magnitude_of(cell);
+  };
+  if (variable.numeric && !is_setting &&
+      std::any_of(variable.texts.begin(), variable.texts.end(), has_unit)) {
+    data.notes.push_back(variable.name + " has units, and is given in seconds, bytes or hertz");
+  }
   if (others.empty() || is_setting) return variable;
-  std::string example = others[0]->cells[column];
+  const std::string& example = others[0]->cells[column];
   const std::string where = to_string(file.where(*others[0]));
-  std::erase(example, ',');
-  if (parse_number(example)) {
+  if (is_number_with_separators(example)) {
     throw Error(file.where(*others[0]),
-                fmt::format("the comma in {} could be a decimal point or set off thousands",
-                            in_quotes(others[0]->cells[column])),
+                fmt::format("the separator in {} could be a decimal point or set off thousands",
+                            in_quotes(example)),
                 "save the numbers without separators, or name the column in --settings");
   }
   if (variable.numeric) {
@@ -198,7 +214,10 @@ Dataset make_dataset(const CsvFile& file, const std::vector<std::string>& settin
   }
   for (const std::string& name : settings) data.named(name, {"--settings"});
   if (ours) add_means_over_ranks(data);
-  if (!ours && settings.empty() && data.runs() > 0) guess_settings(data);
+  if (!ours && settings.empty() && data.runs() > 0) {
+    drop_runs_without_figures(data);  // Such as a line of units under the header.
+    guess_settings(data);
+  }
   drop_runs_without_figures(data);
   return data;
 }
