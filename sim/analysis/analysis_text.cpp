@@ -137,6 +137,7 @@ std::string analysis_text(const Dataset& data, const Characterization& found,
                   selection_text(found), found.clusters.size(),
                   found.clusters.size() == 1 ? "" : "s", criterion_of(found));
   std::vector<std::string> widths;
+  widths.reserve(found.silhouettes.size());
   for (const auto& [k, width] : found.silhouettes)
     widths.push_back(fmt::format("{}: {:.2f}", k, width));
   if (!widths.empty()) text += "Silhouette by k  " + join(widths, "  ") + '\n';

@@ -95,9 +95,8 @@ void guess_settings(Dataset& data) {
     const bool is_first = &variable == data.variables.data();
     const bool whole = std::all_of(variable.values.begin(), variable.values.end(),
                                    [](double value) { return value == std::round(value); });
-    if (!variable.numeric || known.contains(lower_case(variable.name))) {
-      variable.setting = true;
-    } else if (is_first && data.runs() > 2 && counts_rows(variable)) {
+    const bool numbers_runs = is_first && data.runs() > 2 && counts_rows(variable);
+    if (!variable.numeric || known.contains(lower_case(variable.name)) || numbers_runs) {
       variable.setting = true;
     } else {
       leading = leading && (whole || levels * levels <= data.runs()) && 2 * levels <= data.runs() &&

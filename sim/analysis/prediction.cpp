@@ -132,6 +132,7 @@ Estimate try_model(const Variable& figure, const std::vector<Given>& settings, c
     size += positive ? 1 : std::abs(actual);
   }
   std::vector<std::string> inputs;
+  inputs.reserve(settings.size());
   for (std::size_t index = 0; index < settings.size(); ++index) {
     inputs.push_back(scales[model.scale[index]].prefix + settings[index].setting->name);
   }

@@ -11,7 +11,7 @@ namespace {
 namespace fs = std::filesystem;
 
 /// So that a file which is refused gets no journal.
-const std::string& checked(const std::string& path, bool force) {
+std::string checked(const std::string& path, bool force) {
   std::error_code ignored;
   if (!force && has_content(path) && !fs::exists(Journal::path_for(path), ignored)) {
     throw unrelated_file(path);

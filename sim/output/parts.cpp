@@ -6,6 +6,7 @@
 #include <filesystem>
 #include <map>
 #include <optional>
+#include <ranges>
 #include <sstream>
 
 #include "common/text.hpp"
@@ -46,9 +47,9 @@ Mark parse_mark(const std::string& text, const Location& where) {
 /// goes before the next one that is known.
 void add_columns(std::vector<std::string>& all, const std::vector<std::string>& names) {
   auto place = all.end();
-  for (auto name = names.rbegin(); name != names.rend(); ++name) {
-    const auto known = std::find(all.begin(), all.end(), *name);
-    place = known != all.end() ? known : all.insert(place, *name);
+  for (const std::string& name : std::views::reverse(names)) {
+    const auto known = std::find(all.begin(), all.end(), name);
+    place = known != all.end() ? known : all.insert(place, name);
   }
 }
 
