@@ -17,6 +17,7 @@ constexpr double clearly_faster = 0.99;
 
 /// The count that a remedy cuts most, if it cuts any by a good part.
 std::string effect_in_words(const Result& before, const Result& after) {
+  if (before.distributed) return "";
   std::string text;
   double least_left = 0.7;
   const auto compare = [&](const std::string& name, std::uint64_t old_count,
@@ -90,6 +91,7 @@ std::vector<std::string_view> keys_of(const Advice& advice) {
 bool repeats(const Advice& earlier, const Advice& later) {
   if (!later.sets.empty() && earlier.rule != later.rule && keys_of(earlier) == keys_of(later))
     return true;
+  if (later.rule == "communication") return false;  // Its findings differ in kind, not in place.
   return covers(earlier, later) && (earlier.rule == later.rule || earlier.remedy == later.remedy);
 }
 

@@ -15,6 +15,7 @@ std::span<const Rule> rules() {
       {"set conflicts", set_conflicts},
       {"poor reuse", poor_reuse},
       {"saturated bandwidth", saturated_bandwidth},
+      {"communication", communication},
       {"stops scaling", stops_scaling, true},
   };
   // clang-format on

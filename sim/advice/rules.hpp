@@ -29,6 +29,7 @@ Findings serial_loop(Study& study);
 Findings set_conflicts(Study& study);
 Findings poor_reuse(Study& study);
 Findings saturated_bandwidth(Study& study);
+Findings communication(Study& study);
 Findings stops_scaling(Study& study);
 
 }  // namespace loopcast::advice

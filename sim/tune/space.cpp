@@ -9,6 +9,7 @@
 #include "sim/experiment/input.hpp"
 #include "sim/experiment/range.hpp"
 #include "sim/experiment/settings.hpp"
+#include "sim/tune/layouts.hpp"
 #include "workloads/ir/walk.hpp"
 #include "workloads/transform/tiling.hpp"
 
@@ -61,6 +62,18 @@ void add_schedules(Experiment& experiment, const PointSpec& given) {
   }
 }
 
+/// Crossed with the cases so far.
+void add_layouts(Experiment& experiment, const std::vector<LayoutChoice>& choices) {
+  if (experiment.cases.empty()) experiment.cases.emplace_back();
+  const std::vector<Case> earlier = experiment.cases;
+  for (const LayoutChoice& choice : choices) {
+    for (Case one : earlier) {
+      for (const std::string& text : choice.sets()) one.settings.push_back(parse_set(text));
+      experiment.cases.push_back(std::move(one));
+    }
+  }
+}
+
 }  // namespace
 
 void add_default_choices(Experiment& experiment, Resolver& resolver) {
@@ -70,14 +83,21 @@ void add_default_choices(Experiment& experiment, Resolver& resolver) {
   const auto offer = [&](const std::string& key, const std::string& values) {
     if (given.find(key) == nullptr) experiment.sweep.push_back(parse_sweep(key + "=" + values));
   };
-  const bool threaded = given.find("threads") == nullptr || point.settings.threads > 1;
+  const bool has_ranks = point.settings.ranks.count > 1;
+  const bool threaded =
+      (given.find("threads") == nullptr && !has_ranks) || point.settings.threads > 1;
   if (threaded && has_directive(program, ir::Directive::Kind::Parallel)) {
     offer("threads", thread_counts(point.machine));
     if (placement_matters(point.machine)) offer("bind", "close,spread");
     if (has_directive(program, ir::Directive::Kind::For)) add_schedules(experiment, given);
   }
-  if (!transform::find_tileable_nests(point.workload).empty())
+  if (!has_ranks && !transform::find_tileable_nests(point.workload).empty())
     offer("tile", "none,8,16,32,64,128,256");
+  if (has_ranks) {
+    add_layouts(experiment, layout_choices(point));
+    offer("strategy", "auto,compiled,interval,cyclic");
+    offer("exchange", "blocking,overlap");
+  }
   if (experiment.sweep.empty() && experiment.cases.size() < 2) {
     throw Error({program.files[0].name},
                 "there is nothing to tune: no loop is parallel or can be tiled, or all is set",

@@ -235,6 +235,28 @@ TEST_CASE_METHOD(Patient, "an outer loop that hangs on aliasing is asked about",
   CHECK_THAT(first("open question", 2).at("remedy"), Contains("before line 2"));
 }
 
+TEST_CASE_METHOD(Patient, "ranks that mostly communicate get a layout, a strategy or overlap",
+                 "[advise]") {
+  code = R"(double a[128][128], b[128][128];
+void f(void) {
+  for (int i = 1; i < 127; i++)
+    for (int j = 0; j < 128; j++) a[i][j] = b[i - 1][j] + b[i + 1][j];
+})";
+  const auto with = [&](const std::string& layout, const std::string& other) {
+    flags = {"--machine", "sp2",
+             "--set",     "ranks=4",
+             "--set",     "distribute.b.align=a",
+             "--set",     "distribute.a.layout=" + layout,
+             "--set",     other};
+    return first("communication", 3).at("flags");
+  };
+  CHECK(with("CYCLIC,*", "strategy=auto") ==
+        "--set 'distribute.a.layout=*,BLOCK'");  // It sends nothing.
+  CHECK_THAT(with("*,BLOCK", "strategy=elementwise"), Contains("strategy="));
+  with("BLOCK,*", "strategy=auto");
+  CHECK_THAT(run_loopcast(command("advise", code)).out, Contains("exchange=overlap"));
+}
+
 TEST_CASE("BT's missing assumption is found unaided", "[advise]") {
   const Words words{"advise", "bt", "--machine", "origin3000", "--set", "STEPS=1", "--set", "N=8"};
   const CsvRow row = loopcast_csv(words).at(0);

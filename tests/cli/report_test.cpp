@@ -142,6 +142,24 @@ TEST_CASE_METHOD(Reports, "measurements and failures are drawn from CSV", "[repo
   CHECK_THAT(seen["text"], Contains("Median error 20%, largest 30%") && Contains("<img>"));
 }
 
+TEST_CASE_METHOD(Reports, "the iPSC/2 runs correlate as published, and their messages are drawn",
+                 "[report][analyze]") {
+  succeed({"run", "validation/papers/ipsc2.yaml", "-o", results, "--report", html, "--quick"});
+  const json analysis = json::parse(run_loopcast({"analyze", results, "--format", "json"}).out);
+  const json& messages = analysis["correlation"]["messages_per_rank"];
+  CHECK(messages["ranks"].get<double>() == Approx(0.04).margin(0.01));
+  CHECK(messages["N"].get<double>() == Approx(0.38).margin(0.01));
+  CHECK(messages["blocks"].get<double>() == Approx(0.87).margin(0.01));
+
+  // Neighbours exchange the 254 inner elements of a row, one to a message.
+  const json cells = drawn()["charts"]["rank-to-rank"][0];
+  REQUIRE_FALSE(cells.empty());
+  for (const json& cell : cells) {
+    CHECK(std::abs(cell["row"].get<int>() - cell["column"].get<int>()) == 1);
+    CHECK(cell["text"] == "1.98 KiB");
+  }
+}
+
 TEST_CASE_METHOD(Reports, "a report spares other files, and notices a changed source", "[report]") {
   const std::string source = folder.write(
       "f.c", "double a[99];\nvoid f(void) { for (int i = 0; i < 99; i++) a[i] = 1; }\n");

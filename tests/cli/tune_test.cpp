@@ -1,6 +1,7 @@
 // `tune` against exhaustive search.
 #include "common/text.hpp"
 #include "tests/support/catch.hpp"
+#include "tests/support/paths.hpp"
 #include "tests/support/program.hpp"
 
 using namespace loopcast;
@@ -63,4 +64,22 @@ TEST_CASE("tune measures its best few on request, and refuses a slip at once", "
       run_loopcast(words_of("tune daxpy --sweep schedule=static,dinamic --budget 1"));
   CHECK(slip.status == 2);
   CHECK_THAT(slip.err, Contains("did you mean 'dynamic'"));
+}
+
+TEST_CASE("tune finds the layout that sends nothing", "[tune]") {
+  const TempDir folder;
+  const std::string workload = folder.write("w.yaml", R"(code: |
+  double a[64][64], b[64][64];
+  void f(void) {
+    for (int i = 1; i < 63; i++)
+      for (int j = 0; j < 64; j++) a[i][j] = b[i - 1][j] + b[i + 1][j];
+  }
+distribute:
+  a: {layout: "CYCLIC, *"}
+  b: {layout: "CYCLIC, *"}
+)");
+  const CsvRow best =
+      loopcast_csv({"tune", workload, "--machine", "sp2", "--set", "ranks=4"}).at(0);
+  CHECK(best.at("distribute.a.layout").starts_with("*,"));
+  CHECK(best.at("messages") == "0");
 }
