@@ -199,15 +199,18 @@ function decisionsSection(parent, run) {
   redrawn(card(parent, "Policy decisions", note), (controls, body, again) => {
     choose(controls, "Loop", state, "loop", loops, again);
     if (loops.length === 1) controls.append(state.loop.name);
-    const made = all.filter(
-        (each) => `${each.loop}, ${each.policy}` === state.loop.name && each.iterations > 0);
-    const pointOf = (each) => ({
-      x: each.time_s,
-      y: each.elapsed_s / each.iterations,
-      trial: each.trial,
-      tip: `${each.trial ? "tried" : "chose"} ${each.choice} at ${seconds(each.time_s)}: ` +
-          `${plural(each.executions, "execution")} in ${seconds(each.elapsed_s)}`
-    });
+    const own = all.filter((each) => `${each.loop}, ${each.policy}` === state.loop.name);
+    // A settled choice is no longer timed, and is drawn at the time of its last trial.
+    const timed = (decision) => decision.iterations > 0 ?
+        decision :
+        own.filter((each) => each.choice === decision.choice && each.iterations > 0).pop();
+    const made = own.filter(timed);
+    const pointOf = (each) => {
+      const {elapsed_s, iterations, executions} = timed(each);
+      const tip = `${each.trial ? "tried" : "chose"} ${each.choice} at ${seconds(each.time_s)}; ` +
+          `${plural(executions, "timed execution")} took ${seconds(elapsed_s)}`;
+      return {x: each.time_s, y: elapsed_s / iterations, trial: each.trial, tip};
+    };
     const datasets =
         unique(made.map((each) => each.choice))
             .map((choice, index) => ({
