@@ -69,7 +69,7 @@ TEST_CASE("A simulated run's figures equal those of its own trace", "[trace]") {
   check_run_equals_its_trace("sim");
 }
 
-TEST_CASE("A native run's figures equal those of its own trace", "[trace]") {
+TEST_CASE("A native run's routines equal those of its own trace", "[trace]") {
   check_run_equals_its_trace("native");
 }
 
