@@ -33,6 +33,8 @@ loopcast_embed(sim report_page sim/report/page/* ${CHART_JS})
 loopcast_embed(validation native_runtime validation/native/runtime/*.[ch])
 loopcast_embed(validation mpi_runtime
   validation/mpi/runtime/* models/distribution/*.?pp sim/distributed/ledger.hpp)
+loopcast_embed(validation policy_sources
+  models/policy/*.[ch]pp models/policy/schedules/* validation/native/runtime/policies.cpp)
 loopcast_embed(validation microbenchmarks
   validation/calibration/benchmarks/*.[ch] validation/native/runtime/host.h)
 

@@ -2,6 +2,8 @@
 
 #include <vector>
 
+#include "common/suggest.hpp"
+#include "common/text.hpp"
 #include "validation/native/native.hpp"
 
 namespace loopcast::cli {
@@ -12,6 +14,11 @@ std::span<const BackendKind> backend_kinds() {
       {"native", "Measure, by building the program and running it on this host", run_native, true},
   };
   return kinds;
+}
+
+const BackendKind& backend_from(const Arguments& arguments) {
+  const std::string name = lower_case(arguments.value("--backend", "sim"));
+  return find_named(backend_kinds(), name, "backend", {"--backend"});
 }
 
 }  // namespace loopcast::cli

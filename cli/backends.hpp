@@ -4,6 +4,7 @@
 #include <span>
 #include <string_view>
 
+#include "cli/command.hpp"
 #include "sim/experiment/runner.hpp"
 
 namespace loopcast::cli {
@@ -16,5 +17,8 @@ struct BackendKind {
 };
 
 std::span<const BackendKind> backend_kinds();
+
+/// The one that --backend names.
+const BackendKind& backend_from(const Arguments& arguments);
 
 }  // namespace loopcast::cli

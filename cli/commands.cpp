@@ -9,6 +9,7 @@ Command validate_command();
 Command calibrate_command();
 Command loops_command();
 Command parallelize_command();
+Command learn_command();
 Command trace_command();
 Command advise_command();
 Command tune_command();
@@ -26,6 +27,7 @@ std::vector<Command> commands() {
       calibrate_command(),
       loops_command(),
       parallelize_command(),
+      learn_command(),
       trace_command(),
       advise_command(),
       tune_command(),

@@ -22,11 +22,6 @@
 namespace loopcast::cli {
 namespace {
 
-const BackendKind& backend_from(const Arguments& arguments) {
-  const std::string name = lower_case(arguments.value("--backend", "sim"));
-  return find_named(backend_kinds(), name, "backend", {"--backend"});
-}
-
 std::string formatted(const Experiment& experiment, const std::vector<PointResult>& points,
                       Format format, const PartMarker& mark) {
   if (format == Format::Table) return results_text(experiment, points);

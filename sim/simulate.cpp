@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "sim/adaptive/prepare.hpp"
+#include "sim/adaptive/simulated.hpp"
 #include "sim/distributed/distributed.hpp"
 #include "sim/exec/node_run.hpp"
 #include "sim/spmd/spmd.hpp"
@@ -41,12 +43,16 @@ std::uint64_t survey(Point& point) {
 }
 
 Result simulate(const Point& point, const Listeners& listeners) {
-  if (spmd::is_distributed(point)) return distributed::simulate(point, listeners);
+  if (spmd::is_distributed(point) && !adaptive::needs_plan(point)) {
+    return distributed::simulate(point, listeners);
+  }
   if (std::ranges::any_of(point.workload.program.variables, has_unknown_extent)) {
     Point surveyed = point;
     survey(surveyed);
     return simulate(surveyed, listeners);
   }
+  if (adaptive::needs_plan(point)) return simulate(adaptive::prepare(point, {}), listeners);
+  if (point.plan) return adaptive::simulate_with_policies(point, listeners);
   exec::NodeRun run(point, listeners);
   return run_to_end(run);
 }

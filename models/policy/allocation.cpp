@@ -15,12 +15,12 @@ struct Weight {
   double rescaled;
 };
 
-/// Distances are between logarithms, so a weight of 1 is the worth of a factor of two.
+/// A weight of 1 is the worth of a factor of two, or in the paper's four counts, of one more.
 constexpr std::array feature_weights{
     Weight{&Features::depth, 2, 0.5},    Weight{&Features::size, 2, 0},
     Weight{&Features::arrays, 1, 0},     Weight{&Features::statements, 2, 0},
     Weight{&Features::references, 1, 0}, Weight{&Features::trips, 0, 0.1},
-    Weight{&Features::operations, 0, 1}, Weight{&Features::footprint, 0, 0.5},
+    Weight{&Features::work, 0, 1},       Weight{&Features::footprint, 0, 0.5},
 };
 
 /// Loops closer than this are one category.
@@ -31,7 +31,10 @@ double distance(Method method, const Features& a, const Features& b) {
   double sum = 0;
   for (const Weight& weight : feature_weights) {
     const double factor = method == Method::Nearest ? weight.nearest : weight.rescaled;
-    const double apart = factor * std::log2((1 + a.*weight.feature) / (1 + b.*weight.feature));
+    const double x = a.*weight.feature;
+    const double y = b.*weight.feature;
+    const bool counts = method == Method::Nearest && weight.feature != &Features::size;
+    const double apart = factor * (counts ? x - y : std::log2((1 + x) / (1 + y)));
     sum += apart * apart;
   }
   return std::sqrt(sum);
@@ -61,7 +64,7 @@ double largest_share(double trips, int threads) {
 /// team took beyond its share of the serial time.
 std::vector<double> rescaled_speedups(const Category& category, const Features& features,
                                       int most_threads) {
-  const double growth = (1 + features.operations) / (1 + category.features.operations);
+  const double growth = (1 + features.work) / (1 + category.features.work);
   Speedups overheads;
   for (const auto& [threads, speedup] : category.speedups) {
     overheads[threads] = 1 / speedup - largest_share(category.features.trips, threads);
@@ -108,7 +111,13 @@ int Knowledge::choose(const Features& features, int most_threads) const {
   const auto found = nearest(method_, categories_, features, neighbours);
   if (found.empty()) return most_threads;
   if (method_ == Method::Nearest) {
-    return best_count(categories_[found[0].second].speedups, most_threads);
+    // Equally near categories, as on both sides of a size, count as one: their geometric mean.
+    Speedups product = categories_[found[0].second].speedups;
+    for (std::size_t at = 1; at < found.size() && found[at].first <= 1.01 * found[0].first; ++at) {
+      for (auto& [threads, speedup] : product)
+        speedup *= speedup_at(categories_[found[at].second].speedups, threads);
+    }
+    return best_count(product, most_threads);
   }
   // Each neighbour votes for every count, with the share of its best speed-up that the count has.
   std::vector<double> votes(most_threads + 1);

@@ -17,9 +17,9 @@ struct Features {
   double statements = 1;
   double references = 0;  ///< To arrays, in the text.
 
-  double trips = 1;       ///< The iterations that threads can share.
-  double operations = 1;  ///< Arithmetic and accesses; a division or a libm call counts as several.
-  double footprint = 0;   ///< Bytes.
+  double trips = 1;      ///< The iterations that threads can share.
+  double work = 1;       ///< An estimate of the serial time, in any one unit.
+  double footprint = 0;  ///< Bytes.
 };
 
 /// By thread count.

@@ -91,12 +91,12 @@ double Controller::begin(int site, const Choice& choice, std::int64_t trips) {
   state.choice = choice;
   state.trips = trips;
   state.running = choice.phase != Phase::Settled;
-  if (choice.phase == Phase::Trial) ++state.trials;
   const bool records = is_new && state.records.size() < most_records;
   if (!records && !state.running) return 0;
   if (records) state.records.push_back({.site = site, .choice = choice});
   state.began_s = clock_();
   if (records) state.records.back().time_s = state.began_s;
+  if (records && on_record) on_record(state.records.back());
   return state.began_s;
 }
 
@@ -159,12 +159,6 @@ std::vector<Record> Controller::records() const {
     all.insert(all.end(), state.records.begin(), state.records.end());
   std::ranges::stable_sort(all, {}, &Record::time_s);
   return all;
-}
-
-std::uint64_t Controller::trials() const {
-  std::uint64_t total = 0;
-  for (const State& state : states_) total += state.trials;
-  return total;
 }
 
 std::optional<std::size_t> first_divergence(std::span<const Site> sites,

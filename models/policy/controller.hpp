@@ -75,8 +75,9 @@ class Controller {
   /// In order of time.
   std::vector<Record> records() const;
   const std::vector<Call>& log() const { return log_; }
-  /// It stays the same for as long as no policy is deciding.
-  std::uint64_t trials() const;
+
+  /// If set, it is called as each record begins.
+  std::function<void(const Record&)> on_record;
 
  private:
   class RecordedSchedule;
@@ -89,7 +90,6 @@ class Controller {
     bool running = false;
     double began_s = 0;
     std::int64_t trips = 0;
-    std::uint64_t trials = 0;
     std::vector<Record> records;
   };
 

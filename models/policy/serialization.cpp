@@ -55,7 +55,10 @@ Choice Guard::review(std::size_t loop, const Choice& proposed) {
 
 Choice Guard::decide(const Conditions& /*conditions*/) {
   const auto in_force = std::ranges::count_if(members_, &Member::permitted);
-  return {in_force, trials_.empty() ? Phase::Watching : Phase::Trial};
+  const auto waits = [](const Member& member) { return member.proposed && !member.judged; };
+  calm_steps_ = std::min(calm_steps_ + 1, steps_of_a_trial);
+  const bool open = !trials_.empty() || std::ranges::any_of(members_, waits);
+  return {in_force, open ? Phase::Trial : Phase::Settled};
 }
 
 void Guard::reverse(const Change& change) {
@@ -78,7 +81,6 @@ void Guard::begin_search(double elapsed_s) {
 }
 
 void Guard::observe(const Observation& observation) {
-  calm_steps_ = std::min(calm_steps_ + 1, steps_of_a_trial);
   if (calm_steps_ < steps_of_a_trial) return;
   if (trials_.empty()) return begin_search(observation.elapsed_s);
   if (observation.elapsed_s < best_s_) {

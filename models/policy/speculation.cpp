@@ -1,7 +1,9 @@
 #include "models/policy/speculation.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cstring>
+#include <utility>
 
 namespace loopcast::policy {
 namespace {
@@ -24,6 +26,11 @@ void with_type(Element element, const Visit& visit) {
   }
 }
 
+/// A copy of known size is one instruction, and not a call.
+void assign(Element element, void* to, const void* from) {
+  with_type(element, [&]<class T>(T) { std::memcpy(to, from, sizeof(T)); });
+}
+
 /// *total = *total + *part, or their product.
 void combine(Use kind, Element element, void* total, const void* part) {
   with_type(element, [&]<class T>(T) {
@@ -37,7 +44,11 @@ void combine(Use kind, Element element, void* total, const void* part) {
 
 }  // namespace
 
-Speculation::Mark*& Speculation::Shadow::slot_of(const void* address) {
+void Speculation::Table::reset(std::size_t marks) {
+  slots.assign(std::bit_ceil(std::max<std::size_t>(64, 4 * marks)), nullptr);
+}
+
+Speculation::Mark*& Speculation::Table::slot_of(const void* address) {
   constexpr std::uint64_t golden_ratio = 0x9e3779b97f4a7c15;
   std::size_t at = reinterpret_cast<std::uintptr_t>(address) * golden_ratio >> 32;
   for (;; ++at) {
@@ -47,20 +58,25 @@ Speculation::Mark*& Speculation::Shadow::slot_of(const void* address) {
 }
 
 Speculation::Mark& Speculation::Shadow::find(void* address) {
-  if (2 * marks.size() >= slots.size()) {
-    slots.assign(std::max<std::size_t>(64, 4 * slots.size()), nullptr);
-    for (Mark& mark : marks) slot_of(mark.address) = &mark;
+  if (2 * used >= table.slots.size()) {
+    table.reset(2 * used);
+    for (Mark* mark : in_use()) table.slot_of(mark->address) = mark;
   }
-  Mark*& slot = slot_of(address);
-  if (slot == nullptr) slot = &marks.emplace_back(Mark{.address = address});
+  Mark*& slot = table.slot_of(address);
+  if (slot != nullptr) return *slot;
+  if (used == marks.size()) marks.push_back(&room.emplace_back());
+  slot = marks[used++];
+  slot->address = address;
+  slot->first = slot->last = slot->last_write = slot->last_exposed_read = never;
+  slot->first_write = std::numeric_limits<std::int64_t>::max();
+  slot->kind = Use::Read;
   return *slot;
 }
 
 void Speculation::begin(int threads) {
   shadows_.resize(std::max(threads, 1));
   for (Shadow& shadow : shadows_) {
-    shadow.marks.clear();
-    std::ranges::fill(shadow.slots, nullptr);
+    shadow.table.reset(std::exchange(shadow.used, 0));
     shadow.conflict = false;
   }
 }
@@ -68,7 +84,7 @@ void Speculation::begin(int threads) {
 void Speculation::start(Mark& mark, Use use) const {
   if (use == Use::Save) {
     mark.kind = use;
-    if (has_memory_) std::memcpy(mark.value.data(), mark.address, mark.element.bytes);
+    if (has_memory_) assign(mark.element, mark.value.data(), mark.address);
   } else if (is_reduction(use)) {
     mark.kind = use;
     with_type(mark.element, [&]<class T>(T) {
@@ -106,19 +122,14 @@ void* Speculation::access(int thread, std::int64_t iteration, Use use, Element e
   const bool exposed = use != Use::Write && mark.last_write != iteration;
   if (exposed) mark.last_exposed_read = iteration;
   if (use == Use::Read) return exposed ? address : copy;
-  if (exposed && has_memory_) std::memcpy(copy, address, element.bytes);
+  if (exposed && has_memory_) assign(element, copy, address);
   mark.first_write = std::min(mark.first_write, iteration);
   mark.last_write = iteration;
   return copy;
 }
 
 void Speculation::merge(Mark& into, const Mark& other, bool& conflict) {
-  if (into.first == never) {
-    into = other;
-    return;
-  }
-  conflict = conflict || into.kind != other.kind || into.kind == Use::Save ||
-             into.element.bytes != other.element.bytes;
+  conflict = conflict || into.kind != other.kind || into.element.bytes != other.element.bytes;
   if (conflict) return;
   if (is_reduction(into.kind)) {
     combine(into.kind, into.element, into.value.data(), other.value.data());
@@ -133,44 +144,45 @@ void Speculation::merge(Mark& into, const Mark& other, bool& conflict) {
 }
 
 Verdict Speculation::end() {
-  if (shadows_.empty()) return Verdict::Independent;
   marked_ = 0;
   bool conflict = false;
-  Shadow& all = shadows_.front();
   for (const Shadow& shadow : shadows_) {
-    marked_ += shadow.marks.size();
+    marked_ += shadow.used;
     conflict = conflict || shadow.conflict;
-    if (&shadow == &all || conflict) continue;
-    for (const Mark& mark : shadow.marks) {
-      if (mark.kind != Use::Save) merge(all.find(mark.address), mark, conflict);
+  }
+  all_.reset(marked_);
+  merged_.clear();
+  for (const Shadow& shadow : shadows_) {
+    for (Mark* mark : shadow.in_use()) {
+      if (mark->kind == Use::Save) continue;
+      Mark*& known = all_.slot_of(mark->address);
+      known != nullptr ? merge(*known, *mark, conflict) : merged_.push_back(known = mark);
     }
   }
   Verdict verdict = conflict ? Verdict::Conflict : Verdict::Independent;
-  for (const Mark& mark : all.marks) {
-    if (mark.first == mark.last) continue;
-    if (is_reduction(mark.kind)) verdict = std::max(verdict, Verdict::Reduction);
-    if (mark.last_write != never) verdict = std::max(verdict, Verdict::Privatized);
-    if (mark.last_exposed_read > mark.first_write) verdict = Verdict::Conflict;
+  for (const Mark* mark : merged_) {
+    if (mark->first == mark->last) continue;
+    if (is_reduction(mark->kind)) verdict = std::max(verdict, Verdict::Reduction);
+    if (mark->last_write != never) verdict = std::max(verdict, Verdict::Privatized);
+    if (mark->last_exposed_read > mark->first_write) verdict = Verdict::Conflict;
   }
   if (has_memory_) commit_or_restore(verdict);
   return verdict;
 }
 
 void Speculation::commit_or_restore(Verdict verdict) {
-  const auto put_back = [](const Mark& mark) {
-    std::memcpy(mark.address, mark.value.data(), mark.element.bytes);
-  };
   if (verdict == Verdict::Conflict) {
     for (const Shadow& shadow : shadows_) {
-      for (const Mark& mark : shadow.marks) {
-        if (mark.kind == Use::Save) put_back(mark);
+      for (const Mark* mark : shadow.in_use()) {
+        if (mark->kind == Use::Save) assign(mark->element, mark->address, mark->value.data());
       }
     }
     return;
   }
-  for (const Mark& mark : shadows_.front().marks) {
-    if (is_reduction(mark.kind)) combine(mark.kind, mark.element, mark.address, mark.value.data());
-    if (mark.last_write != never) put_back(mark);
+  for (const Mark* mark : merged_) {
+    if (is_reduction(mark->kind))
+      combine(mark->kind, mark->element, mark->address, mark->value.data());
+    if (mark->last_write != never) assign(mark->element, mark->address, mark->value.data());
   }
 }
 

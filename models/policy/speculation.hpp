@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <deque>
 #include <limits>
+#include <span>
 #include <vector>
 
 #include "models/policy/policy.hpp"
@@ -59,13 +60,25 @@ class Speculation {
     Element element;
   };
 
-  /// One thread's marks. They stay in place, since `access` hands out their values' addresses.
+  /// Finds marks by address, with open addressing.
+  struct Table {
+    std::vector<Mark*> slots;  ///< A power of two of them.
+
+    /// Empties it, with room for so many marks.
+    void reset(std::size_t marks);
+    Mark*& slot_of(const void* address);
+  };
+
+  /// One thread's marks. They stay in place, since `access` hands out their values' addresses, and
+  /// their room is kept from one execution to the next.
   struct alignas(64) Shadow {
-    std::deque<Mark> marks;
-    std::vector<Mark*> slots;  ///< Open addressing; a power of two.
+    std::deque<Mark> room;
+    std::vector<Mark*> marks;  ///< All that are in `room`; the first `used` count.
+    std::size_t used = 0;
+    Table table;
     bool conflict = false;
 
-    Mark*& slot_of(const void* address);
+    std::span<Mark* const> in_use() const { return {marks.data(), used}; }
     /// A new mark has `first` equal to `never`.
     Mark& find(void* address);
   };
@@ -76,6 +89,8 @@ class Speculation {
 
   bool has_memory_;
   std::deque<Shadow> shadows_;
+  Table all_;
+  std::vector<Mark*> merged_;  ///< One for each element, but for saved ones.
   std::size_t marked_ = 0;
 };
 

@@ -116,6 +116,7 @@ class NodeRun::Parts {
     steady_ = steady;
   }
 
+  State& state() { return state_; }
   bool started() const { return started_; }
   double now() const {
     return books_.clock_s + clocks_.now(caller_ != nullptr ? caller_->number : 0);
@@ -312,6 +313,7 @@ class NodeRun::Parts {
   void start() {
     catch_up();
     started_ = true;
+    team_.forget();
     books_ = empty_books();
     ++state_.events;
     if (!options_.timed) return;
@@ -383,6 +385,7 @@ NodeRun::~NodeRun() = default;
 
 std::optional<HostCall> NodeRun::resume() { return parts_->resume(); }
 void NodeRun::answer(std::int64_t value, bool steady) { parts_->answer(value, steady); }
+State& NodeRun::state() { return parts_->state(); }
 bool NodeRun::started() const { return parts_->started(); }
 double NodeRun::now() const { return parts_->now(); }
 void NodeRun::spend(double seconds, std::string_view cause, ThreadState state) {

@@ -12,6 +12,8 @@
 
 namespace loopcast::exec {
 
+struct State;
+
 /// The program has reached an `ir::Builtin::Host`.
 struct HostCall {
   int id = 0;
@@ -39,6 +41,8 @@ class NodeRun {
   /// answer and cost as much, and the host need not see them.
   void answer(std::int64_t value, bool steady = false);
 
+  /// For a host that must reach into the running program.
+  State& state();
   /// Whether the timed part has begun.
   bool started() const;
   /// The calling thread's time since then.

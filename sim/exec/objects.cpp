@@ -169,6 +169,17 @@ std::int64_t Objects::load(const Step& step, std::int64_t pointer) {
       double{std::bit_cast<float>(static_cast<std::int32_t>(value))});
 }
 
+std::optional<std::int64_t> Objects::peek(const Step& step, std::int64_t pointer) {
+  const std::uint64_t number = number_of(pointer);
+  if (number == 0 || number >= count_ || offset_of(pointer) >= extents_[number].bytes ||
+      !skeleton_.storage[contents_[number].storage].tracked) {
+    return std::nullopt;
+  }
+  std::int64_t value = 0;
+  std::memcpy(&value, content(step, pointer).values.get() + offset_of(pointer), sizeof value);
+  return value;
+}
+
 void Objects::store(const Step& step, std::int64_t pointer, std::int64_t value) {
   Content& to = content(step, pointer);
   const std::uint64_t offset = offset_of(pointer);

@@ -6,6 +6,7 @@
 #include <cstdlib>
 #include <map>
 #include <memory>
+#include <optional>
 #include <set>
 #include <vector>
 
@@ -44,6 +45,8 @@ class Objects {
   static bool same_object(std::int64_t a, std::int64_t b) { return number_of(a) == number_of(b); }
   std::int64_t load(const skeleton::Step& step, std::int64_t pointer);
   void store(const skeleton::Step& step, std::int64_t pointer, std::int64_t value);
+  /// What `store` would need to undo a write there. None where no values are kept.
+  std::optional<std::int64_t> peek(const skeleton::Step& step, std::int64_t pointer);
 
   /// It differs between two moments if anything that a later step could see does.
   std::uint64_t version() const { return changes_ + freed_hash_; }

@@ -4,11 +4,13 @@
 #include <cstdint>
 #include <cstdlib>
 #include <deque>
+#include <functional>
 #include <limits>
 #include <map>
 #include <vector>
 
 #include "models/cost/cache/memory_system.hpp"
+#include "models/policy/schedule.hpp"
 #include "sim/exec/code.hpp"
 #include "sim/exec/objects.hpp"
 
@@ -73,6 +75,9 @@ struct State {
   Slack slack;
   bool may_sample = false, sampling = false;
   Weighing weighing;  ///< For all threads. It applies only in the books.
+  /// If set, it makes the schedule of a shared loop, by id, or gives null to leave that to the
+  /// team.
+  std::function<std::unique_ptr<policy::Schedule>(int)> own_schedule;
 
   std::uint64_t version() const { return events + objects.version(); }
 };

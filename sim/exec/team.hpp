@@ -28,6 +28,8 @@ class Team {
   void settle();
   /// For the rest of the phase, threads run in the order of their clocks.
   void race();
+  /// Drops what the schedules have learned.
+  void forget() { schedules_.clear(); }
 
   // Each of these makes the thread ready, at once or when it has waited.
   void fork(const SignalCode& signal);

@@ -43,6 +43,8 @@ Team::Sharing Team::start_sharing(Thread& thread, const SignalCode& signal) {
                   .iterations = thread.registers[signal.a],
                   .unfinished = state_.team,
                   .started_s = clocks_.now(thread.number)};
+  if (!sharing.schedule && state_.own_schedule)
+    sharing.schedule = state_.own_schedule(source.loop_id);
   if (!sharing.schedule) sharing.schedule = policy::make_schedule(name, chunk);
   sharing.schedule->begin(sharing.iterations, state_.team);
   sharing.settle_at = settling_stride(sharing.iterations, state_.team);

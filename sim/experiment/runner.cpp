@@ -127,6 +127,8 @@ std::string Sweep::run_point(std::size_t index) {
     outcome.result =
         backend_(point, {trace.get(), specs_.size() == 1 ? options_.on_progress : nullptr});
     outcome.result.notes = all_notes(point, outcome.result);
+    if (point.settings.learned_threads)
+      outcome.threads = std::max<int>(1, std::ssize(outcome.result.threads));
   }
   if (options_.describe && read_here) add_inputs(resolver_, spec, outcome);
   std::string text = encode(outcome);

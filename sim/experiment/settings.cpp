@@ -9,6 +9,9 @@
 #include "common/quantity.hpp"
 #include "common/suggest.hpp"
 #include "common/text.hpp"
+#include "models/policy/schedule.hpp"
+#include "sim/experiment/loop_label.hpp"
+#include "sim/experiment/policy_settings.hpp"
 #include "sim/experiment/transforms.hpp"
 #include "sim/spmd/settings.hpp"
 #include "workloads/c/source_text.hpp"
@@ -28,6 +31,11 @@ int thread_count(Value value) {
   return static_cast<int>(integer_in(value, "threads", 1, max_threads));
 }
 
+void set_threads(Point& point, Name /*name*/, Value value) {
+  point.settings.learned_threads = lower_case(trim(value.as_text())) == "learned";
+  if (!point.settings.learned_threads) point.settings.threads = thread_count(value);
+}
+
 std::int64_t chunk_size(Value value) {
   return integer_in(value, "the chunk", 1, std::numeric_limits<int>::max());
 }
@@ -41,7 +49,7 @@ std::uint64_t gap_size(Value value) {
 
 /// As OMP_SCHEDULE has it: a kind, and perhaps a comma and a chunk.
 void set_schedule(LoopSettings& settings, Value value) {
-  const std::vector<std::string_view> kinds{"static", "dynamic", "guided"};
+  const std::vector<std::string_view> kinds = names_of(policy::schedule_kinds());
   const std::string& text = value.as_text();
   if (parse_integer(text)) {
     throw Error(value.where, in_quotes(text) + " is not a schedule",
@@ -56,12 +64,7 @@ void set_schedule(LoopSettings& settings, Value value) {
 
 LoopSettings& loop_settings(Point& point, Name label, Value value) {
   ir::Program& program = point.workload.program;
-  const ir::FoundLoop found = ir::find_loop(program, label);
-  if (found.stmt == nullptr) {
-    std::vector<std::string_view> labels;
-    for (const auto& loop : ir::all_loops(program)) labels.emplace_back(loop.stmt->loop.label);
-    throw unknown_name(value.where, "loop", label, labels);
-  }
+  const ir::FoundLoop found = labelled_loop(program, label, value.where);
   bool shared_out = false;
   ir::for_each_stmt(program.functions[found.function].body, [&](const ir::Stmt& stmt) {
     shared_out |= stmt.kind == ir::Stmt::Kind::Directive &&
@@ -166,17 +169,16 @@ std::span<const SettingKind> setting_kinds() {
        set_parallelize, "none"},
       {"loops.LABEL.tile", "as tile", "For the nest that starts at one loop", Stage::Transform,
        set_tile},
-      {"tile", "none, or a size", "Tile every nest that the dependences allow", Stage::Transform,
-       set_tile, "none"},
-      {"threads", "1 to 4096", "OpenMP threads", Stage::Run,
-       [](Point& point, Name, Value value) { point.settings.threads = thread_count(value); }, "1"},
+      {"tile", "none, a size, k-ary, iterative, predicted",
+       "Tile every nest that the dependences allow", Stage::Transform, set_tile, "none"},
+      {"threads", "1 to 4096, or learned", "OpenMP threads", Stage::Run, set_threads, "1"},
       {"bind", "close, spread", "Whether threads take neighbouring cores", Stage::Run,
        [](Point& point, Name, Value value) {
          point.settings.bind = static_cast<Binding>(choice_of(value, "bind", {"close", "spread"}));
        },
        "close"},
-      {"schedule", "static, dynamic, guided",
-       "For every parallel loop; dynamic,4 sets the chunk too", Stage::Run,
+      {"schedule", schedule_names(), "For every parallel loop; dynamic,4 sets the chunk too",
+       Stage::Run,
        [](Point& point, Name, Value value) { set_schedule(point.settings.all_loops, value); }},
       {"chunk", "a count", "Iterations handed out at a time", Stage::Run,
        [](Point& point, Name, Value value) { point.settings.all_loops.chunk = chunk_size(value); }},
@@ -246,7 +248,7 @@ std::span<const SettingKind> setting_kinds() {
        }},
   };
   static const std::vector<SettingKind> all = [] {
-    std::vector<SettingKind> rows = kinds;
+    std::vector<SettingKind> rows = with_policy_settings(kinds);
     for (const SettingKind& row : spmd::rank_setting_kinds()) rows.push_back(row);
     return rows;
   }();

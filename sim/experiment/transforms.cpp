@@ -5,8 +5,8 @@
 #include <algorithm>
 
 #include "common/quantity.hpp"
-#include "common/suggest.hpp"
 #include "common/text.hpp"
+#include "sim/experiment/loop_label.hpp"
 #include "sim/experiment/settings.hpp"
 #include "workloads/ir/build.hpp"
 #include "workloads/ir/walk.hpp"
@@ -19,6 +19,8 @@ namespace {
 using transform::TileableNest;
 
 constexpr std::int64_t largest_tile = 1'000'000'000;
+/// These choose the size while the program runs; see sim/adaptive.
+const std::vector<std::string_view> tile_policies{"k-ary", "iterative", "predicted"};
 
 void keep_original(Point& point) {
   if (!point.original) point.original = std::make_shared<const ir::Program>(point.workload.program);
@@ -31,16 +33,8 @@ std::int64_t tile_size(const Document& value) {
   if (text == "none") return 0;
   if (size && *size >= 1 && *size <= largest_tile) return *size;
   throw Error(value.where, "the tile cannot be " + in_quotes(value.text),
-              fmt::format("give none, or a number of iterations from 1 to {}", largest_tile));
-}
-
-int loop_named(const ir::Program& program, const std::string& label, const Location& where) {
-  if (const ir::FoundLoop found = ir::find_loop(program, label); found.stmt != nullptr)
-    return found.stmt->loop.id;
-  std::vector<std::string_view> labels;
-  for (const ir::FoundLoop& found : ir::all_loops(program))
-    labels.emplace_back(found.stmt->loop.label);
-  throw unknown_name(where, "loop", label, labels);
+              fmt::format("give none, {}, or a number of iterations from 1 to {}",
+                          join(tile_policies, ", "), largest_tile));
 }
 
 /// Whether a setting for one of its loops has dealt with it.
@@ -69,8 +63,14 @@ void set_parallelize(Point& point, const std::string& /*name*/, const Document& 
 
 void set_tile(Point& point, const std::string& label, const Document& value) {
   ir::Program& program = point.workload.program;
+  const int named = label.empty() ? -1 : labelled_loop(program, label, value.where).stmt->loop.id;
+  if (const std::string name = lower_case(trim(value.as_text()));
+      std::ranges::count(tile_policies, name) > 0) {
+    if (named >= 0) transform::tileable_nest(point.workload, named);  // It may say why not.
+    (named < 0 ? point.settings.all_loops : point.settings.loops[named]).tile = name;
+    return;
+  }
   const std::int64_t size = tile_size(value);
-  const int named = label.empty() ? -1 : loop_named(program, label, value.where);
   std::vector<TileableNest> nests;
   if (size > 0)
     nests = named < 0 ? transform::find_tileable_nests(point.workload)

@@ -148,6 +148,21 @@ std::string loops_text(const PointResult& point) {
   return "\n" + to_text(table) + (starred ? "\n* parallel loop\n" : "");
 }
 
+/// The last decision of each policy for each loop.
+std::string decisions_text(const Result& result) {
+  Table table{{{"loop"}, {"policy"}, {"trials"}, {"last choice"}}};
+  for (const Decision& decision : result.decisions) {
+    auto row = std::ranges::find_if(table.rows, [&](const auto& cells) {
+      return cells[0] == Cell{decision.loop} && cells[1] == Cell{decision.policy};
+    });
+    if (row == table.rows.end())
+      row = table.rows.insert(row, {decision.loop, decision.policy, std::uint64_t{0}, Cell{}});
+    std::get<std::uint64_t>((*row)[2]) += decision.trial ? decision.executions : 0;
+    (*row)[3] = decision.choice;
+  }
+  return table.rows.empty() ? "" : "\n" + to_text(table);
+}
+
 std::string sweep_text(const Experiment& experiment, const std::vector<PointResult>& points) {
   const Table labels = label_table(experiment, points);
   const std::vector<std::string> levels = levels_of(points);
@@ -205,9 +220,9 @@ std::string results_text(const Experiment& experiment, const std::vector<PointRe
   if (points.empty()) return "No points\n";
   if (points.size() > 1) return title(points) + sweep_text(experiment, points);
   const PointResult& point = points.at(0);
-  return title(points) + (point.result.ok
-                              ? headline(point) + ranks_text(point.result) + loops_text(point)
-                              : "Failed\n");
+  return title(points) + (point.result.ok ? headline(point) + ranks_text(point.result) +
+                                                loops_text(point) + decisions_text(point.result)
+                                          : "Failed\n");
 }
 
 }  // namespace loopcast

@@ -1,17 +1,12 @@
-// Where builds and calibrations are kept between runs, and room for a run's own files.
+// Room in the cache folder for a run's own files.
 #pragma once
 
-#include <cstdint>
 #include <filesystem>
 #include <string_view>
 
+#include "common/cache.hpp"
+
 namespace loopcast {
-
-/// `part` below $XDG_CACHE_HOME/loopcast or ~/.cache/loopcast, created if need be.
-std::filesystem::path cache_folder(std::string_view part);
-
-/// The same on every host and in every version.
-std::uint64_t content_hash(std::string_view text);
 
 /// A fresh folder in the cache, removed with its contents at the end of the scope.
 class ScratchFolder {

@@ -10,6 +10,9 @@
 #include "validation/host/host.hpp"
 #include "workloads/ir/walk.hpp"
 
+#include "sim/adaptive/decision_events.hpp"
+#include "validation/native/policies.hpp"
+
 namespace loopcast::native {
 namespace {
 
@@ -170,9 +173,15 @@ void Breakdown::add_to(Result& result) const {
   add_loops(point.workload.program, scopes, report_, scale, result);
   add_routines(scopes, report_, scale, result);
   if (timeline_ == nullptr) return;
-  timeline_->begin({.threads = static_cast<int>(result.threads.size()), .scopes = scopes.list});
-  replay(scratch_.file("events"), static_cast<int>(whole[1]), scale, *timeline_);
-  timeline_->end(std::max(result.time_s, whole[0] * scale));
+  const adaptive::Plan plan = point.plan ? *point.plan : adaptive::Plan{};
+  adaptive::DecisionEvents timeline(*timeline_, plan);
+  for (policy::Record& record : decisions_of(plan, report_)) {
+    record.time_s *= scale;
+    timeline.add(record);
+  }
+  timeline.begin({.threads = static_cast<int>(result.threads.size()), .scopes = scopes.list});
+  replay(scratch_.file("events"), static_cast<int>(whole[1]), scale, timeline);
+  timeline.end(std::max(result.time_s, whole[0] * scale));
 }
 
 }  // namespace loopcast::native

@@ -5,6 +5,7 @@
 #include <cctype>
 #include <set>
 
+#include "sim/adaptive/prepare.hpp"
 #include "validation/native/c_statements.hpp"
 #include "workloads/ir/build.hpp"
 #include "workloads/ir/print.hpp"
@@ -82,7 +83,8 @@ std::string StatementWriter::data_clauses(const Stmt& stmt) {
     }
     clauses += fmt::format(" reduction({} : {})", ir::spelling(reduction.op), item);
   }
-  if (directive.collapse > 1) clauses += fmt::format(" collapse({})", directive.collapse);
+  if (directive.collapse > 1 && !is_dealt(stmt))
+    clauses += fmt::format(" collapse({})", directive.collapse);
   return clauses;
 }
 
@@ -100,15 +102,16 @@ std::string StatementWriter::schedule_clause(const Stmt& stmt) {
   if (own != settings_.loops.end() && own->second.chunk) chunk = std::to_string(*own->second.chunk);
 
   if (schedule.empty() || schedule == "runtime" || schedule == "auto") schedule = "static";
-  if (schedule != "static" && schedule != "dynamic" && schedule != "guided") {
-    throw Error(program_.locate(stmt.position),
-                fmt::format("the native backend has no schedule '{}'", schedule),
-                "use static, dynamic or guided");
-  }
   return fmt::format(" schedule({}{}{})", schedule, chunk.empty() ? "" : ", ", chunk);
 }
 
+bool StatementWriter::is_dealt(const Stmt& stmt) const {
+  return is_directive(stmt, Kind::For) &&
+         adaptive::own_schedule(settings_, associated_loops(stmt)[0]->loop.id);
+}
+
 std::string StatementWriter::for_construct(const Stmt& stmt) {
+  if (is_dealt(stmt)) return "for schedule(static, 1)" + data_clauses(stmt);
   return (stmt.directive.simd ? "for simd" : "for") + schedule_clause(stmt) + data_clauses(stmt);
 }
 
@@ -167,6 +170,10 @@ void StatementWriter::canonical_loop(const Stmt& stmt, const std::string& constr
     firsts.back() = fmt::format("lc_first_{}", loop->loop.id);
     line(fmt::format("__auto_type {} = {};", firsts.back(), c_.variable_name(header.counter)));
   }
+  if (is_dealt(stmt)) {
+    dealt_loop(stmt, loops, firsts, construct, each_iteration);
+    return line("}");
+  }
   position_ = stmt.position;
   line("#pragma omp " + construct);
   for (std::size_t at = 0; at < loops.size(); ++at) canonical_header(*loops[at], firsts[at]);
@@ -182,7 +189,7 @@ void StatementWriter::end_region() {
 void StatementWriter::region(const Stmt& stmt) {
   const Stmt* loop = combined_loop(stmt);
   ++region_depth_;
-  if (loop != nullptr && combines(*loop)) {
+  if (loop != nullptr && combines(*loop) && !is_dealt(*loop)) {
     canonical_loop(*loop, "parallel " + for_construct(*loop) + region_clauses(stmt), "");
   } else {
     line("#pragma omp parallel" + region_clauses(stmt));

@@ -69,6 +69,11 @@ class StatementWriter {
   void atomic(const ir::Stmt& stmt);
   void canonical_header(const ir::Stmt& loop, const std::string& first);
   std::string schedule_clause(const ir::Stmt& stmt);
+  /// Whether `stmt` is a For whose chunks come from models/policy and not from OpenMP.
+  bool is_dealt(const ir::Stmt& stmt) const;
+  void dealt_loop(const ir::Stmt& stmt, const std::vector<const ir::Stmt*>& loops,
+                  const std::vector<std::string>& firsts, const std::string& construct,
+                  const std::string& each_iteration);
 
   std::string out_;
   int indent_ = 0;

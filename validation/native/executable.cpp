@@ -13,6 +13,7 @@
 #include "sim/experiment/settings.hpp"
 #include "validation/host/compiler.hpp"
 #include "validation/host/host.hpp"
+#include "validation/native/policies.hpp"
 
 namespace loopcast::native {
 namespace {
@@ -37,12 +38,14 @@ std::vector<std::string> harness_objects(std::vector<EmbeddedFile> headers) {
   return objects;
 }
 
-std::string build(const CProgram& code, const Settings& settings, const Ranks& ranks) {
+std::string build(const CProgram& code, const Point& point, const Ranks& ranks) {
+  const Settings& settings = point.settings;
   std::vector<EmbeddedFile> files;
   for (const EmbeddedFile& file : native_runtime()) {
     if (file.name.ends_with(".h")) files.push_back(file);
   }
-  const std::vector<std::string> harness = harness_objects(files);
+  std::vector<std::string> harness = harness_objects(files);
+  if (has_policies(point)) std::ranges::copy(policy_objects(), std::back_inserter(harness));
   const std::string source = ranks.declarations + code.source;
   files.push_back({"program.c", source});
   std::vector<std::string> arguments = split_words(settings.cflags.value_or(default_cflags));
@@ -122,8 +125,8 @@ int largest_team(const Settings& settings) {
 Executable::Executable(const Point& point, Probes probes, const Ranks* ranks)
     : point_(point),
       ranks_(ranks),
-      code_(write_c(point.workload.program, point.settings, largest_line(point.machine), probes)),
-      path_(build(code_, point.settings, ranks != nullptr ? *ranks : Ranks{})) {
+      code_(write_c(native_program(point), point.settings, largest_line(point.machine), probes)),
+      path_(build(code_, point, ranks != nullptr ? *ranks : Ranks{})) {
   write_values(code_, scratch_.file("values"));
 }
 
@@ -153,6 +156,7 @@ Report Executable::run(const Launch& launch) const {
   option("PER_LOOP_THREADS", int{settings.pool == ThreadPool::PerLoop});
   option("SMALL_VALUES", int{launch.small_values});
   option("ROUND_UP", int{launch.rounds_up});
+  if (has_policies(point_)) option("POLICIES", encode_sites(*point_.plan));
   if (!launch.output.empty()) option("OUTPUT", launch.output);
   if (!launch.events.empty()) option("EVENTS", launch.events);
 

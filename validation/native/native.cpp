@@ -7,6 +7,7 @@
 #include <set>
 
 #include "common/text.hpp"
+#include "sim/adaptive/prepare.hpp"
 #include "validation/host/compiler.hpp"
 #include "validation/host/host.hpp"
 #include "validation/host/load.hpp"
@@ -14,6 +15,7 @@
 #include "validation/native/breakdown.hpp"
 #include "validation/native/estimate.hpp"
 #include "validation/native/output_check.hpp"
+#include "validation/native/policies.hpp"
 
 namespace loopcast {
 namespace native {
@@ -47,6 +49,7 @@ class Measurement {
     const Report first =
         point_.original || (facts.has_regions && has_team) ? checked_run() : first_run(plain_, {});
     note_data(first);
+    if (point_.plan) adaptive::report(*point_.plan, decisions_of(*point_.plan, first), result_);
     Timings timings{first.firsts("time")};
     const Breakdown breakdown(point_, {.small_values = small_values_, .budget_s = process_budget_s},
                               timeline);
@@ -153,8 +156,9 @@ Result run_native(const Point& point, const Listeners& listeners) {
   Point surveyed = point;
   Result result{.fidelity = "native"};
   result.counts.accesses = survey(surveyed);
-  const int threads = native::largest_team(point.settings);
-  const auto cores = std::ssize(this_host().cores);
+  const auto cores = static_cast<int>(this_host().cores.size());
+  if (adaptive::needs_plan(point)) surveyed = adaptive::prepare(surveyed, {run_native, cores});
+  const int threads = native::largest_team(surveyed.settings);
   if (threads > cores) {
     result.notes.push_back(fmt::format("{} threads shared this host's {} {}", threads, cores,
                                        cores == 1 ? "core" : "cores"));

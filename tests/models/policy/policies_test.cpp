@@ -150,7 +150,7 @@ TEST_CASE("A yardstick scales the base machine's times", "[policy]") {
 
 /// A loop of `work` on a machine on which each thread costs 1000.
 Example example_of(double work, const std::vector<int>& counts = {1, 2, 3, 4, 6, 8, 12}) {
-  Example example{std::to_string(work), "loop", {.size = work, .trips = work, .operations = work}};
+  Example example{std::to_string(work), "loop", {.size = work, .trips = work, .work = work}};
   for (const int threads : counts) {
     example.speedups[threads] = work / (work / threads + 1000 * (threads - 1));
   }

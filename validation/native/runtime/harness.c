@@ -45,6 +45,7 @@ static void evict_translations(void) {
 
 __attribute__((noreturn)) static void finish(void) {
   lc_profile_report();
+  if (lc_policy_report) lc_policy_report();
   lc_memory_report();
   puts("done");
   fflush(stdout);
@@ -75,11 +76,13 @@ int lc_begin(void) {
     finish();
   }
   restore_library();
+  if (lc_policy_begin) lc_policy_begin();
   lc_memory_evict();
   evict_translations();
   if (lc_option("LOOPCAST_PER_LOOP_THREADS")) lc_drop_pool();
   if (lc_option("LOOPCAST_ROUND_UP")) fesetround(FE_UPWARD);
   timing = 1;
+  if (lc_policy_start_clock) lc_policy_start_clock();
   lc_now();  // Brings the clock's own code and data back.
   lc_profile_begin(began = lc_now());
   return 1;
@@ -114,6 +117,7 @@ int main(void) {
   initstate(1, library.random, sizeof library.random);
   lc_memory_open();
   lc_initialize();
+  if (lc_policy_begin) lc_policy_begin();
 
   // Local arrays may need far more than the stack that the shell allows.
   static ucontext_t outside, inside;

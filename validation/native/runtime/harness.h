@@ -66,6 +66,16 @@ void lc_identify(int object, const void* address);
 #define LC_ENTRY __attribute__((noinline))
 #endif
 
+// Adaptive policies; see sim/adaptive/calls.hpp.
+
+long lc_policy_decide(long site, long trips, long threads, long inputs, long work);
+long lc_policy_observe(long site);
+long lc_policy_changed(long site);
+long lc_policy_mark(long site, long iteration, long code, long address);
+long lc_policy_conflicts(long site);
+/// Gives 0 once the thread's share is done. `*end` must be 0 for its first chunk.
+int lc_policy_chunk(int loop, long iterations, long* begin, long* end);
+
 // Probes of the profiled build. A `scope` is the timeline's, and -1 for none.
 
 /// A routine has `loop` -1. Gives whether there is anything to leave.

@@ -44,4 +44,9 @@ void lc_profile_begin(double now);
 void lc_profile_end(double now);
 void lc_profile_report(void);
 
+// Only a program with adaptive policies has these.
+__attribute__((weak)) void lc_policy_begin(void);
+__attribute__((weak)) void lc_policy_start_clock(void);
+__attribute__((weak)) void lc_policy_report(void);
+
 #endif

@@ -1,0 +1,41 @@
+// The calls by which a program consults its policies, and other pieces of IR that go with them.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "workloads/ir/program.hpp"
+
+namespace loopcast::adaptive {
+
+/// `ir::Expr::id` of a host call. Each takes the site first, and is a member of `policy::Runtime`.
+enum class Hook {
+  Decide = 1 << 20,  ///< (trips, threads or 0 for the default, inputs, work)
+  Observe,
+  Changed,
+  Mark,  ///< (iteration, code, address); natively it gives the address to use.
+  Conflicts,
+};
+
+/// The arguments are converted to long.
+ir::ExprPtr call_hook(Hook hook, int site, const std::vector<ir::ExprPtr>& arguments = {});
+
+/// The arguments of Decide. Null stands for 1 trip, and for 0 in the others.
+struct Circumstances {
+  ir::ExprPtr trips, threads, inputs, work;
+};
+
+/// Puts Decide before `stmt` and Observe after it. `choice` is a new local, or null.
+void surround(ir::Stmt& stmt, int site, const Circumstances& circumstances,
+              const ir::ExprPtr& choice = nullptr);
+
+ir::ExprPtr long_value(std::int64_t value);
+/// A new variable, which the caller must declare.
+ir::ExprPtr new_local(ir::Program& program, int function, const std::string& name,
+                      ir::TypePtr type);
+/// A long.
+ir::ExprPtr trips_of(const ir::CountedLoop& header);
+/// Whether `expr` may be evaluated just before `stmt`, and has there the value that it has inside.
+bool is_known_before(const ir::ExprPtr& expr, const ir::Stmt& stmt);
+
+}  // namespace loopcast::adaptive

@@ -1,0 +1,35 @@
+// The policies that have been put into a program, and their decisions in words.
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "common/result.hpp"
+#include "models/policy/controller.hpp"
+
+namespace loopcast::adaptive {
+
+struct Plan {
+  /// As `Decision` has them.
+  struct Label {
+    std::string loop;
+    std::string policy;  ///< Empty for a site whose decisions are not reported.
+  };
+
+  std::vector<policy::Site> sites;
+  std::vector<Label> labels;      ///< By site.
+  std::vector<Decision> settled;  ///< Those made before the run.
+  std::vector<std::string> notes;
+
+  /// Gives the site's number.
+  int add(policy::Site site, Label label);
+};
+
+/// For a timeline, before anything has been observed: "relax:12 tile=k-ary: trying 64".
+std::string announcement(const Plan& plan, const policy::Record& record);
+
+/// Adds the plan's decisions and notes, and those of the records.
+void report(const Plan& plan, std::span<const policy::Record> records, Result& result);
+
+}  // namespace loopcast::adaptive
