@@ -7,6 +7,7 @@
 #include "sim/exec/interpreter.hpp"
 #include "sim/exec/notes.hpp"
 #include "sim/exec/progress.hpp"
+#include "sim/exec/shape.hpp"
 #include "sim/exec/summary.hpp"
 #include "sim/exec/team.hpp"
 #include "sim/exec/turns.hpp"
@@ -20,32 +21,10 @@ constexpr std::size_t kMostOtherCauses = 8;
 /// `fidelity=auto` samples once it has simulated so many loop iterations.
 constexpr std::int64_t kMostExactIterations = 300'000'000;
 
-int first_line(const Machine& machine) {
-  return machine.caches.empty() ? cost::kWordBytes : machine.caches.front().line_bytes;
-}
-
-std::int64_t way_bytes(const Machine& machine) {
-  if (machine.caches.empty() || machine.caches.front().sets() == 1) return 0;
-  return static_cast<std::int64_t>(machine.caches.front().size_bytes) / machine.caches.front().ways;
-}
-
-/// What must stay the same for an access to count the same.
-int finest_grain(const Machine& machine) {
-  const std::uint64_t page = machine.tlb ? machine.tlb->page_bytes : machine.memory.page_bytes;
-  return static_cast<int>(std::min<std::uint64_t>(
-      {page, machine.memory.page_bytes, static_cast<std::uint64_t>(first_line(machine))}));
-}
-
 /// Whether it matters which thread gets there first.
 bool is_race(Signal signal) {
   return signal == Signal::NextChunk || signal == Signal::Single || signal == Signal::Lock ||
          signal == Signal::Host;
-}
-
-bool uses_several_cores(const Point& point, const skeleton::Skeleton& skeleton) {
-  const auto asks = [](const auto& entry) { return entry.second.threads > 1; };
-  return skeleton.forks && (point.settings.threads > 1 || skeleton.sets_thread_count ||
-                            std::ranges::any_of(point.settings.loops, asks));
 }
 
 }  // namespace
