@@ -19,6 +19,7 @@ Inspector::Inspector(const Plan& plan, int rank) : plan_(plan), rank_(rank) {
 
 void Inspector::begin() {
   found_.assign(plan_.arrays.size(), {});
+  places_.assign(plan_.arrays.size(), {});
   touched_.clear();
 }
 
@@ -29,14 +30,15 @@ Index Inspector::touch(const Probe& probe, Index element) {
   const Address address = layout.locate(element);
   Needs& needs = found_[probe.array];
   ++needs.collected;
-  if (address.rank != rank_) {
-    ++needs.remote_reads;
-    if (!std::exchange(statement_is_remote_, true)) ++needs.remote_assignments;
-    std::vector<Piece>& pieces = touched_[{address.rank, probe.array}];
-    if (pieces.empty() || pieces.back().end != address.offset) pieces.push_back({address.offset});
-    pieces.back().end = address.offset + 1;
-  }
-  return arrays_[probe.array].place(address);
+  if (address.rank == rank_) return arrays_[probe.array].place(address);
+  ++needs.remote_reads;
+  if (!std::exchange(statement_is_remote_, true)) ++needs.remote_assignments;
+  const auto [entry, is_new] = places_[probe.array].try_emplace(element);
+  if (!is_new) return entry->second;
+  std::vector<Piece>& pieces = touched_[{address.rank, probe.array}];
+  if (pieces.empty() || pieces.back().end != address.offset) pieces.push_back({address.offset});
+  pieces.back().end = address.offset + 1;
+  return entry->second = arrays_[probe.array].place(address);
 }
 
 std::map<int, Needs> Inspector::finish(Form form) {

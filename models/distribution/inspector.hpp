@@ -3,6 +3,7 @@
 
 #include <map>
 #include <span>
+#include <unordered_map>
 #include <utility>
 #include <vector>
 
@@ -39,6 +40,7 @@ class Inspector {
   int rank_;
   std::vector<LocalArray> arrays_;
   std::vector<Needs> found_;
+  std::vector<std::unordered_map<Index, Index>> places_;  ///< Of the remote elements met so far.
   std::map<std::pair<int, int>, std::vector<Piece>> touched_;
   bool statement_is_remote_ = false;
 };

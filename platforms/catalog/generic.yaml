@@ -54,7 +54,12 @@ runtime:
   reduction: {1: 10 ns, 2: 100 ns, 8: 400 ns, 64: 3 us}
   thread_create: 20 us
   context_switch: 3 us
-network: {topology: star, latency: 2 us, hop_latency: 0 ns, bandwidth: 100 Gb/s}
+network:
+  topology: star
+  latency: 2 us
+  hop_latency: 0 ns
+  bandwidth: 100 Gb/s
+  library: {inspect: 120 cycles, schedule: 50 cycles}
 sources:
   nodes: &textbook "estimate: a round textbook figure"
   cores: *textbook
@@ -64,3 +69,4 @@ sources:
   coherence: *textbook
   runtime: *textbook
   network: *textbook
+  network.library: "estimate: the native inspector's time for each element, on an AMD EPYC"

@@ -29,9 +29,6 @@ std::vector<std::pair<double, double>> ping_pong() {
 }
 
 Transport fit_transport(const std::vector<std::pair<double, double>>& times) {
-  const auto rounded = [](double figure) {
-    return parse_number(format_number(figure)).value_or(figure);
-  };
   Transport transport;
   for (std::size_t at = 0; at + 1 < times.size(); ++at) {
     const auto [bytes, seconds] = times[at];
@@ -40,8 +37,8 @@ Transport fit_transport(const std::vector<std::pair<double, double>>& times) {
     const double slope = (more_seconds - seconds) / (more_bytes - bytes);
     const double latency_s =
         std::clamp(seconds - slope * bytes, 0.1 * times[0].second, 0.99 * more_seconds);
-    const SizeClass size{static_cast<std::uint64_t>(bytes), rounded(latency_s), 0,
-                         rounded(more_bytes / (more_seconds - latency_s))};
+    const SizeClass size{static_cast<std::uint64_t>(bytes), parse_time(format_time(latency_s), {}),
+                         0, parse_rate(format_rate(more_bytes / (more_seconds - latency_s)), {})};
     if (at == 0) transport = {size.latency_s, 0, size.bytes_per_s};
     if (at > 0) transport.sizes.push_back(size);
   }

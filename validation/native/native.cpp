@@ -23,6 +23,8 @@ namespace {
 
 /// How long one process goes on repeating a short run.
 constexpr double process_budget_s = 0.1;
+/// Ranks spend much of theirs on dealing out and gathering the arrays.
+constexpr double ranks_budget_s = 0.6;
 
 class Measurement {
  public:
@@ -31,10 +33,11 @@ class Measurement {
 
   /// Ranks keep their own profile, which is in the report that this gives.
   Report measure_on_ranks() {
+    const bool has_cores = point_.settings.ranks.count <= std::ssize(this_host().cores);
+    if (has_cores) budget_s_ = ranks_budget_s;
     Report first = checked_run();
     note_data(first);
     Timings timings{first.firsts("time")};
-    const bool has_cores = point_.settings.ranks.count <= std::ssize(this_host().cores);
     while (has_cores && wants_more(timings, spent_s_))
       timings.push_back(run(plain_, {}).firsts("time"));
     const Estimate settled = estimate(timings);
@@ -71,7 +74,7 @@ class Measurement {
   Report run(const Executable& executable, Launch launch) {
     launch.small_values = small_values_;
     if (launch.serial) return executable.run(launch);
-    launch.budget_s = process_budget_s;
+    launch.budget_s = budget_s_;
     const Settings& settings = point_.settings;
     const LoadMeter load(processors_at(
         this_host(), bind_threads(this_host(), largest_team(settings), settings.bind)));
@@ -146,6 +149,7 @@ class Measurement {
   Executable plain_;
   bool small_values_ = false;
   double spent_s_ = 0;
+  double budget_s_ = process_budget_s;
   double foreign_s_ = 0;  ///< What others took from our cores in that time.
 };
 
