@@ -21,11 +21,10 @@ std::vector<std::string> notes_on(const Point& point, const State& state, const 
   std::vector<std::string> notes = state.program.notes;
   notes.insert(notes.end(), state.skeleton.notes.begin(), state.skeleton.notes.end());
   if (result.noise) {
-    notes.push_back(fmt::format(
-        "long loops were sampled, so the time and the counts are estimates; the windows put the "
-        "time's error at {:.1f}%, "
-        "but cannot show what lies between them (--set fidelity=exact simulates everything)",
-        100 * *result.noise));
+    notes.emplace_back(
+        "long loops were sampled, so the time and the counts are estimates; `noise` is the time's "
+        "error as the "
+        "windows show it, and --set fidelity=exact simulates what lies between them");
   }
   if (state.skeleton.sets_thread_count && std::ssize(state.threads) != point.settings.threads &&
       !point.plan) {
