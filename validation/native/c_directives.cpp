@@ -20,8 +20,9 @@ using ir::Stmt;
 using Kind = ir::Directive::Kind;
 
 const Stmt& sole_statement(const Stmt& stmt) {
-  return stmt.kind == Stmt::Kind::Block && stmt.body.size() == 1 ? sole_statement(stmt.body[0])
-                                                                 : stmt;
+  const Stmt* inner = &stmt;
+  while (inner->kind == Stmt::Kind::Block && inner->body.size() == 1) inner = inner->body.data();
+  return *inner;
 }
 
 /// The loops that a For or Simd directive applies to, outermost first.
