@@ -38,12 +38,13 @@ class OutputFile {
     if (memory_ == MAP_FAILED) throw NativeFailure("cannot read " + output.path);
     std::string_view rest(static_cast<const char*>(memory_), size_);
     std::int64_t header[2];
-    while (rest.size() >= sizeof header) {
-      std::memcpy(header, rest.data(), sizeof header);
+    constexpr std::size_t header_bytes = sizeof header;
+    while (rest.size() >= header_bytes) {
+      std::memcpy(header, rest.data(), header_bytes);
       const DataObject& object = output.executable.code().objects.at(header[0]);
       blocks[object.name + " " + object.function].push_back(
-          {&object, rest.substr(sizeof header, header[1])});
-      rest = rest.substr(sizeof header + header[1]);
+          {&object, rest.substr(header_bytes, header[1])});
+      rest = rest.substr(header_bytes + header[1]);
     }
   }
   ~OutputFile() {
