@@ -4,7 +4,7 @@
 program_packages=(g++ gcc cmake ninja-build pkgconf libboost-graph-dev libclang-19-dev libcli11-dev
   libfmt-dev libhwloc-dev libisl-dev libotf2-trace-dev libsimgrid-dev libyaml-cpp-dev
   libopenmpi-dev openmpi-bin nlohmann-json3-dev zlib1g-dev
-  libeigen3-dev libjs-chart.js libopenmpi-dev libxxhash-dev openmpi-bin)
+  libeigen3-dev libjs-chart.js libxxhash-dev)
 test_packages=(catch2 libbenchmark-dev librapidcheck-dev otf2-tools valgrind chromium python3)
 # From version 22, clang-tidy leaves system headers alone, and takes a third of the time.
 lint_packages=(clang-format-19 clang-tidy-22 shellcheck)

@@ -10,6 +10,7 @@
 #include "sim/adaptive/tested_loop.hpp"
 #include "workloads/dependence/report.hpp"
 #include "workloads/ir/build.hpp"
+#include "workloads/ir/nest.hpp"
 #include "workloads/ir/walk.hpp"
 
 namespace loopcast::adaptive {
@@ -36,7 +37,7 @@ struct Candidate {
   bool is(Stmt& stmt) const {
     if (!marked) return stmt.loop.id == id;
     Stmt* shared = is_directive(stmt, Directive::Kind::Parallel) ? shared_loop_of(stmt) : nullptr;
-    return shared != nullptr && sole_statement(shared->body[0]).loop.id == id;
+    return shared != nullptr && ir::sole_statement(shared->body[0]).loop.id == id;
   }
 };
 
@@ -89,11 +90,11 @@ class Tester {
   void find(int function, Stmt& stmt) {
     const bool is_region = is_directive(stmt, Directive::Kind::Parallel);
     if (Stmt* shared = is_region ? shared_loop_of(stmt) : nullptr) {
-      consider(function, sole_statement(shared->body[0]), &stmt);
+      consider(function, ir::sole_statement(shared->body[0]), &stmt);
     } else if (is_region) {
       ir::change_each_stmt(stmt, [&](Stmt& inner) {
         if (!is_directive(inner, Directive::Kind::For)) return;
-        const ir::Loop& loop = sole_statement(inner.body[0]).loop;
+        const ir::Loop& loop = ir::sole_statement(inner.body[0]).loop;
         const Stmt alone{.kind = Stmt::Kind::Directive, .body = {inner}};
         if (mode_of(loop.id).value_or("none") == "none" ||
             !examine(program_, places_, alone).indirect)

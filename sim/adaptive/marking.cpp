@@ -7,6 +7,7 @@
 #include "sim/adaptive/tested_loop.hpp"
 #include "workloads/ir/build.hpp"
 #include "workloads/ir/fold.hpp"
+#include "workloads/ir/nest.hpp"
 #include "workloads/ir/print.hpp"
 #include "workloads/ir/walk.hpp"
 
@@ -83,7 +84,7 @@ class Marker {
       // Neither directive allows calls. A critical section still protects any shared scalar.
       if (marked && stmt.directive.kind == Directive::Kind::Simd) stmt = Stmt(stmt.body[0]);
       if (marked && stmt.kind == Stmt::Kind::Directive &&
-          !as_update(program_, sole_statement(stmt.body[0]))) {
+          !as_update(program_, ir::sole_statement(stmt.body[0]))) {
         stmt.directive = {.kind = Directive::Kind::Critical, .name = "speculation"};
       } else if (marked && stmt.kind == Stmt::Kind::Directive) {
         stmt = Stmt(stmt.body[0]);
@@ -189,7 +190,7 @@ Stmt with_marks(ir::Program& program, int function, const Places& places, const 
     const ir::Type& type = *program.variables[reduction.variable].type;
     return type.is_array() || type.is_pointer();
   });
-  Marker(program, function, places, loop, site).mark_loop(sole_statement(shared.body[0]));
+  Marker(program, function, places, loop, site).mark_loop(ir::sole_statement(shared.body[0]));
   return region;
 }
 

@@ -7,6 +7,7 @@
 #include "sim/adaptive/profile.hpp"
 #include "sim/adaptive/regions.hpp"
 #include "sim/spmd/spmd.hpp"
+#include "workloads/ir/nest.hpp"
 #include "workloads/ir/walk.hpp"
 
 namespace loopcast::adaptive {
@@ -28,7 +29,7 @@ void add_schedules(Point& point, Plan& plan) {
   for (ir::Function& function : point.workload.program.functions) {
     ir::change_each_stmt(function.body, [&](ir::Stmt& stmt) {
       if (!is_directive(stmt, ir::Directive::Kind::For)) return;
-      const ir::Loop& loop = sole_statement(stmt.body[0]).loop;
+      const ir::Loop& loop = ir::sole_statement(stmt.body[0]).loop;
       const auto chosen = own_schedule(point.settings, loop.id);
       if (!chosen || !seen.insert(loop.id).second) return;
       const auto kinds = policy::schedule_kinds();

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "workloads/ir/build.hpp"
+#include "workloads/ir/nest.hpp"
 #include "workloads/ir/walk.hpp"
 
 namespace loopcast::adaptive {
@@ -50,7 +51,7 @@ class Finder {
     Region region{.function = function, .stmt = &stmt, .enclosing = enclosing_};
     const auto add_loop = [&](Stmt& inner) {
       if (!is_directive(inner, Kind::For)) return;
-      const ir::Loop& loop = sole_statement(inner.body[0]).loop;
+      const ir::Loop& loop = ir::sole_statement(inner.body[0]).loop;
       if (region.loops.empty()) region.label = loop.label;
       region.loops.push_back(loop.id);
     };
@@ -86,17 +87,12 @@ std::vector<int> serial_functions(const ir::Program& program) {
   return functions;
 }
 
-Stmt& sole_statement(Stmt& stmt) {
-  return stmt.kind == Stmt::Kind::Block && stmt.body.size() == 1 ? sole_statement(stmt.body[0])
-                                                                 : stmt;
-}
-
 bool is_directive(const Stmt& stmt, Kind kind) {
   return stmt.kind == Stmt::Kind::Directive && stmt.directive.kind == kind;
 }
 
 Stmt* shared_loop_of(Stmt& region) {
-  Stmt& inner = sole_statement(region.body[0]);
+  Stmt& inner = ir::sole_statement(region.body[0]);
   return is_directive(inner, Kind::For) ? &inner : nullptr;
 }
 
@@ -111,7 +107,7 @@ Circumstances circumstances_of(const Region& region, const Settings& settings) {
     ir::ExprPtr trips = long_value(1);
     Stmt* body = shared->body.data();
     for (int level = 0; level < shared->directive.collapse; ++level) {
-      Stmt& loop = sole_statement(*body);
+      Stmt& loop = ir::sole_statement(*body);
       trips = ir::make_binary(ir::Operator::Multiply, trips, trips_of(*loop.loop.counted));
       body = &loop.body[1];
     }

@@ -27,8 +27,6 @@ std::vector<int> serial_functions(const ir::Program& program);
 
 /// The For that is all of a Parallel; otherwise null.
 ir::Stmt* shared_loop_of(ir::Stmt& region);
-/// What is inside any braces around one statement.
-ir::Stmt& sole_statement(ir::Stmt& stmt);
 bool is_directive(const ir::Stmt& stmt, ir::Directive::Kind kind);
 
 /// Its trip count and team, where they can be known as it starts.

@@ -8,6 +8,7 @@
 #include "sim/adaptive/regions.hpp"
 #include "workloads/ir/build.hpp"
 #include "workloads/ir/fold.hpp"
+#include "workloads/ir/nest.hpp"
 #include "workloads/ir/print.hpp"
 #include "workloads/ir/walk.hpp"
 
@@ -26,7 +27,7 @@ class Examiner {
         places_(places),
         region_(std::move(region)),
         shared_(*shared_loop_of(region_)),
-        loop_(sole_statement(shared_.body[0])) {}
+        loop_(ir::sole_statement(shared_.body[0])) {}
 
   TestedLoop run() {
     find_privates();

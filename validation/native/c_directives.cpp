@@ -8,6 +8,7 @@
 #include "sim/adaptive/prepare.hpp"
 #include "validation/native/c_statements.hpp"
 #include "workloads/ir/build.hpp"
+#include "workloads/ir/nest.hpp"
 #include "workloads/ir/print.hpp"
 #include "workloads/ir/walk.hpp"
 
@@ -19,21 +20,10 @@ using ir::Operator;
 using ir::Stmt;
 using Kind = ir::Directive::Kind;
 
-const Stmt& sole_statement(const Stmt& stmt) {
-  const Stmt* inner = &stmt;
-  while (inner->kind == Stmt::Kind::Block && inner->body.size() == 1) inner = inner->body.data();
-  return *inner;
-}
-
 /// The loops that a For or Simd directive applies to, outermost first.
 std::vector<const Stmt*> associated_loops(const Stmt& stmt) {
-  std::vector<const Stmt*> loops;
-  if (!is_directive(stmt, Kind::For) && !is_directive(stmt, Kind::Simd)) return loops;
-  loops.push_back(&sole_statement(stmt.body[0]));
-  while (std::ssize(loops) < stmt.directive.collapse) {
-    loops.push_back(&sole_statement(loops.back()->body[1]));
-  }
-  return loops;
+  if (!is_directive(stmt, Kind::For) && !is_directive(stmt, Kind::Simd)) return {};
+  return ir::collapsed_loops(stmt);
 }
 
 bool is_counter(const ir::ExprPtr& expr, int counter) {
@@ -42,7 +32,7 @@ bool is_counter(const ir::ExprPtr& expr, int counter) {
 
 /// Whether the first slot of a counted loop does more than set the counter.
 bool has_other_work(const Stmt& loop) {
-  const Stmt& slot = sole_statement(loop.body[0]);
+  const Stmt& slot = ir::sole_statement(loop.body[0]);
   const int counter = loop.loop.counted->counter;
   if (slot.kind == Stmt::Kind::Declare) return slot.variable != counter || !slot.expr;
   return slot.kind != Stmt::Kind::Expression || slot.expr->kind != Expr::Kind::Assign ||
@@ -53,7 +43,7 @@ bool has_other_work(const Stmt& loop) {
 }  // namespace
 
 const Stmt* StatementWriter::combined_loop(const Stmt& region) {
-  const Stmt& inner = sole_statement(region.body[0]);
+  const Stmt& inner = ir::sole_statement(region.body[0]);
   return region.directive.combined && is_directive(inner, Kind::For) ? &inner : nullptr;
 }
 
@@ -142,7 +132,7 @@ std::string StatementWriter::region_clauses(const Stmt& stmt) {
 void StatementWriter::canonical_header(const Stmt& loop, const std::string& first) {
   const ir::CountedLoop& header = *loop.loop.counted;
   const std::string counter = c_.variable_name(header.counter);
-  const Stmt& slot = sole_statement(loop.body[0]);
+  const Stmt& slot = ir::sole_statement(loop.body[0]);
   const bool declares = slot.kind == Stmt::Kind::Declare && !has_other_work(loop);
   const auto step = ir::integer_value(header.step);
   const bool falls = step && *step < 0;
@@ -202,7 +192,7 @@ void StatementWriter::region(const Stmt& stmt) {
 
 /// The IR keeps no `read`, `write` or `capture` clause, so the statement's form decides.
 void StatementWriter::atomic(const Stmt& stmt) {
-  const Stmt& inner = sole_statement(stmt.body[0]);
+  const Stmt& inner = ir::sole_statement(stmt.body[0]);
   if (inner.kind != Stmt::Kind::Expression || inner.expr->kind != Expr::Kind::Assign) {
     line("#pragma omp critical(lc_atomic)");
     return braced(inner);

@@ -5,6 +5,7 @@
 
 #include <utility>
 
+#include "workloads/ir/nest.hpp"
 #include "workloads/ir/print.hpp"
 #include "workloads/ir/walk.hpp"
 
@@ -142,8 +143,7 @@ void StatementWriter::natural_loop(const Stmt& stmt, const std::string& each_ite
 }
 
 void StatementWriter::timed(const Stmt& stmt) {
-  const Stmt* run = stmt.body.data();
-  while (run->kind == Stmt::Kind::Block && run->body.size() == 1) run = run->body.data();
+  const Stmt* run = &ir::sole_statement(stmt.body[0]);
   const bool is_simple = run->kind == Stmt::Kind::Expression || run->kind == Stmt::Kind::Return;
   line("while (lc_begin()) {");
   if (is_simple && run->expr) {

@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "workloads/ir/nest.hpp"
 #include "workloads/ir/walk.hpp"
 #include "workloads/skeleton/lowering.hpp"
 
@@ -11,20 +12,6 @@ namespace {
 using ir::Directive;
 using ir::Expr;
 using ir::Stmt;
-
-const Stmt& without_braces(const Stmt& stmt) {
-  const Stmt* inner = &stmt;
-  while (inner->kind == Stmt::Kind::Block && inner->body.size() == 1) inner = inner->body.data();
-  return *inner;
-}
-
-/// The loops that a `for` directive shares out, outermost first.
-std::vector<const Stmt*> shared_nest(const Stmt& directive) {
-  std::vector<const Stmt*> nest{&without_braces(directive.body[0])};
-  while (std::ssize(nest) < directive.directive.collapse)
-    nest.push_back(&without_braces(nest.back()->body[1]));
-  return nest;
-}
 
 }  // namespace
 
@@ -36,10 +23,10 @@ void Lowering::parallel(const Stmt& stmt) {
     in_team_ = outer;
     return;
   }
-  const Stmt& body = without_braces(stmt.body[0]);
+  const Stmt& body = ir::sole_statement(stmt.body[0]);
   const bool one_loop =
       body.kind == Stmt::Kind::Directive && body.directive.kind == Directive::Kind::For;
-  const int loop_id = one_loop ? shared_nest(body).front()->loop.id : -1;
+  const int loop_id = one_loop ? ir::collapsed_loops(body).front()->loop.id : -1;
   const Register threads = clauses.thread_count ? scalar(clauses.thread_count) : kNone;
   const Register wanted = clauses.condition ? truth(clauses.condition) : out_.constant(1);
   skeleton_.forks = true;
@@ -69,7 +56,7 @@ void Lowering::deal_out(const Stmt& stmt, Register ran_last) {
   struct Range {
     Register counter, first, step, trips;
   };
-  const auto nest = shared_nest(stmt);
+  const auto nest = ir::collapsed_loops(stmt);
   const auto integer = [&](Op op, Register a, Register b) { return out_.compute(op, kLong, a, b); };
   const bool before = std::exchange(out_.costless, true);
   std::vector<Range> ranges;
@@ -151,7 +138,7 @@ void Lowering::deal_out(const Stmt& stmt, Register ran_last) {
 
 void Lowering::worksharing(const Stmt& stmt, bool ends_region) {
   const Directive& clauses = stmt.directive;
-  const auto nest = shared_nest(stmt);
+  const auto nest = ir::collapsed_loops(stmt);
   if (!in_team_) return loop(*nest.front(), clauses.simd);
   const int loop_id = nest.front()->loop.id;
   std::vector<int> counters;
@@ -232,7 +219,7 @@ void Lowering::directive(const Stmt& stmt) {
     case Directive::Kind::For:
       return worksharing(stmt, false);
     case Directive::Kind::Simd:
-      return loop(without_braces(stmt.body[0]), true);
+      return loop(ir::sole_statement(stmt.body[0]), true);
     case Directive::Kind::Barrier:
       if (in_team_) out_.signal(Signal::Barrier);
       return;
