@@ -1,0 +1,36 @@
+// A row in a table of the keys that a mapping may have. A reader checks a file against such a
+// table, and the file's JSON Schema is made from it.
+#pragma once
+
+#include <span>
+#include <string_view>
+
+#include "common/suggest.hpp"
+
+namespace loopcast {
+
+enum class Holds {
+  Value,          ///< A number or a text.
+  Values,         ///< One, or a list.
+  Section,        ///< A mapping with the row's `keys`.
+  NamedValues,    ///< A mapping from names of the user's to values.
+  NamedLists,     ///< Likewise, to one value or a list.
+  NamedSections,  ///< Likewise, to sections.
+  Other,          ///< It has a reader of its own, and a rule of its own in sim/schema.
+};
+
+struct Key {
+  std::string_view name;
+  Holds holds;
+  std::string_view help;
+  std::span<const Key> (*keys)() = nullptr;
+  bool required = false;
+};
+
+/// For `Key::keys`.
+template <const auto& Table>
+std::span<const Key> keys_in() {
+  return Table;
+}
+
+}  // namespace loopcast
