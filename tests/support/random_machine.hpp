@@ -53,4 +53,19 @@ inline Machine random_machine(Dice& dice, Machine base) {
   return base;
 }
 
+/// Likewise, with caches that can take whole runs of lines at once.
+inline Machine random_banded_machine(Dice& dice, Machine base) {
+  Machine machine = random_machine(dice, base);
+  while (machine.caches.empty()) machine = random_machine(dice, base);
+  machine.memory.page_bytes = 4096;
+  std::uint64_t sets = dice.pick({8, 16, 64, 64});
+  for (CacheLevel& level : machine.caches) {
+    level.line_bytes = machine.caches.front().line_bytes;
+    level.write_back = level.write_allocate = true;
+    level.size_bytes = sets * level.ways * level.line_bytes;
+    sets *= dice.pick({1, 2, 3});
+  }
+  return machine;
+}
+
 }  // namespace loopcast::test

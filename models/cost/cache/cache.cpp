@@ -76,13 +76,18 @@ void Cache::allocate() {
       std::aligned_alloc(kAlignment, (count * sizeof(Entry) / kAlignment + 1) * kAlignment));
   if (!entries_) throw std::bad_alloc();
   stage_.entries = entries_.get();
-  std::fill_n(static_cast<Entry*>(stage_.entries), count, kEmptyEntry<Entry>);
+  if (forms_.empty()) std::fill_n(static_cast<Entry*>(stage_.entries), count, kEmptyEntry<Entry>);
 }
 
-Cache::Cache(const Stage& stage) : stage_(stage) {
+Cache::Cache(const Stage& stage, std::optional<Blocks> blocks) : stage_(stage) {
   stage_.pitch = stage.ways <= 2 ? stage.ways : (stage.ways + 7) / 8 * 8;
   stage_.reciprocal = std::has_single_bit(stage.sets) ? 0 : ~std::uint64_t{0} / stage.sets + 1;
   function_ = narrow_function(stage_);
+  if (blocks) {
+    blocks_ = *blocks;
+    listed_ = stage.sets >> blocks_.place_bits;
+    forms_.resize(listed_);
+  }
   allocate<std::uint32_t>();
 }
 
@@ -92,8 +97,9 @@ void Cache::extend(std::uint64_t end) {
   const auto* const old = static_cast<const std::uint32_t*>(narrow.get());
   allocate<std::uint64_t>();
   for (std::size_t at = 0; at < stage_.sets * stage_.pitch; ++at) {
-    if (old[at] != kEmptyEntry<std::uint32_t>)
-      static_cast<std::uint64_t*>(stage_.entries)[at] = old[at];
+    if (!forms_.empty() && forms_[at / stage_.pitch >> blocks_.place_bits].listed) continue;
+    static_cast<std::uint64_t*>(stage_.entries)[at] =
+        old[at] == kEmptyEntry<std::uint32_t> ? kEmptyEntry<std::uint64_t> : old[at];
   }
   wide_ = true;
   function_ = StageLoops<ScalarSets<std::uint64_t, 0>>::choose(stage_);
@@ -101,24 +107,15 @@ void Cache::extend(std::uint64_t end) {
 
 std::span<Event> Cache::take(std::span<const Event> events, std::vector<Event>& out,
                              const Tally& tally) {
+  if (listed_ > 0) unlist_all();
   if (out.size() <= 3 * events.size()) out.resize(3 * events.size() + 1);
   stage_.tally = tally;
   return {out.data(), function_(stage_, events.data(), events.data() + events.size(), out.data())};
 }
 
-bool Cache::snoop(std::uint64_t address, std::uint64_t bytes, bool remove) {
-  bool acted = false;
-  const std::uint64_t end = (address + bytes) >> stage_.line_shift;
-  for (std::uint64_t line = address >> stage_.line_shift; line < end; ++line) {
-    acted |= wide_ ? snoop_line<std::uint64_t>(stage_, line, remove)
-                   : snoop_line<std::uint32_t>(stage_, line, remove);
-  }
-  return acted;
-}
-
-std::span<const std::byte> Cache::content() const {
-  return {static_cast<const std::byte*>(stage_.entries),
-          stage_.sets * stage_.pitch * (wide_ ? 8 : 4)};
+bool Cache::snoop_set(std::uint64_t line, bool remove) {
+  return wide_ ? snoop_line<std::uint64_t>(stage_, line, remove)
+               : snoop_line<std::uint32_t>(stage_, line, remove);
 }
 
 }  // namespace loopcast::cost

@@ -9,68 +9,117 @@ std::uint64_t bit_of(int core) { return std::uint64_t{1} << (core % 64); }
 
 }  // namespace
 
-Directory::Directory(const std::vector<std::vector<Cache*>>& paths, int unit_bytes)
-    : paths_(paths), unit_shift_(std::countr_zero(static_cast<unsigned>(unit_bytes))) {}
-
-bool Directory::snoop(std::uint64_t unit, int other, int core, bool remove) {
-  bool acted = false;
+Lines Directory::snoop(std::uint64_t number, Lines lines, int other, int core, bool remove) {
+  Lines acted = 0;
   const auto& theirs = paths_[other];
   for (std::size_t level = 0; level < theirs.size() && theirs[level] != paths_[core][level];
        ++level)
-    acted |= theirs[level]->snoop(unit << unit_shift_, std::uint64_t{1} << unit_shift_, remove);
+    acted |= theirs[level]->snoop(units_, number, lines, remove);
   return acted;
 }
 
-bool Directory::fetch(std::uint64_t unit, int core) {
-  Line& line = lines_[unit];
-  if (line.holder == 0 || line.holder == core + 1) {
-    line.holder = static_cast<std::uint16_t>(core + 1);
-    return false;
+template <class Visit>
+Directory::Claim& Directory::visit_claims(Block& block, int core, Visit&& visit) {
+  if (block.first.core == core && block.first.next == 0) return block.first;
+  Claim* own = nullptr;
+  Claim* spent = nullptr;
+  for (Claim* claim = &block.first;; claim = &claims_[claim->next]) {
+    if (claim->core == core) {
+      own = claim;
+    } else {
+      visit(*claim);
+      if (spent == nullptr && (claim->alone | claim->dirty) == 0) spent = claim;
+    }
+    if (claim->next == 0) break;
   }
-  sharers_[unit / kLinesPerMask] |=
-      bit_of(core) | (line.holder == kSeveral ? 0 : bit_of(line.holder - 1));
-  line.holder = kSeveral;
-  if (line.writer == 0 || line.writer == core + 1) return false;
-  const int writer = line.writer - 1;
-  // A cache that the two have in common may keep the line dirty, for a third core to find.
-  if (paths_[writer].back() != paths_[core].back()) line.writer = 0;
-  return snoop(unit, writer, core, false);
+  if (own != nullptr) return *own;
+  if (spent == nullptr) {
+    spent = &claims_.emplace_back(Claim{.next = block.first.next});
+    block.first.next = static_cast<std::uint32_t>(claims_.size() - 1);
+  }
+  spent->core = core;
+  return *spent;
 }
 
-void Directory::own(std::uint64_t unit, int core, std::uint64_t* counters) {
-  Line& line = lines_[unit];
-  bool invalidated = false;
-  if (line.holder == kSeveral) {
-    for (std::uint64_t mask = sharers_[unit / kLinesPerMask]; mask != 0; mask &= mask - 1) {
+Lines Directory::fetch(std::uint64_t number, Lines lines, int core) {
+  Block& block = blocks_[number];
+  Lines served = 0;
+  Claim& own = visit_claims(block, core, [&](Claim& other) {
+    if ((other.alone & lines) != 0) block.sharers |= bit_of(other.core);
+    block.shared |= other.alone & lines;
+    other.alone &= ~lines;
+    if ((other.dirty & lines) == 0) return;
+    served |= snoop(number, other.dirty & lines, other.core, core, false);
+    // A cache that the two have in common may keep the line dirty, for a third core to find.
+    if (paths_[other.core].back() != paths_[core].back()) other.dirty &= ~lines;
+  });
+  if ((block.shared & lines) != 0) block.sharers |= bit_of(core);
+  own.alone |= lines & ~block.shared;
+  return served;
+}
+
+void Directory::own(std::uint64_t number, Lines lines, int core, std::uint64_t* counters) {
+  Block& block = blocks_[number];
+  Lines invalidated = 0;
+  Claim& own = visit_claims(block, core, [&](Claim& other) {
+    if ((other.alone & lines) != 0)
+      invalidated |= snoop(number, other.alone & lines, other.core, core, true);
+    other.alone &= ~lines;
+    other.dirty &= ~lines;
+  });
+  own.alone |= lines;
+  own.dirty |= lines;
+  if (const Lines shared = block.shared & lines; shared != 0) {
+    for (std::uint64_t mask = block.sharers; mask != 0; mask &= mask - 1) {
       for (int other = std::countr_zero(mask); other < std::ssize(paths_); other += 64)
-        invalidated |= snoop(unit, other, core, true);
+        invalidated |= snoop(number, shared, other, core, true);
     }
-  } else if (line.holder != 0 && line.holder != core + 1) {
-    invalidated = snoop(unit, line.holder - 1, core, true);
+    block.shared ^= shared;
+    if (block.shared == 0) block.sharers = 0;
   }
-  if (invalidated) {
-    ++events_;
-    ++counters[Invalidations];
-    if (line.written_in == phase_) ++counters[FalseSharing];
+  if (block.phase != phase_) block.written = 0;
+  if (invalidated != 0) {
+    events_ += count_of(invalidated);
+    counters[Invalidations] += count_of(invalidated);
+    counters[FalseSharing] += count_of(invalidated & block.written);
   }
-  const auto self = static_cast<std::uint16_t>(core + 1);
-  line = {self, self, phase_};
+  block.written |= lines;
+  block.phase = phase_;
 }
 
 std::span<Event> Directory::take(std::span<Event> events, int core, const Tally& tally) {
   std::size_t kept = 0;
   for (Event event : events) {
     const Event kind = event & kKindMask;
-    const std::uint64_t unit = event >> (kAddressShift + unit_shift_);
-    if (kind == kRead && fetch(unit, core)) {
+    const std::uint64_t number = units_.number_of(event);
+    const Lines line = units_.run_of(event).lines;
+    if (kind == kRead && fetch(number, line, core) != 0) {
       ++events_;
       ++tally.of(event)[Transfers];
       event |= kTransfer;
     }
-    if (kind == kWrite || kind == kOwn) own(unit, core, tally.of(event));
+    if (kind == kWrite || kind == kOwn) own(number, line, core, tally.of(event));
     if (kind != kOwn) events[kept++] = event;
   }
   return events.first(kept);
+}
+
+void Directory::take(std::span<const Run> runs, RunList& out, int core, const Tally& tally) {
+  for (Run run : runs) {
+    const Event kind = run.event & kKindMask;
+    const std::uint64_t number = units_.number_of(run.event);
+    if (kind == kOwn) {
+      own(number, run.lines, core, tally.of(run.event));
+      continue;
+    }
+    if (const Lines served = kind == kRead ? fetch(number, run.lines, core) : 0; served != 0) {
+      events_ += count_of(served);
+      tally.of(run.event)[Transfers] += count_of(served);
+      out.push({run.event | kTransfer, served});
+      run.lines ^= served;
+    }
+    if (run.lines != 0) out.push(run);
+  }
 }
 
 }  // namespace loopcast::cost

@@ -14,34 +14,46 @@ namespace loopcast::cost {
 class Directory {
  public:
   /// `paths` has each core's caches, innermost first; none for a core that is not yet in use.
-  /// A line of `unit_bytes` is the largest of any level.
-  Directory(const std::vector<std::vector<Cache*>>& paths, int unit_bytes);
+  /// The lines of `units` are the largest of any level.
+  Directory(const std::vector<std::vector<Cache*>>& paths, const Blocks& units)
+      : paths_(paths), units_(units) {}
 
   /// Acts on what leaves `core`'s private caches. Returns the events that go on, in the same place.
   std::span<Event> take(std::span<Event> events, int core, const Tally& tally);
+  void take(std::span<const Run> runs, RunList& out, int core, const Tally& tally);
   void new_phase() { ++phase_; }
   /// Transfers and invalidations so far.
   std::uint64_t events() const { return events_; }
 
  private:
-  /// Cores are stored plus 1, so that 0 is nobody.
-  struct Line {
-    std::uint16_t holder = 0;  ///< The only core that may have a copy, or `kSeveral`.
-    std::uint16_t writer = 0;  ///< The only one that may have a dirty copy.
-    std::uint32_t written_in = 0;
+  /// What one core may have of a block.
+  struct Claim {
+    Lines alone = 0;  ///< No other core has these.
+    Lines dirty = 0;
+    int core = 0;
+    std::uint32_t next = 0;  ///< In `claims_`; 0 for none.
   };
 
-  static constexpr std::uint16_t kSeveral = 0xffff;
-  static constexpr int kLinesPerMask = 64;
+  struct Block {
+    Claim first;
+    Lines shared = 0;
+    std::uint64_t sharers = 0;  ///< A bit for each core, modulo 64, that may have shared lines.
+    Lines written = 0;
+    std::uint32_t phase = 0;  ///< In which they were written.
+  };
 
-  bool fetch(std::uint64_t unit, int core);
-  void own(std::uint64_t unit, int core, std::uint64_t* counters);
-  bool snoop(std::uint64_t unit, int other, int core, bool remove);
+  /// Calls `visit` with each claim of another core, and returns the core's own.
+  template <class Visit>
+  Claim& visit_claims(Block& block, int core, Visit&& visit);
+  /// Returns the lines that another core had dirty.
+  Lines fetch(std::uint64_t number, Lines lines, int core);
+  void own(std::uint64_t number, Lines lines, int core, std::uint64_t* counters);
+  Lines snoop(std::uint64_t number, Lines lines, int other, int core, bool remove);
 
   const std::vector<std::vector<Cache*>>& paths_;
-  int unit_shift_;
-  SparseTable<Line> lines_;
-  SparseTable<std::uint64_t> sharers_;  ///< A bit for each core, modulo 64, that shared a line.
+  Blocks units_;
+  SparseTable<Block, 256> blocks_;
+  std::vector<Claim> claims_{1};
   std::uint32_t phase_ = 1;
   std::uint64_t events_ = 0;
 };

@@ -1,7 +1,6 @@
 // The fast path. Events pass through the levels in batches, which gives the reference's counts
 // because no level depends on a later one.
 #include <algorithm>
-#include <cstring>
 #include <deque>
 #include <map>
 #include <optional>
@@ -10,6 +9,7 @@
 #include "models/cost/cache/directory.hpp"
 #include "models/cost/cache/line_stepper.hpp"
 #include "models/cost/cache/memory_system.hpp"
+#include "models/cost/cache/run_stepper.hpp"
 #include "models/cost/cache/translation.hpp"
 
 namespace loopcast::cost {
@@ -17,6 +17,32 @@ namespace {
 
 /// Copying and comparing so many bytes of a cache costs less than simulating one access.
 constexpr std::uint64_t kBytesPerAccess = 4;
+
+/// A single access costs a band as much as taking so many lines as runs saves.
+constexpr std::int64_t kLinesPerSingle = 2;
+/// The caches change their form once it has cost so many times their private lines.
+constexpr std::int64_t kPatience = 2;
+constexpr std::size_t kRunsInBatch = 256;
+/// Bounds the runs that one walk makes.
+constexpr std::int64_t kMostTripsInRuns = 1 << 15;
+
+/// None if the caches differ in their lines, have few sets, or pass writes on.
+std::optional<Blocks> blocks_of(const Machine& machine) {
+  constexpr int kFewestPlaceBits = 3;
+  if (machine.caches.empty() || machine.caches.front().victim) return {};
+  const int line = machine.caches.front().line_bytes;
+  std::uint64_t sizes = 64 | machine.memory.page_bytes / line;
+  for (const CacheLevel& level : machine.caches) {
+    if (level.line_bytes != line || !level.write_back || !level.write_allocate ||
+        level.ways > Band::kMostWays)
+      return {};
+    sizes |= level.sets();
+  }
+  if (std::countr_zero(sizes) < kFewestPlaceBits ||
+      machine.memory.page_bytes < static_cast<std::uint64_t>(line))
+    return {};
+  return Blocks{std::countr_zero(static_cast<unsigned>(line)), std::countr_zero(sizes)};
+}
 
 class FastMemory final : public MemorySystem {
  public:
@@ -26,6 +52,7 @@ class FastMemory final : public MemorySystem {
         several_cores_(several_cores),
         levels_(static_cast<int>(machine.caches.size())),
         private_levels_(private_levels(machine)),
+        blocks_(blocks_of(machine)),
         lines_([this](std::span<const Event> events) { descend(events); }) {
     if (machine.tlb) translation_.emplace(*machine.tlb);
     if (levels_ == 0) return;
@@ -33,7 +60,17 @@ class FastMemory final : public MemorySystem {
     stepper_.emplace(
         Geometry(first.line_bytes, static_cast<std::int64_t>(first.sets()), first.ways),
         first.write_back && first.write_allocate, lines_);
-    if (several_cores) directory_.emplace(paths_, largest_line(machine));
+    if (several_cores) {
+      directory_.emplace(
+          paths_,
+          blocks_.value_or(Blocks{std::countr_zero(static_cast<unsigned>(largest_line(machine)))}));
+    }
+    if (!blocks_) return;
+    run_stepper_.emplace(*blocks_, first.ways);
+    in_runs_ = true;
+    const CacheLevel& last = machine.caches[private_levels_ - 1];
+    patience_ = kPatience * static_cast<std::int64_t>(last.sets()) * last.ways;
+    balance_ = patience_ / 4;
   }
 
   void select(int core, const Tally& tally) override {
@@ -50,13 +87,21 @@ class FastMemory final : public MemorySystem {
   void walk(std::span<const Stream> streams, std::int64_t trips) override {
     if (!stepper_) return MemorySystem::walk(streams, trips);
     accesses_.drain();
-    stepper_->walk(streams, trips);
     if (translation_) translation_->walk(streams, trips);
+    const std::int64_t stride = run_stepper_ ? run_stepper_->common_stride(streams) : 0;
+    if (stride == 0) return stepper_->walk(streams, trips);
+    if (trips <= kMostTripsInRuns) return walk_in_step(streams, trips, stride);
+    std::vector<Stream> rest(streams.begin(), streams.end());
+    for (; trips > 0; trips -= kMostTripsInRuns) {
+      walk_in_step(rest, std::min(trips, kMostTripsInRuns), stride);
+      for (Stream& stream : rest) stream.address = stream.address_at(kMostTripsInRuns);
+    }
   }
 
   void finish() override {
     accesses_.drain();
     lines_.drain();
+    descend_runs();
     if (translation_) translation_->finish();
   }
 
@@ -78,12 +123,11 @@ class FastMemory final : public MemorySystem {
     mark.copies.resize(watched.size());
     for (std::size_t index = 0; index < watched.size(); ++index) {
       const Copy& copy = copies_[watched[index]];
-      const auto content = copy.cache.content();
       Mark::Copy& kept = mark.copies[index];
       kept.changes = copy.cache.changes();
-      kept.saved =
-          content.size() * (all_cores ? copies_at_.at(copy.level) : 1) <= work * kBytesPerAccess;
-      if (kept.saved) kept.content.assign(content.begin(), content.end());
+      kept.saved = copy.cache.bytes() * (all_cores ? copies_at_.at(copy.level) : 1) <=
+                   work * kBytesPerAccess;
+      if (kept.saved) copy.cache.save(kept.content);
     }
   }
 
@@ -107,11 +151,8 @@ class FastMemory final : public MemorySystem {
     for (std::size_t index = 0; index < watched.size(); ++index) {
       const Copy& copy = copies_[watched[index]];
       if (copy.level == kTlb ? !changed(index) : copy.level > deepest) continue;
-      const auto content = copy.cache.content();
       const Mark::Copy& kept = mark.copies[index];
-      if (!kept.saved || content.size() != kept.content.size() ||
-          std::memcmp(content.data(), kept.content.data(), content.size()) != 0)
-        return false;
+      if (!kept.saved || !copy.cache.matches(kept.content)) return false;
     }
     return true;
   }
@@ -154,7 +195,7 @@ class FastMemory final : public MemorySystem {
     const auto [entry, added] =
         numbers_.try_emplace({level, group}, static_cast<int>(copies_.size()));
     if (added) {
-      copies_.push_back({Cache(stage_of(level)), level});
+      copies_.push_back({Cache(stage_of(level), level == kTlb ? std::nullopt : blocks_), level});
       copies_.back().cache.extend(end_);
       all_copies_.push_back(entry->second);
       ++copies_at_[level];
@@ -172,12 +213,59 @@ class FastMemory final : public MemorySystem {
 
   void take(std::span<const Event> events) override {
     if (translation_) translation_->take(events);
-    if (lines_.empty() && std::ssize(events) == EventBuffer::kCapacity) return descend(events);
+    if (lines_.empty() && (in_runs_ || 2 * std::ssize(events) > EventBuffer::kCapacity))
+      return descend(events);
     std::ranges::copy(events, lines_.reserve(std::ssize(events)));
     lines_.commit(std::ssize(events));
   }
 
+  /// Notes what runs save, in lines, or what single accesses would cost the bands.
+  void weigh(std::int64_t gain) {
+    balance_ = std::clamp(balance_ + gain, -patience_, patience_);
+    if (balance_ == patience_) in_runs_ = true;
+    if (balance_ == -patience_) in_runs_ = false;
+  }
+
+  void walk_in_step(std::span<const Stream> streams, std::int64_t trips, std::int64_t stride) {
+    const std::int64_t lines = trips * std::abs(stride) >> blocks_->line_shift;
+    const std::int64_t gain = (lines - 1) * std::ssize(streams);
+    if (in_runs_) lines_.drain();
+    if (!in_runs_ || !run_stepper_->walk(streams, trips, stride, runs_)) {
+      if (!in_runs_) weigh((1 + kLinesPerSingle) * gain);  // They are about to count as singles.
+      return stepper_->walk(streams, trips);
+    }
+    weigh(gain);
+    if (runs_.size() >= kRunsInBatch) descend_runs();
+  }
+
+  void descend_runs() {
+    if (runs_.size() == 0) return;
+    RunList* from = &runs_;
+    RunList* to = &onward_runs_;
+    const auto pass = [&](auto&& take) {
+      take(from->all(), *to);
+      from->clear();
+      std::swap(from, to);
+    };
+    for (int level = 0; level < levels_; ++level) {
+      pass([&](auto runs, RunList& out) { paths_[core_][level]->take(runs, out, tally_); });
+      if (directory_ && level + 1 == private_levels_)
+        pass([&](auto runs, RunList& out) { directory_->take(runs, out, core_, tally_); });
+    }
+    homes_.serve(from->all(), core_, tally_);
+    from->clear();
+  }
+
   void descend(std::span<const Event> events) {
+    if (blocks_) weigh(-kLinesPerSingle * std::ssize(events));
+    if (in_runs_) {
+      Run* out = runs_.reserve(events.size());
+      for (const Event event : events) *out++ = blocks_->run_of(event);
+      runs_.commit(out);
+      if (runs_.size() >= kRunsInBatch) descend_runs();
+      return;
+    }
+    descend_runs();
     const Tally tally = tally_;
     for (int level = 0; level < levels_ && !events.empty(); ++level) {
       std::span<Event> onward = paths_[core_][level]->take(events, onward_[level % 2], tally);
@@ -194,6 +282,7 @@ class FastMemory final : public MemorySystem {
   bool several_cores_;
   int levels_;
   int private_levels_;
+  std::optional<Blocks> blocks_;
   std::uint64_t end_ = 0;
 
   std::deque<Copy> copies_;
@@ -206,6 +295,10 @@ class FastMemory final : public MemorySystem {
   EventBuffer lines_;
   std::array<std::vector<Event>, 2> onward_;
   std::optional<LineStepper> stepper_;
+  RunList runs_, onward_runs_;  ///< Waiting runs come before waiting lines.
+  std::optional<RunStepper> run_stepper_;
+  bool in_runs_ = false;
+  std::int64_t balance_ = 0, patience_ = 0;
   std::optional<Translation> translation_;
   std::optional<Directory> directory_;
   int core_ = 0;

@@ -1,6 +1,7 @@
 #include "models/cost/cache/homes.hpp"
 
 #include <bit>
+#include <utility>
 
 #include "models/cost/cache/memory_system.hpp"
 
@@ -9,7 +10,7 @@ namespace loopcast::cost {
 namespace {
 
 /// Neighbouring events mostly have one slot and kind, and are then counted together.
-void count_runs(std::span<const Event> events, const Tally& tally) {
+void count_alike(std::span<const Event> events, const Tally& tally) {
   for (auto event = events.begin(); event != events.end();) {
     const auto first = event++;
     while (event != events.end() && ((*event ^ *first) & (kSlotMask | kKindMask)) == 0) ++event;
@@ -20,6 +21,9 @@ void count_runs(std::span<const Event> events, const Tally& tally) {
   }
 }
 
+std::pair<Event, std::uint64_t> counted(Event event) { return {event, 1}; }
+std::pair<Event, std::uint64_t> counted(const Run& run) { return {run.event, count_of(run.lines)}; }
+
 }  // namespace
 
 Homes::Homes(const Machine& machine, bool several_cores)
@@ -29,26 +33,36 @@ Homes::Homes(const Machine& machine, bool several_cores)
       line_bytes_(largest_line(machine)),
       topology_(machine.memory.interconnect, domains_) {}
 
-void Homes::serve(std::span<const Event> events, int core, const Tally& tally) {
-  if (domains_ == 1) return count_runs(events, tally);
+template <class Item>
+void Homes::serve_by_domain(std::span<const Item> items, int core, const Tally& tally) {
   const int own = domain_of(core);
   int last_home = own;
   int hops = 0;
-  for (const Event event : events) {
+  for (const Item& item : items) {
+    const auto [event, count] = counted(item);
     const Event kind = event & kKindMask;
     if (kind != kRead && kind != kWrite && kind != kWriteBack) continue;
     std::uint64_t* const counters = tally.of(event);
-    ++counters[kind == kRead ? MemoryReads : kind == kWrite ? MemoryWords : MemoryWrites];
+    counters[kind == kRead ? MemoryReads : kind == kWrite ? MemoryWords : MemoryWrites] += count;
+    if (domains_ == 1) continue;
 
     const int home = touch(event >> kAddressShift, own);
     tally.domain_bytes[2 * home + (kind == kRead ? 0 : 1)] +=
-        kind == kWrite ? kWordBytes : line_bytes_;
+        count * (kind == kWrite ? kWordBytes : line_bytes_);
     if (home == own || kind == kWrite) continue;
     if (home != last_home) hops = topology_.route(own, home).hops;
     last_home = home;
-    ++counters[kind == kRead ? RemoteReads : RemoteWrites];
-    if (kind == kRead) counters[Hops] += hops;
+    counters[kind == kRead ? RemoteReads : RemoteWrites] += count;
+    if (kind == kRead) counters[Hops] += count * hops;
   }
+}
+
+void Homes::serve(std::span<const Event> events, int core, const Tally& tally) {
+  domains_ == 1 ? count_alike(events, tally) : serve_by_domain(events, core, tally);
+}
+
+void Homes::serve(std::span<const Run> runs, int core, const Tally& tally) {
+  serve_by_domain(runs, core, tally);
 }
 
 }  // namespace loopcast::cost

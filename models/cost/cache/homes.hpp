@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <span>
 
-#include "models/cost/cache/event.hpp"
+#include "models/cost/cache/run.hpp"
 #include "models/cost/cache/sparse_table.hpp"
 #include "platforms/machine.hpp"
 #include "platforms/topology.hpp"
@@ -34,8 +34,13 @@ class Homes {
 
   /// Counts what has passed all of `core`'s caches.
   void serve(std::span<const Event> events, int core, const Tally& tally);
+  /// No run may span two pages.
+  void serve(std::span<const Run> runs, int core, const Tally& tally);
 
  private:
+  template <class Item>
+  void serve_by_domain(std::span<const Item> items, int core, const Tally& tally);
+
   int domains_;
   int cores_per_domain_;
   int page_shift_;

@@ -2,7 +2,7 @@
 // time.
 #pragma once
 
-#include <cstddef>
+#include <cstdint>
 #include <memory>
 #include <span>
 #include <vector>
@@ -18,7 +18,7 @@ struct Mark {
   struct Copy {
     std::uint64_t changes = 0;
     bool saved = false;
-    std::vector<std::byte> content;
+    std::vector<std::uint64_t> content;
   };
 
   bool all_cores = false;
@@ -37,6 +37,11 @@ class MemorySystem {
   /// Later accesses are this core's. Nothing may be waiting: see `finish`.
   virtual void select(int core, const Tally& tally) = 0;
   void access(Event event) { accesses_.push(event); }
+  /// Many at once. There may be no more than `EventBuffer::kCapacity`.
+  void access(std::span<const Event> events) {
+    accesses_.drain();
+    take(events);
+  }
   /// `trips` iterations, each of which makes one access of every stream in turn.
   virtual void walk(std::span<const Stream> streams, std::int64_t trips) {
     accesses_.push_iterations(streams, 0, trips);

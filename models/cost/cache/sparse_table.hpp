@@ -8,7 +8,7 @@
 
 namespace loopcast::cost {
 
-template <class Value>
+template <class Value, std::uint64_t kBlock = 4096>
 class SparseTable {
  public:
   Value& operator[](std::uint64_t index) {
@@ -19,8 +19,6 @@ class SparseTable {
   }
 
  private:
-  static constexpr std::uint64_t kBlock = 4096;
-
   std::vector<std::unique_ptr<std::array<Value, kBlock>>> blocks_;
 };
 

@@ -116,7 +116,7 @@ std::vector<Stream> random_streams(test::Dice& dice, const Machine& machine) {
   const bool in_step = !dice.one_in(3);
   std::vector<Stream> streams;
   for (int count = dice.pick({1, 2, 3, 3, 4, 5, 7, 11}); count > 0; --count) {
-    Stream stream{(1U << 20) + 4UL * dice.between(0, 3000), dice.one_in(4) ? 0
+    Stream stream{(1U << 28) + 4UL * dice.between(0, 3000), dice.one_in(4) ? 0
                                                             : in_step      ? common
                                                                            : any_stride()};
     if (!streams.empty() && dice.one_in(2)) {  // The same element, a neighbour, or the same set.
@@ -131,36 +131,68 @@ std::vector<Stream> random_streams(test::Dice& dice, const Machine& machine) {
   return streams;
 }
 
-TEST_CASE("The fast caches count as the reference does, on random loops and shapes", "[caches]") {
-  for (std::uint64_t seed = 0; seed < 2500; ++seed) {
-    test::Dice dice(seed);
-    const Machine machine = test::random_machine(dice, {});
-    const bool several_cores = dice.one_in(3);
-    Bench reference(machine, false, several_cores);
-    Bench fast(machine, true, several_cores);
-    if (dice.one_in(8)) fast.memory->extend(std::uint64_t{1} << 43);
-    std::vector<Stream> streams;
-    for (int loop = 0; loop < 24; ++loop) {
-      // Going over the same lines again, from another place, shows whether their order was right.
-      if (loop == 0 || dice.one_in(2)) streams = random_streams(dice, machine);
-      const std::int64_t shift = dice.between(0, 60);
-      for (Stream& stream : streams)
-        stream.address = stream.address_at(stream.stride > 64 || stream.stride < -64 ? 0 : shift);
-      const int trips = dice.pick({1, 7, 19, 64, 150, 400});
-      const int core = several_cores ? dice.between(0, 3) : 0;
-      const bool new_phase = dice.one_in(4);
-      for (Bench* bench : {&reference, &fast}) {
-        bench->use(core);
-        if (new_phase) bench->memory->new_phase();
-        bench->memory->access(streams.back().at(1));
-        bench->memory->walk(streams, trips);
-        bench->memory->finish();
-      }
-      if (fast.counts == reference.counts) continue;
-      CAPTURE(seed, loop);
-      REQUIRE(fast.counts == reference.counts);
+/// The same random loops on both paths, whose counts must agree after each.
+void compare_paths(test::Dice& dice, const Machine& machine, int loops,
+                   std::vector<Stream> (*make_streams)(test::Dice&, const Machine&),
+                   std::initializer_list<int> lengths) {
+  const bool several_cores = dice.one_in(3);
+  Bench reference(machine, false, several_cores);
+  Bench fast(machine, true, several_cores);
+  const int widens_at = dice.between(0, 8 * loops);
+  std::vector<Stream> streams;
+  for (int loop = 0; loop < loops; ++loop) {
+    if (loop == widens_at) fast.memory->extend(std::uint64_t{1} << 43);
+    // Going over the same lines again, from another place, shows whether their order was right.
+    if (loop == 0 || dice.one_in(2)) streams = make_streams(dice, machine);
+    const std::int64_t shift = dice.between(0, 60);
+    for (Stream& stream : streams)
+      stream.address = stream.address_at(stream.stride > 64 || stream.stride < -64 ? 0 : shift);
+    const int trips = dice.pick(lengths);
+    const int core = several_cores ? dice.between(0, 3) : 0;
+    const bool new_phase = dice.one_in(4);
+    for (Bench* bench : {&reference, &fast}) {
+      bench->use(core);
+      if (new_phase) bench->memory->new_phase();
+      bench->memory->access(streams.back().at(1));
+      bench->memory->walk(streams, trips);
+      bench->memory->finish();
     }
-    REQUIRE(*std::ranges::max_element(fast.counts) > 0);
+    if (fast.counts == reference.counts) continue;
+    CAPTURE(loop);
+    REQUIRE(fast.counts == reference.counts);
+  }
+  REQUIRE(*std::ranges::max_element(fast.counts) > 0);
+}
+
+TEST_CASE("The fast caches count as the reference does, on random loops and shapes", "[caches]") {
+  for (std::uint64_t seed = 0; seed < 2000; ++seed) {
+    test::Dice dice(seed);
+    CAPTURE(seed);
+    compare_paths(dice, test::random_machine(dice, {}), 24, random_streams,
+                  {1, 7, 19, 64, 150, 400});
+  }
+}
+
+/// Mostly with one stride, and now and then scattered enough to break up a band's list.
+std::vector<Stream> random_rows(test::Dice& dice, const Machine& machine) {
+  std::vector<Stream> streams = random_streams(dice, machine);
+  if (dice.one_in(10)) return streams;
+  const std::int64_t stride = dice.pick({4, 8, 8, 8, -8, 16, 32, 64, -64, 12, 56, -24});
+  const bool one_slot = dice.one_in(2);
+  for (Stream& stream : streams) {
+    if (stream.stride != 0) stream.stride = stride;
+    if (one_slot) stream.tag &= kWrite;
+    if (dice.one_in(4)) stream.address += 4UL * dice.between(0, 40000);
+  }
+  return streams;
+}
+
+TEST_CASE("Runs of lines count as the reference does, in either form of the sets", "[caches]") {
+  for (std::uint64_t seed = 0; seed < 500; ++seed) {
+    test::Dice dice(seed);
+    CAPTURE(seed);
+    compare_paths(dice, test::random_banded_machine(dice, {}), 60, random_rows,
+                  {1, 3, 19, 64, 150, 400, 1100});
   }
 }
 

@@ -112,7 +112,8 @@ TEST_CASE("Random nests give the reference's counts on random machines", "[fast]
     const std::string code = NestWriter(dice).program();
     Point point = test::point_of(code);
     for (int variant = 0; variant < 3; ++variant) {
-      point.machine = test::random_machine(dice, point.machine);
+      point.machine = (dice.one_in(2) ? test::random_machine : test::random_banded_machine)(
+          dice, point.machine);
       point.settings.threads = variant == 0 ? 1 : dice.pick({1, 2, 3, 4, 6});
       CAPTURE(seed, variant, code);
       check_against_reference(point);
