@@ -6,6 +6,7 @@
 #include "common/suggest.hpp"
 #include "common/text.hpp"
 #include "workloads/catalog.hpp"
+#include "workloads/keys.hpp"
 
 namespace loopcast {
 namespace {
@@ -75,18 +76,9 @@ std::vector<WorkloadSummary> list_workloads() {
   return summaries;
 }
 
-const std::vector<std::string_view>& workload_keys() {
-  static const std::vector<std::string_view> keys{
-      "format", "name",          "description", "params",  "code",       "source",
-      "entry",  "setup",         "defines",     "include", "skip",       "arrays",
-      "matrix", "probabilities", "assume",      "unknown", "distribute",
-  };
-  return keys;
-}
-
 Document describe_workload(const Document& source, const WorkloadOptions& options) {
   Document description = find_description(source);
-  description.allow_keys(workload_keys());
+  description.allow_keys(names_of(workload_file_keys));
   std::erase_if(description.items,
                 [](const Document& item) { return item.kind == Document::Kind::Null; });
   const Document* file = description.find("source");

@@ -5,9 +5,6 @@
 
 namespace loopcast {
 
-/// The keys of a workload file.
-const std::vector<std::string_view>& workload_keys();
-
 /// A mapping with known keys only, a name, and either `code` or `source`. The options but the
 /// parameters are merged in, and paths still lead where they did.
 Document describe_workload(const Document& source, const WorkloadOptions& options);

@@ -8,6 +8,7 @@
 #include "common/text.hpp"
 #include "sim/experiment/exclusion.hpp"
 #include "sim/experiment/input.hpp"
+#include "sim/experiment/keys.hpp"
 #include "sim/experiment/range.hpp"
 #include "sim/experiment/settings.hpp"
 
@@ -73,8 +74,7 @@ Experiment read_experiment(const Document& file) {
       throw Error(item.where, in_quotes(item.key) + " is a setting", "put it under `set`");
     }
   }
-  file.allow_keys({"format", "name", "description", "machine", "workload", "set", "cases", "sweep",
-                   "exclude", "repeats", "measured"});
+  file.allow_keys(names_of(experiment_keys));
   Experiment experiment{.file = file};
   if (const auto* name = section(file, "name")) experiment.name = name->as_text();
   if (const auto* text = section(file, "description")) experiment.description = text->as_text();

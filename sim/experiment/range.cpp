@@ -8,6 +8,7 @@
 #include "common/quantity.hpp"
 #include "common/text.hpp"
 #include "sim/experiment/experiment.hpp"
+#include "sim/experiment/keys.hpp"
 
 namespace loopcast {
 namespace {
@@ -59,7 +60,7 @@ bool starts_as_number(std::string_view text) {
 
 Range parts_of(const Document& value) {
   if (value.kind == Document::Kind::Map) {
-    value.allow_keys({"from", "to", "step", "factor"});
+    value.allow_keys(names_of(range_keys));
     const auto optional = [&](const char* key) {
       return value.find(key) != nullptr ? value.find(key)->as_text() : "";
     };

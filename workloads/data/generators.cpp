@@ -71,6 +71,8 @@ Values integers(const Document& node, const Params& params, std::int64_t largest
 
 }  // namespace
 
+std::vector<std::string_view> generator_names() { return names_of(generators); }
+
 RandomStream::RandomStream(std::uint64_t seed, std::string_view name) : state_(seed) {
   for (const char character : name) state_ = next() ^ static_cast<unsigned char>(character);
 }

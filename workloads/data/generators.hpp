@@ -26,6 +26,8 @@ class RandomStream {
   std::uint64_t state_;
 };
 
+std::vector<std::string_view> generator_names();
+
 /// `count` values, or a list's own.
 std::vector<std::int64_t> generate_values(const Document& description, std::int64_t count,
                                           const Params& params, RandomStream random);

@@ -7,6 +7,7 @@
 
 #include "common/text_file.hpp"
 #include "workloads/data/generators.hpp"
+#include "workloads/keys.hpp"
 
 namespace loopcast {
 namespace {
@@ -14,7 +15,7 @@ namespace {
 using Values = std::vector<std::int64_t>;
 
 SparsePattern banded(const Document& shape, const Params& params) {
-  shape.allow_keys({"rows", "half_width"});
+  shape.allow_keys(names_of(banded_matrix_keys));
   const std::int64_t rows = params.integer(shape.require("rows"), 0, most_values);
   const std::int64_t reach = params.integer(shape.require("half_width"), 0,
                                             most_values / std::max<std::int64_t>(2 * rows, 1));
@@ -30,7 +31,7 @@ SparsePattern banded(const Document& shape, const Params& params) {
 }
 
 SparsePattern scattered(const Document& shape, const Params& params, RandomStream random) {
-  shape.allow_keys({"rows", "columns", "per_row"});
+  shape.allow_keys(names_of(random_matrix_keys));
   const std::int64_t rows = params.integer(shape.require("rows"), 0, most_values);
   const Document* width = shape.find("columns");
   SparsePattern pattern{width != nullptr ? params.integer(*width, 0, most_values) : rows};
@@ -94,8 +95,7 @@ void bind_size(const Document* name, std::int64_t size, Params& params) {
 
 std::map<std::string, GivenValues> bind_matrix(const Document& matrix, std::uint64_t seed,
                                                Params& params) {
-  matrix.allow_keys({"file", "banded", "random", "rows", "columns", "nonzeros", "row_starts",
-                     "column_indices", "row_indices"});
+  matrix.allow_keys(names_of(matrix_keys));
   SparsePattern pattern = pattern_of(matrix, seed, params);
   bind_size(matrix.find("rows"), std::ssize(pattern.row_starts) - 1, params);
   bind_size(matrix.find("columns"), pattern.columns, params);

@@ -10,6 +10,7 @@
 #include "workloads/ir/build.hpp"
 #include "workloads/ir/fold.hpp"
 #include "workloads/ir/print.hpp"
+#include "workloads/keys.hpp"
 
 namespace loopcast::driver {
 namespace {
@@ -24,7 +25,7 @@ TypePtr array_of(const TypePtr& element, std::int64_t extent) {
 const Document* described(const ArrayData& data, const std::string& name, std::string_view key) {
   const Document* description = data.descriptions.find(name);
   if (description == nullptr) return nullptr;
-  description->allow_keys({"extent", "values"});
+  description->allow_keys(names_of(array_keys));
   return description->find(key);
 }
 
