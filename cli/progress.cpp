@@ -15,7 +15,6 @@ namespace {
 
 constexpr double quiet_s = 2;
 constexpr double refresh_s = 0.2;
-constexpr double log_s = 60;
 
 class ProgressLine {
  public:
@@ -24,7 +23,7 @@ class ProgressLine {
   ProgressLine& operator=(const ProgressLine&) = delete;
   /// A point's process may have drawn the line, so go by the clock alone.
   ~ProgressLine() {
-    if (terminal_ && elapsed_s() >= quiet_s) draw("");
+    if (elapsed_s() >= quiet_s) draw("");
   }
 
   void show_points(std::size_t done, std::size_t total) {
@@ -58,28 +57,26 @@ class ProgressLine {
     return fmt::format("{:.1f} h", seconds / 3600);
   }
 
-  void draw(const std::string& text) const {
-    std::fprintf(stderr, terminal_ ? "\r%s\033[K" : "%s\n", text.c_str());
-  }
+  static void draw(const std::string& text) { std::fprintf(stderr, "\r%s\033[K", text.c_str()); }
 
   double elapsed_s() const { return std::chrono::duration<double>(Clock::now() - start_).count(); }
 
   bool is_due() {
     const double now_s = elapsed_s();
     if (now_s < next_s_) return false;
-    next_s_ = now_s + (terminal_ ? refresh_s : log_s);
+    next_s_ = now_s + refresh_s;
     return true;
   }
 
   Clock::time_point start_ = Clock::now();
   double checked_s_ = 0;
-  bool terminal_ = isatty(STDERR_FILENO) != 0;
-  double next_s_ = terminal_ ? quiet_s : log_s;
+  double next_s_ = quiet_s;
 };
 
 }  // namespace
 
 void show_progress(RunOptions& options) {
+  if (isatty(STDERR_FILENO) == 0) return;
   const auto line = std::make_shared<ProgressLine>();
   options.on_point = [line](std::size_t done, std::size_t total) {
     line->show_points(done, total);

@@ -22,10 +22,7 @@ std::int64_t number_in(const char* variable) {
 
 /// The variables alone do not tell: a script or a shell that runs on each rank passes them on.
 bool is_one_of_several_ranks() {
-  if (std::max({number_in("OMPI_COMM_WORLD_SIZE"), number_in("PMI_SIZE"),
-                number_in("SLURM_STEP_NUM_TASKS")}) < 2) {
-    return false;
-  }
+  if (copies_started() < 2) return false;
   const std::set<std::string> starters{"mpirun",  "mpiexec", "orterun",         "orted",
                                        "prterun", "prted",   "hydra_pmi_proxy", "slurmstepd"};
   std::string parent;

@@ -5,7 +5,10 @@
 
 #include <cerrno>
 #include <cmath>
+#include <cstdlib>
 #include <cstring>
+
+#include "common/quantity.hpp"
 
 namespace loopcast {
 namespace {
@@ -51,6 +54,15 @@ std::vector<Message> Channel::receive(double wait_s) {
   }
   incoming_.erase(0, start);
   return messages;
+}
+
+int copies_started() {
+  // Slurm's comes last: mpirun inside a job runs its daemons as a step of their own.
+  for (const char* variable : {"OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS"}) {
+    if (const char* text = std::getenv(variable))
+      return static_cast<int>(parse_integer(text).value_or(1));
+  }
+  return 1;
 }
 
 }  // namespace loopcast

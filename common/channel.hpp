@@ -12,6 +12,9 @@ namespace loopcast {
 /// Holds the number of the socket that the launcher leaves open for loopcast.
 constexpr const char* channel_variable = "LOOPCAST_CHANNEL";
 
+/// How many copies of this program mpirun or srun says that it started; 1 if neither says.
+int copies_started();
+
 struct Message {
   std::int32_t rank = 0;  ///< Where it goes to, or comes from.
   std::string bytes;      ///< Empty to say that the rank's loopcast has ended.

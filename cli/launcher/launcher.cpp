@@ -126,6 +126,19 @@ class Relay {
   std::list<Sending> sending_;
 };
 
+/// Copies that MPI did not connect would each run the whole sweep.
+void join_mpi() {
+  const int copies = copies_started();
+  MPI_Init(nullptr, nullptr);
+  int size = 0;
+  MPI_Comm_size(MPI_COMM_WORLD, &size);
+  if (size > 1 || copies < 2) return;
+  MPI_Finalize();
+  throw Error({}, std::to_string(copies) + " copies were started, but MPI did not connect them",
+              "use srun --mpi=pmix, or the mpirun of the MPI that loopcast was built with, or give "
+              "each copy a --shard");
+}
+
 int launch(int count, char** arguments) {
   if (count < 2 || std::string_view(arguments[1]) != "run") {
     throw Error({}, "loopcast-mpi takes the arguments of `loopcast run`",
@@ -139,7 +152,7 @@ int launch(int count, char** arguments) {
   Child loopcast([&] { become_loopcast(arguments, ends[1]); }, SIGKILL, 0);
   close(ends[1]);
 
-  MPI_Init(nullptr, nullptr);
+  join_mpi();
   Relay relay(channel);
   relay.run();
   const Ending ending = loopcast.wait();

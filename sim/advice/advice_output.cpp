@@ -39,9 +39,12 @@ std::string without_advice(const Consultation& consultation) {
           : fmt::format("no change that was simulated saves {}", percent(least_gain, 1));
   if (result.parallel_efficiency >= sound_efficiency)
     return "Nothing needs changing: " + tried + ".";
-  return fmt::format(
-      "The efficiency is only {}, but {}. `loopcast loops` says why loops are serial.",
-      percent(result.parallel_efficiency, 1), tried);
+  const bool mostly_serial =
+      2 * time_in(result.causes, {"serial"}) > (1 - result.parallel_efficiency) * result.time_s;
+  return fmt::format("The efficiency is only {}, but {}. {}.",
+                     percent(result.parallel_efficiency, 1), tried,
+                     mostly_serial ? "`loopcast loops` says why loops are serial"
+                                   : "`loopcast tune` changes several settings at once");
 }
 
 Table advice_table(const Consultation& consultation) {

@@ -91,8 +91,11 @@ std::vector<std::string_view> keys_of(const Advice& advice) {
 bool repeats(const Advice& earlier, const Advice& later) {
   if (!later.sets.empty() && earlier.rule != later.rule && keys_of(earlier) == keys_of(later))
     return true;
+  if (earlier.rule == later.rule && earlier.remedy == later.remedy && earlier.sets == later.sets)
+    return true;
   if (later.rule == "communication") return false;  // Its findings differ in kind, not in place.
-  return covers(earlier, later) && (earlier.rule == later.rule || earlier.remedy == later.remedy);
+  return covers(earlier, later) &&
+         (earlier.rule == later.rule || earlier.remedy.ends_with(later.remedy));
 }
 
 }  // namespace

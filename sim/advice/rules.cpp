@@ -10,6 +10,7 @@ std::span<const Rule> rules() {
       {"imbalance", imbalance},
       {"loop too small", small_loop},
       {"chunks too small", small_chunks},
+      {"contended lock", contended_lock},
       {"remote pages", remote_pages},
       {"serial loop", serial_loop},
       {"set conflicts", set_conflicts},

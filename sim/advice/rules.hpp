@@ -24,6 +24,7 @@ Findings false_sharing(Study& study);
 Findings imbalance(Study& study);
 Findings small_loop(Study& study);
 Findings small_chunks(Study& study);
+Findings contended_lock(Study& study);
 Findings remote_pages(Study& study);
 Findings serial_loop(Study& study);
 Findings set_conflicts(Study& study);

@@ -14,10 +14,6 @@ namespace {
 
 using Kind = ir::Directive::Kind;
 
-bool is_directive(const ir::Stmt& stmt, Kind kind) {
-  return stmt.kind == ir::Stmt::Kind::Directive && stmt.directive.kind == kind;
-}
-
 bool is_loop(const ir::Stmt& stmt, int id) {
   return stmt.kind == ir::Stmt::Kind::Loop && stmt.loop.id == id;
 }
@@ -30,6 +26,10 @@ void take_out_directives(ir::Stmt& loop) {
 }
 
 }  // namespace
+
+bool is_directive(const ir::Stmt& stmt, Kind kind) {
+  return stmt.kind == ir::Stmt::Kind::Directive && stmt.directive.kind == kind;
+}
 
 bool can_share(const dependence::LoopReport* report) {
   return report != nullptr && report->verdict <= dependence::Verdict::Reduction &&
@@ -52,6 +52,21 @@ bool runs_in_team(const Study& study, const LoopResult& loop) {
   return found;
 }
 
+std::string reduction_clauses(const ir::Program& program,
+                              const std::vector<ir::Reduction>& reductions) {
+  std::vector<std::string> clauses;
+  for (const ir::Reduction& reduction : reductions) {
+    const std::string section =
+        reduction.length
+            ? fmt::format("[{}:{}]", reduction.first ? ir::to_text(program, *reduction.first) : "0",
+                          ir::to_text(program, *reduction.length))
+            : "";
+    clauses.push_back(fmt::format("reduction({}:{}{})", ir::spelling(reduction.op),
+                                  program.variables[reduction.variable].name, section));
+  }
+  return join(clauses, " ");
+}
+
 std::string pragma_for(const ir::Program& program, const dependence::LoopReport& report) {
   std::string text = "#pragma omp parallel for";
   const auto add_clause = [&](const char* clause, const std::vector<int>& variables) {
@@ -63,15 +78,8 @@ std::string pragma_for(const ir::Program& program, const dependence::LoopReport&
   add_clause("private", report.scoping.privates);
   add_clause("firstprivate", report.scoping.first_privates);
   add_clause("lastprivate", report.scoping.last_privates);
-  for (const ir::Reduction& reduction : report.scoping.reductions) {
-    const std::string section =
-        reduction.length
-            ? fmt::format("[{}:{}]", reduction.first ? ir::to_text(program, *reduction.first) : "0",
-                          ir::to_text(program, *reduction.length))
-            : "";
-    text += fmt::format(" reduction({}:{}{})", ir::spelling(reduction.op),
-                        program.variables[reduction.variable].name, section);
-  }
+  if (!report.scoping.reductions.empty())
+    text += " " + reduction_clauses(program, report.scoping.reductions);
   return text;
 }
 

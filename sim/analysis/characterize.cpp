@@ -70,6 +70,12 @@ std::vector<const Variable*> usable(const Dataset& data, const Options& options,
       }
     }
   }
+  for (const Variable& variable : data.variables) {
+    const bool is_ours = variable.name == "status" || variable.name == "fidelity";
+    if (!variable.numeric && !is_ours && options.columns.empty() &&
+        std::ranges::count(variable.texts, variable.texts[0]) == std::ssize(variable.texts))
+      constant.push_back(variable.name);
+  }
   if (!constant.empty()) notes.push_back("constant, and so left out: " + join(constant, ", "));
   if (!empty.empty()) notes.push_back("empty, and so left out: " + join(empty, ", "));
   if (!gappy.empty()) {

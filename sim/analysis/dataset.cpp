@@ -96,6 +96,12 @@ void guess_settings(Dataset& data) {
     const bool whole = std::all_of(variable.values.begin(), variable.values.end(),
                                    [](double value) { return value == std::round(value); });
     const bool numbers_runs = is_first && data.runs() > 2 && counts_rows(variable);
+    // Such as a column of remarks.
+    if (!variable.numeric &&
+        2 * std::ranges::count(variable.texts, "") > std::ssize(variable.texts)) {
+      data.notes.push_back("text in only a few rows, and so left out: " + variable.name);
+      continue;
+    }
     if (!variable.numeric || known.contains(lower_case(variable.name)) || numbers_runs) {
       variable.setting = true;
     } else {
@@ -110,6 +116,40 @@ void guess_settings(Dataset& data) {
   data.notes.push_back((names.empty() ? "no column is taken for a setting"
                                       : "taken for settings: " + join(names, ", ")) +
                        "; --settings names others");
+}
+
+/// Whether the row holds the sum or the mean of a column of the first `count` rows.
+bool sums_up(const CsvFile& file, const CsvFile::Row& row, std::size_t count) {
+  for (std::size_t column = 0; column < row.cells.size(); ++column) {
+    double sum = 0, numbers = 0;
+    for (std::size_t above = 0; above < count; ++above) {
+      const double value = number_in(file.rows[above].cells[column]);
+      if (std::isnan(value)) continue;
+      sum += value;
+      ++numbers;
+    }
+    const double value = number_in(row.cells[column]);
+    const auto is_near = [&](double other) { return std::abs(value / other - 1) < 0.005; };
+    if (numbers > 1 && (is_near(sum) || is_near(sum / numbers))) return true;
+  }
+  return false;
+}
+
+/// How many rows come before the totals, means and the like at the foot of a spreadsheet.
+std::size_t rows_above_summary(const CsvFile& file) {
+  const auto names_summary = [](const std::string& cell) {
+    static const std::set<std::string> names{"total", "totals",  "grand total", "sum",
+                                             "mean",  "average", "avg",         "median",
+                                             "min",   "max",     "stdev"};
+    return names.contains(lower_case(cell.substr(0, cell.find(':'))));
+  };
+  std::size_t first = file.rows.size();
+  while (first > 0 && std::ranges::any_of(file.rows[first - 1].cells, names_summary)) --first;
+  // A kernel may be called "sum", too.
+  const bool confirmed =
+      std::any_of(file.rows.begin() + static_cast<std::ptrdiff_t>(first), file.rows.end(),
+                  [&](const CsvFile::Row& row) { return sums_up(file, row, first); });
+  return confirmed ? first : file.rows.size();
 }
 
 void drop_runs_without_figures(Dataset& data) {
@@ -178,7 +218,9 @@ const Variable& Dataset::named(const std::string& name, const Location& where) c
 std::string Dataset::describe(std::size_t run) const {
   std::vector<std::string> parts;
   for (const Variable& variable : variables) {
-    if (variable.setting && !variable.texts[run].empty()) {
+    const bool varies =
+        std::ranges::count(variable.texts, variable.texts[run]) < std::ssize(variable.texts);
+    if (variable.setting && varies && !variable.texts[run].empty()) {
       parts.push_back(variable.name + "=" + variable.texts[run]);
     }
   }
@@ -199,12 +241,16 @@ Dataset make_dataset(const CsvFile& file, const std::vector<std::string>& settin
   Dataset data{file.name};
   const auto status = file.column("status");
   const bool ours = status && file.column("fidelity");
-  for (std::size_t row = 0; row < file.rows.size(); ++row) {
+  const std::size_t rows = ours ? file.rows.size() : rows_above_summary(file);
+  if (rows < file.rows.size()) {
+    data.notes.push_back(to_string(file.where(file.rows[rows])) +
+                         ": the rows from here on sum up the others, and are left out");
+  }
+  for (std::size_t row = 0; row < rows; ++row) {
     if (!status || file.rows[row].cells[*status] != "failed") data.rows.push_back(row);
   }
-  if (data.runs() < file.rows.size()) {
-    data.notes.push_back(
-        fmt::format("failed runs are left out: {}", file.rows.size() - data.runs()));
+  if (data.runs() < rows) {
+    data.notes.push_back(fmt::format("failed runs are left out: {}", rows - data.runs()));
   }
   for (std::size_t column = 0; column < file.header.size(); ++column) {
     const bool named = std::count(settings.begin(), settings.end(), file.header[column]) > 0;

@@ -47,6 +47,7 @@ Exclusion::Exclusion(const Document& entry, const Experiment& experiment) : wher
       if (end == std::string::npos) throw Error(where_, in_quotes(text) + " is no condition", form);
       add(std::string(trim(text.substr(0, start))), text.substr(start, end - start),
           Document::scalar(std::string(trim(text.substr(end))), where_));
+      conditions_.back().may_name_keys = conditions_.back().key != "case";
     }
   }
   std::vector<std::string> keys = varied_keys(experiment);
@@ -82,7 +83,8 @@ bool Exclusion::holds(const Condition& condition, const PointSpec& spec) const {
   const std::string& relation = condition.relation;
   const bool orders = relation[0] == '<' || relation[0] == '>';
   const auto matches = [&](const std::string& value) {
-    const std::string right = value_in(spec, value).value_or(value);
+    const std::string right =
+        condition.may_name_keys ? value_in(spec, value).value_or(value) : value;
     const auto a = magnitude_of(*left);
     const auto b = magnitude_of(right);
     if (!orders) return a && b ? *a == *b : lower_case(*left) == lower_case(right);

@@ -21,7 +21,8 @@ class Exclusion {
   struct Condition {
     std::string key;
     std::string relation;
-    std::vector<std::string> values;  ///< Any may match. A value may be another key.
+    std::vector<std::string> values;  ///< Any may match.
+    bool may_name_keys = false;       ///< A value may stand for another key's, as in threads>N.
   };
 
   void add(const std::string& key, const std::string& relation, const Document& values);

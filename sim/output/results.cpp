@@ -136,8 +136,12 @@ Table results_table(const Experiment& experiment, const std::vector<PointResult>
   });
   if (std::ranges::any_of(points,
                           [](auto& point) { return point.result.distributed.has_value(); })) {
-    for (const RankColumn& column : rank_columns())
-      add_by_ranks(column.name, column.unit, column.figure);
+    // Empty for the other points, as in a shard that has none on ranks.
+    for (const RankColumn& column : rank_columns()) {
+      add_if_ok(column.name, column.unit, [&](const Result& r) {
+        return r.distributed ? Cell{column.figure(*r.distributed)} : Cell{};
+      });
+    }
   }
   add_if_ok("load_balance", Unit::Share,
             [](const Result& r) { return efficiencies_of(profile_of(r)).load_balance; });
@@ -152,8 +156,9 @@ Table results_table(const Experiment& experiment, const std::vector<PointResult>
   add_if_ok("bound", Unit::None,
             [](const Result& r) { return r.causes.empty() ? Cell{} : Cell{r.causes[0].name}; });
   add("failure", Unit::None, [](const Result& r) { return text_or_none(r.failure); });
-  if (std::any_of(points.begin(), points.end(),
-                  [](const PointResult& point) { return is_measured(point.result); })) {
+  if (std::any_of(points.begin(), points.end(), [](const PointResult& point) {
+        return is_measured(point.result) || point.result.noise;
+      })) {
     add_if_ok("noise", Unit::Share,
               [](const Result& r) { return r.noise ? Cell{*r.noise} : Cell{}; });
   }

@@ -90,8 +90,17 @@ std::string title(const std::vector<PointResult>& points) {
   } else if (shared([](const auto& p) { return p.machine; })) {
     text += " on " + first.machine;
   }
-  if (shared([](const auto& p) { return p.threads; })) {
-    text += fmt::format(", {} thread{}", first.threads, first.threads == 1 ? "" : "s");
+  const auto add_count = [&](int count, const char* what) {
+    text += fmt::format(", {} {}{}", count, what, count == 1 ? "" : "s");
+  };
+  const auto ranks = [](const PointResult& point) {
+    return point.result.distributed ? point.result.distributed->ranks : 0;
+  };
+  const bool on_ranks = std::ranges::any_of(points, ranks);
+  if (on_ranks && shared(ranks)) add_count(ranks(first), "rank");
+  if (shared([](const auto& p) { return p.threads; }) && (!on_ranks || first.threads > 1)) {
+    add_count(first.threads, "thread");
+    if (on_ranks) text += " a rank";
   }
   return to_text(text, Unit::None) + "\n\n";
 }

@@ -1,6 +1,5 @@
 // Runs one point again for its timeline and its advice.
-#include <fmt/core.h>
-
+#include <cmath>
 #include <nlohmann/json.hpp>
 
 #include "sim/advice/advise.hpp"
@@ -14,19 +13,36 @@ namespace {
 
 using Json = nlohmann::ordered_json;
 
-/// Returns the run's time.
-double add_timeline(CloseUp& close_up, const PointSpec& spec, const Backend& backend,
-                    const RunOptions& options) {
+/// A timeline needs every time step, which a run without one skips. So the start of a long run
+/// has to do: it ends after so many reports of progress, or changes of state.
+constexpr int most_reports = 100;
+constexpr std::size_t most_changes = 4 * Sketch::most_intervals;
+/// A run that has shown fewer changes is not one of many steps.
+constexpr std::size_t least_changes = 100;
+
+struct SeenEnough {};
+
+void add_timeline(CloseUp& close_up, const PointSpec& spec, const Backend& backend,
+                  const RunOptions& options) {
   const Point point = Resolver().resolve(spec);
   const ForkedResult outcome = run_forked([&] {
     Sketch sketch;
-    const Result result = backend(point, {&sketch, options.on_progress});
-    if (!result.ok) throw Error({}, result.failure, "");
-    return fmt::format("{} {}", result.time_s, sketch.json());
+    int reports = 0;
+    const auto watch = [&](const Progress& progress) {
+      if (options.on_progress) options.on_progress(progress);
+      if (sketch.has_seen(++reports < most_reports ? most_changes : least_changes))
+        throw SeenEnough{};
+    };
+    try {
+      const Result result = backend(point, {&sketch, watch});
+      if (!result.ok) throw Error({}, result.failure, "");
+    } catch (const SeenEnough&) {
+      sketch.cut_short();
+    }
+    return sketch.json();
   });
   if (!outcome.ok()) throw outcome.error.value_or(Error({}, "the run " + outcome.failure, ""));
-  close_up.timeline_json = outcome.value.substr(outcome.value.find(' '));
-  return std::stod(outcome.value);
+  close_up.timeline_json = outcome.value;
 }
 
 void add_advice(CloseUp& close_up, const PointSpec& spec, const Backend& backend,
@@ -80,11 +96,15 @@ CloseUp look_closer(const SavedResults& results, std::size_t row, const Backend&
   if (point.value("inputs", Json()).is_null()) return {};
   return noting_errors([&](CloseUp& close_up) {
     const PointSpec spec = spec_from(results, point);
-    if (add_timeline(close_up, spec, simulator, options) != point.at("time_s").get<double>()) {
-      close_up.timeline_json.clear();
+    // The file holds the machine's figures to twelve digits.
+    const double change = run_points({spec}, simulator, options).at(0).result.time_s /
+                              point.at("time_s").get<double>() -
+                          1;
+    if (!(std::abs(change) < 1e-9)) {
       throw Error({}, "the inputs no longer give the time in the results",
                   "run the experiment again");
     }
+    add_timeline(close_up, spec, simulator, options);
     if (!results.json->contains("advice")) add_advice(close_up, spec, simulator, options);
   });
 }

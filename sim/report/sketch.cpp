@@ -25,6 +25,7 @@ void Sketch::state(int thread, double begin_s, double end_s, ThreadState state,
                    std::span<const std::uint64_t> /*misses*/) {
   if (thread >= std::ssize(lanes_) || state == ThreadState::Idle || !(end_s > begin_s)) return;
   const Interval interval{begin_s, end_s, static_cast<int>(state)};
+  end_s_ = std::max(end_s_, end_s);
   add_to_slices(thread, interval);
   std::vector<Interval>& lane = lanes_[thread];
   if (!lane.empty() && lane.back().what == interval.what && lane.back().end_s == begin_s) {
@@ -67,6 +68,11 @@ void Sketch::leave(int thread, double time_s, int /*scope*/) {
   open_scopes_.pop_back();
 }
 
+void Sketch::cut_short() {
+  while (!open_scopes_.empty()) leave(0, end_s_, 0);
+  partial_ = true;
+}
+
 std::vector<Sketch::Interval> Sketch::sliced(int thread) const {
   std::vector<Interval> intervals;
   for (std::size_t slice = 0; slice < slices_[thread].size(); ++slice) {
@@ -97,8 +103,9 @@ std::string Sketch::json() const {
   Table names{{{"name"}}};
   for (const Scope& scope : header_.scopes) names.rows.push_back({scope.name});
   return fmt::format(
-      R"({{"end_s":{},"threads":{},"unit":"{}","slice_s":{},"lanes":[{}],"scopes":{},"names":{}}})",
-      end_s_, header_.threads, header_.ranks ? "rank" : "thread", exact ? 0 : slice_s_,
+      R"({{"end_s":{},"partial":{},"threads":{},"unit":"{}","slice_s":{},"lanes":[{}],)"
+      R"("scopes":{},"names":{}}})",
+      end_s_, partial_, header_.threads, header_.ranks ? "rank" : "thread", exact ? 0 : slice_s_,
       join(lanes, ","), numbers(scopes_), to_json(names));
 }
 

@@ -24,6 +24,11 @@ class Sketch : public Timeline {
   void advance(double /*time_s*/) override {}
   void end(double time_s) override { end_s_ = time_s; }
 
+  /// Whether it has seen so many changes of state.
+  bool has_seen(std::size_t changes) const { return intervals_ >= changes; }
+  /// Ends it where the run has got to, and marks it as `partial`.
+  void cut_short();
+
   /// `lanes` holds, for each thread, the begin, end and state of one interval after another.
   /// `slice_s` is 0 if they are exact. `scopes` are the first thread's, in order of entry.
   std::string json() const;
@@ -46,6 +51,7 @@ class Sketch : public Timeline {
   std::vector<Interval> scopes_;
   std::vector<std::size_t> open_scopes_;
   double end_s_ = 0;
+  bool partial_ = false;
 };
 
 }  // namespace loopcast::report

@@ -264,3 +264,46 @@ TEST_CASE("BT's missing assumption is found unaided", "[advise]") {
   CHECK_THAT(row.at("flags"), Contains("'assume=N > 5'"));
   CHECK(split(row.at("places"), ',').size() == 3);  // The three solvers.
 }
+
+TEST_CASE_METHOD(Patient, "a lock that only guards a sum becomes a reduction", "[advise]") {
+  const std::string lock = GENERATE("#pragma omp critical\n", "#pragma omp atomic\n");
+  code = R"(double x[4000], total;
+void f(void) {
+#pragma omp parallel for
+  for (int i = 0; i < 4000; i++) {
+)" + lock +
+         "total += x[i] * x[i];\n}}";
+  flags = {"--set", "threads=4"};
+  const CsvRow row = first("contended lock", 4);
+  CHECK_THAT(row.at("remedy"), Contains("reduction(+:total)"));
+  check_edit(row, {{lock, ""}, {"parallel for", "parallel for reduction(+:total)"}});
+}
+
+TEST_CASE_METHOD(Patient, "a lock that also guards a shared temporary is kept", "[advise]") {
+  code = R"(double x[2000], total, square;
+void f(void) {
+#pragma omp parallel for
+  for (int i = 0; i < 2000; i++) {
+#pragma omp critical
+    { square = x[i] * x[i]; total += square; }
+  }
+})";
+  flags = {"--set", "threads=4"};
+  CHECK_THAT(run_loopcast(command("advise", code)).out,
+             Contains("locks") && !Contains("reduction("));
+}
+
+TEST_CASE("a run on ranks is titled by its ranks", "[advise]") {
+  const TempDir folder;
+  const std::string workload = folder.write("w.yaml", R"(code: |
+  double a[64];
+  void f(void) { for (int i = 0; i < 64; i++) a[i] = 1; }
+distribute: {a: {layout: BLOCK}}
+)");
+  const auto title = [&](const char* name, const char* flag, const char* setting) {
+    const std::string out = run_loopcast({name, workload, flag, setting}).out;
+    return out.substr(0, out.find('\n'));
+  };
+  CHECK(title("advise", "--set", "ranks=4") == "w on generic, 4 ranks");
+  CHECK(title("run", "--sweep", "ranks=2,4") == "w on generic");
+}

@@ -172,6 +172,45 @@ TEST_CASE_METHOD(Reports, "a report spares other files, and notices a changed so
   CHECK_THAT(read_text_file(html), Contains("a[i] = 1") && Contains("\"timeline\":null"));
 }
 
+TEST_CASE_METHOD(Reports, "a policy's trials and its choice are drawn at their times", "[report]") {
+  const std::string source = folder.write("f.c", R"(double a[32];
+void f(void) {
+  for (int t = 0; t < 50; t++) {
+#pragma omp parallel for
+    for (int i = 0; i < 32; i++) a[i] += 1;
+  }
+})");
+  succeed({"run", source, "--set", "threads=4", "--set", "serialize=dynamic", "-o", results,
+           "--report", html, "--quick"});
+  const json run = json::parse(read_text_file(results))["points"][0];
+  const json sets = drawn()["charts"]["policy-decisions"];
+  REQUIRE(sets.size() == 3);  // Parallel, serial, and the line of what is in force.
+  const json& in_force = sets[2];
+  const json& trial = run["decisions"][0];
+  const json& choice = run["decisions"][1];
+  REQUIRE(choice["choice"] == "serial");
+  CHECK(sets[0][0]["x"] == trial["time_s"]);
+  CHECK(sets[0][0]["y"].get<double>() ==
+        Approx(trial["elapsed_s"].get<double>() / trial["iterations"].get<double>()));
+  CHECK(sets[1][0]["x"] == choice["time_s"]);
+  CHECK_THAT(sets[1][0]["tip"], Contains("chose serial") && Contains("never timed"));
+  CHECK(in_force[1] == json{{"x", choice["time_s"]}, {"y", sets[0][0]["y"]}});
+  CHECK(in_force.back() == json{{"x", run["time_s"]}, {"y", nullptr}});
+}
+
+TEST_CASE_METHOD(Reports, "a run of a billion time steps is drawn from its start", "[report]") {
+  const std::string source = folder.write("f.c", R"(double a[1 << 16];
+void f(void) {
+  for (int t = 0; t < 1000000000; t++) {
+#pragma omp parallel for
+    for (int i = 0; i < 1 << 16; i++) a[i] += 1;
+  }
+})");
+  succeed({"run", source, "--set", "threads=2", "-o", results});
+  CHECK(run_loopcast({"report", results, "-o", html}).err.empty());
+  CHECK_THAT(drawn()["text"], Contains("The run is long: this is its first"));
+}
+
 TEST_CASE("a long timeline is kept in slices that lose no time", "[report]") {
   report::Sketch sketch;
   sketch.begin({.threads = 2});

@@ -189,3 +189,40 @@ TEST_CASE_METHOD(Sweeps, "the launcher's ranks share the points, and must agree 
   folder.write("other/fill.c", text("fill.c") + "int more;\n");
   CHECK_THAT(run(both).err, Contains("has other inputs than rank 0"));
 }
+
+TEST_CASE_METHOD(Sweeps, "tasks started as by srun share a sweep, or say that MPI left them apart",
+                 "[sweep]") {
+  if (lacks_mpi()) return;
+  // A stand-in for the parent that Slurm gives each task. It stays, since it has more to do.
+  const std::string daemon = folder.path() / "slurmstepd";
+  std::filesystem::create_symlink("/bin/sh", daemon);
+  const Words task{daemon, "-c",
+                   R"(unset OMPI_COMM_WORLD_SIZE; SLURM_STEP_NUM_TASKS=2 "$@"; exit $?)", "sh"};
+  const Words sweep = loopcast + small + Words{"--format", "csv"};
+  const std::string whole = succeed(sweep).out;
+  // mpirun stands in for Slurm's PMIx server.
+  CHECK(succeed(mpirun(2) + task + sweep).out == whole);
+
+  const ProcessResult apart = run(task + sweep);
+  CHECK(apart.ending.status == 2);
+  CHECK(apart.out.empty());
+  CHECK_THAT(apart.err, Contains("2 copies were started") && Contains("--mpi=pmix"));
+  // A batch script inherits the variables, and is no task.
+  CHECK(succeed(Words{"env", "SLURM_NTASKS=2", "SLURM_STEP_NUM_TASKS=2"} + sweep).out == whole);
+}
+
+TEST_CASE_METHOD(Sweeps, "shards merge although only one has a point on ranks", "[sweep]") {
+  folder.write("e.yaml", R"(workload: fill.c
+cases:
+  - {case: alone}
+  - {case: ranks, ranks: 2, distribute.a.layout: BLOCK}
+sweep: {N: [16, 32]}
+exclude: [{case: ranks, N: 32}]
+)");
+  const Words sweep = loopcast + Words{"run", "e.yaml", "--format", "csv"};
+  const std::string whole = succeed(sweep).out;
+  CHECK(parse_csv(whole).size() == 3);  // The case's name is not the key `ranks`.
+  for (const std::string part : {"1", "2"})
+    succeed(sweep + Words{"--shard", part + "/2", "-o", part});
+  CHECK(succeed(loopcast + Words{"merge", "1", "2"}).out == whole);
+}

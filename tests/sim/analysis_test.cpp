@@ -107,6 +107,17 @@ TEST_CASE("settings are told from figures, and units and gaps are understood", "
   CHECK(characterize(dataset(grid), {.columns = {"u", "a"}}).columns == Texts{"u", "a"});
 }
 
+TEST_CASE("a spreadsheet's totals and remarks are not taken for runs and settings", "[analyze]") {
+  const std::string table = "host,threads,t,remark\na,1,8,\na,2,4.5,cold\na,4,2.5,\n";
+  const Dataset data = dataset(table + "Total,,15,\nMax:,,8,\n");
+  CHECK(data.named("t", {}).values == std::vector{8.0, 4.5, 2.5});
+  CHECK(data.describe(1) == "threads=2");
+  CHECK_THAT(join(characterize(data, {}).notes, "\n"),
+             Contains("t.csv:5: the rows from here on") && Contains("left out: remark") &&
+                 Contains("constant, and so left out: host"));
+  CHECK(dataset("kernel,t\ncopy,1\nscale,2\nsum,4\n").runs() == 3);
+}
+
 TEST_CASE("what cannot be analysed is refused with its cause", "[analyze]") {
   const auto refusal = [](const std::string& text, const Options& options = {}) {
     characterize(dataset(text), options);

@@ -10,15 +10,6 @@
 namespace loopcast::advice {
 namespace {
 
-/// Whether the remedy saved a good part of the misses at some level. Only placement changed, so
-/// those were conflicts.
-bool cuts_misses(const Result& before, const Result& after) {
-  for (std::size_t level = 0; level < before.counts.misses.size(); ++level) {
-    if (after.counts.misses[level] < before.counts.misses[level] / 10 * 9) return true;
-  }
-  return false;
-}
-
 /// The array's innermost loop with most of its misses.
 std::vector<Location> place_of(const Result& result, const ArrayResult& array, std::size_t level) {
   const LoopResult* blamed = innermost_with(result, [&](const LoopResult& loop) {
@@ -37,7 +28,7 @@ Findings set_conflicts(Study& study) {
   const Result& result = study.result();
   if (memory_time(result, result.causes) < least_gain * result.time_s || result.arrays.empty())
     return {};
-  Finding finding{.bears_out = cuts_misses};
+  Findings findings;
   for (std::size_t level = 0; level < result.levels.size(); ++level) {
     const CacheLevel& cache = study.point().machine.caches[level];
     const ArrayResult& worst = *std::max_element(
@@ -48,13 +39,17 @@ Findings set_conflicts(Study& study) {
                            static_cast<double>(std::max<std::uint64_t>(worst.bytes, 1));
     if (fetches < 1.3) continue;
     const std::uint64_t way_bytes = cache.sets() * cache.line_bytes;
-    if (finding.places.empty()) {
-      finding.places = place_of(result, worst, level);
-      finding.evidence = fmt::format(
-          "{} is fetched into {} {} times over, and addresses {} apart compete there for {} way{}",
-          worst.name, cache.name, format_number(fetches, 2), format_size(way_bytes), cache.ways,
-          cache.ways == 1 ? "" : "s");
-    }
+    std::vector<Location> places = place_of(result, worst, level);
+    if (places.empty()) continue;
+    Finding& finding = findings.emplace_back(Finding{std::move(places)});
+    finding.evidence = fmt::format(
+        "{} is fetched into {} {} times over, and addresses {} apart compete there for {} way{}",
+        worst.name, cache.name, format_number(fetches, 2), format_size(way_bytes), cache.ways,
+        cache.ways == 1 ? "" : "s");
+    // Only placement changes, so the misses that a remedy saves here were conflicts.
+    finding.bears_out = [level](const Result& before, const Result& after) {
+      return after.counts.misses[level] < before.counts.misses[level] / 10 * 9;
+    };
     if (auto rows = padded_rows(study.program(), worst.name, cache.line_bytes))
       finding.remedies.push_back(*rows);
     if (result.arrays.size() < 2) continue;
@@ -68,7 +63,7 @@ Findings set_conflicts(Study& study) {
            {fmt::format("padding={}", bytes)}});
     }
   }
-  return finding.places.empty() ? Findings{} : Findings{finding};
+  return findings;
 }
 
 }  // namespace loopcast::advice

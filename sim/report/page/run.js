@@ -160,9 +160,16 @@ function threadsSection(parent, run) {
   const series = Object.entries(keys).map(
       ([key, state]) =>
           ({...threadStates[state], data: run.by_thread.map((thread) => thread[key])}));
+  const ranks = run.distributed?.by_rank || [];
+  const each = run.by_thread.length / ranks.length;
+  const label = (_, index) => {
+    if (ranks.length === 0 || !Number.isInteger(each)) return `thread ${index}`;
+    return `rank ${ranks[Math.floor(index / each)].rank}` +
+        (each > 1 ? `, thread ${index % each}` : "");
+  };
   stackedBars(
-      card(parent, "Time by thread", "Only running is useful."),
-      run.by_thread.map((_, index) => `thread ${index}`), series, "time", seconds);
+      card(parent, each === 1 ? "Time by rank" : "Time by thread", "Only running is useful."),
+      run.by_thread.map(label), series, "time", seconds);
 }
 
 function routinesSection(parent, run) {
@@ -193,7 +200,8 @@ function decisionsSection(parent, run) {
   const all = run.decisions || [];
   if (all.length === 0) return;
   const note =
-      "Time for each iteration under each choice, from when it was made. Hollow points are trials.";
+      "Time for each iteration under each choice, from when it was made. Hollow points are " +
+      "trials, and triangles are choices that were never timed.";
   const loops = unique(all.map((each) => `${each.loop}, ${each.policy}`)).map((name) => ({name}));
   const state = {loop: loops[0]};
   redrawn(card(parent, "Policy decisions", note), (controls, body, again) => {
@@ -204,25 +212,30 @@ function decisionsSection(parent, run) {
     const timed = (decision) => decision.iterations > 0 ?
         decision :
         own.filter((each) => each.choice === decision.choice && each.iterations > 0).pop();
-    const made = own.filter(timed);
     const pointOf = (each) => {
+      const made = `${each.trial ? "tried" : "chose"} ${each.choice} at ${seconds(each.time_s)}; `;
+      if (!timed(each)) return {x: each.time_s, y: 0, untimed: true, tip: made + "never timed"};
       const {elapsed_s, iterations, executions} = timed(each);
-      const tip = `${each.trial ? "tried" : "chose"} ${each.choice} at ${seconds(each.time_s)}; ` +
-          `${plural(executions, "timed execution")} took ${seconds(elapsed_s)}`;
+      const tip = made + `${plural(executions, "timed execution")} took ${seconds(elapsed_s)}`;
       return {x: each.time_s, y: elapsed_s / iterations, trial: each.trial, tip};
     };
     const datasets =
-        unique(made.map((each) => each.choice))
+        unique(own.map((each) => each.choice))
             .map((choice, index) => ({
                    ...pointSet(
-                       choice, made.filter((each) => each.choice === choice).map(pointOf), index),
+                       choice, own.filter((each) => each.choice === choice).map(pointOf), index),
+                   clip: false,
                    pointRadius: 5,
                    borderWidth: 2,
+                   pointStyle: ({raw}) => raw?.untimed ? "triangle" : "circle",
                    pointBackgroundColor: ({raw}) => raw?.trial ? "#fff" : colour(index)
                  }));
-    const steps = made.map(pointOf).map(({x, y}) => ({x, y}));
-    if (steps.length) steps.push({x: run.time_s, y: steps[steps.length - 1].y});
-    datasets.push({...guideLine, label: "in force", data: steps, stepped: true});
+    // The line breaks off while a choice is in force whose time is not known.
+    const steps = own.map(pointOf).flatMap((point, index, points) => {
+      const y = point.untimed ? null : point.y;
+      return [{x: point.x, y}, {x: points[index + 1]?.x ?? run.time_s, y}];
+    });
+    datasets.push({...guideLine, label: "in force", data: steps});
     scatter(
         body, datasets, {...axis("time in the run", seconds), min: 0, max: run.time_s},
         {...axis("an iteration", seconds), beginAtZero: true});

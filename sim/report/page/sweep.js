@@ -69,7 +69,8 @@ function curves(along, figure, chosen, controls, again) {
   const runs = heldRuns(fixed, chosen, figure, controls, again).filter((run) => along.texts[run]);
   return [...grouped(runs, (run) => describe(run, split))].map(
       ([label, members]) => ({
-        label: label || figure.name,
+        label: label ||
+            (split.length ? `${split.map(({name}) => name).join(", ")} not set` : figure.name),
         points: [...grouped(members, (run) => along.texts[run])]
                     .map(([level, same]) => ({
                            x: along.values ? along.values[same[0]] : along.levels.indexOf(level),

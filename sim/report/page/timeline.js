@@ -43,9 +43,11 @@ function timelineSection(parent) {
   const some = lanes.length < timeline.threads ?
       ` The first ${lanes.length} of ${timeline.threads} are shown.` :
       "";
+  const start =
+      timeline.partial ? ` The run is long: this is its first ${seconds(timeline.end_s)}.` : "";
   const node = card(
-      parent, "Timeline", "Ctrl and the wheel zoom; drag to move. A gap is idle time." + some,
-      true);
+      parent, "Timeline",
+      "Ctrl and the wheel zoom; drag to move. A gap is idle time." + some + start, true);
   const status = element("span", {className: "quiet"});
   const controls = element("div", {className: "controls"});
   node.append(controls);
