@@ -157,7 +157,8 @@ class FastMemory final : public MemorySystem {
     return true;
   }
 
-  std::vector<double> turnover() const override {
+  std::vector<double> turnover() override {
+    finish();
     std::vector<double> times;
     for (const int index : own_copies_[core_]) {
       const Cache& cache = copies_[index].cache;

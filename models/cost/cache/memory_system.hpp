@@ -62,7 +62,7 @@ class MemorySystem {
 
   /// For each of the selected core's caches and its TLB: how often it could have been filled with
   /// the lines that have come into it.
-  virtual std::vector<double> turnover() const { return {}; }
+  virtual std::vector<double> turnover() { return {}; }
 
  protected:
   virtual void take(std::span<const Event> events) = 0;
