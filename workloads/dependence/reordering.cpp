@@ -40,14 +40,15 @@ bool is_incomparable(View& view, int region) {
 }
 
 /// The statements of a nest of depth d fall into 2d - 1 parts: those before each inner loop, the
-/// innermost body, and those after each inner loop. The parts then run one after another.
+/// innermost body, and those after each inner loop. The parts then run one after another,
+/// except for those that sink into the tiles.
 class Nest {
  public:
-  Nest(View& view, std::vector<int> chain, const std::vector<bool>& repeats)
+  Nest(View& view, std::vector<int> chain, TilingForm& form)
       : view_(view),
         symbols_(view.symbols),
         chain_(std::move(chain)),
-        repeats_(repeats),
+        form_(form),
         core_(static_cast<int>(chain_.size()) - 1),
         other_(other_iteration(symbols_, view.loop)) {}
 
@@ -76,6 +77,10 @@ class Nest {
       return fmt::format("{} is read after the nest", view_.name_of(counter));
     for (const auto& [region, list] : references) {
       if (!view_.is_written(region) || is_scratch(region, list)) continue;
+      if (form_.may_carry && can_be_carried(region, list)) {
+        form_.carried.insert(view_.model.regions[region].variable);
+        continue;
+      }
       if (std::string why = region_obstacle(region, list); !why.empty()) return why;
     }
     const std::vector<Conflict> aliased =
@@ -93,7 +98,7 @@ class Nest {
     return core_;
   }
   int level_of(int part) const { return std::min(part, 2 * core_ - part); }
-  bool is_repeated(int part) const { return part < core_ && repeats_[part]; }
+  bool is_repeated(int part) const { return part < core_ && form_.repeats[part]; }
 
   /// A use of a counter of the nest inside its own loop, or that loop's header setting it.
   bool is_counting(const Reference& reference) const {
@@ -125,28 +130,75 @@ class Nest {
           [&](const Reference& write) { return part_of(write) == source && !is_counting(write); });
       if (exposed_instances(view_, read, writes, chain_[level_of(source)])) return false;
     }
-    const Liveness after =
-        view_.references.contains(region) ? liveness(view_, region) : Liveness::Dead;
     const bool is_result = !references.front().address.steps.empty() &&
                            view_.program.variables[view_.model.regions[region].variable].storage !=
                                ir::Variable::Storage::Local;
-    return is_read && after == Liveness::Dead && !is_result;
+    return is_read && is_dead_afterwards(region) && !is_result;
+  }
+
+  bool is_dead_afterwards(int region) {
+    return !view_.references.contains(region) || liveness(view_, region) == Liveness::Dead;
+  }
+
+  /// Whether it is a number that lives within one iteration of the loop around the innermost.
+  bool can_be_carried(int region, const std::vector<Reference>& references) {
+    if (view_.model.regions[region].kind != Region::Kind::Variable) return false;
+    const ir::Variable& variable = view_.program.variables[view_.model.regions[region].variable];
+    if ((!variable.type->is_integer() && !variable.type->is_floating()) ||
+        variable.function != view_.model.frames[view_.instance.frame].function)
+      return false;
+    std::vector<Reference> writes;
+    for (const Reference& reference : references) {
+      if (level_of(part_of(reference)) < core_ - 1 || is_counting(reference)) return false;
+      if (reference.access->write) writes.push_back(reference);
+    }
+    const auto is_exposed = [&](const Reference& read) {
+      return !read.access->write && exposed_instances(view_, read, writes, chain_[core_ - 1]);
+    };
+    return std::ranges::none_of(references, is_exposed) && is_dead_afterwards(region);
+  }
+
+  /// By level: the counters' values that decide which tile runs the core, or a part that sinks.
+  std::vector<Poly> place_of(int part) {
+    std::vector<Poly> place;
+    std::map<int, Poly> ended;  // By counter.
+    for (int level = 0; level <= core_; ++level) {
+      const LoopInstance& loop = view_.model.loops[chain_[level]];
+      if (level <= level_of(part)) {
+        place.push_back(Poly::of_symbol(loop.counter));
+        continue;
+      }
+      Substitution at_the_end(symbols_, [&](int symbol) {
+        return ended.contains(symbol) ? std::optional(ended.at(symbol)) : std::nullopt;
+      });
+      place.push_back(at_the_end(view_.resolved(loop.last)) + 1);
+      ended.emplace(loop.counter, place.back());
+    }
+    return place;
   }
 
   /// Where `a` runs before the twin of `b` as written, but would not once tiled.
   Poly reversed(int a, int b) {
     Poly ahead = 0;
-    Poly behind = 0;
     Poly equal = 1;
     for (int level = 0; level <= std::min(level_of(a), level_of(b)); ++level) {
       const LoopInstance& loop = view_.model.loops[chain_[level]];
       const Poly distance =
           (symbols_.twin(loop.counter) - Poly::of_symbol(loop.counter)) * (loop.rising ? 1 : -1);
       ahead = symbols_.either(ahead, symbols_.both(equal, symbols_.at_least(distance, 1)));
-      behind = symbols_.either(behind, symbols_.at_least(-1, distance));
       equal = symbols_.both(equal, symbols_.equal(distance, 0));
     }
-    return a == core_ && b == core_ ? symbols_.both(ahead, behind) : a > b ? ahead : 0;
+    const auto is_tiled = [&](int part) { return part == core_ || (form_.sinks && part > core_); };
+    if (!is_tiled(a) || !is_tiled(b)) return a > b ? ahead : 0;
+    const std::vector<Poly> from = place_of(a);
+    const std::vector<Poly> to = place_of(b);
+    Poly behind = 0;
+    for (int level = 0; level <= core_; ++level) {
+      const int sign = view_.model.loops[chain_[level]].rising ? 1 : -1;
+      behind =
+          symbols_.either(behind, symbols_.at_least(-1, (other_(to[level]) - from[level]) * sign));
+    }
+    return symbols_.both(a < b ? symbols_.either(ahead, equal) : ahead, behind);
   }
 
   /// Floating-point updates may change their order only where the user's clause allows it.
@@ -193,7 +245,7 @@ class Nest {
   View& view_;
   Symbols& symbols_;
   std::vector<int> chain_;
-  const std::vector<bool>& repeats_;
+  TilingForm& form_;
   int core_;
   Substitution other_;
 };
@@ -252,8 +304,7 @@ bool touch_the_same(View& view, const LoopReport& first, const LoopInstance& nex
 
 }  // namespace
 
-std::string tiling_obstacle(Analysis& analysis, const std::vector<int>& loops,
-                            const std::vector<bool>& repeats) {
+std::string tiling_obstacle(Analysis& analysis, const std::vector<int>& loops, TilingForm& form) {
   if (analysis.sites(loops[0]).empty()) return "the run does not reach it";
   for (const Site& site : analysis.sites(loops[0])) {
     std::vector<int> chain{site.loop};
@@ -263,7 +314,7 @@ std::string tiling_obstacle(Analysis& analysis, const std::vector<int>& loops,
       if (chain.back() < 0) return "the run does not reach its inner loops";
     }
     std::string obstacle = "the analysis reached its limit of work";
-    analysis.examine(site, [&](View& view) { obstacle = Nest(view, chain, repeats).obstacle(); });
+    analysis.examine(site, [&](View& view) { obstacle = Nest(view, chain, form).obstacle(); });
     if (!obstacle.empty()) return obstacle;
   }
   return "";

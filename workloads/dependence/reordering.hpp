@@ -5,14 +5,13 @@
 #include <vector>
 
 #include "workloads/dependence/analysis.hpp"
+#include "workloads/dependence/tiling_form.hpp"
 
 namespace loopcast::dependence {
 
 /// Why the nest cannot be tiled with every size; empty if it can. `loops` holds ids, each loop
-/// directly inside the one before. Statements between the loops move to nests of their own, except
-/// where `repeats` is set: those come before the next loop, and are run again for every tile.
-std::string tiling_obstacle(Analysis& analysis, const std::vector<int>& loops,
-                            const std::vector<bool>& repeats);
+/// directly inside the one before. It adds to `form.carried`.
+std::string tiling_obstacle(Analysis& analysis, const std::vector<int>& loops, TilingForm& form);
 
 /// Whether any iterations of the loop `second` may run while `first`, which comes earlier in the
 /// same block, still does. Each has the clauses that its report gives.

@@ -124,6 +124,17 @@ const Stmt* find_head(const Stmt& body, int loop) {
   return nullptr;
 }
 
+ExprPtr Range::steps_to(const ExprPtr& value) const {
+  const ExprPtr span = ir::make_binary(Operator::Subtract, value, first);
+  return step == 1
+             ? span
+             : ir::make_binary(Operator::Divide, span, ir::make_integer(step, ir::long_type()));
+}
+
+ExprPtr Range::trips() const {
+  return ir::make_binary(Operator::Add, steps_to(last), ir::make_integer(1, ir::long_type()));
+}
+
 Range own_range(const Stmt& loop) {
   const ir::CountedLoop& header = *loop.loop.counted;
   Range range{ir::make_cast(ir::long_type(), header.first),

@@ -31,6 +31,11 @@ const ir::Stmt* find_head(const ir::Stmt& body, int loop);
 struct Range {
   ir::ExprPtr first, last;
   std::int64_t step = 1;
+
+  /// How many steps lead from `first` to the long `value`.
+  ir::ExprPtr steps_to(const ir::ExprPtr& value) const;
+  /// At most 1 for a range that is empty.
+  ir::ExprPtr trips() const;
 };
 
 /// The loop's own bounds. It must be counted, with a literal step.

@@ -2,11 +2,13 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <span>
 
 #include "workloads/c/counted.hpp"
 #include "workloads/c/effects.hpp"
 #include "workloads/dependence/reordering.hpp"
 #include "workloads/ir/build.hpp"
+#include "workloads/ir/walk.hpp"
 #include "workloads/transform/nest.hpp"
 #include "workloads/transform/tiling.hpp"
 
@@ -15,6 +17,9 @@ namespace {
 
 using ir::Operator;
 using ir::Stmt;
+
+/// Tiling a shorter loop cannot repay keeping its scalars in memory.
+constexpr std::int64_t fewest_carried_trips = 32;
 
 /// Whether the statements only set scalars, as `double a = A[i][k]` does.
 bool only_set_scalars(const ir::Program& program, const std::vector<const Stmt*>& steps) {
@@ -50,6 +55,22 @@ std::string form_obstacle(const std::vector<Level>& levels, std::size_t depth) {
   return has_team ? "it holds an OpenMP loop or region, which only its outermost loop may be" : "";
 }
 
+/// Whether there are statements to sink, and the inner loops' ends say plainly where.
+bool can_sink(const ir::Program& program, std::span<const Level> levels) {
+  const auto is_plain = [&](const Level& level) {
+    const ir::CountedLoop& header = *level.loop->loop.counted;
+    const auto is_bent = [](const ir::Expr& part) {
+      return part.op == Operator::Min || part.op == Operator::Max || part.op == Operator::Divide ||
+             (part.type->is_integer() && !part.type->is_signed);
+    };
+    return header.step->integer == 1 && program.variables[header.counter].type->is_signed &&
+           !ir::any_expr(header.limit, is_bent);
+  };
+  return std::ranges::all_of(levels.subspan(1), is_plain) &&
+         std::ranges::any_of(levels.first(levels.size() - 1),
+                             [](const Level& level) { return !level.after.empty(); });
+}
+
 class Finder {
  public:
   explicit Finder(const Workload& workload)
@@ -70,14 +91,17 @@ class Finder {
                         .shared = levels[0].sharing() != nullptr};
       for (std::size_t at = 0; at < depth; ++at) {
         nest.loops.push_back(levels[at].loop->loop.id);
-        if (at + 1 < depth) nest.repeats.push_back(only_set_scalars(program_, levels[at].before));
+        if (at + 1 < depth)
+          nest.form.repeats.push_back(only_set_scalars(program_, levels[at].before));
         if (at == 0 && nest.shared) continue;
-        const ir::ExprPtr extent = trip_count(ranges[at]);
+        const ir::ExprPtr extent = ranges[at].trips();
         nest.extent = nest.extent ? ir::make_binary(Operator::Max, nest.extent, extent) : extent;
       }
       why = form_obstacle(levels, depth);
-      if (why.empty()) why = dependence::tiling_obstacle(analysis_, nest.loops, nest.repeats);
-      if (why.empty()) return nest;
+      if (!why.empty()) continue;
+      why = dependence::tiling_obstacle(analysis_, nest.loops, nest.form);
+      if (why.empty() || prepare(nest, std::span(levels).first(depth), ranges[depth - 1]))
+        return nest;
     }
     return {};
   }
@@ -114,11 +138,22 @@ class Finder {
   }
 
  private:
-  static ir::ExprPtr trip_count(const Range& range) {
-    const auto number = [](std::int64_t value) { return ir::make_integer(value, ir::long_type()); };
-    ir::ExprPtr steps = ir::make_binary(Operator::Subtract, range.last, range.first);
-    if (range.step != 1) steps = ir::make_binary(Operator::Divide, steps, number(range.step));
-    return ir::make_binary(Operator::Add, steps, number(1));
+  /// Whether a nest that is illegal in its plain form becomes legal in another, which it then gets.
+  bool prepare(TileableNest& nest, std::span<const Level> levels, const Range& innermost) {
+    const Level& around = levels[levels.size() - 2];
+    const bool may_carry =
+        (!around.before.empty() || !around.after.empty()) &&
+        ir::integer_value(innermost.trips()).value_or(fewest_carried_trips) >= fewest_carried_trips;
+    const bool may_sink = !nest.shared && can_sink(program_, levels);
+    for (const auto& [sinks, carries] : {std::pair{false, true}, {true, false}, {true, true}}) {
+      if ((sinks && !may_sink) || (carries && !may_carry)) continue;
+      dependence::TilingForm form{nest.form.repeats, sinks, carries};
+      if (carries) form.repeats.back() = false;
+      if (!dependence::tiling_obstacle(analysis_, nest.loops, form).empty()) continue;
+      nest.form = std::move(form);
+      return true;
+    }
+    return false;
   }
 
   /// A loop over time steps or repetitions, whose body does not use its counter.

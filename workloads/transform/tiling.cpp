@@ -1,11 +1,13 @@
 #include "workloads/transform/tiling.hpp"
 
 #include <algorithm>
+#include <map>
 #include <utility>
 
 #include "workloads/ir/build.hpp"
 #include "workloads/ir/fold.hpp"
 #include "workloads/ir/walk.hpp"
+#include "workloads/transform/carried.hpp"
 #include "workloads/transform/nest.hpp"
 
 namespace loopcast::transform {
@@ -40,7 +42,8 @@ class Tiler {
         nest_(nest),
         levels_(levels_from(head)),
         ranges_(enclosing_ranges(program, levels_)),
-        core_(nest.loops.size() - 1) {}
+        core_(nest.loops.size() - 1),
+        carried_(program, nest, levels_, ranges_) {}
 
   Stmt run(const ExprPtr& size) {
     const ir::Position position = levels_[0].loop->position;
@@ -55,11 +58,14 @@ class Tiler {
       steps.push_back(ir::make_statement(
           ir::make_assign(size_, ir::make_conditional(positive, capped, number(one_tile)))));
     }
+    carried_.allocate(steps);
     for (std::size_t level = 0; level < core_; ++level) {
-      if (!nest_.repeats[level]) add_own_nest(level, levels_[level].before, steps);
+      if (!nest_.form.repeats[level]) add_own_nest(level, levels_[level].before, steps);
     }
     steps.push_back(tiles());
-    for (std::size_t level = core_; level-- > 0;) add_own_nest(level, levels_[level].after, steps);
+    for (std::size_t level = nest_.form.sinks ? 0 : core_; level-- > 0;)
+      add_own_nest(level, levels_[level].after, steps);
+    carried_.release(steps);
     return ir::make_block(std::move(steps), position);
   }
 
@@ -104,13 +110,15 @@ class Tiler {
       return step->kind == Stmt::Kind::Declare && !step->expr;
     };
     if (std::all_of(part.begin(), part.end(), does_nothing)) return;
+    const bool is_before = &part == &levels_[depth].before;
     const auto renumber = [&](Stmt& loop) {
       loop.loop.id = program_.loop_count++;
-      loop.loop.label += &part == &levels_[depth].before ? "/before" : "/after";
+      loop.loop.label += is_before ? "/before" : "/after";
     };
-    std::vector<Stmt> body =
-        &part == &levels_[depth].before ? std::vector<Stmt>{} : declarations(depth);
+    std::vector<Stmt> body = is_before ? std::vector<Stmt>{} : declarations(depth);
+    if (depth + 1 == core_ && !is_before) carried_.restore(body);
     for (const Stmt* step : part) body.push_back(*step);
+    if (depth + 1 == core_ && is_before) carried_.save(body);
     Stmt nest = enclose(depth, std::move(body), renumber);
     for (std::size_t level = depth; level-- > 0;) {
       std::vector<Stmt> around = declarations(level);
@@ -144,6 +152,43 @@ class Tiler {
     set_header(program_, loop, header);
   }
 
+  /// The last value that the level's tiles cover. Statements that sink need a tile to run in, even
+  /// if the loop itself never runs.
+  ExprPtr last_tiled(std::size_t level) const {
+    const Range& range = ranges_[level];
+    return nest_.form.sinks && level > 0 ? ir::make_binary(Operator::Max, range.first, range.last)
+                                         : range.last;
+  }
+
+  /// The statements after the loop inside `depth`, for the one tile in which it and those inside it
+  /// end. The tiles at the edges take the ends that lie beyond them.
+  Stmt sunk(std::size_t depth, const std::vector<ExprPtr>& starts) const {
+    std::map<int, ExprPtr> ends;  // By counter.
+    ExprPtr here;
+    for (std::size_t level = depth + 1; level <= core_; ++level) {
+      const Stmt& loop = *levels_[level].loop;
+      const ExprPtr last = ir::rewrite(own_range(loop).last, [&](const ExprPtr& part) {
+        const bool has_ended = part->kind == ir::Expr::Kind::Variable && ends.contains(part->id);
+        return has_ended ? ir::make_cast(part->type, ends.at(part->id)) : part;
+      });
+      const ExprPtr end = ir::make_binary(Operator::Add, last, number(1));
+      ends[loop.loop.counted->counter] = end;
+      const ExprPtr covered =
+          ir::make_binary(Operator::Min, ir::make_binary(Operator::Max, end, ranges_[level].first),
+                          last_tiled(level));
+      const ExprPtr offset = ir::make_binary(Operator::Subtract, covered, starts[level]);
+      const ExprPtr inside =
+          ir::make_binary(Operator::And, ir::make_binary(Operator::GreaterEqual, offset, number(0)),
+                          ir::make_binary(Operator::Less, offset, size_));
+      here = here ? ir::make_binary(Operator::And, here, inside) : inside;
+    }
+    std::vector<Stmt> steps;
+    for (const Stmt* step : levels_[depth].after) steps.push_back(*step);
+    const ir::Position position = steps.front().position;
+    return ir::make_if(ir::with_position(here, position),
+                       ir::make_block(std::move(steps), position));
+  }
+
   Stmt tiles() {
     const std::size_t first_tiled = nest_.shared ? 1 : 0;
     std::vector<ExprPtr> starts(core_ + 1);
@@ -155,12 +200,16 @@ class Tiler {
     Stmt nest;
     for (std::size_t level = core_ + 1; level-- > 0;) {
       std::vector<Stmt> body;
-      if (level < core_ && nest_.repeats[level]) {
+      if (level < core_ && nest_.form.repeats[level]) {
         for (const Stmt* step : levels_[level].before) body.push_back(*step);
       } else if (level < core_) {
         body = declarations(level);
       }
+      if (level + 1 == core_) carried_.restore(body);
       body.push_back(std::exchange(nest, {}));
+      if (level + 1 == core_) carried_.save(body);
+      if (nest_.form.sinks && level < core_ && !levels_[level].after.empty())
+        body.push_back(sunk(level, starts));
       nest = enclose(level, std::move(body), [&](Stmt& loop) {
         if (starts[level]) confine(loop, starts[level]);
       });
@@ -175,7 +224,7 @@ class Tiler {
       loop.body.push_back(std::exchange(nest, {}));
       set_header(program_, loop,
                  {starts[level]->id, range.first,
-                  range.step > 0 ? Operator::LessEqual : Operator::GreaterEqual, range.last,
+                  range.step > 0 ? Operator::LessEqual : Operator::GreaterEqual, last_tiled(level),
                   ir::make_binary(Operator::Multiply, size_, number(range.step))});
       nest = std::move(loop);
     }
@@ -187,6 +236,7 @@ class Tiler {
   const std::vector<Level> levels_;
   const std::vector<Range> ranges_;
   const std::size_t core_;
+  const Carried carried_;
   ExprPtr size_;
 };
 

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "workloads/dependence/tiling_form.hpp"
 #include "workloads/workload.hpp"
 
 namespace loopcast::transform {
@@ -16,9 +17,7 @@ struct TileableNest {
   std::vector<int> loops;  ///< By `ir::Loop::id`, outermost first.
   /// The outermost loop is an OpenMP loop. It then stays whole, inside the loops over tiles.
   bool shared = false;
-  /// By loop but the last: the statements before the next loop are run again for every tile. Any
-  /// others between the loops move to nests of their own.
-  std::vector<bool> repeats;
+  dependence::TilingForm form;
   /// A long: the most iterations that a tiled loop spans. It can be evaluated just before the nest.
   ir::ExprPtr extent;
 };

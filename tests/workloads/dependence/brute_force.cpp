@@ -122,6 +122,8 @@ class Interpreter {
       case Expr::Kind::Call:
         call(expr.id, {operand(0)});
         return 0;
+      case Expr::Kind::Builtin:  // malloc or free: a pointer's elements are kept under its own id.
+        return 0;
       case Expr::Kind::Assign: {
         std::int64_t result = operand(1);
         const Place place = locate(*expr.operands[0]);
