@@ -27,8 +27,9 @@ int learn(const Arguments& arguments) {
   const adaptive::Lessons lessons = adaptive::learn_from(
       experiment_from(arguments),
       {backend.run, backend.timed ? static_cast<int>(this_host().cores.size()) : 0},
-      [&](const std::vector<PointSpec>& specs, const Backend& probed) {
-        return run_with_progress(specs, probed, {.jobs = backend.timed ? 1 : jobs});
+      [&](const std::vector<PointSpec>& specs, const Backend& probed, Resolver& resolver) {
+        return run_with_progress(specs, probed,
+                                 {.jobs = backend.timed ? 1 : jobs, .resolver = &resolver});
       });
   print_notes(lessons.notes);
   for (const std::string& failure : lessons.failures) fmt::print(stderr, "failed: {}\n", failure);
@@ -40,8 +41,10 @@ int learn(const Arguments& arguments) {
     adaptive::update_knowledge(path, [&](adaptive::KnowledgeFile& file) {
       for (const auto& [machine, examples] : lessons.examples) {
         adaptive::add_examples(file[machine], examples);
-        print_notes({fmt::format("{}: added {} loops on {}, which now has {} categories", path,
-                                 examples.size(), machine, file[machine].size())});
+        print_notes(
+            {fmt::format("{}: added {} {} on {}, which now has {} {}", path, examples.size(),
+                         examples.size() == 1 ? "loop" : "loops", machine, file[machine].size(),
+                         file[machine].size() == 1 ? "category" : "categories")});
       }
     });
   }

@@ -16,6 +16,7 @@
 #include "sim/experiment/resolve.hpp"
 #include "sim/experiment/settings.hpp"
 #include "workloads/ir/build.hpp"
+#include "workloads/ir/fold.hpp"
 
 namespace loopcast::adaptive {
 namespace {
@@ -67,9 +68,10 @@ Categories trained_on_catalog(Machine machine, const Settings& settings, int cor
   update_knowledge(path, [&](KnowledgeFile& file) {
     if (file.contains(machine.name)) return;
     const int jobs = static_cast<int>(std::max(1U, std::thread::hardware_concurrency()));
-    Lessons lessons = learn_from(experiment, {}, [&](const auto& specs, const Backend& backend) {
-      return run_points(specs, backend, {.jobs = jobs});
-    });
+    Lessons lessons = learn_from(
+        experiment, {}, [&](const auto& specs, const Backend& backend, Resolver& resolver) {
+          return run_points(specs, backend, {.jobs = jobs, .resolver = &resolver});
+        });
     if (!lessons.failures.empty()) {
       throw Error({}, "training on the catalog failed: " + lessons.failures[0],
                   "set `knowledge` to a file from `loopcast learn`");
@@ -90,6 +92,35 @@ Categories from_file(const std::string& path, const std::string& machine, Plan& 
   }
   throw Error({path}, "nothing in this file was learned on " + machine,
               "add to it with `loopcast learn`");
+}
+
+struct Teams {
+  ir::ExprPtr count;
+  int most = 1;
+  std::string text;
+};
+
+/// One team, or for a region of several sizes a choice that it makes as it starts.
+Teams teams_for(const RegionFeatures& region, const policy::Knowledge& knowledge, int cores) {
+  Teams teams;
+  int last = 0;
+  for (const auto& [least, features] : region.by_size.empty()
+                                           ? std::vector<SizedFeatures>{{0, *region.features}}
+                                           : region.by_size) {
+    const int threads = knowledge.choose(features, cores);
+    if (std::exchange(last, threads) == threads) continue;
+    teams.most = std::max(teams.most, threads);
+    if (!teams.count) {
+      teams.count = ir::make_integer(threads);
+      teams.text = std::to_string(threads);
+      continue;
+    }
+    teams.count = ir::make_conditional(
+        ir::make_binary(ir::Operator::GreaterEqual, region.size, long_value(least)),
+        ir::make_integer(threads), teams.count);
+    teams.text += fmt::format("; {} from size {}", threads, least);
+  }
+  return teams;
 }
 
 }  // namespace
@@ -116,10 +147,10 @@ void allocate_threads(Point& point, Plan& plan, const Target& target) {
   const std::vector<Region> regions = find_regions(point.workload.program);
   for (std::size_t index = 0; index < regions.size(); ++index) {
     if (!found[index].features) continue;
-    const int threads = knowledge.choose(*found[index].features, cores);
-    regions[index].stmt->directive.thread_count = ir::make_integer(threads);
-    settings.threads = std::max(settings.threads, threads);
-    plan.settled.push_back({found[index].label, "threads=learned", std::to_string(threads)});
+    const Teams teams = teams_for(found[index], knowledge, cores);
+    regions[index].stmt->directive.thread_count = teams.count;
+    settings.threads = std::max(settings.threads, teams.most);
+    plan.settled.push_back({found[index].label, "threads=learned", teams.text});
   }
 }
 

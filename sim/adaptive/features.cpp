@@ -7,7 +7,9 @@
 #include "sim/adaptive/places.hpp"
 #include "sim/adaptive/profile.hpp"
 #include "sim/adaptive/regions.hpp"
+#include "sim/adaptive/sizes.hpp"
 #include "sim/adaptive/work.hpp"
+#include "workloads/c/effects.hpp"
 #include "workloads/ir/build.hpp"
 #include "workloads/ir/fold.hpp"
 #include "workloads/ir/walk.hpp"
@@ -25,6 +27,14 @@ using Kind = Expr::Kind;
 constexpr double division_operations = 10;
 constexpr double math_operations = 40;
 
+/// A region as it is first met in the timed part.
+struct Estimate {
+  policy::Features features;
+  ir::ExprPtr size;
+  std::optional<std::int64_t> size_value;  ///< What `features` are for; otherwise for the mean.
+  bool may_vary = false;
+};
+
 /// Follows the program once, in order, with the values of the integers that are known.
 class Estimator {
  public:
@@ -35,8 +45,8 @@ class Estimator {
     statement(program_.functions[program_.driver].body, 1);
   }
 
-  /// By the region's position, as first met in the timed part.
-  std::map<std::tuple<int, int, int>, policy::Features> found;
+  /// By the region's position.
+  std::map<std::tuple<int, int, int>, Estimate> found;
 
  private:
   struct Enclosing {
@@ -168,6 +178,8 @@ class Estimator {
       counters_[header->counter].insert(header->counter);
     }
     if (!tally_) {
+      for (const int changed : c::effects_of(program_, stmt).assigned)
+        counters_[changed].insert(changed);
       const bool before = std::exchange(repeats_, repeats_ || known.value_or(2) > 1);
       statement(stmt.body[1], times);
       repeats_ = before;
@@ -189,6 +201,10 @@ class Estimator {
   }
 
   void region(const Stmt& stmt) {
+    const ExprPtr size = size_before(stmt);
+    const auto size_value = value_of(size);
+    std::set<int> counters;
+    add_counters(size, counters);
     tally_.emplace();
     statement(stmt.body[0], 1);
     policy::Features features = tally_->features;
@@ -197,7 +213,13 @@ class Estimator {
     tally_->effort.footprint = features.footprint;
     tally_->effort.repeats = repeats_;
     features.work = estimate_work(point_, tally_->effort);
-    found.try_emplace({stmt.position.file, stmt.position.line, stmt.position.column}, features);
+    const auto [entry, is_first] =
+        found.try_emplace({stmt.position.file, stmt.position.line, stmt.position.column},
+                          Estimate{features, size, size_value});
+    if (entry->second.size_value == 0 && size_value != 0)  // An empty execution shows nothing.
+      entry->second = {features, size, size_value, true};
+    entry->second.may_vary |= !counters.empty() || size_value != entry->second.size_value ||
+                              (!size_value && (repeats_ || !is_first));
     tally_.reset();
   }
 
@@ -234,20 +256,53 @@ class Estimator {
   std::optional<std::vector<LoopResult>> counted_;
 };
 
+/// Work and footprint are taken to grow as the iterations do.
+void add_sizes(const Estimate& estimate, const std::vector<SizeClass>& classes,
+               RegionFeatures& region) {
+  SizeClass sum;
+  for (const SizeClass& one : classes) {
+    sum.executions += one.executions;
+    sum.size += one.executions * one.size;
+    sum.trips += one.executions * one.trips;
+  }
+  const SizeClass mean{.size = sum.size / sum.executions, .trips = sum.trips / sum.executions};
+  const double known = estimate.size_value ? static_cast<double>(*estimate.size_value) : mean.size;
+  if (known <= 0) return;
+  const auto scaled = [&](const SizeClass& one) {
+    policy::Features features = estimate.features;
+    for (double* part : {&features.size, &features.work, &features.footprint})
+      *part *= one.size / known;
+    // Only a region that is one shared loop has a trip count as it starts.
+    features.trips = mean.trips > 1 ? one.trips : std::clamp(one.size, 1.0, features.trips);
+    return features;
+  };
+  region.features = scaled(mean);
+  region.size = estimate.size;
+  for (const SizeClass& one : classes) region.by_size.push_back({one.least, scaled(one)});
+}
+
 }  // namespace
 
 std::vector<RegionFeatures> features_of(const Point& point) {
   const auto found = Estimator(point).found;
   ir::Program program = point.workload.program;
   std::vector<RegionFeatures> all;
+  std::map<int, const Estimate*> estimates;
+  std::map<int, ExprPtr> varying;
   for (const Region& region : find_regions(program)) {
     const ir::Position& at = region.stmt->position;
     const auto features = found.find({at.file, at.line, at.column});
     const bool is_free = !region.loops.empty() && !region.stmt->directive.thread_count &&
                          !setting_of(point.settings, region.loops, &LoopSettings::threads);
+    const int index = static_cast<int>(all.size());
     all.push_back({region.label});
-    if (is_free && features != found.end()) all.back().features = features->second;
+    if (!is_free || features == found.end()) continue;
+    const Estimate& estimate = *(estimates[index] = &features->second);
+    all.back().features = estimate.features;
+    if (estimate.may_vary) varying[index] = estimate.size;
   }
+  for (const auto& [index, classes] : survey_sizes(point, varying))
+    add_sizes(*estimates.at(index), classes, all[index]);
   return all;
 }
 

@@ -124,10 +124,12 @@ Lessons learn_from(Experiment experiment, const Target& target, const PointRunne
     subjects.push_back(std::move(subject));
   }
   if (specs.empty()) return lessons;
-  const std::vector<PointResult> results =
-      run(specs, [&](const Point& point, const Listeners& listeners) {
+  const std::vector<PointResult> results = run(
+      specs,
+      [&](const Point& point, const Listeners& listeners) {
         return target.run(prepare(point, target, true), listeners);
-      });
+      },
+      resolver);
   std::span<const PointResult> rest = results;
   for (const Subject& subject : subjects) {
     add_lessons(subject, rest.first(subject.counts.size()), lessons);

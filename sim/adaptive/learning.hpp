@@ -18,9 +18,9 @@ struct Lessons {
   std::vector<std::string> notes;
 };
 
-/// Runs points as `run_points` does.
-using PointRunner =
-    std::function<std::vector<PointResult>(const std::vector<PointSpec>&, const Backend&)>;
+/// Runs points as `run_points` does. The resolver has read their programs already.
+using PointRunner = std::function<std::vector<PointResult>(const std::vector<PointSpec>&,
+                                                           const Backend&, Resolver&)>;
 
 /// Runs each point on one thread and on every other count that the experiment sweeps and the
 /// machine has cores for. Without a sweep of `threads`, the counts are 2, 3, 4, 6, 8, 12 and so on.

@@ -83,9 +83,14 @@ void report(const Plan& plan, std::span<const Record> records, Result& result) {
     if (counts[site] == policy::Controller::most_records) {
       result.notes.push_back(fmt::format("only the first {} decisions of {} for loop {} are kept",
                                          counts[site], name, loop));
-    } else if (counts[site] > 0 && !settled[site] && kind != Kind::Probe &&
-               kind != Kind::ReuseTest) {
-      result.notes.push_back(fmt::format("loop {} ran too seldom for {} to settle", loop, name));
+      continue;
+    }
+    // Every size on a shortlist is close to the best, so stopping among them loses little.
+    const bool tiles = kind == Kind::KaryTile || kind == Kind::IterativeTile;
+    if (counts[site] > 0 && !settled[site] && kind != Kind::Probe && kind != Kind::ReuseTest &&
+        (!tiles || plan.sites[site].choices.empty())) {
+      result.notes.push_back(fmt::format("loop {} ran too seldom for {} to settle{}", loop, name,
+                                         tiles ? "; tile=predicted needs no trials" : ""));
     }
   }
 }

@@ -1,6 +1,7 @@
 // The policies that have been put into a program, and their decisions in words.
 #pragma once
 
+#include <set>
 #include <span>
 #include <string>
 #include <vector>
@@ -21,6 +22,8 @@ struct Plan {
   std::vector<Label> labels;      ///< By site.
   std::vector<Decision> settled;  ///< Those made before the run.
   std::vector<std::string> notes;
+  /// If there are any, a simulation is wanted only for these sites' trials, and ends with them.
+  std::set<int> awaited;
 
   /// Gives the site's number.
   int add(policy::Site site, Label label);

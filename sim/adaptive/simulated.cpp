@@ -29,7 +29,10 @@ class Host {
   }
 
   Result finish() {
-    while (const auto call = run_.resume()) answer(*call);
+    while (const auto call = run_.resume()) {
+      answer(*call);
+      if (awaited_.empty() && !plan_.awaited.empty()) break;
+    }
     Result result = run_.result();
     report(plan_, runtime_->controller().records(), result);
     return result;
@@ -39,6 +42,7 @@ class Host {
   /// The setup may run the same loops, and must teach the policies nothing.
   void start_afresh() {
     timed_ = run_.started();
+    awaited_ = plan_.awaited;
     runtime_.emplace(plan_.sites, [this] { return read_clock(); }, false);
     if (events_ == nullptr || !timed_) return;
     runtime_->controller().on_record = [this](const auto& record) { events_->add(record); };
@@ -75,6 +79,7 @@ class Host {
                                     static_cast<double>(given[4])});
         value = choice.value;
         steady = choice.phase != Phase::Trial;
+        if (steady && timed_) awaited_.erase(site);
         break;
       }
       case Hook::Observe:
@@ -134,6 +139,7 @@ class Host {
   const Plan& plan_;
   DecisionEvents* events_;
   std::vector<Saved> saved_;
+  std::set<int> awaited_;
   std::optional<policy::Runtime> runtime_;
   bool timed_ = false;
   double cycles_ = 0;  ///< Of the call that is being answered.

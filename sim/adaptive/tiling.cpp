@@ -66,9 +66,25 @@ ir::ExprPtr work_of(const TileableNest& nest, const Stmt& stmt) {
   return work;
 }
 
+/// Gives the loops of the tiled version ids of their own, so that results keep the two apart.
+void set_apart(Stmt& tiled, int first_new_loop, Point& point) {
+  const auto copy = [](auto& by_loop, int from, int to) {
+    if (const auto found = by_loop.find(from); found != by_loop.end()) by_loop[to] = found->second;
+  };
+  ir::change_each_stmt(tiled, [&](Stmt& stmt) {
+    if (stmt.kind != Stmt::Kind::Loop || stmt.loop.id >= first_new_loop) return;
+    const int old = std::exchange(stmt.loop.id, point.workload.program.loop_count++);
+    stmt.loop.label += "/tiled";
+    copy(point.settings.loops, old, stmt.loop.id);
+    copy(point.settings.measured_iteration_s, old, stmt.loop.id);
+  });
+}
+
 /// One thread decides, so a nest inside a region is judged by that whole region. False if its size
 /// is not known there.
-bool add_versions(ir::Program& program, const TileableNest& nest, int site) {
+bool add_versions(Point& point, const TileableNest& nest, int site) {
+  ir::Program& program = point.workload.program;
+  const int first_new_loop = program.loop_count;
   Stmt untouched = program.functions[nest.function].body;
   const ir::ExprPtr size = new_local(program, nest.function, "tile", ir::long_type());
   Stmt& tiled = transform::tile_nest(program, nest, size);
@@ -92,6 +108,7 @@ bool add_versions(ir::Program& program, const TileableNest& nest, int site) {
   }
   const ir::ExprPtr work = work_of(nest, judged_original != nullptr ? *judged_original : *original);
   const ir::Position position = original->position;
+  set_apart(tiled, first_new_loop, point);
   tiled = ir::make_if(size, std::move(tiled), *original);
   tiled.position = position;
   surround(*judged, site, {.trips = nest.extent, .work = work}, size);
@@ -136,10 +153,13 @@ struct Prediction {
   }
 };
 
-/// Simulates the k-ary search. A nest that runs too seldom for it takes several simulations.
+/// Simulates the k-ary search, and no further. A nest that runs too seldom for it takes several
+/// simulations.
 void shortlist(const Point& point, Plan& plan, std::vector<Prediction> predictions) {
   for (bool first_run = true, more = true; more; first_run = false) {
-    const Result result = run_apart(point, plan, {});
+    Plan search = plan;
+    for (const Prediction& prediction : predictions) search.awaited.insert(prediction.site);
+    const Result result = run_apart(point, std::move(search), {});
     more = false;
     for (Prediction& prediction : predictions) {
       prediction.read(plan.labels[prediction.site], result, first_run);
@@ -171,7 +191,7 @@ void add_tiling(Point& point, Plan& plan) {
   for (const TileableNest& nest : nests) {
     const std::string name = *setting_of(point.settings, nest.loops, &LoopSettings::tile);
     const int site = static_cast<int>(plan.sites.size());
-    if (std::ranges::count(serial, nest.function) == 0 || !add_versions(program, nest, site)) {
+    if (std::ranges::count(serial, nest.function) == 0 || !add_versions(point, nest, site)) {
       plan.notes.push_back(fmt::format(
           "loop {} stays untiled: its size is not known before its parallel region; give `tile` a "
           "size",

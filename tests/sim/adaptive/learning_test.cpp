@@ -77,6 +77,30 @@ TEST_CASE("learn fills a file, adds to it, and threads=learned follows it", "[le
                    "learned on xeon-2005"));
 }
 
+TEST_CASE("A region that runs at several sizes gets a team for each", "[learning]") {
+  const TempDir folder;
+  const std::string known = folder.path() / "known.yaml";
+  REQUIRE(run_loopcast({"learn", "daxpy", "--sweep", "N=100,1000,10000,50000", "--set", "REPEAT=3",
+                        "--machine", "xeon-2005", "-o", known})
+              .status == 0);
+  for (const char* calls : {"scale(16); scale(65536);", "scale(0); scale(65536); scale(16);",
+                            "for (int n = 65536; n > 1; n /= 4096) scale(n);"}) {
+    CAPTURE(calls);
+    const Result result = run_code(std::string(R"(
+          double x[65536];
+          static void scale(int n) {
+            #pragma omp parallel for
+            for (int i = 0; i < n; i++) x[i] = x[i] / 3 + 1;
+          }
+          void run(void) { for (int step = 0; step < 4; step++) { )") +
+                                       calls + "} }",
+                                   {"machine=xeon-2005", "threads=learned", "knowledge=" + known});
+    CHECK(choices_of(result) == Words{"1; 4 from size 65536"});
+    // A read and a write of a quarter of the large array, and of none of the small one.
+    CHECK(result.threads.at(3).counts.accesses == 4 * 2 * 65536 / 4);
+  }
+}
+
 TEST_CASE("learn leaves a file that it cannot read as it is", "[learning]") {
   const TempDir folder;
   const std::string category =

@@ -37,6 +37,17 @@ TEST_CASE("k-ary tiling keeps the size that is fastest when fixed", "[adaptive]"
   CHECK(predicted.time_s < adaptive.time_s);
   CHECK(choices_of(small_product("predicted", "REPEAT=1")).back().starts_with(best));
   CHECK(notes_have(small_product("k-ary", "REPEAT=2"), "too seldom"));
+  CHECK_FALSE(notes_have(small_product("predicted", "REPEAT=1"), "too seldom"));
+}
+
+TEST_CASE("The two versions of a nest are reported apart", "[adaptive]") {
+  const Result result = small_product("k-ary", "REPEAT=5");
+  std::map<int, double> inner_s;
+  for (const LoopResult& loop : result.loops) inner_s[loop.parent] += loop.time_s;
+  for (const LoopResult& loop : result.loops) CHECK(inner_s[loop.id] <= loop.time_s * (1 + 1e-9));
+  const auto untiled = std::ranges::find(result.loops, "products:10", &LoopResult::label);
+  REQUIRE(untiled != result.loops.end());
+  CHECK(untiled->executions == 1);
 }
 
 TEST_CASE("A nest inside a larger region is tiled, and judged by that region", "[adaptive]") {
