@@ -17,6 +17,8 @@ Command analyze_command();
 Command report_command();
 Command list_command();
 Command show_command();
+Command schema_command();
+Command completion_command();
 
 std::vector<Command> commands() {
   // clang-format off
@@ -35,6 +37,8 @@ std::vector<Command> commands() {
       report_command(),
       list_command(),
       show_command(),
+      schema_command(),
+      completion_command(),
   };
   // clang-format on
 }

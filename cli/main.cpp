@@ -1,9 +1,12 @@
 // Reads the command line, runs the command, and turns an error into one message and a status.
 #include <fmt/core.h>
+#include <unistd.h>
 
 #include <CLI/CLI.hpp>
 #include <csignal>
 #include <cstdio>
+#include <cstdlib>
+#include <filesystem>
 #include <new>
 
 #include "cli/command.hpp"
@@ -121,6 +124,26 @@ Arguments parse(const Command& command, std::vector<std::string> words) {
   return arguments;
 }
 
+/// The release, and what this build lacks.
+std::string version() {
+  std::error_code ignored;
+  const auto program = std::filesystem::read_symlink("/proc/self/exe", ignored);
+  const bool has_mpi = exists(program.parent_path() / "loopcast-mpi", ignored);
+  return "loopcast " LOOPCAST_VERSION "\n" +
+         std::string(has_mpi ? ""
+                             : "Built without MPI: there is no loopcast-mpi, so mpirun cannot "
+                               "spread a sweep; --shard can.\n");
+}
+
+/// In red on a terminal, unless NO_COLOR is set.
+void print_error(const char* label, const char* message) {
+  const char* refused = std::getenv("NO_COLOR");
+  const char* terminal = std::getenv("TERM");
+  const bool colours = isatty(STDERR_FILENO) != 0 && (refused == nullptr || *refused == 0) &&
+                       terminal != nullptr && std::string_view(terminal) != "dumb";
+  std::fprintf(stderr, colours ? "\033[1;31m%s:\033[0m %s\n" : "%s: %s\n", label, message);
+}
+
 int dispatch(std::vector<std::string> words) {
   const std::vector<Command> all = commands();
   if (words.empty()) {
@@ -128,7 +151,7 @@ int dispatch(std::vector<std::string> words) {
     return exit_bad_input;
   }
   if (words[0] == "--version") {
-    fmt::print("loopcast {}\n", LOOPCAST_VERSION);
+    fmt::print("{}", version());
     return exit_done;
   }
   if (words[0] == "--help" || words[0] == "-h" || words[0] == "help") {
@@ -156,14 +179,14 @@ int main(int argc, char** argv) {
     cli::hand_over_to_launcher({argv + 1, argv + argc});
     return cli::dispatch({argv + 1, argv + argc});
   } catch (const Error& error) {
-    std::fprintf(stderr, "error: %s\n", error.what());
+    cli::print_error("error", error.what());
     return cli::exit_bad_input;
   } catch (const std::bad_alloc&) {
-    std::fputs("error: out of memory\n  try a smaller problem, or fewer --jobs\n", stderr);
+    cli::print_error("error", "out of memory\n  try a smaller problem, or fewer --jobs");
   } catch (const std::exception& error) {
-    std::fprintf(stderr, "internal error: %s\n", error.what());
+    cli::print_error("internal error", error.what());
   } catch (...) {
-    std::fputs("internal error of an unknown kind\n", stderr);
+    cli::print_error("internal error", "an exception of an unknown kind");
   }
   return cli::exit_failed;
 }
