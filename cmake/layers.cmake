@@ -2,19 +2,30 @@ add_library(loopcast_options INTERFACE)
 target_include_directories(loopcast_options INTERFACE ${PROJECT_SOURCE_DIR})
 target_compile_definitions(loopcast_options INTERFACE LOOPCAST_VERSION="${PROJECT_VERSION}")
 target_compile_options(loopcast_options INTERFACE
-  -Wall -Wextra -Werror -Wno-missing-field-initializers
+  $<$<CONFIG:>:-O2>  # In a project that names no build type.
+  -Wall -Wextra $<$<BOOL:${LOOPCAST_WERROR}>:-Werror> -Wno-missing-field-initializers
   # GCC 12 raises these falsely inside std::string and std::optional.
   $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict -Wno-maybe-uninitialized>)
 
-# One static library for each top-level folder, from every .cpp file below it.
+# Precompiles standard.hpp for a target, and any other headers that follow its name.
+function(loopcast_precompile target)
+  if(LOOPCAST_PRECOMPILE)
+    target_precompile_headers(${target} PRIVATE ${PROJECT_SOURCE_DIR}/cmake/standard.hpp ${ARGN})
+  endif()
+endfunction()
+
+# One static library for each top-level folder, from every .cpp file below it. Libraries of
+# HEADERS alone are of no concern to whoever links the installed one.
 function(loopcast_layer name)
-  cmake_parse_arguments(LINK "" "" "PUBLIC;PRIVATE" ${ARGN})
+  cmake_parse_arguments(LINK "" "" "PUBLIC;PRIVATE;HEADERS" ${ARGN})
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/${name}/*.cpp)
   list(FILTER sources EXCLUDE REGEX "/models/policy/")  # A library of its own.
   add_library(loopcast_${name} STATIC ${sources} ${PROJECT_SOURCE_DIR}/common/embedded.hpp)
-  set_target_properties(loopcast_${name} PROPERTIES LINKER_LANGUAGE CXX)
-  target_link_libraries(loopcast_${name} PUBLIC loopcast_options ${LINK_PUBLIC}
-    PRIVATE ${LINK_PRIVATE})
+  set_target_properties(loopcast_${name} PROPERTIES LINKER_LANGUAGE CXX EXPORT_NAME internal_${name})
+  list(TRANSFORM LINK_HEADERS REPLACE ".+" "$<BUILD_INTERFACE:\\0>")
+  target_link_libraries(loopcast_${name} PUBLIC $<BUILD_INTERFACE:loopcast_options> ${LINK_PUBLIC}
+    PRIVATE ${LINK_PRIVATE} ${LINK_HEADERS})
+  loopcast_precompile(loopcast_${name})
 endfunction()
 
 # Compiles text files into a layer as `std::span<const EmbeddedFile> loopcast::FUNCTION()`, so

@@ -31,7 +31,7 @@ with_headers() {
 
 tidy() {
   local command key output
-  command=$(grep -F '"command"' build/compile_commands.json | grep -F "$root/$1" || true)
+  command=$(grep -F '"command"' build/lint/compile_commands.json | grep -F "$root/$1" || true)
   key=$({
     echo "$versions ${command//"$root"/}"
     with_headers "$1" | xargs -d '\n' sha256sum .clang-tidy
@@ -40,7 +40,7 @@ tidy() {
   [[ -e $key ]] && return
   echo "clang-tidy $1" >&2
   # The build's warning options are GCC's, and the build enforces them.
-  if output=$(clang-tidy-22 -p build --quiet --extra-arg=-Wno-error "$1" 2>&1); then
+  if output=$(clang-tidy-22 -p build/lint --quiet --extra-arg=-Wno-error "$1" 2>&1); then
     touch "$key"
   else
     printf '%s\n' "$output"
@@ -75,12 +75,15 @@ if ((${#formatted[@]} > 0)); then
 fi
 if ((${#scripts[@]} > 0)); then shellcheck --external-sources "${scripts[@]}" || status=1; fi
 if ((${#python[@]} > 0)); then
-  install_missing flake8 mypy
+  install_missing flake8 mypy python3-typeshed
   flake8 --max-line-length 100 "${python[@]}" || status=1
   mypy --strict --cache-dir build/mypy "${python[@]}" || status=1
 fi
 if ((${#compiled[@]} > 0)); then
-  mkdir -p "$passes"
+  mkdir -p "$passes" build/lint
+  # clang cannot read GCC's precompiled headers. Without them, it also finds a missing #include.
+  sed -E 's/ -Winvalid-pch -include (\\"[^"]*"|[^ ]*)//' build/compile_commands.json \
+    >build/lint/compile_commands.json
   versions=$(
     clang-tidy-22 --version | grep -i version
     dpkg-query -W "${program_packages[@]}" "${test_packages[@]}" 2>/dev/null || true

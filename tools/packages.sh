@@ -5,7 +5,10 @@ program_packages=(g++ gcc cmake ninja-build pkgconf libboost-graph-dev libclang-
   libfmt-dev libhwloc-dev libisl-dev libotf2-trace-dev libsimgrid-dev libyaml-cpp-dev
   libopenmpi-dev openmpi-bin nlohmann-json3-dev zlib1g-dev
   libeigen3-dev libjs-chart.js libxxhash-dev)
-test_packages=(catch2 libbenchmark-dev librapidcheck-dev otf2-tools valgrind chromium python3)
+test_packages=(catch2 libbenchmark-dev librapidcheck-dev otf2-tools valgrind chromium python3
+  python3-jsonschema python3-yaml jq)
+fuzz_packages=(clang-19 libclang-rt-19-dev)
+package_packages=(dpkg-dev file)
 # From version 22, clang-tidy leaves system headers alone, and takes a third of the time.
 lint_packages=(clang-format-19 clang-tidy-22 shellcheck)
 

@@ -1,6 +1,7 @@
 # loopcast::policy. It needs only a C++20 compiler, and builds by itself: cmake -S models/policy.
 cmake_minimum_required(VERSION 3.25)
-project(loopcast_policy VERSION 0.1.0 LANGUAGES CXX)
+include(../../cmake/version.cmake)
+project(loopcast_policy VERSION ${loopcast_release} LANGUAGES CXX)
 include(GNUInstallDirs)
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
@@ -24,9 +25,16 @@ if(TARGET loopcast_options)
   target_link_libraries(loopcast_policy PRIVATE $<BUILD_INTERFACE:loopcast_options>)
 endif()
 
-file(GLOB headers CONFIGURE_DEPENDS *.hpp)
-install(TARGETS loopcast_policy EXPORT loopcast)
-install(DIRECTORY include/ TYPE INCLUDE)
-install(FILES ${headers} DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/loopcast/models/policy)
-install(EXPORT loopcast NAMESPACE loopcast:: FILE loopcast-config.cmake
-  DESTINATION ${CMAKE_INSTALL_LIBDIR}/cmake/loopcast)
+if(PROJECT_IS_TOP_LEVEL OR loopcast_IS_TOP_LEVEL)
+  file(GLOB headers CONFIGURE_DEPENDS *.hpp)
+  install(TARGETS loopcast_policy EXPORT policy-targets)
+  install(DIRECTORY include/ TYPE INCLUDE)
+  install(FILES ${headers} DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/loopcast/models/policy)
+
+  include(CMakePackageConfigHelpers)
+  write_basic_package_version_file(loopcast-config-version.cmake COMPATIBILITY SameMajorVersion)
+  set(package ${CMAKE_INSTALL_LIBDIR}/cmake/loopcast)
+  install(EXPORT policy-targets NAMESPACE loopcast:: DESTINATION ${package})
+  install(FILES ${root}/cmake/loopcast-config.cmake
+    ${PROJECT_BINARY_DIR}/loopcast-config-version.cmake DESTINATION ${package})
+endif()

@@ -1,0 +1,38 @@
+# What `cmake --install` copies; models/policy adds its library. The catalogs, the report's page
+# and the native runtimes are inside the program.
+set(programs loopcast)
+if(TARGET loopcast-mpi)
+  list(APPEND programs loopcast-mpi)
+endif()
+set_target_properties(${programs} PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+install(TARGETS ${programs})
+
+set(package ${CMAKE_INSTALL_LIBDIR}/cmake/loopcast)
+install(TARGETS loopcast_simulator loopcast_sim loopcast_models loopcast_workloads
+  loopcast_platforms loopcast_common EXPORT simulator-targets
+  ARCHIVE DESTINATION ${CMAKE_INSTALL_LIBDIR}/loopcast
+  INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+install(EXPORT simulator-targets NAMESPACE loopcast:: DESTINATION ${package})
+install(FILES cmake/libraries.cmake DESTINATION ${package})
+install(DIRECTORY sim/api/include/ TYPE INCLUDE)
+
+# As in the checkout, so that the manual's commands work from this folder.
+set(data ${CMAKE_INSTALL_DATADIR}/loopcast)
+install(FILES README.md DESTINATION ${data})
+install(DIRECTORY docs examples DESTINATION ${data} USE_SOURCE_PERMISSIONS
+  PATTERN __pycache__ EXCLUDE)
+install(DIRECTORY validation/papers validation/suite DESTINATION ${data}/validation)
+
+# Installs what loopcast writes when it is given the further arguments.
+function(loopcast_install_output name destination)
+  set(output ${PROJECT_BINARY_DIR}/written/${name})
+  file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/written)
+  install(CODE "execute_process(COMMAND \"$<TARGET_FILE:loopcast>\" ${ARGN} -o \"${output}\"
+    COMMAND_ERROR_IS_FATAL ANY)")
+  install(FILES ${output} DESTINATION ${destination})
+endfunction()
+
+loopcast_install_output(loopcast ${CMAKE_INSTALL_DATADIR}/bash-completion/completions completion)
+foreach(kind machine workload experiment)
+  loopcast_install_output(${kind}.schema.json ${data}/schemas "schema ${kind}")
+endforeach()

@@ -1,0 +1,29 @@
+# The program: the native backends, the commands, and the MPI launcher.
+loopcast_layer(validation PUBLIC loopcast_sim PRIVATE PkgConfig::HWLOC)
+loopcast_embed(validation native_runtime validation/native/runtime/*.[ch])
+loopcast_embed(validation mpi_runtime
+  validation/mpi/runtime/* models/distribution/*.?pp sim/distributed/ledger.hpp)
+loopcast_embed(validation policy_sources
+  models/policy/*.[ch]pp models/policy/schedules/* validation/native/runtime/policies.cpp)
+loopcast_embed(validation microbenchmarks
+  validation/calibration/benchmarks/*.[ch] validation/native/runtime/host.h)
+
+file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cpp)
+add_executable(loopcast ${cli_sources})
+target_link_libraries(loopcast PRIVATE loopcast_validation CLI11::CLI11)
+target_compile_options(loopcast PRIVATE -O0)  # Only arguments and printing; CLI11 builds slowly.
+loopcast_precompile(loopcast)
+
+if(LOOPCAST_MPI)
+  find_package(MPI QUIET COMPONENTS C)
+endif()
+if(MPI_C_FOUND)
+  add_executable(loopcast-mpi cli/launcher/launcher.cpp)
+  target_compile_definitions(loopcast-mpi PRIVATE OMPI_SKIP_MPICXX MPICH_SKIP_MPICXX)
+  target_link_libraries(loopcast-mpi PRIVATE loopcast_common MPI::MPI_C)
+  add_dependencies(loopcast loopcast-mpi)
+else()
+  file(REMOVE ${PROJECT_BINARY_DIR}/loopcast-mpi)  # loopcast goes by whether it is there.
+  message(STATUS "Without MPI there is no loopcast-mpi, so mpirun cannot spread a sweep. "
+    "Ranks are simulated all the same.")
+endif()

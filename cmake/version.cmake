@@ -1,0 +1,1 @@
+set(loopcast_release 0.1.0)
