@@ -1,0 +1,70 @@
+// Files that each release wrote or read must go on meaning the same. A folder for each release
+// holds them, and they are never edited.
+#include <nlohmann/json.hpp>
+
+#include "common/text_file.hpp"
+#include "tests/support/catch.hpp"
+#include "tests/support/paths.hpp"
+#include "tests/support/program.hpp"
+
+namespace loopcast::test {
+namespace {
+
+using Catch::Matchers::Contains;
+
+std::string stored(const std::string& name) { return source_dir() / "tests/compat/0.1" / name; }
+
+TEST_CASE("A stored experiment, workload and machine give the stored counts", "[compat]") {
+  const auto then = parse_csv(read_text_file(stored("results.csv")));
+  const auto now = loopcast_csv({"run", stored("experiment.yaml")});
+  REQUIRE(now.size() == 5);
+  for (std::size_t row = 0; row < now.size(); ++row) {
+    for (const auto& column : then.at(row)) CHECK(now[row].contains(column.first));
+    for (const char* key : {"case", "n", "status", "accesses", "message_bytes"})
+      CHECK(now[row].at(key) == then[row].at(key));
+  }
+  // 256 ints, and twice 256 doubles, on lines of 32 and of 128 bytes.
+  CHECK(now[0].at("L1_misses") == "160");
+  CHECK(now[0].at("LLC_misses") == "40");
+}
+
+TEST_CASE("A stored calibration and stored measurements still serve", "[compat]") {
+  const auto run =
+      loopcast_csv({"run", stored("workload.yaml"), "--machine", stored("calibrated.yaml")});
+  CHECK(run.at(0).at("L1_misses") == "320");
+  const auto compared = loopcast_csv({"validate", stored("experiment.yaml")});
+  CHECK(std::stod(compared.at(4).at("measured_s")) == 4e-5);
+  CHECK(compared.at(0).at("fitted") == "true");
+}
+
+TEST_CASE("Stored results can be merged, analyzed, drawn and run again", "[compat]") {
+  const auto whole = parse_csv(read_text_file(stored("results.csv")));
+  const auto merged =
+      parse_csv(run_loopcast({"merge", stored("part-1.csv"), stored("part-2.csv")}).out);
+  REQUIRE(merged.size() == whole.size());
+  for (std::size_t row = 0; row < whole.size(); ++row)
+    CHECK(merged[row].at("time_s") == whole[row].at("time_s"));
+  const Outcome analysis = run_loopcast({"analyze", stored("results.csv"), "--format", "json"});
+  CHECK(nlohmann::json::parse(analysis.out)["correlation"]["n"]["accesses"] == Approx(1));
+
+  const TempDir folder;
+  const std::string page = folder.path() / "report.html";
+  REQUIRE(run_loopcast({"report", stored("results.json"), "-o", page}).status == 0);
+  CHECK_THAT(read_text_file(page), Contains("stored-node"));
+
+  const auto results = nlohmann::ordered_json::parse(read_text_file(stored("results.json")));
+  const std::string again = folder.write("again.json", results["points"][0]["inputs"].dump());
+  CHECK(loopcast_csv({"run", again}).at(0).at("L1_misses") == "160");
+}
+
+TEST_CASE("Stored knowledge gives the thread counts that it found fastest", "[compat]") {
+  for (const auto& [size, threads] : {std::pair{"N=8", "1"}, {"N=32", "3"}}) {
+    const Outcome outcome = run_loopcast(
+        {"run", "matmul", "--machine", "xeon-2005", "--set", size, "--set", "threads=learned",
+         "--set", "knowledge=" + stored("knowledge.yaml"), "--format", "json"});
+    CHECK(nlohmann::json::parse(outcome.out)["points"][0]["decisions"][0]["choice"] == threads);
+  }
+}
+
+}  // namespace
+}  // namespace loopcast::test
