@@ -69,7 +69,7 @@ def check(shown: str, folder: Path) -> tuple[str, str]:
     words = shlex.split(line, comments=True)
     in_validation = any(word.startswith("validation/") for word in words)
     writes_for_later = words[1] == "run" and "-o" in words
-    if (words[1] == "calibrate" or in_validation and not writes_for_later
+    if (words[1] == "calibrate" or "--budget" in words or in_validation and not writes_for_later
             or re.search(r"\s#.*\b(minutes|hours?|slow)\b", line)):
         return "checked", fault_without_running(words, folder)
     if "$SLURM_ARRAY_TASK_ID" in line:
