@@ -1,5 +1,7 @@
 #include "validation/mpi/toolchain.hpp"
 
+#include <unistd.h>
+
 #include <algorithm>
 #include <cstdlib>
 #include <deque>
@@ -82,13 +84,19 @@ Launcher make_launcher(const std::string& command, int ranks, int threads) {
   if (ranks > std::ssize(this_host().cores))
     launcher.environment["OMPI_MCA_rmaps_base_oversubscribe"] = "1";
   if (threads > 1) launcher.environment["OMPI_MCA_hwloc_base_binding_policy"] = "none";
+  // Containers often have no other user. A launcher that the user names keeps its own rules.
+  if (command == "mpirun" && geteuid() == 0) {
+    for (const char* name : {"OMPI_ALLOW_RUN_AS_ROOT", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM"}) {
+      if (std::getenv(name) == nullptr) launcher.environment[name] = "1";
+    }
+  }
   return launcher;
 }
 
 std::string explain_launch(const std::string& messages) {
   if (messages.find("OMPI_ALLOW_RUN_AS_ROOT") != std::string::npos) {
-    return "Open MPI does not run as root; use another account, or --set 'launcher=mpirun "
-           "--allow-run-as-root'";
+    return "Open MPI refuses to run as root; use another account, or export "
+           "OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1";
   }
   constexpr std::size_t most_lines = 4;
   std::vector<std::string_view> lines;
