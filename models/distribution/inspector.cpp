@@ -21,6 +21,7 @@ void Inspector::begin() {
   found_.assign(plan_.arrays.size(), {});
   places_.assign(plan_.arrays.size(), {});
   touched_.clear();
+  met_remote_ = false;
 }
 
 Index Inspector::touch(const Probe& probe, Index element) {
@@ -32,6 +33,7 @@ Index Inspector::touch(const Probe& probe, Index element) {
   ++needs.collected;
   if (address.rank == rank_) return arrays_[probe.array].place(address);
   ++needs.remote_reads;
+  met_remote_ = true;
   if (!std::exchange(statement_is_remote_, true)) ++needs.remote_assignments;
   const auto [entry, is_new] = places_[probe.array].try_emplace(element);
   if (!is_new) return entry->second;

@@ -30,6 +30,8 @@ class Inspector {
   void begin();
   /// Notes that the element is read, and gives its place. One outside the array is ignored.
   Index touch(const Probe& probe, Index element);
+  /// Whether an element that was touched since the last call is another rank's.
+  bool met_remote() { return std::exchange(met_remote_, false); }
   /// By array, all that was touched since `begin`.
   std::map<int, Needs> finish(Form form);
 
@@ -42,7 +44,7 @@ class Inspector {
   std::vector<Needs> found_;
   std::vector<std::unordered_map<Index, Index>> places_;  ///< Of the remote elements met so far.
   std::map<std::pair<int, int>, std::vector<Piece>> touched_;
-  bool statement_is_remote_ = false;
+  bool statement_is_remote_ = false, met_remote_ = false;
 };
 
 /// All that `rank` needs of an exchange. `inspected` is what its nest's inspector found, if any.

@@ -85,7 +85,7 @@ struct Plan {
 };
 
 /// What the program calls, with the arguments. Every rank makes the same calls in the same order,
-/// apart from Touch, CountBelow, Send and Receive.
+/// apart from Touch, MetRemote, CountBelow, Send and Receive.
 enum class Call {
   Rank,        ///< Gives the caller's number.
   Bind,        ///< (array, its local storage, the whole array or null); native runs only.
@@ -99,6 +99,7 @@ enum class Call {
   Inspect,     ///< (nest): its inspector starts.
   Reserve,     ///< (entries) that a table of the inspector is about to get.
   Touch,       ///< (probe, element): gives the element's place.
+  MetRemote,   ///< Gives 1 if an element touched since the last such call was another rank's.
   Inspected,   ///< (nest)
   CountBelow,  ///< (array, dimension, index): `Axis::count_below` for the caller.
   Send,        ///< (array, place, rank)

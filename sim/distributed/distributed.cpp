@@ -12,8 +12,9 @@
 namespace loopcast::distributed {
 namespace {
 
-/// Up to so many ranks, each has its caches simulated.
+// Up to both of these, each rank has its caches simulated.
 constexpr int most_distinct_ranks = 16;
+constexpr std::uint64_t most_distinct_accesses = 100'000'000;
 // `contention=auto` shares every link up to both of these.
 constexpr int most_shared_ranks = 256;
 constexpr double most_shared_messages = 40'000;
@@ -200,8 +201,9 @@ Result simulate(const Point& point, const Listeners& listeners) {
   if (slowdown > 1)
     notes.emplace_back("a node has fewer cores than its ranks have threads, so they take turns");
 
-  const bool reuse =
-      spmd.uniform && ranks > most_distinct_ranks && settings.fidelity != Fidelity::Reference;
+  const bool reuse = spmd.uniform &&
+                     (ranks > most_distinct_ranks || accesses > most_distinct_accesses) &&
+                     settings.fidelity != Fidelity::Reference;
   const Listeners progress{.progress = listeners.progress};
   const Scripts scripts = record_scripts(spmd, node, progress, reuse);
   if (std::ssize(scripts.scripts) < ranks) {

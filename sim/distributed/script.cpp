@@ -117,6 +117,8 @@ class Recorder {
         return rank_;
       case Call::Touch:
         return inspector_.touch(plan_.probes[given[0]], given[1]);
+      case Call::MetRemote:
+        return inspector_.met_remote() ? 1 : 0;
       case Call::CountBelow: {
         const distribution::Axis& axis = plan_.arrays[given[0]].layout.axes[given[1]];
         return axis.count_below(axis.coordinate(rank_), given[2]);

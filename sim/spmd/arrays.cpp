@@ -6,6 +6,7 @@
 
 #include "common/suggest.hpp"
 #include "common/text.hpp"
+#include "sim/spmd/addresses.hpp"
 #include "workloads/ir/fold.hpp"
 #include "workloads/ir/walk.hpp"
 
@@ -46,13 +47,14 @@ Variables steering(const ir::Program& program, const Stmt& body) {
 
 class Chooser {
  public:
-  Chooser(const Point& point, const ir::Program& program, const Stmt& body,
+  Chooser(const Point& point, ir::Program& program, const FlatEntry& flat,
           std::vector<std::string>& notes)
       : point_(point),
         program_(program),
+        flat_(flat),
         entries_(distribution_of(point)),
-        uses_(uses_of(program, body)),
-        steering_(steering(program, body)),
+        uses_(uses_of(program, flat.body)),
+        steering_(steering(program, flat.body)),
         notes_(notes) {
     for (const auto* names : {&point.workload.constants, &point.workload.params}) {
       for (const auto& [name, text] : *names) params_.add_constant(name, text);
@@ -65,12 +67,14 @@ class Chooser {
 
   std::vector<Array> choose() {
     for (const Document& entry : entries_.as_map()) {
-      entry.allow_keys({"layout", "align", "grid", "blocks", "deal", "order", "owners", "mode"});
+      entry.allow_keys(
+          {"layout", "align", "shape", "grid", "blocks", "deal", "order", "owners", "mode"});
       for (const int id : variables_of(entry.key, entry.where))
         add(id, layout_of(entry, id, 0), entry);
     }
     align_unlisted();
     std::ranges::sort(arrays_, {}, &Array::variable);
+    std::ranges::for_each(arrays_, [&](const Array& array) { grow(array); });
     return std::move(arrays_);
   }
 
@@ -85,23 +89,33 @@ class Chooser {
       names.emplace_back(name(id));
       if (name(id) == wanted) found.push_back(id);
     }
-    for (int id = 0; found.empty() && id < std::ssize(program_.variables); ++id) {
-      const ir::Variable& variable = program_.variables[id];
-      if (variable.name != wanted) continue;
-      if (variable.type->is_pointer() && uses_.read.contains(id)) {
-        throw Error(where, fmt::format("'{}' is a pointer whose array is not fixed", wanted),
-                    "declare it as an array, or time a function that takes it as an argument; "
-                    "rather than swap two pointers, call the sweep twice");
+    if (const auto table = flat_.row_tables.find(wanted);
+        found.empty() && table != flat_.row_tables.end()) {
+      found.push_back(table->second);
+    }
+    for (const int id : uses_.read) {
+      const ir::TypePtr element = ir::innermost_element(program_.variables[id].type);
+      const bool is_table = element != program_.variables[id].type;
+      if (name(id) != wanted || !element->is_pointer() || (!is_table && !found.empty())) continue;
+      if (is_table) {
+        throw Error(where,
+                    fmt::format("'{}' is a table of pointers whose rows are not fixed", wanted),
+                    "set all its rows in one loop of the timed part, with constant sizes");
       }
-      if (variable.type->is_array()) found.push_back(id);
+      throw Error(where, fmt::format("'{}' is a pointer whose array is not known", wanted),
+                  "allocate it once in the timed part, with a size that is a constant or a "
+                  "parameter; or time a function that takes it as an argument");
+    }
+    for (int id = 0; found.empty() && id < std::ssize(program_.variables); ++id) {
+      if (name(id) == wanted && program_.variables[id].type->is_array()) found.push_back(id);
     }
     if (found.empty()) throw unknown_name(where, "array", wanted, names);
     return found;
   }
 
   ChosenLayout layout_of(const Document& entry, int id, std::size_t depth) {
-    const std::vector<Index> extents = extents_of(program_.variables[id].type);
-    if (extents.empty()) {
+    const std::vector<Index> declared = declared_extents(id);
+    if (declared.empty()) {
       throw Error(entry.where, fmt::format("the size of '{}' is not a constant", entry.key),
                   "declare it with its extents, or give them under `arrays`");
     }
@@ -110,10 +124,13 @@ class Chooser {
                   fmt::format("'{}' needs just one of {}", entry.key, join(ways, ", ")),
                   "write, for example, {layout: \"BLOCK, *\"} or {align: A}");
     }
+    const std::vector<Index> strides = strides_in(flat_.body, id);
+    std::vector<Index> extents = read_shape(entry, declared, strides, is_argument(id), params_);
     const Document* target = entry.find("align");
     if (target == nullptr) {
       const auto [known, added] = layouts_.try_emplace(id);  // Aligned arrays share their tables.
       if (added) known->second = read_layout(entry, extents, point_.settings.ranks.count, params_);
+      known->second.extents = extents;
       return known->second;
     }
     const int other = variables_of(target->as_text(), target->where)[0];
@@ -122,8 +139,41 @@ class Chooser {
       throw Error(target->where, fmt::format("'{}' has no layout to follow", target->text),
                   "give it one with `layout`");
     }
-    return align_layout(entry, extents, layout_of(*leader, other, depth + 1),
-                        extents_of(program_.variables[other].type));
+    const ChosenLayout led = layout_of(*leader, other, depth + 1);
+    if (entry.find("shape") == nullptr && is_shaped_like(id, other, led.extents)) {
+      extents = led.extents;
+    }
+    ChosenLayout chosen = align_layout(entry, extents, led, led.extents);
+    chosen.extents = extents;
+    return chosen;
+  }
+
+  std::vector<Index> declared_extents(int id) const {
+    return extents_of(program_.variables[id].type);
+  }
+
+  bool is_argument(int id) const {
+    return program_.variables[id].storage == ir::Variable::Storage::Argument &&
+           !program_.variables[id].values;
+  }
+
+  /// Whether it is declared as `other` is, which has this shape. A flat argument that the run
+  /// reaches all but the last rows of is alike too.
+  bool is_shaped_like(int id, int other, const std::vector<Index>& shape) const {
+    const std::vector<Index> own = declared_extents(id);
+    if (own == declared_extents(other)) return true;
+    if (own.size() != 1 || shape == declared_extents(other) || !is_argument(id)) return false;
+    const std::vector<Index> strides = strides_in(flat_.body, id);
+    return !strides.empty() && strides == strides_in(flat_.body, other) &&
+           own[0] <= strides[0] * shape[0];
+  }
+
+  void grow(const Array& array) {
+    ir::TypePtr& type = program_.variables[array.variable].type;
+    const Index bytes = array.shape.layout.elements() * array.shape.element_bytes;
+    if (bytes <= type->bytes) return;
+    type = ir::array_of(type->element,
+                        Long(distribution::ceil_divide(bytes, type->element->bytes)).expr);
   }
 
   void add(int id, ChosenLayout chosen, const Document& entry) {
@@ -144,7 +194,7 @@ class Chooser {
     const std::size_t axes = chosen.layout.axes.size();
     arrays_.push_back({id,
                        name(id),
-                       extents_of(program_.variables[id].type),
+                       chosen.extents,
                        chosen.text,
                        chosen.grid,
                        {.layout = std::move(chosen.layout),
@@ -164,10 +214,11 @@ class Chooser {
     for (const int id : candidates_) {
       if (entries_.find(name(id)) != nullptr || steering_.contains(id)) continue;
       if (!by_settings && !uses_.written.contains(id)) continue;
-      const auto like =
-          std::ranges::find(listed, extents_of(program_.variables[id].type), &Array::extents);
-      if (like == listed.end()) continue;
-      add(id, {like->shape.layout, like->layout_text, like->grid_text}, {});
+      const auto like = std::ranges::find_if(listed, [&](const Array& array) {
+        return is_shaped_like(id, array.variable, array.extents);
+      });
+      if (like == listed.end() || std::ranges::count(listed, id, &Array::variable) > 0) continue;
+      add(id, {like->shape.layout, like->layout_text, like->grid_text, like->extents}, {});
       notes_.push_back(
           fmt::format("'{0}' is laid out as '{1}' is; to choose, set "
                       "distribute.{0}.layout",
@@ -176,7 +227,8 @@ class Chooser {
   }
 
   const Point& point_;
-  const ir::Program& program_;
+  ir::Program& program_;
+  const FlatEntry& flat_;
   const Document entries_;
   const Uses uses_;
   const Variables steering_;
@@ -185,92 +237,6 @@ class Chooser {
   std::vector<int> candidates_;
   std::map<int, ChosenLayout> layouts_;
   std::vector<Array> arrays_;
-};
-
-class AccessFinder {
- public:
-  AccessFinder(const ir::Program& program, const std::vector<Array>& arrays)
-      : program_(program), arrays_(arrays) {}
-
-  /// `how` says what happens to the value of `expr`, if that is an element or a part of one.
-  void visit(const ExprPtr& expr, const Access& how) {
-    if (match(expr, how)) return;
-    const Access read{.conditional = how.conditional};
-    const auto array = std::ranges::find(arrays_, expr->id, &Array::variable);
-    if (expr->kind == Expr::Kind::Variable && array != arrays_.end()) refuse(*expr, *array);
-    if (expr->kind == Expr::Kind::Call) check_call(expr);
-    const bool chooses = expr->kind == Expr::Kind::Conditional || expr->op == Operator::And ||
-                         expr->op == Operator::Or;
-    const bool is_part = expr->kind == Expr::Kind::Member || expr->kind == Expr::Kind::Index ||
-                         (expr->kind == Expr::Kind::Cast && expr->operands[0]->type->is_array());
-    const std::size_t before = found.size();
-    for (std::size_t at = 0; at < expr->operands.size(); ++at) {
-      Access next = at == 0 && is_part ? how : read;
-      next.conditional = how.conditional || (chooses && at > 0);
-      if (at == 0 && expr->kind == Expr::Kind::Assign) {
-        next.writes = true;
-        next.reads = expr->op != Operator::None;
-      }
-      visit(expr->operands[at], next);
-    }
-    if (expr->kind == Expr::Kind::AddressOf && found.size() > before &&
-        arrays_[found.back().array].variable == ir::root_variable(expr)) {
-      refuse(*expr, arrays_[found.back().array]);
-    }
-  }
-
-  std::vector<Access> found;
-
- private:
-  [[noreturn]] void refuse(const Expr& expr, const Array& array) const {
-    throw Error(
-        program_.locate(expr.position),
-        fmt::format("'{}' is distributed, but is reached here through a pointer", array.name),
-        "subscript it in full, or pass it whole to a function that keeps its shape");
-  }
-
-  void check_call(const ExprPtr& call) const {
-    const Uses uses = uses_of(program_, call);
-    for (const Array& array : arrays_) {
-      if (!uses.read.contains(array.variable) || mentions(call, {array.variable})) continue;
-      throw Error(program_.locate(call->position),
-                  fmt::format("{} uses the distributed '{}', and cannot be inlined here",
-                              program_.functions[call->id].name, array.name),
-                  "call it in a statement of its own, and do not return from inside its loops");
-    }
-  }
-
-  bool match(const ExprPtr& expr, Access access) {
-    std::vector<ExprPtr> subscripts;
-    std::vector<Index> sizes;
-    const Expr* base = expr.get();
-    while (base->kind == Expr::Kind::Index || base->kind == Expr::Kind::Dereference) {
-      const bool indexed = base->kind == Expr::Kind::Index;
-      subscripts.insert(subscripts.begin(), indexed ? base->operands[1] : ir::make_integer(0));
-      sizes.insert(sizes.begin(), base->type->bytes);
-      base = ir::without_casts(base->operands[0]).get();
-    }
-    const auto array = std::ranges::find(arrays_, base->id, &Array::variable);
-    if (base->kind != Expr::Kind::Variable || array == arrays_.end()) return false;
-    if (subscripts.size() != array->extents.size()) return false;
-    Index bytes = program_.variables[base->id].type->bytes;
-    Linear element;
-    for (std::size_t at = 0; at < subscripts.size(); ++at) {
-      bytes /= array->extents[at];
-      if (sizes[at] != bytes) refuse(*expr, *array);
-      visit(subscripts[at], {.conditional = access.conditional});
-      access.subscripts.push_back(linear_of(subscripts[at]));
-      element = element * array->extents[at] + access.subscripts.back();
-    }
-    if (array->shape.layout.axes.size() == 1) access.subscripts = {element};
-    access.expr = expr;
-    access.array = static_cast<int>(array - arrays_.begin());
-    found.push_back(std::move(access));
-    return true;
-  }
-
-  const ir::Program& program_;
-  const std::vector<Array>& arrays_;
 };
 
 }  // namespace
@@ -296,16 +262,9 @@ Document distribution_of(const Point& point) {
   return entries;
 }
 
-std::vector<Array> choose_arrays(const Point& point, const ir::Program& program, const Stmt& body,
+std::vector<Array> choose_arrays(const Point& point, ir::Program& program, const FlatEntry& flat,
                                  std::vector<std::string>& notes) {
-  return Chooser(point, program, body, notes).choose();
-}
-
-std::vector<Access> accesses_in(const ir::Program& program, const std::vector<Array>& arrays,
-                                const ExprPtr& expr) {
-  AccessFinder finder(program, arrays);
-  if (expr) finder.visit(expr, {});
-  return std::move(finder.found);
+  return Chooser(point, program, flat, notes).choose();
 }
 
 }  // namespace loopcast::spmd

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "sim/point.hpp"
+#include "sim/spmd/flatten.hpp"
 #include "sim/spmd/layouts.hpp"
 #include "sim/spmd/linear.hpp"
 
@@ -14,7 +15,7 @@ namespace loopcast::spmd {
 struct Array {
   int variable = -1;
   std::string name;
-  std::vector<Index> extents;
+  std::vector<Index> extents;  ///< As declared, or as the `shape` that it was given.
   std::string layout_text, grid_text;
   distribution::ArrayShape shape;
 };
@@ -22,8 +23,9 @@ struct Array {
 /// The workload's `distribute`, with the settings laid over it.
 Document distribution_of(const Point& point);
 
-/// Those that `body`, the flattened entry, mentions. What was decided for the user goes to `notes`.
-std::vector<Array> choose_arrays(const Point& point, const ir::Program& program, const Stmt& body,
+/// Those that the entry mentions. What was decided for the user goes to `notes`. An argument that
+/// was only as long as the run reaches grows to fill its shape.
+std::vector<Array> choose_arrays(const Point& point, ir::Program& program, const FlatEntry& flat,
                                  std::vector<std::string>& notes);
 
 /// One mention of an element.

@@ -12,10 +12,10 @@ namespace loopcast::spmd {
 namespace {
 
 /// By Call: the functions of the native run-time library.
-constexpr const char* call_names[] = {"rank",    "bind",      "begin",     "end",         "enter",
-                                      "leave",   "argument",  "start",     "finish",      "inspect",
-                                      "reserve", "touch",     "inspected", "count_below", "send",
-                                      "receive", "broadcast", "reduce",    "step"};
+constexpr const char* call_names[] = {
+    "rank",        "bind",   "begin",   "end",       "enter",  "leave",      "argument",
+    "start",       "finish", "inspect", "reserve",   "touch",  "met_remote", "inspected",
+    "count_below", "send",   "receive", "broadcast", "reduce", "step"};
 static_assert(std::size(call_names) == static_cast<std::size_t>(Call::Step) + 1);
 
 bool is(const Long& value, Index number) { return ir::integer_value(value.expr) == number; }
@@ -116,6 +116,13 @@ bool has_call(const Stmt& stmt, Call call) {
 
 Stmt assign(const ExprPtr& target, const ExprPtr& value, Operator op) {
   return ir::make_statement(ir::make_assign(target, ir::make_cast(target->type, value), op));
+}
+
+std::optional<int> assigned_variable(const Stmt& stmt) {
+  const bool assigns = stmt.kind == Stmt::Kind::Expression &&
+                       stmt.expr->kind == Expr::Kind::Assign && stmt.expr->op == Operator::None &&
+                       stmt.expr->operands[0]->kind == Expr::Kind::Variable;
+  return assigns ? std::optional(stmt.expr->operands[0]->id) : std::nullopt;
 }
 
 Stmt when(const ExprPtr& condition, Stmts then) {
@@ -226,6 +233,14 @@ std::map<int, ExprPtr> Code::rename(Stmt& root, const std::vector<int>& others) 
   });
   substitute(root, fresh);
   return fresh;
+}
+
+Stmt Code::copy(Stmt root) {
+  rename(root);
+  ir::change_each_stmt(root, [&](Stmt& stmt) {
+    if (stmt.kind == Stmt::Kind::Loop) stmt.loop.id = program.loop_count++;
+  });
+  return root;
 }
 
 }  // namespace loopcast::spmd

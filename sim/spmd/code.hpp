@@ -4,6 +4,7 @@
 #include <functional>
 #include <initializer_list>
 #include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -48,6 +49,8 @@ Stmt host_statement(Call call, std::initializer_list<Long> arguments = {});
 bool is_call(const Expr& expr, Call call);
 bool has_call(const Stmt& stmt, Call call);
 Stmt assign(const ExprPtr& target, const ExprPtr& value, Operator op = Operator::None);
+/// The variable, if the statement is `variable = value`.
+std::optional<int> assigned_variable(const Stmt& stmt);
 /// Just the statements if `condition` is null.
 Stmt when(const ExprPtr& condition, Stmts then);
 
@@ -78,6 +81,8 @@ class Code {
   void substitute(Stmt& root, const std::map<int, ExprPtr>& values);
   /// Gives the variables that `root` declares, and `others`, new identities there.
   std::map<int, ExprPtr> rename(Stmt& root, const std::vector<int>& others = {});
+  /// With variables and loops of its own.
+  Stmt copy(Stmt root);
 
   ir::Program& program;
 };

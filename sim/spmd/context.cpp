@@ -78,6 +78,14 @@ Long Context::owner(const Owner& owner) {
                                           : index / dealt.block;
 }
 
+ExprPtr Context::is_among(const Owners& owners) {
+  ExprPtr test;
+  for (const Owner& each : owners) {
+    test = both(test, compare(owner(each), Operator::Equal, coordinate(axis(each))));
+  }
+  return test;
+}
+
 Long Context::rank_of(const Owners& owners) {
   Long sum = Index{0};
   for (const Owner& each : owners) sum = sum + owner(each) * axis(each).rank_stride;

@@ -41,6 +41,8 @@ class Context {
   /// This rank's coordinate along the axis.
   Long coordinate(const Axis& axis);
   Long owner(const Owner& owner);
+  /// Whether this rank is all of `owners`; null for none.
+  ExprPtr is_among(const Owners& owners);
   /// `owners` must leave just one rank.
   Long rank_of(const Owners& owners);
   /// Of this rank's indices along the owner's dimension, how many lie below `index`.
@@ -62,6 +64,7 @@ class Context {
   Strategy strategy = Strategy::Auto;
   Target target = Target::Simulation;
   bool overlaps = false;
+  bool takes_shortcuts = false;  ///< It is a simulation, and not the reference one.
   Liveness liveness;
   std::map<int, ir::Directive> parallel;  ///< By loop id.
   std::vector<ExprPtr> storage;           ///< By array.

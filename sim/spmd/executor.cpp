@@ -22,15 +22,10 @@ struct Walk {
   std::set<Index> cuts{0};
 };
 
-/// The indices of a block dimension that the rank works on now, in place of all its own.
-struct Part {
-  Axis axis;
-  ExprPtr first, end;
-};
-
 class ExecutorWriter {
  public:
-  explicit ExecutorWriter(Context& context) : context_(context), code_(context.code) {}
+  ExecutorWriter(Context& context, const Nest& nest, const std::vector<Part>& parts)
+      : context_(context), code_(context.code), nest_(nest), parts_(parts) {}
 
   Stmt write(const Node& node) {
     Stmts out;
@@ -48,26 +43,31 @@ class ExecutorWriter {
       for (const Node& child : node.children) stmt.body.push_back(write(child));
       out.push_back(std::move(stmt));
     }
-    ExprPtr test;
-    for (const Owner& guard : node.guards) {
-      test = both(test, compare(context_.owner(guard), Operator::Equal,
-                                context_.coordinate(context_.axis(guard))));
+    ExprPtr any;
+    for (const Owners& home : node.any_of) {
+      const ExprPtr is_home = context_.is_among(home);
+      any = any ? ir::make_binary(Operator::Or, any, is_home) : is_home;
     }
+    const ExprPtr test = both(context_.is_among(node.guards), any);
     return !test && out.size() == 1 ? std::move(out[0]) : when(test, std::move(out));
   }
 
-  std::vector<Part> parts;
-
  private:
+  const Part* part_of(const Axis& axis) const {
+    const auto found = std::ranges::find_if(
+        parts_, [&](const Part& part) { return part.axis.aligned_with(axis); });
+    return found == parts_.end() ? nullptr : &*found;
+  }
+
   ExprPtr element(const Reference& reference, Stmts& out) {
     const Access& access = reference.access;
-    if (!reference.inspected) {
-      return context_.element(access, context_.place(access, [&](const Owner& index) {
-        return walked_position(index);
-      }));
-    }
+    const auto place = [&] {
+      return context_.place(access, [&](const Owner& index) { return walked_position(index); });
+    };
+    if (!reference.inspected) return context_.element(access, place());
     auto& probes = context_.out.plan.probes;
-    const ExprPtr touch = host_call(Call::Touch, {std::ssize(probes), context_.number(access)});
+    const ExprPtr touch = host_call(
+        Call::Touch, {std::ssize(probes), nest_.foreseeable ? place() : context_.number(access)});
     probes.push_back(
         {access.array, std::exchange(statement_, reference.statement) != reference.statement});
     context_.inspected[access.array] = true;
@@ -127,9 +127,9 @@ class ExecutorWriter {
     const Linear& subscript = node.reduced->subscript;
     Long own_first = context_.coordinate(axis) * axis.block;
     Long own_end = own_first + axis.block;
-    for (const Part& part : parts) {
-      if (part.axis.aligned_with(axis))
-        std::tie(own_first, own_end) = std::pair(part.first, part.end);
+    if (const Part* part = part_of(axis)) {
+      own_end = own_first + part->end;
+      own_first = own_first + part->first;
     }
     const Long offset = subscript.without(bounds.counter).value();
     const Long low = ceiling(own_first - offset, subscript.factor_of(bounds.counter));
@@ -190,8 +190,11 @@ class ExecutorWriter {
     Stmts each{ir::make_declare(walk.piece_start->id, cut_at(piece).expr)};
     each.insert(each.end(), walk.declarations.begin(), walk.declarations.end());
     const Long done = Long(walk.round) * block;
-    const Long from = code_.keep("from", greatest(walk.piece_start, first - done), each);
-    const Long to = code_.keep("to", least(cut_at(Long(piece) + 1), end - done), each);
+    Long from = greatest(walk.piece_start, first - done);
+    Long to = least(cut_at(Long(piece) + 1), end - done);
+    const Part* part = part_of(axis);
+    from = code_.keep("from", part != nullptr ? greatest(from, part->first) : from, each);
+    to = code_.keep("to", part != nullptr ? least(to, part->end) : to, each);
     each.push_back(code_.loop(walk.offset, from, to, {std::move(body)}, loop));
     each.back().loop.id = loop.loop.id;
     Stmt pieces = code_.loop(piece, Index{0}, std::ssize(walk.cuts), std::move(each), loop);
@@ -205,44 +208,11 @@ class ExecutorWriter {
 
   Context& context_;
   Code& code_;
+  const Nest& nest_;
+  const std::vector<Part>& parts_;
   std::vector<Walk*> walks_;
   int statement_ = -1;
 };
-
-/// How far the reads reach beyond a rank's block of one dimension.
-struct Reach {
-  Axis axis;
-  Index below = 0, above = 0;
-};
-
-/// Empty unless every access is a neighbour, in blocks, of an element that a reduced loop assigns,
-/// and nothing that the nest assigns is among the neighbours.
-std::vector<Reach> reaches_of(const Context& context, const Nest& nest) {
-  std::vector<Reach> reaches;
-  bool suits = is_contained(context, nest, *nest.root);
-  nest.for_each_node([&](const Node& node) { suits = suits && node.guards.empty(); });
-  nest.for_each_reference([&](const Reference& reference) {
-    const Owners indices = context.owners_of(reference.access);
-    const bool changes =
-        nest.uses.written.contains(context.arrays[reference.access.array].variable);
-    suits = suits && indices.size() == reference.owners.size() && (reference.local || !changes);
-    if (reaches.empty()) {
-      for (const Owner& index : indices) reaches.push_back({context.axis(index)});
-    }
-    suits = suits && indices.size() == reaches.size();
-    for (std::size_t at = 0; suits && at < indices.size(); ++at) {
-      std::optional<Index> shift;
-      for (const Owner& owner : reference.owners)
-        shift = shift ? shift : context.shift(indices[at], owner);
-      Reach& reach = reaches[at];
-      suits = shift && reach.axis.kind == Axis::Kind::Block &&
-              reach.axis.aligned_with(context.axis(indices[at]));
-      reach.below = std::max(reach.below, -shift.value_or(0));
-      reach.above = std::max(reach.above, shift.value_or(0));
-    }
-  });
-  return suits ? reaches : std::vector<Reach>{};
-}
 
 }  // namespace
 
@@ -259,36 +229,8 @@ Stmt with_elements(const Stmt& stmt, const Elements& elements, bool whole) {
   return copy;
 }
 
-Stmt write_executor(Context& context, const Nest& nest) {
-  return ExecutorWriter(context).write(nest.tree);
-}
-
-// Part 0 is the interior. Then each dimension has a low and a high edge, which span the interior of
-// the dimensions before it and the whole of those after it.
-std::optional<Stmt> write_overlapped(Context& context, const Nest& nest, const Stmts& finish) {
-  const std::vector<Reach> reaches = reaches_of(context, nest);
-  if (reaches.empty() || !has_loop(*nest.root)) return {};
-  Code& code = context.code;
-  const ExprPtr part = code.variable("part");
-  const auto is_part = [&](Index number) { return compare(part, Operator::Equal, number); };
-  Stmts body{when(is_part(1), finish)};
-  ExecutorWriter writer(context);
-  Index low_edge = 1;
-  for (const auto& [axis, below, above] : reaches) {
-    const Long first = context.coordinate(axis) * axis.block;
-    const Index inner_first = std::min(below, axis.block);
-    const Index inner_end = std::max(axis.block - above, inner_first);
-    const ExprPtr inside =
-        ir::make_binary(Operator::Or, is_part(0), compare(part, Operator::Greater, low_edge + 1));
-    const Long from =
-        choose(inside, inner_first, choose(is_part(low_edge + 1), inner_end, Index{0}));
-    const Long to = choose(inside, inner_end, choose(is_part(low_edge), inner_first, axis.block));
-    writer.parts.push_back(
-        {axis, code.keep("from", first + from, body).expr, code.keep("to", first + to, body).expr});
-    low_edge += 2;
-  }
-  body.push_back(writer.write(nest.tree));
-  return code.loop(part, Index{0}, low_edge, std::move(body), *nest.root);
+Stmt write_executor(Context& context, const Nest& nest, const std::vector<Part>& parts) {
+  return ExecutorWriter(context, nest, parts).write(nest.tree);
 }
 
 }  // namespace loopcast::spmd

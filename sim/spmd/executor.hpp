@@ -5,12 +5,14 @@
 
 namespace loopcast::spmd {
 
-/// An inspected read is left as a Touch, which `write_inspector` replaces.
-Stmt write_executor(Context& context, const Nest& nest);
+/// The offsets in each of its blocks that a rank works on now, in place of all of them.
+struct Part {
+  Axis axis;
+  ExprPtr first, end;
+};
 
-/// Likewise, but the iterations that need nothing remote come first, and then `finish`. None if the
-/// nest's iterations cannot be told apart in that way.
-std::optional<Stmt> write_overlapped(Context& context, const Nest& nest, const Stmts& finish);
+/// An inspected read is left as a Touch, which `write_inspector` replaces.
+Stmt write_executor(Context& context, const Nest& nest, const std::vector<Part>& parts = {});
 
 /// The statement with each access replaced by what `elements` has for it; without its children,
 /// unless `whole`.

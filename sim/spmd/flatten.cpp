@@ -4,7 +4,9 @@
 #include <memory>
 #include <utility>
 
-#include "sim/spmd/uses.hpp"
+#include "sim/spmd/pointers.hpp"
+#include "sim/spmd/simplify.hpp"
+#include "sim/spmd/unroll.hpp"
 #include "workloads/ir/fold.hpp"
 #include "workloads/ir/walk.hpp"
 
@@ -49,6 +51,18 @@ bool remove_returns(Stmt& block, const ExprPtr& result) {
   return true;
 }
 
+/// The driver, and what it calls other than through the entry.
+std::vector<int> preparing_functions(const ir::Program& program) {
+  std::vector<int> found{program.driver};
+  for (std::size_t at = 0; at < found.size(); ++at) {
+    ir::for_each_expr(program.functions[found[at]].body, [&](const Expr& expr) {
+      const bool calls = expr.kind == Expr::Kind::Call && expr.id != program.entry;
+      if (calls && std::ranges::count(found, expr.id) == 0) found.push_back(expr.id);
+    });
+  }
+  return found;
+}
+
 class Flattener {
  public:
   explicit Flattener(Code& code) : code_(code), program_(code.program) {}
@@ -66,22 +80,45 @@ class Flattener {
                   entry.name + " returns from inside a loop, so it cannot be distributed",
                   "leave the loop with break");
     }
-    code_.substitute(body, known_values(entry, uses_of(program_, body).written));
+    Variables written = uses_of(program_, body).written;
+    for (const int function : ir::reachable_functions(program_, program_.entry)) {
+      written.merge(addressed_scalars(program_.functions[function].body));
+    }
+    for (const auto& [id, value] : known_values(entry)) {
+      if (!written.contains(id)) globals_[id] = value;
+      if (written.contains(id) && value->type->is_pointer()) {
+        out.push_back(assign(code_.variable(id), value));
+      }
+    }
+    code_.substitute(body, globals_);
     statement(body, out);
+    // This keeps the result's assignments from looking idle.
+    if (flat_.result) out.push_back({.kind = Kind::Return, .expr = flat_.result});
     flat_.body = ir::make_block(std::move(out), entry.position);
+    const auto first_block = static_cast<int>(program_.variables.size());
     simplify(code_, flat_.body);
+    split_structs(code_, flat_.body, first_block);
+    simplify(code_, flat_.body);
+    unroll_alternating_loops(code_, flat_.body);
+    simplify(code_, flat_.body);
+    resolve_pointers(code_, flat_.body);
+    simplify(code_, flat_.body);
+    flat_.row_tables = resolve_row_tables(code_, flat_.body);
     strip_directives(flat_.body, {});
     simplify(code_, flat_.body);
+    ir::change_each_stmt(flat_.body, [&](Stmt& stmt) {
+      if (stmt.kind != Kind::Return) return;
+      stmt = flat_.result->type->is_pointer() ? Stmt{} : assign(flat_.result, stmt.expr);
+    });
     return std::move(flat_);
   }
 
  private:
-  /// The entry's arguments and the globals that are constants, or that point at one array.
-  std::map<int, ExprPtr> known_values(const ir::Function& entry, const Variables& written) {
+  /// The entry's arguments and the globals that start as constants, or as pointers to an array.
+  std::map<int, ExprPtr> known_values(const ir::Function& entry) {
     std::map<int, ExprPtr> values;
     const auto offer = [&](int id, const ExprPtr& value) {
       const ExprPtr& base = ir::without_casts(value);
-      if (written.contains(id)) return;
       if (ir::is_literal(value) && value->type->is_integer()) values[id] = value;
       if (base->kind != Expr::Kind::Variable || !base->type->is_array()) return;
       ir::Variable& array = program_.variables[base->id];
@@ -92,7 +129,7 @@ class Flattener {
       }
     };
     std::map<int, int> changes;
-    for (const int function : ir::reachable_functions(program_, program_.driver)) {
+    for (const int function : preparing_functions(program_)) {
       ir::for_each_expr(program_.functions[function].body, [&](const Expr& expr) {
         const bool changing = expr.kind == Expr::Kind::Assign || expr.kind == Expr::Kind::AddressOf;
         if (changing && expr.operands[0]->kind == Expr::Kind::Variable) {
@@ -122,15 +159,14 @@ class Flattener {
       const int id = step.expr->operands[0]->id;
       if (id >= 0 && changes[id] == 1) offer(id, step.expr->operands[1]);
     }
-    return globals_ = values;
+    return values;
   }
 
   bool touches_arrays(int function) const {
     bool found = false;
     for (const int reached : ir::reachable_functions(program_, function)) {
-      ir::for_each_expr(program_.functions[reached].body, [&](const Expr& expr) {
-        found = found || (expr.kind == Expr::Kind::Variable && expr.type->element);
-      });
+      ir::for_each_expr(program_.functions[reached].body,
+                        [&](const Expr& expr) { found = found || expr.type->element; });
     }
     return found;
   }
@@ -188,12 +224,27 @@ class Flattener {
     return value;
   }
 
+  /// In a = allocate(n), the block goes by the name a, and not by that of the callee's pointer.
+  void name_after_target(const Stmt& stmt, std::size_t first_inlined) {
+    const int target =
+        stmt.kind == Kind::Declare ? stmt.variable : assigned_variable(stmt).value_or(-1);
+    if (target < 0 || !program_.variables[target].type->is_pointer()) return;
+    for (std::size_t id = first_inlined; id < program_.variables.size(); ++id) {
+      ir::Variable& inlined = program_.variables[id];
+      if (ir::same_type(*inlined.type, *program_.variables[target].type)) {
+        inlined.name = program_.variables[target].name;
+      }
+    }
+  }
+
   void statement(Stmt stmt, Stmts& out) {
     if (stmt.kind == Kind::Block) {
       for (Stmt& child : stmt.body) statement(std::move(child), out);
       return;
     }
+    const std::size_t known = program_.variables.size();
     if (stmt.expr) stmt.expr = expression(stmt.expr, out, stmt.kind == Kind::Expression);
+    name_after_target(stmt, known);
     if (stmt.kind == Kind::Expression && !ir::has_side_effects(stmt.expr)) return;
     // Printing is skipped, so the elements that it would print need not travel.
     if (stmt.kind == Kind::Expression &&
@@ -236,7 +287,7 @@ class Flattener {
       plain = plain &&
               (inner.kind != Kind::Directive || inner.directive.kind == ir::Directive::Kind::Simd);
     });
-    if (!plain) return;
+    if (!plain || construct.body[0].body.empty()) return;
     clauses.kind = ir::Directive::Kind::For;
     clauses.schedule = construct.directive.schedule;
     clauses.chunk = construct.directive.chunk;

@@ -12,12 +12,10 @@ struct FlatEntry {
   ExprPtr result;  ///< The variable that holds what the entry returns; null for none.
   /// By loop id: its `omp for`, with the clauses of the region around it.
   std::map<int, ir::Directive> parallel;
+  /// The array that a table of row pointers with this name led to.
+  std::map<std::string, int> row_tables;
 };
 
 FlatEntry flatten_entry(Code& code);
-
-/// Replaces integers and pointers that only repeat an expression by that expression, and turns
-/// blocks that are allocated once into arrays, and memset and memcpy of whole arrays into loops.
-void simplify(Code& code, Stmt& body);
 
 }  // namespace loopcast::spmd

@@ -1,59 +1,61 @@
 #include "sim/spmd/inspection.hpp"
 
 #include <algorithm>
+#include <limits>
 
+#include "sim/spmd/slice.hpp"
 #include "workloads/ir/fold.hpp"
 #include "workloads/ir/walk.hpp"
 
 namespace loopcast::spmd {
 namespace {
 
-bool is_touch(const Stmt& stmt) {
-  return stmt.kind == Stmt::Kind::Expression && is_call(*stmt.expr, Call::Touch);
-}
-
-/// What is left of the executor with only its Touches, and the integers that it knows.
-Stmt slice(const Stmt& stmt, const Foresight& foresight) {
-  Stmts out;
-  ir::for_each_expr(stmt.expr, [&](const Expr& expr) {
-    if (is_call(expr, Call::Touch)) out.push_back(ir::make_statement(std::make_shared<Expr>(expr)));
-  });
-  if (foresight.computes(stmt)) out.push_back(stmt);
-  const bool keeps = stmt.kind == Stmt::Kind::Loop
-                         ? foresight.follows(stmt)
-                         : stmt.kind == Stmt::Kind::If && foresight.knows(stmt.expr);
-  if (keeps) out.push_back(stmt);
-  if (keeps) out.back().body.clear();
-  if (stmt.kind == Stmt::Kind::Loop && !keeps) return {};
-  for (const Stmt& child : stmt.body)
-    (keeps ? out.back().body : out).push_back(slice(child, foresight));
-  return ir::make_block(std::move(out));
-}
-
-/// Whether it holds a Touch or sets a `needed` variable. With `prune`, the parts that do not go.
-bool matters(const ir::Program& program, Stmt& stmt, Variables& needed, bool prune) {
-  bool found =
-      is_touch(stmt) || (stmt.body.empty() && overlap(uses_of(program, stmt).written, needed));
-  const bool is_loop = stmt.kind == Stmt::Kind::Loop;
-  for (std::size_t at = stmt.body.size(); at-- > (is_loop ? 1 : 0);) {
-    found = matters(program, stmt.body[at], needed, prune) || found;
+/// The last statement of a block, or of the block that ends it.
+Stmt& last_of(Stmt& stmt) {
+  for (std::size_t at = stmt.body.size(); stmt.kind == Stmt::Kind::Block && at-- > 0;) {
+    Stmt& last = last_of(stmt.body[at]);
+    if (last.kind != Stmt::Kind::Block) return last;
   }
-  if (found) {
-    for (const ExprPtr& expr : {stmt.expr, stmt.loop.condition, stmt.loop.advance}) {
-      needed.merge(uses_of(program, expr).read);
+  return stmt;
+}
+
+/// Whether the nest's loop only looks up integers, and then has one block for the ranks they name.
+bool is_sieve(const Context& context, const Nest& nest, Stmt& executor,
+              const Foresight& foresight) {
+  const Node& root = nest.tree;
+  if (executor.kind != Stmt::Kind::Loop || root.reduced || root.stmt->kind != Stmt::Kind::Loop) {
+    return false;
+  }
+  const Node* node = &root.children[1];
+  for (; node->guards.empty() && node->any_of.empty(); node = &node->children.back()) {
+    if (node->stmt->kind != Stmt::Kind::Block || node->children.empty()) return false;
+    for (std::size_t at = 0; at + 1 < node->children.size(); ++at) {
+      const Node& before = node->children[at];
+      if (!before.references.empty() || !before.guards.empty() || !foresight.computes(*before.stmt))
+        return false;
     }
-    if (is_loop) needed.merge(uses_of(program, stmt.body[0]).read);
-  } else if (prune) {
-    stmt = {};
   }
-  return found;
+  const Uses body = context.uses(root.stmt->body[1]);
+  const bool carries = std::ranges::any_of(body.exposed, [&](int id) {
+    return body.written.contains(id) && !body.declared.contains(id) &&
+           context.code.program.variables[id].type->is_integer();
+  });
+  const Stmt& guarded = last_of(executor.body[1]);
+  return !carries && is_contained(context, nest, *root.stmt) && foresight.follows(executor) &&
+         foresight.knows(guarded.expr) && has_call(guarded, Call::Touch);
 }
 
 class InspectorWriter {
  public:
   enum class Pass { Count, Fill, Execute };
 
-  explicit InspectorWriter(Context& context) : context_(context), code_(context.code) {}
+  /// `sieve` is the id of a loop that has rows for the rank's own iterations only, or -1.
+  InspectorWriter(Context& context, bool foreseeable, int sieve, Sorting sorting)
+      : context_(context),
+        code_(context.code),
+        foreseeable_(foreseeable),
+        sieve_(sieve),
+        sorting_(std::move(sorting)) {}
 
   void write(Stmt& stmt, Pass pass, int loop, const Long& slot) {
     if (!has_call(stmt, Call::Touch)) return;
@@ -62,7 +64,8 @@ class InspectorWriter {
       if (pass != Pass::Fill) {
         stmt = {};
       } else if (kept) {
-        stmt = assign(entry(stmt.expr->operands[0]->integer, loop, slot), stmt.expr);
+        stmt = assign(entry(stmt.expr->operands[0]->integer, loop, slot),
+                      foreseeable_ ? stmt.expr->operands[1] : stmt.expr);
       }
       return;
     }
@@ -76,7 +79,11 @@ class InspectorWriter {
     }
     Stmts out{std::exchange(stmt.body[0], {})};
     write(out[0], pass, loop, slot);
-    write_loop(stmt, pass, loop, slot, out);
+    if (stmt.loop.id == sieve_) {
+      write_sieve(stmt, pass, out);
+    } else {
+      write_loop(stmt, pass, loop, slot, out);
+    }
     stmt = ir::make_block(std::move(out));
   }
 
@@ -116,7 +123,19 @@ class InspectorWriter {
     return context_.out.plan.probes[touch.operands[0]->integer];
   }
 
-  /// `key` is a probe, or -1 less the id of an inner loop.
+  /// The column that has an iteration's counter, or says whether it reads anything remote.
+  static constexpr Index own_column = std::numeric_limits<Index>::max();
+
+  ExprPtr total_of(int loop) {
+    ExprPtr& total = totals_[loop];
+    if (!total) {
+      total = code_.variable("slots");
+      context_.prologue.push_back(ir::make_declare(total->id, Long(Index{0}).expr));
+    }
+    return total;
+  }
+
+  /// `key` is a probe, `own_column`, or -1 less the id of an inner loop.
   ExprPtr entry(Index key, int loop, const Long& slot) {
     auto& [table, columns] = tables_[loop];
     const Index column = columns.try_emplace(key, std::ssize(columns)).first->second;
@@ -134,11 +153,7 @@ class InspectorWriter {
   /// The loop's first slot has been moved to `out`, and comes back where it sets only the counter.
   void write_loop(Stmt& stmt, Pass pass, int outer, const Long& outer_slot, Stmts& out) {
     const int id = stmt.loop.id;
-    ExprPtr& total = totals_[id];
-    if (!total) {
-      total = code_.variable("slots");
-      context_.prologue.push_back(ir::make_declare(total->id, Long(Index{0}).expr));
-    }
+    const ExprPtr total = total_of(id);
     ir::CountedLoop& counted = *stmt.loop.counted;
     const ExprPtr counter = code_.variable(counted.counter);
     const Long first = code_.keep("first", counter, out);
@@ -147,7 +162,16 @@ class InspectorWriter {
       out.push_back(assign(entry(-1 - id, outer, outer_slot), total));
     if (outer >= 0 && pass != Pass::Count)
       base = code_.keep("base", entry(-1 - id, outer, outer_slot), out);
-    write(stmt.body[1], pass, id, base + (Long(counter) - first) / counted.step);
+    const Long slot = base + (Long(counter) - first) / counted.step;
+    write(stmt.body[1], pass, id, slot);
+    if (id == sorting_.loop && pass == Pass::Fill) {
+      stmt.body[1] = ir::make_block({std::move(stmt.body[1]), assign(entry(own_column, id, slot),
+                                                                     host_call(Call::MetRemote))});
+    } else if (id == sorting_.loop && pass == Pass::Execute) {
+      stmt.body[1] =
+          ir::make_block({when(compare(entry(own_column, id, slot), Operator::Equal, sorting_.late),
+                               {std::move(stmt.body[1])})});
+    }
     counted.first = ir::make_cast(counter->type, first.expr);
     stmt.body[0] = assign(counter, counted.first);
     if (pass != Pass::Execute) {
@@ -157,8 +181,36 @@ class InspectorWriter {
     out.push_back(std::move(stmt));
   }
 
+  void write_sieve(Stmt& stmt, Pass pass, Stmts& out) {
+    const ExprPtr total = total_of(sieve_);
+    const ExprPtr counter = code_.variable(stmt.loop.counted->counter);
+    Stmt& guarded = last_of(stmt.body[1]);
+    if (pass == Pass::Execute) {
+      const ExprPtr slot = code_.variable("slot");
+      const ExprPtr own = code_.variable(code_.program.variables[counter->id].name, counter->type);
+      write(guarded.body[0], pass, sieve_, slot);
+      guarded = Stmt(guarded.body[0]);
+      code_.substitute(stmt.body[1], {{counter->id, own}});
+      const ExprPtr listed = ir::make_cast(own->type, entry(own_column, sieve_, slot));
+      out = {code_.loop(slot, Index{0}, total,
+                        {ir::make_declare(own->id, listed), std::move(stmt.body[1])}, stmt)};
+      out.back().loop.id = sieve_;
+      return;
+    }
+    write(guarded.body[0], pass, sieve_, total);
+    Stmts steps{std::move(guarded.body[0])};
+    if (pass == Pass::Fill) steps.push_back(assign(entry(own_column, sieve_, total), counter));
+    steps.push_back(assign(total, Long(1).expr, Operator::Add));
+    guarded.body[0] = ir::make_block(std::move(steps));
+    stmt.body[0] = std::exchange(out[0], {});
+    out.push_back(std::move(stmt));
+  }
+
   Context& context_;
   Code& code_;
+  const bool foreseeable_;
+  const int sieve_;
+  const Sorting sorting_;
   std::map<int, ExprPtr> totals_;  ///< By loop.
   std::map<int, Table> tables_;    ///< Likewise.
 };
@@ -182,31 +234,28 @@ Stmt separate(Code& code, Stmt stmt) {
 
 }  // namespace
 
-Inspection write_inspector(Context& context, int nest, Stmt& executor) {
+Inspection write_inspector(Context& context, const Nest& nest, int id, Stmt& executor,
+                           const Sorting& sorting) {
   ir::Program& program = context.code.program;
-  Stmt skeleton = slice(executor, Foresight(program, executor, context.opaque));
-  Variables needed;
-  for (std::size_t before = 0; before != needed.size() + 1;) {
-    before = needed.size() + 1;
-    matters(program, skeleton, needed, false);
-  }
-  matters(program, skeleton, needed, true);
+  const Foresight foresight(program, executor, context.opaque);
+  const int sieve = is_sieve(context, nest, executor, foresight) ? executor.loop.id : -1;
+  Stmt skeleton = skeleton_of(program, executor, foresight);
   const Uses uses = uses_of(program, skeleton);
   Inspection inspection;
   std::ranges::set_difference(uses.exposed, uses.declared,
                               std::inserter(inspection.inputs, inspection.inputs.end()));
 
   using Pass = InspectorWriter::Pass;
-  InspectorWriter writer(context);
+  InspectorWriter writer(context, nest.foreseeable, sieve, sorting);
   Stmt count = separate(context.code, skeleton);
   Stmt fill = separate(context.code, skeleton);
   writer.write(skeleton, Pass::Fill, -1, Index{0});  // This only finds how wide each table is.
   writer.write(count, Pass::Count, -1, Index{0});
   writer.write(fill, Pass::Fill, -1, Index{0});
   writer.write(executor, Pass::Execute, -1, Index{0});
-  inspection.code = ir::make_block({host_statement(Call::Inspect, {nest}), writer.reset_totals(),
+  inspection.code = ir::make_block({host_statement(Call::Inspect, {id}), writer.reset_totals(),
                                     std::move(count), writer.allocate(), writer.reset_totals(),
-                                    std::move(fill), host_statement(Call::Inspected, {nest})});
+                                    std::move(fill), host_statement(Call::Inspected, {id})});
   ir::change_each_stmt(inspection.code, [&](Stmt& stmt) {
     if (stmt.kind != Stmt::Kind::Loop) return;
     stmt.loop.id = program.loop_count++;

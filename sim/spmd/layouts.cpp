@@ -234,6 +234,42 @@ ChosenLayout read_owners(const Document& entry, const Extents& extents, int rank
 
 }  // namespace
 
+Extents read_shape(const Document& entry, const Extents& declared, const Extents& strides,
+                   bool may_grow, const Params& params) {
+  const Document* given = entry.find("shape");
+  const Document* cuts = entry.find(entry.find("blocks") != nullptr ? "blocks" : "layout");
+  const std::size_t dimensions = cuts != nullptr ? parts_of(*cuts).size() : 1;
+  if (given == nullptr && (declared.size() > 1 || dimensions == 1)) return declared;
+  const Index elements = product(declared);
+  Extents shape;
+  if (given != nullptr) {
+    for (const std::string& side : parts_of(*given)) {
+      shape.push_back(positive(side, given->where, "a side", params));
+    }
+  } else if (strides.size() + 1 == dimensions) {
+    shape.push_back(ceil_divide(elements, strides[0]));
+    for (std::size_t at = 0; at < strides.size(); ++at) {
+      const Index next = at + 1 < strides.size() ? strides[at + 1] : 1;
+      shape.push_back(strides[at] % next == 0 ? strides[at] / next : 0);
+    }
+  }
+  const double held = std::accumulate(shape.begin(), shape.end(), 1.0, std::multiplies());
+  const auto needed = static_cast<double>(elements);
+  const bool fits = held == needed || (may_grow && held > needed && held < 4 * needed);
+  if (fits && !shape.empty()) return shape;
+  if (given != nullptr) {
+    throw Error(
+        given->where,
+        fmt::format("the shape has {} elements, but '{}' has {}", held, entry.key, elements),
+        "make its sides multiply to the array's size");
+  }
+  throw Error(
+      cuts->where,
+      fmt::format("'{}' has 1 dimension, but its {} names {}", entry.key, cuts->key, dimensions),
+      fmt::format("give one; or, if it holds rows, their sides with distribute.{}.shape",
+                  entry.key));
+}
+
 ChosenLayout read_layout(const Document& entry, const Extents& extents, int ranks,
                          const Params& params) {
   if (entry.find("blocks") != nullptr) return read_blocks(entry, extents, ranks, params);

@@ -43,4 +43,22 @@ struct Bounds {
 
 std::optional<Bounds> bounds_of(const Stmt& loop);
 
+struct Steps {
+  Index first = 0, step = 1, count = 0;
+};
+
+/// For a loop with constant bounds that runs all of each iteration, and whose header does no more
+/// than count.
+std::optional<Steps> constant_steps(const ir::Program& program, const Stmt& loop);
+/// Gives such a loop's counter the value that it has afterwards, if it outlives the loop.
+Stmt leave_counter(const Code& code, const Stmt& loop);
+
+struct Span {
+  Index least = 0, greatest = 0;
+};
+using Spans = std::map<int, Span>;  ///< By variable.
+
+/// Bounds on the value, if they follow from those of its variables.
+std::optional<Span> span_of(const Linear& value, const Spans& spans);
+
 }  // namespace loopcast::spmd

@@ -13,12 +13,14 @@ struct Reference {
   int statement = 0;
   bool local = false;      ///< Those ranks own the element.
   bool inspected = false;  ///< An inspector finds the element, and a table gives its place.
+  bool sifted = false;     ///< Only the ranks of a node's `any_of` make it.
 };
 
 /// One statement. The owner of an element runs its assignment, and whatever only leads up to it.
 struct Node {
   const Stmt* stmt = nullptr;
   Owners guards;                      ///< Only these ranks enter it.
+  std::vector<Owners> any_of;         ///< Of those, only the ranks that are one of these.
   std::optional<Owner> reduced;       ///< Each rank runs only its own iterations of this loop.
   std::vector<Reference> references;  ///< Its own, or all of them if it has no children.
   std::vector<Node> children;         ///< By `Stmt::body`.
@@ -31,10 +33,16 @@ struct Nest {
   std::vector<Accumulator> accumulators;
   Node tree;
   bool elementwise = false;
+  /// Its inspector's findings follow in closed form, so a simulation need not watch each read.
+  bool foreseeable = false;
 
   void for_each_node(const std::function<void(const Node&)>& visit) const;
   void for_each_reference(const std::function<void(const Reference&)>& visit) const;
 };
+
+/// Puts what follows the look-ups at the top of a loop's body, as in a = from[edge], into a block,
+/// so that the ranks that own nothing there can pass over it.
+void group_after_lookups(const ir::Program& program, const std::vector<Array>& arrays, Stmt& body);
 
 Nest analyze(const Context& context, const Stmt& root, bool elementwise);
 

@@ -12,11 +12,14 @@ using distribution::Range;
 using distribution::Subscript;
 using distribution::Term;
 
+/// A read stands for at most so many sections.
+constexpr Index most_offsets = 1024;
+
 class SectionWriter {
  public:
-  SectionWriter(Context& context, const Nest& nest, const Reference& read,
+  SectionWriter(Context& context, const Nest& nest, const Reference& read, const Variables& pinned,
                 std::vector<ExprPtr>& arguments)
-      : context_(context), nest_(nest), read_(read), arguments_(arguments) {}
+      : context_(context), nest_(nest), read_(read), pinned_(pinned), arguments_(arguments) {}
 
   distribution::Section write() {
     section_ = {.array = read_.access.array, .statement = read_.statement, .local = read_.local};
@@ -74,6 +77,7 @@ class SectionWriter {
       section_.exact = false;
       return;
     }
+    if (pinned_.contains(bounds->counter)) return section_.ranges.push_back({{0}, {0}});
     variables_[fingerprint(linear_of(context_.code.variable(bounds->counter)).value().expr)] =
         static_cast<int>(section_.ranges.size());
     section_.ranges.push_back({term(bounds->first), term(bounds->last), bounds->step});
@@ -97,6 +101,7 @@ class SectionWriter {
   Context& context_;
   const Nest& nest_;
   const Reference& read_;
+  const Variables& pinned_;  ///< The counters of which the read stands for one value only.
   std::vector<ExprPtr>& arguments_;
   distribution::Section section_;
   std::map<std::string, int> variables_;
@@ -117,11 +122,53 @@ void make_room(Context& context, const Reference& read) {
   }
 }
 
+/// Whether the counter only moves a dealt subscript away from that of the rank's own element.
+bool is_offset(const Context& context, const Reference& read, int counter) {
+  const auto counts = [&](const Linear& value) { return mentions(value.value().expr, {counter}); };
+  if (std::ranges::any_of(read.owners, counts, &Owner::subscript)) return false;
+  return std::ranges::any_of(context.owners_of(read.access), [&](const Owner& index) {
+    const auto parts = wrapped(index.subscript);
+    const Linear& plain = parts ? parts->first : index.subscript;
+    const Linear rest = plain.without(counter);
+    return plain.factor_of(counter) != 0 && std::ranges::any_of(read.owners, [&](const Owner& own) {
+             return !own.subscript.terms.empty() &&
+                    std::ranges::all_of(own.subscript.terms, [&](const auto& term) {
+                      return rest.terms.contains(term.first);
+                    });
+           });
+  });
+}
+
+/// The read once for each value of its offsets, as in a[i + di][j + dj]. Their counters go to
+/// `pinned`.
+std::vector<Reference> at_each_offset(Context& context, const Reference& read, Variables& pinned) {
+  std::vector<Reference> reads{read};
+  for (const Stmt* loop : read.loops) {
+    const auto steps = constant_steps(context.code.program, *loop);
+    if (!steps || steps->count == 0 || steps->count > most_offsets / std::ssize(reads)) continue;
+    const ExprPtr counter = context.code.variable(loop->loop.counted->counter);
+    if (!is_offset(context, read, counter->id)) continue;
+    pinned.insert(counter->id);
+    for (const Reference& general : std::exchange(reads, {})) {
+      for (Index at = 0; at < steps->count; ++at) {
+        const ExprPtr value = ir::make_integer(steps->first + at * steps->step, counter->type);
+        for (Linear& subscript : reads.emplace_back(general).access.subscripts) {
+          subscript = linear_of(ir::rewrite(subscript.value().expr, [&](const ExprPtr& expr) {
+            return expr->kind == Expr::Kind::Variable && expr->id == counter->id ? value : expr;
+          }));
+        }
+      }
+    }
+  }
+  return reads;
+}
+
 /// Whether every loop and branch is the same on all ranks, given the bounds of the reduced loops.
 bool note_shares(Context& context, const Nest& nest, const Node& node,
                  std::vector<const Stmt*> loops, Variables own) {
   const Stmt& stmt = *node.stmt;
   if (stmt.kind == Stmt::Kind::Loop) loops.push_back(&stmt);
+  if (!node.any_of.empty()) return false;
   Owners owners = node.guards;
   if (node.reduced) owners.push_back(*node.reduced);
   for (const Owner& owner : owners) {
@@ -154,9 +201,14 @@ bool note_shares(Context& context, const Nest& nest, const Node& node,
 }  // namespace
 
 void describe(Context& context, const Nest& nest, const Reference& read, Description& description) {
-  description.exchange.sections.push_back(
-      SectionWriter(context, nest, read, description.arguments).write());
-  make_room(context, read);
+  Variables pinned;
+  int statement = read.statement * static_cast<int>(most_offsets);
+  for (Reference& each : at_each_offset(context, read, pinned)) {
+    each.statement = statement++;
+    description.exchange.sections.push_back(
+        SectionWriter(context, nest, each, pinned, description.arguments).write());
+    make_room(context, each);
+  }
 }
 
 void note_shares(Context& context, const Nest& nest) {

@@ -79,6 +79,7 @@ std::vector<SettingKind> rank_setting_kinds() {
       ARRAY_KEY("layout", "BLOCK, CYCLIC, CYCLIC(k) or * for each dimension; or replicated",
                 "Which rank owns each element"),
       ARRAY_KEY("align", "an array", "Lays it out as that one is"),
+      ARRAY_KEY("shape", "sides, such as N,N", "The dimensions that a flat array stands for"),
       ARRAY_KEY("grid", "sides, such as 4x2", "The ranks along each dimension that is dealt out"),
       ARRAY_KEY("blocks", "sides, such as 16x16", "Cuts it into blocks of this shape instead"),
       ARRAY_KEY("deal", "contiguous, cyclic", "How those blocks go to ranks"),

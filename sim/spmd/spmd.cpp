@@ -4,8 +4,9 @@
 
 #include "common/suggest.hpp"
 #include "models/distribution/collectives.hpp"
+#include "sim/spmd/addresses.hpp"
 #include "sim/spmd/flatten.hpp"
-#include "sim/spmd/reductions.hpp"
+#include "sim/spmd/nest.hpp"
 #include "sim/spmd/settings.hpp"
 #include "sim/spmd/translator.hpp"
 #include "workloads/ir/fold.hpp"
@@ -71,6 +72,8 @@ Spmd write(const Point& point, Target target, const ir::Program& program, const 
   context.strategy = static_cast<Strategy>(strategy - strategy_names.begin());
   context.target = target;
   context.overlaps = settings.overlap;
+  context.takes_shortcuts =
+      target == Target::Simulation && point.settings.fidelity != Fidelity::Reference;
   context.liveness = find_liveness(program, flat.body, results_of(program, flat));
   context.parallel = flat.parallel;
   Stmt work = translate(context, flat.body);
@@ -106,8 +109,10 @@ Spmd distribute(const Point& point, Target target) {
   Code code(program);
   FlatEntry flat = flatten_entry(code);
   std::vector<std::string> notes;
-  std::vector<Array> arrays = choose_arrays(point, program, flat.body, notes);
+  std::vector<Array> arrays = choose_arrays(point, program, flat, notes);
+  spell_out_subscripts(code, flat.body, arrays);
   make_static(program, flat.body, arrays);
+  group_after_lookups(program, arrays, flat.body);
   std::vector<bool> inspected(arrays.size());
   write(point, target, program, flat, arrays, inspected);
   Spmd out = write(point, target, program, flat, arrays, inspected);

@@ -6,6 +6,7 @@
 
 #include "sim/spmd/elementwise.hpp"
 #include "sim/spmd/inspection.hpp"
+#include "sim/spmd/overlap.hpp"
 #include "sim/spmd/sections.hpp"
 #include "workloads/ir/walk.hpp"
 
@@ -68,7 +69,11 @@ class Translator {
 
   Stmt block(const Stmt& stmt) {
     Stmts out;
-    for (const Stmt& child : stmt.body) statement(child, out);
+    if (stmt.kind != Stmt::Kind::Block) {
+      statement(stmt, out);
+    } else {
+      for (const Stmt& child : stmt.body) statement(child, out);
+    }
     return ir::make_block(std::move(out), stmt.position);
   }
 
@@ -164,8 +169,9 @@ class Translator {
       nest.for_each_reference([&](const Reference& read) {
         if (read.access.array != array || !read.access.reads) return;
         auto& inspected = description.exchange.inspected;
-        if (read.inspected && std::ranges::count(inspected, array) == 0) inspected.push_back(array);
-        if (!read.inspected && (!read.local || context_.inspects_all()))
+        const bool watched = read.inspected && !nest.foreseeable;
+        if (watched && std::ranges::count(inspected, array) == 0) inspected.push_back(array);
+        if (!watched && (!read.local || context_.inspects_all()))
           describe(context_, nest, read, description);
       });
     };
@@ -196,7 +202,6 @@ class Translator {
   /// The inspector goes as far out as its inputs allow, and runs again only after they change.
   void place_inspector(int id, Inspection inspection, Stmts& out) {
     const std::size_t depth = depth_for(inspection.inputs);
-    context_.out.uniform = false;
     if (depth > 0) {
       const ExprPtr stale = code_.variable("stale");
       context_.prologue.push_back(ir::make_declare(stale->id, Long(1).expr));
@@ -210,15 +215,24 @@ class Translator {
   Stmt write_exchanged(const Nest& nest, int id, Stmts& out) {
     auto& planned = context_.out.plan.exchanges;
     // The innermost exchange is not planned yet, so its number is put in below.
-    std::optional<Stmt> overlapped;
-    if (context_.overlaps)
-      overlapped = write_overlapped(context_, nest, {host_statement(Call::Finish, {-1})});
-    Stmt executor = overlapped ? *overlapped : write_executor(context_, nest);
+    const Stmts wait{host_statement(Call::Finish, {-1})};
+    const auto edges_last =
+        context_.overlaps ? write_edges_last(context_, nest, wait) : std::nullopt;
+    Stmt executor = edges_last ? *edges_last : write_executor(context_, nest);
+    bool overlapped = edges_last.has_value();
     Variables inputs;
     if (has_call(executor, Call::Touch)) {
-      Inspection inspection = write_inspector(context_, id, executor);
+      const Sorting sorting{context_.overlaps && !overlapped ? sortable_loop(context_, nest) : -1,
+                            code_.variable("late")};
+      Inspection inspection = write_inspector(context_, nest, id, executor, sorting);
       inputs = inspection.inputs;
       place_inspector(id, std::move(inspection), out);
+      if (!nest.foreseeable) context_.out.uniform = false;
+      if (sorting.loop >= 0) {
+        const Stmt pause = when(compare(sorting.late, Operator::Equal, 1), wait);
+        executor = code_.loop(sorting.late, Index{0}, 2, {pause, std::move(executor)}, *nest.root);
+        overlapped = true;
+      }
     }
     Stmt finish;
     for (auto& [depth, description] : describe_reads(nest, inputs)) {
@@ -232,7 +246,7 @@ class Translator {
           host_statement(Call::Finish, {std::ssize(planned)});
       if (context_.overlaps && !overlapped && &place == &out) {
         note(*nest.root,
-             "the exchange blocks, since only neighbours across BLOCK edges can overlap");
+             "the exchange blocks, since no iteration is known to be free to run before it ends");
       }
       context_.out.nests[id].strategy = description.exchange.compiled ? "compiled" : "inspector";
       description.exchange.nest = id;
@@ -257,7 +271,7 @@ class Translator {
     nest.for_each_reference([&](const Reference& reference) {
       info.tallies.push_back({reference.loops.empty() ? -1 : reference.loops.back()->loop.id,
                               reference.access.reads ? 1 : 0, reference.access.writes ? 1 : 0});
-      repeated = repeated || (reference.owners.empty() && !reference.local);
+      repeated = repeated || (reference.owners.empty() && !reference.local && !reference.sifted);
     });
     if (repeated && !nest.elementwise) {
       note(*nest.root,

@@ -148,6 +148,17 @@ bool reads_memory(const ExprPtr& expr) {
   });
 }
 
+Variables addressed_scalars(const Stmt& stmt) {
+  Variables found;
+  ir::for_each_expr(stmt, [&](const Expr& expr) {
+    if (expr.kind == Expr::Kind::AddressOf && expr.operands[0]->kind == Expr::Kind::Variable &&
+        !expr.operands[0]->type->is_array()) {
+      found.insert(expr.operands[0]->id);
+    }
+  });
+  return found;
+}
+
 bool has_loop(const Stmt& stmt) {
   return stmt.kind == Stmt::Kind::Loop || std::ranges::any_of(stmt.body, has_loop);
 }

@@ -27,6 +27,8 @@ bool overlap(const Variables& a, const Variables& b);
 bool mentions(const ExprPtr& expr, const Variables& variables);
 /// Whether it loads an element or a member, rather than only computing an address.
 bool reads_memory(const ExprPtr& expr);
+/// Those whose address it takes.
+Variables addressed_scalars(const Stmt& stmt);
 bool has_loop(const Stmt& stmt);
 /// Whether a break or a return leaves the loop whose body this is.
 bool breaks(const Stmt& body);

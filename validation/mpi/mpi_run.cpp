@@ -90,7 +90,14 @@ void play_events(const native::Report& report, double scale, Timeline& timeline)
 
 MpiRun::MpiRun(const Point& point, bool traced)
     : spmd_(spmd::distribute(point, spmd::Target::Native)), point_(point) {
-  if (!point_.original) point_.original = std::make_shared<ir::Program>(point.workload.program);
+  ir::Program serial = point.original ? *point.original : point.workload.program;
+  // An argument may have grown to fill its shape, and its seeded values depend on its size.
+  for (std::size_t id = 0; id < serial.variables.size(); ++id) {
+    ir::Variable& variable = serial.variables[id];
+    if (variable.storage == ir::Variable::Storage::Argument)
+      variable.type = spmd_.program.variables[id].type;
+  }
+  point_.original = std::make_shared<ir::Program>(std::move(serial));
   point_.workload.program = spmd_.program;
   const Settings& settings = point.settings;
   compiler_flags();  // A host without MPI is told that first.

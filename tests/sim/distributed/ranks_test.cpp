@@ -1,41 +1,17 @@
 // Runs on ranks as a user starts them, against counts that follow from the layouts.
-#include <cstdlib>
-#include <nlohmann/json.hpp>
-
 #include "common/process.hpp"
 #include "common/text_file.hpp"
-#include "tests/support/catch.hpp"
+#include "tests/sim/distributed/runs.hpp"
 #include "tests/support/errors.hpp"
 #include "tests/support/paths.hpp"
-#include "tests/support/program.hpp"
 
-namespace loopcast {
+namespace loopcast::ranks_test {
 namespace {
 
-using nlohmann::json;
 using test::has;
-using Words = std::vector<std::string>;
 
 const std::string mixed = "tests/sim/distributed/programs/mixed.yaml";
 const std::string sparse = "tests/sim/distributed/programs/sparse.yaml";
-
-Words command(const std::string& input, const Words& settings, const Words& flags = {}) {
-  Words words{"run", input};
-  for (const std::string& setting : settings) words.insert(words.end(), {"--set", setting});
-  words.insert(words.end(), flags.begin(), flags.end());
-  return words;
-}
-
-json run(const std::string& input, const Words& settings, const std::string& backend = "sim") {
-  const test::Outcome outcome =
-      test::run_loopcast(command(input, settings, {"--backend", backend, "--format", "json"}));
-  INFO(outcome.err);
-  REQUIRE(outcome.status == 0);
-  return json::parse(outcome.out)["points"][0];
-}
-
-using Counts = std::pair<long, long>;
-Counts traffic(const json& point) { return {point["messages"], point["message_bytes"]}; }
 
 /// Two sweeps of a 34 x 34 grid, whose interior rows have 32 elements.
 json jacobi(Words settings) {
@@ -193,8 +169,6 @@ TEST_CASE("The SP-2 study's findings follow on eight ranks", "[ranks][papers]") 
 
 // A native point fails unless its arrays end as the serial run's do.
 TEST_CASE("Real MPI computes the serial arrays with the simulated messages", "[ranks][mpi]") {
-  setenv("OMPI_ALLOW_RUN_AS_ROOT", "1", 1);
-  setenv("OMPI_ALLOW_RUN_AS_ROOT_CONFIRM", "1", 1);
   const std::vector<std::pair<std::string, Words>> cases{
       {mixed, {"ranks=6", "strategy=compiled", "distribute.A.layout=CYCLIC(2),CYCLIC"}},
       {mixed,
@@ -226,4 +200,4 @@ TEST_CASE("Without MPI, a native run says what it lacks", "[ranks]") {
 }
 
 }  // namespace
-}  // namespace loopcast
+}  // namespace loopcast::ranks_test

@@ -152,6 +152,8 @@ long lc_ranks_touch(long probe, long element) {
   return process.rank->inspector.touch(process.plan.probes[probe], element);
 }
 
+long lc_ranks_met_remote() { return process.rank->inspector.met_remote() ? 1 : 0; }
+
 long lc_ranks_inspected(long nest) {
   process.rank->inspected(static_cast<int>(nest));
   process.rank->tally.charge(distributed::Collect);
