@@ -20,6 +20,25 @@ constexpr double kSingleDivide = 0.7;
 /// In a function such as exp.
 constexpr double kCallInstructions = 30;
 
+struct CallShare {
+  std::string_view name;
+  double in_double, in_single;
+};
+
+/// A function's time against `math_call`, the mean of exp, log, sin and pow in double precision.
+/// Timed in glibc 2.36 on Zen 3. The last row is for all others.
+constexpr CallShare kCallShares[] = {{"exp", 0.7, 0.5},   {"exp2", 0.5, 0.5},  {"log", 0.6, 0.5},
+                                     {"log2", 0.5, 0.5},  {"sin", 1.1, 0.4},   {"cos", 1.1, 0.5},
+                                     {"pow", 1.6, 0.6},   {"hypot", 0.7, 0.4}, {"cbrt", 1.6, 1.4},
+                                     {"atan2", 1.9, 1.6}, {"fmod", 0.7, 0.8},  {"", 1, 1}};
+
+double call_share(const Step& step) {
+  const auto* const row =
+      std::ranges::find(std::begin(kCallShares), std::end(kCallShares) - 1,
+                        skeleton::math_function(step.detail).name, &CallShare::name);
+  return step.type.bytes == 4 ? row->in_single : row->in_double;
+}
+
 class Pricer {
  public:
   Pricer(const skeleton::Skeleton& skeleton, const Machine& machine, const Compiler& compiler,
@@ -63,11 +82,12 @@ class Pricer {
     cost_.latency_cycles += depth * operation.latency_cycles;
   }
 
-  void call(double count) {
+  void call(double count, double share = 1) {
+    count *= share;
     cost_.usage.cycles[Library] += count / core_.math_call.per_cycle;
     cost_.usage.cycles[Issue] +=
         std::min(kCallInstructions / core_.issue_width, 1 / core_.math_call.per_cycle) * count;
-    cost_.latency_cycles += core_.math_call.latency_cycles;
+    cost_.latency_cycles += share * core_.math_call.latency_cycles;
   }
 
   /// Without optimization, every variable lives on the stack.
@@ -114,7 +134,7 @@ class Pricer {
     using Cost = skeleton::MathFunction::Cost;
     const Cost cost = skeleton::math_function(step.detail).cost;
     if (cost == Cost::SquareRoot) return divide(Divider, core_.square_root, step);
-    if (cost == Cost::Call) return call(lanes_ > 1 ? lanes_ / 2.0 : 1);
+    if (cost == Cost::Call) return call(lanes_ > 1 ? lanes_ / 2.0 : 1, call_share(step));
     if (cost == Cost::Choice && !compiler_.fast_math) run(Integers, core_.integer, 6, 2);
     run(Adders, {core_.add.per_cycle, 1});
   }

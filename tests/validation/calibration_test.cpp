@@ -44,7 +44,9 @@ struct ImaginaryHost {
     return 64 * (1 + writes) / given;
   }
 
-  double operator()(const Request& request) const {
+  calibration::Reading operator()(const Request& request) const { return {seconds(request)}; }
+
+  double seconds(const Request& request) const {
     const auto& [name, a, b, places] = request;
     const auto count = static_cast<double>(a), threads = static_cast<double>(places.size());
     if (name == "vector") return 32;
@@ -55,6 +57,7 @@ struct ImaginaryHost {
     if (name == "window") return a < 192 ? miss_s / 2 : miss_s;
     if (name == "streams") return a <= 16 ? 6e-9 : miss_s;
     if (name == "chase_pages") return 5e-9 + (b == 0 || a <= 64 ? 0 : a <= 1536 ? 3e-9 : 20e-9);
+    if (name == "leap_pages") return a <= 1536 ? 1e-9 : 5e-9;
     if (name == "loop") return (3 + count) * cycle_s;
     if (name == "branch") return (2 + 8 * count) * cycle_s;
     if (name == "hand_over") return 5e-9 + (b == 0 ? 0 : a == 0 ? 55e-9 : 30e-9);
@@ -103,6 +106,7 @@ TEST_CASE("Calibration recovers a host's figures, in a file that loads", "[calib
   CHECK(machine.caches[2].total_bytes_per_s == Approx(128e9));
   CHECK(machine.tlb->entries == 1536);
   CHECK(machine.tlb->miss_s == Approx(20e-9));
+  CHECK(machine.tlb->walkers == Approx(4));
 
   const Memory& memory = machine.memory;
   CHECK(memory.latency_s == Approx(miss_s));
@@ -127,11 +131,28 @@ TEST_CASE("A cache that holds less than reported gets its real size, and a note"
   CHECK_THAT(found.notes[0], Contains("L3 is reported as 32 MiB but behaves like 11 MiB"));
 }
 
+TEST_CASE("A figure waits for a core of its own, and says when it got none", "[calibration]") {
+  int calls = 0;
+  const auto probe = [&](const Request& request) {
+    const bool is_calm = request.name == "first" || (request.name == "late" && ++calls == 5);
+    return is_calm ? calibration::Reading{1, 1.2} : calibration::Reading{2, 1.9};
+  };
+  bool may_wait = true;
+  calibration::Bench bench(probe, [&] { return may_wait; });
+  CHECK(bench.time("first") == 1);
+  CHECK(bench.typical("late", 0, 0, 1) == 1);
+  CHECK(calls == 5);
+  may_wait = false;
+  CHECK(bench.time("never") == 2);
+  CHECK(bench.disturbed() == Approx(1. / 3));
+}
+
 TEST_CASE("Rounds see through disturbances", "[calibration]") {
   std::mt19937 random(1);
   const auto disturbed = [&](const Request& request) {
     const bool is_time = request.name != "vector" && request.name != "fused";
-    return ImaginaryHost{}(request) * (is_time && random() % 5 == 0 ? 2 : 1);
+    return calibration::Reading{ImaginaryHost{}.seconds(request) *
+                                (is_time && random() % 5 == 0 ? 2 : 1)};
   };
   const auto file = [](const calibration::Findings& found) {
     return to_yaml(describe(found.machine));

@@ -5,11 +5,12 @@
 
 #include <algorithm>
 #include <numeric>
+#include <sstream>
 
 #include "common/process.hpp"
-#include "common/quantity.hpp"
 #include "common/text.hpp"
 #include "validation/host/compiler.hpp"
+#include "validation/host/strain.hpp"
 #include "validation/statistics.hpp"
 
 namespace loopcast {
@@ -46,8 +47,11 @@ Probe host_probe(const Host& host) {
     const ProcessResult result = run_program(
         {program, request.name, std::to_string(request.a), std::to_string(request.b)},
         {.environment = openmp_environment(host, request.places), .time_limit_s = time_limit_s});
-    const auto seconds = parse_number(trim(result.out));
-    if (result.ending.ok() && seconds) return *seconds;
+    Reading reading;
+    if (result.ending.ok() && std::istringstream(result.out) >> reading.seconds >> reading.strain) {
+      least_strain(request.places, reading.strain);  // A yardstick for native runs.
+      return reading;
+    }
     throw NativeFailure(fmt::format("the microbenchmark {} {}{}{}", request.name,
                                     to_string(result.ending), result.err.empty() ? "" : ": ",
                                     trim(result.err)));
@@ -68,23 +72,43 @@ double Bench::typical(const std::string& name, std::int64_t a, std::int64_t b, i
   return quantile(sample({name, a, b, first_places(threads)}), 0.5);
 }
 
-const std::vector<double>& Bench::sample(const Request& request) {
+std::vector<double> Bench::times_of(const Request& request, bool only_calm) const {
+  std::vector<double> times;
+  for (const Reading& reading : samples_.at(request).readings) {
+    if (!only_calm || is_calm(reading.strain, least_strains_.at(request.places)))
+      times.push_back(reading.seconds);
+  }
+  return times;
+}
+
+std::vector<double> Bench::sample(const Request& request) {
   Samples& samples = samples_[request];
   // A search may come upon a new point late, which must not then rest on one sample.
-  while (samples.round < round_ || std::ssize(samples.times) < std::min(round_ + 1, 3)) {
-    samples.times.push_back(probe_(request));
+  while (samples.round < round_ || std::ssize(samples.readings) < std::min(round_ + 1, 3) ||
+         (times_of(request, true).empty() && may_wait_ && may_wait_())) {
+    const Reading& reading = samples.readings.emplace_back(probe_(request));
+    double& least = least_strains_.emplace(request.places, reading.strain).first->second;
+    least = std::min(least, reading.strain);
     samples.round = round_;
   }
-  return samples.times;
+  const std::vector<double> calm = times_of(request, true);
+  return calm.empty() ? times_of(request, false) : calm;
 }
 
 double Bench::noise() const {
   std::vector<double> spreads;
   for (const auto& [request, samples] : samples_) {
-    const double figure = lower_quartile(samples.times);
-    if (figure > 0) spreads.push_back(quantile(samples.times, 0.5) / figure - 1);
+    const std::vector<double> times = times_of(request, false);
+    const double figure = lower_quartile(times);
+    if (figure > 0) spreads.push_back(quantile(times, 0.5) / figure - 1);
   }
   return spreads.empty() ? 0 : quantile(spreads, 0.5);
+}
+
+double Bench::disturbed() const {
+  const auto count = std::ranges::count_if(
+      samples_, [&](const auto& entry) { return times_of(entry.first, true).empty(); });
+  return static_cast<double>(count) / std::max(static_cast<double>(samples_.size()), 1.0);
 }
 
 }  // namespace calibration

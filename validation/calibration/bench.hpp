@@ -20,17 +20,25 @@ struct Request {
   auto operator<=>(const Request&) const = default;
 };
 
-/// One process of one benchmark: the seconds that a unit of its work takes.
-using Probe = std::function<double(const Request&)>;
+struct Reading {
+  double seconds = 0;  ///< For a unit of the work.
+  double strain = 1;   ///< See validation/host/strain.hpp.
+};
+
+/// One process of one benchmark.
+using Probe = std::function<Reading(const Request&)>;
 
 /// Builds the benchmarks for this host. It, and the probe, throw NativeFailure.
 Probe host_probe(const Host& host);
 
 /// A disturbance on a shared host lasts for seconds. So a benchmark is not repeated at once: the
-/// whole calibration is, and each round adds one sample to every figure that it asks for.
+/// whole calibration is, and each round adds one sample to every figure that it asks for. Samples
+/// from disturbed cores count only for a figure that has no others.
 class Bench {
  public:
-  explicit Bench(Probe probe) : probe_(std::move(probe)) {}
+  /// While `may_wait` holds, a benchmark is repeated until it has one calm sample.
+  explicit Bench(Probe probe, std::function<bool()> may_wait = nullptr)
+      : probe_(std::move(probe)), may_wait_(std::move(may_wait)) {}
 
   void next_round() { ++round_; }
   /// The lower quartile of the samples so far, on the first `threads` cores.
@@ -44,16 +52,21 @@ class Bench {
   double typical(const std::string& name, std::int64_t a, std::int64_t b, int threads);
   /// How far the typical sample of the typical benchmark lies above its figure, as a share of it.
   double noise() const;
+  /// The share of the figures that have no calm sample.
+  double disturbed() const;
 
  private:
   struct Samples {
-    std::vector<double> times;
+    std::vector<Reading> readings;
     int round = -1;  ///< Of the last.
   };
 
-  const std::vector<double>& sample(const Request& request);
+  std::vector<double> sample(const Request& request);
+  std::vector<double> times_of(const Request& request, bool only_calm) const;
 
   Probe probe_;
+  std::function<bool()> may_wait_;
+  std::map<std::vector<int>, double> least_strains_;  ///< By places.
   std::map<Request, Samples> samples_;
   int round_ = 0;
 };

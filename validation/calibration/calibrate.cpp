@@ -8,13 +8,16 @@
 #include "validation/host/cache_folder.hpp"
 #include "validation/host/compiler.hpp"
 #include "validation/host/load.hpp"
+#include "validation/host/strain.hpp"
 #include "validation/mpi/ping_pong.hpp"
 
 namespace loopcast {
 namespace {
 
 constexpr int most_rounds = 40;
-constexpr double most_noise = 0.1;
+constexpr double most_noise = 0.1, most_disturbed = 0.1;
+/// Waiting for calm may stretch the duration so far.
+constexpr double most_delay = 1.5;
 
 void measure_messages(const Host& host, calibration::Findings& found) {
   if (host.cores.size() < 2) return;
@@ -55,11 +58,15 @@ std::string cached_calibration_path() {
 Calibration calibrate(const CalibrationOptions& options) {
   const Host& host = this_host();
   const std::string cached = cached_calibration_path();
-  calibration::Bench bench(calibration::host_probe(host));
+  calibration::Probe probe = calibration::host_probe(host);
   calibration::Findings found;
   std::vector<int> processors = host.cores;
   processors.insert(processors.end(), host.siblings.begin(), host.siblings.end());
   const LoadMeter load(processors);
+  forget_strains();
+  calibration::Bench bench(std::move(probe), [&] {
+    return load.elapsed_s() < most_delay * options.duration_s && load.foreign_cores() <= busy_cores;
+  });
   int rounds = 0;
   do {
     ++rounds;
@@ -70,12 +77,17 @@ Calibration calibrate(const CalibrationOptions& options) {
 
   const double foreign_cores = load.foreign_cores();
   const bool busy = foreign_cores > busy_cores;
-  if (busy || bench.noise() > most_noise) {
+  const auto warn = [&](const std::string& why) {
     found.notes.push_back(
-        (busy ? fmt::format("this host was busy: other work took {:.1f} cores", foreign_cores)
-              : fmt::format("this host is noisy: repeats differed by {:.0f}%",
-                            100 * bench.noise())) +
-        ", so the figures may be too slow; run `loopcast calibrate` again when it is quiet");
+        why + ", so the figures may be too slow; run `loopcast calibrate` again when it is quiet");
+  };
+  if (busy) {
+    warn(fmt::format("this host was busy: other work took {:.1f} cores", foreign_cores));
+  } else if (bench.disturbed() > most_disturbed) {
+    warn(fmt::format("this host was busy: {:.0f}% of the benchmarks never had a core to themselves",
+                     100 * bench.disturbed()));
+  } else if (bench.noise() > most_noise) {
+    warn(fmt::format("this host is noisy: repeats differed by {:.0f}%", 100 * bench.noise()));
   }
   measure_messages(host, found);
   found.machine.description = fmt::format(

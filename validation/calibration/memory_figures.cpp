@@ -134,24 +134,24 @@ void measure_overlap(Bench& bench, Core& core) {
 }
 
 /// A machine has one TLB, which stands for the last level: that with the dearest misses.
+/// Its size is where misses set in, which can be well short of the data sheet's: replacement is not
+/// LRU, and a virtual machine keeps the host's translations there too.
 void measure_tlb(Bench& bench, Findings& found) {
-  constexpr int most_entries = 4096, ways = 8;
-  const auto cost_s = [&](int pages) {
-    return bench.least("chase_pages", pages, 1) - bench.least("chase_pages", pages, 0);
-  };
-  const double miss_s = cost_s(2 * most_entries);
+  constexpr int most_entries = 4096, fewest_entries = 32;
+  const double miss_s = bench.least("chase_pages", 2 * most_entries, 1) -
+                        bench.least("chase_pages", 2 * most_entries, 0);
   if (miss_s * found.machine.core.clock_hz < 2) return;
-  int entries = 16;
-  for (const int pages : {most_entries, 3072, 2048, 1536, 1024, 512, 256, 128, 64, 32}) {
-    if (cost_s(pages) > 0.6 * miss_s) continue;
-    entries = pages;
-    break;
-  }
-  found.machine.tlb = Tlb{entries, ways, found.machine.memory.page_bytes, rounded(miss_s), false};
-  const double apart_s = bench.least("chase_pages_at_once", 2 * most_entries, 1);
-  const double packed_s = bench.least("chase_pages_at_once", 2 * most_entries, 0);
-  found.machine.tlb->walkers =
-      rounded(miss_s / std::clamp(apart_s - packed_s, miss_s / 16, miss_s));
+  const double hit_s = bench.least("leap_pages", fewest_entries);
+  const double walk_s = bench.least("leap_pages", 2 * most_entries) - hit_s;
+  const auto misses = [&](int pages) {
+    return bench.least("leap_pages", pages) - hit_s > walk_s / 3;
+  };
+  int sets = most_entries / 8, ways = 8;
+  while (sets * 4 >= fewest_entries && misses(sets * 5)) sets /= 2;
+  while (ways > 5 && misses(sets * ways)) --ways;
+  found.machine.tlb = Tlb{
+      sets * ways,     ways,  found.machine.memory.page_bytes,
+      rounded(miss_s), false, rounded(miss_s / std::clamp(walk_s + hit_s, miss_s / 16, miss_s))};
   found.sources["tlb"] = "measured: the last level";
   found.sources["tlb.ways"] = found.sources["tlb.blocking"] = "estimate";
   found.sources["tlb.page"] = "the system";

@@ -41,6 +41,11 @@ std::vector<Cell> values_of(const std::string& setting, const std::vector<PointR
   return values;
 }
 
+/// It bears on how a point is predicted, and not on what would be measured.
+bool only_predicts(std::string_view setting) {
+  return setting.ends_with("fidelity") || setting == "core" || setting.starts_with("machine");
+}
+
 class Matcher {
  public:
   Matcher(const Experiment& experiment, const std::vector<PointResult>& points,
@@ -63,10 +68,13 @@ class Matcher {
       by_key[key_of([&](const Key& key) { return row.cells[key.column]; })].push_back(&row);
     }
     std::set<const CsvFile::Row*> used;
+    std::map<const CsvFile::Row*, std::size_t> first_points;
     for (std::size_t point = 0; point < points_.size(); ++point) {
       const Rows& rows =
           by_key[key_of([&](const Key& key) { return value_text(key.values[point]); })];
       used.insert(rows.begin(), rows.end());
+      if (!rows.empty())
+        note_shared_rows(first_points.emplace(rows[0], point).first->second, point, comparison);
       check_repeats(rows, point);
       comparison.measurements.push_back(points_[point].result.ok ? measurement(rows, point)
                                                                  : Measurement{});
@@ -140,6 +148,25 @@ class Matcher {
     } else {
       others_.push_back(column);
     }
+  }
+
+  /// A row that stands for points which differ may have a misspelt heading, or lack a column.
+  void note_shared_rows(std::size_t one, std::size_t other, Comparison& comparison) const {
+    std::vector<std::string> settings, unused;
+    for (std::size_t at = 0; at < labels_.columns.size(); ++at) {
+      const std::string& name = labels_.columns[at].name;
+      if (labels_.rows[one][at] != labels_.rows[other][at] && !only_predicts(name))
+        settings.push_back(name);
+    }
+    if (settings.empty()) return;
+    for (const std::size_t column : others_) unused.push_back(in_quotes(csv_.header[column]));
+    const std::string cause =
+        fmt::format("one row matches points that differ in {}", join(settings, ", "));
+    if (!unused.empty()) {
+      throw Error({csv_.name}, cause + ", and no setting is called " + join(unused, " or "),
+                  "correct the heading, or name it under `measured.keys` or `measured.ignore`");
+    }
+    if (std::ranges::count(comparison.notes, cause) == 0) comparison.notes.push_back(cause);
   }
 
   template <typename Text>

@@ -185,7 +185,11 @@ class ProgramWriter {
     for (const int id : result_.facts.functions) line(heading(id) + ";");
     for (const int id : result_.facts.functions) {
       line(statements_->line_of(program_.functions[id].position) + heading(id));
-      result_.source += statements_->body_of(id);
+      // Under its new name, main no longer returns 0 by running off its end.
+      const ir::Function& function = program_.functions[id];
+      const bool is_main = function.name == "main" && function.result->is_integer();
+      result_.source +=
+          is_main ? "{" + statements_->body_of(id) + "return 0; }\n" : statements_->body_of(id);
     }
     line("#line 1 \"loopcast's driver\"");
     line(fmt::format("void lc_initialize(void) {{\n{}}}", initialization_));

@@ -75,6 +75,10 @@ Result predict(const Point& point, const Listeners& listeners) {
           ? "core=measured: no innermost loop could be timed by itself, so all are modelled"
           : "core=measured: innermost loops were timed on this host with their data in cache; "
             "caches, memory, threads and very short loops are simulated");
+  if (point.machine.name != "host") {
+    result.notes.push_back("core=measured mixes this host's loop times with the caches of " +
+                           point.machine.name + "; use the file from `loopcast calibrate`");
+  }
   return result;
 }
 

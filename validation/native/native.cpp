@@ -3,6 +3,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <optional>
 #include <set>
 
@@ -11,6 +12,7 @@
 #include "validation/host/compiler.hpp"
 #include "validation/host/host.hpp"
 #include "validation/host/load.hpp"
+#include "validation/host/strain.hpp"
 #include "validation/mpi/mpi_run.hpp"
 #include "validation/native/breakdown.hpp"
 #include "validation/native/estimate.hpp"
@@ -53,31 +55,46 @@ class Measurement {
         point_.original || (facts.has_regions && has_team) ? checked_run() : first_run(plain_, {});
     note_data(first);
     if (point_.plan) adaptive::report(*point_.plan, decisions_of(*point_.plan, first), result_);
-    Timings timings{first.firsts("time")};
+    Runs runs;
+    add_run(first, runs);
     const Breakdown breakdown(point_, {.small_values = small_values_, .budget_s = process_budget_s},
                               timeline);
-    std::optional<Estimate> settled = confirmed(timings, breakdown.time_s(), spent_s_);
+    std::optional<Estimate> settled = confirmed(runs.all(), breakdown.time_s(), spent_s_);
     if (!settled) {
-      while (wants_more(timings, spent_s_)) timings.push_back(run(plain_, {}).firsts("time"));
-      settled = estimate(timings);
+      // There is no use in waiting for calm beside this system's own work, or our own threads.
+      const bool has_cores = largest_team(point_.settings) <= std::ssize(this_host().cores);
+      while (has_cores && !is_busy() ? wants_more(runs, spent_s_)
+                                     : wants_more(runs.all(), spent_s_))
+        add_run(run(plain_, {}), runs);
+      settled = estimate(runs);
     }
     result_.time_s = settled->time_s;
     result_.noise = settled->noise;
     breakdown.add_to(result_);
-    if (foreign_s_ > busy_cores * spent_s_) {
+    if (is_busy() || runs.calm().empty()) {
       result_.notes.emplace_back(
           "other work shared the cores of a native run, so its time may be too long");
     }
   }
 
  private:
+  bool is_busy() const { return foreign_s_ > busy_cores * spent_s_; }
+
+  std::vector<int> places() const {
+    return bind_threads(this_host(), largest_team(point_.settings), point_.settings.bind);
+  }
+
+  void add_run(const Report& report, Runs& runs) const {
+    const std::vector<std::vector<double>> rows = report.all("time");
+    const auto strain = [](const std::vector<double>& row) { return row.at(1); };
+    runs.add(rows, least_strain(places(), strain(std::ranges::min(rows, {}, strain))));
+  }
+
   Report run(const Executable& executable, Launch launch) {
     launch.small_values = small_values_;
     if (launch.serial) return executable.run(launch);
     launch.budget_s = budget_s_;
-    const Settings& settings = point_.settings;
-    const LoadMeter load(processors_at(
-        this_host(), bind_threads(this_host(), largest_team(settings), settings.bind)));
+    const LoadMeter load(processors_at(this_host(), places()));
     Report report = executable.run(launch);
     spent_s_ += load.elapsed_s();
     foreign_s_ += load.foreign_cores() * load.elapsed_s();
@@ -134,6 +151,8 @@ class Measurement {
   }
 
   void note_data(const Report& report) {
+    if (!report.all("exited").empty())
+      result_.notes.emplace_back("the native run ended where the program called exit");
     if (const std::string seeded = names(report, "seeded"); !seeded.empty()) {
       result_.notes.push_back("seeded values stand in for what the program leaves unset: " +
                               seeded);

@@ -1,5 +1,6 @@
 // The microbenchmarks' common parts. `bench NAME A B` prints the seconds that one unit of the named
-// work takes. The team and its places come from OpenMP's environment.
+// work takes, and the strain on the cores meanwhile. The team and its places come from OpenMP's
+// environment.
 #ifndef LOOPCAST_BENCH_H
 #define LOOPCAST_BENCH_H
 

@@ -1,4 +1,6 @@
 // Finds the benchmark that was asked for, and times work.
+#include <math.h>
+
 #include "bench.h"
 
 enum { fewest_trials = 5, most_trials = 60 };
@@ -7,6 +9,9 @@ static const double trial_s = 0.5e-3, budget_s = 25e-3;
 /// Instructions take what they take unless disturbed, so their fastest trials are the true ones.
 static double kept_share = 0.25;
 
+/// The worst of the figures that went into the result.
+static double strain;
+
 static double time_once(void (*work)(long), long count) {
   const double start = lc_now();
   work(count);
@@ -14,13 +19,18 @@ static double time_once(void (*work)(long), long count) {
 }
 
 double time_prepared(void (*prepare)(void), void (*work)(long), long count) {
-  double times[most_trials];
+  double times[most_trials], strains[most_trials];
   int trials = 0;
+  double before = lc_team_strain();
   const double start = lc_now();
   while (trials < fewest_trials || (trials < most_trials && lc_now() - start < budget_s)) {
     if (prepare) prepare();
-    times[trials++] = time_once(work, count) / count;
+    times[trials] = time_once(work, count) / count;
+    const double after = lc_team_strain();
+    strains[trials++] = fmax(before, after);
+    before = after;
   }
+  strain = fmax(strain, lc_quantile(strains, trials, kept_share + 0.1));
   return lc_quantile(times, trials, kept_share);
 }
 
@@ -40,7 +50,8 @@ int main(int count, char** words) {
     for (const struct benchmark* row = tables[table]; row->name; ++row) {
       if (strcmp(row->name, words[1]) != 0) continue;
       if (tables[table] == core_benchmarks) kept_share = 0.04;
-      printf("%.9e\n", row->run(atol(words[2]), atol(words[3])));
+      const double seconds = row->run(atol(words[2]), atol(words[3]));
+      printf("%.9e %.4f\n", seconds, strain > 0 ? strain : lc_team_strain());
       return 0;
     }
   }

@@ -83,14 +83,24 @@ static double chase_pages(long lines, long apart) {
   return time_each(follow);
 }
 
-/// Likewise, in enough independent chains to keep every page walker busy.
-static double chase_pages_at_once(long lines, long apart) {
-  const long spacing = apart ? getpagesize() : line_bytes;
-  link_lines(map_aligned(lines * spacing, !apart), lines, spacing);
-  chains = 16;
-  for (long at = 0; at < chains; ++at) cursors[at] = (void**)linked[at * lines / chains];
-  follow_all(4 * lines);
-  return time_each(follow_all);
+static char* leapt;
+static long leap_bytes, leap_count;
+
+static void leap_all(long count) {
+  while (count--) {
+    const char* const end = leapt + leap_count * leap_bytes;
+    for (const char* at = leapt; at < end; at += leap_bytes) *(volatile long*)at;
+  }
+}
+
+/// Independent loads from so many pages, enough to keep every page walker busy. They lie a few
+/// pages and a line apart, so that they spread over all sets and share few page-table lines.
+static double leap_pages(long pages, long unused) {
+  leap_count = pages;
+  leap_bytes = 3 * getpagesize() + line_bytes;
+  leapt = map_aligned(pages * leap_bytes, 0);
+  for (long at = 0; at < pages; ++at) leapt[at * leap_bytes] = 1;
+  return time_each(leap_all) / pages;
 }
 
 static long filler_groups;
@@ -197,5 +207,5 @@ static double stream(long bytes, long kind) {
 }
 
 const struct benchmark memory_benchmarks[] = {
-    ROW(chase), ROW(miss), ROW(chase_pages), ROW(chase_pages_at_once),
+    ROW(chase), ROW(miss), ROW(chase_pages), ROW(leap_pages),
     ROW(window), ROW(streams), ROW(stream), {0}};

@@ -8,7 +8,7 @@
 
 enum { most_repetitions = 400, tlb_pages = 8192 };
 
-static double launched, began, timed_since;
+static double launched, began, timed_since, strain_before;
 static int repetitions, timing;
 
 /// What the C library and the OpenMP runtime remember of a repetition.
@@ -78,6 +78,7 @@ int lc_begin(void) {
   restore_library();
   if (lc_policy_begin) lc_policy_begin();
   lc_memory_evict();
+  strain_before = lc_team_strain();
   evict_translations();
   if (lc_option("LOOPCAST_PER_LOOP_THREADS")) lc_drop_pool();
   if (lc_option("LOOPCAST_ROUND_UP")) fesetround(FE_UPWARD);
@@ -95,12 +96,14 @@ void lc_end(void) {
   timing = 0;
   lc_profile_end(now);
   ++repetitions;
-  printf("time %.9e\n", lc_span(now - began));
+  const double strain = lc_team_strain();
+  printf("time %.9e %.4f\n", lc_span(now - began), strain > strain_before ? strain : strain_before);
 }
 
 void lc_exit(void) {
   if (!timing) lc_fail("the program called exit before it reached the entry");
   lc_end();
+  puts("exited");
   finish();
 }
 

@@ -20,6 +20,43 @@ static inline double lc_now(void) {
   return now.tv_sec + 1e-9 * now.tv_nsec;
 }
 
+/// The time of many independent additions over that of one chain of multiplications. It does not
+/// change with the clock rate, and rises while the core's other hardware thread is at work, which
+/// in a virtual machine may belong to another tenant and shows nowhere else.
+__attribute__((noinline, unused, aligned(64))) static double lc_strain(void) {
+  enum { trials = 3, steps = 500 };
+  double wide_s = 1, chain_s = 1;
+  long a = 1, b = 1, c = 1, d = 1, step = 3;
+  __asm__ volatile("" : "+r"(step));
+  for (int trial = 0; trial < trials; ++trial) {
+    const double start = lc_now();
+    for (int at = 0; at < steps; ++at) {
+#pragma GCC unroll 12
+      for (int part = 0; part < 12; ++part) {
+        a += step, b += step, c += step, d += step;
+        __asm__ volatile("" : "+r"(a), "+r"(b), "+r"(c), "+r"(d));
+      }
+    }
+    const double middle = lc_now();
+    for (int at = 0; at < 4 * steps; ++at) {
+      a *= a;
+      __asm__ volatile("" : "+r"(a));
+    }
+    const double end = lc_now();
+    if (middle - start < wide_s) wide_s = middle - start;
+    if (end - middle < chain_s) chain_s = end - middle;
+  }
+  return chain_s > 0 ? wide_s / chain_s : 1;
+}
+
+/// The worst over the team's cores.
+static inline double lc_team_strain(void) {
+  double strain = 0;
+#pragma omp parallel reduction(max : strain)
+  strain = lc_strain();
+  return strain;
+}
+
 __attribute__((noreturn, format(printf, 1, 2))) static inline void lc_fail(const char* format,
                                                                            ...) {
   va_list arguments;
