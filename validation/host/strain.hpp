@@ -8,7 +8,7 @@
 
 namespace loopcast {
 
-inline bool is_calm(double strain, double least) { return strain <= 1.1 * least; }
+inline bool is_calm(double strain, double least) { return strain <= 1.25 * least; }
 
 /// The least of `strain` and of all that earlier calls gave for these places of this host.
 double least_strain(const std::vector<int>& places, double strain);

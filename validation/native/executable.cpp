@@ -48,7 +48,11 @@ std::string build(const CProgram& code, const Point& point, const Ranks& ranks) 
   if (has_policies(point)) std::ranges::copy(policy_objects(), std::back_inserter(harness));
   const std::string source = ranks.declarations + code.source;
   files.push_back({"program.c", source});
-  std::vector<std::string> arguments = split_words(settings.cflags.value_or(default_cflags));
+  // A short loop that happens to straddle two lines of code can take twice as long, and where it
+  // falls here says nothing about the user's own build. Their flags come later, and so win.
+  std::vector<std::string> arguments{"-falign-loops=64"};
+  std::ranges::copy(split_words(settings.cflags.value_or(default_cflags)),
+                    std::back_inserter(arguments));
   // Addresses come from the global offset table, so arrays may lie anywhere and have any size.
   arguments.insert(arguments.end(), {"-fopenmp", "-w", "-fPIC", "-ftls-model=local-exec", "-no-pie",
                                      "-Wl,--no-relax"});
