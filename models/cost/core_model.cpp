@@ -82,15 +82,15 @@ CauseId cause_of(int unit, const Usage& usage) {
 
 }  // namespace
 
-CoreModel::CoreModel(const Site& site, const skeleton::Skeleton& skeleton, const Machine& machine,
-                     const Compiler& compiler, const OuterVector& outer,
+CoreModel::CoreModel(const Site& site, const Site* parent, const skeleton::Skeleton& skeleton,
+                     const Machine& machine, const Compiler& compiler, const OuterVector& outer,
                      std::optional<double> measured_s)
     : site_(site),
       core_(machine.core),
       measured_s_(measured_s),
       outer_lanes_(outer.lanes),
       parts_(site.parts.size()) {
-  const LoopBody body = compile_body(site, skeleton, compiler);
+  const LoopBody body = compile_body(site, parent, skeleton, compiler);
   if (site.node != nullptr && site.innermost) {
     const skeleton::Loop& loop = site.node->loop;
     const auto steps = std::ranges::count(body.instructions, Fate::Runs, &Instruction::fate);
@@ -211,7 +211,7 @@ CoreTime CoreModel::time(const std::uint64_t* counters) const {
   }
   bound_by(Dependences, waiting_cycles(lanes_ > 1 ? vector_ : scalar_, trips, entries));
   time.branch_s = surprises * core_.branch_miss_cycles * cycle_s;
-  if (trips > kLongestPredictedTrips * entries && time.bound != Dependences)
+  if (trips > (kLongestPredictedTrips + 0.5) * entries && time.bound != Dependences)
     time.start_s += entries * core_.branch_miss_cycles * cycle_s;
   if (site_.innermost && outer_lanes_ > 1) {
     time.sharing = outer_lanes_;

@@ -25,8 +25,9 @@ struct CoreTime {
 class CoreModel {
  public:
   /// `measured_s`, if given, stands for the estimate of one iteration.
-  CoreModel(const Site& site, const skeleton::Skeleton& skeleton, const Machine& machine,
-            const Compiler& compiler, const OuterVector& outer, std::optional<double> measured_s);
+  CoreModel(const Site& site, const Site* parent, const skeleton::Skeleton& skeleton,
+            const Machine& machine, const Compiler& compiler, const OuterVector& outer,
+            std::optional<double> measured_s);
 
   /// `counters` say how often the site and each of its parts ran.
   CoreTime time(const std::uint64_t* counters) const;

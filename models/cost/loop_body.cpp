@@ -38,8 +38,13 @@ std::optional<std::int64_t> lag(const Instruction& a, const Instruction& b) {
 
 class BodyCompiler {
  public:
-  BodyCompiler(const Site& site, const skeleton::Skeleton& skeleton, const Compiler& compiler)
-      : site_(site), skeleton_(skeleton), compiler_(compiler), all_(body_.instructions) {
+  BodyCompiler(const Site& site, const Site* parent, const skeleton::Skeleton& skeleton,
+               const Compiler& compiler)
+      : site_(site),
+        parent_(parent),
+        skeleton_(skeleton),
+        compiler_(compiler),
+        all_(body_.instructions) {
     for (int part = 0; part < std::ssize(site.parts); ++part) {
       for (const Step* step : site.parts[part].steps) add(*step, part);
     }
@@ -190,6 +195,23 @@ class BodyCompiler {
            (kinds.size() <= 1 || !(kinds.contains(Op::Multiply) || kinds.contains(Op::ShiftLeft)));
   }
 
+  bool starts_at_constant() const {
+    if (parent_ == nullptr) return false;
+    const auto starts = [&](const Step* step) {
+      return step->op == Op::Move && step->result == site_.node->loop.counter &&
+             skeleton_.constants[step->a].has_value();
+    };
+    return std::ranges::any_of(
+        parent_->parts, [&](const Part& part) { return std::ranges::any_of(part.steps, starts); });
+  }
+
+  /// A loop over a whole row that keeps reading one element of the same array is taken to write
+  /// that element too. Its vector form is then compiled, and never runs.
+  bool fails_overlap_test(const Instruction& store, const Instruction& other) const {
+    return other.reference->motion == Motion::Invariant && other.reference->places.size() == 1 &&
+           other.reference->places == store.reference->places && starts_at_constant();
+  }
+
   /// How many pairs of references need a test at run time; empty if iterations surely conflict.
   std::optional<std::size_t> overlap_tests(int lanes) const {
     std::set<std::pair<int, int>> pairs;
@@ -200,7 +222,8 @@ class BodyCompiler {
       for (const int index : accesses_) {
         const Instruction& other = all_[index];
         if (may_alias(store, other)) {
-          if (other.reference->motion == Motion::Irregular) return {};
+          if (other.reference->motion == Motion::Irregular || fails_overlap_test(store, other))
+            return {};
           pairs.insert(std::minmax(store.reference->family, other.reference->family));
         } else if (same_family(store, other)) {
           const std::int64_t distance = lag(store, other).value_or(0);
@@ -240,6 +263,7 @@ class BodyCompiler {
   }
 
   const Site& site_;
+  const Site* parent_;
   const skeleton::Skeleton& skeleton_;
   const Compiler& compiler_;
   LoopBody body_;
@@ -274,9 +298,9 @@ bool may_overlap(const Step& a, const Step& b, const skeleton::Skeleton& skeleto
   return compatible && ((x.anonymous && y.exposed) || (y.anonymous && x.exposed));
 }
 
-LoopBody compile_body(const Site& site, const skeleton::Skeleton& skeleton,
+LoopBody compile_body(const Site& site, const Site* parent, const skeleton::Skeleton& skeleton,
                       const Compiler& compiler) {
-  return BodyCompiler(site, skeleton, compiler).run();
+  return BodyCompiler(site, parent, skeleton, compiler).run();
 }
 
 }  // namespace loopcast::cost

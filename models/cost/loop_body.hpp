@@ -41,7 +41,8 @@ bool may_overlap(const skeleton::Step& a, const skeleton::Step& b,
 bool has_vector_form(const skeleton::Step& step, const skeleton::Skeleton& skeleton,
                      const Compiler& compiler);
 
-LoopBody compile_body(const Site& site, const skeleton::Skeleton& skeleton,
+/// `parent` is the site around it, if there is one.
+LoopBody compile_body(const Site& site, const Site* parent, const skeleton::Skeleton& skeleton,
                       const Compiler& compiler);
 
 }  // namespace loopcast::cost

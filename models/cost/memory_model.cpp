@@ -68,7 +68,7 @@ void MemoryModel::add(const Slot& slot, const std::uint64_t* counters) {
     const double parts =
         pattern == Pattern::Sequential ? machine_.caches[level].line_bytes / source.line_bytes : 1;
     source.served[kind] += std::max(fetched(level - 1) - fetched(level) * parts, 0.0);
-    source.written_bytes += std::max(written(level - 1) - written(level), 0.0);
+    source.written_bytes += written(level - 1) - written(level);
   }
   Source& memory = sources_.back();
   memory.served[kind] += count(MemoryReads);
@@ -124,7 +124,9 @@ void MemoryModel::charge(Source& source, const CoreTime& core) {
   }
   blocking_[source.cause] += source.served[kChained] * source.latency_s;
   if (is_memory) blocking_[RemoteMemory] += remote_s_[kChained];
-  overlapping_[by_rate] += source.written_bytes * source.byte_s * machine_.memory.core_write_cost;
+  // A write-back counts for whichever reference evicts it, so only the site's sum means anything.
+  overlapping_[by_rate] +=
+      std::max(source.written_bytes, 0.0) * source.byte_s * machine_.memory.core_write_cost;
   source.served = {};
   source.written_bytes = 0;
 }

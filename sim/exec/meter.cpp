@@ -41,7 +41,8 @@ const cost::CoreModel& Meter::core(int site) {
                          ? measured.find(source.node->loop.id)
                          : measured.end();
   return cores_[site].emplace(
-      source, state_.skeleton, point_.machine, compiler_, outer_vectors_[site],
+      source, source.parent < 0 ? nullptr : &state_.code.sites[source.parent], state_.skeleton,
+      point_.machine, compiler_, outer_vectors_[site],
       found == measured.end() ? std::nullopt : std::optional(found->second));
 }
 

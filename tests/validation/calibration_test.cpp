@@ -19,6 +19,7 @@ constexpr double cycle_s = 0.5e-9, miss_s = 100e-9;
 /// 8 cores at 2 GHz. It reports an L3 of 32 MiB, and has one of `l3_bytes`.
 struct ImaginaryHost {
   std::int64_t l3_bytes = 32 * mib;
+  bool hashes_pages = false;
 
   static Host reported() {
     return {
@@ -57,7 +58,8 @@ struct ImaginaryHost {
     if (name == "window") return a < 192 ? miss_s / 2 : miss_s;
     if (name == "streams") return a <= 16 ? 6e-9 : miss_s;
     if (name == "chase_pages") return 5e-9 + (b == 0 || a <= 64 ? 0 : a <= 1536 ? 3e-9 : 20e-9);
-    if (name == "leap_pages") return a <= 1536 ? 1e-9 : 5e-9;
+    if (name == "leap_pages")
+      return a * (b % 2 == 0 && !hashes_pages ? b : 1) <= 1536 ? 1e-9 : 5e-9;
     if (name == "loop") return (3 + count) * cycle_s;
     if (name == "branch") return (2 + 8 * count) * cycle_s;
     if (name == "hand_over") return 5e-9 + (b == 0 ? 0 : a == 0 ? 55e-9 : 30e-9);
@@ -129,6 +131,11 @@ TEST_CASE("A cache that holds less than reported gets its real size, and a note"
   CHECK(found.machine.caches[1].size_bytes == mib);
   REQUIRE(found.notes.size() == 1);
   CHECK_THAT(found.notes[0], Contains("L3 is reported as 32 MiB but behaves like 11 MiB"));
+}
+
+TEST_CASE("A TLB that hashes its pages gets a prime number of sets", "[calibration]") {
+  const Tlb tlb = *calibrated(ImaginaryHost{.hashes_pages = true}).machine.tlb;
+  CHECK((tlb.entries == 251 * 6 && tlb.ways == 6));
 }
 
 TEST_CASE("A figure waits for a core of its own, and says when it got none", "[calibration]") {

@@ -27,11 +27,13 @@ std::int64_t resident_bytes(const std::vector<CacheLevel>& caches, std::size_t l
 /// two are too alike to tell apart.
 std::optional<double> find_edge(Bench& bench, const char* benchmark, std::int64_t inside,
                                 std::int64_t outside) {
-  double before_s = bench.time(benchmark, inside);
-  const double outside_s = bench.time(benchmark, outside);
+  // What neighbours leave of a shared cache comes and goes, so its best moments are no guide.
+  const auto time_at = [&](std::int64_t bytes) { return bench.typical(benchmark, bytes, 0, 1); };
+  double before_s = time_at(inside);
+  const double outside_s = time_at(outside);
   if (outside_s < 1.5 * before_s) return std::nullopt;
   const double halfway_s = (before_s + outside_s) / 2;
-  const auto is_past = [&](std::int64_t bytes) { return bench.time(benchmark, bytes) > halfway_s; };
+  const auto is_past = [&](std::int64_t bytes) { return time_at(bytes) > halfway_s; };
   // Doubling, then quarters. One slow size may be a disturbance, so its successor must agree.
   std::int64_t before = inside;
   while (2 * before < outside && !(is_past(2 * before) && is_past(std::min(4 * before, outside)))) {
@@ -39,8 +41,8 @@ std::optional<double> find_edge(Bench& bench, const char* benchmark, std::int64_
   }
   const std::int64_t step = before / 4;
   while (before + step < outside && !is_past(before + step)) before += step;
-  before_s = bench.time(benchmark, before);
-  const double share = (halfway_s - before_s) / (bench.time(benchmark, before + step) - before_s);
+  before_s = time_at(before);
+  const double share = (halfway_s - before_s) / (time_at(before + step) - before_s);
   return static_cast<double>(before) + std::clamp(share, 0.0, 1.0) * static_cast<double>(step);
 }
 

@@ -58,7 +58,7 @@ class Fit {
 std::vector<Stream> measure_streams(const Host& host, Bench& bench, int threads, int kinds) {
   std::vector<Stream> measured;
   for (int kind = 0; kind < kinds; ++kind) {
-    const double line_s = bench.least("stream", beyond_caches(host), kind, threads);
+    const double line_s = bench.time("stream", beyond_caches(host), kind, threads);
     measured.push_back({streams[kind], threads, line_s / unit_bytes});
   }
   return measured;
@@ -133,22 +133,33 @@ void measure_overlap(Bench& bench, Core& core) {
   }
 }
 
+bool is_prime(int number) {
+  for (int factor = 2; factor * factor <= number; ++factor) {
+    if (number % factor == 0) return false;
+  }
+  return true;
+}
+
 /// A machine has one TLB, which stands for the last level: that with the dearest misses.
 /// Its size is where misses set in, which can be well short of the data sheet's: replacement is not
 /// LRU, and a virtual machine keeps the host's translations there too.
 void measure_tlb(Bench& bench, Findings& found) {
-  constexpr int most_entries = 4096, fewest_entries = 32;
+  constexpr int most_entries = 4096, fewest_entries = 32, odd = 3;
   const double miss_s = bench.least("chase_pages", 2 * most_entries, 1) -
                         bench.least("chase_pages", 2 * most_entries, 0);
   if (miss_s * found.machine.core.clock_hz < 2) return;
-  const double hit_s = bench.least("leap_pages", fewest_entries);
-  const double walk_s = bench.least("leap_pages", 2 * most_entries) - hit_s;
-  const auto misses = [&](int pages) {
-    return bench.least("leap_pages", pages) - hit_s > walk_s / 3;
+  const double hit_s = bench.least("leap_pages", fewest_entries, odd);
+  const double walk_s = bench.time("leap_pages", 2 * most_entries, odd) - hit_s;
+  const auto misses = [&](int pages, int apart) {
+    return bench.typical("leap_pages", pages, apart, 1) - hit_s > walk_s / 3;
   };
   int sets = most_entries / 8, ways = 8;
-  while (sets * 4 >= fewest_entries && misses(sets * 5)) sets /= 2;
-  while (ways > 5 && misses(sets * ways)) --ways;
+  while (sets * 4 >= fewest_entries && misses(sets * 5, odd)) sets /= 2;
+  while (ways > 5 && misses(sets * ways, odd)) --ways;
+  // A hash spreads pages that lie a power of two apart, and so does a prime number of sets.
+  if (!misses(sets * ways / 2, 4)) {
+    while (!is_prime(sets)) --sets;
+  }
   found.machine.tlb = Tlb{
       sets * ways,     ways,  found.machine.memory.page_bytes,
       rounded(miss_s), false, rounded(miss_s / std::clamp(walk_s + hit_s, miss_s / 16, miss_s))};

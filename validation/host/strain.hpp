@@ -8,10 +8,16 @@
 
 namespace loopcast {
 
-inline bool is_calm(double strain, double least) { return strain <= 1.25 * least; }
+/// A calm core reads at most so many times the least.
+constexpr double calm_ratio = 1.2;
+
+inline bool is_calm(double strain, double least) { return strain <= calm_ratio * least; }
+
+/// Above any reading.
+constexpr double unknown_strain = 1000;
 
 /// The least of `strain` and of all that earlier calls gave for these places of this host.
-double least_strain(const std::vector<int>& places, double strain);
+double least_strain(const std::vector<int>& places, double strain = unknown_strain);
 
 /// Forgets the earlier calls.
 void forget_strains();

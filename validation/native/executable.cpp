@@ -13,6 +13,7 @@
 #include "sim/experiment/settings.hpp"
 #include "validation/host/compiler.hpp"
 #include "validation/host/host.hpp"
+#include "validation/host/strain.hpp"
 #include "validation/native/policies.hpp"
 
 namespace loopcast::native {
@@ -32,7 +33,8 @@ std::vector<std::string> harness_objects(std::vector<EmbeddedFile> headers) {
   for (const EmbeddedFile& file : native_runtime()) {
     if (!file.name.ends_with(".c")) continue;
     headers.push_back(file);
-    objects.push_back(compile(headers, {"-O2", "-fopenmp", "-fPIC", "-w", "-c"}));
+    objects.push_back(
+        compile(headers, {"-O2", "-falign-loops=64", "-fopenmp", "-fPIC", "-w", "-c"}));
     headers.pop_back();
   }
   return objects;
@@ -153,6 +155,7 @@ Report Executable::run(const Launch& launch) const {
   const bool huge_pages = point_.machine.tlb && point_.machine.tlb->page_bytes >= huge_page_bytes;
   option("STACK_BYTES", stack_bytes);
   option("MOST_THREADS", max_threads);
+  option("CALM_STRAIN", calm_ratio * least_strain({0}));
   option("SEED", settings.seed);
   option("VALUES", scratch_.file("values"));
   option("BUDGET_S", launch.budget_s);

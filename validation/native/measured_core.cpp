@@ -4,6 +4,7 @@
 #include <chrono>
 
 #include "validation/host/compiler.hpp"
+#include "validation/host/strain.hpp"
 #include "validation/native/executable.hpp"
 #include "validation/native/native.hpp"
 
@@ -15,6 +16,7 @@ constexpr std::chrono::milliseconds repeated_for{500};
 struct Sample {
   double iteration_s = 0;
   double weight = 0;  ///< The iterations that it stands for.
+  double strain = 1;
 };
 
 double weighted_lower_quartile(std::vector<Sample> samples) {
@@ -34,9 +36,12 @@ void sample_once(const native::Executable& sampled, std::map<int, double>& itera
   // By innermost loop, and then the loop that was repeated: itself, or the one around it.
   std::map<std::pair<int, int>, std::vector<Sample>> samples;
   for (const std::vector<double>& row : sampled.run({.serial = true}).all("sample")) {
-    samples[{static_cast<int>(row[0]), static_cast<int>(row[1])}].push_back({row[3], row[2]});
+    samples[{static_cast<int>(row[0]), static_cast<int>(row[1])}].push_back(
+        {row[3], row[2], row[4]});
   }
-  for (const auto& [loops, taken] : samples) {
+  for (auto& [loops, taken] : samples) {
+    const double least = std::ranges::min(taken, {}, &Sample::strain).strain;
+    std::erase_if(taken, [&](const Sample& sample) { return !is_calm(sample.strain, least); });
     const double time_s = weighted_lower_quartile(taken);
     double& least_s = iteration_s.emplace(loops.first, time_s).first->second;
     least_s = std::min(least_s, time_s);

@@ -93,11 +93,11 @@ static void leap_all(long count) {
   }
 }
 
-/// Independent loads from so many pages, enough to keep every page walker busy. They lie a few
-/// pages and a line apart, so that they spread over all sets and share few page-table lines.
-static double leap_pages(long pages, long unused) {
+/// Independent loads from so many pages, enough to keep every page walker busy. They lie `apart`
+/// pages and a line from each other, so that they spread over the sets of the caches.
+static double leap_pages(long pages, long apart) {
   leap_count = pages;
-  leap_bytes = 3 * getpagesize() + line_bytes;
+  leap_bytes = apart * getpagesize() + line_bytes;
   leapt = map_aligned(pages * leap_bytes, 0);
   for (long at = 0; at < pages; ++at) leapt[at * leap_bytes] = 1;
   return time_each(leap_all) / pages;

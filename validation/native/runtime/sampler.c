@@ -5,7 +5,7 @@
 #include "parts.h"
 
 enum { trials = 9 };
-static const double trial_s = 20e-6;
+static const double trial_s = 20e-6, patience_s = 0.03;
 
 static struct {
   long interval, total;  ///< In iterations.
@@ -14,7 +14,7 @@ static struct {
 static struct {
   int loop;
   long weight;  ///< The iterations that this sample stands for.
-  double fence_s, best_s;
+  double fence_s, best_s, strain;
 } sample;
 
 static double time_fence(void) {
@@ -46,6 +46,9 @@ int lc_sample(int loop) {
     return 0;
   }
   alarm(10);
+  // Waiting a little for calm is cheaper than another run of the whole program.
+  const double calm = lc_option("LOOPCAST_CALM_STRAIN"), end = lc_now() + patience_s;
+  while ((sample.strain = lc_strain()) > calm && lc_now() < end) continue;
   sample.fence_s = time_fence();
   sample.best_s = 0;
   return 1;
@@ -77,8 +80,9 @@ long lc_trial(long iterations, int fenced) {
 
 void lc_sample_end(int innermost) {
   if (sample.best_s > 0) {
-    dprintf(STDOUT_FILENO, "sample %d %d %ld %.9e\n", innermost, sample.loop, sample.weight,
-            sample.best_s);
+    const double strain = lc_strain();
+    dprintf(STDOUT_FILENO, "sample %d %d %ld %.9e %.4f\n", innermost, sample.loop, sample.weight,
+            sample.best_s, strain > sample.strain ? strain : sample.strain);
   }
   _exit(0);
 }
