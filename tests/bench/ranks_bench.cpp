@@ -1,26 +1,20 @@
 // Jacobi on many ranks, beside the same sweeps as an MPI program under SimGrid's smpirun. The time
-// of each row is the CPU time of the whole loopcast command.
-#include <benchmark/benchmark.h>
-#include <sys/resource.h>
-
-#include <sstream>
-#include <stdexcept>
-
-#include "common/process.hpp"
+// of each row is that of the whole loopcast command.
+#include "tests/bench/measure.hpp"
 #include "tests/support/paths.hpp"
 
-namespace loopcast {
+namespace loopcast::bench {
 namespace {
 
 constexpr const char* mpi_jacobi = R"(#include <mpi.h>
 #include <stdlib.h>
-enum { n = 1024, sweeps = 100 };
+enum { n = 1024 };
 int main(int count, char **arguments) {
   int rank, ranks;
   MPI_Init(&count, &arguments);
   MPI_Comm_rank(MPI_COMM_WORLD, &rank);
   MPI_Comm_size(MPI_COMM_WORLD, &ranks);
-  const int rows = n / ranks;
+  const int rows = n / ranks, sweeps = atoi(arguments[1]);
   const int up = rank > 0 ? rank - 1 : MPI_PROC_NULL;
   const int down = rank + 1 < ranks ? rank + 1 : MPI_PROC_NULL;
   double (*a)[n] = calloc(rows + 2, sizeof *a), (*b)[n] = calloc(rows + 2, sizeof *b);
@@ -49,63 +43,45 @@ constexpr const char* platform = R"(<?xml version='1.0'?>
 </platform>
 )";
 
-struct Usage {
-  double cpu_s = 0, peak_mib = 0;
-};
+Usage predict(int ranks, int side, const std::string& layout) {
+  return measure({test::program_path(), "run", "jacobi", "--set", "STEPS=50", "--set",
+                  "N=" + std::to_string(side), "--set", "ranks=" + std::to_string(ranks), "--set",
+                  "distribute.A.layout=" + layout});
+}
 
-/// From a process of its own, so that the peak is this command's.
-Usage measure(const std::vector<std::string>& command, const std::string& folder = "") {
-  const ForkedResult result = run_forked([&] {
-    const ProcessResult run = run_program(command, {.folder = folder});
-    if (!run.ending.ok()) throw std::runtime_error(run.err);
-    rusage used{};
-    getrusage(RUSAGE_CHILDREN, &used);
-    const double cpu_s = static_cast<double>(used.ru_utime.tv_sec + used.ru_stime.tv_sec) +
-                         1e-6 * static_cast<double>(used.ru_utime.tv_usec + used.ru_stime.tv_usec);
-    return std::to_string(cpu_s) + ' ' + std::to_string(used.ru_maxrss / 1024);
+/// Start-up is what `show` takes to read the program, and what smpirun takes for no sweep at all.
+double beside_smpirun(benchmark::UserCounters& shown) {
+  const test::TempDir folder;
+  const ProcessOptions there{.folder = folder.path()};
+  folder.write("platform.xml", platform);
+  measure({"smpicc", "-O2", folder.write("jacobi.c", mpi_jacobi), "-o", "jacobi"}, there);
+  const auto smpirun_s = [&](const char* sweeps) {
+    return measure({"smpirun", "-np", "1024", "-platform", "platform.xml", "./jacobi", sweeps},
+                   there)
+        .cpu_s;
+  };
+  const Usage ours = predict(1024, 1024, "BLOCK,*");
+  const double start_s = measure({test::program_path(), "show", "jacobi"}).cpu_s;
+  const double theirs_s = smpirun_s("100");
+  const double their_start_s = smpirun_s("0");
+  shown["peak_MiB"] = ours.peak_mib;
+  shown["start_s"] = start_s;
+  shown["smpirun_s"] = theirs_s;
+  shown["smpirun_start_s"] = their_start_s;
+  shown["speedup"] = (theirs_s - their_start_s) / (ours.cpu_s - start_s);
+  shown["speedup_with_start"] = theirs_s / ours.cpu_s;
+  return ours.cpu_s;
+}
+
+[[maybe_unused]] const bool kRegistered = [] {
+  add_row("ranks/1024", beside_smpirun);
+  add_row("ranks/65536", [](auto& shown) {
+    const Usage usage = predict(65536, 16384, "BLOCK,BLOCK");
+    shown["peak_MiB"] = usage.peak_mib;
+    return usage.cpu_s;
   });
-  if (!result.ok()) throw std::runtime_error(command[0] + " failed: " + result.failure);
-  Usage usage;
-  std::istringstream(result.value) >> usage.cpu_s >> usage.peak_mib;
-  return usage;
-}
-
-Usage predict(benchmark::State& state, int ranks, int side, const std::string& layout) {
-  const Usage usage =
-      measure({test::program_path(), "run", "jacobi", "--set", "STEPS=50", "--set",
-               "N=" + std::to_string(side), "--set", "ranks=" + std::to_string(ranks), "--set",
-               "distribute.A.layout=" + layout});
-  state.SetIterationTime(usage.cpu_s);
-  state.counters["peak_MiB"] = usage.peak_mib;
-  return usage;
-}
-
-void beside_smpirun(benchmark::State& state) {
-  for ([[maybe_unused]] auto round : state) {
-    const test::TempDir folder;
-    folder.write("platform.xml", platform);
-    measure({"smpicc", "-O2", folder.write("jacobi.c", mpi_jacobi), "-o", "jacobi"}, folder.path());
-    const Usage theirs =
-        measure({"smpirun", "-np", "1024", "-platform", "platform.xml", "./jacobi"}, folder.path());
-    state.counters["smpirun_s"] = theirs.cpu_s;
-    state.counters["speedup"] = theirs.cpu_s / predict(state, 1024, 1024, "BLOCK,*").cpu_s;
-  }
-}
-
-void at_scale(benchmark::State& state) {
-  for ([[maybe_unused]] auto round : state) predict(state, 65536, 16384, "BLOCK,BLOCK");
-}
-
-BENCHMARK(beside_smpirun)
-    ->Name("ranks/1024")
-    ->Iterations(1)
-    ->UseManualTime()
-    ->Unit(benchmark::kMillisecond);
-BENCHMARK(at_scale)
-    ->Name("ranks/65536")
-    ->Iterations(1)
-    ->UseManualTime()
-    ->Unit(benchmark::kMillisecond);
+  return true;
+}();
 
 }  // namespace
-}  // namespace loopcast
+}  // namespace loopcast::bench

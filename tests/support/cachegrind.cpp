@@ -14,43 +14,43 @@
 namespace loopcast::test {
 namespace {
 
-void run(const std::vector<std::string>& arguments) {
+std::string run(const std::vector<std::string>& arguments) {
   const ProcessResult result = run_program(arguments);
   if (!result.ending.ok()) throw std::runtime_error(arguments.front() + " failed: " + result.err);
+  return result.out;
 }
 
-/// Index arrays are copied in first, and then pushed out of the caches by a larger one.
-std::string main_program(const ir::Program& program, const std::string& entry) {
-  std::string declarations;
+/// Arrays are filled first, index arrays from files, and then pushed out of the caches by a larger
+/// one. The bytes of the others make normal numbers, which keep the arithmetic at its usual speed.
+std::string main_program(const ir::Program& program, const std::string& entry,
+                         const TempDir& folder) {
   std::string filling;
   for (const ir::Variable& variable : program.variables) {
-    if (!variable.values) continue;
-    declarations += fmt::format("extern int {0}[]; static const int {0}_values[] = {{{1}}};\n",
-                                variable.name, fmt::join(*variable.values, ","));
-    filling +=
-        fmt::format("__builtin_memcpy({0}, {0}_values, sizeof {0}_values);\n", variable.name);
+    if (variable.function >= 0 || !variable.type->is_array()) continue;
+    filling += fmt::format("{{ extern char {}[]; ", variable.name);
+    if (variable.values) {
+      const std::vector<int> values(variable.values->begin(), variable.values->end());
+      const std::size_t bytes = values.size() * sizeof(int);
+      filling += fmt::format(
+          "fread({}, 1, {}, fopen(\"{}\", \"rb\")); }}\n", variable.name, bytes,
+          folder.write(variable.name, {reinterpret_cast<const char*>(values.data()), bytes}));
+    } else {
+      filling += fmt::format("memset({}, 0x3f, {}); }}\n", variable.name, variable.type->bytes);
+    }
   }
   return fmt::format(
-      "#include <stdio.h>\n#include <time.h>\n{0}void {2}(void); static volatile char other[1 << "
-      "22];\n"
-      "int main(void) {{\n{1}for (long i = 0; i < sizeof other; i += 64) other[i] = 1;\n"
-      "clock_t start = clock(); {2}(); printf(\"%f\", (double)(clock() - start) / "
+      "#include <stdio.h>\n#include <string.h>\n#include <time.h>\n"
+      "void {1}(void); static volatile char other[1 << 22];\n"
+      "int main(void) {{\n{0}for (long i = 0; i < sizeof other; i += 64) other[i] = 1;\n"
+      "clock_t start = clock(); {1}(); printf(\"%f\", (double)(clock() - start) / "
       "CLOCKS_PER_SEC);\n}}\n",
-      declarations, filling, entry);
+      filling, entry);
 }
 
-std::string cache_flag(const std::string& name, const CacheLevel& level) {
-  return fmt::format("--{}={},{},{}", name, level.size_bytes, level.ways, level.line_bytes);
-}
-
-}  // namespace
-
-Cachegrind run_cachegrind(const Point& point) {
+/// Gives the path of the executable, which prints the entry's CPU time.
+std::string build(const Point& point, const TempDir& folder, std::vector<std::string> flags) {
   const ir::Program& program = point.workload.program;
-  const std::string entry = program.functions[program.entry].name;
-  const TempDir folder;
-  const std::string executable = folder.path() / "kernel";
-  const std::string counts = folder.path() / "counts";
+  std::string executable = folder.path() / "kernel.out";
   std::string text;
   for (const auto& [name, value] : point.workload.params)
     text += fmt::format("#define {} {}\n", name, value);
@@ -61,9 +61,32 @@ Cachegrind run_cachegrind(const Point& point) {
       text +=
           fmt::format("\nextern __typeof__({0}) {0} __attribute__((aligned(64)));", variable.name);
   }
-  run({"gcc", "-O2", "-fno-tree-vectorize", "-fno-tree-loop-distribute-patterns",
-       "-fno-toplevel-reorder", "-w", "-o", executable, folder.write("kernel.c", text),
-       folder.write("main.c", main_program(program, entry)), "-lm"});
+  const std::string start = main_program(program, program.functions[program.entry].name, folder);
+  flags.insert(flags.begin(),
+               {"gcc", "-O2", "-fno-toplevel-reorder", "-w", "-o", executable,
+                folder.write("kernel.c", text), folder.write("main.c", start), "-lm"});
+  run(flags);
+  return executable;
+}
+
+std::string cache_flag(const std::string& name, const CacheLevel& level) {
+  return fmt::format("--{}={},{},{}", name, level.size_bytes, level.ways, level.line_bytes);
+}
+
+}  // namespace
+
+double time_without_cachegrind(const Point& point) {
+  const TempDir folder;
+  return std::stod(run({build(point, folder, {})}));
+}
+
+Cachegrind run_cachegrind(const Point& point) {
+  const ir::Program& program = point.workload.program;
+  const std::string entry = program.functions[program.entry].name;
+  const TempDir folder;
+  const std::string executable =
+      build(point, folder, {"-fno-tree-vectorize", "-fno-tree-loop-distribute-patterns"});
+  const std::string counts = folder.path() / "counts.out";
   const auto& caches = point.machine.caches;
   const ProcessResult result =
       run_program({"valgrind", "--tool=cachegrind", "--cache-sim=yes", "--I1=32768,8,64",

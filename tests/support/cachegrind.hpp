@@ -12,5 +12,7 @@ struct Cachegrind {
 
 /// The entry takes no arguments, and its arrays are globals.
 Cachegrind run_cachegrind(const Point& point);
+/// The entry's CPU time on this host, at plain -O2.
+double time_without_cachegrind(const Point& point);
 
 }  // namespace loopcast::test
