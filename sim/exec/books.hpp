@@ -23,6 +23,8 @@ class Rows {
 
   Number* operator[](std::size_t row) { return &cells_[row * width_]; }
   const Number* operator[](std::size_t row) const { return &cells_[row * width_]; }
+  std::span<Number> row(std::size_t row) { return {(*this)[row], width_}; }
+  std::span<Number> cells() { return cells_; }
   std::size_t size() const { return cells_.size() / width_; }
   void grow(std::size_t rows) { cells_.resize(std::max(cells_.size(), rows * width_)); }
   void extrapolate(const Rows& before, std::int64_t times) {

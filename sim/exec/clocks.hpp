@@ -33,6 +33,8 @@ class Clocks {
   /// Whether so much waits for the timeline that it is time to settle.
   bool overdue() const { return waiting_items_ > kMostWaitingItems; }
   void settle();
+  /// The team must be settled. Nothing is booked.
+  void set(int thread, double now_s) { tracks_[thread].now_s = tracks_[thread].settled_s = now_s; }
   /// Starts a new phase. The team must be settled, and all at one time.
   void restart();
 

@@ -222,9 +222,8 @@ Pause Interpreter::run(Thread& thread) {
           repeats_.skip_within_turn(one.target, thread);
         continue;
       case Opcode::Sample:
-        if (r[one.a] <= r[one.b] && (state_.team == 1 || !loops[one.target].signals) &&
-            sampler_.due(one.target, thread))
-          return pause(Pause::Kind::Window, one.target);
+        if (r[one.a] <= r[one.b] && sampler_.due(one.target, thread))
+          return pause(Pause::Kind::Turn, 0);
         continue;
       case Opcode::WalkFirst:
         next = code + walk_first(loops[one.target], thread, here());

@@ -13,10 +13,9 @@ namespace loopcast::exec {
 
 struct Pause {
   enum class Kind {
-    Turn,       ///< It has reached its limit of work.
+    Turn,       ///< It has reached its limit of work, or the sampler has stopped it.
     Signal,     ///< Number `index`.
     Iteration,  ///< Of loop `index`, which holds signals and may repeat itself.
-    Window,     ///< One of loop `index` begins or ends.
   };
 
   Kind kind = Kind::Turn;

@@ -58,10 +58,10 @@ class NodeRun::Parts {
         clocks_(point.machine, homes_, state_, books_, options.use_engine && options.timed),
         effects_(state_),
         repeats_(state_, books_),
-        sampler_(state_, homes_),
+        team_(point, state_, books_, clocks_, effects_, homes_.domains()),
+        sampler_(point.machine, state_, books_, clocks_, team_, homes_),
         interpreter_(state_, effects_, repeats_, sampler_,
                      [this](const Thread& thread) { beat(thread); }),
-        team_(point, state_, books_, clocks_, effects_, homes_.domains()),
         turns_(point.machine),
         causes_(cost::kCauseNames.begin(), cost::kCauseNames.end()) {
     for (const CacheLevel& level : point.machine.caches) causes_.push_back(level.name);
@@ -74,6 +74,7 @@ class NodeRun::Parts {
       team_.ready(*std::exchange(caller_, nullptr));
     }
     while (!ended_) {
+      if (team_.stalled()) sampler_.wake();
       Thread& thread = team_.next();
       if (const auto pause = std::exchange(pauses_[thread.number], std::nullopt)) {
         act(thread, *pause);
@@ -116,11 +117,9 @@ class NodeRun::Parts {
     if (!ended_) catch_up();
     Result result = summarize(point_, state_, books_, meter_, scopes_, causes_);
     result.fidelity = point_.settings.fidelity == Fidelity::Reference ? "reference" : "exact";
-    if (sampler_.used()) {
-      result.fidelity = "sampled";
-      result.noise = sampler_.error_s() / result.time_s;
-    }
-    result.notes = notes_on(point_, state_, result);
+    sampler_.describe(result);
+    const std::vector<std::string> notes = notes_on(point_, state_, result);
+    result.notes.insert(result.notes.begin(), notes.begin(), notes.end());
     return result;
   }
 
@@ -174,17 +173,14 @@ class NodeRun::Parts {
            code_.signals[pause.index].node->signal == Signal::NextChunk &&
            !team_.chunks_are_shared(thread)) {
       team_.next_chunk(thread, code_.signals[pause.index]);
-      pause = interpreter_.run(thread);
+      pause = thread.parked ? Pause{} : interpreter_.run(thread);
     }
+    sampler_.collect(thread);
     const Segment& segment = meter_.read(thread);
     clocks_.run(thread, segment);
     turns_.observe(thread.number, thread.work - before, segment);
     if (clocks_.overdue()) team_.settle();
-    if (pause.kind == Pause::Kind::Window && !code_.loops[pause.index].signals) {
-      sampler_.advance(pause.index, thread, clocks_.now(thread.number));
-    } else if (pause.kind != Pause::Kind::Turn) {
-      pauses_[thread.number] = pause;
-    }
+    if (pause.kind != Pause::Kind::Turn) pauses_[thread.number] = pause;
     if (pause.kind == Pause::Kind::Signal && is_race(code_.signals[pause.index].node->signal))
       team_.race();
     team_.ready(thread);
@@ -193,7 +189,7 @@ class NodeRun::Parts {
   void act(Thread& thread, const Pause& pause) {
     if (pause.kind != Pause::Kind::Signal) {
       catch_up();
-      pause.kind == Pause::Kind::Iteration ? skip(pause.index) : sample(pause.index);
+      skip(pause.index);
       return team_.ready(thread);
     }
     const SignalCode& signal = code_.signals[pause.index];
@@ -247,10 +243,6 @@ class NodeRun::Parts {
     if (clocks_.timeline == nullptr) repeats_.skip_across_phases(loop);
   }
 
-  void sample(int loop) {
-    if (clocks_.timeline == nullptr) sampler_.advance(loop, state_.threads.front(), books_.clock_s);
-  }
-
   /// The whole team is at a barrier in a loop whose iterations are all alike.
   void end_time_step(int index) {
     const LoopCode& loop = code_.loops[index];
@@ -260,7 +252,6 @@ class NodeRun::Parts {
       return one.next == master.next && one.registers[loop.left] == left;
     };
     if (!std::all_of(state_.threads.begin(), state_.threads.begin() + state_.team, in_step)) return;
-    if (left <= master.registers[loop.window] && sampler_.due(index, master)) sample(index);
     skip(index);
   }
 
@@ -343,9 +334,9 @@ class NodeRun::Parts {
   Clocks clocks_;
   Effects effects_;
   Repeats repeats_;
+  Team team_;
   Sampler sampler_;
   Interpreter interpreter_;
-  Team team_;
   Turns turns_;
 
   std::vector<std::string> causes_;

@@ -7,6 +7,7 @@
 #include <functional>
 #include <limits>
 #include <map>
+#include <optional>
 #include <vector>
 
 #include "models/cost/cache/memory_system.hpp"
@@ -18,10 +19,19 @@ namespace loopcast::exec {
 
 inline constexpr std::uint64_t kNoLimit = std::numeric_limits<std::uint64_t>::max();
 
-/// What is being simulated counts so many times: not at all while it only warms the caches.
+/// What is being simulated counts for nothing while the sampler makes its estimate.
 struct Weighing {
   double weight = 1;
-  bool places_only = false;  ///< It does not even do that, and only touches its pages.
+  bool places_only = false;  ///< It passes by the caches, and only touches its pages.
+};
+
+/// Where a thread waits for the sampler: at the head of a loop, or for its next chunk of one. Inner
+/// places compare greater.
+struct Parking {
+  int loop = 0;
+  bool at_head = true;
+
+  auto operator<=>(const Parking&) const = default;
 };
 
 struct Thread {
@@ -34,7 +44,8 @@ struct Thread {
   std::uint64_t work = 0;                ///< Accesses, iterations and branches so far.
   std::uint64_t work_limit = kNoLimit;   ///< Its turn ends here.
 
-  Weighing weighing;  ///< It stretches the thread's clock too.
+  Weighing weighing;
+  std::optional<Parking> parked;
 
   // What it has done since it was last timed.
   std::vector<std::uint64_t> counters, slots, domain_bytes;

@@ -50,13 +50,11 @@ void Team::add_threads(int count) {
 
 bool Team::later(int a, int b) const {
   if (racing_) return std::pair(clocks_.now(a), a) > std::pair(clocks_.now(b), b);
-  const auto work = [&](int thread) {
-    return state_.threads[thread].work - members_[thread].earlier_work;
-  };
-  return std::pair(work(a), a) > std::pair(work(b), b);
+  return std::pair(work_in_phase(a), a) > std::pair(work_in_phase(b), b);
 }
 
 void Team::ready(Thread& thread) {
+  if (thread.parked) return;
   ready_.push_back(thread.number);
   std::ranges::push_heap(ready_, [&](int a, int b) { return later(a, b); });
 }
@@ -80,6 +78,11 @@ Thread& Team::next() {
 void Team::settle() {
   clocks_.settle();
   std::ranges::make_heap(ready_, [&](int a, int b) { return later(a, b); });
+}
+
+void Team::set_clock(int thread, double now_s) {
+  clocks_.set(thread, now_s);
+  for (Lock& lock : locks_) lock.free_s = std::min(lock.free_s, now_s);
 }
 
 void Team::race() {

@@ -12,6 +12,7 @@
 #include "models/policy/schedule.hpp"
 #include "sim/exec/clocks.hpp"
 #include "sim/exec/effects.hpp"
+#include "sim/exec/sampling/rounds.hpp"
 #include "sim/exec/state.hpp"
 #include "sim/point.hpp"
 
@@ -43,7 +44,22 @@ class Team {
   void share(Thread& thread, const SignalCode& signal);
   /// Whether the thread's next chunk depends on what the others have done.
   bool chunks_are_shared(const Thread& thread) const;
+  /// Or else it parks the thread, to ask again.
   void next_chunk(Thread& thread, const SignalCode& signal);
+
+  // For the sampler.
+  bool stalled() const { return ready_.empty(); }
+  std::uint64_t work_in_phase(int thread) const {
+    return state_.threads[thread].work - members_[thread].earlier_work;
+  }
+  /// The team must be settled and stalled. No lock stays busy beyond this time.
+  void set_clock(int thread, double now_s);
+  /// Of the worksharing loop that the thread is parked in.
+  sampling::Rounds* rounds(const Thread& thread) {
+    return &*members_[thread.number].sharing->rounds;
+  }
+  /// Executions of schedules that select among the others.
+  std::uint64_t selections() const { return selections_; }
 
  private:
   /// One execution of a worksharing loop.
@@ -55,6 +71,7 @@ class Team {
     int unfinished = 0;
     int last_taker = -1;
     double started_s = 0;
+    std::optional<sampling::Rounds> rounds;  ///< If they may be sampled.
   };
 
   struct Member {
@@ -63,6 +80,7 @@ class Team {
     std::optional<double> chunk_started_s;
     const SignalCode* waits_at = nullptr;
     std::uint64_t earlier_work = 0;  ///< Before this phase.
+    std::uint64_t work_before_sharing = 0;
   };
 
   struct Lock {
@@ -78,6 +96,7 @@ class Team {
   void new_phase();
   void acquire(Thread& thread, const SignalCode& signal);
   Sharing start_sharing(Thread& thread, const SignalCode& signal);
+  bool parks(Thread& thread, const SignalCode& signal);
   bool later(int a, int b) const;
 
   const Point& point_;
@@ -93,6 +112,7 @@ class Team {
   bool racing_ = false;
   int arrived_ = 0;
   std::size_t singles_ = 0;
+  std::uint64_t selections_ = 0;
   std::map<std::size_t, Sharing> sharings_;  ///< Those under way, by their number in the region.
   std::map<std::pair<int, std::int64_t>, std::unique_ptr<policy::Schedule>>
       schedules_;  ///< At rest.

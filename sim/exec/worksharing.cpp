@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "sim/exec/sampling/course.hpp"
 #include "sim/exec/team.hpp"
 
 namespace loopcast::exec {
@@ -10,6 +11,7 @@ namespace {
 
 /// A dynamic schedule learns of contention for memory so many times in a loop.
 constexpr std::int64_t kSettlements = 16;
+constexpr std::int64_t kFewestSampledRounds = 24;
 
 std::int64_t settling_stride(std::int64_t iterations, std::int64_t threads) {
   return std::max(iterations / kSettlements, 2 * threads);
@@ -49,7 +51,16 @@ Team::Sharing Team::start_sharing(Thread& thread, const SignalCode& signal) {
   sharing.schedule->begin(sharing.iterations, state_.team);
   sharing.settle_at = settling_stride(sharing.iterations, state_.team);
   if (sharing.schedule->adaptive()) ++state_.events;
-  *books_.shared_executions[signal.site] += state_.weighing.weight;
+  if (sharing.schedule->selected()) ++selections_;
+  ++*books_.shared_executions[signal.site];
+
+  const std::int64_t each = name == "dynamic" ? std::max<std::int64_t>(chunk, 1) : chunk;
+  const bool even = (name == "dynamic" || name == "static") && each > 0 &&
+                    !sharing.schedule->adaptive() && !state_.own_schedule;
+  if (even && state_.may_sample && clocks_.timeline == nullptr &&
+      sharing.iterations / each / state_.team >= kFewestSampledRounds &&
+      state_.code.loops[state_.code.loop_of_site[signal.site]].sampled)
+    sharing.rounds.emplace(*sharing.schedule, sharing.iterations, each, state_.team);
   return sharing;
 }
 
@@ -59,6 +70,7 @@ void Team::share(Thread& thread, const SignalCode& signal) {
   if (first) entry->second = start_sharing(thread, signal);
   member.sharing = &entry->second;
   member.chunk_started_s.reset();
+  member.work_before_sharing = thread.work;
   clocks_.new_flow(thread.number);
 }
 
@@ -67,13 +79,35 @@ bool Team::chunks_are_shared(const Thread& thread) const {
   return schedule.shared() || schedule.adaptive();
 }
 
+/// The sampler takes over once the rounds have cost as much as a window, and most are still to
+/// come.
+bool Team::parks(Thread& thread, const SignalCode& signal) {
+  const Member& member = members_[thread.number];
+  std::optional<sampling::Rounds>& rounds = member.sharing->rounds;
+  if (!rounds || !rounds->stops(thread.number)) return false;
+  const std::int64_t done = rounds->count() - rounds->stop();
+  const double effort = static_cast<double>(thread.work - member.work_before_sharing) +
+                        static_cast<double>(done) * sampling::kTurnEffort;
+  rounds->steered |= state_.sampling && !state_.weighing.places_only &&
+                     effort * state_.team >= sampling::kLeastEffort && rounds->stop() > done / 4;
+  if (!rounds->steered) {
+    rounds->stop_at(std::max<std::int64_t>(rounds->stop() - done / 8 - 1, 0));
+    return false;
+  }
+  thread.parked = Parking{state_.code.loop_of_site[signal.site], false};
+  --thread.next;
+  return true;
+}
+
 void Team::next_chunk(Thread& thread, const SignalCode& signal) {
+  if (parks(thread, signal)) return;
   Member& member = members_[thread.number];
   Sharing& sharing = *member.sharing;
   policy::Schedule& schedule = *sharing.schedule;
   const double now_s = clocks_.now(thread.number);
   const policy::Chunk chunk =
-      schedule.next(thread.number, now_s - member.chunk_started_s.value_or(now_s));
+      sharing.rounds ? sharing.rounds->next(thread.number)
+                     : schedule.next(thread.number, now_s - member.chunk_started_s.value_or(now_s));
   thread.registers[signal.a] = chunk.begin;
   thread.registers[signal.b] = chunk.end;
   sharing.dealt += chunk.end - chunk.begin;

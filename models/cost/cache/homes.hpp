@@ -4,8 +4,8 @@
 #include <cstdint>
 #include <span>
 
+#include "models/cost/cache/page_table.hpp"
 #include "models/cost/cache/run.hpp"
-#include "models/cost/cache/sparse_table.hpp"
 #include "platforms/machine.hpp"
 #include "platforms/topology.hpp"
 
@@ -19,17 +19,17 @@ class Homes {
   int domains() const { return domains_; }
   int domain_of(int core) const { return domains_ == 1 ? 0 : core / cores_per_domain_; }
   std::uint64_t page_bytes() const { return std::uint64_t{1} << page_shift_; }
-  std::uint64_t placed_pages() const { return placed_pages_; }
+  std::uint64_t placed_pages() const { return pages_.placed(); }
+  std::uint64_t effort() const { return pages_.effort(); }
   const Topology& topology() const { return topology_; }
 
   /// The domain of the page at `address`, which becomes `toucher` if it has none yet.
   int touch(std::uint64_t address, int toucher) {
-    std::uint16_t& home = homes_[address >> page_shift_];
-    if (home == 0) {
-      home = static_cast<std::uint16_t>(toucher + 1);
-      ++placed_pages_;
-    }
-    return home - 1;
+    return pages_.touch(address >> page_shift_, toucher);
+  }
+  /// Likewise, for all the pages from one address up to another.
+  void touch(std::uint64_t first, std::uint64_t last, int toucher) {
+    pages_.touch(first >> page_shift_, last >> page_shift_, toucher);
   }
 
   /// Counts what has passed all of `core`'s caches.
@@ -46,8 +46,7 @@ class Homes {
   int page_shift_;
   int line_bytes_;
   Topology topology_;
-  SparseTable<std::uint16_t> homes_;  ///< 0 for none, or the domain plus 1.
-  std::uint64_t placed_pages_ = 0;
+  PageTable pages_;
 };
 
 }  // namespace loopcast::cost

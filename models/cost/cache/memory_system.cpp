@@ -16,11 +16,12 @@ class UntimedMemory final : public MemorySystem {
     if (homes_.domains() == 1) return;
     const auto page = static_cast<std::int64_t>(homes_.page_bytes());
     for (const Stream& stream : streams) {
-      const std::int64_t stride = std::abs(stream.stride);
-      const std::int64_t step = stride == 0 ? trips : std::max<std::int64_t>(page / stride, 1);
-      for (std::int64_t at = 0; at < trips; at += step)
-        homes_.touch(stream.address_at(at), domain_);
-      homes_.touch(stream.address_at(trips - 1), domain_);
+      const std::uint64_t last = stream.address_at(trips - 1);
+      if (std::abs(stream.stride) <= page) {
+        homes_.touch(std::min(stream.address, last), std::max(stream.address, last), domain_);
+        continue;
+      }
+      for (std::int64_t at = 0; at < trips; ++at) homes_.touch(stream.address_at(at), domain_);
     }
   }
 

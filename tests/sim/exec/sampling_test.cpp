@@ -19,12 +19,11 @@ void check_against_exact(const Point& point, double tolerance) {
     return Approx(static_cast<double>(value)).epsilon(tolerance);
   };
   CHECK(estimate.fidelity == "sampled");
-  CHECK(estimate.noise.has_value());
+  CHECK(std::abs(estimate.time_s / exact.time_s - 1) <= estimate.noise.value_or(0));
   CHECK(estimate.time_s == near(exact.time_s));
   CHECK(static_cast<double>(estimate.counts.accesses) == near(exact.counts.accesses));
   for (std::size_t level = 0; level < exact.levels.size(); ++level)
-    CHECK(static_cast<double>(estimate.counts.misses[level]) ==
-          near(exact.counts.misses[level]).epsilon(2 * tolerance));
+    CHECK(static_cast<double>(estimate.counts.misses[level]) == near(exact.counts.misses[level]));
 }
 
 TEST_CASE("Sampling follows rectangular, triangular and indirect nests", "[sampling]") {
@@ -38,7 +37,7 @@ TEST_CASE("Sampling follows rectangular, triangular and indirect nests", "[sampl
   for (const auto& [kernel, params] : kernels) {
     for (const int threads : {1, 3}) {
       CAPTURE(kernel, threads);
-      check_against_exact(test::point_of(kernel, "generic", threads, params), 0.05);
+      check_against_exact(test::point_of(kernel, "generic", threads, params), 0.04);
     }
   }
 }
@@ -63,6 +62,129 @@ TEST_CASE("Sampling counts a costly step as often as it comes", "[sampling]") {
         for (int i = 0; i < (t % 5 == 0 ? 500000 : 1000); i++) a[i] = 0;
     })"),
                       0.02);
+}
+
+TEST_CASE("Sampling finds where the first steps end, and where a phase does", "[sampling]") {
+  check_against_exact(test::point_of(R"(
+    double a[500000], b[500000];
+    void kernel(void) {
+      for (int t = 0; t < 300; t++)
+        for (int i = 0; i < (t < 3 ? 500000 : 25000); i++) a[i] += b[i];
+    })"),
+                      0.02);
+  check_against_exact(test::point_of(R"(
+    double a[2000][2000];
+    void kernel(void) {
+      for (int i = 0; i < 2000; i++)
+        if (i > 617 && i < 1050) for (int j = 0; j < 2000; j++) a[j][i] += 1;
+        else for (int j = 0; j < 2000; j++) a[i][j] += 1;
+    })"),
+                      0.02);
+}
+
+TEST_CASE("A window is warmed for as far back as its lines were loaded", "[sampling]") {
+  check_against_exact(test::point_of(R"(
+    float u[20000000], s;
+    void kernel(void) {
+      for (int i = 0; i < 19900000; i++) s += u[i] * u[i + 100000];
+    })"),
+                      0.01);
+}
+
+TEST_CASE("Small chunks are sampled in rounds", "[sampling]") {
+  for (const std::string schedule : {"dynamic", "dynamic, 16", "static, 8", "guided"}) {
+    CAPTURE(schedule);
+    const std::string source = R"(
+      double L[N][N], y[N];
+      void kernel(void) {
+        #pragma omp parallel for schedule()" +
+                               schedule + R"()
+        for (int i = 0; i < N; i++) {
+          double sum = 0;
+          for (int j = 0; j <= i; j++) sum += L[i][j];
+          y[i] = sum;
+        }
+      })";
+    check_against_exact(test::point_of(source, "generic", 3, {{"N", 6000}}), 0.02);
+  }
+}
+
+TEST_CASE("Ten billion chunks or locks take a few windows", "[sampling]") {
+  const long trips = 10'000'000'000;
+  const auto predict = [&](const std::string& clause, const std::string& guard, long count) {
+    return sampled(
+        test::point_of("double x[N], s;\nvoid kernel(void) {\n#pragma omp parallel for " + clause +
+                           "\nfor (long i = 0; i < N; i++) {\n" + guard + "\ns += x[i]; }}",
+                       "generic", 4, {{"N", count}}));
+  };
+  const Runtime runtime = test::point_of("dot").machine.runtime;
+  const Result chunks = predict("schedule(dynamic) reduction(+ : s)", "", trips);
+  CHECK(static_cast<double>(chunks.counts.accesses) == Approx(trips));
+  CHECK(test::time_of(chunks.causes, "scheduling") ==
+        Approx(trips / 4 * runtime.chunk.at(4)).epsilon(0.02));
+  const Result locks = predict("", "#pragma omp critical", trips);
+  CHECK(static_cast<double>(locks.counts.accesses) == Approx(trips));
+  CHECK(locks.time_s == Approx(trips * runtime.lock.at(4)).epsilon(0.1));
+}
+
+TEST_CASE("A loop is sampled with a lock in it, or with barriers", "[sampling]") {
+  check_against_exact(test::point_of(R"(
+    double L[6000][6000], total;
+    void kernel(void) {
+      #pragma omp parallel for
+      for (int i = 0; i < 6000; i++) {
+        double sum = 0;
+        for (int j = 0; j <= i; j++) sum += L[i][j];
+        #pragma omp critical
+        total += sum;
+      }
+    })",
+                                     "generic", 3),
+                      0.02);
+  check_against_exact(test::point_of(R"(
+    double A[500][500];
+    void kernel(void) {
+      #pragma omp parallel
+      for (int k = 0; k < 499; k++) {
+        #pragma omp for
+        for (int i = k + 1; i < 500; i++)
+          for (int j = k + 1; j < 500; j++) A[i][j] -= A[i][k] * A[k][j];
+      }
+    })",
+                                     "generic", 3),
+                      0.04);
+}
+
+TEST_CASE("Sampled threads still find each other's lines in a shared cache", "[sampling]") {
+  Point point = test::point_of("matmul", "generic", 4, {{"N", 480}});
+  point.machine.caches[1].shared_by = 4;
+  point.machine.caches[1].size_bytes = 512 << 10;
+  check_against_exact(point, 0.05);
+}
+
+TEST_CASE("Rows that meet in a direct-mapped cache are not passed over", "[sampling]") {
+  check_against_exact(test::point_of(R"(
+    float A[512][512], B[512][512], C[512][512];
+    void kernel(void) {
+      for (int i = 0; i < 128; i++)
+        for (int k = 0; k < 512; k++)
+          for (int j = 0; j < 512; j++) C[i][j] += A[i][k] * B[k][j];
+    })",
+                                     "sparcstation20"),
+                      0.03);
+}
+
+TEST_CASE("Time steps that swap their arrays are skipped around sampled sweeps", "[sampling]") {
+  const Result result = sampled(test::point_of(R"(
+    double a[4000000], b[4000000];
+    void kernel(void) {
+      double *from = a, *to = b;
+      for (int t = 0; t < 100000000; t++) {
+        for (int i = 0; i < 4000000; i++) to[i] = from[i];
+        double *old = from; from = to; to = old;
+      }
+    })"));
+  CHECK(static_cast<double>(result.counts.misses[1]) == Approx(1e14).epsilon(0.01));
 }
 
 TEST_CASE("A loop that fills an index array is never skipped", "[sampling]") {

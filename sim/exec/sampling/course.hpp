@@ -1,0 +1,76 @@
+// One execution of a loop, as a plan steers it. Positions are the iterations that are left.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "sim/exec/sampling/curve.hpp"
+
+namespace loopcast::exec::sampling {
+
+/// The first columns of all totals. The misses of each cache follow, and then those of the TLB.
+enum Measure : std::size_t {
+  Steps,    ///< Stretches of straight code.
+  Cost,     ///< A rough time, where the counts have not been timed yet.
+  Seconds,  ///< The time, where they have.
+  FirstMisses,
+};
+
+/// The effort of simulating is counted in accesses, iterations and branches. A window takes this
+/// much at least.
+inline constexpr double kLeastEffort = 1 << 15;
+/// A thread's turn, which ends at each lock or chunk, takes about this much.
+inline constexpr double kTurnEffort = 64;
+
+struct Moment {
+  std::int64_t left = 0;
+  double effort = 0;
+  double turns = 0;              ///< Those that `effort` leaves out.
+  std::vector<double> fillings;  ///< By cache: the lines that have come in, over those it holds.
+  std::uint64_t placed_pages = 0;
+};
+
+/// What is known of an execution before it runs.
+struct Traits {
+  enum class Shape {
+    Still,  ///< All iterations touch the same lines, as time steps do.
+    Even,   ///< They do the same at addresses that move in even steps.
+    Uneven,
+  };
+
+  struct Cache {
+    double lines = 0;
+    double patience = 0;  ///< Filling it is worth this much effort.
+  };
+
+  Shape shape = Shape::Uneven;
+  std::int64_t period = 1;
+  bool followed = false;    ///< Something later may use what it leaves in the caches.
+  double allowance = 0;     ///< The effort that may go into accuracy.
+  double least_effort = 0;  ///< A cheaper execution runs in full.
+  std::vector<Cache> caches;
+};
+
+class Course {
+ public:
+  virtual ~Course() = default;
+
+  virtual Moment now() = 0;
+  /// Jumps to `left`, forwards or back, and runs until `stop`. If it `places` pages on the way, the
+  /// caches see nothing.
+  virtual void go(std::int64_t left, std::int64_t stop, bool places) = 0;
+  /// Whether placing pages is still affordable.
+  virtual bool may_place() const { return true; }
+  /// Threads that run in step must all decide alike: this gives the first one's `choice`.
+  virtual std::int64_t agreed(int /*question*/, std::int64_t choice) { return choice; }
+
+  /// What runs from here on counts for nothing.
+  virtual void open() = 0;
+  virtual Totals read() = 0;
+  /// The cache whose misses a column of the totals depends on, or -1.
+  virtual int cache_of(std::size_t column) const = 0;
+  /// `estimate` counts instead. `errors` are its standard errors, by `Measure`.
+  virtual void close(Totals estimate, const Totals& errors) = 0;
+};
+
+}  // namespace loopcast::exec::sampling

@@ -1,0 +1,80 @@
+// Chooses which iterations of a course are simulated.
+//
+// The head runs in full, until the caches are in their steady state. Windows are then measured at
+// even distances, each after a warm-up, and further ones wherever their neighbours disagree. The
+// last iteration always runs, to leave its values behind.
+#pragma once
+
+#include <optional>
+
+#include "sim/exec/sampling/course.hpp"
+
+namespace loopcast::exec::sampling {
+
+class Plan {
+ public:
+  /// The course has `trips` in all, and must outlive the plan.
+  Plan(Course& course, Traits traits, std::int64_t trips);
+
+  /// At the start, and whenever the course has stopped. It gives false once the rest is to run
+  /// undisturbed.
+  bool advance();
+  bool has_skipped() const { return skipped_; }
+
+ private:
+  enum class Stage { Start, Head, Repeating, Placing, Warming, Measuring, Closing, Done };
+  enum Question { Effort, HeadEnds, Warm, Cold, Closing, Gap };
+
+  std::int64_t window_length() const;
+  std::int64_t warming_length() const;
+  void note_pace();
+  double slowness() const;
+  void run_until(Stage stage, std::int64_t stop);
+  void close(Totals estimate, const Totals& errors);
+
+  void look_again();
+  bool must_wait(std::size_t cache) const;
+  void end_head();
+  void start_repeating();
+  void repeat();
+
+  void visit(std::int64_t start, std::int64_t bottom);
+  void place();
+  void warm_up();
+  void measure(std::int64_t length);
+  Window measured();
+  bool looks_cold(const Window& window) const;
+  void judge(Window window);
+  std::int64_t closing_length() const;
+  void next_window();
+  bool overflowed(int cache) const;
+  std::optional<std::size_t> worst_gap() const;
+  void refine();
+  void conclude();
+
+  Course& course_;
+  Traits traits_;
+  std::int64_t trips_;
+  double window_effort_;
+  Stage stage_ = Stage::Start;
+  bool skipped_ = false;
+
+  Moment first_, opened_, jumped_, last_, now_;
+  double pace_ = 1;  ///< The effort of an iteration near here.
+  bool places_pages_ = false;
+
+  int gaps_ = 0, gaps_done_ = 0;         ///< Of the first pass.
+  std::int64_t start_ = 0, bottom_ = 0;  ///< The present warm-up and window lie between these.
+  std::int64_t length_ = 0, closing_start_ = 0;
+  Totals before_;  ///< The window.
+  Window previous_;
+  Curve curve_;
+  std::optional<Curve> first_pass_;
+  Moment passed_;  ///< When that ended.
+
+  std::optional<Window> doubted_;   ///< The first try at the present window.
+  std::int64_t least_warming_ = 1;  ///< Iterations.
+  int false_alarms_ = 0;
+};
+
+}  // namespace loopcast::exec::sampling

@@ -1,0 +1,86 @@
+#include "sim/exec/sampling/traits.hpp"
+
+#include <algorithm>
+
+namespace loopcast::exec::sampling {
+namespace {
+
+using Shape = Traits::Shape;
+using skeleton::Signal;
+
+/// For a nest, to be divided among the executions of each of its loops.
+constexpr double kAllowance = 1 << 28;
+/// A stencil fills a cache with about this much effort for each byte.
+constexpr double kPatience = 4;
+
+/// About how many of a loop's iterations are simulated.
+double visits(const LoopCode& loop, const Thread& thread) {
+  const double most = shape_of(loop) == Shape::Still ? 4 : shape_of(loop) == Shape::Even ? 12 : 32;
+  const bool unknown = !loop.fixed || loop.node->loop.shared_out;
+  return unknown ? most : std::min(static_cast<double>(thread.registers[loop.trips]), most);
+}
+
+bool has_later_loop(const Code& code, const LoopCode& loop) {
+  for (auto one = code.instructions.begin() + loop.end; one != code.instructions.end(); ++one) {
+    if (one->op == Opcode::Enter) return true;
+    if (one->op == Opcode::Signal && code.signals[one->target].node->signal == Signal::Stop) break;
+  }
+  return false;
+}
+
+}  // namespace
+
+Shape shape_of(const LoopCode& loop) {
+  const skeleton::Loop& source = loop.node->loop;
+  if (source.repetition) return source.repetition->movers.empty() ? Shape::Still : Shape::Even;
+  return source.walk ? Shape::Even : Shape::Uneven;
+}
+
+Traits traits_of(const Machine& machine, const State& state, const LoopCode& loop,
+                 const Thread& thread, bool whole_team) {
+  const Code& code = state.code;
+  // A worker has no registers of the loops around its region.
+  const Thread* owner = &thread;
+  double executions = 1;
+  for (int site = code.sites[loop.site].parent; site > 0; site = code.sites[site].parent) {
+    const LoopCode& outer = code.loops[code.loop_of_site[site]];
+    if (outer.fixed && owner->registers[outer.trips] == 0) owner = &state.threads.front();
+    executions *= std::max(visits(outer, *owner), 1.0);
+  }
+  Traits traits{.shape = shape_of(loop),
+                .period = loop.node->loop.period,
+                .followed = executions > 1 || has_later_loop(code, loop),
+                .allowance = kAllowance / executions / (whole_team ? 1 : state.team)};
+  const int threads = whole_team ? static_cast<int>(state.threads.size()) : state.team;
+  const auto own_bytes = [&](double bytes, int shared_by) {
+    return bytes / std::min(shared_by, threads) * (whole_team ? threads : 1);
+  };
+  for (const CacheLevel& cache : machine.caches) {
+    const double bytes = own_bytes(static_cast<double>(cache.size_bytes), cache.shared_by);
+    traits.caches.push_back({static_cast<double>(cache.sets()) * cache.ways, kPatience * bytes});
+    traits.allowance = std::max(traits.allowance, bytes);
+  }
+  // With so few ways, two rows that meet make one iteration cost as much as hundreds of others.
+  if (std::ranges::any_of(machine.caches, [](const CacheLevel& cache) { return cache.ways <= 2; }))
+    traits.least_effort = std::min(4 * traits.allowance, kAllowance / 64);
+  if (machine.tlb) {
+    // Huge pages would take for ever to fill it, and then its misses are too rare to matter.
+    constexpr double kLargestReach = 16 << 20;
+    const double reach = static_cast<double>(machine.tlb->page_bytes) * machine.tlb->entries;
+    traits.caches.push_back({static_cast<double>(machine.tlb->entries),
+                             kPatience * own_bytes(std::min(reach, kLargestReach), 1)});
+  }
+  return traits;
+}
+
+bool is_collective(const LoopCode& loop) {
+  bool found = false;
+  skeleton::for_each_node(loop.node->body, [&](const skeleton::Node& node) {
+    found |= node.kind == skeleton::Node::Kind::Signal && node.signal != Signal::Lock &&
+             node.signal != Signal::Unlock && node.signal != Signal::Enter &&
+             node.signal != Signal::Leave;
+  });
+  return found;
+}
+
+}  // namespace loopcast::exec::sampling

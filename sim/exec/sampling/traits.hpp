@@ -1,0 +1,17 @@
+// What a loop's place in the program, and the machine, say about how to sample it.
+#pragma once
+
+#include "platforms/machine.hpp"
+#include "sim/exec/sampling/course.hpp"
+#include "sim/exec/state.hpp"
+
+namespace loopcast::exec::sampling {
+
+Traits::Shape shape_of(const LoopCode& loop);
+/// For the execution that `thread` is in. Efforts are its own, or else the `whole_team`'s.
+Traits traits_of(const Machine& machine, const State& state, const LoopCode& loop,
+                 const Thread& thread, bool whole_team);
+/// Whether the loop holds a fork, a barrier or anything else that takes all the threads.
+bool is_collective(const LoopCode& loop);
+
+}  // namespace loopcast::exec::sampling
