@@ -24,15 +24,16 @@ std::int64_t resident_bytes(const std::vector<CacheLevel>& caches, std::size_t l
 }
 
 /// The size at which the time is halfway from that of `inside` to that of `outside`; none if the
-/// two are too alike to tell apart.
+/// two are too alike to tell apart. A `gradual` edge is halved by ratio, since the simulator's is a
+/// step, and should be out by the same factor on either side.
 std::optional<double> find_edge(Bench& bench, const char* benchmark, std::int64_t inside,
-                                std::int64_t outside) {
+                                std::int64_t outside, bool gradual) {
   // What neighbours leave of a shared cache comes and goes, so its best moments are no guide.
   const auto time_at = [&](std::int64_t bytes) { return bench.typical(benchmark, bytes, 0, 1); };
   double before_s = time_at(inside);
   const double outside_s = time_at(outside);
   if (outside_s < 1.5 * before_s) return std::nullopt;
-  const double halfway_s = (before_s + outside_s) / 2;
+  const double halfway_s = gradual ? std::sqrt(before_s * outside_s) : (before_s + outside_s) / 2;
   const auto is_past = [&](std::int64_t bytes) { return time_at(bytes) > halfway_s; };
   // Doubling, then quarters. One slow size may be a disturbance, so its successor must agree.
   std::int64_t before = inside;
@@ -117,8 +118,8 @@ void measure_caches(const Host& host, Bench& bench, Findings& found) {
     // than loops do. Inner levels stream too much alike to be told apart that way.
     const auto edge =
         level + 1 == caches.size()
-            ? find_edge(bench, "stream", resident, beyond_caches(host))
-            : find_edge(bench, "chase", resident, resident_bytes(reported, level + 1));
+            ? find_edge(bench, "stream", resident, beyond_caches(host), true)
+            : find_edge(bench, "chase", resident, resident_bytes(reported, level + 1), false);
     const double ratio = edge ? *edge / static_cast<double>(cache.size_bytes) : 1;
     if (ratio < least_agreeing || ratio > most_agreeing) {
       resize(cache, *edge);

@@ -149,9 +149,9 @@ void measure_tlb(Bench& bench, Findings& found) {
                         bench.least("chase_pages", 2 * most_entries, 0);
   if (miss_s * found.machine.core.clock_hz < 2) return;
   const double hit_s = bench.least("leap_pages", fewest_entries, odd);
-  const double walk_s = bench.time("leap_pages", 2 * most_entries, odd) - hit_s;
+  const double walk_s = bench.least("leap_pages", 2 * most_entries, odd) - hit_s;
   const auto misses = [&](int pages, int apart) {
-    return bench.typical("leap_pages", pages, apart, 1) - hit_s > walk_s / 3;
+    return bench.time("leap_pages", pages, apart) - hit_s > walk_s / 3;
   };
   int sets = most_entries / 8, ways = 8;
   while (sets * 4 >= fewest_entries && misses(sets * 5, odd)) sets /= 2;
