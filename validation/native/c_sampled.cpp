@@ -38,6 +38,17 @@ const Stmt* sole_inner_loop(const Stmt& loop) {
   return inner.size() == 1 ? inner[0] : nullptr;
 }
 
+/// Otherwise, as in a triangle, its first rows are unlike the rest.
+bool is_rectangular(const Stmt& outer, const Stmt& inner) {
+  const auto moves = [&](const auto& bound) {
+    return ir::any_expr(bound, [&](const Expr& part) {
+      return part.kind == Expr::Kind::Variable && part.id == outer.loop.counted->counter;
+    });
+  };
+  return inner.loop.counted && !moves(inner.loop.counted->first) &&
+         !moves(inner.loop.counted->limit);
+}
+
 class SampledWriter : public StatementWriter {
  public:
   using StatementWriter::StatementWriter;
@@ -67,9 +78,11 @@ class SampledWriter : public StatementWriter {
       return false;
     }
     const ir::CountedLoop& header = *loop.loop.counted;
+    const Stmt* inner = sole_inner_loop(loop);
+    if (inner != nullptr && !is_rectangular(loop, *inner)) return false;
     return !ir::has_side_effects(header.first) && !ir::has_side_effects(header.limit) &&
            !ir::has_side_effects(header.step) &&
-           is_straight(loop.body[1], false, sole_inner_loop(loop));
+           is_straight(loop.body[1], false, inner);
   }
 
   bool combines(const Stmt& shared_loop) const override { return !can_sample(shared_loop.body[0]); }
