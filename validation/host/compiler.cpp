@@ -116,8 +116,11 @@ std::string compile(std::span<const EmbeddedFile> files, const std::vector<std::
   const std::string name = fs::path(command[0]).filename();
   if (result.ending.ok())
     throw NativeFailure(fmt::format("the compiler {} wrote no program", name));
-  throw NativeFailure(fmt::format("the compiler {} {}{}{}", name, to_string(result.ending),
-                                  result.err.empty() ? "" : ": ", first_errors(result.err)));
+  const bool lacks_openmp = result.err.find("omp.h") != std::string::npos;
+  throw NativeFailure(
+      fmt::format("the compiler {} {}{}{}{}", name, to_string(result.ending),
+                  result.err.empty() ? "" : ": ", first_errors(result.err),
+                  lacks_openmp ? "; install its OpenMP runtime, such as libomp-dev" : ""));
 }
 
 }  // namespace loopcast

@@ -81,8 +81,7 @@ class SampledWriter : public StatementWriter {
     const Stmt* inner = sole_inner_loop(loop);
     if (inner != nullptr && !is_rectangular(loop, *inner)) return false;
     return !ir::has_side_effects(header.first) && !ir::has_side_effects(header.limit) &&
-           !ir::has_side_effects(header.step) &&
-           is_straight(loop.body[1], false, inner);
+           !ir::has_side_effects(header.step) && is_straight(loop.body[1], false, inner);
   }
 
   bool combines(const Stmt& shared_loop) const override { return !can_sample(shared_loop.body[0]); }
