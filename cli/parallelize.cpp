@@ -2,6 +2,7 @@
 #include <filesystem>
 
 #include "cli/flags.hpp"
+#include "sim/checks/trial.hpp"
 #include "workloads/transform/annotate.hpp"
 
 namespace loopcast::cli {
@@ -17,6 +18,7 @@ int parallelize(const Arguments& arguments) {
     throw Error({"-o " + arguments.value("--output")}, "the output would replace an input",
                 "name another file");
   }
+  print_notes(checks::try_assumptions(workload));
   const transform::Annotated annotated = transform::annotate(std::move(workload));
   write_output(arguments, annotated.text);
   print_notes(annotated.notes);

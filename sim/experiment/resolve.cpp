@@ -7,6 +7,7 @@
 #include "common/suggest.hpp"
 #include "common/text.hpp"
 #include "platforms/machine_file.hpp"
+#include "sim/checks/trial.hpp"
 #include "sim/experiment/input.hpp"
 #include "sim/experiment/settings.hpp"
 
@@ -72,7 +73,9 @@ Workload load_program(const PointSpec& spec) {
     if (key.kind->key == "params.NAME") options.params.push_back(make_setting(key.name, setting));
   }
   try {
-    return load_workload(*spec.find("workload"), options);
+    Workload workload = load_workload(*spec.find("workload"), options);
+    if (options.must_run) checks::vet(workload);
+    return workload;
   } catch (const Error& error) {
     blame_misspelt_setting(spec, error);
     throw;

@@ -6,6 +6,7 @@
 
 #include "common/quantity.hpp"
 #include "common/text.hpp"
+#include "sim/checks/trial.hpp"
 #include "sim/experiment/loop_label.hpp"
 #include "sim/experiment/settings.hpp"
 #include "workloads/ir/build.hpp"
@@ -49,6 +50,7 @@ bool is_settled(const Point& point, const TileableNest& nest) {
 
 void set_assume(Point& point, const std::string& /*name*/, const Document& value) {
   dependence::add_assumptions(point.workload, value);
+  checks::vet(point.workload);
 }
 
 void set_parallelize(Point& point, const std::string& /*name*/, const Document& value) {

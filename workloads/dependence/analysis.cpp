@@ -12,6 +12,8 @@ namespace {
 /// one's allowance, down to the least.
 constexpr unsigned long most_operations = 8'000'000;
 constexpr unsigned long least_operations = 250'000;
+/// A glance gets this fraction of both.
+constexpr unsigned long glance_divisor = 32;
 /// A loop that is reached in more ways is judged once, for any arguments.
 constexpr std::size_t most_sites = 32;
 
@@ -65,10 +67,12 @@ void merge(Judgement& all, const Judgement& one) {
   }
   if (all.obstacle.empty()) all.obstacle = one.obstacle;
   if (all.scattered.empty()) all.scattered = one.scattered;
+  if (all.unnamed.empty()) all.unnamed = one.unnamed;
   all.atomics.insert(one.atomics.begin(), one.atomics.end());
   all.testable &= one.testable || (one.verdict <= Verdict::Reduction && one.obstacle.empty() &&
-                                   one.scattered.empty());
+                                   one.scattered.empty() && one.unnamed.empty());
   add_new(all.questions, one.questions, [](const Question& question) { return question.answer; });
+  add_new(all.remedies, one.remedies, [](const Question& question) { return question.answer; });
   add_new(all.reductions, one.reductions, itself);
   add_new(all.watched, one.watched, by_variable);
   add_new(all.index_arrays, one.index_arrays, itself);
@@ -86,12 +90,13 @@ void merge(Judgement& all, const Judgement& one) {
 
 }  // namespace
 
-Analysis::Analysis(const Workload& workload, Scope scope)
+Analysis::Analysis(const Workload& workload, Scope scope, Effort effort)
     : program(workload.program),
       assumptions(assumptions_of(workload)),
       survey_(program),
       knowledge_(knowledge_of(workload, scope)),
-      operations_(most_operations) {
+      operations_(most_operations / (effort == Effort::Glance ? glance_divisor : 1)),
+      least_operations_(least_operations / (effort == Effort::Glance ? glance_divisor : 1)) {
   const bool of_run = scope == Scope::Run && program.driver >= 0;
   if (of_run) add_root(program.driver);
   std::set<int> called;
@@ -153,15 +158,42 @@ std::string Analysis::blind_spot(const ir::FoundLoop& found) {
 }
 
 bool Analysis::examine(const Site& site, const std::function<void(View&)>& study, int end) {
-  try {
-    site.context->solver.allow(operations_);
+  return examine(*site.context, [&] {
     View view(*site.context, site.loop, assumptions, end);
     study(view);
+  });
+}
+
+bool Analysis::examine(Context& context, const std::function<void()>& study) {
+  try {
+    context.solver.allow(operations_);
+    study();
     return true;
   } catch (const TooComplex&) {
-    operations_ = std::max(operations_ / 2, least_operations);
+    operations_ = std::max(operations_ / 2, least_operations_);
     return false;
   }
+}
+
+std::vector<Context*> Analysis::contexts() const {
+  std::vector<Context*> all;
+  for (const auto& entry : contexts_) {
+    if (entry.second) all.push_back(entry.second.get());
+  }
+  return all;
+}
+
+LoopRace Analysis::race_in(int loop) {
+  LoopRace worst;
+  for (const Site& site : sites(loop)) {
+    if (site.context->model->loops[site.loop].directives.empty()) continue;
+    examine(site, [&](View& view) {
+      LoopRace found = find_race(view);
+      if (!found.certain.empty() || worst.possible.empty()) worst = std::move(found);
+    });
+    if (!worst.certain.empty()) break;
+  }
+  return worst;
 }
 
 bool Analysis::is_shorter(int loop, int iterations) {

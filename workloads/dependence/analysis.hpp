@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "workloads/dependence/judge.hpp"
+#include "workloads/dependence/races.hpp"
 #include "workloads/dependence/walker.hpp"
 #include "workloads/ir/walk.hpp"
 
@@ -20,10 +21,16 @@ struct Site {
   int loop = -1;
 };
 
+/// How much work a question may take before it is given up.
+enum class Effort {
+  Full,    ///< A second or two.
+  Glance,  ///< Some hundredths of a second: the user has not asked it.
+};
+
 /// `workload` must outlive it, unchanged.
 class Analysis {
  public:
-  Analysis(const Workload& workload, Scope scope);
+  Analysis(const Workload& workload, Scope scope, Effort effort = Effort::Full);
 
   const ir::Program& program;
   const std::vector<Assumption> assumptions;
@@ -35,6 +42,11 @@ class Analysis {
   /// Calls `study` with a view of the site, or of all from it to the access `end`. Returns false
   /// if that takes more work than is allowed.
   bool examine(const Site& site, const std::function<void(View&)>& study, int end = -1);
+  /// Likewise, for work on a whole model.
+  bool examine(Context& context, const std::function<void()>& study);
+  std::vector<Context*> contexts() const;
+  /// Nothing unless the user has shared the loop out.
+  LoopRace race_in(int loop);
   /// Whether the loop is known to have fewer iterations than this, wherever it runs.
   bool is_shorter(int loop, int iterations);
   /// What holds at all the loop's sites.
@@ -49,7 +61,7 @@ class Analysis {
   Knowledge knowledge_;
   std::map<int, std::unique_ptr<Context>> contexts_;  ///< By root; null where it was too complex.
   std::map<int, std::vector<Site>> sites_;
-  unsigned long operations_;
+  unsigned long operations_, least_operations_;
 };
 
 LoopReport report_on(Analysis& analysis, const ir::FoundLoop& found);

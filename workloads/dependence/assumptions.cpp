@@ -50,6 +50,22 @@ int variable_named(const ir::Program& program, std::string_view name) {
   return found;
 }
 
+/// The one among several of this name that `text` can take a field or an element of; or -1.
+int aggregate_named(const ir::Program& program, const std::string& name, std::string_view text) {
+  for (int id = 0; id < std::ssize(program.variables); ++id) {
+    if (program.variables[id].name != name) continue;
+    const ir::Type& type = *program.variables[id].type;
+    const ir::Type& whole = type.element ? *type.element : type;
+    if (type.element && text.find(name + "[") != std::string_view::npos) return id;
+    if (!whole.is_record()) continue;
+    for (const ir::Field& field : program.records[whole.record].fields) {
+      if (text.find(name + (type.element ? "->" : ".") + field.name) != std::string_view::npos)
+        return id;
+    }
+  }
+  return -1;
+}
+
 Error unknown_variable(const Workload& workload, std::string_view name, const Location& where) {
   std::set<std::string_view> names;
   for (const ir::Variable& variable : workload.program.variables) names.insert(variable.name);
@@ -60,8 +76,8 @@ ir::ExprPtr parse(std::string_view text, const Workload& workload, const Locatio
                   std::vector<std::string>& open) {
   const ir::Program& program = workload.program;
   const auto value = [&](const std::string& name) {
-    if (const int id = variable_named(program, name); id >= 0) {
-      return ir::make_variable(id, program.variables[id].type);
+    for (const int id : {aggregate_named(program, name, text), variable_named(program, name)}) {
+      if (id >= 0) return ir::make_variable(id, program.variables[id].type);
     }
     const auto& texts = workload.constants.contains(name) ? workload.constants : workload.params;
     if (!texts.contains(name) || std::find(open.begin(), open.end(), name) != open.end()) {

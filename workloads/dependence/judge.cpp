@@ -125,15 +125,22 @@ class Judge {
     if (!meetings.empty())
       result_.reductions.push_back(reduction_name(sample.access->reduction) + " into " + target);
     if (clause) return result_.scoping.reductions.push_back(*clause);
-    if (!result_.watched.empty() && result_.watched.back().variable == view_.variable_of(region)) {
-      result_.scattered =
-          fmt::format("no reduction clause of a known, modest size covers {}", target);
-      for (const Reference& reference : view_.references.at(region)) {
-        if (reference.access->write && !reference.access->summary)
-          result_.atomics.insert(reference.access->expr);
+    const bool scattered = has(meetings, Kind::Subscript) && !has(meetings, Kind::Certain);
+    if (scattered) {
+      for (const Question& question : questions_about(view_, meetings)) {
+        if (question.answer.starts_with("increasing")) result_.remedies.push_back(question);
       }
+    }
+    const std::vector<const Access*> updates = updates_of(view_, region);
+    if (!scattered && std::ranges::any_of(updates, [&](const Access* update) {
+          return is_contended(view_, *update);
+        })) {
+      obstruct(fmt::format("no reduction clause can name just {}; collect it in a local variable",
+                           target));
     } else {
-      obstruct(fmt::format("no reduction clause of a known, modest size covers just {}", target));
+      (watched_.contains(region) ? result_.scattered : result_.unnamed) =
+          fmt::format("no reduction clause of a known, modest size covers {}", target);
+      for (const Access* update : updates) result_.atomics.insert(update->expr);
     }
     std::erase_if(meetings, [](const Conflict& each) { return each.kind != Kind::Aliased; });
     keep(std::move(meetings));
@@ -304,7 +311,7 @@ class Judge {
 
   void conclude() {
     result_.testable =
-        !result_.watched.empty() && result_.obstacle.empty() &&
+        !result_.watched.empty() && result_.obstacle.empty() && result_.unnamed.empty() &&
         std::all_of(open_.begin(), open_.end(), [&](const Conflict& conflict) {
           return conflict.kind != Kind::Aliased && watched_.contains(conflict.first->region());
         });

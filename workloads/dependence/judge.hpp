@@ -18,7 +18,9 @@ struct Judgement {
   std::vector<std::string> reductions;  ///< Such as "sum into s".
   std::string obstacle;
   std::string scattered;  ///< An obstacle that a run-time test, or else `atomics`, would remove.
-  std::set<const ir::Expr*> atomics;  ///< The targets of the updates in `scattered`.
+  std::string unnamed;    ///< One that only `atomics` would remove.
+  std::set<const ir::Expr*> atomics;  ///< The targets of the updates in those two.
+  std::vector<Question> remedies;     ///< What would show that those updates never meet.
   std::vector<WatchedArray> watched;
   std::vector<int> index_arrays;
   bool testable = false;
@@ -30,8 +32,5 @@ struct Judgement {
 /// The variables in `copied` get a copy in each thread even if they need none here, since one
 /// directive serves every call. Throws TooComplex.
 Judgement judge(View& view, const std::set<int>& copied = {});
-
-/// The race in a loop that the user shares out, given its clauses; empty if none is certain.
-std::string find_race(View& view);
 
 }  // namespace loopcast::dependence

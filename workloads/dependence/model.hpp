@@ -25,6 +25,8 @@ struct Step {
   /// The struct whose field at offset `index` this is; -1 for a subscript; `overlaid` for a field
   /// that may share bytes with others.
   int record = -1;
+
+  bool operator==(const Step& other) const = default;
 };
 
 struct Address {
@@ -33,7 +35,18 @@ struct Address {
   std::vector<Step> steps;
   int frame = -1;    ///< The call in which the region's variable was named.
   int named_at = 0;  ///< How many accesses had been made by then, or when its pointer was loaded.
+
+  bool operator==(const Address& other) const = default;
 };
+
+inline Poly byte_offset(const Address& address) {
+  Poly offset;
+  for (const Step& step : address.steps) offset = offset + step.index * step.stride;
+  return offset;
+}
+
+/// A record and an offset in it; or -1 and a variable that is no struct.
+using FieldId = std::pair<int, std::int64_t>;
 
 /// Memory whose addresses can be compared with each other.
 struct Region {
@@ -63,22 +76,37 @@ struct Access {
   std::int64_t bytes = 1;
   bool write = false;
   bool certain = true;   ///< A write that happens whenever `guard` holds.
-  bool summary = false;  ///< Stands for writes that both arms of a branch have made.
+  bool summary = false;  ///< Stands for the writes of both arms of a branch, or for unseen reads.
   bool locked = false;   ///< Under `critical` or `atomic`.
   ir::Operator reduction = ir::Operator::None;  ///< It is part of an update of this kind.
   Poly guard = 1;
   int loop = -1;  ///< The innermost instance.
   int frame = -1;
-  int stored = -1;                 ///< The region of the pointer that it writes.
-  Poly value;                      ///< The integer that it writes.
+  int stored = -1;  ///< The region of the pointer that it writes.
+  int cell = 0;     ///< If negative, the key in `LoopInstance::values` of the memory that it reads.
+  Poly value;       ///< The integer that it writes.
   const ir::Expr* expr = nullptr;  ///< Null for the declaration of the region's variable.
   ir::Position position;
 };
 
-/// An integer or a pointer. Floating-point values are not followed.
+/// An integer or a pointer, or a struct of them. Floating-point values are not followed.
 struct Value {
+  /// A field whose value is known.
+  struct Part {
+    std::int64_t offset = 0;
+    ir::TypePtr type;
+    FieldId field;
+    Poly number;
+    Address address;
+
+    bool operator==(const Part& other) const = default;
+  };
+
   Poly number;
   Address address;
+  std::vector<Part> parts;
+
+  bool operator==(const Value& other) const = default;
 };
 
 /// Something other than a dependence that keeps iterations in order.
@@ -101,10 +129,22 @@ struct LoopInstance {
   Poly first, last, step;
   Poly reached;  ///< The condition under which it starts.
   Poly bounds = 1;
-  std::map<int, Value> values;  ///< By variable, as it starts.
+  std::map<int, Value> values;  ///< As it starts: by variable, and under negative keys in memory.
   std::vector<Hindrance> hindrances;
   /// The user's directives, if they share out its iterations.
   std::vector<const ir::Directive*> directives;
+};
+
+/// One of the user's `parallel`, `for`, `single`, `master` and `barrier` directives.
+struct Construct {
+  const ir::Stmt* stmt = nullptr;
+  int team = -1;
+  int loop = -1;           ///< The instance around it.
+  int begin = 0, end = 0;  ///< Its accesses.
+  int first_loop = 0;      ///< The number of the next instance to start, and of the next symbol.
+  int first_symbol = 0;
+  Poly reached;
+  std::vector<int> reduced;  ///< The regions that its `reduction` clauses name.
 };
 
 struct Frame {
@@ -118,6 +158,7 @@ struct Model {
   std::vector<Region> regions;
   std::vector<Access> accesses;
   std::vector<LoopInstance> loops;
+  std::vector<Construct> constructs;  ///< In the order in which they start.
   std::vector<Frame> frames;
   bool whole_program = false;   ///< It is of `main`: nothing runs before or after.
   std::vector<int> unfollowed;  ///< Functions that were called past the limit on the model's size.

@@ -64,12 +64,6 @@ bool comparable_by_steps(const Address& a, const Address& b) {
   return stays_inside(a, first) && stays_inside(b, first);
 }
 
-Poly byte_offset(const Address& address) {
-  Poly offset;
-  for (const Step& step : address.steps) offset = offset + step.index * step.stride;
-  return offset;
-}
-
 }  // namespace
 
 Reference Reference::with(Substitution& change) const {

@@ -1,10 +1,11 @@
-// Races in the loops that the user has shared out.
+#include "workloads/dependence/races.hpp"
+
 #include <fmt/core.h>
 
 #include <algorithm>
 
+#include "workloads/dependence/analysis.hpp"
 #include "workloads/dependence/coverage.hpp"
-#include "workloads/dependence/judge.hpp"
 #include "workloads/dependence/reductions.hpp"
 #include "workloads/ir/print.hpp"
 
@@ -67,10 +68,28 @@ std::string remedy(View& view, int region) {
   return scratch && can_copy ? fmt::format("; add private({})", view.name_of(region)) : "";
 }
 
+/// Whether every iteration writes an element of an array that has fewer than there are iterations.
+bool must_repeat(View& view, const Reference& write) {
+  const LoopInstance& loop = view.instance;
+  const Access& access = *write.access;
+  if (!access.write || access.loop != view.loop || !write.address.row.empty() ||
+      access.guard != view.symbols.both(loop.reached, loop.bounds) || loop.step != 1) {
+    return false;
+  }
+  Poly elements = 1;
+  for (const Step& step : write.address.steps) {
+    if (view.symbols.home(step.index) < view.loop) continue;
+    if (!step.declared || !step.extent) return false;
+    elements = elements * *step.extent;
+  }
+  return view.symbols.at_least(view.resolved(loop.last - loop.first), elements) == 1;
+}
+
 }  // namespace
 
-std::string find_race(View& view) {
-  if (view.instance.counter < 0) return "";
+LoopRace find_race(View& view) {
+  LoopRace found;
+  if (view.instance.counter < 0) return found;
   Conflicts conflicts(view);
   const auto unprotected = [&](const Reference& a, const Reference& b) {
     return !(a.access->locked && b.access->locked) && !depends_on_thread(view, a) &&
@@ -84,10 +103,41 @@ std::string find_race(View& view) {
     const bool excused = view.declared(Assumption::Kind::Independent, region) != nullptr;
     for (const Conflict& conflict : conflicts.within(region, unprotected)) {
       if (conflict.kind == Conflict::Kind::Certain && (conflict.proven || !excused))
-        return conflict.text + remedy(view, region);
+        return {.certain = conflict.text + remedy(view, region)};
+      if (conflict.kind != Conflict::Kind::Subscript || excused) continue;
+      for (const Reference* reference : {conflict.first, conflict.second}) {
+        if (reference->access->locked || !must_repeat(view, *reference)) continue;
+        return {.certain = fmt::format("more iterations write {} than it has elements{}",
+                                       view.describe(*reference), remedy(view, region))};
+      }
+      if (found.possible.empty()) found.possible = conflict.text + remedy(view, region);
     }
   }
-  return "";
+  return found;
+}
+
+std::vector<Race> find_races(const Workload& workload) {
+  std::vector<Race> races;
+  bool forks = false;
+  for (const ir::Function& function : workload.program.functions) {
+    ir::for_each_stmt(function.body, [&](const ir::Stmt& stmt) {
+      forks |= stmt.kind == ir::Stmt::Kind::Directive;
+    });
+  }
+  if (!forks) return races;
+  Analysis analysis(workload, Scope::Run, Effort::Glance);
+  for (const ir::FoundLoop& found : ir::all_loops(workload.program)) {
+    std::string race = analysis.race_in(found.stmt->loop.id).certain;
+    if (!race.empty())
+      races.push_back({found.stmt->position, found.stmt->loop.id, std::move(race)});
+  }
+  for (Race& race : races_between_constructs(analysis)) races.push_back(std::move(race));
+  return races;
+}
+
+std::string warning_for(const ir::Program& program, const Race& race) {
+  return fmt::format("{}: this OpenMP {} has a race: {}", to_string(program.locate(race.position)),
+                     race.loop >= 0 ? "loop" : "region", race.text);
 }
 
 }  // namespace loopcast::dependence

@@ -12,6 +12,9 @@ using ir::Expr;
 using ir::ExprPtr;
 using ir::Operator;
 
+/// Threads that update fewer places than this keep meeting in them.
+constexpr int few_places = 8;
+
 /// `e` in `variable[e]...`, or 0 in `*variable`; null if `expr` has another form.
 ExprPtr first_subscript(const Expr* expr, int variable) {
   while (expr != nullptr &&
@@ -134,6 +137,39 @@ std::optional<ir::Reduction> reduction_clause(View& view, int region) {
   if (agreed || !extent || *extent < 1 || !fits(*extent)) return std::nullopt;
   if (type.is_array()) return whole;
   return ir::Reduction{whole.op, whole.variable, ir::make_integer(0), declared->extent};
+}
+
+std::vector<const Access*> updates_of(const View& view, int region) {
+  std::vector<const Access*> found;
+  for (const Reference& reference : view.references.at(region)) {
+    const Access& access = *reference.access;
+    if (access.write && !access.summary && access.reduction != Operator::None)
+      found.push_back(&access);
+  }
+  return found;
+}
+
+bool is_contended(View& view, const Access& update) {
+  const std::vector<LoopInstance>& loops = view.model.loops;
+  const auto is_brief = [&](int id) {
+    const Interval span = view.symbols.range(loops[id].last - loops[id].first);
+    return id > view.loop && loops[id].counter >= 0 && std::max(-span.low, span.high) < few_places;
+  };
+  std::vector<Poly> place = update.address.row;
+  place.push_back(byte_offset(update.address));
+  for (const Poly& part : place) {
+    for (const int leaf : view.symbols.leaves(view.resolved(part))) {
+      const Symbol& symbol = view.symbols[leaf];
+      if (symbol.home >= view.loop &&
+          (symbol.kind != Symbol::Kind::Counter || !is_brief(symbol.home)))
+        return false;
+    }
+  }
+  // Once for each run of a long inner loop is seldom enough.
+  for (int id = view.loop + 1; id < std::ssize(loops) && update.loop == view.loop; ++id) {
+    if (view.model.common_loop(id, view.loop) == view.loop && !is_brief(id)) return false;
+  }
+  return true;
 }
 
 std::string reduction_name(Operator op) {

@@ -53,16 +53,13 @@ std::string explain_parallel(const ir::Program& program, const ir::Stmt& loop,
   return join(parts, "; ");
 }
 
-void ask(const Judgement& judgement, LoopReport& report) {
+void ask(const std::vector<Question>& questions, LoopReport& report) {
   std::vector<std::string> words;
-  for (const Question& question : judgement.questions) {
+  for (const Question& question : questions) {
     words.push_back(question.words);
     report.answers.push_back(question.answer);
   }
-  report.reason = judgement.cause;
-  if (words.empty()) return;
-  report.question = "parallel if " + join(words, ", and ");
-  report.reason = report.question + "; as it stands, " + report.reason;
+  if (!words.empty()) report.question = "parallel if " + join(words, ", and ");
 }
 
 }  // namespace
@@ -86,19 +83,27 @@ LoopReport report_on(Analysis& analysis, const ir::FoundLoop& found) {
     const LoopInstance& instance = site.context->model->loops[site.loop];
     nested &= instance.parent >= 0;
     report.marked |= !instance.directives.empty();
-    if (report.race.empty() && !instance.directives.empty())
-      analysis.examine(site, [&](View& view) { report.race = find_race(view); });
   }
+  const LoopRace race = analysis.race_in(report.loop);
+  report.race = race.certain;
   const bool single = analysis.is_shorter(report.loop, 2);
   report.too_short = single || (nested && analysis.is_shorter(report.loop, handful));
-  if (report.verdict == Verdict::Unknown) ask(judgement, report);
+  if (report.verdict == Verdict::Unknown) {
+    ask(judgement.questions, report);
+    if (!report.question.empty())
+      report.reason = report.question + "; as it stands, " + report.reason;
+  }
+  if (report.verdict == Verdict::Reduction) ask(judgement.remedies, report);
   if (report.verdict <= Verdict::Reduction) {
     report.reason = single ? "it has at most one iteration with these values"
                            : explain_parallel(analysis.program, *found.stmt, judgement);
+    if (!race.possible.empty()) report.reason += "; as marked it may have a race: " + race.possible;
   }
   if (report.verdict == Verdict::Serial) return report;
   report.scoping = judgement.scoping;
   report.obstacle = judgement.obstacle.empty() ? judgement.scattered : judgement.obstacle;
+  if (report.obstacle.empty()) report.obstacle = judgement.unnamed;
+  report.scatters = !judgement.scattered.empty() || !judgement.remedies.empty();
   if (judgement.obstacle.empty())
     report.atomics = atomic_statements(*found.stmt, judgement.atomics);
   report.watched = judgement.watched;
@@ -108,10 +113,23 @@ LoopReport report_on(Analysis& analysis, const ir::FoundLoop& found) {
 }
 
 std::vector<LoopReport> analyze_loops(const Workload& workload, Scope scope) {
+  return analyze_loops(workload, scope, nullptr);
+}
+
+std::vector<LoopReport> analyze_loops(const Workload& workload, Scope scope,
+                                      std::vector<Race>* others) {
   Analysis analysis(workload, scope);
   std::vector<LoopReport> reports;
   for (const ir::FoundLoop& found : ir::all_loops(workload.program)) {
     if (found.function != workload.program.driver) reports.push_back(report_on(analysis, found));
+  }
+  for (Race& race : races_between_constructs(analysis)) {
+    const auto report = std::ranges::find(reports, race.loop, &LoopReport::loop);
+    if (report != reports.end() && report->race.empty()) {
+      report->race = std::move(race.text);
+    } else if (others != nullptr) {
+      others->push_back(std::move(race));
+    }
   }
   return reports;
 }

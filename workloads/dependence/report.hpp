@@ -36,8 +36,9 @@ struct LoopReport {
   std::string label;
 
   Verdict verdict = Verdict::Unknown;
-  std::string reason;    ///< In plain words. For an unknown loop it starts with `question`.
-  std::string question;  ///< Such as "parallel if n > 5"; empty if there is none to ask.
+  std::string reason;  ///< In plain words. For an unknown loop it starts with `question`.
+  /// Such as "parallel if n > 5"; empty if there is none to ask. A reduction may have one too.
+  std::string question;
   std::vector<std::string> answers;  ///< Together they settle the question, each as for --assume.
 
   Scoping scoping;  ///< It holds for an unknown loop too, once the question is settled.
@@ -46,6 +47,7 @@ struct LoopReport {
 
   /// The statements, such as h[index[i]] += 1, that remove the obstacle if they are made atomic.
   std::vector<ir::Position> atomics;
+  bool scatters = false;  ///< They go through index arrays, so threads will seldom meet in them.
 
   /// It has under two iterations, or has a handful and lies inside another loop.
   bool too_short = false;
@@ -70,6 +72,23 @@ enum class Scope {
 /// One report for each loop, in the order of `ir::all_loops`. It heeds `assume` and `unknown` in
 /// `workload.resolved`.
 std::vector<LoopReport> analyze_loops(const Workload& workload, Scope scope = Scope::File);
+
+/// Two threads of the user's OpenMP that may touch one place at once, one of them writing.
+struct Race {
+  ir::Position position;
+  int loop = -1;  ///< The `ir::Loop::id` of a shared-out loop that takes part; -1 if none does.
+  std::string text;
+};
+
+/// The same, with the races of parallel regions that concern no loop added to `others`.
+std::vector<LoopReport> analyze_loops(const Workload& workload, Scope scope,
+                                      std::vector<Race>* others);
+
+/// Those of the run that show within some hundredths of a second.
+std::vector<Race> find_races(const Workload& workload);
+
+/// Such as "a.c:7: this OpenMP loop has a race: ...".
+std::string warning_for(const ir::Program& program, const Race& race);
 
 /// Adds one assumption, or a list of them, to those of `workload`. Then it checks them.
 void add_assumptions(Workload& workload, const Document& assumptions);

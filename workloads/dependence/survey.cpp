@@ -26,6 +26,11 @@ bool moves_along(const Expr& assign) {
           value.operands[0]->id == assign.operands[0]->id);
 }
 
+std::pair<int, std::int64_t> field_named(const ir::Program& program, const Expr& member) {
+  const int record = member.operands[0]->type->record;
+  return {record, program.records[record].fields[member.id].offset};
+}
+
 void note(Changes& changes, int variable, bool moved) {
   const auto [entry, added] = changes.variables.try_emplace(variable, moved);
   entry->second = entry->second && moved;
@@ -42,6 +47,7 @@ Survey::Survey(const ir::Program& source)
     : program(source), updates(find_updates(source)), assignments(source.variables.size()) {
   std::set<int> reassigned;
   const auto visit = [&](const Expr& expr) {
+    find_exposed_fields(expr);
     if (expr.kind == Expr::Kind::AddressOf) {
       const Expr* base = expr.operands[0].get();
       while (base->kind == Expr::Kind::Member) base = base->operands[0].get();
@@ -63,6 +69,7 @@ Survey::Survey(const ir::Program& source)
     for (const int parameter : program.functions[id].parameters) ++assignments[parameter];
     ir::for_each_expr(program.functions[id].body, visit);
     ir::for_each_stmt(program.functions[id].body, [&](const ir::Stmt& stmt) {
+      if (stmt.expr) note_conversion(*stmt.expr);
       if (stmt.kind == ir::Stmt::Kind::Declare && stmt.expr) ++assignments[stmt.variable];
     });
   }
@@ -71,10 +78,43 @@ Survey::Survey(const ir::Program& source)
     ir::for_each_expr(variable.initializer, visit);
     if (variable.type->is_array() || variable.type->is_record()) address_taken.insert(id);
     if (!variable.initializer) continue;
+    note_conversion(*variable.initializer);
     ++assignments[id];
     if (ir::without_casts(variable.initializer)->kind != Expr::Kind::Integer) reassigned.insert(id);
   }
   for (const int variable : reassigned) allocated.erase(variable);
+}
+
+void Survey::expose(const ir::TypePtr& type) {
+  const ir::TypePtr whole = ir::innermost_element(type);
+  if (!whole->is_record()) return;
+  for (const ir::Field& field : program.records[whole->record].fields) {
+    exposed_fields.emplace(whole->record, field.offset);
+    expose(field.type);
+  }
+}
+
+void Survey::find_exposed_fields(const Expr& expr) {
+  if (expr.kind == Expr::Kind::AddressOf && expr.operands[0]->kind == Expr::Kind::Member)
+    exposed_fields.insert(field_named(program, *expr.operands[0]));
+  // The walker sees through the conversions in the arguments of these.
+  if (ir::is_builtin(expr, ir::Builtin::Free) || ir::is_builtin(expr, ir::Builtin::Fill) ||
+      ir::is_builtin(expr, ir::Builtin::Copy)) {
+    return;
+  }
+  for (const ir::ExprPtr& cast : expr.operands) note_conversion(*cast);
+}
+
+void Survey::note_conversion(const Expr& cast) {
+  if (cast.kind != Expr::Kind::Cast) return;
+  const ir::TypePtr& from = cast.operands[0]->type->element;
+  const ir::TypePtr& to = cast.type->element;
+  if (!from || from->kind == ir::Type::Kind::Void || (to && ir::same_type(*from, *to)) ||
+      cast.type->kind == ir::Type::Kind::Bool) {
+    return;
+  }
+  expose(from);
+  if (to) expose(to);
 }
 
 bool Survey::tracks(int variable) const {
@@ -87,19 +127,22 @@ void Survey::add_changes(const Expr& expr, Changes& changes) const {
   if (const int variable = assigned_variable(expr); variable >= 0) {
     note(changes, variable, moves_along(expr));
   }
+  if (expr.kind == Expr::Kind::Assign && expr.operands[0]->kind == Expr::Kind::Member)
+    changes.fields.insert(field_named(program, *expr.operands[0]));
   changes.calls_unseen_code |= is_unseen_code(expr);
   if (expr.kind != Expr::Kind::Call) return;
   const Changes& callee = changes_in(expr.id);
   changes.calls_unseen_code |= callee.calls_unseen_code;
+  changes.fields.insert(callee.fields.begin(), callee.fields.end());
   for (const auto& [variable, moved] : callee.variables) note(changes, variable, moved);
 }
 
-Changes Survey::changes_in(const ir::Stmt& loop) const {
+Changes Survey::changes_in(const ir::Stmt& stmt) const {
   Changes changes;
   const auto visit = [&](const Expr& expr) { add_changes(expr, changes); };
-  ir::for_each_expr(loop.loop.condition, visit);
-  ir::for_each_expr(loop.body[1], visit);
-  if (!loop.loop.counted) ir::for_each_expr(loop.loop.advance, visit);
+  ir::for_each_expr(stmt.loop.condition, visit);
+  ir::for_each_expr(stmt.body.back(), visit);
+  if (!stmt.loop.counted) ir::for_each_expr(stmt.loop.advance, visit);
   return changes;
 }
 

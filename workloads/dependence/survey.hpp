@@ -14,6 +14,7 @@ namespace loopcast::dependence {
 struct Changes {
   /// True for a variable that is only ever moved along, as in `p += 2` or `p = p + 1`.
   std::map<int, bool> variables;
+  std::set<std::pair<int, std::int64_t>> fields;  ///< By record and offset.
   bool calls_unseen_code = false;
 };
 
@@ -23,16 +24,22 @@ class Survey {
 
   const ir::Program& program;
   Updates updates;
-  std::set<int> address_taken;   ///< Every array too.
-  std::set<int> allocated;       ///< Static pointers that are only ever given fresh memory.
+  std::set<int> address_taken;  ///< Every array too.
+  std::set<int> allocated;      ///< Static pointers that are only ever given fresh memory.
+  /// By record and offset: the fields that a pointer to something else than their struct can reach.
+  std::set<std::pair<int, std::int64_t>> exposed_fields;
   std::vector<int> assignments;  ///< By variable; a parameter or an initializer counts as one.
 
   /// Whether the analysis follows its value.
   bool tracks(int variable) const;
-  Changes changes_in(const ir::Stmt& loop) const;
+  /// In the iterations of a loop, or in the body of a directive.
+  Changes changes_in(const ir::Stmt& stmt) const;
   const Changes& changes_in(int function) const;
 
  private:
+  void find_exposed_fields(const ir::Expr& expr);
+  void note_conversion(const ir::Expr& cast);
+  void expose(const ir::TypePtr& type);
   void add_changes(const ir::Expr& expr, Changes& changes) const;
 
   mutable std::map<int, Changes> changes_;

@@ -58,6 +58,7 @@ class Symbols {
  public:
   const Symbol& operator[](int symbol) const { return table_[symbol]; }
   Symbol& operator[](int symbol) { return table_[symbol]; }
+  int size() const { return static_cast<int>(table_.size()); }
 
   Poly fresh(Symbol::Kind kind, std::string name, int home, Interval range = {});
   Poly span() { return fresh(Symbol::Kind::Span, "", std::numeric_limits<int>::max()); }

@@ -45,8 +45,33 @@ View::View(Context& source, int id, const std::vector<Assumption>& given, int en
       references[region].push_back(reference(number));
     }
   }
+  name_cells();
   for (const Assumption* assumption : assumptions) {
     if (assumption->condition) facts = symbols.both(facts, assumed(*assumption->condition));
+  }
+}
+
+// The fields that the loop's function has read so far are known by the words that it used.
+void View::name_cells() {
+  std::set<std::pair<const Expr*, int>> seen;
+  for (int number = end_ - 1; number >= 0; --number) {
+    const Access& access = model.accesses[number];
+    if (number < begin_ && access.frame < instance.frame) break;
+    const auto held = instance.values.find(access.cell);
+    if (access.cell == 0 || access.expr == nullptr || held == instance.values.end() ||
+        (number < begin_ && access.frame != instance.frame) ||
+        !seen.emplace(access.expr, access.cell).second) {
+      continue;
+    }
+    const std::string text = ir::to_text(program, *access.expr);
+    if (access.type->is_integer()) {
+      loaded_.try_emplace(text, resolved(held->second.number));
+      continue;
+    }
+    std::vector<std::string>& names = spellings_[held->second.address.region];
+    names.insert(access.frame == instance.frame ? names.begin() : names.end(), text);
+    if (const int root = ir::root_variable(std::make_shared<const Expr>(*access.expr)); root >= 0)
+      names.push_back(program.variables[root].name);
   }
 }
 
@@ -170,9 +195,11 @@ Poly View::index_facts(const Poly& condition) {
           continue;
         const Poly a = Poly::of_symbol(first);
         const Poly b = Poly::of_symbol(second);
-        if (assumption->kind == Kind::Increasing && x.size() == 3) {
+        const auto [u, v] = std::ranges::mismatch(x, y);
+        if (assumption->kind == Kind::Increasing && u != x.end() &&
+            std::equal(u + 1, x.end(), v + 1)) {
           known = symbols.both(
-              known, symbols.either(symbols.at_least(x[0], y[0] + 1), symbols.at_least(b, a)));
+              known, symbols.either(symbols.at_least(*u, *v + 1), symbols.at_least(b, a)));
         } else if (assumption->kind == Kind::Unique && first < second) {
           Poly same = 1;
           for (std::size_t at = 0; at < x.size(); ++at)
@@ -223,6 +250,9 @@ int View::variable_of(int region) const {
 std::string View::name_of(int region) const {
   const int variable = variable_of(region);
   const Region& memory = model.regions[region];
+  const bool own = variable >= 0 &&
+                   program.variables[variable].function == model.frames[instance.frame].function;
+  if (!own && spellings_.contains(region)) return spellings_.at(region).front();
   if (variable >= 0) return program.variables[variable].name;
   if (memory.kind == Region::Kind::Loaded && !memory.cell.steps.empty() &&
       memory.cell.steps.back().record == -1) {
@@ -233,7 +263,9 @@ std::string View::name_of(int region) const {
 
 bool View::is_named(int region, const Assumption& assumption) const {
   const Region& memory = model.regions[region];
-  return assumption.covers(memory.name) || assumption.covers(name_of(region)) ||
+  const auto covers = [&](const std::string& name) { return assumption.covers(name); };
+  return covers(memory.name) || covers(name_of(region)) ||
+         (spellings_.contains(region) && std::ranges::any_of(spellings_.at(region), covers)) ||
          (memory.kind == Region::Kind::Loaded && is_named(memory.cell.region, assumption));
 }
 
@@ -278,9 +310,12 @@ std::string View::source_of(int leaf) const {
 }
 
 std::string View::describe(const Reference& reference) const {
-  const Access& access = *reference.access;
-  const std::string text =
-      access.expr != nullptr ? ir::to_text(program, *access.expr) : name_of(reference.region());
+  return dependence::describe(program, *reference.access,
+                              reference.access->expr != nullptr ? "" : name_of(reference.region()));
+}
+
+std::string describe(const ir::Program& program, const Access& access, const std::string& name) {
+  const std::string text = access.expr != nullptr ? ir::to_text(program, *access.expr) : name;
   const std::string file =
       access.position.file == 0 ? "" : " of " + program.files[access.position.file].name;
   return fmt::format("{} on line {}{}", text, access.position.line, file);

@@ -81,6 +81,7 @@ class View {
   std::string describe(const Reference& reference) const;
 
  private:
+  void name_cells();
   bool holds_here(const Assumption& assumption) const;
   std::optional<Poly> resolve(int symbol);
   std::optional<Poly> evaluate(const ir::Expr& condition);
@@ -88,10 +89,14 @@ class View {
   Poly index_facts(const Poly& condition);
 
   int begin_, end_;
-  std::map<int, std::vector<const Access*>> writes_;  ///< By region.
-  std::map<std::string, Poly> loaded_;                ///< Values in memory, by their source text.
+  std::map<int, std::vector<const Access*>> writes_;   ///< By region.
+  std::map<std::string, Poly> loaded_;                 ///< Values in memory, by their source text.
+  std::map<int, std::vector<std::string>> spellings_;  ///< By region: fields that point to it.
   Substitution resolve_;
 };
+
+/// Such as "a[i - 1] on line 7". `name` stands in where the access has no text.
+std::string describe(const ir::Program& program, const Access& access, const std::string& name);
 
 /// `references` without those that repeat an earlier one, and without summaries.
 std::vector<const Reference*> distinct_references(const std::vector<Reference>& references);

@@ -13,6 +13,7 @@ using ir::Expr;
 
 /// Past this, calls are no longer followed.
 constexpr std::size_t max_accesses = 200'000;
+constexpr int most_walks = 8;
 
 bool promises_to_be_distinct(const ir::Variable& parameter) {
   const ir::TypePtr& declared = parameter.declared_type;
@@ -22,17 +23,24 @@ bool promises_to_be_distinct(const ir::Variable& parameter) {
 }  // namespace
 
 std::unique_ptr<Model> build_model(const Survey& survey, const Knowledge& knowledge, int function) {
-  auto model = std::make_unique<Model>();
-  Walker(survey, knowledge, *model).run(function);
-  return model;
+  Walker::Fates fates;
+  for (int walk = 1;; ++walk) {
+    auto model = std::make_unique<Model>();
+    const Walker::Fates before = fates;
+    Walker(survey, knowledge, *model, fates, walk < most_walks).run(function);
+    if (fates == before) return model;
+  }
 }
 
-Walker::Walker(const Survey& survey, const Knowledge& knowledge, Model& model)
+Walker::Walker(const Survey& survey, const Knowledge& knowledge, Model& model, Fates& fates,
+               bool follows_cells)
     : survey_(survey),
       program_(survey.program),
       knowledge_(knowledge),
       model_(model),
-      symbols_(model.symbols) {}
+      symbols_(model.symbols),
+      fates_(fates),
+      follows_cells_(follows_cells) {}
 
 void Walker::run(int function) {
   model_.whole_program = program_.functions[function].name == "main" || function == program_.driver;
@@ -43,7 +51,12 @@ void Walker::run(int function) {
   recording_ = false;
   for (int id = 0; id < std::ssize(program_.variables); ++id) {
     const ir::Variable& variable = program_.variables[id];
-    if (variable.storage != ir::Variable::Storage::Static || !survey_.tracks(id)) continue;
+    if (variable.storage != ir::Variable::Storage::Static) continue;
+    if (model_.whole_program && variable.type->is_record() && variable.initializer &&
+        variable.initializer->kind == Expr::Kind::List) {
+      initialize(*variable.initializer, address_of(id), address_of(id));
+    }
+    if (!survey_.tracks(id)) continue;
     const bool fixed = variable.initializer && survey_.assignments[id] == 1;
     if (!fixed && !model_.whole_program) {
       const bool own = survey_.allocated.contains(id);
@@ -65,6 +78,7 @@ Value Walker::call(const Expr& expr) {
   std::vector<Value> arguments;
   arguments.reserve(expr.operands.size());
   for (const ir::ExprPtr& operand : expr.operands) arguments.push_back(evaluate(*operand));
+  if (expr.position.line > 0) call_position_ = expr.position;
   if (model_.accesses.size() + model_.frames.size() < max_accesses) {
     const Value result = enter(expr.id, std::move(arguments));
     const bool lost = expr.type->is_pointer() && result.address.region < 0;
@@ -96,8 +110,9 @@ Value Walker::enter(int id, std::vector<Value> arguments) {
   if (state_.alive != 0) state_.values[result_slot] = unknown(*function.result, "");
   join(std::exchange(jumps_, std::move(outer)).returns);
   Value result = state_.values[result_slot];
+  for (const int parameter : function.parameters) end_life(parameter);
   std::erase_if(state_.values, [&](const auto& entry) {
-    if (entry.first == result_slot) return true;
+    if (entry.first < 0) return entry.first == result_slot;
     const ir::Variable& variable = program_.variables[entry.first];
     return variable.function == id && variable.storage != ir::Variable::Storage::Static;
   });
@@ -108,6 +123,7 @@ Value Walker::enter(int id, std::vector<Value> arguments) {
 
 void Walker::unseen_code(const std::string& reason) {
   hinder(reason, false);
+  lose_cells([](const Cell&) { return true; });
   const Address anywhere = unknown(*ir::pointer_to(ir::void_type()), "").address;
   const ir::TypePtr bytes = ir::integer_type(1);
   record({.address = anywhere, .type = bytes});
@@ -119,7 +135,8 @@ void Walker::unseen_code(const std::string& reason) {
   for (int id = 0; id < std::ssize(program_.variables); ++id) {
     const ir::Variable& variable = program_.variables[id];
     if (variable.storage != ir::Variable::Storage::Static) continue;
-    record({.address = address_of(id), .type = variable.type});
+    // It keeps the variable's value alive, but is no witness of a conflict.
+    record({.address = address_of(id), .type = variable.type, .summary = true});
     if (survey_.tracks(id)) set_value(id, unknown(*variable.type, variable.name));
   }
 }

@@ -1,6 +1,7 @@
 // The walker's loops: counters, what a body changes, and induction variables.
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cmath>
 #include <utility>
 
@@ -18,6 +19,19 @@ using ir::Operator;
 bool may_wrap(const ir::Type& type, const Interval& beyond) {
   const Interval limits = range_of(type);
   return beyond.low < limits.low || beyond.high > limits.high;
+}
+
+/// Whether a counter reaches a limit that is so far `ahead` without wrapping around. A wide one
+/// would take billions of iterations to come round, so it is trusted unless it plainly must.
+bool meets_limit(const ir::Type& type, const Interval& ahead) {
+  return (type.bytes < 4 ? ahead.low : ahead.high) >= 0;
+}
+
+/// A bound of `counter != limit` for an unsigned counter, which counts round: a falling loop that
+/// ends at the type's largest value ends at -1.
+Poly before_wrapping(const Symbols& symbols, const Poly& value, const ir::Type& type, bool rising) {
+  const Poly plain = unwrapped(symbols, value);
+  return !rising && plain == ir::wrap_to(type, -1) ? -1 : plain;
 }
 
 /// The part of a value that a loop moves: an integer itself, or a pointer's last subscript.
@@ -53,6 +67,7 @@ void Walker::loop(const ir::Stmt& stmt) {
     started.first = load(own).number;
     store(own, {});
   }
+  lose_cells([&](const Cell& each) { return fate_of(stmt, each) == Fate::Lost; });
   const State entry = state_;
   started.values = entry.values;
   started.begin = static_cast<int>(model_.accesses.size());
@@ -104,7 +119,6 @@ void Walker::count(const ir::Stmt& stmt, int id) {
   const ir::CountedLoop& header = *stmt.loop.counted;
   const ir::Variable& variable = program_.variables[header.counter];
   const Poly counter = symbols_.fresh(Symbol::Kind::Counter, variable.name, id);
-  const Poly first = model_.loops[id].first;
   const Poly step = unwrapped(symbols_, evaluate(*header.step).number);
   const std::int64_t stride = step.constant().value_or(0);
   const bool rising =
@@ -112,19 +126,31 @@ void Walker::count(const ir::Stmt& stmt, int id) {
           ? stride > 0
           : header.compare == Operator::Less || header.compare == Operator::LessEqual;
   const int sign = rising ? 1 : -1;
+  const bool counts_round = header.compare == Operator::NotEqual &&
+                            !(variable.type->is_signed && header.limit->type->is_signed);
+  const auto bound = [&](const Poly& value) {
+    return counts_round ? before_wrapping(symbols_, value, *variable.type, rising) : value;
+  };
+  // Only a loop that ends at -1 can start there and so be empty.
+  const bool ends_below_zero = ir::integer_value(header.limit).value_or(1) != 0;
+  const Poly first = model_.loops[id].first =
+      ends_below_zero ? bound(model_.loops[id].first) : model_.loops[id].first;
   const Poly started = symbols_.at_least(counter * sign, first * sign);
   const Poly reached = std::exchange(state_.alive, symbols_.both(state_.alive, started));
   const bool inclusive =
       header.compare == Operator::LessEqual || header.compare == Operator::GreaterEqual;
-  const Poly last = evaluate(*header.limit).number - (inclusive ? 0 : sign);
+  const Poly last = bound(evaluate(*header.limit).number) - (inclusive ? 0 : sign);
   state_.alive = reached;
 
   LoopInstance& instance = model_.loops[id];
   const Interval beyond = symbols_.range(last + step);
+  const Poly ahead = (last + sign - first) * sign;
   const bool regular =
       survey_.tracks(header.counter) && (!step.constant() || stride * sign > 0) &&
-      (header.compare != Operator::NotEqual || std::abs(stride) == 1) &&
-      !may_wrap(*variable.type, rising ? Interval{0, beyond.high} : Interval{beyond.low, 0}) &&
+      (header.compare == Operator::NotEqual
+           ? std::abs(stride) == 1 && meets_limit(*variable.type, symbols_.range(ahead))
+           : !may_wrap(*variable.type,
+                       rising ? Interval{0, beyond.high} : Interval{beyond.low, 0})) &&
       !survey_.changes_in(stmt).variables.contains(header.counter);
   if (!regular) {
     instance.hindrances.push_back(
@@ -154,13 +180,24 @@ void Walker::count(const ir::Stmt& stmt, int id) {
   state_.values[header.counter] = {counter};
 }
 
+Walker::Fate Walker::fate_of(const ir::Stmt& loop, const Cell& target) const {
+  const auto found = fates_.find({&loop, target.field});
+  return found == fates_.end() ? Fate::Kept : found->second;
+}
+
 // Returns, by variable, the unknown that stands for an integer or for a moving pointer's position.
 std::map<int, Poly> Walker::forget_changes(const ir::Stmt& stmt, int id) {
   const Changes changes = survey_.changes_in(stmt);
   const int family = static_cast<int>(model_.regions.size());
   std::map<int, Poly> moving;
   for (auto& [variable, value] : state_.values) {
-    if (variable == result_slot) continue;
+    const Region choice{.kind = Region::Kind::Choice,
+                        .name = name_of(variable),
+                        .origins = {value.address.region},
+                        .family = family};
+    if (variable < result_slot && fate_of(stmt, cell(variable)) == Fate::Repointed)
+      value.address = new_region(choice);
+    if (variable < 0) continue;
     const ir::Variable& declared = program_.variables[variable];
     const auto change = changes.variables.find(variable);
     const bool exposed =
@@ -173,10 +210,7 @@ std::map<int, Poly> Walker::forget_changes(const ir::Stmt& stmt, int id) {
       moving[variable] = moving_part(value) =
           symbols_.fresh(Symbol::Kind::Unknown, declared.name, id);
     } else {
-      value.address = new_region({.kind = Region::Kind::Choice,
-                                  .name = declared.name,
-                                  .origins = {value.address.region},
-                                  .family = family});
+      value.address = new_region(choice);
     }
   }
   return moving;
@@ -195,15 +229,20 @@ void Walker::finish_values(int id, const State& entry, const std::map<int, Poly>
     trips = symbols_.maximum(symbols_.floor(distance, std::abs(stride)) + 1, 0);
   }
   const int family = static_cast<int>(model_.regions.size());
+  for (const int slot : live_cells()) {
+    const auto lacks = [&](const State& state) { return !state.values.contains(slot); };
+    if (lacks(bottom) || std::ranges::any_of(exits, lacks)) state_.values.erase(slot);
+  }
   for (auto& [variable, value] : state_.values) {
     if (variable == result_slot) continue;
-    const ir::Variable& declared = program_.variables[variable];
+    const std::string name = name_of(variable);
+    const ir::Type& type = variable < 0 ? *cell(variable).type : *program_.variables[variable].type;
     const int region = exits[0].values.at(variable).address.region;
     if (instance.stmt->loop.counted && variable == instance.stmt->loop.counted->counter) {
-      value =
-          trips ? Value{instance.first + *trips * stride} : unknown(*declared.type, declared.name);
+      value = trips ? Value{instance.first + *trips * stride} : unknown(type, name);
+      if (trips && !type.is_signed) value.number = convert(symbols_, value.number, type);
     } else if (const auto moved = moving.find(variable); moved != moving.end()) {
-      if (region >= 0) value.address = advance(value.address, 0, *declared.type->element);
+      if (region >= 0) value.address = advance(value.address, 0, *type.element);
       const Poly start = moving_part(value);
       const Poly change = moving_part(bottom.values[variable]) - moved->second;
       const bool induction = stride != 0 && bottom.alive != 0 && symbols_.home(change) < id;
@@ -214,11 +253,11 @@ void Walker::finish_values(int id, const State& entry, const std::map<int, Poly>
       }
       moving_part(value) = induction && trips
                                ? start + change * *trips
-                               : symbols_.fresh(Symbol::Kind::Unknown, declared.name, loop_,
+                               : symbols_.fresh(Symbol::Kind::Unknown, name, loop_,
                                                 symbols_[moved->second.symbol()].range);
     } else if (region != value.address.region) {
       model_.regions[region].origins.push_back(bottom.values[variable].address.region);
-      Region after{.kind = Region::Kind::Choice, .name = declared.name, .family = family};
+      Region after{.kind = Region::Kind::Choice, .name = name, .family = family};
       for (const State& exit : exits)
         after.origins.push_back(exit.values.at(variable).address.region);
       value.address = new_region(std::move(after));

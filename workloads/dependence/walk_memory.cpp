@@ -124,12 +124,15 @@ Access Walker::locate(const Expr& expr) {
                             ? unwrapped(symbols_, evaluate(*expr.operands[1]).number)
                             : 0;
     access.address = advance(start, offset, *expr.type);
-    access.address.steps.back().declared = decayed;
+    Step& last = access.address.steps.back();
+    const Interval range = symbols_.range(last.index);
+    const auto room = static_cast<double>(last.extent.value_or(0).constant().value_or(0));
+    last.declared = decayed || (range.low >= 0 && range.high < room);
   } else {
-    // A struct that a call returns: its pointers could be any.
-    evaluate(expr);
+    // A struct that a call returns.
+    const Value value = evaluate(expr);
     access.address = new_region({.kind = Region::Kind::Allocation});
-    store(access, {});
+    store(access, value);
   }
   return access;
 }
@@ -137,6 +140,7 @@ Access Walker::locate(const Expr& expr) {
 void Walker::record(Access access) {
   if (!recording_) return;
   const Region& region = model_.regions[access.address.region];
+  if (access.position.line == 0 && access.expr != nullptr) access.position = call_position_;
   const int line = access.position.line;
   if (access.type->is_volatile) {
     hinder(fmt::format("it uses the volatile {} on line {}", region.name, line));
@@ -153,11 +157,13 @@ void Walker::record(Access access) {
   model_.accesses.push_back(std::move(access));
 }
 
-Value Walker::load(const Access& access) {
+Value Walker::load(Access access) {
   const int variable = model_.regions[access.address.region].variable;
   const int number = static_cast<int>(model_.accesses.size());
+  const bool tracked = variable >= 0 && survey_.tracks(variable);
+  const std::optional<Value> known = tracked ? value_of(variable) : recall(access);
   record(access);
-  if (variable >= 0 && survey_.tracks(variable)) return value_of(variable);
+  if (known) return *known;
   const ir::Type& type = *access.type;
   if (!type.is_integer() && !type.is_pointer()) return {};
   const std::string name = access.expr != nullptr ? ir::to_text(program_, *access.expr) : "";
@@ -188,6 +194,12 @@ Value Walker::load(const Access& access) {
 }
 
 void Walker::store(Access access, const Value& value) {
+  const int variable = model_.regions[access.address.region].variable;
+  if (variable < 0 || !survey_.tracks(variable)) remember(access, value);
+  record_store(std::move(access), value);
+}
+
+void Walker::record_store(Access access, const Value& value) {
   access.write = true;
   access.value = value.number;
   access.stored = access.type->is_record() ? new_region({.kind = Region::Kind::Anything}).region
@@ -210,23 +222,30 @@ void Walker::touch_range(const Expr& pointer, const Address& start,
     count = bytes;
   }
   const Poly span = symbols_.span();
-  record({.address = advance(start, span, *element),
-          .type = element,
-          .write = write,
-          .certain = bytes.has_value(),
-          .guard = count ? symbols_.within(span, *count) : 1,
-          .expr = &pointer,
-          .position = pointer.position});
+  const Access range{.address = advance(start, span, *element),
+                     .type = element,
+                     .write = write,
+                     .certain = bytes.has_value(),
+                     .guard = count ? symbols_.within(span, *count) : 1,
+                     .expr = &pointer,
+                     .position = pointer.position};
+  if (write) remember(range, {});
+  record(range);
 }
 
 // Of what is printed only the variables are known, so all that they hold or reach counts as read.
 void Walker::touch_printed(const Expr& call, int variable) {
   const ir::TypePtr& type = program_.variables[variable].type;
+  // A timer fills what it is given.
+  const bool fills = call.name.find("printf") == std::string::npos && call.name != "assert";
   const auto touch_all = [&](const Address& start, const ir::TypePtr& element) {
-    record({.address = advance(start, symbols_.span(), *element),
-            .type = element,
-            .position = call.position});
+    const Access all{.address = advance(start, symbols_.span(), *element),
+                     .type = element,
+                     .position = call.position};
+    if (fills) remember(all, {});
+    record(all);
   };
+  if (fills) lose_cells_of(variable);
   if (type->is_array()) return touch_all(address_of(variable), ir::innermost_element(type));
   const Value value =
       load({.address = address_of(variable), .type = type, .position = call.position});

@@ -43,7 +43,7 @@ void Walker::execute(const Stmt& stmt) {
     case Stmt::Kind::Timed:
       for (const Stmt& step : stmt.body) execute(step);
       for (const Stmt& step : stmt.body) {
-        if (step.kind == Stmt::Kind::Declare) state_.values.erase(step.variable);
+        if (step.kind == Stmt::Kind::Declare) end_life(step.variable);
       }
       return;
     case Stmt::Kind::Expression:
@@ -54,7 +54,7 @@ void Walker::execute(const Stmt& stmt) {
       declare(stmt.variable,
               stmt.expr && !listed ? std::optional(evaluate(*stmt.expr)) : std::nullopt,
               stmt.position);
-      if (listed) initialize(*stmt.expr, address_of(stmt.variable));
+      if (listed) initialize(*stmt.expr, address_of(stmt.variable), address_of(stmt.variable));
       return;
     }
     case Stmt::Kind::If:
@@ -94,38 +94,35 @@ void Walker::declare(int id, const std::optional<Value>& value, const ir::Positi
   if (survey_.tracks(id)) set_value(id, value.value_or(unknown(*variable.type, variable.name)));
 }
 
-// Only the pointers in a list matter: nothing else that is stored in memory is followed.
-void Walker::initialize(const Expr& list, const Address& whole) {
-  for (const ir::ExprPtr& element : list.operands) {
-    if (element->kind == Expr::Kind::List) {
-      initialize(*element, whole);
-    } else if (const Value value = evaluate(*element);
-               element->type->is_pointer() || element->type->is_record()) {
-      store({.address = whole, .type = element->type, .certain = false, .position = list.position},
-            value);
-    }
-  }
+void Walker::end_life(int variable) {
+  state_.values.erase(variable);
+  lose_cells_of(variable);
 }
 
-void Walker::directive(const Stmt& stmt) {
-  using Kind = ir::Directive::Kind;
-  const ir::Directive& directive = stmt.directive;
-  const auto outer = std::tuple(team_, locked_, team_directives_);
-  if (directive.kind == Kind::Parallel) {
-    team_ = teams_++;
-    team_directives_.clear();
+// `place` is where the list lies in `whole`, or empty inside an array or a union. Only its pointers
+// count as accesses.
+void Walker::initialize(const Expr& list, const Address& whole,
+                        const std::optional<Address>& place) {
+  const bool of_struct =
+      place && list.type->is_record() && !program_.records[list.type->record].is_union;
+  for (std::size_t index = 0; index < list.operands.size(); ++index) {
+    const Expr& element = *list.operands[index];
+    std::optional<Address> field = of_struct ? place : std::nullopt;
+    if (field) {
+      field->steps.push_back({.index = program_.records[list.type->record].fields[index].offset,
+                              .record = list.type->record});
+    }
+    if (element.kind == Expr::Kind::List) {
+      initialize(element, whole, field);
+      continue;
+    }
+    const Value value = evaluate(element);
+    if (field) remember({.address = *field, .type = element.type}, value);
+    if (!element.type->is_pointer() && !element.type->is_record()) continue;
+    record_store(
+        {.address = whole, .type = element.type, .certain = false, .position = list.position},
+        value);
   }
-  if (directive.kind == Kind::Parallel || directive.kind == Kind::For) {
-    team_directives_.push_back(&directive);
-  }
-  if (directive.kind == Kind::For) shared_levels_ = directive.collapse;
-  locked_ |= directive.kind == Kind::Critical || directive.kind == Kind::Atomic;
-  for (const ir::ExprPtr& clause : {directive.chunk, directive.condition, directive.thread_count}) {
-    if (clause) evaluate(*clause);
-  }
-  for (const Stmt& step : stmt.body) execute(step);
-  shared_levels_ = 0;
-  std::tie(team_, locked_, team_directives_) = outer;
 }
 
 void Walker::branch(const Poly& chosen, const std::function<void()>& then,
@@ -188,6 +185,7 @@ Walker::State Walker::merge(State a, State b, const Poly& first_chosen) {
     if (found == b.values.end()) continue;
     Address& address = value.address;
     const Address& other = found->second.address;
+    if (value.parts != found->second.parts) value.parts.clear();
     value.number = select(value.number, found->second.number);
     if (address.region < 0) {
       address = other;
@@ -200,7 +198,7 @@ Walker::State Walker::merge(State a, State b, const Poly& first_chosen) {
     } else if (other.region >= 0) {
       const int family = static_cast<int>(model_.regions.size());
       address = new_region({.kind = Region::Kind::Choice,
-                            .name = variable >= 0 ? program_.variables[variable].name : "",
+                            .name = name_of(variable),
                             .origins = {address.region, other.region},
                             .family = families_.try_emplace(first_chosen, family).first->second});
     }

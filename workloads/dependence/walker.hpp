@@ -21,7 +21,14 @@ std::unique_ptr<Model> build_model(const Survey& survey, const Knowledge& knowle
 
 class Walker {
  public:
-  Walker(const Survey& survey, const Knowledge& knowledge, Model& model);
+  /// What a loop does to a field that was known before it. That shows only once its body has been
+  /// walked, so the walk is repeated until it finds nothing new.
+  enum class Fate { Kept, Repointed, Lost };
+  using Fates = std::map<std::pair<const ir::Stmt*, FieldId>, Fate>;
+
+  /// Without `follows_cells`, no value is followed through memory, and one walk is enough.
+  Walker(const Survey& survey, const Knowledge& knowledge, Model& model, Fates& fates,
+         bool follows_cells);
   void run(int function);
 
  private:
@@ -34,17 +41,30 @@ class Walker {
     std::vector<State> breaks, continues, returns;
   };
   static constexpr int result_slot = -1;  ///< In `State::values`: what an expression has yielded.
+  /// An integer or a pointer at a known place in memory. Its key in `State::values`, its slot, is
+  /// below `result_slot`.
+  struct Cell {
+    int region = -1;
+    std::int64_t offset = 0;
+    ir::TypePtr type;
+    FieldId field;
+    std::string name;
+  };
 
   // walk_statements.cpp
   void execute(const ir::Stmt& stmt);
   void declare(int id, const std::optional<Value>& value, const ir::Position& position);
-  void initialize(const ir::Expr& list, const Address& whole);
-  void directive(const ir::Stmt& stmt);
+  void end_life(int variable);
+  void initialize(const ir::Expr& list, const Address& whole, const std::optional<Address>& place);
   void branch(const Poly& chosen, const std::function<void()>& then,
               const std::function<void()>& otherwise);
   void summarize_writes(int begin, int middle, const Poly& chosen);
   State merge(State a, State b, const Poly& first_chosen);
   void join(std::vector<State> others);
+
+  // walk_directives.cpp
+  void directive(const ir::Stmt& stmt);
+  void forget_shared_values(const ir::Stmt& locked);
 
   // walk_calls.cpp
   Value call(const ir::Expr& expr);
@@ -55,6 +75,7 @@ class Walker {
   // walk_loops.cpp
   void loop(const ir::Stmt& stmt);
   void count(const ir::Stmt& stmt, int id);
+  Fate fate_of(const ir::Stmt& loop, const Cell& target) const;
   std::map<int, Poly> forget_changes(const ir::Stmt& stmt, int id);
   void finish_values(int id, const State& entry, const std::map<int, Poly>& moving,
                      const std::vector<State>& exits);
@@ -78,8 +99,9 @@ class Walker {
   Address advance(Address address, const Poly& elements, const ir::Type& element);
   Poly size_of(const ir::Type& type);
   Poly extent_of(const ir::Type& array);
-  Value load(const Access& access);
+  Value load(Access access);
   void store(Access access, const Value& value);
+  void record_store(Access access, const Value& value);
   void record(Access access);
   void touch_range(const ir::Expr& pointer, const Address& start, const std::optional<Poly>& bytes,
                    bool write);
@@ -89,11 +111,29 @@ class Walker {
   Value unknown(const ir::Type& type, const std::string& name);
   Address new_region(Region region);
 
+  // walk_cells.cpp
+  const Cell& cell(int slot) const { return cells_[result_slot - 1 - slot]; }
+  std::vector<int> live_cells() const;
+  std::optional<Value> recall(Access& load);
+  void remember(const Access& write, const Value& value);
+  bool may_hit(const Access& write, const Cell& target) const;
+  void note_change(int slot, Fate fate);
+  void lose_cells(const std::function<bool(const Cell&)>& chosen);
+  void lose_cells_of(int variable);
+  std::string name_of(int key) const {
+    return key >= 0 ? program_.variables[key].name : key < result_slot ? cell(key).name : "";
+  }
+
   const Survey& survey_;
   const ir::Program& program_;
   const Knowledge& knowledge_;
   Model& model_;
   Symbols& symbols_;
+  Fates& fates_;
+  const bool follows_cells_;
+  std::vector<Cell> cells_;
+  std::map<std::tuple<int, std::int64_t, FieldId>, int> cell_slots_;
+  ir::Position call_position_;  ///< Of the last call in the user's own text.
   State state_;
   Jumps jumps_;
   std::map<int, int> regions_;  ///< By variable.

@@ -50,6 +50,8 @@ class Planner {
                      [](const ParallelRegion& a, const ParallelRegion& b) {
                        return a[0].report.position.line < b[0].report.position.line;
                      });
+    for (const dependence::Race& race : dependence::races_between_constructs(analysis_))
+      notes_.emplace(race.position.line, dependence::warning_for(program_, race));
     for (const auto& entry : notes_) plan_.notes.push_back(entry.second);
     return std::move(plan_);
   }
@@ -86,10 +88,32 @@ class Planner {
       rounds |= reduction.op <= ir::Operator::Multiply &&
                 ir::innermost_element(type->is_pointer() ? type->element : type)->is_floating();
     }
+    return rounds && is_innermost(loop) && analysis_.is_shorter(report.loop, light_iterations);
+  }
+
+  bool is_innermost(const Stmt& loop) const {
     bool innermost = callees(loop).empty();
     ir::for_each_stmt(loop.body[1],
                       [&](const Stmt& stmt) { innermost &= stmt.kind != Stmt::Kind::Loop; });
-    return rounds && innermost && analysis_.is_shorter(report.loop, light_iterations);
+    return innermost;
+  }
+
+  /// As in for (k = start[i]; k < start[i + 1]; k++), which seldom has more than some dozen turns.
+  bool is_sparse_row(const Stmt& loop) const {
+    const auto is_element = [](const ir::Expr& expr) { return expr.kind == ir::Expr::Kind::Index; };
+    return in_loop_ && loop.loop.counted && ir::any_expr(loop.loop.counted->first, is_element) &&
+           ir::any_expr(loop.loop.counted->limit, is_element) && is_innermost(loop);
+  }
+
+  /// Whether a loop inside this one is parallel as it stands.
+  bool has_better_inside(const Stmt& loop) {
+    bool found = false;
+    ir::for_each_stmt(loop.body[1], [&](const Stmt& inner) {
+      if (found || inner.kind != Stmt::Kind::Loop) return;
+      const LoopReport report = dependence::report_on(analysis_, {function_, &inner});
+      found = report.verdict <= Verdict::Reduction && report.obstacle.empty() && !report.too_short;
+    });
+    return found;
   }
 
   // A short sum gains little, and its other rounding is compounded by the loop around it. So it
@@ -105,22 +129,21 @@ class Planner {
   }
 
   std::optional<LoopReport> choose(const Stmt& loop) {
-    if (uses_threads(loop)) return std::nullopt;
+    if (uses_threads(loop) || is_sparse_row(loop)) return std::nullopt;
     LoopReport report = dependence::report_on(analysis_, {function_, &loop});
     if (report.too_short || report.verdict == Verdict::Serial) return std::nullopt;
+    std::string question = report.answers.empty() ? "" : report.question + "; if so, add";
+    for (const std::string& answer : report.answers)
+      question += fmt::format(" --assume '{}'", answer);
     if (report.verdict == Verdict::Unknown) {
-      std::string flags;
-      for (const std::string& answer : report.answers)
-        flags += fmt::format(" --assume '{}'", answer);
-      note(loop, flags.empty() ? "left serial: " + report.reason
-                               : fmt::format("{}; if so, add{}", report.question, flags));
+      note(loop, question.empty() ? "left serial: " + report.reason : question);
       return std::nullopt;
     }
     const auto can_mark = [&](const ir::Position& place) {
       return layout_ == nullptr || layout_->starts_statement(place);
     };
-    if (!report.atomics.empty() &&
-        std::all_of(report.atomics.begin(), report.atomics.end(), can_mark))
+    if (!report.atomics.empty() && std::ranges::all_of(report.atomics, can_mark) &&
+        (report.scatters || !has_better_inside(loop)))
       report.obstacle.clear();
     if (layout_ != nullptr && !layout_->obstacle(loop).empty())
       report.obstacle = layout_->obstacle(loop);
@@ -128,8 +151,11 @@ class Planner {
       spared_ = true;
       return std::nullopt;
     }
+    if (report.obstacle.empty() && !question.empty())
+      note(loop, "its updates were made atomic; without that it is " + question);
     if (report.obstacle.empty()) return report;
-    note(loop, "could be parallel, but " + report.obstacle);
+    note(loop, "could be parallel, but " + report.obstacle +
+                   (question.empty() ? "" : "; it is " + question));
     return std::nullopt;
   }
 
@@ -138,9 +164,8 @@ class Planner {
       in_team_.merge(callees(stmt));
       return ir::for_each_stmt(stmt, [&](const Stmt& inner) {
         if (inner.kind != Stmt::Kind::Directive || inner.directive.kind != Kind::For) return;
-        const LoopReport report = dependence::report_on(analysis_, {function_, inner.body.data()});
-        if (!report.race.empty())
-          note(inner.body[0], "this OpenMP loop has a race: " + report.race);
+        const std::string race = analysis_.race_in(inner.body[0].loop.id).certain;
+        if (!race.empty()) note(inner.body[0], "this OpenMP loop has a race: " + race);
       });
     }
     const Stmt* previous = nullptr;

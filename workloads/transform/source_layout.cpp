@@ -139,7 +139,7 @@ bool SourceLayout::starts_statement(const ir::Position& position) const {
   const Place first = find(position);
   return first && tokens_[*first].parentheses == 0 &&
          (has(";{})", at(*first - 1)) || at(*first - 1) == "else") &&
-         (!is_word(at(*first)) || at(*first + 1) == "[");
+         (!is_word(at(*first)) || has("[.-", at(*first + 1)));
 }
 
 std::size_t SourceLayout::start(const ir::Position& statement) const {

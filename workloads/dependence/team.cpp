@@ -1,0 +1,133 @@
+#include "workloads/dependence/team.hpp"
+
+#include <algorithm>
+
+namespace loopcast::dependence {
+namespace {
+
+using Kind = ir::Directive::Kind;
+
+bool lists(const std::vector<int>& ids, int id) { return std::ranges::count(ids, id) > 0; }
+
+}  // namespace
+
+Team::Team(Context& context, const Construct& region)
+    : model_(*context.model),
+      program_(context.survey.program),
+      region_(region),
+      resolve_(model_.symbols, [this](int symbol) { return resolve(symbol); }) {
+  for (const Construct& construct : model_.constructs) {
+    if (&construct > &region && construct.begin <= region.end &&
+        (construct.team == region.team || construct.end <= region.end)) {
+      constructs_.push_back(&construct);
+    }
+  }
+  for (int number = region.begin; number < region.end; ++number) {
+    if (model_.accesses[number].write) written_.insert(model_.accesses[number].address.region);
+  }
+  find_barriers();
+  for (int number = region.begin; number < region.end; ++number) add(number);
+}
+
+void Team::find_barriers() {
+  for (const Construct* construct : constructs_) {
+    const ir::Directive& directive = construct->stmt->directive;
+    if (construct->team != region_.team || directive.kind == Kind::Master) continue;
+    agreed_.merge(model_.symbols.leaves(resolved(construct->reached), true));
+    if (!directive.nowait) barriers_.push_back({construct->end, construct->loop});
+  }
+  // A loop that waits for a locked flag orders the threads in a way of the user's own.
+  for (int number = region_.begin; number < region_.end; ++number) {
+    const Access& access = model_.accesses[number];
+    if (access.locked && access.loop >= region_.first_loop &&
+        model_.loops[access.loop].counter < 0 &&
+        std::ranges::count(constructs_, access.loop, &Construct::loop) == 0) {
+      barriers_.push_back({number, access.loop});
+    }
+  }
+}
+
+std::optional<Poly> Team::resolve(int symbol) {
+  const Symbol& entry = model_.symbols[symbol];
+  if (entry.definition) return resolve_(*entry.definition);
+  if (entry.kind != Symbol::Kind::Load || symbol < region_.first_symbol) return std::nullopt;
+  const Address& address = model_.accesses[entry.number].address;
+  std::vector<Poly> place = address.row;
+  place.push_back(byte_offset(address));
+  const bool fixed = std::ranges::all_of(place, [](const Poly& part) { return !!part.constant(); });
+  if (!fixed || written_.contains(address.region) ||
+      model_.regions[address.region].team == region_.team) {
+    return std::nullopt;
+  }
+  return model_.symbols.function("shared", std::move(place), address.region, entry.range);
+}
+
+bool Team::is_common(const Poly& value) {
+  return std::ranges::all_of(model_.symbols.leaves(value, true), [&](int leaf) {
+    const Symbol& symbol = model_.symbols[leaf];
+    if (symbol.kind == Symbol::Kind::Function) return symbol.name != thread_number;
+    return !symbol.is_opaque() || leaf < region_.first_symbol || agreed_.contains(leaf);
+  });
+}
+
+bool Team::has_copies(int region, const Construct* construct) const {
+  const Region& memory = model_.regions[region];
+  if (memory.kind == Region::Kind::Loaded) return has_copies(memory.cell.region, construct);
+  if (memory.team >= region_.team || memory.kind == Region::Kind::Anything ||
+      lists(region_.reduced, region)) {
+    return true;
+  }
+  const int id = memory.variable;
+  if (id < 0) return false;
+  const auto copies = [&](const Construct* each) {
+    const ir::Directive& clauses = each->stmt->directive;
+    return lists(clauses.privates, id) || lists(clauses.first_privates, id) ||
+           lists(clauses.last_privates, id);
+  };
+  if (program_.variables[id].thread_private || copies(&region_)) return true;
+  if (construct == nullptr) return false;
+  const ir::Directive& own = construct->stmt->directive;
+  for (int level = 0; own.kind == Kind::For && level < own.collapse; ++level) {
+    if (model_.loops.at(construct->first_loop + level).stmt->loop.counted->counter == id)
+      return true;
+  }
+  return copies(construct);
+}
+
+void Team::add(int number) {
+  const Access& access = model_.accesses[number];
+  const int region = access.address.region;
+  const Construct* construct = nullptr;
+  for (const Construct* each : constructs_) {
+    if (number < each->begin || number >= each->end) continue;
+    if (each->team != region_.team) return;  // A nested region is studied by itself.
+    construct = each;
+  }
+  const bool steady = model_.regions[region].kind != Region::Kind::Loaded ||
+                      !written_.contains(model_.regions[region].cell.region);
+  if (access.summary || !written_.contains(region) || !steady || has_copies(region, construct))
+    return;
+  const bool combined = construct != nullptr && lists(construct->reduced, region);
+  Touch touch{.reference = Reference{&access, number, access.address, access.guard}.with(resolve_),
+              .construct = construct,
+              .writes = access.write || combined,
+              .locked = access.locked || combined};
+  std::vector<Poly> key = touch.reference.address.row;
+  key.push_back(byte_offset(touch.reference.address));
+  if (!std::ranges::all_of(key, [&](const Poly& part) { return is_common(part); })) return;
+  touch.selective = !is_common(touch.reference.guard);
+  touch.phase = static_cast<int>(std::ranges::count_if(
+      barriers_, [&](const Barrier& barrier) { return barrier.place <= number; }));
+  key.insert(key.end(), {touch.reference.guard, region, touch.phase, touch.writes ? 1 : 0,
+                         touch.locked ? 1 : 0, construct != nullptr ? construct->begin : -1});
+  if (seen_.insert(std::move(key)).second) touches[region].push_back(std::move(touch));
+}
+
+bool Team::meet_round(int loop, const Touch& last, const Touch& first) const {
+  return std::ranges::none_of(barriers_, [&](const Barrier& barrier) {
+    return model_.common_loop(loop, barrier.loop) == loop &&
+           (barrier.place > last.reference.number || barrier.place <= first.reference.number);
+  });
+}
+
+}  // namespace loopcast::dependence
