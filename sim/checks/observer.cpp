@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "common/text.hpp"
 
 namespace loopcast::checks {
@@ -33,7 +35,8 @@ Finding Observer::hear(Report report, const std::vector<std::int64_t>& arguments
     } else if (place.group == nullptr) {
       place.group = &group;
     } else if (*place.group != group) {
-      text = fmt::format("{} and {} reach the same elements", *place.group, group);
+      const auto [a, b] = std::minmax(*place.group, group);
+      text = fmt::format("{} and {} reach the same elements", a, b);
     }
     if (!text.empty()) return {watch, text};
   }

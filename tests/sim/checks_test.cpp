@@ -60,7 +60,7 @@ TEST_CASE("Every kind of assumption is held against the run", "[dependence]") {
 
 TEST_CASE("A value that passes through a struct is checked without a run", "[dependence]") {
   CHECK_THAT(test::error_of([] { trial("g.gap = 3;", "x[i + g->gap] = x[i];", "g->gap > 99"); }),
-             Contains("it is false at the loop on line 2"));
+             Contains("g->gap is 3 at the loop on line 2"));
 }
 
 TEST_CASE("What follows a branch that is taken at random contradicts nothing", "[dependence]") {

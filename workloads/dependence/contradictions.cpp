@@ -9,6 +9,7 @@
 #include "workloads/description.hpp"
 #include "workloads/ir/build.hpp"
 #include "workloads/ir/fold.hpp"
+#include "workloads/ir/print.hpp"
 
 namespace loopcast::dependence {
 namespace {
@@ -17,6 +18,21 @@ using Kind = Assumption::Kind;
 
 std::string at_loop(const View& view) {
   return fmt::format("at the loop on line {}", view.instance.stmt->position.line);
+}
+
+/// As the loop starts: of a variable, or of a field that the loop reads. Null if it is not
+/// followed.
+const Value* value_named(const View& view, const std::string& text) {
+  const std::map<int, Value>& values = view.instance.values;
+  if (const int variable = view.find_variable(text); variable >= 0) return &values.at(variable);
+  for (int number = view.instance.begin; number < view.instance.end; ++number) {
+    const Access& access = view.model.accesses[number];
+    if (access.cell < 0 && values.contains(access.cell) && access.expr != nullptr &&
+        ir::to_text(view.program, *access.expr) == text) {
+      return &values.at(access.cell);
+    }
+  }
+  return nullptr;
 }
 
 /// Where the condition is false in some iteration whatever the unknowns are.
@@ -34,12 +50,11 @@ void check_condition(View& view, const Assumption& assumption) {
   });
   std::set<std::string> values;
   ir::for_each_expr(assumption.condition, [&](const ir::Expr& part) {
-    if (part.kind != ir::Expr::Kind::Variable) return;
-    const std::string& name = view.program.variables[part.id].name;
-    const int variable = view.find_variable(name);
+    if (!part.type->is_integer() || part.kind == ir::Expr::Kind::Cast) return;
+    const std::string name = ir::to_text(view.program, part);
+    const Value* held = value_named(view, name);
     const auto value =
-        variable < 0 ? std::nullopt
-                     : sampled(view.resolved(view.instance.values.at(variable).number)).constant();
+        held == nullptr ? std::nullopt : sampled(view.resolved(held->number)).constant();
     if (value) values.insert(fmt::format("{} is {}", name, *value));
   });
   const std::string found =

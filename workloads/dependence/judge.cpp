@@ -291,6 +291,14 @@ class Judge {
 
   void check_header() {
     const ir::CountedLoop& header = *view_.instance.stmt->loop.counted;
+    // Compilers turn != into < or > to share the loop out, which is wrong if it counts round.
+    const LoopInstance& loop = view_.instance;
+    const Poly lowest = view_.resolved(loop.rising ? loop.first : loop.last - 1);
+    if (header.compare == ir::Operator::NotEqual && !header.limit->type->is_signed &&
+        view_.possible(
+            view_.symbols.both(view_.resolved(loop.reached), view_.symbols.at_least(-1, lowest)))) {
+      obstruct("its unsigned counter passes zero; count with a signed integer");
+    }
     const Scoping& scoping = result_.scoping;
     std::set<int> copies{header.counter};
     for (const auto* ids : {&scoping.privates, &scoping.first_privates, &scoping.last_privates})

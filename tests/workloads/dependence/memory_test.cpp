@@ -74,6 +74,7 @@ TEST_CASE("An unsigned counter that counts down past zero has all its iterations
   CAPTURE(header);
   CHECK(report_on("here: " + header + " x[i] = x[i + 1];").verdict == Verdict::Serial);
   CHECK_THAT(report_on("here: " + header + " x[i] = y[i];").reason, Contains("independent"));
+  CHECK_FALSE(report_on("here: " + header + " x[i] = y[i];").obstacle.empty());
 }
 
 TEST_CASE("A counter that must wrap around to reach its limit is not trusted", "[dependence]") {
