@@ -18,6 +18,8 @@ constexpr std::int64_t kMostWalkedTrips = 1 << 24;
 constexpr std::int64_t kFirstWalkedWork = 1 << 16;
 /// A prefetcher has found a stream once it has crossed so many lines.
 constexpr std::int64_t kLinesOfAStream = 4;
+/// An iteration that leaps from line to line counts as so many others.
+constexpr std::int64_t kLeapingCost = 5;
 constexpr std::int64_t kEndless = std::numeric_limits<std::int64_t>::max();
 
 bool holds(std::int64_t counter, ir::Operator compare, std::int64_t limit) {
@@ -184,7 +186,10 @@ int Interpreter::walk_end(const LoopCode& loop, Thread& thread) {
   state_.memory->walk({streams_.data(), loop.references.size()}, walk_trips_);
   thread.counters[loop.iterations] += walk_trips_;
   thread.work += walk_trips_ * loop.work;
-  until_heartbeat_ -= std::min(walk_trips_, kMostWalkedTrips);
+  const bool leaps = std::any_of(
+      streams_.begin(), streams_.begin() + std::ssize(loop.references),
+      [&](const cost::Stream& stream) { return std::abs(stream.stride) >> state_.line_shift > 0; });
+  until_heartbeat_ -= std::min(walk_trips_, kMostWalkedTrips) * (leaps ? kLeapingCost : 1);
   r[loop.counter] += r[loop.step] * walk_trips_;
   r[loop.left] -= walk_trips_;
   return r[loop.left] == 0 ? loop.end : loop.walk_start;

@@ -303,7 +303,7 @@ void Plan::refine() {
     passed_ = now_;
   }
   const std::vector<Window>& windows = curve_.windows();
-  const double affordable = std::max(traits_.allowance, passed_.effort - opened_.effort);
+  const double affordable = std::max(traits_.allowance, (passed_.effort - opened_.effort) / 2);
   const auto worst = windows.size() < kMostWindows && now_.effort - passed_.effort < affordable
                          ? worst_gap()
                          : std::nullopt;
