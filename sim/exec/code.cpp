@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "sim/exec/batches.hpp"
 #include "sim/exec/step_compiler.hpp"
 
 namespace loopcast::exec {
@@ -31,6 +32,17 @@ bool ends_part(const Node& root) {
   return any_node(root, [](const Node& node) {
     return is_signal(node) || node.kind == Node::Kind::Jump || node.kind == Node::Kind::Label;
   });
+}
+
+/// Whether nothing that the loop computes comes from its counter, but for remainders.
+bool ends_alike(const Node& loop) {
+  const skeleton::Repetition& repetition = *loop.loop.repetition;
+  bool alike = repetition.movers.empty() && !loop.loop.exits;
+  skeleton::for_each_step(loop.body, [&](const Step& step) {
+    alike &= !step.needed || step.result == skeleton::kNone ||
+             std::ranges::count(repetition.derived, step.result) > 0;
+  });
+  return alike;
 }
 
 class Compiler {
@@ -221,8 +233,17 @@ class Compiler {
     sample(loop, index);
     if (repeats)
       out_.emit({.op = Opcode::Repeat, .a = loop.left, .b = loop.check, .target = index});
+    const bool may_batch = loop.fixed && !source.walk && !repeats && source.carried.empty() &&
+                           node.body.size() == 1 && node.body.front().kind == Node::Kind::Block;
+    if (may_batch) out_.emit({.op = Opcode::Batch, .target = index});
     loop.iterations = open_part();
+    const int body = out_.here();
     nodes(node.body, repeats ? index : -1);
+    if (may_batch && suits_batches(std::span(code_.instructions).subspan(body))) {
+      loop.batch = {body, out_.here()};
+      loop.work = code_.instructions[body - 1].immediate;
+    }
+    loop.ends_alike = repeats && ends_alike(node);
     out_.emit({.op = loop.fixed ? Opcode::Next : Opcode::Again,
                .result = loop.counter,
                .a = loop.left,

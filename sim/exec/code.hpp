@@ -51,6 +51,7 @@ enum class Opcode : std::uint8_t {
   Again,  ///< Ends one.
   Repeat,
   Sample,
+  Batch,
   WalkFirst,
   WalkLast,
   WalkEnd,
@@ -101,10 +102,12 @@ struct LoopCode {
   bool fixed = false;    ///< Its trips are counted beforehand.
   bool sampled = false;  ///< It may be.
   bool known_strides = false;
-  std::int64_t work = 1;  ///< Of one walked iteration.
+  std::int64_t work = 1;  ///< Of one iteration in a walk or a batch.
   std::vector<WalkReference> references;
+  Range batch;  ///< The instructions that `Batches` may run for many iterations at once.
 
-  bool signals = false;                             ///< There is a signal inside it.
+  bool signals = false;     ///< There is a signal inside it.
+  bool ends_alike = false;  ///< Iterations that repeat leave the same values behind.
   std::vector<skeleton::Repetition::Mover> movers;  ///< With this code's registers.
   Range counters, slots;                            ///< Its own and those of all loops inside.
 };

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <bit>
 
 #include "workloads/skeleton/arithmetic.hpp"
 
@@ -23,7 +22,8 @@ Interpreter::Interpreter(State& state, Effects& effects, Repeats& repeats, Sampl
       effects_(effects),
       repeats_(repeats),
       sampler_(sampler),
-      heartbeat_(std::move(heartbeat)) {
+      heartbeat_(std::move(heartbeat)),
+      batches_(state) {
   for (const LoopCode& loop : state.code.loops) {
     streams_.resize(std::max(streams_.size(), loop.references.size()));
     starts_.resize(std::max(starts_.size(), loop.inductions.size() + 1));
@@ -58,19 +58,6 @@ std::int64_t Interpreter::evaluate(const Instruction& instruction, const std::in
   return value;
 }
 
-/// The accesses of a stream are at `address` plus multiples of `stride`.
-void Interpreter::watch(const skeleton::Step& step, std::uint64_t address, std::int64_t stride) {
-  Slack& slack = state_.slack;
-  const std::int64_t slope = slack.slopes[step.detail];
-  if (slope == 0) return;
-  const std::int64_t grain = std::int64_t{1}
-                             << std::min(std::countr_zero(static_cast<std::uint64_t>(stride)),
-                                         state_.line_shift);
-  const auto offset = static_cast<std::int64_t>(address & (grain - 1));
-  slack.iterations =
-      std::min(slack.iterations, (slope > 0 ? grain - 1 - offset : offset) / std::abs(slope));
-}
-
 inline void Interpreter::access(const Instruction& instruction, std::int64_t* registers) {
   const std::uint64_t address =
       state_.objects.address(registers[instruction.a], instruction.target, instruction.step);
@@ -81,7 +68,8 @@ inline void Interpreter::access(const Instruction& instruction, std::int64_t* re
            << cost::kKindBits;
     registers[instruction.c] = line;
   }
-  if (state_.slack.loop >= 0) watch(*instruction.step, address, 0);
+  if (state_.slack.loop >= 0)
+    state_.slack.watch(instruction.step->detail, address, state_.line_shift);
   state_.memory->access(address << cost::kAddressShift | tag);
 }
 
@@ -220,10 +208,14 @@ Pause Interpreter::run(Thread& thread) {
           return pause(Pause::Kind::Iteration, one.target);
         if (r[one.a] <= r[one.b] && !loops[one.target].signals)
           repeats_.skip_within_turn(one.target, thread);
+        if (r[one.a] == 0) next = code + loops[one.target].end;
         continue;
       case Opcode::Sample:
         if (r[one.a] <= r[one.b] && sampler_.due(one.target, thread))
           return pause(Pause::Kind::Turn, 0);
+        continue;
+      case Opcode::Batch:
+        next = code + batch(loops[one.target], thread, here());
         continue;
       case Opcode::WalkFirst:
         next = code + walk_first(loops[one.target], thread, here());

@@ -4,6 +4,7 @@
 #include <functional>
 #include <vector>
 
+#include "sim/exec/batches.hpp"
 #include "sim/exec/effects.hpp"
 #include "sim/exec/repeats.hpp"
 #include "sim/exec/sampler.hpp"
@@ -35,12 +36,12 @@ class Interpreter {
  private:
   std::int64_t evaluate(const Instruction& instruction, const std::int64_t* registers);
   void access(const Instruction& instruction, std::int64_t* registers);
-  void watch(const skeleton::Step& step, std::uint64_t address, std::int64_t stride);
   bool turn_ends(const Thread& thread);
 
   // loops.cpp. Each returns the instruction to go on with.
   int enter(const LoopCode& loop, Thread& thread, int next);
   int test(const LoopCode& loop, Thread& thread, int next);
+  int batch(const LoopCode& loop, Thread& thread, int next);
   int walk_first(const LoopCode& loop, Thread& thread, int next);
   void walk_last(const LoopCode& loop, Thread& thread);
   int walk_end(const LoopCode& loop, Thread& thread);
@@ -55,6 +56,7 @@ class Interpreter {
   Sampler& sampler_;
   std::function<void(const Thread&)> heartbeat_;
   std::int64_t until_heartbeat_ = 0;
+  Batches batches_;
 
   // The walk in hand.
   std::int64_t walk_trips_ = 0;

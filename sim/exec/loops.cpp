@@ -117,6 +117,14 @@ int Interpreter::test(const LoopCode& loop, Thread& thread, int next) {
   return next;
 }
 
+int Interpreter::batch(const LoopCode& loop, Thread& thread, int next) {
+  if (loop.batch.begin == loop.batch.end || !state_.batches) return next;
+  const std::int64_t trips = batches_.run(loop, thread);
+  if (trips == 0) return next;
+  until_heartbeat_ -= trips - 1;
+  return loop.batch.end;
+}
+
 int Interpreter::walk_first(const LoopCode& loop, Thread& thread, int next) {
   const std::int64_t* const r = thread.registers.data();
   if (r[loop.left] < kFewestWalkedTrips) return loop.head;
@@ -156,7 +164,11 @@ inline void Interpreter::find_stream(const LoopCode& loop, std::size_t index,
   stream = {state_.objects.address(first, bytes, reference.step), stride, reference.tag};
   const std::uint64_t end =
       state_.objects.address(Objects::same_object(first, last) ? last : 0, bytes, reference.step);
-  if (state_.slack.loop >= 0) watch(*reference.step, stream.address, stride);
+  if (state_.slack.loop >= 0) {
+    state_.slack.watch(
+        reference.step->detail, stream.address,
+        std::min(std::countr_zero(static_cast<std::uint64_t>(stride)), state_.line_shift));
+  }
   if (reference.piled_slot >= 0 && state_.way_bytes > 0 && std::abs(stride) >= state_.way_bytes &&
       stride % state_.way_bytes == 0) {
     stream.tag = static_cast<cost::Event>(reference.piled_slot) << cost::kKindBits |

@@ -291,6 +291,7 @@ class NodeRun::Parts {
                                                                       : cost::make_fast_memory;
     memory_ = make(point_.machine, homes_, several_cores_);
     state_.memory = memory_.get();
+    state_.batches = point_.settings.fidelity != Fidelity::Reference;
     state_.sampling = point_.settings.fidelity == Fidelity::Sampled;
     state_.may_sample = state_.sampling || point_.settings.fidelity == Fidelity::Auto;
     clocks_.timeline = listeners_.timeline;

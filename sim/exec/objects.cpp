@@ -134,9 +134,11 @@ void Objects::reserve(const Step& step, Content& content) {
   if (given && storage.given) {
     const std::uint64_t size =
         ir::innermost_element(program_.variables[storage.variable].type)->bytes;
-    for (std::uint64_t index = content.capacity / size;
-         index < std::min(given->size(), capacity / size); ++index)
-      std::memcpy(values.get() + index * size, &(*given)[index], size);
+    // Little-endian. The next value overwrites what each has too much, as do the zeros at the end.
+    const std::uint64_t end = std::min(given->size(), capacity / size);
+    for (std::uint64_t index = content.capacity / size; index < end; ++index)
+      std::memcpy(values.get() + index * size, &(*given)[index], sizeof(std::int64_t));
+    if (end > content.capacity / size) std::memset(values.get() + end * size, 0, 8);
   }
   content.values = std::move(values);
   content.capacity = capacity;
@@ -167,6 +169,19 @@ std::int64_t Objects::load(const Step& step, std::int64_t pointer) {
   if (step.type.bytes != 4) return value;
   return std::bit_cast<std::int64_t>(
       double{std::bit_cast<float>(static_cast<std::int32_t>(value))});
+}
+
+const unsigned char* Objects::values_along(const Step& step, std::int64_t pointer,
+                                           std::int64_t stride, std::int64_t count) {
+  const Window inside = window(pointer, step.type.bytes);
+  if (!inside.holds(pointer) || !inside.holds(pointer + stride * (count - 1))) return nullptr;
+  Content& from = contents_[number_of(pointer)];
+  if (from.capacity < from.bytes) reserve(step, from);
+  const std::uint64_t offset = offset_of(pointer);
+  for (std::int64_t at = 0; !from.written.empty() && at < count; ++at) {
+    if (!from.written[offset + stride * at]) return nullptr;
+  }
+  return from.values.get() + offset;
 }
 
 std::optional<std::int64_t> Objects::peek(const Step& step, std::int64_t pointer) {

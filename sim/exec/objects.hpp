@@ -24,6 +24,15 @@ class Objects {
     std::uint64_t bytes = 0;  ///< 0 once it is freed.
   };
 
+  /// The pointers at which an access of some size lies in one object.
+  struct Window {
+    std::uint64_t start = 0, count = 0;
+    std::uint64_t base = 0;
+
+    bool holds(std::int64_t pointer) const { return pointer - start < count; }
+    std::uint64_t address(std::int64_t pointer) const { return base + (pointer - start); }
+  };
+
   Objects(const skeleton::Skeleton& skeleton, const ir::Program& program,
           const Placement& placement, int line_bytes);
 
@@ -41,6 +50,16 @@ class Objects {
       miss(pointer, *step);
     return extents_[number].base + offset;
   }
+
+  /// Of the object that `pointer` leads to; empty if there is none.
+  Window window(std::int64_t pointer, int bytes) const {
+    const std::uint64_t number = number_of(pointer);
+    if (number >= count_ || extents_[number].bytes < static_cast<std::uint64_t>(bytes)) return {};
+    return {number << kOffsetBits, extents_[number].bytes - bytes + 1, extents_[number].base};
+  }
+  /// Where the first of `count` values lies; null unless `load` would give them all.
+  const unsigned char* values_along(const skeleton::Step& step, std::int64_t pointer,
+                                    std::int64_t stride, std::int64_t count);
 
   static bool same_object(std::int64_t a, std::int64_t b) { return number_of(a) == number_of(b); }
   std::int64_t load(const skeleton::Step& step, std::int64_t pointer);

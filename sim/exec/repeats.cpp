@@ -8,6 +8,8 @@ namespace {
 /// Watching costs about as much as simulating so many accesses.
 constexpr std::uint64_t kLeastWork = 256;
 constexpr int kFreeFailures = 4;
+/// So many time steps may differ, as in a policy's trials, before any counts as a failure.
+constexpr int kFreeUpsets = 24;
 
 std::span<std::uint64_t> part_of(std::vector<std::uint64_t>& all, Range range, std::size_t width) {
   return std::span(all).subspan(range.begin * width, (range.end - range.begin) * width);
@@ -36,7 +38,7 @@ Repeats::Watch& Repeats::watch_of(int index, const Thread& thread) {
     watch.entered = thread.registers[loop.entered];
     watch.armed = false;
     watch.length = 1;
-    watch.failures = 0;
+    watch.failures = watch.upsets = 0;
   }
   return watch;
 }
@@ -74,14 +76,15 @@ bool Repeats::same_registers(const Watch& watch, const LoopCode& loop, Thread& t
   return same;
 }
 
-/// Skips whole periods, of `most` iterations at most. The last period always runs, so that it
-/// leaves its values behind and has its subscripts checked.
+/// Skips whole periods, of `most` iterations at most. Unless all are alike, the last one runs, so
+/// that it leaves its values behind and has its subscripts checked.
 void Repeats::skip(Watch& watch, const LoopCode& loop, Thread& thread, std::int64_t most) {
   const std::int64_t left = thread.registers[loop.left];
   const std::int64_t period = watch.left - left;
   const std::uint64_t work = std::max<std::uint64_t>(thread.work - watch.work, 1);
-  std::int64_t times =
-      std::clamp<std::int64_t>(left - thread.registers[loop.floor] - 1, 0, most) / period;
+  const bool may_end = loop.ends_alike && !state_.sampling && (!loop.signals || state_.team == 1);
+  const std::int64_t kept = thread.registers[loop.floor] + (may_end ? 0 : 1);
+  std::int64_t times = std::clamp<std::int64_t>(left - kept, 0, most) / period;
   if (loop.node->loop.exits && left > std::numeric_limits<std::int32_t>::max() &&
       loop.movers.empty()) {
     throw Error(state_.program.locate(loop.node->position),
@@ -127,7 +130,8 @@ void Repeats::skip_equal(Watch& watch, const LoopCode& loop, Thread& thread) {
       watch.length *= 2;
     } else if (pure && state_.memory->repeats(watch.caches)) {
       return skip(watch, loop, thread, r[loop.left]);
-    } else if (++watch.failures > kFreeFailures) {
+    } else if ((pure || !loop.signals || ++watch.upsets > kFreeUpsets) &&
+               ++watch.failures > kFreeFailures) {
       watch.armed = false;
       r[loop.check] =
           r[loop.left] - (std::int64_t{1} << std::min(watch.failures - kFreeFailures, 40));
@@ -210,6 +214,7 @@ void Repeats::skip_across_phases(int index) {
 
   if (master.registers[loop.left] <= master.registers[loop.check])
     skip_equal(watch_of(index, master), loop, master);
+  if (master.registers[loop.left] == 0) master.next = loop.end;
 }
 
 }  // namespace loopcast::exec

@@ -32,7 +32,7 @@ class Repeats {
     bool armed = false;
     std::int64_t left = 0;    ///< Iterations, when it was armed.
     std::int64_t length = 1;  ///< It is armed anew after so many.
-    int failures = 0;
+    int failures = 0, upsets = 0;
     std::int64_t marks = 0, skipped = 0;
     std::int64_t rest = 0,
                  next_rest = 0;  ///< Executions to sit out, after some that gained nothing.

@@ -1,6 +1,7 @@
 // What a running program consists of: its threads, and all that they share.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <cstdlib>
 #include <deque>
@@ -64,6 +65,15 @@ struct Slack {
   int loop = -1;
   std::vector<std::int64_t> slopes;  ///< By reference: bytes from one iteration to the next.
   std::int64_t iterations = 0;
+
+  /// A reference's access must stay in its aligned stretch of 2 to the `shift` bytes.
+  void watch(int reference, std::uint64_t address, int shift) {
+    const std::int64_t slope = slopes[reference];
+    if (slope == 0) return;
+    const std::int64_t last = (std::int64_t{1} << shift) - 1;
+    const auto offset = static_cast<std::int64_t>(address & last);
+    iterations = std::min(iterations, (slope > 0 ? last - offset : offset) / std::abs(slope));
+  }
 };
 
 struct State {
@@ -75,6 +85,7 @@ struct State {
   std::int64_t way_bytes = 0;  ///< Likewise; 0 if it has one set.
   int slot_width = 0;
 
+  bool batches = true;  ///< The reference runs indirect loops one iteration at a time.
   cost::MemorySystem* memory = nullptr;
   std::deque<Thread> threads;
   int team = 1;         ///< The first so many threads are running.

@@ -13,17 +13,29 @@ void Band::reset(int ways, Lines all) {
   std::fill_n(vacant_.begin(), ways, all);
 }
 
+/// Once the list is long, an item joins an older one of its block if none between shares a place.
 bool Band::compact() {
-  if (count_of(live_) > kMostLive) return false;
+  const bool joins = count_of(live_) > kCapacity / 2;
   where_.fill(0);
   top_ = 0;
   for (std::uint64_t left = live_; left != 0; left &= left - 1) {
-    const Item& item = items_[std::countr_zero(left)];
-    where_[item.block >> hash_shift_ & (kCapacity - 1)] |= std::uint64_t{1} << top_;
+    const Item item = items_[std::countr_zero(left)];
+    std::uint64_t& where = where_[item.block >> hash_shift_ & (kCapacity - 1)];
+    if (joins && where != 0) {
+      const unsigned kin = std::bit_width(where) - 1;
+      Lines between = 0;
+      for (unsigned at = kin + 1; at < top_; ++at) between |= items_[at].lines;
+      if (items_[kin].block == item.block && (between & item.lines) == 0) {
+        items_[kin].lines |= item.lines;
+        items_[kin].dirty |= item.dirty;
+        continue;
+      }
+    }
+    where |= std::uint64_t{1} << top_;
     items_[top_++] = item;
   }
-  live_ = (std::uint64_t{1} << top_) - 1;
-  return true;
+  live_ = top_ == kCapacity ? ~std::uint64_t{0} : (std::uint64_t{1} << top_) - 1;
+  return top_ <= kMostLive;
 }
 
 Lines Band::occupy(Lines places) {

@@ -30,6 +30,17 @@ struct ScalarSets {
     set[0] = entry;
   }
 
+  static bool promote(Entry* set, Entry key, unsigned write, unsigned ways) {
+    const unsigned position = find(set, key, ways);
+    if (position == (kWays > 0 ? kWays : ways)) return false;
+    put_first(set, position, set[position] | write);
+    return true;
+  }
+
+  static void replace(Entry* set, Entry key, unsigned write, unsigned ways) {
+    put_first(set, (kWays > 0 ? kWays : ways) - 1, key | write);
+  }
+
   static void remove(Entry* set, unsigned position, unsigned ways) {
     std::copy(set + position + 1, set + ways, set + position);
     set[ways - 1] = kEmptyEntry<Entry>;

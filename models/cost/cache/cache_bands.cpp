@@ -193,13 +193,14 @@ std::uint64_t Cache::bytes() const {
 
 /// Each band gives a heading, and then its items or its sets. Without bands, all sets are one.
 void Cache::save(std::vector<std::uint64_t>& out) const {
+  std::size_t at = 0;
   const auto append = [&](std::uint64_t heading, const void* from, std::size_t bytes) {
-    out.push_back(heading);
-    const std::size_t at = out.size();
-    out.resize(at + (bytes + 7) / 8);
-    if (bytes > 0) std::memcpy(out.data() + at, from, bytes);
+    out.resize(std::max(out.size(), at + 2 + bytes / 8));
+    out[at++] = heading;
+    if (bytes > 0) std::memcpy(&out[at], from, bytes);
+    at += (bytes + 7) / 8;
   };
-  out.assign(1, wide_ ? 1 : 0);
+  append(wide_ ? 1 : 0, nullptr, 0);
   if (forms_.empty()) return append(kInSets, stage_.entries, bytes());
   std::vector<Band::Item> items;
   for (std::size_t band = 0; band < forms_.size(); ++band) {

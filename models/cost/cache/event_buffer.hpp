@@ -10,6 +10,20 @@
 
 namespace loopcast::cost {
 
+/// The accesses that one reference makes in an indirect loop.
+struct Source {
+  static constexpr int kMost = 64;  ///< In one loop.
+
+  const Event* events = nullptr;  ///< If set, it has them all.
+  Stream stream;
+  Event first = 0;  ///< It may count in another slot than the rest of the stream.
+
+  Event at(std::int64_t iteration) const {
+    if (events != nullptr) return events[iteration];
+    return iteration == 0 ? first : stream.at(iteration);
+  }
+};
+
 class EventBuffer {
  public:
   static constexpr std::int64_t kCapacity = 1024;

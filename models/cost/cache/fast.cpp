@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "models/cost/cache/directory.hpp"
+#include "models/cost/cache/gather_stepper.hpp"
 #include "models/cost/cache/line_stepper.hpp"
 #include "models/cost/cache/memory_system.hpp"
 #include "models/cost/cache/run_stepper.hpp"
@@ -96,6 +97,13 @@ class FastMemory final : public MemorySystem {
       walk_in_step(rest, std::min(trips, kMostTripsInRuns), stride);
       for (Stream& stream : rest) stream.address = stream.address_at(kMostTripsInRuns);
     }
+  }
+
+  void gather(std::span<const Source> sources, std::int64_t trips) override {
+    if (!stepper_ || !stepper_->keeps_writes()) return MemorySystem::gather(sources, trips);
+    accesses_.drain();
+    if (translation_) translation_->gather(sources, trips);
+    step_gather(sources, trips, stepper_->geometry(), lines_);
   }
 
   void finish() override {

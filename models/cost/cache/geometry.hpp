@@ -11,6 +11,9 @@
 
 namespace loopcast::cost {
 
+/// For a positive number. Unlike `std::has_single_bit`, it never calls the runtime library.
+constexpr bool is_power_of_two(std::int64_t number) { return (number & (number - 1)) == 0; }
+
 class Geometry {
  public:
   Geometry(std::int64_t line_bytes, std::int64_t set_count, int way_count)
@@ -18,7 +21,7 @@ class Geometry {
 
   /// Where in a way a distance of `bytes`, of either sign, leads.
   std::int64_t wrap(std::int64_t bytes) const {
-    if (std::has_single_bit(static_cast<std::uint64_t>(way_bytes))) return bytes & (way_bytes - 1);
+    if (is_power_of_two(way_bytes)) return bytes & (way_bytes - 1);
     return (bytes % way_bytes + way_bytes) % way_bytes;
   }
 
@@ -27,8 +30,8 @@ class Geometry {
     const auto offset = static_cast<std::int64_t>(address & (line - 1));
     const auto room = static_cast<std::uint64_t>(stride > 0 ? line - 1 - offset : offset);
     const auto size = static_cast<std::uint64_t>(std::abs(stride));
-    return static_cast<std::int64_t>(std::has_single_bit(size) ? room >> std::countr_zero(size)
-                                                               : room / size) +
+    return static_cast<std::int64_t>(
+               is_power_of_two(std::abs(stride)) ? room >> std::countr_zero(size) : room / size) +
            1;
   }
 

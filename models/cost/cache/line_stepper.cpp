@@ -9,6 +9,9 @@ namespace {
 
 constexpr std::int64_t kFewestTrips = 6;
 constexpr std::size_t kMostStreams = 128;
+/// A bar is the periods from one repetition of the still references to the next, in events.
+constexpr std::int64_t kShortestBar = 32;
+constexpr std::int64_t kLongestBar = 128;
 constexpr std::int64_t kNever = std::numeric_limits<std::int64_t>::max();
 
 std::int64_t distance(const Stream& from, const Stream& to) {
@@ -26,7 +29,7 @@ void LineStepper::walk(std::span<const Stream> streams, std::int64_t trips) {
       if (stream.stride != 0) stride = stream.stride;
     }
     in_step &= stride != 0 && std::abs(stride) < geometry_.line && geometry_.sets >= 8;
-    const bool divides = std::has_single_bit(static_cast<std::uint64_t>(std::abs(stride)));
+    const bool divides = is_power_of_two(std::abs(stride));
     if (in_step &&
         (divides ? walk_in_step(streams, trips, stride) : walk_records(streams, trips, stride)))
       return;
@@ -212,9 +215,14 @@ bool LineStepper::walk_mixed(std::span<const Stream> streams, std::int64_t trips
     for (const Stream& stream : streams) {
       const std::uint64_t before = stream.address_at(iteration - 1);
       const std::uint64_t after = stream.address_at(iteration + 1);
-      if (always(stream) || (before ^ after) >= static_cast<std::uint64_t>(line)) {
-        beats_.push_back({stream.at(iteration),
-                          static_cast<Event>(stream.stride * period) << kAddressShift, iteration});
+      if (!always(stream) && (before ^ after) < static_cast<std::uint64_t>(line)) continue;
+      const Beat beat{stream.at(iteration),
+                      static_cast<Event>(stream.stride * period) << kAddressShift, iteration};
+      if (keeps_writes_ && !beats_.empty() && beats_.back().iteration == iteration &&
+          beats_.back().step == beat.step && (beats_.back().event ^ beat.event) <= kWrite) {
+        beats_.back().event |= beat.event;
+      } else {
+        beats_.push_back(beat);
       }
     }
   }
@@ -229,9 +237,29 @@ void LineStepper::repeat(std::span<const Stream> streams, std::int64_t iteration
                          std::int64_t period, std::int64_t refresh) {
   const std::int64_t width = std::ssize(beats_);
   if (width == 0) return;
-  std::int64_t fresh_for = refresh;
-  for (std::int64_t left = iterations >> std::countr_zero(static_cast<std::uint64_t>(period));
-       left > 0;) {
+  std::int64_t left = iterations >> std::countr_zero(static_cast<std::uint64_t>(period));
+  const auto is_still = [&](const Stream& stream) { return stream.stride == 0 && !always(stream); };
+  const std::int64_t stills = std::ranges::count_if(streams, is_still);
+  if (stills == 0) refresh = std::max<std::int64_t>(kShortestBar / width, 1);
+  if (refresh <= left / 4 && refresh * width + stills <= kLongestBar) {
+    events_.clear();
+    steps_.clear();
+    for (std::int64_t row = 0; row < refresh; ++row) {
+      for (const Beat& beat : beats_) {
+        events_.push_back(beat.event + beat.step * row);
+        steps_.push_back(beat.step * refresh);
+      }
+    }
+    for (const Stream& stream : streams) {
+      if (is_still(stream)) events_.push_back(stream.at(0));
+    }
+    const std::int64_t bars = left / refresh;
+    play_bars(bars);
+    for (Beat& beat : beats_) beat.event += beat.step * bars * refresh;
+    left -= bars * refresh;
+  }
+  if (stills == 0) refresh = kNever;
+  for (std::int64_t fresh_for = refresh; left > 0;) {
     Event* column = out_.reserve(width);
     std::int64_t rows = std::min(left, fresh_for);
     if (rows * width > out_.room()) rows = out_.room() / width;
@@ -248,11 +276,34 @@ void LineStepper::repeat(std::span<const Stream> streams, std::int64_t iteration
     if (fresh_for > 0) continue;
     fresh_for = refresh;
     for (const Stream& stream : streams) {
-      if (stream.stride == 0 && !always(stream)) out_.push(stream.at(0));
+      if (is_still(stream)) out_.push(stream.at(0));
     }
   }
   for (const Beat& beat : beats_) {
     if (beat.iteration <= (iterations & (period - 1))) out_.push(beat.event);
+  }
+}
+
+/// Plays `events_` so many times, and moves them on by `steps_` each time, four at once.
+void LineStepper::play_bars(std::int64_t bars) {
+  using Pair = Event __attribute__((vector_size(16), aligned(8), may_alias));
+  const std::int64_t length = std::ssize(events_);
+  const std::int64_t padded = (length + 3) / 4 * 4;
+  events_.resize(padded);
+  steps_.resize(padded);
+  auto* const events = reinterpret_cast<Pair*>(events_.data());
+  const auto* const steps = reinterpret_cast<const Pair*>(steps_.data());
+  for (; bars > 0; --bars) {
+    auto* const out = reinterpret_cast<Pair*>(out_.reserve(padded));
+    for (std::int64_t at = 0; 2 * at < padded; at += 2) {
+      const Pair first = events[at];
+      const Pair second = events[at + 1];
+      events[at] = first + steps[at];
+      events[at + 1] = second + steps[at + 1];
+      out[at] = first;
+      out[at + 1] = second;
+    }
+    out_.commit(length);
   }
 }
 

@@ -24,6 +24,8 @@ class LineStepper {
       : geometry_(geometry), keeps_writes_(keeps_writes), out_(out) {}
 
   void walk(std::span<const Stream> streams, std::int64_t trips);
+  const Geometry& geometry() const { return geometry_; }
+  bool keeps_writes() const { return keeps_writes_; }
 
  private:
   /// An access that comes round in every period.
@@ -49,11 +51,13 @@ class LineStepper {
   bool walk_mixed(std::span<const Stream> streams, std::int64_t trips);
   void repeat(std::span<const Stream> streams, std::int64_t iterations, std::int64_t period,
               std::int64_t refresh);
+  void play_bars(std::int64_t bars);
 
   Geometry geometry_;
   bool keeps_writes_;
   EventBuffer& out_;
   std::vector<Beat> beats_;
+  std::vector<Event> events_, steps_;  ///< Of a bar.
 };
 
 }  // namespace loopcast::cost

@@ -37,14 +37,15 @@ class MemorySystem {
   /// Later accesses are this core's. Nothing may be waiting: see `finish`.
   virtual void select(int core, const Tally& tally) = 0;
   void access(Event event) { accesses_.push(event); }
-  /// Many at once. There may be no more than `EventBuffer::kCapacity`.
-  void access(std::span<const Event> events) {
-    accesses_.drain();
-    take(events);
-  }
   /// `trips` iterations, each of which makes one access of every stream in turn.
   virtual void walk(std::span<const Stream> streams, std::int64_t trips) {
     accesses_.push_iterations(streams, 0, trips);
+  }
+  /// Likewise. There may be no more accesses in all than `EventBuffer::kCapacity`.
+  virtual void gather(std::span<const Source> sources, std::int64_t trips) {
+    for (std::int64_t at = 0; at < trips; ++at) {
+      for (const Source& source : sources) accesses_.push(source.at(at));
+    }
   }
   /// Brings the counters up to date.
   virtual void finish() { accesses_.drain(); }

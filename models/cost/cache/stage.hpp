@@ -38,13 +38,16 @@ inline constexpr Entry kEmptyEntry = static_cast<Entry>(~Entry{1});
 StageFunction vector_stage(const Stage& stage);
 
 /// `Sets` has an `Entry` type, `find(set, key, ways)`, which gives `ways` for a miss, and
-/// `put_first(set, position, entry)`, which overwrites the entry at `position`.
+/// `put_first(set, position, entry)`, which overwrites the entry at `position`. `promote(set, key,
+/// write, ways)` makes a line the newest if it is there, and else `replace` puts it in.
 template <class Sets>
 class StageLoops {
  public:
   static StageFunction choose(const Stage& stage) {
     if (!stage.write_back || !stage.write_allocate || stage.victim) return general;
-    return stage.evicts_clean || stage.reports_own ? plain<true> : plain<false>;
+    const bool reports = stage.evicts_clean || stage.reports_own;
+    if (stage.reciprocal != 0) return plain<true, false>;
+    return reports ? plain<true, true> : plain<false, true>;
   }
 
  private:
@@ -71,44 +74,54 @@ class StageLoops {
                         field];
   }
 
-  /// Write-back with allocation.
-  template <bool kReports>
+  /// Write-back with allocation. `kMasks` is for a number of sets that is a power of two.
+  template <bool kReports, bool kMasks>
   static Event* plain(Stage& shared, const Event* in, const Event* end, Event* out) {
     const Stage stage = shared;
     const int shift = kAddressShift + stage.line_shift;
     const auto ways = static_cast<unsigned>(stage.ways);
+    const std::uint64_t mask = stage.sets - 1;
+    std::uint64_t* const counters = stage.tally.slots + stage.first_field;
+    const auto width = static_cast<std::uint64_t>(stage.tally.width);
+    const auto counters_of = [&](Event event) {
+      return counters + ((event & kSlotMask) >> kKindBits) * width;
+    };
     std::uint64_t changes = 0;
     for (; in != end; ++in) {
       const Event event = *in;
-      Entry* const set = set_of(stage, event >> shift);
-      const auto key = static_cast<Entry>(event >> shift << 1);
-      const unsigned position = Sets::find(set, key, ways);
-      if ((event & kWriteBack) != 0) {
-        const bool dirty = (event & kKindMask) == kWriteBack;
-        if (dirty && position != ways) {
-          set[position] |= 1;
-          continue;
+      const std::uint64_t line = event >> shift;
+      Entry* const set =
+          kMasks ? static_cast<Entry*>(stage.entries) + (line & mask) * Sets::pitch(stage)
+                 : set_of(stage, line);
+      const auto key = static_cast<Entry>(line << 1);
+      if ((event & kWriteBack) != 0) [[unlikely]] {
+        if ((event & kKindMask) == kWriteBack) {
+          if (const unsigned position = Sets::find(set, key, ways); position != ways) {
+            set[position] |= 1;
+            continue;
+          }
+          ++counters_of(event)[WriteBacks];
         }
-        if (dirty) count(stage, event, WriteBacks);
         *out++ = event;
         continue;
       }
-      Entry was_dirty = 0;
-      if (position != ways) {
-        was_dirty = set[position] & 1;
-        Sets::put_first(set, position, static_cast<Entry>(key | was_dirty | (event & kWrite)));
-      } else {
+      const auto write = static_cast<unsigned>(event & kWrite);
+      bool claims = false;
+      if (kReports && stage.reports_own && write != 0) {
+        const unsigned position = Sets::find(set, key, ways);
+        claims = position == ways || (set[position] & 1) == 0;
+      }
+      if (!Sets::promote(set, key, write, ways)) {
         const Entry old = set[ways - 1];
-        Sets::put_first(set, ways - 1, static_cast<Entry>(key | (event & kWrite)));
+        Sets::replace(set, key, write, ways);
         ++changes;
-        count(stage, event, Misses);
-        *out++ = event & ~kWrite;
-        if ((old & 1) != 0) count(stage, event, WriteBacks);
+        ++counters_of(event)[Misses];
+        *out++ = event ^ write;
+        if ((old & 1) != 0) ++counters_of(event)[WriteBacks];
         if ((old & 1) != 0 || (kReports && stage.evicts_clean && old != kEmptyEntry<Entry>))
           *out++ = eviction(old, event, shift);
       }
-      if (kReports && stage.reports_own && (event & kWrite & ~Event{was_dirty}) != 0)
-        *out++ = (event & ~kKindMask) | kOwn;
+      if (claims) *out++ = (event & ~kKindMask) | kOwn;
     }
     shared.changes += changes;
     return out;

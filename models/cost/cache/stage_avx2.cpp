@@ -10,6 +10,13 @@ namespace loopcast::cost {
 #ifdef __AVX2__
 namespace {
 
+/// Row n brings entry n to the front. The last two mark the front entry as clean and dirty.
+alignas(32) constexpr std::uint32_t kLanes[10][8] = {  // NOLINT(*-avoid-c-arrays): shares no code.
+    {0, 1, 2, 3, 4, 5, 6, 7}, {1, 0, 2, 3, 4, 5, 6, 7}, {2, 0, 1, 3, 4, 5, 6, 7},
+    {3, 0, 1, 2, 4, 5, 6, 7}, {4, 0, 1, 2, 3, 5, 6, 7}, {5, 0, 1, 2, 3, 4, 6, 7},
+    {6, 0, 1, 2, 3, 4, 5, 7}, {7, 0, 1, 2, 3, 4, 5, 6}, {0, 0, 0, 0, 0, 0, 0, 0},
+    {1, 0, 0, 0, 0, 0, 0, 0}};
+
 template <int kPitch>
 struct VectorSets {
   using Entry = std::uint32_t;
@@ -35,11 +42,7 @@ struct VectorSets {
 
   static unsigned find(const Entry* set, Entry key, unsigned ways) {
     unsigned found = 1U << ways;
-    for (int half = 0; half < kPitch; half += 8) {
-      const __m256i equal =
-          _mm256_cmpeq_epi32(_mm256_and_si256(load(set + half), all(~1U)), all(key));
-      found |= static_cast<unsigned>(_mm256_movemask_ps(_mm256_castsi256_ps(equal))) << half;
-    }
+    for (int half = 0; half < kPitch; half += 8) found |= matches(set + half, key) << half;
     return _tzcnt_u32(found);
   }
 
@@ -53,6 +56,39 @@ struct VectorSets {
                                            before(position + 1, half)));
       carried = rotated;
     }
+  }
+
+  static __m256i forward(const Entry* half, unsigned position) {
+    return _mm256_permutevar8x32_epi32(load(half), load(kLanes[position]));
+  }
+
+  static __m256i written(__m256i entries, unsigned write) {
+    return _mm256_or_si256(entries, load(kLanes[8 + write]));
+  }
+
+  static unsigned matches(const Entry* half, Entry key) {
+    const __m256i equal = _mm256_cmpeq_epi32(_mm256_and_si256(load(half), all(~1U)), all(key));
+    return static_cast<unsigned>(_mm256_movemask_ps(_mm256_castsi256_ps(equal)));
+  }
+
+  static bool promote(Entry* set, Entry key, unsigned write, unsigned /*ways*/) {
+    if (const unsigned found = matches(set, key); found != 0) {
+      store(set, written(forward(set, _tzcnt_u32(found)), write));
+      return true;
+    }
+    const unsigned found = kPitch == 8 ? 0 : matches(set + 8, key);
+    if (found == 0) return false;
+    const __m256i first = forward(set, 7);
+    const __m256i second = forward(set + 8, _tzcnt_u32(found));
+    store(set, written(_mm256_blend_epi32(first, second, 1), write));
+    store(set + 8, _mm256_blend_epi32(second, first, 1));
+    return true;
+  }
+
+  static void replace(Entry* set, Entry key, unsigned write, unsigned ways) {
+    const __m256i first = forward(set, kPitch == 8 ? ways - 1 : 7);
+    store(set, written(_mm256_blend_epi32(first, all(key), 1), write));
+    if (kPitch > 8) store(set + 8, _mm256_blend_epi32(forward(set + 8, ways - 9), first, 1));
   }
 
   /// The entries past `ways` are empty, so they may move up too.

@@ -40,6 +40,14 @@ void Translation::take(std::span<const Event> events) {
   pages_.commit(out - first);
 }
 
+void Translation::gather(std::span<const Source> sources, std::int64_t trips) {
+  Event* out = pages_.reserve(trips * std::ssize(sources));
+  for (std::int64_t at = 0; at < trips; ++at) {
+    for (const Source& source : sources) *out++ = source.at(at) & ~kWrite;
+  }
+  pages_.commit(trips * std::ssize(sources));
+}
+
 void Translation::stand(std::span<const Stream> streams, std::int64_t first, std::int64_t count,
                         bool fit) {
   pages_.push_iterations(streams, first, 1);

@@ -20,6 +20,7 @@ class Translation {
   void select(Cache& tlb, const Tally& tally);
   void take(std::span<const Event> events);
   void walk(std::span<const Stream> streams, std::int64_t trips);
+  void gather(std::span<const Source> sources, std::int64_t trips);
   void finish() { pages_.drain(); }
 
  private:

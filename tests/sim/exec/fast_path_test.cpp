@@ -121,6 +121,56 @@ TEST_CASE("Random nests give the reference's counts on random machines", "[fast]
   }
 }
 
+/// One indirect loop, whose subscripts stay within 4096 elements.
+std::string indirect_program(test::Dice& dice) {
+  const auto subscript = [&] {
+    return dice.pick({"i", "i + 3", "2 * i", "4000 - i", "9 * i", "7", "P[i]", "P[i] / 16",
+                      "P[i + 1]", "P[P[i]]", "Q[i]", "Q[P[i]] + i", "L[400 - i]", "i * i % 4001",
+                      "(unsigned char)(i * 3)", "P[t]", "i < 90 ? P[i] : i", "last"});
+  };
+  const auto element = [&] {
+    const char* const array = dice.pick({"x", "y", "z", "rows[Q[i] % 2]"});
+    return fmt::format("{}[{}]", array, subscript());
+  };
+  std::string body = "last = P[i + 2] % 500;\n";
+  for (int count = dice.between(1, 3); count > 0; --count) {
+    body += element();
+    body += " += " + element() + ";\n";
+  }
+  return fmt::format(
+      "int P[4096]; unsigned char Q[4096]; long L[4096]; double x[4096], y[4096]; float z[4096];\n"
+      "void kernel(void) {{\n double* rows[2] = {{x, y}};\n"
+      "for (int i = 0; i < 4096; i++) {{ L[i] = P[i] = i * {} % 4096; Q[i] = i * 7; }}\n"
+      "#pragma omp parallel for\nfor (int t = 0; t < 12; t++) {{\n int last = 0;\n"
+      "for (int i = t; i < {}; i += {}) {{\n{}}}\n z[last] = 0;\n}}\n}}\n",
+      dice.pick({1, 5, 1237}), dice.pick({20, 400}), dice.pick({1, 1, 3}), body);
+}
+
+TEST_CASE("Indirect loops in batches give the reference's counts", "[fast]") {
+  for (std::uint64_t seed = 0; seed < 60; ++seed) {
+    test::Dice dice(seed);
+    const std::string code = indirect_program(dice);
+    Point point = test::point_of(code);
+    for (int variant = 0; variant < 4; ++variant) {
+      point.machine = (dice.one_in(2) ? test::random_machine : test::random_banded_machine)(
+          dice, point.machine);
+      point.settings.threads = dice.pick({1, 1, 3});
+      CAPTURE(seed, variant, code);
+      check_against_reference(point);
+    }
+  }
+}
+
+TEST_CASE("A batch leaves a bad subscript for the interpreter to name", "[fast]") {
+  const std::string code = R"(
+    int p[300]; double x[100];
+    void kernel(void) {
+      for (int i = 0; i < 300; i++) p[i] = i < 170 ? i / 2 : i;
+      for (int i = 0; i < 300; i++) x[p[i]] += 1;
+    })";
+  CHECK_THROWS_WITH(test::predict(code), Catch::Contains("at element 170 of 100"));
+}
+
 TEST_CASE("Catalog kernels give the reference's counts on catalog machines", "[fast]") {
   const std::vector<std::pair<std::string, test::Params>> kernels{
       {"jacobi", {{"N", 150}, {"STEPS", 7}}},
