@@ -13,6 +13,11 @@ using Cost = MathFunction::Cost;
 using Kind = Scalar::Kind;
 __extension__ using Wide = __int128;
 
+/// The functions of an integer's bits get its two halves, each of which a double can hold.
+std::uint64_t joined(double low, double high) {
+  return static_cast<std::uint64_t>(high) << 32 | static_cast<std::uint64_t>(low);
+}
+
 constexpr std::array kMathFunctions{
     MathFunction{"", Cost::Call, nullptr},
     MathFunction{"fabs", Cost::Simple, [](double x, double) { return std::fabs(x); }},
@@ -44,6 +49,17 @@ constexpr std::array kMathFunctions{
     MathFunction{"tan", Cost::Call, [](double x, double) { return std::tan(x); }},
     MathFunction{"atan", Cost::Call, [](double x, double) { return std::atan(x); }},
     MathFunction{"atan2", Cost::Call, [](double x, double y) { return std::atan2(x, y); }},
+    MathFunction{
+        "popcount", Cost::Call,
+        [](double low, double high) -> double { return std::popcount(joined(low, high)); }},
+    MathFunction{
+        "ctz", Cost::Call,
+        [](double low, double high) -> double { return std::countr_zero(joined(low, high)); }},
+    MathFunction{
+        "clzl", Cost::Call,
+        [](double low, double high) -> double { return std::countl_zero(joined(low, high)); }},
+    MathFunction{"clz", Cost::Call,
+                 [](double low, double) -> double { return std::countl_zero(joined(0, low)); }},
 };
 
 double real(std::int64_t bits) { return std::bit_cast<double>(bits); }
@@ -141,6 +157,10 @@ std::int64_t evaluate_integer(const Step& step, std::int64_t x, std::int64_t y, 
       return divide(step, x, y, trouble);
     case Op::ShiftRight:
       return static_cast<std::int64_t>(a >> (y & 63));
+    case Op::Math:
+      return static_cast<std::int64_t>(
+          math_function(step.detail)
+              .compute(static_cast<std::uint32_t>(x), static_cast<std::uint32_t>(x >> 32)));
     case Op::BitAnd:
       return x & y;
     case Op::BitOr:

@@ -87,7 +87,7 @@ Register Lowering::mathematical(const Expr& expr) {
     return out_.compute(Op::Add, type, out_.compute(Op::Multiply, type, x, operands[1]),
                         operands[2]);
   }
-  const int row = type.is_floating() ? find_math_function(expr.name) : 0;
+  const int row = find_math_function(expr.name);
   if (math_function(row).name == "pow" && operands[1] == out_.constant(2.0, type)) {
     return out_.compute(Op::Multiply, type, x, x);
   }
