@@ -148,8 +148,7 @@ std::vector<cost::Lane> Clocks::compete() {
 void Clocks::report(int thread, const cost::Lane* lane) {
   Track& track = tracks_[thread];
   const auto length = [&](const Item& item) {
-    if (lane == nullptr || item.state != ThreadState::Running ||
-        item.misses.empty() != machine_.caches.empty() || track.pieces.empty() ||
+    if (lane == nullptr || item.state != ThreadState::Running || track.pieces.empty() ||
         track.pieces[item.piece].running_s == 0)
       return item.seconds;
     return item.seconds *

@@ -34,6 +34,19 @@ class Band {
   /// Whether there is room for another item. A list that is too scattered has none.
   bool make_room() { return top_ < kCapacity || compact(); }
 
+  void prefetch_index(std::uint64_t hash) const {
+    __builtin_prefetch(&live_);
+    __builtin_prefetch(&where_[hash & (kCapacity - 1)]);
+  }
+
+  /// Those that an access to the block is likely to need.
+  void prefetch_items(std::uint64_t block) const {
+    const std::uint64_t last = std::uint64_t{1} << (kCapacity - 1);
+    const std::uint64_t found = where_[block >> hash_shift_ & (kCapacity - 1)] & live_;
+    __builtin_prefetch(&items_[std::countr_zero((found != 0 ? found : live_) | last)]);
+    __builtin_prefetch(&items_[top_ & (kCapacity - 1)]);
+  }
+
   /// Takes out those of the lines that are held. Their ways must be refilled or `vacate`d.
   Found pull(std::uint64_t block, Lines lines) {
     Found found;

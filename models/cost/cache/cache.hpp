@@ -54,6 +54,7 @@ class Cache {
   void unlist(std::size_t band);
   void unlist_all();
   Run* take_in_sets(const Run& run, std::size_t band, Run* out);
+  void prefetch(std::span<const Run> runs) const;
   template <bool kPlain>
   void take_in_bands(std::span<const Run> runs, RunList& onward);
   bool snoop_set(std::uint64_t line, bool remove);

@@ -160,8 +160,23 @@ void Cache::take_in_bands(std::span<const Run> runs, RunList& onward) {
   }
 }
 
+/// The bands of many cores outgrow the host's own caches.
+void Cache::prefetch(std::span<const Run> runs) const {
+  const auto each_band = [&](auto&& visit) {
+    for (const Run& run : runs) {
+      const std::uint64_t block = blocks_.number_of(run.event);
+      if (const auto& band = forms_[band_of(block)].band) visit(*band, block);
+    }
+  };
+  const int hash_shift = std::countr_zero(forms_.size());
+  each_band(
+      [&](const Band& band, std::uint64_t block) { band.prefetch_index(block >> hash_shift); });
+  each_band([](const Band& band, std::uint64_t block) { band.prefetch_items(block); });
+}
+
 void Cache::take(std::span<const Run> runs, RunList& out, const Tally& tally) {
   stage_.tally = tally;
+  if (stage_.reports_own && forms_.size() > 1) prefetch(runs);
   stage_.victim || stage_.evicts_clean ? take_in_bands<false>(runs, out)
                                        : take_in_bands<true>(runs, out);
 }

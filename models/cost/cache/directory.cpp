@@ -1,6 +1,7 @@
 #include "models/cost/cache/directory.hpp"
 
 #include <bit>
+#include <utility>
 
 namespace loopcast::cost {
 namespace {
@@ -8,6 +9,31 @@ namespace {
 std::uint64_t bit_of(int core) { return std::uint64_t{1} << (core % 64); }
 
 }  // namespace
+
+/// Eight neighbours stay together.
+inline Directory::Block& Directory::find(std::uint64_t number) {
+  if (2 * used_ >= blocks_.size()) [[unlikely]]
+    grow();
+  const std::size_t mask = blocks_.size() - 1;
+  std::size_t at = (number + ((number >> 3) * 0x9e3779b97f4a7c15 >> 32)) & mask;
+  while (blocks_[at].key != number + 1) {
+    if (blocks_[at].key == 0) {
+      blocks_[at].key = number + 1;
+      ++used_;
+    } else {
+      at = (at + 9) & mask;
+    }
+  }
+  return blocks_[at];
+}
+
+void Directory::grow() {
+  const std::vector<Block> old = std::exchange(blocks_, std::vector<Block>(2 * blocks_.size()));
+  used_ = 0;
+  for (const Block& block : old) {
+    if (block.key != 0) find(block.key - 1) = block;
+  }
+}
 
 Lines Directory::snoop(std::uint64_t number, Lines lines, int other, int core, bool remove) {
   Lines acted = 0;
@@ -19,8 +45,9 @@ Lines Directory::snoop(std::uint64_t number, Lines lines, int other, int core, b
 }
 
 template <class Visit>
-Directory::Claim& Directory::visit_claims(Block& block, int core, Visit&& visit) {
-  if (block.first.core == core && block.first.next == 0) return block.first;
+Directory::Claim& Directory::visit_claims(Block& block, Lines lines, int core, Visit&& visit) {
+  Claim& first = block.first;
+  if (first.core == core && (first.next == 0 || (lines & ~first.alone) == 0)) return first;
   Claim* own = nullptr;
   Claim* spent = nullptr;
   for (Claim* claim = &block.first;; claim = &claims_[claim->next]) {
@@ -32,19 +59,21 @@ Directory::Claim& Directory::visit_claims(Block& block, int core, Visit&& visit)
     }
     if (claim->next == 0) break;
   }
-  if (own != nullptr) return *own;
-  if (spent == nullptr) {
-    spent = &claims_.emplace_back(Claim{.next = block.first.next});
-    block.first.next = static_cast<std::uint32_t>(claims_.size() - 1);
+  if (own == nullptr) own = spent;
+  if (own == nullptr) {
+    own = &claims_.emplace_back(Claim{.next = first.next});
+    first.next = static_cast<std::uint32_t>(claims_.size() - 1);
   }
-  spent->core = core;
-  return *spent;
+  own->core = core;
+  std::swap(own->next, first.next);  // The two change places, but their links stay.
+  std::swap(*own, first);
+  return first;
 }
 
 Lines Directory::fetch(std::uint64_t number, Lines lines, int core) {
-  Block& block = blocks_[number];
+  Block& block = find(number);
   Lines served = 0;
-  Claim& own = visit_claims(block, core, [&](Claim& other) {
+  Claim& own = visit_claims(block, lines, core, [&](Claim& other) {
     if ((other.alone & lines) != 0) block.sharers |= bit_of(other.core);
     block.shared |= other.alone & lines;
     other.alone &= ~lines;
@@ -59,9 +88,9 @@ Lines Directory::fetch(std::uint64_t number, Lines lines, int core) {
 }
 
 void Directory::own(std::uint64_t number, Lines lines, int core, std::uint64_t* counters) {
-  Block& block = blocks_[number];
+  Block& block = find(number);
   Lines invalidated = 0;
-  Claim& own = visit_claims(block, core, [&](Claim& other) {
+  Claim& own = visit_claims(block, lines, core, [&](Claim& other) {
     if ((other.alone & lines) != 0)
       invalidated |= snoop(number, other.alone & lines, other.core, core, true);
     other.alone &= ~lines;

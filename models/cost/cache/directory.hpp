@@ -7,7 +7,6 @@
 #include <vector>
 
 #include "models/cost/cache/cache.hpp"
-#include "models/cost/cache/sparse_table.hpp"
 
 namespace loopcast::cost {
 
@@ -35,16 +34,20 @@ class Directory {
   };
 
   struct Block {
-    Claim first;
+    std::uint64_t key = 0;  ///< Its number plus 1; 0 for a free entry.
+    Claim first;            ///< That of the core that came last.
     Lines shared = 0;
     std::uint64_t sharers = 0;  ///< A bit for each core, modulo 64, that may have shared lines.
     Lines written = 0;
     std::uint32_t phase = 0;  ///< In which they were written.
   };
 
-  /// Calls `visit` with each claim of another core, and returns the core's own.
+  Block& find(std::uint64_t number);
+  void grow();
+  /// Calls `visit` with the claims of other cores, if any may be on these lines. Returns the
+  /// core's.
   template <class Visit>
-  Claim& visit_claims(Block& block, int core, Visit&& visit);
+  Claim& visit_claims(Block& block, Lines lines, int core, Visit&& visit);
   /// Returns the lines that another core had dirty.
   Lines fetch(std::uint64_t number, Lines lines, int core);
   void own(std::uint64_t number, Lines lines, int core, std::uint64_t* counters);
@@ -52,7 +55,8 @@ class Directory {
 
   const std::vector<std::vector<Cache*>>& paths_;
   Blocks units_;
-  SparseTable<Block, 256> blocks_;
+  std::vector<Block> blocks_{64};  ///< A hash table, so that far strides take no more memory.
+  std::size_t used_ = 0;
   std::vector<Claim> claims_{1};
   std::uint32_t phase_ = 1;
   std::uint64_t events_ = 0;

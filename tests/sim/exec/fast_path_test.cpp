@@ -171,6 +171,18 @@ TEST_CASE("A batch leaves a bad subscript for the interpreter to name", "[fast]"
   CHECK_THROWS_WITH(test::predict(code), Catch::Contains("at element 170 of 100"));
 }
 
+TEST_CASE("The functions that count bits may steer a program", "[fast]") {
+  const Result result = test::predict(R"(
+    double x[200];
+    void kernel(void) {
+      for (unsigned i = 1; i < 16; i++)
+        for (int j = 0; j < __builtin_popcount(i) + __builtin_ctz(i) + __builtin_clz(i) +
+                                __builtin_clzl(i * 0x100000000UL); j++)
+          x[j] = 0;
+    })");
+  CHECK(result.counts.accesses == 32 + 11 + 2 * (31 + 2 * 30 + 4 * 29 + 8 * 28));
+}
+
 TEST_CASE("Catalog kernels give the reference's counts on catalog machines", "[fast]") {
   const std::vector<std::pair<std::string, test::Params>> kernels{
       {"jacobi", {{"N", 150}, {"STEPS", 7}}},
