@@ -39,10 +39,10 @@ class Measurement {
     if (has_cores) budget_s_ = ranks_budget_s;
     Report first = checked_run();
     note_data(first);
-    Timings timings{first.firsts("time")};
-    while (has_cores && wants_more(timings, spent_s_))
-      timings.push_back(run(plain_, {}).firsts("time"));
-    const Estimate settled = estimate(timings);
+    Runs runs;
+    add_run(first, runs);
+    while (has_cores && wants_more(runs, spent_s_)) add_run(run(plain_, {}), runs);
+    const Estimate settled = estimate(runs);
     result_.time_s = settled.time_s;
     result_.noise = settled.noise;
     return first;
