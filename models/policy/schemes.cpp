@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <bit>
 #include <cassert>
+#include <cmath>
+#include <limits>
 
 namespace loopcast::policy {
 
@@ -30,6 +32,7 @@ Choice Search::choice() const {
 
 void Search::report(double cost) {
   if (next_ == candidates_.size()) return;
+  if (std::isnan(cost) || cost < 0) cost = std::numeric_limits<double>::infinity();
   const bool worse = next_ > 0 && cost > best_cost_;
   if (next_ == 0 || cost < best_cost_) {
     best_ = next_;

@@ -145,10 +145,6 @@ class Tester {
     if (!facts.indirect) return false;
     if (ir::has_side_effects(candidate.region.directive.thread_count))
       facts.obstacle = "its num_threads calls a function";
-    int copies = 0;
-    ir::for_each_stmt(program_.functions[function].body,
-                      [&](const Stmt& stmt) { copies += stmt.loop.id == candidate.id ? 1 : 0; });
-    if (copies > 1) facts.obstacle = "it has a tiled version";
     if (!facts.obstacle.empty() && (*mode != "none" || region == nullptr)) {
       decline(candidate.label, facts.obstacle);
       return false;

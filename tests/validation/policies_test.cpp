@@ -58,6 +58,23 @@ TEST_CASE("Native speculation privatizes, reduces and counts down", "[native-pol
                                     "parallel with atomic updates", "test: privatized"});
 }
 
+TEST_CASE("Both versions of a tiled nest are tested for dependences", "[native-policy]") {
+  const Result result = natively(R"(
+    int to[40], from[40][40], y[40][40];
+    void run(void) {
+      for (int i = 0; i < 40; i++) to[i] = i % 39;
+      for (int step = 0; step < 3; step++) {
+        #pragma omp parallel for
+        for (int i = 0; i < 40; i++)
+          for (int j = 0; j < 40; j++) y[to[i]][j] += from[j][i] + i;
+      }
+    })",
+                                 {"dependence_test=always", "tile=k-ary"});
+  const auto is_reduction = [](const std::string& choice) { return choice == "test: reduction"; };
+  CHECK(std::ranges::count_if(choices_of(result, "run:7"), is_reduction) == 1);
+  CHECK(choices_of(result, "run:7/tiled") == Words{"test: reduction"});
+}
+
 TEST_CASE("Tiling and serialization run natively", "[native-policy]") {
   const Words tiles = choices_of(natively(transposing, {"tile=k-ary"}));
   REQUIRE(tiles.size() == 4);

@@ -1,4 +1,5 @@
 #include <functional>
+#include <limits>
 
 #include "models/policy/controller.hpp"
 #include "models/policy/cross_validation.hpp"
@@ -41,6 +42,14 @@ TEST_CASE("Iterative modification stops in a local minimum that k-ary selection 
         Values{0, 256, 128, 64, 32, 16, 32, 32});
   CHECK(run(*make_tiling(Scheme::Iterative), 5, {512}, two_minima) ==
         Values{0, 256, 128, 256, 256});
+}
+
+TEST_CASE("A trial whose time is not a time never wins", "[policy]") {
+  for (const double broken : {std::numeric_limits<double>::quiet_NaN(), -1.0}) {
+    Selection selection(Scheme::Kary, Values{1, 2, 3});
+    const auto time = [&](std::int64_t value) { return value == 1 ? broken : 5.0 - value; };
+    CHECK(run(selection, 4, {512}, time) == Values{1, 2, 3, 3});
+  }
 }
 
 TEST_CASE("A selection starts again for a new size, team or input, and remembers old sizes",

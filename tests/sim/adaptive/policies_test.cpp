@@ -70,6 +70,22 @@ TEST_CASE("A nest inside a larger region is tiled, and judged by that region", "
   CHECK(result.decisions[2].choice == "16");
 }
 
+TEST_CASE("Sampling counts each trial of schedule=auto once", "[adaptive]") {
+  const auto run = [](const std::string& fidelity) {
+    return run_code(R"(
+      double x[1500], f[1500];
+      void run(void) {
+        for (int step = 0; step < 40; step++) {
+          #pragma omp parallel for
+          for (int i = 0; i < 1500; i++)
+            for (int j = 0; j < (step < 20 ? 750 : i); j++) f[i] += 1 / (x[i] - x[j]);
+        }
+      })",
+                    {"threads=4", "schedule=auto", "fidelity=" + fidelity});
+  };
+  CHECK(run("sampled").time_s == Approx(run("exact").time_s).epsilon(0.02));
+}
+
 TEST_CASE("A test is reused until the index array is written", "[adaptive]") {
   CHECK(choices_of(run_code(changing_index, {"threads=2", "dependence_test=reuse"})) ==
         Words{"test: independent?", "parallel", "test: conflict, rolled back?", "serial"});
