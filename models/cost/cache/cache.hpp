@@ -31,6 +31,8 @@ class Cache {
 
   std::uint64_t changes() const { return stage_.changes; }
   std::uint64_t lines() const { return stage_.sets * stage_.ways; }
+  /// Appends the number of the block of `units` for each line that it holds, at least once.
+  void list_blocks(const Blocks& units, std::vector<std::uint64_t>& out) const;
   /// What `save` would copy, roughly.
   std::uint64_t bytes() const;
   void save(std::vector<std::uint64_t>& out) const;

@@ -201,6 +201,24 @@ Lines Cache::snoop(const Blocks& units, std::uint64_t block, Lines lines, bool r
   return acted;
 }
 
+void Cache::list_blocks(const Blocks& units, std::vector<std::uint64_t>& out) const {
+  const std::uint64_t sets_in_band = forms_.empty() ? stage_.sets : blocks_.places();
+  std::vector<Band::Item> items;
+  for (std::size_t band = 0; band < stage_.sets / sets_in_band; ++band) {
+    if (!forms_.empty() && forms_[band].listed) {
+      list(band, items);
+      for (const Band::Item& item : items) out.push_back(item.block);
+      continue;
+    }
+    with_sets(band, [&]<class Entry>(const Entry* sets) {
+      for (const Entry entry : std::span(sets, sets_in_band * stage_.pitch)) {
+        if (entry != kEmptyEntry<Entry>)
+          out.push_back(entry >> (1 + units.shift() - stage_.line_shift));
+      }
+    });
+  }
+}
+
 std::uint64_t Cache::bytes() const {
   const std::uint64_t in_sets = stage_.sets - (listed_ << blocks_.place_bits);
   return in_sets * stage_.pitch * (wide_ ? 8 : 4) + listed_ * 2 * stage_.ways * sizeof(Band::Item);

@@ -1,6 +1,7 @@
 #include "models/cost/cache/directory.hpp"
 
 #include <bit>
+#include <set>
 #include <utility>
 
 namespace loopcast::cost {
@@ -10,29 +11,60 @@ std::uint64_t bit_of(int core) { return std::uint64_t{1} << (core % 64); }
 
 }  // namespace
 
-/// Eight neighbours stay together.
+/// Where the block is, or else would go. Eight neighbours stay together.
+inline std::size_t Directory::place_of(std::uint64_t number) const {
+  const std::size_t mask = blocks_.size() - 1;
+  std::size_t at = (number + ((number >> 3) * 0x9e3779b97f4a7c15 >> 32)) & mask;
+  while (blocks_[at].key != number + 1 && blocks_[at].key != 0) at = (at + 9) & mask;
+  return at;
+}
+
 inline Directory::Block& Directory::find(std::uint64_t number) {
   if (2 * used_ >= blocks_.size()) [[unlikely]]
     grow();
-  const std::size_t mask = blocks_.size() - 1;
-  std::size_t at = (number + ((number >> 3) * 0x9e3779b97f4a7c15 >> 32)) & mask;
-  while (blocks_[at].key != number + 1) {
-    if (blocks_[at].key == 0) {
-      blocks_[at].key = number + 1;
-      ++used_;
-    } else {
-      at = (at + 9) & mask;
-    }
+  Block& block = blocks_[place_of(number)];
+  if (block.key == 0) {
+    block.key = number + 1;
+    ++used_;
   }
-  return blocks_[at];
+  return block;
 }
 
 void Directory::grow() {
   const std::vector<Block> old = std::exchange(blocks_, std::vector<Block>(2 * blocks_.size()));
-  used_ = 0;
   for (const Block& block : old) {
-    if (block.key != 0) find(block.key - 1) = block;
+    if (block.key != 0) blocks_[place_of(block.key - 1)] = block;
   }
+}
+
+void Directory::forget_absent() {
+  constexpr std::uint64_t kLinesForEachBlock = 4;  // Bounds what the search costs for each new one.
+  std::set<const Cache*> caches;
+  for (const auto& path : paths_) caches.insert(path.begin(), path.end());
+  const std::vector<Block> old = std::exchange(blocks_, std::vector<Block>(blocks_.size()));
+  const std::vector<Claim> claims = std::exchange(claims_, std::vector<Claim>(1));
+  used_ = 0;
+  std::uint64_t lines = 0;
+  std::vector<std::uint64_t> held;
+  for (const Cache* cache : caches) {
+    held.clear();
+    cache->list_blocks(units_, held);
+    for (const std::uint64_t number : held) find(number);
+    lines += cache->lines();
+  }
+  for (Block block : old) {
+    if (block.key == 0) continue;
+    const bool is_held = blocks_[place_of(block.key - 1)].key != 0;
+    if (!is_held && (block.phase != phase_ || block.written == 0)) continue;
+    for (std::uint32_t next = std::exchange(block.first.next, 0); is_held && next != 0;
+         next = claims[next].next) {
+      claims_.push_back(claims[next]);
+      claims_.back().next =
+          std::exchange(block.first.next, static_cast<std::uint32_t>(claims_.size() - 1));
+    }
+    find(block.key - 1) = block;
+  }
+  tidy_at_ = 2 * used_ + lines / kLinesForEachBlock;
 }
 
 Lines Directory::snoop(std::uint64_t number, Lines lines, int other, int core, bool remove) {

@@ -20,6 +20,11 @@ class Directory {
   /// Acts on what leaves `core`'s private caches. Returns the events that go on, in the same place.
   std::span<Event> take(std::span<Event> events, int core, const Tally& tally);
   void take(std::span<const Run> runs, RunList& out, int core, const Tally& tally);
+  /// Now and then, forgets the blocks that no cache holds, unless they were written in this phase.
+  /// No line may be on its way from one cache to another.
+  void tidy() {
+    if (used_ > tidy_at_) forget_absent();
+  }
   void new_phase() { ++phase_; }
   /// Transfers and invalidations so far.
   std::uint64_t events() const { return events_; }
@@ -42,8 +47,10 @@ class Directory {
     std::uint32_t phase = 0;  ///< In which they were written.
   };
 
+  std::size_t place_of(std::uint64_t number) const;
   Block& find(std::uint64_t number);
   void grow();
+  void forget_absent();
   /// Calls `visit` with the claims of other cores, if any may be on these lines. Returns the
   /// core's.
   template <class Visit>
@@ -56,7 +63,7 @@ class Directory {
   const std::vector<std::vector<Cache*>>& paths_;
   Blocks units_;
   std::vector<Block> blocks_{64};  ///< A hash table, so that far strides take no more memory.
-  std::size_t used_ = 0;
+  std::size_t used_ = 0, tidy_at_ = 0;
   std::vector<Claim> claims_{1};
   std::uint32_t phase_ = 1;
   std::uint64_t events_ = 0;

@@ -249,6 +249,7 @@ class FastMemory final : public MemorySystem {
 
   void descend_runs() {
     if (runs_.size() == 0) return;
+    if (directory_) directory_->tidy();
     RunList* from = &runs_;
     RunList* to = &onward_runs_;
     const auto pass = [&](auto&& take) {
@@ -275,6 +276,7 @@ class FastMemory final : public MemorySystem {
       return;
     }
     descend_runs();
+    if (directory_) directory_->tidy();
     const Tally tally = tally_;
     for (int level = 0; level < levels_ && !events.empty(); ++level) {
       std::span<Event> onward = paths_[core_][level]->take(events, onward_[level % 2], tally);
