@@ -3,18 +3,28 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <set>
+#include <tuple>
 
 #include "common/quantity.hpp"
+#include "common/separators.hpp"
 #include "common/text.hpp"
 #include "common/text_file.hpp"
 
 namespace loopcast {
 namespace {
 
+using Row = CsvFile::Row;
+
+/// The header, and enough rows to know it by, are among the first so many records.
+constexpr std::size_t records_to_judge_by = 40;
+
 class Records {
  public:
-  Records(std::string_view text, const std::string& name) : text_(text), name_(name) {
+  /// A line such as "sep=;" overrides `separator`.
+  Records(std::string_view text, const std::string& name, char separator)
+      : text_(text), name_(&name), separator_(separator) {
     // A comment has a space after its mark or no separator, which tells it from "#threads,time".
     for (;; skip_line()) {
       const std::string_view line = trim(first_line());
@@ -25,8 +35,6 @@ class Records {
     if (first_line().size() == 5 && lower_case(first_line()).starts_with("sep=")) {
       separator_ = text_[4];
       skip_line();
-    } else {
-      separator_ = commonest_separator();
     }
   }
 
@@ -60,28 +68,11 @@ class Records {
     return true;
   }
 
-  /// A tab or a semicolon wins a tie, since a heading may well hold a comma.
-  char commonest_separator() const {
-    std::string unquoted;
-    bool quoted = false;
-    for (const char c : text_) {
-      if (c == '\n' && !quoted) break;
-      quoted = quoted != (c == '"');
-      if (!quoted) unquoted += c;
-    }
-    const auto count = [&](char c) { return std::count(unquoted.begin(), unquoted.end(), c); };
-    char best = ',';
-    for (const char other : {';', '\t'}) {
-      if (count(other) > 0 && count(other) >= count(best)) best = other;
-    }
-    return best;
-  }
-
   std::string cell() {
     while (take(' ')) continue;
     std::string value;
     if (take('"')) {
-      const Location start{name_, line_};
+      const Location start{*name_, line_};
       do {
         const std::size_t end = text_.find('"');
         if (end == std::string_view::npos) {
@@ -105,17 +96,77 @@ class Records {
   }
 
   std::string_view text_;
-  const std::string& name_;
-  char separator_ = ',';
+  const std::string* name_;
+  char separator_;
   int line_ = 1;
 };
 
-void use_decimal_point(std::string& cell) {
-  const std::size_t comma = cell.find(',');
-  if (comma == std::string::npos) return;
-  std::string changed = cell;
-  changed[comma] = '.';
-  if (parse_number(changed)) cell = changed;
+std::size_t filled(const Row& row) { return row.cells.size() - std::ranges::count(row.cells, ""); }
+
+/// Up to its last cell that has a value.
+std::size_t width(const Row& row) {
+  std::size_t count = row.cells.size();
+  while (row.cells[count - 1].empty()) --count;
+  return count;
+}
+
+/// The first record, unless a later one without numbers is fuller than all before it, which are
+/// then a title. A saved data frame leaves its first heading empty.
+std::size_t find_header(const std::vector<Row>& records) {
+  const auto is_number = [](const std::string& cell) {
+    return !cell.empty() && parse_number(cell.substr(0, cell.find(',')));
+  };
+  std::size_t header = 0, fullest = 0;
+  for (std::size_t at = 0; at + 1 < records.size(); ++at) {
+    const Row& row = records[at];
+    const bool names_more = at > 0 && filled(row) > fullest &&
+                            !(records[header].cells[0].empty() &&
+                              width(row) == width(records[header]) && filled(row) == fullest + 1);
+    if (names_more && std::ranges::none_of(row.cells, is_number)) header = at;
+    fullest = std::max(fullest, filled(row));
+  }
+  return header;
+}
+
+/// How the start of a file reads with one separator.
+struct Reading {
+  Records records;
+  std::size_t titles = 0;  ///< Records above the header.
+  std::size_t columns = 0;
+  bool is_regular = false;  ///< The rows have the header's cells.
+};
+
+Reading read_with(char separator, std::string_view text, const std::string& name) {
+  Reading reading{Records(text, name, separator)};
+  std::vector<Row> start;
+  try {
+    for (Records ahead = reading.records; start.size() < records_to_judge_by;) {
+      std::optional<Row> row = ahead.next();
+      if (!row) break;
+      start.push_back(std::move(*row));
+    }
+  } catch (const Error&) {  // NOLINT(bugprone-empty-catch): it is met again if this reading wins.
+  }
+  if (start.empty()) return reading;
+  reading.titles = find_header(start);
+  reading.columns = width(start[reading.titles]);
+  reading.is_regular =
+      reading.columns > 1 &&
+      std::all_of(start.begin() + static_cast<std::ptrdiff_t>(reading.titles), start.end(),
+                  [&](const Row& row) {
+                    return row.cells.size() >= reading.columns && width(row) <= reading.columns;
+                  });
+  return reading;
+}
+
+/// A tab or a semicolon wins a tie, since a heading may well hold a comma.
+Reading best_reading(std::string_view text, const std::string& name) {
+  const std::array readings{read_with('\t', text, name), read_with(';', text, name),
+                            read_with(',', text, name)};
+  return *std::ranges::max_element(readings, {}, [](const Reading& reading) {
+    return std::tuple(reading.is_regular, reading.columns > 1,
+                      -static_cast<int>(reading.is_regular ? reading.titles : 0), reading.columns);
+  });
 }
 
 }  // namespace
@@ -127,10 +178,16 @@ std::optional<std::size_t> CsvFile::column(std::string_view heading) const {
 }
 
 CsvFile parse_csv_file(std::string_view text, const std::string& name) {
-  Records records(text, name);
+  Reading reading = best_reading(text, name);
+  Records& records = reading.records;
+  for (std::size_t title = 0; title < reading.titles; ++title) records.next();
   std::optional<CsvFile::Row> header = records.next();
   if (!header) throw Error({name}, "the file is empty", "give a header line, and then the rows");
   CsvFile file{name, std::move(header->cells)};
+  if (reading.titles > 0) {
+    file.notes.push_back(to_string(file.where(*header)) +
+                         " is taken for the header, and what is above it for a title");
+  }
   while (file.header.back().empty()) file.header.pop_back();
   std::set<std::string> seen;
   for (std::size_t column = 0; column < file.header.size(); ++column) {
@@ -138,7 +195,7 @@ CsvFile parse_csv_file(std::string_view text, const std::string& name) {
     if (heading.empty()) heading = fmt::format("column {}", column + 1);
     if (!seen.insert(heading).second) {
       throw Error(file.where(*header), "two columns are headed " + in_quotes(heading),
-                  "the first line must give each column a name of its own");
+                  "the header must give each column a name of its own");
     }
   }
   while (std::optional<CsvFile::Row> row = records.next()) {
@@ -149,14 +206,12 @@ CsvFile parse_csv_file(std::string_view text, const std::string& name) {
       throw Error(file.where(*row),
                   fmt::format("this row has {} cells, and the header {}", row->cells.size(),
                               file.header.size()),
-                  "remove any title above the header, give each column a cell, and put a cell that "
-                  "holds the separator in double quotes");
-    }
-    if (records.separator() != ',') {
-      std::for_each(row->cells.begin(), row->cells.end(), use_decimal_point);
+                  "give each column a cell, put a cell that holds the separator in double quotes, "
+                  "and start a title or a remark with '# ' above the header");
     }
     file.rows.push_back(std::move(*row));
   }
+  use_decimal_points(file, records.separator());
   return file;
 }
 

@@ -20,14 +20,15 @@ struct CsvFile {
   std::string name;
   std::vector<std::string> header;  ///< Each name once.
   std::vector<Row> rows;
+  std::vector<std::string> notes;  ///< What was skipped.
 
   std::optional<std::size_t> column(std::string_view heading) const;
   Location where(const Row& row) const { return {name, row.line}; }
 };
 
-/// The separator may be a comma, a semicolon or a tab. With the last two, decimal commas become
-/// points. Blank lines, and lines that start with # before the header, are skipped. Unquoted cells
-/// are trimmed, and the ' that keeps a spreadsheet from running a cell is taken off.
+/// The separator may be a comma, a semicolon or a tab. Numbers get decimal points, and lose marks
+/// between thousands. Blank lines are skipped, and so are comments and a title above the header.
+/// Unquoted cells are trimmed, and the ' that keeps a spreadsheet from running a cell is taken off.
 CsvFile parse_csv_file(std::string_view text, const std::string& name);
 CsvFile read_csv_file(const std::string& path, const Location& named_at = {});
 

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "common/quantity.hpp"
+#include "common/separators.hpp"
 #include "common/suggest.hpp"
 #include "common/text.hpp"
 
@@ -80,7 +81,7 @@ const std::string& Document::as_text() const {
 
 std::int64_t Document::as_integer() const {
   const auto value = kind == Kind::Scalar ? parse_integer(text) : std::nullopt;
-  if (!value) expected(*this, "a whole number", "8, 1000 or 1e6");
+  if (!value || has_doubtful_mark(text)) expected(*this, "a whole number", "8, 1000 or 1e6");
   return *value;
 }
 

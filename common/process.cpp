@@ -18,9 +18,8 @@
 
 #include "common/child.hpp"
 #include "common/file_descriptor.hpp"
-#include "common/quantity.hpp"
+#include "common/limits.hpp"
 #include "common/text.hpp"
-#include "common/text_file.hpp"
 
 namespace loopcast {
 namespace {
@@ -105,7 +104,7 @@ std::string collect(Launch& launch, Child& supervisor, ProcessResult& result) {
   std::string report;
   const std::array pipes{&launch.out, &launch.err, &launch.report};
   const std::array texts{&result.out, &result.err, &report};
-  const std::uint64_t limit = file_size_limit();
+  const std::uint64_t limit = limits::file_size.value();
   for (Pipe* pipe : pipes) pipe->writer.close();
   while (true) {
     std::array<pollfd, 3> watched{};
@@ -118,8 +117,8 @@ std::string collect(Launch& launch, Child& supervisor, ProcessResult& result) {
       if (watched[i].revents != 0 && pipes[i]->reader.read_some(*texts[i]) <= 0)
         pipes[i]->reader.close();
     if (result.out.size() + result.err.size() > limit)
-      throw Error({launch.path}, "the program printed more than " + format_size(limit),
-                  "make it print less, or raise LOOPCAST_MAX_FILE_SIZE");
+      throw limits::file_size.passed({launch.path}, "what the program prints",
+                                     "make it print less");
   }
 }
 

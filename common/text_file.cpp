@@ -12,7 +12,7 @@
 #include <filesystem>
 
 #include "common/file_descriptor.hpp"
-#include "common/quantity.hpp"
+#include "common/limits.hpp"
 #include "common/suggest.hpp"
 #include "common/text.hpp"
 
@@ -21,8 +21,6 @@ namespace {
 
 namespace fs = std::filesystem;
 using namespace std::string_view_literals;
-
-constexpr const char* limit_variable = "LOOPCAST_MAX_FILE_SIZE";
 
 /// Nothing if the bytes are not valid in that encoding.
 std::optional<std::string> to_utf8(std::string_view bytes, const char* encoding) {
@@ -102,11 +100,6 @@ class SignalsHeld {
 
 }  // namespace
 
-std::uint64_t file_size_limit() {
-  const char* given = std::getenv(limit_variable);
-  return given == nullptr ? 1ULL << 30 : parse_size(given, {limit_variable});
-}
-
 std::string decode_text(std::string bytes, const std::string& file) {
   std::optional<std::string> text;
   if (const char* encoding = wide_encoding(bytes))
@@ -116,7 +109,9 @@ std::string decode_text(std::string bytes, const std::string& file) {
   else
     text = to_utf8(bytes.substr(bytes.starts_with("\xEF\xBB\xBF") ? 3 : 0), "ISO-8859-1");
   if (!text || text->find('\0') != std::string::npos)
-    throw Error({file}, "this is not a text file", "give plain text, saved as UTF-8");
+    throw Error({file}, "this is not a text file",
+                "give plain text, saved as UTF-8; unpack a compressed file, and export a "
+                "spreadsheet as CSV");
   if (text->starts_with("\xEF\xBB\xBF")) text->erase(0, 3);
   unify_line_ends(*text);
   return std::move(*text);
@@ -132,7 +127,7 @@ std::string read_text_file(const std::string& path, const Location& named_at) {
   struct stat status{};
   if (!file.is_open() || fstat(file.number(), &status) != 0) throw unreadable();
 
-  const std::uint64_t limit = file_size_limit();
+  const std::uint64_t limit = limits::file_size.value();
   std::string bytes;
   while (std::max<std::uint64_t>(status.st_size, bytes.size()) <= limit) {
     const long size = file.read_some(bytes);
@@ -141,8 +136,7 @@ std::string read_text_file(const std::string& path, const Location& named_at) {
     const bool binary = bytes.find("\0\0\0\0\0\0\0\0"sv, bytes.size() - size) != std::string::npos;
     if (size == 0 || binary) return decode_text(std::move(bytes), path);
   }
-  throw Error({path}, "the file is larger than the limit of " + format_size(limit),
-              fmt::format("to raise the limit, set {} to a size such as 4GiB", limit_variable));
+  throw limits::file_size.passed({path}, "the file", "check that it is the right one");
 }
 
 void write_file(const std::string& path, std::string_view bytes) {

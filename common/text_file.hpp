@@ -1,16 +1,12 @@
 // Reads text files however they were saved, and writes files whole or not at all.
 #pragma once
 
-#include <cstdint>
 #include <string>
 #include <string_view>
 
 #include "common/error.hpp"
 
 namespace loopcast {
-
-/// The most that `read_text_file` takes: 1 GiB, or the size in LOOPCAST_MAX_FILE_SIZE.
-std::uint64_t file_size_limit();
 
 /// UTF-8 with "\n" line ends and no byte-order mark, from UTF-8, UTF-16 or Latin-1 with any line
 /// ends. Throws at `file` if the bytes are not text.

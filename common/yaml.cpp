@@ -13,7 +13,9 @@
 #include <sstream>
 
 #include "common/document.hpp"
+#include "common/limits.hpp"
 #include "common/quantity.hpp"
+#include "common/separators.hpp"
 #include "common/text.hpp"
 #include "common/text_file.hpp"
 
@@ -22,9 +24,8 @@ namespace {
 
 using Kind = Document::Kind;
 
-constexpr std::size_t most_levels = 64;
-constexpr std::size_t most_values = 500'000;  // An alias counts as all that it stands for.
-constexpr std::size_t most_bytes = 64 << 20;
+/// A YAML file may hold so many bytes of text for each value that it may hold.
+constexpr std::size_t bytes_a_value = 128;
 
 Error tab_error(const Location& where) {
   return {where, "this line is indented with a tab, which YAML does not allow",
@@ -106,15 +107,14 @@ class Builder : public YAML::EventHandler {
 
   void charge(std::size_t bytes, std::size_t level, const Location& where) {
     bytes_ += bytes;
-    if (level > most_levels)
-      throw Error(where, fmt::format("this is nested deeper than the limit of {}", most_levels),
-                  "check for brackets that are not closed");
-    if (++values_ > most_values || bytes_ > most_bytes)
-      throw Error(where,
-                  fmt::format("with its aliases written out, the file passes the limit of {} "
-                              "values or {} of text",
-                              most_values, format_size(most_bytes)),
-                  "use fewer aliases of aliases, or move bulk data to a file of its own");
+    if (level > most_levels_)
+      throw limits::nesting.passed(where, "the nesting here",
+                                   "check for brackets that are not closed");
+    // An alias counts as all that it stands for.
+    if (std::max(++values_, bytes_ / bytes_a_value) > most_values_)
+      throw limits::yaml_values.passed(
+          where, "with its aliases written out, the file",
+          "use fewer aliases of aliases, or move bulk data to a file of its own");
   }
 
   void charge_tree(const Document& node, std::size_t level, const Location& where) {
@@ -137,9 +137,32 @@ class Builder : public YAML::EventHandler {
     return node;
   }
 
+  /// `text`, with a space in front unless only a comma parts it from `before`.
+  static std::string after_comma(const Document& before, const Location& where,
+                                 const std::string& text) {
+    const bool is_joined = before.where.line == where.line &&
+                           where.column == before.where.column + std::ssize(before.text) + 1;
+    return is_joined ? text : " " + text;
+  }
+
+  /// In brackets, the comma of `2,5` ends a value.
+  static void check_commas(const Document& node) {
+    std::vector<std::string> written;
+    for (const Document& item : node.items) {
+      const Document& before = written.empty() ? item : *(&item - 1);
+      written.push_back(
+          after_comma(before, item.where, node.kind == Kind::List ? item.text : item.key));
+      if (node.kind == Kind::Map && item.kind == Kind::Null && parse_integer(before.text) &&
+          written.back().find_first_of("0123456789") == 0)
+        throw comma_in_number(before.text + "," + item.key, item.where);
+    }
+    if (node.kind == Kind::List) refuse_split_numbers(written, node.where);
+  }
+
   void close() {
     Open done = std::move(open_.back());
     open_.pop_back();
+    if (done.in_brackets) check_commas(done.node);
     const auto inherit = [&](const Document& source) {
       for (const Document& item : source.as_map())
         if (done.key_lines.emplace(item.key, 0).second) done.node.items.push_back(item);
@@ -199,6 +222,8 @@ class Builder : public YAML::EventHandler {
   int documents_ = 0;
   std::size_t values_ = 0;
   std::size_t bytes_ = 0;
+  std::size_t most_levels_ = limits::nesting.value();
+  std::size_t most_values_ = limits::yaml_values.value();
 };
 
 Error explain(const YAML::Exception& failure, std::string_view text, const std::string& file) {
@@ -229,9 +254,9 @@ Error explain(const YAML::Exception& failure, std::string_view text, const std::
 }
 
 Document parse(std::string text, const std::string& file, const std::string& folder) {
-  if (text.size() > most_bytes)
-    throw Error({file}, "the file passes YAML's limit of " + format_size(most_bytes),
-                "move bulk data to a file of its own");
+  limits::yaml_values.check(static_cast<double>(text.size()) / bytes_a_value, {file},
+                            "the file's text, at 128 B a value,",
+                            "move bulk data to a file of its own");
   if (!text.ends_with('\n')) text += '\n';
   std::istringstream stream(text);
   Builder builder(text, file, folder);

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "common/limits.hpp"
 #include "common/quantity.hpp"
 #include "common/text.hpp"
 #include "platforms/field_paths.hpp"
@@ -16,8 +17,6 @@ namespace {
 
 constexpr int most_cores = 65'536;
 constexpr int most_nodes = 1 << 24;
-constexpr std::uint64_t most_lines = 1
-                                     << 26;  // In one cache or TLB: each takes memory to simulate.
 constexpr int shortest_line = 4;
 
 /// The number in a name such as L1, L2d or L10; 0 if there is none.
@@ -77,6 +76,14 @@ class Reader {
     throw Error(blamed != nullptr ? *blamed : file_.where, cause, remedy);
   }
 
+  /// Each line takes memory to simulate.
+  void check_lines(std::uint64_t lines, const std::vector<std::string>& paths,
+                   const std::string& name, const char* instead) const {
+    if (std::cmp_less_equal(lines, limits::cache_lines.value())) return;
+    const Error error = limits::cache_lines.passed({}, name, instead);
+    reject(paths, error.cause(), error.remedy());
+  }
+
   template <class Part>
   void read_part(std::span<const Field<Part>> fields, const std::string& prefix, Part& part) {
     for (const Field<Part>& field : fields) {
@@ -129,11 +136,8 @@ class Reader {
       reject({path(level, "line")}, level.name + "'s line is shorter than a word",
              fmt::format("give at least {} B", shortest_line));
     const std::uint64_t lines = level.size_bytes / level.line_bytes;
-    if (lines > most_lines)
-      reject({path(level, "size"), path(level, "line")},
-             fmt::format("{} has more than the limit of {} lines", level.name, most_lines),
-             fmt::format("give at most {}, or a longer line",
-                         format_exact_size(most_lines * level.line_bytes)));
+    check_lines(lines, {path(level, "size"), path(level, "line")}, level.name,
+                "make it smaller, or its lines longer");
     if (level.ways == 0) level.ways = std::max<int>(lines, 1);
     const std::uint64_t set_bytes = static_cast<std::uint64_t>(level.ways) * level.line_bytes;
     if (level.size_bytes % set_bytes == 0) return;
@@ -184,9 +188,8 @@ class Reader {
     Tlb tlb{.ways = 0, .page_bytes = machine_.memory.page_bytes};
     read_part(tlb_fields(), "tlb.", tlb);
     if (tlb.ways == 0) tlb.ways = tlb.entries;
-    if (std::cmp_greater(tlb.entries, most_lines))
-      reject({"tlb.entries"}, fmt::format("the TLB passes the limit of {} entries", most_lines),
-             "write 'tlb: null' for one that never misses");
+    check_lines(tlb.entries, {"tlb.entries"}, "the TLB",
+                "write 'tlb: null' for one that never misses");
     if (tlb.entries % tlb.ways != 0)
       reject({"tlb.entries", "tlb.ways"},
              fmt::format("the TLB's {} entries are not a multiple of its {} ways", tlb.entries,

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "common/limits.hpp"
 #include "common/suggest.hpp"
 #include "common/text.hpp"
 #include "common/text_file.hpp"
@@ -17,7 +18,6 @@ namespace {
 namespace fs = std::filesystem;
 using Kind = Document::Kind;
 
-constexpr std::size_t longest_chain = 32;
 constexpr std::size_t most_cache_levels = 16;
 
 struct Origin {
@@ -118,9 +118,8 @@ Document resolve(const Document& source, std::vector<std::string> chain) {
     throw Error(source.where, "'extends' goes round in a circle: " + join(chain, " -> "),
                 "make one of them extend a catalog machine");
   }
-  if (chain.size() > longest_chain)
-    throw Error(source.where, fmt::format("'extends' passes the limit of {} files", longest_chain),
-                "flatten part of the chain with 'loopcast show'");
+  limits::extends.check(static_cast<double>(chain.size()), source.where, "the chain of 'extends'",
+                        "flatten part of it with 'loopcast show'");
   if (const Document* format = text.find("format"); format != nullptr && format->as_integer() != 1)
     throw Error(format->where, "this format is not known", "write 'format: 1'");
 

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "common/quantity.hpp"
+#include "common/separators.hpp"
 #include "common/suggest.hpp"
 #include "common/text.hpp"
 #include "workloads/c/source_text.hpp"
@@ -15,6 +16,32 @@
 #include "workloads/ir/fold.hpp"
 
 namespace loopcast {
+namespace {
+
+/// A size such as 32 KiB becomes its bytes. Other ways to write a number that C would misread, or
+/// reject far from here, are errors.
+std::string as_c_number(const Document& setting) {
+  const std::string& text = setting.text;
+  const std::size_t end = text.find_first_not_of("0123456789.,' \u00a0\u202f");
+  if (text.find_first_of("0123456789") != 0) return text;
+  const std::string_view number = trim(std::string_view(text).substr(0, end));
+  const std::string rest = end == std::string::npos ? "" : lower_case(text.substr(end));
+  const auto refuse = [&](const char* doubt) {
+    return Error(
+        setting.where, fmt::format("{} is {}, {}", setting.key, in_quotes(text), doubt),
+        "write it like 1000, 1e6, 1.5, 1 << 20 or 32 KiB; to try several values, sweep them");
+  };
+  if (!parse_number(number) ||
+      (rest.empty() && has_doubtful_mark(number) && number.ends_with("000")))
+    throw refuse("whose separator could be a decimal point or set off thousands");
+  if (rest == "k" || rest == "m" || rest == "g")
+    throw refuse("which could count in 1000s or in 1024s");
+  if (rest.starts_with('^') || rest.starts_with("**")) throw refuse("which is no power in C");
+  const bool is_size = rest.size() <= 3 && rest.ends_with('b') && rest.find_first_of("kmgtb") == 0;
+  return is_size ? std::to_string(parse_size(text, setting.where)) : text;
+}
+
+}  // namespace
 
 void Params::set(Document setting) {
   const std::string name = setting.key;
@@ -28,6 +55,7 @@ void Params::set(Document setting) {
                 fmt::format("{} cannot be the value of {}", in_quotes(setting.text), name),
                 "give a number, a type or an expression on one line");
   }
+  setting.text = as_c_number(setting);
   given_.set(name, std::move(setting));
 }
 

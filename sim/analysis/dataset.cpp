@@ -6,6 +6,7 @@
 #include <cmath>
 #include <set>
 
+#include "common/limits.hpp"
 #include "common/quantity.hpp"
 #include "common/suggest.hpp"
 #include "common/text.hpp"
@@ -228,17 +229,13 @@ std::string Dataset::describe(std::size_t run) const {
 }
 
 Dataset make_dataset(const CsvFile& file, const std::vector<std::string>& settings) {
-  if (file.header.size() > max_columns) {
-    throw Error(
-        {file.name},
-        fmt::format("there are {} columns; the limit is {}", file.header.size(), max_columns),
-        "give a row to each run, and a column to each figure");
-  }
+  limits::columns.check(static_cast<double>(file.header.size()), {file.name}, "the table",
+                        "give a row to each run, and a column to each figure");
   if (!file.header.empty() && std::all_of(file.header.begin(), file.header.end(), parse_number)) {
     throw Error({file.name, 1}, "the first line holds numbers",
                 "add a line that names the columns");
   }
-  Dataset data{file.name};
+  Dataset data{.file = file.name, .notes = file.notes};
   const auto status = file.column("status");
   const bool ours = status && file.column("fidelity");
   const std::size_t rows = ours ? file.rows.size() : rows_above_summary(file);

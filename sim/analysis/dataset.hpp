@@ -32,8 +32,6 @@ struct Dataset {
   std::string describe(std::size_t run) const;
 };
 
-constexpr std::size_t max_columns = 500;
-
 /// Failed runs are left out. Unless `settings` names them, the settings are the columns before
 /// `status` in loopcast's results; elsewhere, those of text and the leading ones that form a grid.
 Dataset make_dataset(const CsvFile& file, const std::vector<std::string>& settings = {});

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <bit>
 
+#include "common/limits.hpp"
 #include "sim/exec/interpreter.hpp"
 #include "workloads/skeleton/arithmetic.hpp"
 
@@ -86,6 +87,9 @@ int Interpreter::enter(const LoopCode& loop, Thread& thread, int next) {
 /// Brent's method: the state is kept at each power of two, and compared at the iterations between.
 void Interpreter::check_progress(const LoopCode& loop, const Thread& thread) {
   const std::int64_t iteration = thread.registers[loop.trips];
+  limits::open_loop.check(static_cast<double>(iteration),
+                          state_.program.locate(loop.node->position),
+                          "this loop, which may never end,", "check its condition");
   std::vector<std::int64_t> now{static_cast<std::int64_t>(state_.version()),
                                 loop.counter < 0 ? 0 : thread.registers[loop.counter]};
   for (const int carried : loop.state) now.push_back(thread.registers[carried]);

@@ -11,6 +11,7 @@
 #include "sim/exec/summary.hpp"
 #include "sim/exec/team.hpp"
 #include "sim/exec/turns.hpp"
+#include "sim/exec/work_limit.hpp"
 
 namespace loopcast::exec {
 namespace {
@@ -317,7 +318,9 @@ class NodeRun::Parts {
   void beat(const Thread& thread) {
     if (started_ && ++heartbeats_ * Interpreter::kHeartbeatIterations > kMostExactIterations)
       state_.sampling = true;
-    if (listeners_.progress) listeners_.progress(progress_of(state_, books_, meter_, thread));
+    const Progress progress = progress_of(state_, books_, meter_, thread);
+    check_work(state_, iterations_ += Interpreter::kHeartbeatIterations, progress);
+    if (listeners_.progress) listeners_.progress(progress);
   }
 
   const Point& point_;
@@ -348,6 +351,7 @@ class NodeRun::Parts {
   Thread* caller_ = nullptr;
   const SignalCode* call_ = nullptr;
   bool steady_ = false;
+  double iterations_ = 0;  ///< Simulated so far, the setup's included.
 };
 
 NodeRun::NodeRun(const Point& point, const Listeners& listeners, const NodeOptions& options)

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "common/limits.hpp"
 #include "sim/experiment/settings.hpp"
 
 namespace loopcast::exec {
@@ -112,10 +113,13 @@ int Team::team_size(const SignalCode& signal) const {
     const auto own = point_.settings.loops.find(inner->node->charged_loop);
     if (own != point_.settings.loops.end() && own->second.threads) size = *own->second.threads;
   }
-  if (size < 1 || size > max_threads) {
+  if (size < 1) {
     throw Error(state_.program.locate(signal.node->position),
-                fmt::format("this region asks for {} threads", size),
-                fmt::format("ask for 1 to {}", max_threads));
+                fmt::format("this region asks for {} threads", size), "ask for 1 or more");
+  }
+  if (size > point_.settings.threads) {
+    limits::threads.check(static_cast<double>(size), state_.program.locate(signal.node->position),
+                          fmt::format("a team of {} threads", size), "ask for fewer");
   }
   return r[signal.b] != 0 ? static_cast<int>(size) : 1;
 }

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "common/limits.hpp"
 #include "common/text.hpp"
 #include "sim/experiment/exclusion.hpp"
 #include "sim/experiment/input.hpp"
@@ -130,10 +131,11 @@ Experiment read_named(const std::string& name) {
 /// Repeats are a sweep of `seed`, from the one that is set.
 void add_repeats(Experiment& experiment, const Document& repeats) {
   const std::int64_t count = repeats.as_integer();
-  if (count < 1 || count > static_cast<std::int64_t>(max_points)) {
+  if (count < 1)
     throw Error(repeats.where, fmt::format("there cannot be {} repeats", count),
-                fmt::format("give a whole number from 1 to {}", max_points));
-  }
+                "give a whole number from 1");
+  limits::points.check(static_cast<double>(count), repeats.where, "the number of repeats",
+                       "repeat less often");
   const std::vector<std::string> varied = varied_keys(experiment);
   if (std::find(varied.begin(), varied.end(), "seed") != varied.end()) {
     throw Error(repeats.where, "repeats vary the seed, and so does the sweep or a case",
@@ -151,11 +153,10 @@ void add_repeats(Experiment& experiment, const Document& repeats) {
 std::size_t count_points(const Experiment& experiment) {
   double count = std::max<double>(1, static_cast<double>(experiment.cases.size()));
   for (const Document& values : experiment.sweep) count *= static_cast<double>(values.items.size());
-  if (count > max_points) {
-    throw Error(experiment.sweep.empty() ? experiment.file.where : experiment.sweep.back().where,
-                fmt::format("the experiment has {:.0f} points; the limit is {}", count, max_points),
-                "sweep fewer values, or split it into several runs with --set");
-  }
+  limits::points.check(
+      count, experiment.sweep.empty() ? experiment.file.where : experiment.sweep.back().where,
+      fmt::format("an experiment of {:.0f} points", count),
+      "sweep fewer values, or split it into several runs with --set");
   return static_cast<std::size_t>(count);
 }
 

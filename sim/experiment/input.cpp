@@ -5,6 +5,7 @@
 #include <filesystem>
 #include <utility>
 
+#include "common/separators.hpp"
 #include "common/suggest.hpp"
 #include "common/text.hpp"
 #include "platforms/machine_file.hpp"
@@ -161,9 +162,9 @@ Document parse_set(const std::string& text) {
 Document parse_sweep(const std::string& text) {
   const auto [key, values, where] = split_assignment("--sweep", text, "threads=1,2,4");
   Document list = Document::list(where);
-  for (const std::string_view value : split_values(values, where)) {
-    list.items.push_back(parse_value(value, where));
-  }
+  const std::vector<std::string_view> written = split_values(values, where);
+  refuse_split_numbers({written.begin(), written.end()}, where);
+  for (const std::string_view value : written) list.items.push_back(parse_value(value, where));
   return make_setting(key, std::move(list));
 }
 

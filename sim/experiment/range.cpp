@@ -5,6 +5,7 @@
 #include <array>
 #include <cmath>
 
+#include "common/limits.hpp"
 #include "common/quantity.hpp"
 #include "common/text.hpp"
 #include "sim/experiment/experiment.hpp"
@@ -115,10 +116,8 @@ void write_out(const Document& value, std::vector<Document>& items) {
   if (step == 0) throw refuse("the range never moves");
   const double span = geometric ? std::log(to / from) : to - from;
   const double steps = std::floor(std::abs(span) / step + 1e-9);
-  if (steps + static_cast<double>(items.size()) >= max_points) {
-    throw Error(value.where, fmt::format("the range passes the limit of {} points", max_points),
-                "take a larger step, as in 1..1000000:1000 or 1..1000000:x2");
-  }
+  limits::points.check(steps + 1 + static_cast<double>(items.size()), value.where, "the range",
+                       "take a larger step, as in 1..1000000:1000 or 1..1000000:x2");
   step = std::copysign(step, span);
   const bool whole = plain && parse_integer(range.from) && parse_integer(range.to) &&
                      range.from.find('.') == std::string::npos;

@@ -6,6 +6,7 @@
 #include <limits>
 #include <optional>
 
+#include "common/limits.hpp"
 #include "common/quantity.hpp"
 #include "common/suggest.hpp"
 #include "common/text.hpp"
@@ -28,7 +29,9 @@ using Value = const Document&;
 constexpr std::uint64_t max_gap_bytes = std::uint64_t{1} << 40;
 
 int thread_count(Value value) {
-  return static_cast<int>(integer_in(value, "threads", 1, max_threads));
+  limits::threads.check(parse_number(value.text).value_or(0), value.where, "the team",
+                        "use fewer threads");
+  return static_cast<int>(integer_in(value, "threads", 1, limits::threads.value()));
 }
 
 void set_threads(Point& point, Name /*name*/, Value value) {

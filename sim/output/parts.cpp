@@ -9,6 +9,7 @@
 #include <ranges>
 #include <sstream>
 
+#include "common/limits.hpp"
 #include "common/text.hpp"
 #include "sim/experiment/experiment.hpp"
 #include "sim/output/saved.hpp"
@@ -36,10 +37,12 @@ Mark parse_mark(const std::string& text, const Location& where) {
   std::istringstream(text) >> word >> mark.shard.number >> word >> mark.shard.count >> word >>
       mark.point >> word >> mark.total >> word >> mark.sweep_id;
   if (to_string(mark) != text || mark.point < 1 || mark.point > mark.total ||
-      mark.total > max_points || mark.shard.count < 1) {
+      mark.shard.count < 1) {
     throw Error(where, "the cell under `shard` is not as loopcast wrote it",
                 "run this shard again");
   }
+  limits::points.check(static_cast<double>(mark.total), where, "the sweep",
+                       "check the cell under `shard`");
   return mark;
 }
 

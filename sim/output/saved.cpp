@@ -90,7 +90,10 @@ std::string rewritten_json(const std::vector<SavedRow>& rows,
 }  // namespace
 
 SavedResults parse_saved(std::string_view text, const std::string& name) {
-  if (trim(text).find_first_of("{[") != 0) return {parse_csv_file(text, name)};
+  // A table may start with a heading such as "[ms]".
+  const std::string_view start = trim(text);
+  const bool is_list = start.starts_with('[') && trim(start.substr(1)).find_first_of("{[]") == 0;
+  if (!start.starts_with('{') && !is_list) return {parse_csv_file(text, name)};
   Json json = parse_json(text, name);
   if (json.is_array()) json = Json{{"points", std::move(json)}};
   if (!json.contains("points") || !json["points"].is_array()) {

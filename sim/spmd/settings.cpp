@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "common/limits.hpp"
+#include "common/quantity.hpp"
 #include "common/suggest.hpp"
 #include "models/distribution/collectives.hpp"
 
@@ -42,7 +44,10 @@ std::vector<SettingKind> rank_setting_kinds() {
       {"ranks", "1 to 1048576", "Processes, each with its own part of the distributed arrays",
        Stage::Run,
        [](Point& point, Name, Value value) {
-         point.settings.ranks.count = static_cast<int>(integer_in(value, "ranks", 1, max_ranks));
+         limits::ranks.check(parse_number(value.text).value_or(0), value.where, "the run",
+                             "use fewer ranks");
+         point.settings.ranks.count =
+             static_cast<int>(integer_in(value, "ranks", 1, limits::ranks.value()));
        },
        "1"},
       {"ranks_per_node", "a count", "Ranks on one node; 1 if there are nodes enough", Stage::Run,

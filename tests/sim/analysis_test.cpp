@@ -126,7 +126,7 @@ TEST_CASE("what cannot be analysed is refused with its cause", "[analyze]") {
   CHECK_THROWS_WITH(refusal("a,b\nx,2\ny,2\n"), Contains("no column of figures varies"));
   CHECK_THROWS_WITH(refusal("1,2\n3,4\n5,6\n"), Contains("names the columns"));
   CHECK_THROWS_WITH(refusal("a\n\"1,500\"\n2\n"), Contains("t.csv:2: the separator"));
-  CHECK_THROWS_WITH(refusal("a;b\n1;2\n1 500,5;3\n"), Contains("t.csv:3: the separator"));
+  CHECK_THROWS_WITH(refusal("a,b\n1,2\n\"1 500,5\",3\n"), Contains("t.csv:3: the separator"));
   CHECK_THROWS_WITH(refusal("t\n2.5\n2.5\n4\n", {.clusters = 3}), Contains("only 2 distinct"));
   CHECK_THROWS_WITH(refusal(blobs(), {.columns = {"twice-x"}}), Contains("did you mean 'twice_x'"));
   CHECK_THROWS_WITH(refusal(blobs(), {.columns = {"kind"}}), Contains("holds text"));

@@ -111,7 +111,7 @@ TEST_CASE_METHOD(Files, "too many points are refused before any is made", "[expe
   Texts sweeps;
   for (char name = 'A'; name <= 'Z'; ++name) sweeps.push_back(name + std::string("=0,1,2,3,4,5"));
   CHECK_THROWS_WITH(expand(load_experiment({.input = program, .sweeps = sweeps})),
-                    Contains("the limit is 100000"));
+                    Contains("limit of 100000"));
 }
 
 TEST_CASE_METHOD(Files, "each setting reaches the point", "[experiment]") {

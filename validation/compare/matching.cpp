@@ -60,6 +60,7 @@ class Matcher {
 
   Comparison compare() {
     Comparison comparison{.source = csv_.name};
+    comparison.notes = csv_.notes;
     for (const MeasuredFigure& figure : file_.figures) {
       comparison.figures.push_back(results_.columns[figure_column(figure)]);
     }

@@ -43,6 +43,39 @@ void keep_rows(CsvFile& csv, const Document& conditions) {
   }
 }
 
+/// "Time (ms)" gives "time_ms".
+std::string plain_heading(const std::string& heading) {
+  std::string plain = lower_case(heading);
+  for (const std::string_view micro : {"\u00b5", "\u03bc"}) {
+    if (const auto at = plain.find(micro); at != std::string::npos)
+      plain.replace(at, micro.size(), "u");
+  }
+  std::ranges::replace_if(
+      plain, [](char c) { return std::string_view(" ()[]/").find(c) != std::string_view::npos; },
+      '_');
+  auto words = split(plain, '_');
+  std::erase(words, "");
+  return join(words, "_");
+}
+
+bool names(const Document& node, const std::string& heading) {
+  return node.key == heading ||
+         (node.key != "file" && node.text.find(heading) != std::string::npos) ||
+         std::ranges::any_of(node.items,
+                             [&](const Document& item) { return names(item, heading); });
+}
+
+/// Gives the columns that have a meaning their usual names, unless the experiment names them.
+void use_plain_headings(CsvFile& csv, const Document& section) {
+  const std::vector<std::string> known{"case",   "noise",   "fitted", "measured_s",
+                                       "time_s", "time_ms", "time_us"};
+  for (std::string& heading : csv.header) {
+    const std::string plain = plain_heading(heading);
+    const bool is_named = section.kind == Document::Kind::Map && names(section, heading);
+    if (std::ranges::count(known, plain) > 0 && !csv.column(plain) && !is_named) heading = plain;
+  }
+}
+
 /// What `validate` writes comes first, since its `time_s` is a prediction.
 MeasuredFigure usual_figure(const CsvFile& csv) {
   const std::pair<const char*, const char*> forms[] = {
@@ -144,6 +177,7 @@ Document measured_file_name(const Document& section) {
 MeasuredFile read_measured_file(const Document& section) {
   const Document name = measured_file_name(section);
   MeasuredFile file{.csv = read_csv_file(name.as_path(), name.where)};
+  use_plain_headings(file.csv, section);
   if (const Document* conditions = section.find("where")) keep_rows(file.csv, *conditions);
   if (file.csv.rows.empty()) {
     throw Error(name.where, file.csv.name + " has no rows to compare",

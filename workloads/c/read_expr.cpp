@@ -109,7 +109,8 @@ bool is_link(const ir::Program& program, const Expr& value) {
 ExprPtr Reader::expression(CXCursor cursor) {
   const Nesting nesting(depth_);
   if (nesting.is_too_deep()) {
-    throw error(cursor, "this expression is nested too deeply", "split it into several statements");
+    throw error(cursor, "this expression is nested too deeply, past the fixed limit of 1000 levels",
+                "split it into several statements");
   }
   ExprPtr expr = hidden_constant(cursor);
   if (!expr) expr = unplaced_expression(cursor);

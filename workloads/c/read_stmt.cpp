@@ -92,7 +92,9 @@ void Reader::append(CXCursor cursor, std::vector<Stmt>& out) {
   std::vector<Stmt> steps;
   try {
     if (nesting.is_too_deep())
-      throw error(cursor, "statements are nested too deeply here", "use fewer levels");
+      throw error(cursor,
+                  "statements are nested too deeply here, past the fixed limit of 1000 levels",
+                  "use fewer levels");
     append_unguarded(cursor, steps);
   } catch (const Error& problem) {
     defer(problem);

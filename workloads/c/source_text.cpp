@@ -62,6 +62,14 @@ bool holds_array_type(std::string_view text, std::size_t at) {
   return text[text.find_last_not_of(blanks, close - 1)] == ']';
 }
 
+/// A no-break space, as in code copied from a web page, would hide a directive. Columns stay.
+std::string with_plain_spaces(std::string_view text) {
+  std::string plain(text);
+  for (std::size_t at = 0; (at = plain.find("\u00a0", at)) != std::string::npos;)
+    plain.replace(at, 2, "  ");
+  return plain;
+}
+
 std::string line_ends(std::string_view text) {
   std::string ends;
   ends.assign(std::count(text.begin(), text.end(), '\n'), '\n');
@@ -141,7 +149,10 @@ std::string pragma_marker(std::string_view pragma) {
   return "__loopcast_directive" + arguments + (stands_alone ? ";" : "");
 }
 
-PreparedText prepare_text(std::string_view text, const std::map<std::string, std::string>& macros) {
+PreparedText prepare_text(std::string_view given,
+                          const std::map<std::string, std::string>& macros) {
+  const std::string plain = with_plain_spaces(given);
+  const std::string_view text = plain;
   PreparedText prepared;
   bool at_line_start = true;
   for (std::size_t at = 0; at < text.size();) {

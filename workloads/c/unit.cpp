@@ -33,6 +33,9 @@ std::string remedy_for(const std::string& cause) {
   if (cause.find("file not found") != std::string::npos) {
     return "name the folder that holds it with -I, or under `include` in the workload";
   }
+  if (cause.starts_with("bracket nesting level")) return "this limit is fixed; use fewer levels";
+  if (cause.starts_with("#include nested too deeply"))
+    return "the limit is fixed at 200 files; look for one that includes itself";
   if (cause.starts_with("use of undeclared identifier")) {
     return "declare it, or give it a value with --set NAME=VALUE or -D";
   }

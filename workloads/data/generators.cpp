@@ -7,6 +7,7 @@
 #include <numeric>
 #include <utility>
 
+#include "common/limits.hpp"
 #include "common/suggest.hpp"
 
 namespace loopcast {
@@ -112,11 +113,8 @@ Values generate_values(const Document& description, std::int64_t count, const Pa
                 fmt::format("the range from {} to {} is empty", arguments[0], arguments[1]),
                 fmt::format("write `values: {}`", generator.form));
   }
-  if (count > most_values) {
-    throw Error(description.where,
-                fmt::format("{} values are more than the limit of {}", count, most_values),
-                "use a smaller array");
-  }
+  limits::array_values.check(static_cast<double>(count), description.where, "the array",
+                             "make it smaller");
   Values values(count);
   generator.fill(values, arguments, random);
   return values;

@@ -9,9 +9,6 @@
 
 namespace loopcast {
 
-/// The most values that an array or a matrix may be given: 2 GiB of them.
-inline constexpr std::int64_t most_values = std::int64_t{1} << 28;
-
 /// SplitMix64 (Steele, Lea and Flood, 2014). Unlike the standard library's distributions, it gives
 /// the same numbers on every platform.
 class RandomStream {

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "common/limits.hpp"
 #include "common/text_file.hpp"
 #include "workloads/data/generators.hpp"
 #include "workloads/keys.hpp"
@@ -14,11 +15,18 @@ namespace {
 
 using Values = std::vector<std::int64_t>;
 
+std::int64_t size_from(const Document& size, const Params& params, std::int64_t times = 1) {
+  const std::int64_t value = params.integer(size, 0, INT64_MAX);
+  limits::array_values.check(static_cast<double>(value) * static_cast<double>(times), size.where,
+                             "the matrix", "make it smaller");
+  return value;
+}
+
 SparsePattern banded(const Document& shape, const Params& params) {
   shape.allow_keys(names_of(banded_matrix_keys));
-  const std::int64_t rows = params.integer(shape.require("rows"), 0, most_values);
-  const std::int64_t reach = params.integer(shape.require("half_width"), 0,
-                                            most_values / std::max<std::int64_t>(2 * rows, 1));
+  const std::int64_t rows = size_from(shape.require("rows"), params);
+  const std::int64_t reach =
+      size_from(shape.require("half_width"), params, std::max<std::int64_t>(2 * rows, 1));
   SparsePattern pattern{rows};
   for (std::int64_t row = 0; row < rows; ++row) {
     for (auto column = std::max<std::int64_t>(row - reach, 0);
@@ -32,12 +40,11 @@ SparsePattern banded(const Document& shape, const Params& params) {
 
 SparsePattern scattered(const Document& shape, const Params& params, RandomStream random) {
   shape.allow_keys(names_of(random_matrix_keys));
-  const std::int64_t rows = params.integer(shape.require("rows"), 0, most_values);
+  const std::int64_t rows = size_from(shape.require("rows"), params);
   const Document* width = shape.find("columns");
-  SparsePattern pattern{width != nullptr ? params.integer(*width, 0, most_values) : rows};
-  const std::int64_t per_row = std::min(
-      pattern.columns,
-      params.integer(shape.require("per_row"), 0, most_values / std::max<std::int64_t>(rows, 1)));
+  SparsePattern pattern{width != nullptr ? size_from(*width, params) : rows};
+  const std::int64_t per_row =
+      std::min(pattern.columns, size_from(shape.require("per_row"), params, rows));
   Values& chosen = pattern.column_indices;
   std::vector<bool> taken(pattern.columns);
   for (std::int64_t row = 0; row < rows; ++row) {

@@ -6,9 +6,11 @@
 #include <numeric>
 #include <utility>
 
+#include "common/limits.hpp"
+#include "common/quantity.hpp"
+#include "common/separators.hpp"
 #include "common/suggest.hpp"
 #include "common/text.hpp"
-#include "workloads/data/generators.hpp"
 #include "workloads/data/matrix.hpp"
 
 namespace loopcast {
@@ -47,7 +49,9 @@ class Lines {
     const std::string_view word = index < words_.size() ? words_[index] : "";
     std::int64_t value = 0;
     const auto [end, failure] = std::from_chars(word.begin(), word.end(), value);
-    if (failure != std::errc() || end != word.end() || value < least || value > most) {
+    if (failure != std::errc() || end != word.end())  // Such as 1.0e+00, from a numerical package.
+      value = has_doubtful_mark(word) ? -1 : parse_integer(word).value_or(-1);
+    if (value < least || value > most) {
       throw Error(where_,
                   fmt::format("expected {}, but found {}", meaning,
                               word.empty() ? "nothing" : in_quotes(word)),
@@ -92,10 +96,12 @@ SparsePattern read_matrix_market(std::string_view text, const std::string& file)
   Lines lines(text, file);
   const bool is_mirrored = read_banner(lines);
   lines.advance_to_data();
-  const std::int64_t rows = lines.number(0, "the number of rows", 0, most_values);
+  const std::int64_t rows = lines.number(0, "the number of rows", 0, INT64_MAX);
   const std::int64_t columns = lines.number(1, "the number of columns", is_mirrored ? rows : 0,
-                                            is_mirrored ? rows : most_values);
-  const std::int64_t promised = lines.number(2, "the number of entries", 0, most_values);
+                                            is_mirrored ? rows : INT64_MAX);
+  const std::int64_t promised = lines.number(2, "the number of entries", 0, INT64_MAX);
+  limits::array_values.check(static_cast<double>(std::max({rows, columns, promised})),
+                             lines.where(), "the matrix", "use a smaller one");
 
   std::vector<std::pair<std::int32_t, std::int32_t>> entries;
   std::int64_t found = 0;

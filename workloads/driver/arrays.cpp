@@ -6,6 +6,7 @@
 #include <memory>
 #include <utility>
 
+#include "common/limits.hpp"
 #include "workloads/data/generators.hpp"
 #include "workloads/ir/build.hpp"
 #include "workloads/ir/fold.hpp"
@@ -193,7 +194,7 @@ void ArrayMaker::fill(int array) {
     throw Error(given.where, fmt::format("{} does not fit in an element of '{}'", *misfit, name),
                 "use a wider type or smaller values");
   }
-  if (count < room && room <= most_values) {
+  if (count < room && room <= limits::array_values.value()) {
     auto padded = std::make_shared<std::vector<std::int64_t>>(*given.values);
     padded->resize(room);
     given.values = std::move(padded);

@@ -7,6 +7,7 @@
 
 #include "common/text.hpp"
 #include "workloads/c/library.hpp"
+#include "workloads/driver/certain_faults.hpp"
 #include "workloads/driver/flow.hpp"
 #include "workloads/ir/fold.hpp"
 #include "workloads/ir/walk.hpp"
@@ -58,6 +59,7 @@ void check_reached_code(ir::Program& program) {
   require_supported(program, program.driver);
   const std::vector<int> functions = ir::reachable_functions(program, program.driver);
   refuse_input(program, functions);
+  check_certain_faults(program);
   note_unset_globals(program, functions);
   std::set<std::string> skipped;
   for (const int id : ir::reachable_functions(program, program.entry)) {

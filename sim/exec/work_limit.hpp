@@ -1,0 +1,13 @@
+// Ends a simulation that would not end in any useful time.
+#pragma once
+
+#include "sim/exec/state.hpp"
+#include "sim/simulate.hpp"
+
+namespace loopcast::exec {
+
+/// Throws if `iterations`, those simulated so far, pass the limit of work, or if the share of the
+/// run that they make shows that it would pass it by far.
+void check_work(const State& state, double iterations, const Progress& progress);
+
+}  // namespace loopcast::exec
