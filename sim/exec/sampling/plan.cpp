@@ -44,7 +44,8 @@ Plan::Plan(Course& course, Traits traits, std::int64_t trips)
 /// A whole number of the loop's periods and, where that is affordable, of a line's elements.
 std::int64_t Plan::window_length() const {
   std::int64_t unit = traits_.period;
-  if (traits_.shape != Shape::Still && pace_ < 2 * window_effort_)
+  const double affordable = std::max(2 * window_effort_, lines_stay_ ? traits_.allowance / 128 : 0);
+  if (traits_.shape != Shape::Still && pace_ < affordable)
     unit = std::lcm(unit, 2 * pace_ < window_effort_ ? kLineElements : kLineElements / 2);
   return whole(window_effort_ / pace_ / static_cast<double>(unit)) * unit;
 }
@@ -54,7 +55,11 @@ std::int64_t Plan::warming_length() const {
 }
 
 void Plan::note_pace() {
-  pace_ = std::max((now_.effort - last_.effort) / static_cast<double>(last_.left - now_.left), 1.0);
+  const auto iterations = static_cast<double>(last_.left - now_.left);
+  pace_ = std::max((now_.effort - last_.effort) / iterations, 1.0);
+  lines_stay_ = !std::ranges::equal(now_.fillings, last_.fillings, [&](double now, double last) {
+    return now - last > iterations;
+  });
 }
 
 /// Threads that fight over lines take turns so often that their work costs more to simulate.
@@ -200,7 +205,9 @@ Window Plan::measured() {
 /// in the last window, and has not been filled anew since the jump.
 bool Plan::looks_cold(const Window& window) const {
   const double reach = std::max(opened_.effort - first_.effort, 2.5 * pace_);
-  if (false_alarms_ >= 2 || curve_.windows().empty() || first_pass_ ||
+  // A short window may just be the one in which a column enters new lines.
+  const bool telling = traits_.shape == Shape::Even || 2 * window.length() >= kLineElements;
+  if (!telling || false_alarms_ >= 2 || curve_.windows().empty() || first_pass_ ||
       last_.effort - jumped_.effort >= reach)
     return false;
   for (std::size_t cache = 0; cache < now_.fillings.size(); ++cache) {

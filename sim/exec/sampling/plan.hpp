@@ -60,7 +60,8 @@ class Plan {
   bool skipped_ = false;
 
   Moment first_, opened_, jumped_, last_, now_;
-  double pace_ = 1;  ///< The effort of an iteration near here.
+  double pace_ = 1;          ///< The effort of an iteration near here.
+  bool lines_stay_ = false;  ///< In some cache, from one iteration to the next.
   bool places_pages_ = false;
 
   int gaps_ = 0, gaps_done_ = 0;         ///< Of the first pass.
