@@ -42,12 +42,14 @@ Plan::Plan(Course& course, Traits traits, std::int64_t trips)
       window_effort_(window_effort_of(traits_)) {}
 
 /// A whole number of the loop's periods and, where that is affordable, of a line's elements.
-std::int64_t Plan::window_length() const {
-  std::int64_t unit = traits_.period;
+std::int64_t Plan::unit() const {
   const double affordable = std::max(2 * window_effort_, lines_stay_ ? traits_.allowance / 128 : 0);
-  if (traits_.shape != Shape::Still && pace_ < affordable)
-    unit = std::lcm(unit, 2 * pace_ < window_effort_ ? kLineElements : kLineElements / 2);
-  return whole(window_effort_ / pace_ / static_cast<double>(unit)) * unit;
+  if (traits_.shape == Shape::Still || pace_ >= affordable) return traits_.period;
+  return std::lcm(traits_.period, 2 * pace_ < window_effort_ ? kLineElements : kLineElements / 2);
+}
+
+std::int64_t Plan::window_length() const {
+  return whole(window_effort_ / pace_ / static_cast<double>(unit())) * unit();
 }
 
 std::int64_t Plan::warming_length() const {
@@ -80,7 +82,8 @@ void Plan::close(Totals estimate, const Totals& errors) {
 
 /// What is estimated, which is all but the last iteration from there on, is whole periods.
 void Plan::look_again() {
-  std::int64_t stop = now_.left - std::max<std::int64_t>((trips_ - now_.left) / 4, 1);
+  const std::int64_t least = stage_ == Stage::Head && traits_.shape != Shape::Still ? unit() : 1;
+  std::int64_t stop = now_.left - std::max((trips_ - now_.left) / 4, least);
   stop -= (stop - 1) % traits_.period;
   stage_ = Stage::Done;
   if (stop > 4) run_until(Stage::Head, stop);
@@ -116,7 +119,8 @@ void Plan::end_head() {
   const bool even = traits_.shape == Shape::Even;
   const std::int64_t room = 2 * now_.left / (3 * (window_length() + warming_length())) - 1;
   gaps_ = static_cast<int>(std::min<std::int64_t>(room, even ? 4 : 12));
-  bool waits = rest < traits_.least_effort;
+  // A look shorter than a line may fall between two bursts of misses.
+  bool waits = rest < traits_.least_effort || last_.left - now_.left < unit();
   for (std::size_t cache = 0; cache < now_.fillings.size(); ++cache) waits |= must_wait(cache);
   if (course_.agreed(HeadEnds, waits ? 0 : 1) == 0 || gaps_ < (even ? 1 : 6)) return look_again();
   opened_ = now_;

@@ -25,6 +25,7 @@ class Plan {
   enum class Stage { Start, Head, Repeating, Placing, Warming, Measuring, Closing, Done };
   enum Question { Effort, HeadEnds, Warm, Cold, Closing, Gap };
 
+  std::int64_t unit() const;
   std::int64_t window_length() const;
   std::int64_t warming_length() const;
   void note_pace();

@@ -58,7 +58,9 @@ Traits traits_of(const Machine& machine, const State& state, const LoopCode& loo
   for (const CacheLevel& cache : machine.caches) {
     const double bytes = own_bytes(static_cast<double>(cache.size_bytes), cache.shared_by);
     traits.caches.push_back({static_cast<double>(cache.sets()) * cache.ways, kPatience * bytes});
-    traits.allowance = std::max(traits.allowance, bytes);
+    // Enough to run in full a loop whose data almost overflow the cache, as they may yet do.
+    traits.allowance =
+        std::max({traits.allowance, bytes, std::min(kPatience * bytes, kAllowance / 32)});
   }
   // With so few ways, two rows that meet make one iteration cost as much as hundreds of others.
   if (std::ranges::any_of(machine.caches, [](const CacheLevel& cache) { return cache.ways <= 2; }))

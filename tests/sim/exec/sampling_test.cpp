@@ -174,6 +174,19 @@ TEST_CASE("Rows that meet in a direct-mapped cache are not passed over", "[sampl
                       0.03);
 }
 
+TEST_CASE("Columns that overflow a cache do not seem to fit it between bursts", "[sampling]") {
+  check_against_exact(test::point_of(R"(
+    double A[480][600], C[480][480];
+    void kernel(void) {
+      #pragma omp parallel for
+      for (int i = 0; i < 480; i++)
+        for (int k = 0; k < 600; k++)
+          for (int j = 0; j <= i; j++) C[i][j] += A[i][k] * A[j][k];
+    })",
+                                     "generic", 8),
+                      0.04);
+}
+
 TEST_CASE("Time steps that swap their arrays are skipped around sampled sweeps", "[sampling]") {
   const Result result = sampled(test::point_of(R"(
     double a[4000000], b[4000000];
