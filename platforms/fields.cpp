@@ -136,6 +136,8 @@ const Field<Machine> machine_table[] = {
      SLOT(network.library.exchange)},
     {{"network.library.pack", Cycles, MayBeZero, "starting to copy one piece"},
      SLOT(network.library.pack)},
+    {{"network.library.match", Cycles, MayBeZero, "passing over one message that came early"},
+     SLOT(network.library.match)},
 };
 
 const Field<CacheLevel> cache_table[] = {

@@ -141,6 +141,7 @@ struct LibraryCosts {
   double schedule = 12;   ///< Sorting one entry in, or turning it into places.
   double exchange = 200;  ///< One call of an exchange, even an empty one.
   double pack = 6;        ///< Starting to copy one contiguous piece.
+  double match = 0;       ///< A receive's passing over one message that came early.
 };
 
 /// How nodes are joined.

@@ -27,6 +27,8 @@ class NetworkModel {
   std::vector<NetworkLink> links(int from_node, int to_node);
   /// Gathering a message from so many pieces of memory, or scattering it. One piece needs no copy.
   double packing_s(std::int64_t pieces, std::uint64_t bytes) const;
+  /// For a receive to pass over one message that came early.
+  double match_s() const { return machine_.network.library.match / machine_.core.clock_hz; }
 
  private:
   const Machine& machine_;

@@ -56,6 +56,7 @@ network:
   receive_overhead: 170 us
   eager_limit: 100 B
   host: {latency: 2 ms, bandwidth: 750 kB/s}
+  library: {match: 250 cycles}
 sources:
   nodes: estimate
   cores: &dunigan Dunigan, Performance of the Intel iPSC/860 and Ncube 6400 hypercubes
@@ -69,3 +70,4 @@ sources:
   network.topology: Nugent, The iPSC/2 direct-connect communications technology
   network.bandwidth: &gamma DeWitt et al. 1990, The Gamma Database Machine Project, section 2.3
   network.eager_limit: *gamma
+  network.library.match: "fitted to one run of Massari and Mahéo: 16 ranks, N = 256, 8 blocks"

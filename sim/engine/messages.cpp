@@ -50,6 +50,7 @@ double Messages::send(int from, int to, std::uint64_t bytes, double now_s) {
   message.cost = network_.message(nodes_[from], nodes_[to], bytes);
   message.sent_s = now_s;
   if (!message.cost.eager) hold(from, id);
+  if (!message.posted && network_.match_s() > 0) processes_[to].early.push_back(id);
   if (message.cost.eager || message.posted) launch(id);
   return now_s + message.cost.send_s;
 }
@@ -61,6 +62,7 @@ void Messages::receive(int to, int from, double now_s, const void* label) {
   message.posted_s = now_s;
   message.label = label;
   hold(to, id);
+  std::erase(processes_[to].early, id);
   if (message.sent && !message.cost.eager) launch(id);
 }
 
@@ -89,6 +91,22 @@ void Messages::finish(int id, double end_s) {
   if (message.posted) release(message.to);
 }
 
+// A receive goes through the messages that came before it, oldest first, until it meets its own.
+// What it searches while it would be waiting anyway costs nothing.
+double Messages::search_s(const Message& message) const {
+  const auto arrival_s = [](const Message& one) {
+    const double left_s = one.cost.eager ? one.end_s : one.sent_s + one.cost.send_s;
+    return left_s + one.cost.latency_s;
+  };
+  const double until_s = std::min(arrival_s(message), message.posted_s);
+  const auto passed = std::ranges::count_if(processes_[message.to].early, [&](int id) {
+    const Message& other = messages_[id];
+    return (other.done || !other.cost.eager) && arrival_s(other) < until_s;
+  });
+  const double idle_s = std::max(arrival_s(message) - message.posted_s, 0.0);
+  return std::max(static_cast<double>(passed) * network_.match_s() - idle_s, 0.0);
+}
+
 bool Messages::wait(int process, std::vector<Completion>& done) {
   Process& own = processes_[process];
   own.waiting = own.unfinished > 0;
@@ -98,8 +116,8 @@ bool Messages::wait(int process, std::vector<Completion>& done) {
     Message& message = messages_[id];
     if (message.to == process) {
       done.push_back({message.from, true, message.bytes, message.sent_s,
-                      message.end_s + message.cost.latency_s, message.cost.receive_s,
-                      message.label});
+                      message.end_s + message.cost.latency_s,
+                      message.cost.receive_s + search_s(message), message.label});
     } else {
       done.push_back({message.to, false, message.bytes, message.sent_s, message.end_s});
     }

@@ -58,6 +58,7 @@ class Messages {
   };
   struct Process {
     std::vector<int> open;
+    std::vector<int> early;  ///< Sent to it before their receives; kept only if searches cost time.
     int unfinished = 0;
     bool waiting = false;
   };
@@ -66,6 +67,7 @@ class Messages {
   void hold(int process, int id);
   void launch(int id);
   void finish(int id, double end_s);
+  double search_s(const Message& message) const;
   Error deadlock(const Location& where) const;
 
   cost::NetworkModel& network_;

@@ -25,3 +25,5 @@ measured:
   figures:
     execute_s: execute_ms / 1000
     messages: messages_per_rank * ranks
+  fitted:
+    - {ranks: 16, N: 256, blocks: 8}

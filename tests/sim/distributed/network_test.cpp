@@ -127,6 +127,26 @@ TEST_CASE("Eager messages leave at once, and long ones when their receiver is re
   CHECK(arrival_us(*engine::make_free_fabric(), 20000, 1e-3) == Approx(1022));
 }
 
+TEST_CASE("A receive pays for the early messages that it passes over", "[network]") {
+  const Machine machine = machine_with("{latency: 2 us, library: {match: 1 us}}");
+  // Three messages from rank 1 arrive at 3 us, and the wanted one 2 us after rank 2 sends it.
+  const auto search_us = [&](double sent_s, double posted_s) {
+    cost::NetworkModel model(machine);
+    const auto fabric = engine::make_sender_fabric();
+    engine::Messages messages(model, *fabric, {0, 1, 2});
+    for (int count = 0; count < 3; ++count) messages.send(1, 0, 0, 1e-6);
+    messages.send(2, 0, 0, sent_s);
+    messages.receive(0, 2, posted_s);
+    std::vector<engine::Completion> done;
+    messages.run([&](int rank) { return rank == 0 && messages.wait(0, done); }, {});
+    return done.at(0).overhead_s * 1e6;
+  };
+  CHECK(search_us(10e-6, 1e-3) == Approx(3));
+  CHECK(search_us(10e-6, 11e-6) == Approx(2));
+  CHECK(search_us(10e-6, 0) == 0);
+  CHECK(search_us(0, 1e-3) == 0);
+}
+
 TEST_CASE("A deadlock names who waits for whom", "[network]") {
   const Machine machine = machine_with("{eager_limit: 0}");
   cost::NetworkModel model(machine);
