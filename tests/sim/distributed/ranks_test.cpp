@@ -1,4 +1,6 @@
 // Runs on ranks as a user starts them, against counts that follow from the layouts.
+#include <algorithm>
+
 #include "common/process.hpp"
 #include "common/text_file.hpp"
 #include "tests/sim/distributed/runs.hpp"
@@ -152,6 +154,14 @@ TEST_CASE("The iPSC/2 study's messages add up to the published sum", "[ranks][pa
   for (const auto& row : rows) sum += std::stod(row.at("messages")) / std::stod(row.at("ranks"));
   CHECK(rows.size() == 32);
   CHECK(sum == 42734.25);
+  // As published, twice the messages on twice as long a row take about four times as long.
+  const auto execute_s = [&](const std::string& size) {
+    return std::stod(std::ranges::find_if(rows, [&](const auto& row) {
+                       return row.at("ranks") == "16" && row.at("blocks") == "4" &&
+                              row.at("N") == size;
+                     })->at("execute_s"));
+  };
+  CHECK(execute_s("256") / execute_s("128") == Approx(4).margin(0.5));
 }
 
 TEST_CASE("The SP-2 study's findings follow on eight ranks", "[ranks][papers]") {
