@@ -120,8 +120,7 @@ class Resolver {
     });
     States jumped;
     flow(body, {start}, jumped, true);
-    out.push_back(std::move(body));
-    body = ir::make_block(std::move(out), body.position);
+    body.body.insert(body.body.begin(), out.begin(), out.end());
   }
 
  private:

@@ -111,6 +111,7 @@ bool remove_table(Code& code, Stmt& body, const Filling& filling, bool is_own,
       is_plain(body, filling.table, is_own ? 1 : 0) ? row_of(code, filling) : nullptr;
   if (!row) return false;
   std::vector<int> counters;
+  counters.reserve(filling.loops.size());
   for (const Stmt* loop : filling.loops) counters.push_back(loop->loop.counted->counter);
   if (is_own) *filling.stmt = {};
   ir::rewrite(body, [&](const ExprPtr& expr) {
