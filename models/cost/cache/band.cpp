@@ -91,11 +91,12 @@ template <class Entry>
 void scatter(std::span<const Band::Item> items, Entry* sets, int pitch, int place_bits) {
   std::fill_n(sets, pitch << place_bits, kEmptyEntry<Entry>);
   std::array<int, 64> used{};
-  for (auto item = items.rbegin(); item != items.rend(); ++item) {
-    for (Lines left = item->lines; left != 0; left &= left - 1) {
+  for (std::size_t at = items.size(); at-- > 0;) {
+    const Band::Item& item = items[at];
+    for (Lines left = item.lines; left != 0; left &= left - 1) {
       const int place = std::countr_zero(left);
       sets[place * pitch + used[place]++] =
-          static_cast<Entry>((item->block << place_bits | place) << 1 | (item->dirty >> place & 1));
+          static_cast<Entry>((item.block << place_bits | place) << 1 | (item.dirty >> place & 1));
     }
   }
 }

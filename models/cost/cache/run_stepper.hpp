@@ -44,7 +44,7 @@ class RunStepper {
   /// The most lines that the movers may want in one set at a time; 0 if each has its set to itself.
   int crowd() const;
   void drop_followers(bool rises);
-  void play(bool rises, bool ends_in_full, RunList& out);
+  void play(bool rises, bool ends_in_full, RunList& list);
 
   Blocks blocks_;
   int ways_;
