@@ -1,7 +1,5 @@
 #include "validation/mpi/toolchain.hpp"
 
-#include <unistd.h>
-
 #include <algorithm>
 #include <cstdlib>
 #include <deque>
@@ -84,12 +82,6 @@ Launcher make_launcher(const std::string& command, int ranks, int threads) {
   if (ranks > std::ssize(this_host().cores))
     launcher.environment["OMPI_MCA_rmaps_base_oversubscribe"] = "1";
   if (threads > 1) launcher.environment["OMPI_MCA_hwloc_base_binding_policy"] = "none";
-  // Containers often have no other user. A launcher that the user names keeps its own rules.
-  if (command == "mpirun" && geteuid() == 0) {
-    for (const char* name : {"OMPI_ALLOW_RUN_AS_ROOT", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM"}) {
-      if (std::getenv(name) == nullptr) launcher.environment[name] = "1";
-    }
-  }
   return launcher;
 }
 
