@@ -66,8 +66,9 @@ TEST_CASE("Jumps and nesting that OpenMP forbids are refused at their line", "[f
                            "{\n#pragma omp parallel\n{\n#pragma omp barrier\n}}"}) {
     CHECK(refused("parallel for", loop + body) == "accepted");
   }
-  CHECK_THAT(refused("parallel for simd linear(n:2)", loop + "n += 2;"),
-             Contains("'linear'") && Contains("from the loop's counter"));
+  CHECK_THAT(
+      refused("parallel for collapse(2) linear(n)", loop + "for (int j = 0; j < 9; j++) n++;"),
+      Contains("'linear' on collapsed loops"));
 }
 
 TEST_CASE("The length of a string literal is a constant", "[front]") {

@@ -107,6 +107,7 @@ Stmt Reader::directive(CXCursor cursor, const std::string& text) {
   Stmt region = inner;
   const std::vector<Clause> clauses = clauses_of(text);
   std::vector<int> copied_in;
+  std::vector<Linear> linears;
   bool is_combined = false;
   try {
     for (const Clause& clause : clauses) {
@@ -131,10 +132,16 @@ Stmt Reader::directive(CXCursor cursor, const std::string& text) {
           next->name == "if" || next->name == "num_threads" || inner.directive.kind == Kind::Master;
       if (next->name == "copyin") {
         copied_in = clause_variables(next->argument, cursor);
+      } else if (next->name == "linear" && inner.directive.kind == Kind::For) {
+        read_linear(next->argument, cursor, linears);
       } else {
         read_clause(*next, cursor,
                     is_combined && is_the_regions ? region.directive : inner.directive);
       }
+    }
+    if (!linears.empty() && inner.directive.collapse > 1) {
+      throw error(cursor, "'linear' on collapsed loops cannot be modelled",
+                  "compute the variable from the loops' counters");
     }
   } catch (const Error& problem) {
     defer(problem);
@@ -160,10 +167,37 @@ Stmt Reader::directive(CXCursor cursor, const std::string& text) {
     defer(*problem);
     return std::move(inner.body[0]);
   }
-  if (!is_combined) return with_copy_in(std::move(inner), copied_in, cursor);
-  region.directive.combined = kind == Kind::For;
-  region.body.push_back(std::move(inner));
-  return with_copy_in(std::move(region), copied_in, cursor);
+  std::vector<Stmt> steps;
+  for (const Linear& linear : linears)
+    steps.push_back(begin_linear(inner, linears_.emplace_back(linear)));
+  // No thread may set a linear variable's last value before all have read its first.
+  if (!steps.empty() && !is_combined)
+    steps.push_back({.kind = Stmt::Kind::Directive,
+                     .position = inner.position,
+                     .directive = {.kind = Kind::Barrier}});
+  if (is_combined) {
+    region.directive.combined = kind == Kind::For;
+    region.body.push_back(std::move(inner));
+  } else {
+    region = std::move(inner);
+  }
+  steps.push_back(with_copy_in(std::move(region), copied_in, cursor));
+  return steps.size() == 1 ? std::move(steps[0])
+                           : ir::make_block(std::move(steps), position(cursor));
+}
+
+void Reader::read_linear(const std::string& text, CXCursor cursor, std::vector<Linear>& into) {
+  const std::vector<std::string> parts = split_clause(text, ':');
+  for (const int id : clause_variables(parts[0], cursor)) {
+    const ExprPtr own = ir::with_position(variable(id), position(cursor));
+    if (!own->type->is_integer() && !own->type->is_pointer()) {
+      throw error(cursor, "a linear variable must be an integer or a pointer",
+                  "compute it from the loop's counter");
+    }
+    const int start = add_temporary(program_.variables[id].name + "_start", own->type, cursor);
+    into.push_back({own, ir::with_position(variable(start), own->position),
+                    clause_expression(parts.size() > 1 ? parts[1] : "1", cursor)});
+  }
 }
 
 // Each thread copies the value from a shared variable.
@@ -224,10 +258,7 @@ void Reader::read_clause(const Clause& clause, CXCursor cursor, ir::Directive& i
     if (parts.size() > 1) into.chunk = clause_expression(parts[1], cursor);
     if (ir::integer_value(into.chunk).value_or(1) < 1)
       throw error(cursor, "the chunk size is not positive", "use 1 or more");
-  } else if (name == "linear" && into.kind != Kind::Simd) {
-    throw error(cursor, "the OpenMP clause 'linear' can be modelled only on `omp simd`",
-                "compute the variable from the loop's counter, as in `int k = first + 2 * i;`");
-  } else if (!hints.contains(name) && name != "linear" &&
+  } else if (!hints.contains(name) && (name != "linear" || into.kind != Kind::Simd) &&
              (name != "default" || (value != "shared" && value != "none"))) {
     throw error(cursor, fmt::format("the OpenMP clause '{}' cannot be modelled", name),
                 "use private, firstprivate, lastprivate, shared, reduction, schedule, collapse, "

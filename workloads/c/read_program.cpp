@@ -73,6 +73,7 @@ Translation Reader::read() {
   std::vector<bool> done(program_.functions.size());
   for (int id = 0; id < std::ssize(done); ++id) cut_recursion(program_, id, path, done);
   find_counted_loops(program_);
+  finish_linears(program_, linears_);
   return std::move(result_);
 }
 

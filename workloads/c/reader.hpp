@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "workloads/c/linear.hpp"
 #include "workloads/c/unit.hpp"
 #include "workloads/ir/build.hpp"
 #include "workloads/ir/fold.hpp"
@@ -101,6 +102,7 @@ class Reader {
   Stmt directive(CXCursor cursor, const std::string& text);
   void read_clause(const Clause& clause, CXCursor cursor, ir::Directive& into);
   void read_reduction(const std::string& text, CXCursor cursor, ir::Directive& into);
+  void read_linear(const std::string& text, CXCursor cursor, std::vector<Linear>& into);
   Stmt with_copy_in(Stmt region, const std::vector<int>& variables, CXCursor cursor);
   void read_thread_private(CXCursor assertion);
   ExprPtr clause_expression(const std::string& text, CXCursor cursor);
@@ -120,6 +122,7 @@ class Reader {
   std::vector<Stmt> hoisted_;          ///< What the statement being read needs before it.
   std::map<std::string, int> hidden_;  ///< The variables that stand for hidden constants.
   std::string initializing_;           ///< The static whose first value is being read.
+  std::vector<Linear> linears_;
   int function_ = -1;
   int depth_ = 0;
   int conditional_depth_ = 0;  ///< Above 0 where an expression may run never or many times.

@@ -61,6 +61,7 @@ void Lowering::deal_out(const Stmt& stmt, Register ran_last) {
   const bool before = std::exchange(out_.costless, true);
   std::vector<Range> ranges;
   Register total = out_.constant(1);
+  bool ragged = false;  // The rows differ in length, as in a triangle.
   for (const Stmt* level : nest) {
     const ir::CountedLoop& header = *level->loop.counted;
     out_.position = level->position;
@@ -72,8 +73,14 @@ void Lowering::deal_out(const Stmt& stmt, Register ran_last) {
     };
     if (ir::any_expr(header.first, is_outer_counter) ||
         ir::any_expr(header.limit, is_outer_counter)) {
-      fail("the bounds of a collapsed loop depend on another collapsed loop",
-           "collapse only the rectangular loops");
+      if (nest.size() > 2 || level == nest.front()) {
+        fail("the bounds of a collapsed loop depend on another of more than two",
+             "collapse two loops, or only the rectangular ones");
+      }
+      ragged = true;
+      ranges.push_back(
+          {out_.variable(), out_.variable(), out_.freeze(scalar(header.step)), out_.variable()});
+      break;
     }
     const Register first = out_.freeze(scalar(header.first));
     const Register limit = scalar(header.limit);
@@ -82,6 +89,39 @@ void Lowering::deal_out(const Stmt& stmt, Register ran_last) {
         out_.compute(Op::Trips, kLong, first, limit, step, static_cast<int>(header.compare));
     ranges.push_back({out_.variable(), first, step, trips});
     total = integer(Op::Multiply, total, trips);
+  }
+
+  // A ragged nest is gone through row by row: once to count it, and then to find each chunk.
+  const Register row = ragged ? out_.variable() : kNone;
+  const Register row_end = ragged ? out_.variable() : kNone;
+  const auto rewind = [&] {
+    for (const Register cursor : {row, row_end, ranges[1].trips})
+      out_.assign(cursor, out_.constant(0), kLong);
+  };
+  const auto pass_rows_while = [&](const std::function<Register()>& holds) {
+    const Range &outer = ranges[0], &inner = ranges[1];
+    const ir::CountedLoop& header = *nest[1]->loop.counted;
+    const Register goes_on = out_.variable();
+    out_.assign(goes_on, holds(), kInt);
+    out_.loop({.condition = goes_on, .costless = true}, [&](Loop&) {
+      out_.assign(outer.counter,
+                  integer(Op::Add, outer.first, integer(Op::Multiply, row, outer.step)), kLong);
+      places_[nest[0]->loop.counted->counter] = {{outer.counter}};
+      out_.assign(inner.first, scalar(header.first), kLong);
+      out_.assign(inner.trips,
+                  out_.compute(Op::Trips, kLong, inner.first, scalar(header.limit), inner.step,
+                               static_cast<int>(header.compare)),
+                  kLong);
+      out_.assign(row_end, integer(Op::Add, row_end, inner.trips), kLong);
+      out_.assign(row, integer(Op::Add, row, out_.constant(1)), kLong);
+      out_.assign(goes_on, holds(), kInt);
+    });
+  };
+  if (ragged) {
+    rewind();
+    pass_rows_while([&] { return integer(Op::Less, row, ranges[0].trips); });
+    total = out_.freeze(row_end);
+    rewind();
   }
   const int loop_id = nest.front()->loop.id;
   const int index = static_cast<int>(skeleton_.shared_loops.size());
@@ -101,11 +141,17 @@ void Lowering::deal_out(const Stmt& stmt, Register ran_last) {
   out_.loop({.condition = more, .costless = true}, [&](Loop&) {
     const Range& inner = ranges.back();
     Register rest = next;
+    if (ragged) {
+      const auto row_start = [&] { return integer(Op::Subtract, row_end, inner.trips); };
+      out_.branch(integer(Op::Less, next, row_start()), rewind);
+      pass_rows_while([&] { return integer(Op::LessEqual, row_end, next); });
+      rest = integer(Op::Subtract, next, row_start());
+    }
     Register length = integer(Op::Subtract, end, next);
-    for (std::size_t level = ranges.size(); level-- > 0;) {
+    for (std::size_t level = ranges.size(); level-- > (ragged ? 1 : 0);) {
       const Range& range = ranges[level];
-      const Register done = level == 0 ? rest : integer(Op::Remainder, rest, range.trips);
-      if (level > 0) rest = integer(Op::Divide, rest, range.trips);
+      const Register done = level == 0 || ragged ? rest : integer(Op::Remainder, rest, range.trips);
+      if (level > 0 && !ragged) rest = integer(Op::Divide, rest, range.trips);
       if (level > 0 && &range == &inner)
         length = integer(Op::Min, length, integer(Op::Subtract, range.trips, done));
       out_.assign(range.counter,
