@@ -24,7 +24,7 @@ const Limit cache_lines{"LOOPCAST_MAX_CACHE_LINES", "lines", 1 << 26, 1 << 30};
 const Limit array_values{"LOOPCAST_MAX_ARRAY_VALUES", "values", 1 << 28, INT32_MAX};
 const Limit columns{"LOOPCAST_MAX_COLUMNS", "columns", 500, 100'000};
 const Limit work{"LOOPCAST_MAX_WORK", "simulated iterations", 1'000'000'000'000, no_ceiling};
-const Limit open_loop{"LOOPCAST_MAX_OPEN_LOOP", "iterations", 1'000'000'000, no_ceiling};
+const Limit open_loop{"LOOPCAST_MAX_OPEN_LOOP", "iterations", 200'000'000, no_ceiling};
 
 std::span<const Limit* const> all() {
   static constexpr std::array table{&file_size,    &nesting, &yaml_values, &extends,

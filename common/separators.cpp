@@ -144,7 +144,7 @@ Error comma_in_number(std::string_view number, const Location& where) {
 void refuse_split_numbers(const std::vector<std::string>& items, const Location& where) {
   const auto is_joined = [&](std::size_t at) {
     return at > 0 && at < items.size() && is_digits(trim(items[at - 1])) &&
-           starts_with_digit(items[at]);
+           !items[at - 1].ends_with(' ') && starts_with_digit(items[at]);
   };
   const bool others_are_spaced =
       items.size() > 2 &&

@@ -110,6 +110,17 @@ void g(void) {
   check(limits::open_loop, {"run", "r.c", "--entry", "g"}, 5000, 10'000, "r.c:7:");
 }
 
+TEST_CASE_METHOD(Folder, "a run that would take ages is refused long before its limit",
+                 "[limits]") {
+  folder.write("r.c", R"(#include <stdlib.h>
+double a[8];
+void f(void) {
+  for (long i = 0; i < 1L << 62; i++) a[rand() % 8] = 1;
+})");
+  CHECK_THAT(loopcast({"run", "r.c"}).err,
+             StartsWith("error: r.c:4: at this pace, the run passes"));
+}
+
 TEST_CASE("the manual lists every limit with its value", "[limits]") {
   const std::string manual = read_text_file(source_dir() / "docs/limits.md");
   for (const Limit* limit : limits::all()) {

@@ -148,7 +148,7 @@ TEST_CASE_METHOD(Files, "a faulty setting names its cause", "[experiment]") {
       {"loops.7.shedule=static", "did you mean 'loops.7.schedule'"},
       {"loops.fill:9.chunk=1", "unknown loop"},
       {"threads=0", "from 1 to 4096"},
-      {"threads=1e9", "from 1 to 4096"},
+      {"threads=1e9", "limit of 4096 threads"},
       {"threads=1,2", "sweep them"},
       {"schedule=dinamic", "did you mean 'dynamic'"},
       {"schedule=dynamic,0", "the chunk cannot be"},
