@@ -19,6 +19,11 @@ add_executable(loopcast_bench EXCLUDE_FROM_ALL ${bench_sources}
   support/cachegrind.cpp support/code.cpp support/paths.cpp support/predict.cpp)
 target_link_libraries(loopcast_bench PRIVATE loopcast_validation benchmark::benchmark_main)
 
+# Other projects build these. The target tells lint and editors how.
+file(GLOB outside CONFIGURE_DEPENDS install/consumer/*.cpp fuzz/engine/*.cpp)
+add_library(loopcast_outside OBJECT EXCLUDE_FROM_ALL ${outside})
+target_link_libraries(loopcast_outside PRIVATE loopcast::simulator loopcast::policy)
+
 catch_discover_tests(loopcast_tests PROPERTIES TIMEOUT 600 SKIP_REGULAR_EXPRESSION "SKIPPED:")
 
 # Debian's modules are for Debian's interpreter, which need not be the first on PATH.
