@@ -6,6 +6,14 @@ target_compile_options(loopcast_options INTERFACE
   -Wall -Wextra $<$<BOOL:${LOOPCAST_WERROR}>:-Werror> -Wno-missing-field-initializers
   # GCC 12 raises these falsely inside std::string and std::optional.
   $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict -Wno-maybe-uninitialized>)
+if(LOOPCAST_PRECOMPILE AND CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+  # GCC then inlines otherwise, and its optimizer raises false warnings inside the library.
+  set(optimizer_warnings alloc-size-larger-than= array-bounds dangling-pointer free-nonheap-object
+    mismatched-new-delete nonnull return-local-addr stringop-overflow stringop-overread
+    uninitialized use-after-free)
+  list(TRANSFORM optimizer_warnings PREPEND -Wno-error=)
+  target_compile_options(loopcast_options INTERFACE ${optimizer_warnings})
+endif()
 
 # Precompiles standard.hpp for a target, and any other headers that follow its name.
 function(loopcast_precompile target)

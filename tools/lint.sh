@@ -40,7 +40,8 @@ tidy() {
   [[ -e $key ]] && return
   echo "clang-tidy $1" >&2
   # The build's warning options are GCC's, and the build enforces them.
-  if output=$(clang-tidy-22 -p build/lint --quiet --extra-arg=-Wno-error "$1" 2>&1); then
+  if output=$(clang-tidy-22 -p build/lint --quiet --extra-arg=-Wno-error \
+    --extra-arg=-Wno-unknown-warning-option "$1" 2>&1); then
     touch "$key"
   else
     printf '%s\n' "$output"

@@ -32,7 +32,7 @@ def fault_in(line: str, folder: Path) -> str:
     result = shell(line, folder)
     # How far a native time lies from its prediction is not for a test to say.
     missed = "--tolerance" in line and result.returncode == 1 and "tolerance" in result.stderr
-    return "" if result.returncode == 0 or missed else f"status {result.returncode}: {result.stderr}"
+    return "" if result.returncode == 0 or missed else f"exit {result.returncode}: {result.stderr}"
 
 
 def fault_without_running(words: list[str], folder: Path) -> str:

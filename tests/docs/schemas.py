@@ -23,7 +23,7 @@ GOOD = {
         "extends: generic\ncaches: {L2: null}\nnetwork: {bandwidth: 100 Gb/s, latency: 2 µs}",
         "cores: 1e1\nruntime: {barrier: {2: 1 us, 8: 90 cycles}}\nnetwork: {bandwidth: 1 Gbps}",
     ],
-    "workload": [CODE + "defines: A=1\nskip: null\narrays: {}"],
+    "workload": [CODE + "defines: A=1\nskip: null\ndistribute: {a: {layout: block}}"],
     "experiment": [
         RUN + "set: {params: {N: 16}, schedule: 'Dynamic,4', machine.caches.L1.size: 64K}",
         RUN + "sweep: {N: {from: 8, to: 32, factor: 2}, threads: 1..4, bind: [close, Spread]}",
