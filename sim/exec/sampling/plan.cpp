@@ -280,7 +280,7 @@ void Plan::next_window() {
 
 /// Otherwise a window that is visited out of turn finds lines that later iterations loaded.
 bool Plan::overflowed(int cache) const {
-  return cache < 0 || passed_.fillings[cache] - first_.fillings[cache] >= 2 * kFillings;
+  return cache < 0 || in_turn_[FirstMisses + cache] >= 3 * kFillings * traits_.caches[cache].lines;
 }
 
 std::optional<std::size_t> Plan::worst_gap() const {
@@ -311,6 +311,7 @@ std::optional<std::size_t> Plan::worst_gap() const {
 void Plan::refine() {
   if (!first_pass_) {
     first_pass_ = curve_;
+    in_turn_ = curve_.integral();
     passed_ = now_;
   }
   const std::vector<Window>& windows = curve_.windows();
@@ -335,11 +336,8 @@ void Plan::refine() {
 
 void Plan::conclude() {
   Totals estimate = curve_.integral();
-  if (curve_.windows().size() > first_pass_->windows().size()) {
-    const Totals in_turn = first_pass_->integral();
-    for (std::size_t column = 0; column < in_turn.size(); ++column) {
-      if (!overflowed(course_.cache_of(column))) estimate[column] = in_turn[column];
-    }
+  for (std::size_t column = 0; column < in_turn_.size(); ++column) {
+    if (!overflowed(course_.cache_of(column))) estimate[column] = in_turn_[column];
   }
   Totals errors(FirstMisses + traits_.caches.size());
   for (std::size_t column = 0; column < errors.size(); ++column)

@@ -72,7 +72,8 @@ class Plan {
   Window previous_;
   Curve curve_;
   std::optional<Curve> first_pass_;
-  Moment passed_;  ///< When that ended.
+  Totals in_turn_;  ///< Its estimate.
+  Moment passed_;   ///< When that ended.
 
   std::optional<Window> doubted_;   ///< The first try at the present window.
   std::int64_t least_warming_ = 1;  ///< Iterations.
