@@ -9,6 +9,7 @@
 #include "common/suggest.hpp"
 #include "common/text.hpp"
 #include "sim/experiment/input.hpp"
+#include "sim/experiment/keys.hpp"
 #include "sim/experiment/range.hpp"
 #include "sim/experiment/settings.hpp"
 #include "validation/compare/comparison.hpp"
@@ -170,7 +171,7 @@ std::optional<double> MeasuredFile::number(const CsvFile::Row& row, std::size_t 
 
 Document measured_file_name(const Document& section) {
   if (section.kind != Document::Kind::Map) return section;
-  section.allow_keys({"file", "where", "keys", "ignore", "figures", "fitted"});
+  section.allow_keys(names_of(measured_keys));
   return section.require("file");
 }
 
