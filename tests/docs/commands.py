@@ -125,7 +125,8 @@ def main(program: Path, chosen: list[str]) -> int:
                 print(f"{time.monotonic() - began:5.1f} s {how:7} {name}: {shown}", flush=True)
                 ran += how == "ran"
                 if fault:
-                    faults.append(f"{name}: {shown}\n{fault}")
+                    print(f"FAULT: {fault}", flush=True)
+                    faults.append(f"{name}: {shown}")
     print(*faults, f"{ran} commands ran; {len(faults)} faults", sep="\n")
     return 1 if faults or ran == 0 else 0
 
