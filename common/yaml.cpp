@@ -304,6 +304,7 @@ void emit(YAML::Emitter& out, const Document& node, bool top) {
     if (node.items.empty() || (!top && suits_one_line(node))) out << YAML::Flow;
     out << (is_map ? YAML::BeginMap : YAML::BeginSeq);
     for (const Document& item : node.items) {
+      if (is_map && item.key.size() > 128) out << YAML::LongKey;  // Escapes may pass 1024.
       if (is_map) out << YAML::Key << item.key << YAML::Value;
       emit(out, item, false);
     }
