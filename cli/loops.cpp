@@ -74,7 +74,7 @@ Command loops_command() {
       .summary = "Say which loops are parallel, and why the others are not",
       .operand = input_operand(),
       .flags = join({program_flags(), output_flags()}),
-      .examples = {"loopcast loops examples/sequential.c", "loopcast loops bt --assume 'n > 5'"},
+      .examples = {"loopcast loops examples/sequential.c", "loopcast loops bt --assume 'N > 5'"},
       .run = loops};
 }
 

@@ -34,7 +34,7 @@ Command parallelize_command() {
           .operand = input_operand(),
           .flags = join({program_flags(), {output}}),
           .examples = {"loopcast parallelize examples/sequential.c -o parallel.c",
-                       "loopcast parallelize bt --assume 'n > 5' -o bt.c"},
+                       "loopcast parallelize bt --assume 'N > 5' -o bt.c"},
           .run = parallelize};
 }
 
