@@ -119,9 +119,9 @@ std::size_t find_header(const std::vector<Row>& records) {
   std::size_t header = 0, fullest = 0;
   for (std::size_t at = 0; at + 1 < records.size(); ++at) {
     const Row& row = records[at];
-    const bool names_more = at > 0 && filled(row) > fullest &&
-                            !(records[header].cells[0].empty() &&
-                              width(row) == width(records[header]) && filled(row) == fullest + 1);
+    const bool only_adds_label = records[header].cells[0].empty() &&
+                                 width(row) == width(records[header]) && filled(row) == fullest + 1;
+    const bool names_more = at > 0 && filled(row) > fullest && !only_adds_label;
     if (names_more && std::ranges::none_of(row.cells, is_number)) header = at;
     fullest = std::max(fullest, filled(row));
   }

@@ -58,7 +58,7 @@ TEST_CASE_METHOD(Folder, "limits on files name themselves, and can be raised", "
   check(limits::file_size, {"run", "p.c"}, 50, 500, "p.c:");
 
   std::string nested = "generic";
-  for (int level = 0; level < 70; ++level) nested = "{extends: " + nested + "}";
+  for (int level = 0; level < 70; ++level) nested.insert(0, "{extends: ").append("}");
   folder.write("deep.yaml", nested);
   CHECK_THAT(loopcast({"show", "deep.yaml"}).err,
              Contains("deep.yaml:1: the nesting here passes the limit of 64"));

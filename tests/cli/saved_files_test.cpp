@@ -48,7 +48,7 @@ void f(int n, const int* start, const int* column) {
 
   Outcome validate(const std::string& place = "plain") const {
     const TempDir folder;
-    for (const auto& [name, text] : texts) folder.write(place + "/" + name, text);
+    for (const auto& [name, text] : texts) folder.write(std::filesystem::path(place) / name, text);
     return run_loopcast({"validate", folder.path() / place / "e.yaml", "--format", "csv"});
   }
 

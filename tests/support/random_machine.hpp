@@ -54,7 +54,7 @@ inline Machine random_machine(Dice& dice, Machine base) {
 }
 
 /// Likewise, with caches that can take whole runs of lines at once.
-inline Machine random_banded_machine(Dice& dice, Machine base) {
+inline Machine random_banded_machine(Dice& dice, const Machine& base) {
   Machine machine = random_machine(dice, base);
   while (machine.caches.empty()) machine = random_machine(dice, base);
   machine.memory.page_bytes = 4096;

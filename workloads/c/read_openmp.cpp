@@ -168,6 +168,7 @@ Stmt Reader::directive(CXCursor cursor, const std::string& text) {
     return std::move(inner.body[0]);
   }
   std::vector<Stmt> steps;
+  steps.reserve(linears.size() + 1);
   for (const Linear& linear : linears)
     steps.push_back(begin_linear(inner, linears_.emplace_back(linear)));
   // No thread may set a linear variable's last value before all have read its first.

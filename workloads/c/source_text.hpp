@@ -22,7 +22,7 @@ struct PreparedText {
 
 /// Turns directives into markers, and gives each `#define` of one of `macros` its new value.
 /// `_Pragma` and the `sizeof` of an array type are renamed, for the prelude to define.
-PreparedText prepare_text(std::string_view text, const std::map<std::string, std::string>& macros);
+PreparedText prepare_text(std::string_view given, const std::map<std::string, std::string>& macros);
 
 /// What stands for a pragma with this text: a marker, or nothing.
 std::string pragma_marker(std::string_view pragma);

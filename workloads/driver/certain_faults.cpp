@@ -125,7 +125,8 @@ class Checker {
     const bool falls = loop.compare == Operator::Greater || loop.compare == Operator::GreaterEqual;
     const std::int64_t last = limit->least + (loop.compare == Operator::Less ? -1 : 0) +
                               (loop.compare == Operator::Greater ? 1 : 0);
-    if (!(rises && first->least <= last) && !(falls && first->least >= last)) return;
+    const bool runs = (rises && first->least <= last) || (falls && first->least >= last);
+    if (!runs) return;
     const bool takes_all = step->least == (rises ? 1 : -1) && !jumps(body);
     known_[loop.counter] =
         takes_all ? Span{std::min(first->least, last), std::max(first->least, last)} : *first;

@@ -121,7 +121,7 @@ TEST_CASE("Ten billion chunks or locks take a few windows", "[sampling]") {
   const Result chunks = predict("schedule(dynamic) reduction(+ : s)", "", trips);
   CHECK(static_cast<double>(chunks.counts.accesses) == Approx(trips));
   CHECK(test::time_of(chunks.causes, "scheduling") ==
-        Approx(trips / 4 * runtime.chunk.at(4)).epsilon(0.02));
+        Approx(runtime.chunk.at(4) * trips / 4).epsilon(0.02));
   const Result locks = predict("", "#pragma omp critical", trips);
   CHECK(static_cast<double>(locks.counts.accesses) == Approx(trips));
   CHECK(locks.time_s == Approx(trips * runtime.lock.at(4)).epsilon(0.1));

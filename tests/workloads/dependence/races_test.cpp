@@ -63,21 +63,22 @@ TEST_CASE("A missing barrier in a parallel region is a race", "[dependence]") {
 }
 
 TEST_CASE("A region whose threads are in order has no race", "[dependence]") {
-  for (const std::string& region : std::vector<std::string>{
-           "@for@" + each + "a[i] = i; @for@" + each + "b[i] = a[i - 1];",
-           "@for nowait@" + each + "a[i] = i; @barrier@ @for@" + each + "b[i] = a[i - 1];",
-           "@for schedule(static) nowait@" + each + "a[i] = i; @for schedule(static)@" + each +
-               "b[i] = a[i];",
-           "@for nowait@" + each + "a[i] = s; @for nowait@" + each + "b[i] = s;",
-           "@single@ s = 1; @for@" + each + "b[i] = s;",
-           "@master@ s = 1; @master@ a[0] = s;",
-           "double own = 0; @for nowait@" + each + "own += a[i]; @atomic@ s += own;",
-           "int own = omp_get_thread_num(); a[own] = 1; if (own == 0) s = 2;",
-           "int own; @critical@ own = next++; a[own] = 1;",
-           "for (int t = 0; t < 9; t++) { @for nowait@" + each + "a[i] += t; }",
-           "for (int t = 0; t < 9; t++) { @for@" + each +
-               "v[i] = u[i - 1]; @single@ { double *w = u; u = v; v = w; } }",
-       }) {
+  const std::vector<std::string> regions{
+      "@for@" + each + "a[i] = i; @for@" + each + "b[i] = a[i - 1];",
+      "@for nowait@" + each + "a[i] = i; @barrier@ @for@" + each + "b[i] = a[i - 1];",
+      "@for schedule(static) nowait@" + each + "a[i] = i; @for schedule(static)@" + each +
+          "b[i] = a[i];",
+      "@for nowait@" + each + "a[i] = s; @for nowait@" + each + "b[i] = s;",
+      "@single@ s = 1; @for@" + each + "b[i] = s;",
+      "@master@ s = 1; @master@ a[0] = s;",
+      "double own = 0; @for nowait@" + each + "own += a[i]; @atomic@ s += own;",
+      "int own = omp_get_thread_num(); a[own] = 1; if (own == 0) s = 2;",
+      "int own; @critical@ own = next++; a[own] = 1;",
+      "for (int t = 0; t < 9; t++) { @for nowait@" + each + "a[i] += t; }",
+      "for (int t = 0; t < 9; t++) { @for@" + each +
+          "v[i] = u[i - 1]; @single@ { double *w = u; u = v; v = w; } }",
+  };
+  for (const std::string& region : regions) {
     CAPTURE(region);
     CHECK(races_in(region).empty());
   }
