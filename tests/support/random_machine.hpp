@@ -54,9 +54,11 @@ inline Machine random_machine(Dice& dice, Machine base) {
 }
 
 /// Likewise, with caches that can take whole runs of lines at once.
-inline Machine random_banded_machine(Dice& dice, const Machine& base) {
-  Machine machine = random_machine(dice, base);
-  while (machine.caches.empty()) machine = random_machine(dice, base);
+inline Machine random_banded_machine(Dice& dice, Machine machine) {
+  const Machine base = machine;
+  do {
+    machine = random_machine(dice, base);
+  } while (machine.caches.empty());
   machine.memory.page_bytes = 4096;
   std::uint64_t sets = dice.pick({8, 16, 64, 64});
   for (CacheLevel& level : machine.caches) {
