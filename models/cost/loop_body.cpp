@@ -65,7 +65,7 @@ class BodyCompiler {
  private:
   void add(const Step& step, int part) {
     Instruction made{.step = &step, .part = part};
-    if (step.op == Op::Load || step.op == Op::Store) {
+    if (skeleton::is_access(step.op)) {
       made.reference = &skeleton_.references[step.detail];
       if (!made.reference->cached || made.reference->repeat) made.fate = Fate::Gone;
       if (made.fate == Fate::Runs) accesses_.push_back(static_cast<int>(all_.size()));
@@ -284,8 +284,7 @@ bool has_vector_form(const Step& step, const skeleton::Skeleton& skeleton,
   }
   if ((step.op == Op::Divide || step.op == Op::Remainder) && !step.type.is_floating())
     return skeleton.constants[step.b].has_value();
-  return skeleton::is_pure(step.op) || step.op == Op::Load || step.op == Op::Store ||
-         step.op == Op::Publish;
+  return skeleton::is_pure(step.op) || skeleton::is_access(step.op) || step.op == Op::Publish;
 }
 
 bool may_overlap(const Step& a, const Step& b, const skeleton::Skeleton& skeleton) {

@@ -48,8 +48,7 @@ int narrowest_element(const Nest& nest, const skeleton::Loop& loop,
                             ? formula.terms[0].factor
                             : 0;
   const auto cached = [&](const Step* step) {
-    return (step->op == Op::Load || step->op == Op::Store) &&
-           skeleton.references[step->detail].cached;
+    return skeleton::is_access(step->op) && skeleton.references[step->detail].cached;
   };
   int narrowest = 8;
   for (const Step* step : nest.steps) {

@@ -25,7 +25,7 @@ Meter::Meter(const Point& point, State& state, Books& books)
   for (const cost::Site& site : state.code.sites) {
     for (const cost::Part& part : site.parts) {
       for (const skeleton::Step* step : part.steps) {
-        const bool accesses = step->op == skeleton::Op::Load || step->op == skeleton::Op::Store;
+        const bool accesses = skeleton::is_access(step->op);
         if (accesses && state.skeleton.references[step->detail].counted)
           accesses_[part.counter] += step->weight;
       }

@@ -104,7 +104,7 @@ Instruction& StepCompiler::emit(Instruction instruction) {
 }
 
 bool StepCompiler::is_cached(const Step& step) const {
-  return (step.op == Op::Load || step.op == Op::Store) && skeleton_.references[step.detail].cached;
+  return skeleton::is_access(step.op) && skeleton_.references[step.detail].cached;
 }
 
 /// A sequential slot is followed by its twins, for the accesses that leap.

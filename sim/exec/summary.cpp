@@ -44,8 +44,7 @@ class Summarizer {
     for (const cost::Part& part : site.parts) {
       const auto runs = static_cast<double>(*books_.counters[part.counter]);
       for (const skeleton::Step* step : part.steps) {
-        if (runs == 0 || (step->op != skeleton::Op::Load && step->op != skeleton::Op::Store))
-          continue;
+        if (runs == 0 || !skeleton::is_access(step->op)) continue;
         const skeleton::Reference& reference = state_.skeleton.references[step->detail];
         if (reference.counted) sum.arrays[reference.array].accesses += runs * step->weight;
       }

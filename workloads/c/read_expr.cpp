@@ -2,7 +2,6 @@
 // parameter with its declared type, and a variable extent not at all.
 #include <fmt/core.h>
 
-#include <map>
 #include <memory>
 #include <utility>
 
@@ -12,69 +11,6 @@
 
 namespace loopcast::c {
 namespace {
-
-Operator operator_of(CXBinaryOperatorKind kind) {
-  switch (kind) {
-    case CXBinaryOperator_Mul:
-    case CXBinaryOperator_MulAssign:
-      return Operator::Multiply;
-    case CXBinaryOperator_Div:
-    case CXBinaryOperator_DivAssign:
-      return Operator::Divide;
-    case CXBinaryOperator_Rem:
-    case CXBinaryOperator_RemAssign:
-      return Operator::Remainder;
-    case CXBinaryOperator_Add:
-    case CXBinaryOperator_AddAssign:
-      return Operator::Add;
-    case CXBinaryOperator_Sub:
-    case CXBinaryOperator_SubAssign:
-      return Operator::Subtract;
-    case CXBinaryOperator_Shl:
-    case CXBinaryOperator_ShlAssign:
-      return Operator::ShiftLeft;
-    case CXBinaryOperator_Shr:
-    case CXBinaryOperator_ShrAssign:
-      return Operator::ShiftRight;
-    case CXBinaryOperator_And:
-    case CXBinaryOperator_AndAssign:
-      return Operator::BitAnd;
-    case CXBinaryOperator_Xor:
-    case CXBinaryOperator_XorAssign:
-      return Operator::BitXor;
-    case CXBinaryOperator_Or:
-    case CXBinaryOperator_OrAssign:
-      return Operator::BitOr;
-    case CXBinaryOperator_LT:
-      return Operator::Less;
-    case CXBinaryOperator_GT:
-      return Operator::Greater;
-    case CXBinaryOperator_LE:
-      return Operator::LessEqual;
-    case CXBinaryOperator_GE:
-      return Operator::GreaterEqual;
-    case CXBinaryOperator_EQ:
-      return Operator::Equal;
-    case CXBinaryOperator_NE:
-      return Operator::NotEqual;
-    case CXBinaryOperator_LAnd:
-      return Operator::And;
-    case CXBinaryOperator_LOr:
-      return Operator::Or;
-    case CXBinaryOperator_Comma:
-      return Operator::Comma;
-    default:
-      return Operator::None;
-  }
-}
-
-ExprPtr with_type(const ExprPtr& expr, TypePtr type) {
-  auto copy = std::make_shared<Expr>(*expr);
-  copy->type = std::move(type);
-  return copy;
-}
-
-bool is_skipped(const ExprPtr& expr) { return ir::is_builtin(*expr, ir::Builtin::Skipped); }
 
 bool is_cheap(const ExprPtr& expr) {
   return !ir::has_side_effects(expr) && !ir::any_expr(expr, [](const Expr& part) {
@@ -105,6 +41,14 @@ bool is_link(const ir::Program& program, const Expr& value) {
 }
 
 }  // namespace
+
+ExprPtr Reader::with_type(const ExprPtr& expr, TypePtr type) {
+  auto copy = std::make_shared<Expr>(*expr);
+  copy->type = std::move(type);
+  return copy;
+}
+
+bool Reader::is_skipped(const ExprPtr& expr) { return ir::is_builtin(*expr, ir::Builtin::Skipped); }
 
 ExprPtr Reader::expression(CXCursor cursor) {
   const Nesting nesting(depth_);
@@ -246,105 +190,6 @@ ExprPtr Reader::implicit_cast(CXCursor cursor) {
     return operand;  // Whatever takes the value converts it.
   }
   return ir::make_cast(type(target, cursor), operand);
-}
-
-ExprPtr Reader::dereference(const ExprPtr& pointer) {
-  if (is_skipped(pointer)) return with_type(pointer, pointer->type->element);
-  if (pointer->kind == Expr::Kind::AddressOf) return pointer->operands[0];
-  return ir::make_expr(Expr::Kind::Dereference, pointer->type->element, {pointer});
-}
-
-ExprPtr Reader::unary(CXCursor cursor) {
-  ExprPtr operand = expression(children(cursor)[0]);
-  const CXUnaryOperatorKind kind = clang_getCursorUnaryOperatorKind(cursor);
-  switch (kind) {
-    case CXUnaryOperator_PostInc:
-    case CXUnaryOperator_PostDec:
-    case CXUnaryOperator_PreInc:
-    case CXUnaryOperator_PreDec: {
-      const bool rises = kind == CXUnaryOperator_PostInc || kind == CXUnaryOperator_PreInc;
-      auto step = std::make_shared<Expr>(*assignment(cursor, operand, ir::make_integer(1),
-                                                     rises ? Operator::Add : Operator::Subtract));
-      step->yields_old = kind == CXUnaryOperator_PostInc || kind == CXUnaryOperator_PostDec;
-      return step;
-    }
-    case CXUnaryOperator_AddrOf:
-      return is_skipped(operand)
-                 ? with_type(operand, ir::pointer_to(operand->type))
-                 : ir::make_expr(Expr::Kind::AddressOf, ir::pointer_to(operand->type), {operand});
-    case CXUnaryOperator_Deref:
-      return dereference(operand);
-    case CXUnaryOperator_Minus:
-      return ir::make_unary(Operator::Negate, operand);
-    case CXUnaryOperator_Not:
-      return ir::make_unary(Operator::BitNot, operand);
-    case CXUnaryOperator_LNot:
-      return ir::make_unary(Operator::Not, operand);
-    case CXUnaryOperator_Real:
-    case CXUnaryOperator_Imag:
-      return ir::make_builtin(ir::Builtin::Math, kind == CXUnaryOperator_Real ? "creal" : "cimag",
-                              type_of(cursor), {operand});
-    default:
-      return operand;
-  }
-}
-
-ExprPtr Reader::binary(CXCursor cursor) {
-  const std::vector<CXCursor> parts = children(cursor);
-  const Operator op = operator_of(clang_getCursorBinaryOperatorKind(cursor));
-  ExprPtr left = expression(parts[0]);
-  if (op == Operator::And || op == Operator::Or) {
-    const auto known = ir::integer_value(left);
-    if (known && (*known != 0) == (op == Operator::Or))
-      return ir::make_integer(*known != 0 ? 1 : 0);
-    const Nesting maybe(conditional_depth_);
-    return ir::make_binary(op, left, expression(parts[1]));
-  }
-  if (op == Operator::Comma) {
-    const Nesting later(conditional_depth_);
-    return ir::make_binary(op, left, expression(parts[1]));
-  }
-  ExprPtr right = expression(parts[1]);
-  if (op == Operator::None || kind_of(cursor) == CXCursor_CompoundAssignOperator) {
-    return assignment(cursor, left, right, op);
-  }
-  if (op == Operator::Add && right->type->is_pointer()) std::swap(left, right);
-  const ExprPtr result = ir::make_binary(op, left, right);
-  // The difference of two pointers, or a real times a complex number.
-  const bool has_own_type =
-      right->type->is_pointer() || right->type->kind == ir::Type::Kind::Complex;
-  return has_own_type ? with_type(result, type_of(cursor)) : ir::fold(result);
-}
-
-ExprPtr Reader::assignment(CXCursor cursor, const ExprPtr& target, ExprPtr value, Operator op) {
-  if (is_skipped(target)) return value;  // errno = 0
-  if (target->kind == Expr::Kind::Builtin) {
-    throw error(cursor, "assigning to a part of a complex number cannot be modelled",
-                "assign the whole number");
-  }
-  if (target->kind == Expr::Kind::Variable && function_ >= 0 &&
-      program_.functions[function_].name == "main" &&
-      program_.variables[target->id].storage == ir::Variable::Storage::Parameter) {
-    throw error(cursor, "main changes its command line, which cannot be modelled",
-                "choose the function that does the work with --entry");
-  }
-  if (op == Operator::None) {
-    value = ir::make_cast(target->type, value);
-  } else if (!target->type->is_pointer() && op != Operator::ShiftLeft &&
-             op != Operator::ShiftRight) {
-    value = ir::make_cast(ir::common_type(target->type, value->type), value);
-  }
-  return ir::make_assign(target, std::move(value), op);
-}
-
-ExprPtr Reader::conditional(CXCursor cursor) {
-  const std::vector<CXCursor> parts = children(cursor);
-  const ExprPtr condition = expression(parts[0]);
-  if (const auto holds = ir::integer_value(condition))
-    return expression(parts[*holds != 0 ? 1 : 2]);
-  const Nesting maybe(conditional_depth_);
-  const ExprPtr then = expression(parts[1]);
-  return ir::make_conditional(condition, then, expression(parts[2]));
 }
 
 // Null if there is no such field, even inside a member without a name.

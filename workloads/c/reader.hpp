@@ -62,12 +62,16 @@ class Reader {
   ExprPtr constant(CXCursor cursor);
   ExprPtr reference(CXCursor cursor);
   ExprPtr implicit_cast(CXCursor cursor);
+  ExprPtr member(const ExprPtr& base, const std::string& name) const;
+  ExprPtr statement_expression(CXCursor cursor);
+  static ExprPtr with_type(const ExprPtr& expr, TypePtr type);
+  static bool is_skipped(const ExprPtr& expr);
+
+  // read_operator.cpp
   ExprPtr unary(CXCursor cursor);
   ExprPtr binary(CXCursor cursor);
   ExprPtr assignment(CXCursor cursor, const ExprPtr& target, ExprPtr value, Operator op);
   ExprPtr conditional(CXCursor cursor);
-  ExprPtr member(const ExprPtr& base, const std::string& name) const;
-  ExprPtr statement_expression(CXCursor cursor);
   static ExprPtr dereference(const ExprPtr& pointer);
 
   // read_initializer.cpp

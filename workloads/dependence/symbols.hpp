@@ -9,9 +9,12 @@
 #include <string>
 #include <tuple>
 
-#include "workloads/dependence/polynomial.hpp"
+#include "workloads/polynomial.hpp"
 
 namespace loopcast::dependence {
+
+/// The values that the analysis tracks. Where one is TooComplex, the verdict is unknown.
+using Poly = BasicPolynomial<Coefficients::Exact>;
 
 /// Bounds on a value. Those of a counter hold only inside its loop.
 struct Interval {

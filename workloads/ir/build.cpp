@@ -6,6 +6,8 @@
 #include <memory>
 #include <utility>
 
+#include "workloads/ir/wrap.hpp"
+
 namespace loopcast::ir {
 namespace {
 
@@ -127,11 +129,7 @@ bool same_type(const Type& a, const Type& b) {
 
 std::int64_t wrap_to(const Type& type, std::int64_t value) {
   if (type.kind == Type::Kind::Bool) return value != 0;
-  if (type.bytes >= 8) return value;
-  const auto unused_bits = 64 - 8 * type.bytes;
-  const auto high = static_cast<std::uint64_t>(value) << unused_bits;
-  return type.is_signed ? static_cast<std::int64_t>(high) >> unused_bits
-                        : static_cast<std::int64_t>(high >> unused_bits);
+  return wrap_to_bytes(value, type.bytes, type.is_signed);
 }
 
 ExprPtr make_expr(Expr::Kind kind, TypePtr type, std::vector<ExprPtr> operands) {

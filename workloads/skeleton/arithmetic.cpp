@@ -191,14 +191,6 @@ std::int64_t evaluate_integer(const Step& step, std::int64_t x, std::int64_t y, 
 
 }  // namespace
 
-std::int64_t wrap(std::int64_t value, Scalar type) {
-  if (type.bytes >= 8) return value;
-  const int spare = 64 - 8 * type.bytes;
-  const std::uint64_t high = static_cast<std::uint64_t>(value) << spare;
-  return type.kind == Kind::Signed ? static_cast<std::int64_t>(high) >> spare
-                                   : static_cast<std::int64_t>(high >> spare);
-}
-
 std::int64_t trip_count(std::int64_t first, std::int64_t limit, std::int64_t step,
                         ir::Operator compare) {
   using ir::Operator;

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <string_view>
 
+#include "workloads/ir/wrap.hpp"
 #include "workloads/skeleton/step.hpp"
 
 namespace loopcast::skeleton {
@@ -25,10 +26,12 @@ std::int64_t trip_count(std::int64_t first, std::int64_t limit, std::int64_t ste
                         ir::Operator compare);
 
 /// `value` as a variable of an integer type would hold it.
-std::int64_t wrap(std::int64_t value, Scalar type);
+inline std::int64_t wrap(std::int64_t value, Scalar type) {
+  return ir::wrap_to_bytes(value, type.bytes, type.kind == Scalar::Kind::Signed);
+}
 
 struct MathFunction {
-  enum class Cost { Simple, Choice, SquareRoot, Divide, Call };
+  enum class Cost { Simple, Choice, SquareRoot, Call };
 
   std::string_view name;
   Cost cost = Cost::Call;

@@ -1,5 +1,6 @@
 #include "workloads/skeleton/iteration.hpp"
 
+#include <algorithm>
 #include <bit>
 #include <numeric>
 #include <utility>
@@ -20,6 +21,14 @@ std::set<Register> written_in(const std::vector<Node>& nodes) {
     }
   });
   return written;
+}
+
+/// Makes `whole` depend on all that `part` does.
+void absorb(Iteration::Atom& whole, const Iteration::Atom& part) {
+  whole.invariant &= part.invariant;
+  whole.by_counter |= part.by_counter;
+  whole.loaded |= part.loaded;
+  whole.heads.insert(part.heads.begin(), part.heads.end());
 }
 
 }  // namespace
@@ -48,24 +57,19 @@ Iteration::Iteration(const Skeleton& skeleton, Node& loop)
 
 Polynomial Iteration::make(Atom atom) {
   atoms_.push_back(std::move(atom));
-  return Polynomial::atom(static_cast<int>(atoms_.size()) - 1);
+  return Polynomial::of_symbol(static_cast<int>(atoms_.size()) - 1);
 }
 
 Iteration::Atom Iteration::summary(const Polynomial& value) const {
   Atom all{.invariant = true};
-  value.any_atom([&](int number) {
-    const Atom& part = atoms_[number];
-    all.invariant &= part.invariant;
-    all.by_counter |= part.by_counter;
-    all.loaded |= part.loaded;
-    all.heads.insert(part.heads.begin(), part.heads.end());
-    return false;
-  });
+  for (const auto& term : value.terms()) {
+    for (const int number : term.first) absorb(all, atoms_[number]);
+  }
   return all;
 }
 
 Polynomial Iteration::at_head(Register source) {
-  if (const auto& value = skeleton_.constants[source]) return Polynomial::constant(*value);
+  if (const auto& value = skeleton_.constants[source]) return *value;
   const auto [entry, added] = heads_.try_emplace(source);
   if (!added) return entry->second;
   if (!written.contains(source) && source != loop_.counter)
@@ -119,9 +123,9 @@ void Iteration::join(const Bindings& other) {
 }
 
 bool Iteration::is_periodic(const Step& step, const Polynomial& a, const Polynomial& b) {
-  if ((step.op != Op::Remainder && step.op != Op::BitAnd) || !loop_.counted() || !b.as_constant())
+  if ((step.op != Op::Remainder && step.op != Op::BitAnd) || !loop_.counted() || !b.constant())
     return false;
-  const std::int64_t length = *b.as_constant() + (step.op == Op::BitAnd ? 1 : 0);
+  const std::int64_t length = *b.constant() + (step.op == Op::BitAnd ? 1 : 0);
   if (length < 1 || length > kLongestPeriod || std::lcm(period, length) > kLongestPeriod)
     return false;
   if (step.op == Op::BitAnd && !std::has_single_bit(static_cast<std::uint64_t>(length)))
@@ -138,7 +142,7 @@ Polynomial Iteration::result_of(const Step& step) {
   const Polynomial b = read(step.b);
   const Polynomial c = read(step.c);
   if (step.op == Op::Move) return a;
-  if (!step.type.is_floating() && a.terms.size() * b.terms.size() <= kMostTerms) {
+  if (!step.type.is_floating() && a.terms().size() * b.terms().size() <= kMostTerms) {
     switch (step.op) {
       case Op::Add:
       case Op::Field:
@@ -148,10 +152,9 @@ Polynomial Iteration::result_of(const Step& step) {
       case Op::Multiply:
         return a * b;
       case Op::Negate:
-        return Polynomial() - a;
+        return -a;
       case Op::ShiftLeft:
-        if (const auto bits = b.as_constant())
-          return a * Polynomial::constant(std::int64_t{1} << (*bits & 63));
+        if (const auto bits = b.constant()) return a * (std::int64_t{1} << (*bits & 63));
         break;
       case Op::Convert:
         if (!step.from.is_floating() && step.type.bytes >= 4) return a;
@@ -161,12 +164,8 @@ Polynomial Iteration::result_of(const Step& step) {
     }
   }
   Atom made = summary(a);
-  for (const Atom& other : {summary(b), summary(c)}) {
-    made.invariant &= other.invariant;
-    made.by_counter |= other.by_counter;
-    made.loaded |= other.loaded;
-    made.heads.insert(other.heads.begin(), other.heads.end());
-  }
+  absorb(made, summary(b));
+  absorb(made, summary(c));
   made.holder = step.result;
   if (made.by_counter && step.needed && is_periodic(step, a, b)) made.by_counter = false;
   if (step.op == Op::Load) {
@@ -187,7 +186,7 @@ void Iteration::walk(std::vector<Node>& nodes, bool direct) {
     for_each_input(node,
                    [&](Register input) { counter_steers |= summary(read(input)).by_counter; });
     for (Step& step : node.steps) {
-      const bool accesses = step.op == Op::Load || step.op == Op::Store;
+      const bool accesses = is_access(step.op);
       if (step.needed && !is_pure(step.op) && step.op != Op::Load && step.op != Op::Publish) {
         for_each_operand(
             step, [&](Register operand) { counter_steers |= summary(read(operand)).by_counter; });

@@ -6,10 +6,13 @@
 #include <set>
 #include <vector>
 
-#include "workloads/skeleton/polynomial.hpp"
+#include "workloads/polynomial.hpp"
 #include "workloads/skeleton/skeleton.hpp"
 
 namespace loopcast::skeleton {
+
+/// Its symbols are the numbers of atoms.
+using Polynomial = BasicPolynomial<Coefficients::Wrapping>;
 
 class Iteration {
  public:

@@ -114,8 +114,6 @@ int Lowering::add_storage(int variable, Storage::Origin origin) {
   Storage storage{
       .name = source.name, .origin = origin, .variable = variable, .position = source.position};
   storage.in_registers = !holds_array(*source.type);
-  if (source.type->is_array())
-    storage.row_bytes = std::max<std::int64_t>(source.type->element->bytes, 1);
   if (origin != Storage::Origin::Local) storage.given = source.initializer || source.values;
   storage.zeroed = origin == Storage::Origin::Static || storage.given;
   if (origin == Storage::Origin::Argument) {

@@ -12,8 +12,6 @@ namespace {
 /// To the hardware, so short a loop is as many streams of the loop around it.
 constexpr std::int64_t kMostTinyTrips = 8;
 
-bool accesses_memory(const Step& step) { return step.op == Op::Load || step.op == Op::Store; }
-
 /// Calls `visit` with each register that something needed reads.
 template <class Visit>
 void for_each_use(const std::vector<Node>& nodes, Visit&& visit) {
@@ -22,7 +20,7 @@ void for_each_use(const std::vector<Node>& nodes, Visit&& visit) {
     for (const Step& step : node.steps) {
       if (step.needed) {
         for_each_operand(step, visit);
-      } else if (accesses_memory(step)) {
+      } else if (is_access(step.op)) {
         visit(step.a);
       }
     }
@@ -81,14 +79,14 @@ class Classifier {
   /// The change from one iteration to the next, if that is invariant.
   std::optional<Polynomial> advance_of(const Polynomial& value) const {
     Polynomial advance;
-    for (const auto& [product, factor] : value.terms) {
-      Polynomial term = Polynomial::constant(factor);
+    for (const auto& [product, factor] : value.terms()) {
+      Polynomial term = factor;
       int moving = 0;
       for (const int number : product) {
         const auto& atom = iteration_.atom(number);
         if (!atom.invariant && (++moving > 1 || !atom.head || !advances_.contains(atom.holder)))
           return {};
-        term = term * (atom.invariant ? Polynomial::atom(number) : advances_.at(atom.holder));
+        term = term * (atom.invariant ? Polynomial::of_symbol(number) : advances_.at(atom.holder));
       }
       if (moving == 1) advance = advance + term;
     }
@@ -106,12 +104,12 @@ class Classifier {
     Step& step = *visit.step;
     const auto advance = advance_of(visit.value);
     Motion motion = Motion::Irregular;
-    if (advance) motion = advance->terms.empty() ? Motion::Invariant : Motion::Affine;
+    if (advance) motion = *advance == 0 ? Motion::Invariant : Motion::Affine;
     const bool has_effect = step.op == Op::Store || step.op == Op::Chance ||
                             step.op == Op::Random || step.op == Op::SeedRandom ||
                             step.op == Op::Allocate || step.op == Op::Free;
     if (step.needed && has_effect) loop_.walk = false;
-    if (!accesses_memory(step)) {
+    if (!is_access(step.op)) {
       if (visit.direct) step.motion = motion;
       return;
     }
@@ -123,13 +121,13 @@ class Classifier {
       reference.in_tiny_loop = true;
     } else if (reference.moving_stride == 0 && motion != Motion::Invariant && !loop_.costless) {
       reference.moving_stride =
-          advance ? advance->as_constant() : stride_around(visit.value, reference);
+          advance ? advance->constant() : stride_around(visit.value, reference);
       reference.irregular = !advance && !reference.moving_stride;
       reference.chained = !advance && is_chained(visit.value);
     }
     if (!visit.direct) return;
     reference.motion = motion;
-    if (advance) reference.stride = advance->as_constant();
+    if (advance) reference.stride = advance->constant();
     join_family(reference, visit.value, advance && !reference.stride ? *advance : Polynomial());
   }
 
@@ -143,19 +141,19 @@ class Classifier {
 
   void join_family(Reference& reference, const Polynomial& address, const Polynomial& stride) {
     for (const int shift : {0, 1, -1, 2, -2, 3, -3, 4, -4}) {
-      const Polynomial rest = address - stride * Polynomial::constant(shift);
-      const Polynomial family = rest - Polynomial::constant(rest.constant_term());
-      if (const auto known = families_.find(family.terms); known != families_.end()) {
+      const Polynomial rest = address - stride * shift;
+      const Polynomial family = rest - rest.constant_term();
+      if (const auto known = families_.find(family); known != families_.end()) {
         reference.family = known->second;
         reference.offset = rest.constant_term();
         reference.shift = shift;
         return;
       }
-      if (stride.terms.empty()) break;
+      if (stride == 0) break;
     }
     reference.offset = address.constant_term();
     reference.family = static_cast<int>(families_.size());
-    families_[(address - Polynomial::constant(reference.offset)).terms] = reference.family;
+    families_[address - reference.offset] = reference.family;
   }
 
   bool leaves_nothing() const {
@@ -199,7 +197,7 @@ class Classifier {
   /// Bytes that the address moves for each unit of the counter; empty if that varies.
   std::optional<Formula> slope(const Polynomial& address) const {
     Formula formula;
-    for (const auto& [product, factor] : address.terms) {
+    for (const auto& [product, factor] : address.terms()) {
       Formula::Term term{factor, {}};
       int counters = 0;
       bool fixed = true;
@@ -225,8 +223,7 @@ class Classifier {
     if (!loop_.inductions.empty()) return {};
     Repetition found{.all_move = true, .period = iteration_.period};
     for (const auto& visit : iteration_.visits) {
-      if (!accesses_memory(*visit.step) || !skeleton_.references[visit.step->detail].cached)
-        continue;
+      if (!is_access(visit.step->op) || !skeleton_.references[visit.step->detail].cached) continue;
       const auto formula = slope(visit.value);
       if (!formula) return {};
       found.all_move &= !formula->terms.empty();
@@ -246,7 +243,7 @@ class Classifier {
   const std::vector<int>& uses_;
   Iteration iteration_;
   std::map<Register, Polynomial> advances_;  ///< Of the counter and the other inductions.
-  std::map<decltype(Polynomial::terms), int> families_;
+  std::map<Polynomial, int> families_;
 };
 
 void classify(Skeleton& skeleton, std::vector<Node>& nodes, const std::vector<bool>& needed,
@@ -254,9 +251,7 @@ void classify(Skeleton& skeleton, std::vector<Node>& nodes, const std::vector<bo
   for (Node& node : nodes) {
     classify(skeleton, node.body, needed, uses);
     classify(skeleton, node.other, needed, uses);
-    if (node.kind != Node::Kind::Loop) continue;
-
-    Classifier(skeleton, node, needed, uses).run();
+    if (node.kind == Node::Kind::Loop) Classifier(skeleton, node, needed, uses).run();
   }
 }
 

@@ -79,7 +79,7 @@ class PointsTo {
 std::vector<int> resolve_pointers(Skeleton& skeleton) {
   const PointsTo analysis(skeleton);
   for_each_step(skeleton.nodes, [&](const Step& step) {
-    if (step.op != Op::Load && step.op != Op::Store) return;
+    if (!is_access(step.op)) return;
     Reference& reference = skeleton.references[step.detail];
     const Places places = analysis.reached(step.a);
     reference.places.assign(places.begin(), places.end());

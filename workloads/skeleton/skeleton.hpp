@@ -21,8 +21,7 @@ struct Storage {
   Origin origin = Origin::Local;
   int variable = -1;
   ir::Position position;
-  std::int64_t row_bytes = 1;  ///< Of one element of the outermost dimension.
-  bool in_registers = false;   ///< A scalar or plain struct whose address is taken.
+  bool in_registers = false;  ///< A scalar or plain struct whose address is taken.
   bool zeroed = false;
   bool given = false;      ///< Its content comes from an initializer or from `Variable::values`.
   bool anonymous = false;  ///< The entry's compiler sees only a pointer that may overlap others.

@@ -109,7 +109,7 @@ class Slicer {
   }
 
   void mark(Step& step) {
-    const bool accesses = step.op == Op::Load || step.op == Op::Store;
+    const bool accesses = is_access(step.op);
     if (accesses && skeleton_.references[step.detail].cached) need(step.a, step.position);
     // A generator seeded from the clock may as well keep its default seed.
     if (step.op == Op::SeedRandom && !knowledge_.unknown[step.a].empty()) return;
@@ -135,7 +135,7 @@ class Slicer {
       for_each_node(*arm, [&](const Node& node) {
         plain &= node.kind == Node::Kind::Block || (node.kind == Node::Kind::If && can_merge(node));
         for (const Step& step : node.steps) {
-          const bool accesses = step.op == Op::Load || step.op == Op::Store;
+          const bool accesses = is_access(step.op);
           const Reference* reference = accesses ? &skeleton_.references[step.detail] : nullptr;
           plain &= !accesses || !reference->cached || reference->repeat;
           plain &= !step.needed || (is_pure(step.op) && step.op != Op::Move && step.costless);

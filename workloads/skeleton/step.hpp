@@ -2,8 +2,6 @@
 #pragma once
 
 #include <cstdint>
-#include <optional>
-#include <string_view>
 
 #include "workloads/ir/expr.hpp"
 
@@ -77,6 +75,7 @@ enum class RandomKind : int { Rand, Long48, Double48 };
 inline constexpr std::int64_t kCertain = 1'000'000'000;
 
 inline bool is_pure(Op op) { return op <= Op::Trips; }
+inline bool is_access(Op op) { return op == Op::Load || op == Op::Store; }
 inline bool is_comparison(Op op) { return op >= Op::Less && op <= Op::NotEqual; }
 
 /// How a value changes from one iteration of the innermost enclosing loop to the next.

@@ -1,10 +1,10 @@
-#include "workloads/dependence/polynomial.hpp"
+#include "workloads/polynomial.hpp"
 
 #include <algorithm>
 #include <iterator>
 #include <limits>
 
-namespace loopcast::dependence {
+namespace loopcast {
 namespace {
 
 constexpr std::size_t max_terms = 128;
@@ -12,50 +12,61 @@ constexpr std::size_t max_degree = 8;
 
 }  // namespace
 
-Poly Poly::of_term(const Monomial& monomial, std::int64_t coefficient) {
-  Poly result;
+template <Coefficients Kind>
+auto BasicPolynomial<Kind>::of_term(const Monomial& monomial, std::int64_t coefficient) -> Self {
+  Self result;
   result.add(monomial, coefficient);
   return result;
 }
 
-void Poly::add(const Monomial& monomial, std::int64_t coefficient) {
+template <Coefficients Kind>
+void BasicPolynomial<Kind>::add(const Monomial& monomial, std::int64_t coefficient) {
   if (coefficient == 0) return;
   std::int64_t& sum = terms_[monomial];
-  // The lowest integer is refused too, so that every coefficient can be negated.
-  if (__builtin_add_overflow(sum, coefficient, &sum) ||
-      sum == std::numeric_limits<std::int64_t>::min() || terms_.size() > max_terms ||
-      monomial.size() > max_degree) {
+  // The lowest integer counts too, so that every coefficient can be negated.
+  const bool overflows = __builtin_add_overflow(sum, coefficient, &sum) ||
+                         sum == std::numeric_limits<std::int64_t>::min();
+  if (Kind == Coefficients::Exact &&
+      (overflows || terms_.size() > max_terms || monomial.size() > max_degree)) {
     throw TooComplex();
   }
   if (sum == 0) terms_.erase(monomial);
 }
 
-std::optional<std::int64_t> Poly::constant() const {
+template <Coefficients Kind>
+std::int64_t BasicPolynomial<Kind>::constant_term() const {
+  const auto term = terms_.find({});
+  return term == terms_.end() ? 0 : term->second;
+}
+
+template <Coefficients Kind>
+std::optional<std::int64_t> BasicPolynomial<Kind>::constant() const {
   if (terms_.empty()) return 0;
   if (terms_.size() == 1 && terms_.begin()->first.empty()) return terms_.begin()->second;
   return std::nullopt;
 }
 
-int Poly::symbol() const {
+template <Coefficients Kind>
+int BasicPolynomial<Kind>::symbol() const {
   if (terms_.size() != 1) return -1;
   const auto& [monomial, coefficient] = *terms_.begin();
   return monomial.size() == 1 && coefficient == 1 ? monomial[0] : -1;
 }
 
-Poly Poly::coefficient(int symbol) const { return divide(of_symbol(symbol)).first; }
-
-std::size_t Poly::degree() const {
+template <Coefficients Kind>
+std::size_t BasicPolynomial<Kind>::degree() const {
   std::size_t highest = 0;
   for (const auto& term : terms_) highest = std::max(highest, term.first.size());
   return highest;
 }
 
-std::pair<Poly, Poly> Poly::divide(const Poly& divisor) const {
+template <Coefficients Kind>
+auto BasicPolynomial<Kind>::divide(const Self& divisor) const -> std::pair<Self, Self> {
   if (divisor.terms_.empty()) return {0, *this};
   const auto& [leading, factor] = *std::max_element(
       divisor.terms_.begin(), divisor.terms_.end(),
       [](const auto& a, const auto& b) { return a.first.size() < b.first.size(); });
-  Poly quotient;
+  Self quotient;
   for (const auto& [monomial, coefficient] : terms_) {
     if (coefficient % factor != 0 ||
         !std::includes(monomial.begin(), monomial.end(), leading.begin(), leading.end())) {
@@ -69,30 +80,31 @@ std::pair<Poly, Poly> Poly::divide(const Poly& divisor) const {
   return {quotient, *this - quotient * divisor};
 }
 
-std::optional<Poly> Poly::divide_exactly(const Poly& divisor) const {
+template <Coefficients Kind>
+auto BasicPolynomial<Kind>::divide_exactly(const Self& divisor) const -> std::optional<Self> {
   auto [quotient, remainder] = divide(divisor);
   if (remainder != 0) return std::nullopt;
   return quotient;
 }
 
-Poly operator+(Poly a, const Poly& b) {
-  for (const auto& [monomial, coefficient] : b.terms_) a.add(monomial, coefficient);
-  return a;
-}
-
-Poly operator*(const Poly& a, const Poly& b) {
-  Poly product;
-  for (const auto& [left, x] : a.terms_) {
-    for (const auto& [right, y] : b.terms_) {
+template <Coefficients Kind>
+auto BasicPolynomial<Kind>::times(const Self& other) const -> Self {
+  Self product;
+  for (const auto& [left, x] : terms_) {
+    for (const auto& [right, y] : other.terms_) {
       Monomial monomial;
       std::merge(left.begin(), left.end(), right.begin(), right.end(),
                  std::back_inserter(monomial));
       std::int64_t coefficient = 0;
-      if (__builtin_mul_overflow(x, y, &coefficient)) throw TooComplex();
+      if (__builtin_mul_overflow(x, y, &coefficient) && Kind == Coefficients::Exact)
+        throw TooComplex();
       product.add(monomial, coefficient);
     }
   }
   return product;
 }
 
-}  // namespace loopcast::dependence
+template class BasicPolynomial<Coefficients::Exact>;
+template class BasicPolynomial<Coefficients::Wrapping>;
+
+}  // namespace loopcast
