@@ -166,8 +166,7 @@ inline void Interpreter::find_stream(const LoopCode& loop, std::size_t index,
   const int bytes = reference.step->type.bytes;
   cost::Stream& stream = streams_[index];
   stream = {state_.objects.address(first, bytes, reference.step), stride, reference.tag};
-  const std::uint64_t end =
-      state_.objects.address(Objects::same_object(first, last) ? last : 0, bytes, reference.step);
+  const std::uint64_t end = state_.objects.last_address(first, stride, last, *reference.step);
   if (state_.slack.loop >= 0) {
     state_.slack.watch(
         reference.step->detail, stream.address,

@@ -116,6 +116,18 @@ void Objects::miss(std::int64_t pointer, const Step& step) {
               "check the subscript and the loop bounds, or make the array larger");
 }
 
+void Objects::miss_along(std::int64_t first, std::int64_t stride, std::int64_t last,
+                         const Step& step) {
+  if (stride == 0 || (stride > 0 && contents_[number_of(first)].grows))
+    return miss(same_object(first, last) ? last : 0, step);
+  const Window inside = window(first, step.type.bytes);
+  const auto before = static_cast<std::int64_t>(offset_of(first));
+  const std::int64_t room =
+      stride > 0 ? static_cast<std::int64_t>(inside.count) - 1 - before : before;
+  const std::int64_t outside = first + (room / std::abs(stride) + 1) * stride;
+  miss(same_object(first, outside) ? outside : 0, step);
+}
+
 void Objects::reserve(const Step& step, Content& content) {
   const Storage& storage = skeleton_.storage[content.storage];
   const std::uint64_t capacity = content.grows ? 2 * content.bytes : content.bytes;

@@ -51,6 +51,16 @@ class Objects {
     return extents_[number].base + offset;
   }
 
+  /// The address of `last`, to which accesses step from `first`, which lies in an object. Throws
+  /// for the first of them that does not.
+  std::uint64_t last_address(std::int64_t first, std::int64_t stride, std::int64_t last,
+                             const skeleton::Step& step) {
+    const Window inside = window(first, step.type.bytes);
+    if (!inside.holds(last)) [[unlikely]]
+      miss_along(first, stride, last, step);
+    return inside.address(last);
+  }
+
   /// Of the object that `pointer` leads to; empty if there is none.
   Window window(std::int64_t pointer, int bytes) const {
     const std::uint64_t number = number_of(pointer);
@@ -61,7 +71,6 @@ class Objects {
   const unsigned char* values_along(const skeleton::Step& step, std::int64_t pointer,
                                     std::int64_t stride, std::int64_t count);
 
-  static bool same_object(std::int64_t a, std::int64_t b) { return number_of(a) == number_of(b); }
   std::int64_t load(const skeleton::Step& step, std::int64_t pointer);
   void store(const skeleton::Step& step, std::int64_t pointer, std::int64_t value);
   /// What `store` would need to undo a write there. None where no values are kept.
@@ -91,11 +100,14 @@ class Objects {
     return (static_cast<std::uint64_t>(pointer) + (std::uint64_t{1} << (kOffsetBits - 1))) >>
            kOffsetBits;
   }
+  static bool same_object(std::int64_t a, std::int64_t b) { return number_of(a) == number_of(b); }
   static std::uint64_t offset_of(std::int64_t pointer) {
     return static_cast<std::uint64_t>(pointer) - (number_of(pointer) << kOffsetBits);
   }
 
   void miss(std::int64_t pointer, const skeleton::Step& step);
+  void miss_along(std::int64_t first, std::int64_t stride, std::int64_t last,
+                  const skeleton::Step& step);
   Content& content(const skeleton::Step& step, std::int64_t pointer);
   void reserve(const skeleton::Step& step, Content& content);
   std::int64_t reuse(const skeleton::Step& step, std::uint64_t bytes);

@@ -137,6 +137,9 @@ TEST_CASE_METHOD(Folder, "a fault in the program is an error at its line", "[lim
       {"while (1) a[0][0] += 1;", "never ends"},
       {"for (unsigned i = 8; i >= 0; i--) a[0][0] = 1;", "never ends"},
       {"for (int i = 0; i <= 8; i++) k[i] = 1;", "at element 8 of 8"},
+      {"for (int i = 1; i < 800; i += 3) k[i] = 1;", "at element 10 of 8"},
+      {"for (int i = 7; i > -800; i -= 2) k[i] = 1;", "at element -1 of 8"},
+      {"for (long i = 0; i < 1L << 60; i++) k[i << 2] = 1;", "at element 8 of 8"},
       {"for (int i = 0; i < (n + 70000) * (n + 70000); i++) k[0] = 1;", "overflows"},
       {"for (int i = 0; i < 8 / n; i++) k[i] = 1;", "divided by zero"},
       // No address or branch needs these values.
