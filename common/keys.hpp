@@ -27,6 +27,8 @@ struct Key {
   bool required = false;
 };
 
+inline constexpr Key format_key{"format", Holds::Other, "The version of the file format"};
+
 /// For `Key::keys`.
 template <const auto& Table>
 std::span<const Key> keys_in() {

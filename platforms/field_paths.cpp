@@ -7,6 +7,7 @@
 #include "common/suggest.hpp"
 #include "common/text.hpp"
 #include "platforms/fields.hpp"
+#include "platforms/keys.hpp"
 
 namespace loopcast {
 namespace {
@@ -88,8 +89,7 @@ bool is_within(std::string_view path, std::string_view section) {
 
 std::vector<std::string> figure_paths(const Document& machine) {
   std::vector<std::string> paths;
-  collect(machine, "", names_of(machine_fields()), paths,
-          {"format", "name", "description", "extends", "sources", "caches", "tlb"});
+  collect(machine, "", names_of(machine_fields()), paths, names_of(machine_file_keys));
   if (const Document* caches = machine.find("caches")) {
     for (const Document& level : caches->as_map()) {
       check_level_name(level);

@@ -21,12 +21,6 @@ using enum FieldUnit;
 
 constexpr int digits = 12;  // All that a figure can mean, and none of a conversion's rounding.
 
-std::string_view word_for_zero(const FieldSpec& field) {
-  if ((field.rules & OrUnlimited) != 0) return "unlimited";
-  if ((field.rules & OrAll) != 0) return "all";
-  return (field.rules & OrFull) != 0 ? "full" : "";
-}
-
 std::string choose(const Document& value, const std::string& path,
                    const std::vector<std::string_view>& choices) {
   std::string word = lower_case(value.as_text());
@@ -176,6 +170,12 @@ std::string read_text(FieldUnit unit, const Document& value, const std::string& 
 
 }  // namespace
 
+std::string_view word_for_zero(const FieldSpec& field) {
+  if ((field.rules & OrUnlimited) != 0) return "unlimited";
+  if ((field.rules & OrAll) != 0) return "all";
+  return (field.rules & OrFull) != 0 ? "full" : "";
+}
+
 void read_field(const FieldSpec& field, const Document& value, const std::string& path,
                 double clock_hz, FieldSlot slot) {
   std::visit(
@@ -183,8 +183,9 @@ void read_field(const FieldSpec& field, const Document& value, const std::string
         if constexpr (std::is_same_v<Value, std::string>)
           *target = read_text(field.unit, value, path);
         else if constexpr (std::is_same_v<Value, bool>)
-          *target = field.unit == WritePolicy ? choose(value, path, {"back", "through"}) == "back"
-                                              : value.as_flag();
+          *target = field.unit == WritePolicy
+                        ? choose(value, path, {write_back, write_through}) == write_back
+                        : value.as_flag();
         else if constexpr (std::is_same_v<Value, ThreadCurve>)
           *target = read_curve(field, value, path, clock_hz);
         else if constexpr (std::is_class_v<Value>)
@@ -203,7 +204,8 @@ Document write_field(const FieldSpec& field, double clock_hz, FieldSlot slot) {
         if constexpr (std::is_same_v<Value, std::string>) {
           return Document::scalar(*source);
         } else if constexpr (std::is_same_v<Value, bool>) {
-          if (field.unit == WritePolicy) return Document::scalar(*source ? "back" : "through");
+          if (field.unit == WritePolicy)
+            return Document::scalar(std::string(*source ? write_back : write_through));
           return Document::scalar(*source ? "true" : "false");
         } else if constexpr (std::is_same_v<Value, ThreadCurve>) {
           return write_curve(*source, clock_hz);

@@ -54,8 +54,14 @@ struct Field : FieldSpec {
 
 /// All but the caches and the TLB. The clock comes before everything that may count cycles.
 std::span<const Field<Machine>> machine_fields();
-std::span<const Field<CacheLevel>> cache_fields();  ///< Below caches.NAME
-std::span<const Field<Tlb>> tlb_fields();           ///< Below tlb
+std::span<const Field<CacheLevel>> cache_fields();      ///< Below caches.NAME
+std::span<const Field<Tlb>> tlb_fields();               ///< Below tlb
+std::span<const Field<SizeClass>> size_class_fields();  ///< Below network.sizes.SIZE
+
+inline constexpr std::string_view write_back = "back", write_through = "through";
+
+/// The word that its rules let stand for 0; empty if there is none.
+std::string_view word_for_zero(const FieldSpec& field);
 
 /// Converts `value`, which stands at `path`, and checks it against the field's rules.
 void read_field(const FieldSpec& field, const Document& value, const std::string& path,

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "common/quantity.hpp"
+#include "common/suggest.hpp"
 #include "platforms/fields.hpp"
 
 namespace loopcast {
@@ -20,10 +21,12 @@ const FieldSpec& link_bandwidth = size_fields[2];
 
 }  // namespace
 
+std::span<const Field<SizeClass>> size_class_fields() { return size_fields; }
+
 void read_structure(const Document& value, const std::string& path, double clock_hz,
                     std::vector<SizeClass>& sizes) {
   for (const Document& entry : value.as_map()) {
-    entry.allow_keys({"latency", "hop_latency", "bandwidth"});
+    entry.allow_keys(names_of(size_fields));
     SizeClass& size = sizes.emplace_back();
     size.from_bytes = parse_size(entry.key, entry.where);
     for (const auto& field : size_fields) {

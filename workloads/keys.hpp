@@ -37,7 +37,7 @@ inline constexpr Key matrix_keys[] = {
 };
 
 inline constexpr Key workload_file_keys[] = {
-    {"format", Holds::Other, "The version of the file format"},
+    format_key,
     {"name", Holds::Value, "For the results"},
     {"description", Holds::Value, "For the reader"},
     {"params", Holds::NamedValues, "Macros and arguments of the entry, with their default values"},

@@ -22,7 +22,7 @@ inline constexpr Key measured_keys[] = {
 };
 
 inline constexpr Key experiment_keys[] = {
-    {"format", Holds::Other, "The version of the file format"},
+    format_key,
     {"name", Holds::Value, "For the reader"},
     {"description", Holds::Value, "For the reader"},
     {"machine", Holds::Other, "A catalog name, a file, or a mapping as in a machine file"},

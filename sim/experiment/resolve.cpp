@@ -10,6 +10,7 @@
 #include "sim/checks/trial.hpp"
 #include "sim/experiment/input.hpp"
 #include "sim/experiment/settings.hpp"
+#include "sim/spmd/arrays.hpp"
 
 namespace loopcast {
 namespace {
@@ -74,6 +75,7 @@ Workload load_program(const PointSpec& spec) {
   }
   try {
     Workload workload = load_workload(*spec.find("workload"), options);
+    spmd::distribution_of(workload);  // Its keys are checked even if no point has several ranks.
     if (options.must_run) checks::vet(workload);
     return workload;
   } catch (const Error& error) {

@@ -2,12 +2,16 @@
 // may leave anything to what it extends, and null removes.
 #include "common/suggest.hpp"
 #include "platforms/fields.hpp"
+#include "platforms/keys.hpp"
 #include "platforms/network_routes.hpp"
 #include "platforms/topology.hpp"
 #include "sim/schema/rules.hpp"
 
 namespace loopcast::schema {
 namespace {
+
+template <class Part>
+Json part(std::span<const Field<Part>> fields);
 
 /// A number, then a unit that the regular expression `unit` matches.
 Json quantity(const std::string& unit, const char* example) {
@@ -30,9 +34,7 @@ Json structure(std::string_view name) {
     link["maxItems"] = 3;
     return list_of(link);
   }
-  Json costs = mapping();
-  costs["properties"] = {{"latency", time()}, {"hop_latency", time()}, {"bandwidth", rate()}};
-  return mapping(costs);
+  return mapping(part(size_class_fields()));
 }
 
 Json figure(const FieldSpec& field) {
@@ -60,7 +62,7 @@ Json figure(const FieldSpec& field) {
     case Curve:
       return any_of({time(), mapping(or_null(time()))});
     case WritePolicy:
-      return choice({"back", "through"});
+      return choice({write_back, write_through});
     case DomainTopology:
       return choice(names_of(topology_kinds()));
     case NetworkTopology:
@@ -85,10 +87,8 @@ void add_field(Json& parent, std::string_view path, const FieldSpec& field) {
     return add_field(rule, path.substr(dot + 1), field);
   }
   rule = described(or_null(figure(field)), field.help);
-  for (const auto& [bit, word] :
-       {std::pair{OrUnlimited, "unlimited"}, {OrAll, "all"}, {OrFull, "full"}}) {
-    if ((field.rules & bit) != 0) rule["anyOf"].push_back(choice({word}));
-  }
+  if (const auto word = word_for_zero(field); !word.empty())
+    rule["anyOf"].push_back(choice({word}));
 }
 
 template <class Part>
@@ -98,22 +98,22 @@ Json part(std::span<const Field<Part>> fields) {
   return rule;
 }
 
+Json own_rule(const Key& key) {
+  if (key.name == "extends") return any_of({value(), Json{{"type", "object"}}});
+  if (key.name == "tlb") return part(tlb_fields());
+  if (key.name != "caches") return rule_for(key);
+  Json caches = mapping(part(cache_fields()));
+  caches["propertyNames"]["pattern"] = "^[A-Za-z][A-Za-z0-9_]*$";
+  return caches;
+}
+
 }  // namespace
 
 Json machine() {
   Json rule = part(machine_fields());
   rule["type"] = "object";
-  Json caches = mapping(part(cache_fields()));
-  caches["propertyNames"]["pattern"] = "^[A-Za-z][A-Za-z0-9_]*$";
-  Json& keys = rule["properties"];
-  keys["caches"] = described(or_null(caches), "the levels, by names such as L1");
-  keys["tlb"] = described(part(tlb_fields()), "the last level of the TLB");
-  keys["format"] = described({{"enum", {1, "1"}}}, "the version of the file format");
-  keys["name"] = described(or_null(value()), "for the results");
-  keys["description"] = described(or_null(value()), "for the reader");
-  keys["extends"] = described(any_of({value(), Json{{"type", "object"}}}),
-                              "the catalog machine or file into which this one merges");
-  keys["sources"] = described(mapping(value()), "by path, where the figures come from");
+  for (const Key& key : machine_file_keys)
+    rule["properties"][std::string(key.name)] = described(or_null(own_rule(key)), key.help);
   return rule;
 }
 

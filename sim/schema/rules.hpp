@@ -6,6 +6,8 @@
 #include <string_view>
 #include <vector>
 
+#include "common/keys.hpp"
+
 namespace loopcast::schema {
 
 using Json = nlohmann::ordered_json;
@@ -49,6 +51,9 @@ inline Json choice(const std::vector<std::string_view>& words, std::string_view 
   pattern.append(")\\s*").append(rest) += '$';
   return any_of({Json{{"enum", words}}, Json{{"type", "string"}, {"pattern", pattern}}});
 }
+
+/// For the value of a key in a table.
+Json rule_for(const Key& key);
 
 /// A machine file.
 Json machine();

@@ -8,6 +8,7 @@
 #include "sim/experiment/keys.hpp"
 #include "sim/experiment/setting_words.hpp"
 #include "sim/schema/rules.hpp"
+#include "sim/spmd/settings.hpp"
 #include "workloads/data/generators.hpp"
 #include "workloads/keys.hpp"
 
@@ -73,14 +74,10 @@ Json range() {
 }
 
 Json distribution() {
-  constexpr std::string_view prefix = "distribute.ARRAY.";
   Json array = mapping();
-  for (const SettingKind& kind : setting_kinds()) {
-    if (!kind.key.starts_with(prefix)) continue;
-    array["properties"][std::string(kind.key.substr(prefix.size()))] =
-        described(setting_value(kind), kind.help);
-  }
-  return mapping(array);
+  for (const auto& [name, kind] : spmd::array_keys())
+    array["properties"][std::string(name)] = described(setting_value(*kind), kind->help);
+  return mapping(any_of({value(), array}));
 }
 
 Json generated_values() {
@@ -104,26 +101,6 @@ Json own_rule(const Key& key) {
   if (key.name == "measured") return any_of({value(), section(key.keys())});
   if (key.name == "fitted") return one_or_list(any_of({Json{{"const", "all"}}, conditions}));
   throw std::logic_error("the schema has no rule for " + std::string(key.name));
-}
-
-Json rule_for(const Key& key) {
-  switch (key.holds) {
-    case Holds::Value:
-      return value();
-    case Holds::Values:
-      return one_or_list(value());
-    case Holds::Section:
-      return section(key.keys());
-    case Holds::NamedValues:
-      return mapping(value());
-    case Holds::NamedLists:
-      return mapping(one_or_list(value()));
-    case Holds::NamedSections:
-      return mapping(section(key.keys()));
-    case Holds::Other:
-      break;
-  }
-  return own_rule(key);
 }
 
 Json section(std::span<const Key> keys) {
@@ -161,6 +138,27 @@ constexpr std::array<SchemaKind, 3> kinds{{
 }};
 
 }  // namespace
+
+Json rule_for(const Key& key) {
+  switch (key.holds) {
+    case Holds::Value:
+      return value();
+    case Holds::Values:
+      return one_or_list(value());
+    case Holds::Section:
+      return section(key.keys());
+    case Holds::NamedValues:
+      return mapping(value());
+    case Holds::NamedLists:
+      return mapping(one_or_list(value()));
+    case Holds::NamedSections:
+      return mapping(section(key.keys()));
+    case Holds::Other:
+      break;
+  }
+  return own_rule(key);
+}
+
 }  // namespace schema
 
 std::span<const SchemaKind> schema_kinds() { return schema::kinds; }

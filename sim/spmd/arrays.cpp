@@ -7,6 +7,7 @@
 #include "common/suggest.hpp"
 #include "common/text.hpp"
 #include "sim/spmd/addresses.hpp"
+#include "sim/spmd/settings.hpp"
 #include "workloads/ir/fold.hpp"
 #include "workloads/ir/walk.hpp"
 
@@ -67,8 +68,6 @@ class Chooser {
 
   std::vector<Array> choose() {
     for (const Document& entry : entries_.as_map()) {
-      entry.allow_keys(
-          {"layout", "align", "shape", "grid", "blocks", "deal", "order", "owners", "mode"});
       for (const int id : variables_of(entry.key, entry.where))
         add(id, layout_of(entry, id, 0), entry);
     }
@@ -241,16 +240,23 @@ class Chooser {
 
 }  // namespace
 
-Document distribution_of(const Point& point) {
-  const Document* own = point.workload.resolved.find("distribute");
+Document distribution_of(const Workload& workload) {
+  const Document* own = workload.resolved.find("distribute");
   Document entries = own != nullptr ? *own : Document::map();
   entries.as_map();
   for (Document& entry : entries.items) {
-    if (entry.kind != Document::Kind::Scalar) continue;
-    const Document layout = entry;
-    entry.kind = Document::Kind::Map;
-    entry.set("layout", layout);
+    if (entry.kind == Document::Kind::Scalar) {
+      const Document layout = entry;
+      entry.kind = Document::Kind::Map;
+      entry.set("layout", layout);
+    }
+    entry.allow_keys(names_of(array_keys()));
   }
+  return entries;
+}
+
+Document distribution_of(const Point& point) {
+  Document entries = distribution_of(point.workload);
   for (const Document& change : point.settings.ranks.distribute.items) {
     Document* entry = entries.find(change.key);
     if (entry == nullptr) entry = &entries.set(change.key, Document::map(change.where));

@@ -20,6 +20,8 @@ struct Array {
   distribution::ArrayShape shape;
 };
 
+/// By array, a mapping of what the workload file says. Throws for an unknown key.
+Document distribution_of(const Workload& workload);
 /// The workload's `distribute`, with the settings laid over it.
 Document distribution_of(const Point& point);
 

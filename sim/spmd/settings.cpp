@@ -94,4 +94,13 @@ std::vector<SettingKind> rank_setting_kinds() {
   };
 }
 
+std::vector<ArrayKey> array_keys() {
+  constexpr std::string_view prefix = "distribute.ARRAY.";
+  std::vector<ArrayKey> keys;
+  for (const SettingKind& kind : setting_kinds()) {
+    if (kind.key.starts_with(prefix)) keys.push_back({kind.key.substr(prefix.size()), &kind});
+  }
+  return keys;
+}
+
 }  // namespace loopcast::spmd

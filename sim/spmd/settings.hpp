@@ -21,4 +21,12 @@ inline constexpr std::array<std::string_view, 4> collective_names{"broadcast", "
 /// Rows for the table of settings.
 std::vector<SettingKind> rank_setting_kinds();
 
+struct ArrayKey {
+  std::string_view name;
+  const SettingKind* kind;  ///< The setting distribute.ARRAY.NAME
+};
+
+/// What an array's entry under a workload's `distribute` may hold.
+std::vector<ArrayKey> array_keys();
+
 }  // namespace loopcast::spmd

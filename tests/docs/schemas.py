@@ -23,7 +23,10 @@ GOOD = {
         "extends: generic\ncaches: {L2: null}\nnetwork: {bandwidth: 100 Gb/s, latency: 2 µs}",
         "cores: 1e1\nruntime: {barrier: {2: 1 us, 8: 90 cycles}}\nnetwork: {bandwidth: 1 Gbps}",
     ],
-    "workload": [CODE + "defines: A=1\nskip: null\ndistribute: {a: {layout: block}}"],
+    "workload": [
+        CODE + "defines: A=1\nskip: null\ndistribute: {a: {layout: block}}",
+        CODE + "distribute: {a: CYCLIC}",
+    ],
     "experiment": [
         RUN + "set: {params: {N: 16}, schedule: 'Dynamic,4', machine.caches.L1.size: 64K}",
         RUN + "sweep: {N: {from: 8, to: 32, factor: 2}, threads: 1..4, bind: [close, Spread]}",
@@ -40,6 +43,7 @@ BAD = {
         "caches: {L1: {write: around}}",
         "cores: 8\nnetwork: {topology: mesh}",
         "cores: 8\nformat: 2",
+        "cores: 8\nnetwork: {sizes: {1 KiB: {latncy: 1 us}}}",
     ],
     "workload": [
         CODE + "entyr: f",
@@ -91,8 +95,7 @@ def samples(program: str) -> Iterator[tuple[str, str]]:
 def is_read(program: str, kind: str, text: str) -> bool:
     with tempfile.NamedTemporaryFile("w", suffix=".yaml", encoding="utf-8") as file:
         print(text, file=file, flush=True)
-        command = ["run", "--set", "ranks=2"] if kind == "workload" else ["show"]
-        return subprocess.run([program, *command, file.name], capture_output=True).returncode == 0
+        return subprocess.run([program, "show", file.name], capture_output=True).returncode == 0
 
 
 def main(program: str) -> int:
