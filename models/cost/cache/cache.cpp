@@ -116,6 +116,11 @@ void Cache::extend(std::uint64_t end) {
   function_ = StageLoops<ScalarSets<std::uint64_t, 0>>::choose(stage_);
 }
 
+Stage& Cache::in_sets() {
+  if (listed_ > 0) unlist_all();
+  return stage_;
+}
+
 std::span<Event> Cache::take(std::span<const Event> events, std::vector<Event>& out,
                              const Tally& tally) {
   if (listed_ > 0) unlist_all();

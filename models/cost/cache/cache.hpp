@@ -29,6 +29,10 @@ class Cache {
   /// Addresses below `end` may now be used.
   void extend(std::uint64_t end);
 
+  /// For those who search the sets themselves, which must not be wide.
+  Stage& in_sets();
+  bool is_wide() const { return wide_; }
+
   std::uint64_t changes() const { return stage_.changes; }
   std::uint64_t lines() const { return stage_.sets * stage_.ways; }
   /// Appends the number of the block of `units` for each line that it holds, at least once.

@@ -104,7 +104,12 @@ Directory::Claim& Directory::visit_claims(Block& block, Lines lines, int core, V
 
 Lines Directory::fetch(std::uint64_t number, Lines lines, int core) {
   Block& block = find(number);
+  if ((lines & (block.claimed | ~block.shared)) == 0) {  // Many read them, and none writes.
+    block.sharers |= bit_of(core);
+    return 0;
+  }
   Lines served = 0;
+  Lines still_dirty = 0;
   Claim& own = visit_claims(block, lines, core, [&](Claim& other) {
     if ((other.alone & lines) != 0) block.sharers |= bit_of(other.core);
     block.shared |= other.alone & lines;
@@ -113,9 +118,11 @@ Lines Directory::fetch(std::uint64_t number, Lines lines, int core) {
     served |= snoop(number, other.dirty & lines, other.core, core, false);
     // A cache that the two have in common may keep the line dirty, for a third core to find.
     if (paths_[other.core].back() != paths_[core].back()) other.dirty &= ~lines;
+    still_dirty |= other.dirty;
   });
   if ((block.shared & lines) != 0) block.sharers |= bit_of(core);
   own.alone |= lines & ~block.shared;
+  block.claimed = (block.claimed & ~lines) | own.alone | own.dirty | still_dirty;
   return served;
 }
 
@@ -130,6 +137,7 @@ void Directory::own(std::uint64_t number, Lines lines, int core, std::uint64_t* 
   });
   own.alone |= lines;
   own.dirty |= lines;
+  block.claimed |= lines;
   if (const Lines shared = block.shared & lines; shared != 0) {
     for (std::uint64_t mask = block.sharers; mask != 0; mask &= mask - 1) {
       for (int other = std::countr_zero(mask); other < std::ssize(paths_); other += 64)

@@ -41,6 +41,7 @@ class Directory {
   struct Block {
     std::uint64_t key = 0;  ///< Its number plus 1; 0 for a free entry.
     Claim first;            ///< That of the core that came last.
+    Lines claimed = 0;      ///< Those that may be in some claim.
     Lines shared = 0;
     std::uint64_t sharers = 0;  ///< A bit for each core, modulo 64, that may have shared lines.
     Lines written = 0;

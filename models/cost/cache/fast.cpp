@@ -1,17 +1,13 @@
-// The fast path. Events pass through the levels in batches, which gives the reference's counts
-// because no level depends on a later one.
+// The fast path: it owns every copy of every cache, and tells when their state repeats.
 #include <algorithm>
 #include <deque>
 #include <map>
 #include <optional>
 #include <utility>
 
-#include "models/cost/cache/directory.hpp"
-#include "models/cost/cache/gather_stepper.hpp"
-#include "models/cost/cache/line_stepper.hpp"
 #include "models/cost/cache/memory_system.hpp"
-#include "models/cost/cache/run_stepper.hpp"
-#include "models/cost/cache/translation.hpp"
+#include "models/cost/cache/private_path.hpp"
+#include "models/cost/cache/shared_path.hpp"
 
 namespace loopcast::cost {
 namespace {
@@ -19,30 +15,11 @@ namespace {
 /// Copying and comparing so many bytes of a cache costs less than simulating one access.
 constexpr std::uint64_t kBytesPerAccess = 4;
 
-/// A single access costs a band as much as taking so many lines as runs saves.
-constexpr std::int64_t kLinesPerSingle = 2;
-/// The caches change their form once it has cost so many times their private lines.
-constexpr std::int64_t kPatience = 2;
-constexpr std::size_t kRunsInBatch = 256;
-/// Bounds the runs that one walk makes.
-constexpr std::int64_t kMostTripsInRuns = 1 << 15;
-
-/// None if the caches differ in their lines, have few sets, or pass writes on.
-std::optional<Blocks> blocks_of(const Machine& machine) {
-  constexpr int kFewestPlaceBits = 3;
-  if (machine.caches.empty() || machine.caches.front().victim) return {};
-  const int line = machine.caches.front().line_bytes;
-  std::uint64_t sizes = 64 | machine.memory.page_bytes / line;
-  for (const CacheLevel& level : machine.caches) {
-    if (level.line_bytes != line || !level.write_back || !level.write_allocate ||
-        level.ways > Band::kMostWays)
-      return {};
-    sizes |= level.sets();
-  }
-  if (std::countr_zero(sizes) < kFewestPlaceBits ||
-      machine.memory.page_bytes < static_cast<std::uint64_t>(line))
-    return {};
-  return Blocks{std::countr_zero(static_cast<unsigned>(line)), std::countr_zero(sizes)};
+/// The lines that coherence acts on; none if it has nothing to do.
+std::optional<Blocks> units_of(const Machine& machine, bool several_cores) {
+  if (!several_cores || machine.caches.empty()) return {};
+  return blocks_of(machine).value_or(
+      Blocks{std::countr_zero(static_cast<unsigned>(largest_line(machine)))});
 }
 
 class FastMemory final : public MemorySystem {
@@ -52,70 +29,41 @@ class FastMemory final : public MemorySystem {
         homes_(homes),
         several_cores_(several_cores),
         levels_(static_cast<int>(machine.caches.size())),
-        private_levels_(private_levels(machine)),
+        private_levels_(several_cores ? private_levels(machine) : levels_),
         blocks_(blocks_of(machine)),
-        lines_([this](std::span<const Event> events) { descend(events); }) {
-    if (machine.tlb) translation_.emplace(*machine.tlb);
-    if (levels_ == 0) return;
-    const CacheLevel& first = machine.caches.front();
-    stepper_.emplace(
-        Geometry(first.line_bytes, static_cast<std::int64_t>(first.sets()), first.ways),
-        first.write_back && first.write_allocate, lines_);
-    if (several_cores) {
-      directory_.emplace(
-          paths_,
-          blocks_.value_or(Blocks{std::countr_zero(static_cast<unsigned>(largest_line(machine)))}));
-    }
-    if (!blocks_) return;
-    run_stepper_.emplace(*blocks_, first.ways);
-    in_runs_ = true;
-    const CacheLevel& last = machine.caches[private_levels_ - 1];
-    patience_ = kPatience * static_cast<std::int64_t>(last.sets()) * last.ways;
-    balance_ = patience_ / 4;
-  }
+        private_(machine, private_levels_),
+        shared_(paths_, private_levels_, units_of(machine, several_cores), homes) {}
 
   void select(int core, const Tally& tally) override {
     if (core >= std::ssize(paths_)) {
       paths_.resize(core + 1);
+      private_caches_.resize(core + 1);
       own_copies_.resize(core + 1);
     }
     if (own_copies_[core].empty()) build_path(core);
     core_ = core;
-    tally_ = tally;
-    if (translation_) translation_->select(copies_[own_copies_[core].back()].cache, tally);
+    shared_.select(core, tally);
+    private_.select(private_caches_[core], tally, shared_);
   }
 
   void walk(std::span<const Stream> streams, std::int64_t trips) override {
-    if (!stepper_) return MemorySystem::walk(streams, trips);
+    if (levels_ == 0) return MemorySystem::walk(streams, trips);
     accesses_.drain();
-    if (translation_) translation_->walk(streams, trips);
-    const std::int64_t stride = run_stepper_ ? run_stepper_->common_stride(streams) : 0;
-    if (stride == 0) return stepper_->walk(streams, trips);
-    if (trips <= kMostTripsInRuns) return walk_in_step(streams, trips, stride);
-    std::vector<Stream> rest(streams.begin(), streams.end());
-    for (; trips > 0; trips -= kMostTripsInRuns) {
-      walk_in_step(rest, std::min(trips, kMostTripsInRuns), stride);
-      for (Stream& stream : rest) stream.address = stream.address_at(kMostTripsInRuns);
-    }
+    private_.walk(streams, trips);
   }
 
   void gather(std::span<const Source> sources, std::int64_t trips) override {
-    if (!stepper_ || !stepper_->keeps_writes()) return MemorySystem::gather(sources, trips);
+    if (!private_.gathers()) return MemorySystem::gather(sources, trips);
     accesses_.drain();
-    if (translation_) translation_->gather(sources, trips);
-    step_gather(sources, trips, stepper_->geometry(), lines_);
+    private_.gather(sources, trips);
   }
 
   void finish() override {
     accesses_.drain();
-    lines_.drain();
-    descend_runs();
-    if (translation_) translation_->finish();
+    private_.finish();
   }
 
-  void new_phase() override {
-    if (directory_) directory_->new_phase();
-  }
+  void new_phase() override { shared_.new_phase(); }
 
   void extend(std::uint64_t end) override {
     if (std::exchange(end_, end) == end) return;
@@ -125,7 +73,7 @@ class FastMemory final : public MemorySystem {
   void mark(Mark& mark, std::uint64_t work, bool all_cores) override {
     finish();
     mark.all_cores = all_cores;
-    mark.coherence_events = coherence_events();
+    mark.coherence_events = shared_.coherence_events();
     mark.placed_pages = homes_.placed_pages();
     const std::vector<int>& watched = all_cores ? all_copies_ : own_copies_[core_];
     mark.copies.resize(watched.size());
@@ -144,7 +92,7 @@ class FastMemory final : public MemorySystem {
   bool repeats(const Mark& mark) override {
     finish();
     const std::vector<int>& watched = mark.all_cores ? all_copies_ : own_copies_[core_];
-    const bool shared = coherence_events() != mark.coherence_events;
+    const bool shared = shared_.coherence_events() != mark.coherence_events;
     if (watched.size() != mark.copies.size() || homes_.placed_pages() != mark.placed_pages ||
         (shared && !mark.all_cores))
       return false;
@@ -183,10 +131,8 @@ class FastMemory final : public MemorySystem {
     int level = 0;
   };
 
-  std::uint64_t coherence_events() const { return directory_ ? directory_->events() : 0; }
-
   Stage stage_of(int level) const {
-    if (level == kTlb) return translation_->stage();
+    if (level == kTlb) return Translation::stage(*machine_.tlb);
     const CacheLevel& shape = machine_.caches[level];
     return {.sets = shape.sets(),
             .ways = shape.ways,
@@ -217,76 +163,13 @@ class FastMemory final : public MemorySystem {
       own_copies_[core].push_back(copy_for(level, core / machine_.caches[level].shared_by));
       paths_[core].push_back(&copies_[own_copies_[core].back()].cache);
     }
-    if (translation_) own_copies_[core].push_back(copy_for(kTlb, core));
+    private_caches_[core].assign(paths_[core].begin(), paths_[core].begin() + private_levels_);
+    if (!machine_.tlb) return;
+    own_copies_[core].push_back(copy_for(kTlb, core));
+    private_caches_[core].push_back(&copies_[own_copies_[core].back()].cache);
   }
 
-  void take(std::span<const Event> events) override {
-    if (translation_) translation_->take(events);
-    if (lines_.empty() && (in_runs_ || 2 * std::ssize(events) > EventBuffer::kCapacity))
-      return descend(events);
-    std::ranges::copy(events, lines_.reserve(std::ssize(events)));
-    lines_.commit(std::ssize(events));
-  }
-
-  /// Notes what runs save, in lines, or what single accesses would cost the bands.
-  void weigh(std::int64_t gain) {
-    balance_ = std::clamp(balance_ + gain, -patience_, patience_);
-    if (balance_ == patience_) in_runs_ = true;
-    if (balance_ == -patience_) in_runs_ = false;
-  }
-
-  void walk_in_step(std::span<const Stream> streams, std::int64_t trips, std::int64_t stride) {
-    const std::int64_t lines = trips * std::abs(stride) >> blocks_->line_shift;
-    const std::int64_t gain = (lines - 1) * std::ssize(streams);
-    if (in_runs_) lines_.drain();
-    if (!in_runs_ || !run_stepper_->walk(streams, trips, stride, runs_)) {
-      if (!in_runs_) weigh((1 + kLinesPerSingle) * gain);  // They are about to count as singles.
-      return stepper_->walk(streams, trips);
-    }
-    weigh(gain);
-    if (runs_.size() >= kRunsInBatch) descend_runs();
-  }
-
-  void descend_runs() {
-    if (runs_.size() == 0) return;
-    if (directory_) directory_->tidy();
-    RunList* from = &runs_;
-    RunList* to = &onward_runs_;
-    const auto pass = [&](auto&& take) {
-      take(from->all(), *to);
-      from->clear();
-      std::swap(from, to);
-    };
-    for (int level = 0; level < levels_; ++level) {
-      pass([&](auto runs, RunList& out) { paths_[core_][level]->take(runs, out, tally_); });
-      if (directory_ && level + 1 == private_levels_)
-        pass([&](auto runs, RunList& out) { directory_->take(runs, out, core_, tally_); });
-    }
-    homes_.serve(from->all(), core_, tally_);
-    from->clear();
-  }
-
-  void descend(std::span<const Event> events) {
-    if (blocks_) weigh(-kLinesPerSingle * std::ssize(events));
-    if (in_runs_) {
-      Run* out = runs_.reserve(events.size());
-      for (const Event event : events) *out++ = blocks_->run_of(event);
-      runs_.commit(out);
-      if (runs_.size() >= kRunsInBatch) descend_runs();
-      return;
-    }
-    descend_runs();
-    if (directory_) directory_->tidy();
-    const Tally tally = tally_;
-    for (int level = 0; level < levels_ && !events.empty(); ++level) {
-      std::span<Event> onward = paths_[core_][level]->take(events, onward_[level % 2], tally);
-
-      if (directory_ && level + 1 == private_levels_)
-        onward = directory_->take(onward, core_, tally);
-      events = onward;
-    }
-    homes_.serve(events, core_, tally);
-  }
+  void take(std::span<const Event> events) override { private_.take(events); }
 
   const Machine& machine_;
   Homes& homes_;
@@ -302,18 +185,11 @@ class FastMemory final : public MemorySystem {
   std::vector<int> all_copies_;
   std::vector<std::vector<int>> own_copies_;  ///< By core: its caches, and then its TLB.
   std::vector<std::vector<Cache*>> paths_;
+  std::vector<std::vector<Cache*>> private_caches_;  ///< By core, as `PrivatePath` takes them.
 
-  EventBuffer lines_;
-  std::array<std::vector<Event>, 2> onward_;
-  std::optional<LineStepper> stepper_;
-  RunList runs_, onward_runs_;  ///< Waiting runs come before waiting lines.
-  std::optional<RunStepper> run_stepper_;
-  bool in_runs_ = false;
-  std::int64_t balance_ = 0, patience_ = 0;
-  std::optional<Translation> translation_;
-  std::optional<Directory> directory_;
+  PrivatePath private_;
+  SharedPath shared_;
   int core_ = 0;
-  Tally tally_;
 };
 
 }  // namespace

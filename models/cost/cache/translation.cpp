@@ -7,21 +7,25 @@ namespace loopcast::cost {
 Translation::Translation(const Tlb& shape)
     : geometry_(static_cast<std::int64_t>(shape.page_bytes), shape.entries / shape.ways,
                 shape.ways),
-      pages_([this](std::span<const Event> events) { look_up(events); }) {}
+      pages_([this](std::span<const Event> events) { look_up(events); }) {
+  if (ColumnStepper::suits(geometry_)) column_stepper_.emplace(geometry_, std::nullopt);
+}
 
-Stage Translation::stage() const {
-  return {.sets = static_cast<std::uint64_t>(geometry_.sets),
-          .ways = geometry_.ways,
-          .line_shift = std::countr_zero(static_cast<std::uint64_t>(geometry_.line)),
+Stage Translation::stage(const Tlb& shape) {
+  return {.sets = static_cast<std::uint64_t>(shape.entries / shape.ways),
+          .ways = shape.ways,
+          .line_shift = std::countr_zero(shape.page_bytes),
           .first_field = TlbMisses};
 }
 
 void Translation::select(Cache& tlb, const Tally& tally) {
   tlb_ = &tlb;
   tally_ = tally;
+  if (column_stepper_) column_stepper_->forget();
 }
 
 void Translation::look_up(std::span<const Event> events) {
+  if (column_stepper_) column_stepper_->note(events);
   const auto misses = tlb_->take(events, misses_, tally_);
   if (weight_ == 1) return;
   for (const Event miss : misses) tally_.of(miss)[TlbMisses] += weight_ - 1;
@@ -69,6 +73,11 @@ void Translation::walk(std::span<const Stream> streams, std::int64_t trips) {
   for (const Stream& stream : streams) {
     reads_.push_back({stream.address, stream.stride, stream.tag & ~kWrite});
     if (leaps(stream)) leaping_.push_back(reads_.back());
+  }
+  if (!leaping_.empty() && column_stepper_ && column_stepper_->suits(reads_, trips, *tlb_)) {
+    pages_.drain();
+    column_stepper_->walk(reads_, trips, *tlb_, tally_);
+    return;
   }
   const bool fit = std::ssize(reads_) <= geometry_.ways;
   if (!leaping_.empty() && !fit) return pages_.push_iterations(reads_, 0, trips);

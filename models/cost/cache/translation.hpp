@@ -1,10 +1,12 @@
 // The TLBs on the fast path. A loop is stepped only where one of its references enters a new page.
 #pragma once
 
+#include <optional>
 #include <span>
 #include <vector>
 
 #include "models/cost/cache/cache.hpp"
+#include "models/cost/cache/column_stepper.hpp"
 #include "models/cost/cache/event_buffer.hpp"
 #include "models/cost/cache/geometry.hpp"
 #include "platforms/machine.hpp"
@@ -16,7 +18,7 @@ class Translation {
   explicit Translation(const Tlb& shape);
 
   /// What one core's TLB is made from.
-  Stage stage() const;
+  static Stage stage(const Tlb& shape);
   void select(Cache& tlb, const Tally& tally);
   void take(std::span<const Event> events);
   void walk(std::span<const Stream> streams, std::int64_t trips);
@@ -29,6 +31,7 @@ class Translation {
   void stand(std::span<const Stream> streams, std::int64_t first, std::int64_t count, bool fit);
 
   Geometry geometry_;
+  std::optional<ColumnStepper> column_stepper_;
   EventBuffer pages_;
   Cache* tlb_ = nullptr;
   Tally tally_;

@@ -1,43 +1,12 @@
 // The reference against counts worked out by hand, and the fast path against the reference.
 #include <algorithm>
 
-#include "models/cost/cache/memory_system.hpp"
+#include "tests/models/cost/cache_bench.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/random_machine.hpp"
 
 namespace loopcast::cost {
 namespace {
-
-constexpr int kSlots = 4;
-
-struct Bench {
-  Bench(Machine shape, bool fast, bool several_cores = false)
-      : machine(std::move(shape)),
-        homes(machine, several_cores),
-        memory((fast ? make_fast_memory : make_reference_memory)(machine, homes, several_cores)),
-        width(field_of(static_cast<int>(machine.caches.size()), Misses)),
-        counts(kSlots * width + 8) {
-    use(0);
-  }
-
-  void use(int core) {
-    memory->finish();
-    memory->select(core, {counts.data(), width, &counts[kSlots * width]});
-  }
-
-  void touch(std::initializer_list<std::uint64_t> addresses, Event kind = kRead) const {
-    for (const std::uint64_t address : addresses) memory->access(address << kAddressShift | kind);
-    memory->finish();
-  }
-
-  std::uint64_t at(int level, LevelField field) const { return counts[field_of(level, field)]; }
-
-  Machine machine;
-  Homes homes;
-  std::unique_ptr<MemorySystem> memory;
-  int width;
-  std::vector<std::uint64_t> counts;
-};
 
 Machine with_caches(std::vector<CacheLevel> caches) {
   return {.cores = 4, .caches = std::move(caches), .memory = {.cores_per_domain = 4}};

@@ -1,0 +1,61 @@
+// Takes a loop that walks down columns through the first cache or a TLB, one set at a time.
+//
+// The next execution mostly touches the same lines, with perhaps a few more at the end. A set that
+// would only go through the same states again is left alone, and its last counts are added. That
+// needs the second cache to hold all the loop's lines: it then hits, and keeps its order too.
+#pragma once
+
+#include <array>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "models/cost/cache/cache.hpp"
+#include "models/cost/cache/set_lists.hpp"
+
+namespace loopcast::cost {
+
+class ColumnStepper {
+ public:
+  /// Whether a first cache can have one. It must also allocate and write back.
+  static bool suits(const Geometry& first);
+  /// `second` must have the same lines, in a multiple of the sets, and allocate and write back. A
+  /// TLB has none, and sends nothing on.
+  ColumnStepper(const Geometry& first, std::optional<Geometry> second);
+
+  bool suits(std::span<const Stream> streams, std::int64_t trips, const Cache& first) const;
+  /// Returns the events for the second cache.
+  std::span<const Event> walk(std::span<const Stream> streams, std::int64_t trips, Cache& first,
+                              const Tally& tally);
+  /// It must be told of all else that happens to the two caches.
+  void note(std::span<const Event> events);
+  void forget() { lists_.forget(); }
+
+ private:
+  /// What is known of a set's next pass.
+  enum class Outlook : std::uint8_t {
+    Unknown,
+    SameReads,  ///< It misses the lines that the last did, but may write others back.
+    Same,
+  };
+
+  struct Counts {
+    std::array<std::uint32_t, SetLists::kMostStreams> misses{}, write_backs{};
+  };
+
+  Outlook pass(const SetLists::List& list, std::uint32_t* set, bool reports_own, bool sends_reads,
+               Counts& counts);
+
+  const Geometry& first_;
+  std::optional<Geometry> second_;
+  SetLists lists_;
+  bool second_holds_all_ = false;
+  std::vector<Counts> counts_;  ///< By set: those of its last pass.
+  Counts total_;
+  std::vector<int> changed_, settling_;  ///< Sets.
+  std::vector<std::uint32_t> stack_;
+  std::vector<Event> out_;
+  std::size_t sent_ = 0;
+};
+
+}  // namespace loopcast::cost

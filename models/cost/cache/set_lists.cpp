@@ -1,0 +1,213 @@
+#include "models/cost/cache/set_lists.hpp"
+
+#include <algorithm>
+#include <array>
+#include <numeric>
+
+namespace loopcast::cost {
+namespace {
+
+/// A stream that leaves each line sooner is listed in every iteration.
+constexpr std::int64_t kShortestRest = 4;
+/// Where more of one stream's accesses lie within another's range, all sets count as mixed.
+constexpr std::int64_t kMostCrossings = 16;
+
+std::int64_t divide_up(std::int64_t a, std::int64_t b) { return (a + b - 1) / b; }
+
+/// Addresses within one aligned stretch of so many bytes give a stream the same lines.
+std::int64_t stretch_of(std::int64_t stride, std::int64_t line) {
+  return (stride | line) & -(stride | line);
+}
+
+}  // namespace
+
+SetLists::SetLists(const Geometry& geometry)
+    : geometry_(geometry),
+      event_shift_(kAddressShift + std::countr_zero(static_cast<std::uint64_t>(geometry.line))),
+      set_mask_(geometry.sets - 1),
+      lists_(geometry.sets) {}
+
+bool SetLists::continues(std::span<const Stream> streams, std::int64_t trips) const {
+  return trips >= trips_ &&
+         std::ranges::equal(streams, streams_, [&](const Stream& now, const Stream& then) {
+           return now.stride == then.stride && now.tag == then.tag &&
+                  (now.address ^ then.address) <
+                      static_cast<std::uint64_t>(stretch_of(now.stride, geometry_.line));
+         }, {}, &Walker::stream);
+}
+
+void SetLists::start(std::span<const Stream> streams) {
+  streams_.clear();
+  moving_.clear();
+  all_leap_ = true;
+  trips_ = 0;
+  for (Stream stream : streams) {
+    stream.address &= -stretch_of(stream.stride, geometry_.line);
+    const bool has_twin = std::ranges::any_of(streams_, [&](const Walker& other) {
+      return other.stream.address == stream.address && other.stream.stride == stream.stride;
+    });
+    const Walker walker{stream,
+                        stream.tag | Event{streams_.size()} << kAddressShift | (has_twin ? kAgain : 0),
+                        std::abs(stream.stride) * kShortestRest <= geometry_.line};
+    streams_.push_back(walker);
+    if (walker.rests) continue;
+    moving_.push_back(walker);
+    all_leap_ &= !has_twin && std::abs(stream.stride) >= geometry_.line;
+  }
+  for (List& list : lists_) {
+    list.events.clear();
+    list.mixed = false;
+  }
+  note_change_in_all();
+}
+
+void SetLists::note_change_in_all() {
+  for (int set = 0; set < std::ssize(lists_); ++set) note_change(set);
+}
+
+void SetLists::take_changed(std::vector<int>& sets) {
+  sets.clear();
+  sets.swap(changed_);
+  for (const int set : sets) lists_[set].changed = false;
+}
+
+inline Event SetLists::event_of(const Walker& walker, std::int64_t at) const {
+  const std::uint64_t address = walker.stream.address_at(at);
+  const std::uint64_t line = geometry_.line;
+  const bool stays = at > 0 && (address ^ (address - walker.stream.stride)) < line;
+  return (address & -line) << kAddressShift | walker.marks | (stays ? kAgain : 0);
+}
+
+/// An access to the newest line of a set can only make it dirty.
+inline void SetLists::append(Event event) {
+  const int set = set_of(event);
+  std::vector<Event>& events = lists_[set].events;
+  if (!events.empty() && (events.back() ^ event) >> event_shift_ == 0) {
+    if ((event & ~events.back() & kWrite) == 0) return;
+    if (((events.back() ^ event) & kSlotMask) == 0) {
+      events.back() |= kWrite;
+      return note_change(set);
+    }
+  }
+  events.push_back(event);
+  note_change(set);
+}
+
+/// Returns for how many iterations, this one included, the resting streams change nothing unless
+/// another comes into their sets, which it notes in `resting`.
+inline std::int64_t SetLists::add_in_full(std::int64_t at, std::uint64_t& resting) {
+  std::int64_t stay = std::numeric_limits<std::int32_t>::max();
+  std::uint64_t visited = 0;
+  for (const Walker& walker : streams_) {
+    const Event event = event_of(walker, at);
+    append(event);
+    (walker.rests ? resting : visited) |= bit_of(event);
+    if (walker.rests && walker.stream.stride != 0)
+      stay = std::min(stay, geometry_.stay(walker.stream.address_at(at), walker.stream.stride));
+  }
+  return (visited & resting) == 0 ? stay : 1;
+}
+
+/// Returns the first iteration that it has not listed.
+std::int64_t SetLists::add_moves(std::int64_t at, std::int64_t end, std::uint64_t resting) {
+  for (; at < end; ++at) {
+    std::uint64_t visited = 0;
+    for (const Walker& walker : moving_) visited |= bit_of(event_of(walker, at));
+    if ((visited & resting) != 0) break;
+    for (const Walker& walker : moving_) append(event_of(walker, at));
+  }
+  return at;
+}
+
+/// Likewise, where all lists have been noted as changed.
+template <int kLeapers>
+inline std::int64_t SetLists::add_leaps(std::int64_t at, std::int64_t end, std::uint64_t resting) {
+  const int shift = event_shift_;
+  const std::uint64_t mask = set_mask_;
+  List* const lists = lists_.data();
+  std::array<Event, kLeapers> places, steps, marks;
+  for (int index = 0; index < kLeapers; ++index) {
+    places[index] = moving_[index].stream.address_at(at) << kAddressShift;
+    steps[index] = static_cast<Event>(moving_[index].stream.stride) << kAddressShift;
+    marks[index] = moving_[index].marks;
+  }
+  for (; at < end; ++at) {
+    std::uint64_t visited = 0;
+    for (const Event place : places) visited |= resting >> (place >> shift & mask & 63);
+    if ((visited & 1) != 0) break;
+#pragma GCC unroll 2
+    for (int index = 0; index < kLeapers; ++index) {
+      const std::uint64_t line = places[index] >> shift;
+      lists[line & mask].events.push_back(line << shift | marks[index]);
+      places[index] += steps[index];
+    }
+  }
+  return at;
+}
+
+bool SetLists::extend(std::int64_t trips) {
+  if (trips == trips_) return false;
+  const std::size_t leapers = trips_ == 0 && all_leap_ ? moving_.size() : 0;
+  for (std::int64_t at = std::exchange(trips_, trips); at < trips;) {
+    std::uint64_t resting = 0;
+    const std::int64_t end = std::min(at + add_in_full(at, resting), trips);
+    at = leapers == 1   ? add_leaps<1>(at + 1, end, resting)
+         : leapers == 2 ? add_leaps<2>(at + 1, end, resting)
+                        : add_moves(at + 1, end, resting);
+  }
+  for (auto one = streams_.begin(); one != streams_.end(); ++one) {
+    for (auto other = streams_.begin(); other != one; ++other) {
+      const bool is_wider = std::abs(one->stream.stride) > std::abs(other->stream.stride);
+      mix((is_wider ? one : other)->stream, (is_wider ? other : one)->stream);
+    }
+  }
+  return true;
+}
+
+/// Marks the sets in which two streams may have a line in common, unless they are twins.
+void SetLists::mix(const Stream& wider, const Stream& other) {
+  const std::int64_t line = geometry_.line;
+  const auto range_of = [&](const Stream& stream) {
+    const auto first = static_cast<std::int64_t>(stream.address);
+    const auto last = static_cast<std::int64_t>(stream.address_at(trips_ - 1));
+    return std::pair(std::min(first, last) & -line, std::max(first, last) | (line - 1));
+  };
+  const auto [low, high] = range_of(other);
+  if (range_of(wider).first > high || range_of(wider).second < low) return;
+  const auto start = static_cast<std::int64_t>(wider.address);
+  const std::int64_t size = std::abs(wider.stride);
+  if (wider.stride == other.stride) {
+    if (wider.address == other.address) return;
+    const std::int64_t apart = std::abs(start - static_cast<std::int64_t>(other.address)) % size;
+    if (std::min(apart, size - apart) >= line) return;
+  }
+  if (other.stride == 0) {
+    lists_[set_of(other.at(0))].mixed = true;
+  } else if ((high - low) / size > kMostCrossings) {
+    for (List& list : lists_) list.mixed = true;
+  } else {
+    for (std::int64_t address = low + ((start - low) % size + size) % size; address <= high;
+         address += size)
+      lists_[set_of(static_cast<Event>(address) << kAddressShift)].mixed = true;
+  }
+}
+
+/// A stride that is no multiple of the line makes several strands, each with a stride that is.
+std::int64_t SetLists::most_lines_in_a_set(std::int64_t sets) const {
+  const std::int64_t line = geometry_.line;
+  std::int64_t lines = 0;
+  for (const Walker& walker : streams_) {
+    if ((walker.marks & kAgain) != 0) continue;
+    const std::int64_t size = std::abs(walker.stream.stride);
+    if (size <= line) {
+      lines += divide_up(size * trips_ / line + 2, sets);
+      continue;
+    }
+    const std::int64_t strands = line / stretch_of(size, line);
+    const std::int64_t period = sets / std::gcd(size * strands / line, sets);
+    lines += strands * divide_up(divide_up(trips_, strands), period);
+  }
+  return lines;
+}
+
+}  // namespace loopcast::cost

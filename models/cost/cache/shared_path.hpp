@@ -1,0 +1,46 @@
+// What leaves a core's private caches on its way through coherence, the shared caches and memory.
+#pragma once
+
+#include <array>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "models/cost/cache/directory.hpp"
+#include "models/cost/cache/homes.hpp"
+#include "models/cost/cache/outlet.hpp"
+
+namespace loopcast::cost {
+
+class SharedPath final : public Outlet {
+ public:
+  /// `paths` is as for `Directory`, and its caches from `first_level` on are the shared ones.
+  /// Without `units` there is no coherence.
+  SharedPath(const std::vector<std::vector<Cache*>>& paths, int first_level,
+             const std::optional<Blocks>& units, Homes& homes);
+
+  /// With `is_behind`, the core's private caches have already taken later accesses, so that lines
+  /// are still on their way when a batch is done.
+  void select(int core, const Tally& tally, bool is_behind = false);
+  void take(std::span<Event> events) override;
+  void take(std::span<const Run> runs) override;
+
+  void new_phase();
+  /// Transfers and invalidations so far.
+  std::uint64_t coherence_events() const { return directory_ ? directory_->events() : 0; }
+
+ private:
+  const std::vector<std::vector<Cache*>>& paths_;
+  int first_level_;
+  std::optional<Directory> directory_;
+  Homes& homes_;
+
+  int core_ = 0;
+  Tally tally_;
+  bool is_behind_ = false;
+  std::span<Cache* const> caches_;
+  std::array<std::vector<Event>, 2> events_;
+  std::array<RunList, 2> runs_;
+};
+
+}  // namespace loopcast::cost
