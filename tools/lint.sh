@@ -39,9 +39,10 @@ tidy() {
   key=$passes/${key%% *}
   [[ -e $key ]] && return
   echo "clang-tidy $1" >&2
-  # The build's warning options are GCC's, and the build enforces them.
+  # The build's warning options are GCC's, and the build enforces them. So is omp.h.
   if output=$(clang-tidy-22 -p build/lint --quiet --extra-arg=-Wno-error \
-    --extra-arg=-Wno-unknown-warning-option "$1" 2>&1); then
+    --extra-arg=-Wno-unknown-warning-option \
+    --extra-arg=-idirafter"$(gcc -print-file-name=include)" "$1" 2>&1); then
     touch "$key"
   else
     printf '%s\n' "$output"

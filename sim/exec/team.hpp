@@ -29,6 +29,7 @@ class Team {
   void settle();
   /// For the rest of the phase, threads run in the order of their clocks.
   void race();
+  bool racing() const { return racing_; }
   /// Drops what the schedules have learned.
   void forget() { schedules_.clear(); }
 

@@ -79,15 +79,11 @@ bool snoop_line(Stage& stage, std::uint64_t line, bool remove) {
 
 }  // namespace
 
-template <class Entry>
 void Cache::allocate() {
   constexpr std::size_t kAlignment = 64;
-  const std::size_t count = stage_.sets * stage_.pitch;
-  entries_.reset(
-      std::aligned_alloc(kAlignment, (count * sizeof(Entry) / kAlignment + 1) * kAlignment));
+  entries_.reset(std::aligned_alloc(kAlignment, (bytes() / kAlignment + 1) * kAlignment));
   if (!entries_) throw std::bad_alloc();
   stage_.entries = entries_.get();
-  if (forms_.empty()) std::fill_n(static_cast<Entry*>(stage_.entries), count, kEmptyEntry<Entry>);
 }
 
 Cache::Cache(const Stage& stage, std::optional<Blocks> blocks) : stage_(stage) {
@@ -99,20 +95,24 @@ Cache::Cache(const Stage& stage, std::optional<Blocks> blocks) : stage_(stage) {
     listed_ = stage.sets >> blocks_.place_bits;
     forms_.resize(listed_);
   }
-  allocate<std::uint32_t>();
+  allocate();
+  if (!blocks) {
+    std::fill_n(static_cast<std::uint32_t*>(stage_.entries), stage_.sets * stage_.pitch,
+                kEmptyEntry<std::uint32_t>);
+  }
 }
 
 void Cache::extend(std::uint64_t end) {
   if (wide_ || end >> stage_.line_shift < kEmptyEntry<std::uint32_t> >> 1) return;
   const auto narrow = std::move(entries_);
   const auto* const old = static_cast<const std::uint32_t*>(narrow.get());
-  allocate<std::uint64_t>();
+  wide_ = true;
+  allocate();
   for (std::size_t at = 0; at < stage_.sets * stage_.pitch; ++at) {
     if (!forms_.empty() && forms_[at / stage_.pitch >> blocks_.place_bits].listed) continue;
     static_cast<std::uint64_t*>(stage_.entries)[at] =
         old[at] == kEmptyEntry<std::uint32_t> ? kEmptyEntry<std::uint64_t> : old[at];
   }
-  wide_ = true;
   function_ = StageLoops<ScalarSets<std::uint64_t, 0>>::choose(stage_);
 }
 

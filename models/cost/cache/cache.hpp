@@ -18,6 +18,10 @@ class Cache {
  public:
   /// `stage` gives the shape and the policies. It can take runs only if it has `blocks`.
   explicit Cache(const Stage& stage, std::optional<Blocks> blocks = {});
+  /// It is of no use until it has copied another.
+  Cache() = default;
+  /// Takes on the other's lines, in the memory that it has. It must be new, or of that shape.
+  void copy(const Cache& other);
 
   /// Returns the events for the next level, which it keeps in `out`.
   std::span<Event> take(std::span<const Event> events, std::vector<Event>& out, const Tally& tally);
@@ -37,8 +41,8 @@ class Cache {
   std::uint64_t lines() const { return stage_.sets * stage_.ways; }
   /// Appends the number of the block of `units` for each line that it holds, at least once.
   void list_blocks(const Blocks& units, std::vector<std::uint64_t>& out) const;
-  /// What `save` would copy, roughly.
-  std::uint64_t bytes() const;
+  /// What `save` copies at most, roughly.
+  std::uint64_t bytes() const { return stage_.sets * stage_.pitch * (wide_ ? 8 : 4); }
   void save(std::vector<std::uint64_t>& out) const;
   /// Whether it is as it was when it was saved.
   bool matches(std::span<const std::uint64_t> saved) const;
@@ -50,7 +54,6 @@ class Cache {
     std::int32_t credit = 0;     ///< What a band would have saved, since there last was one.
   };
 
-  template <class Entry>
   void allocate();
   template <class Visit>
   auto with_sets(std::size_t band, Visit&& visit) const;
