@@ -23,7 +23,8 @@ class ColumnStepper {
   /// TLB has none, and sends nothing on.
   ColumnStepper(const Geometry& first, std::optional<Geometry> second);
 
-  bool suits(std::span<const Stream> streams, std::int64_t trips, const Cache& first) const;
+  /// Whether this execution is one for `walk`, judged by those before it.
+  bool takes(std::span<const Stream> streams, std::int64_t trips, const Cache& first);
   /// Returns the events for the second cache.
   std::span<const Event> walk(std::span<const Stream> streams, std::int64_t trips, Cache& first,
                               const Tally& tally);
@@ -37,20 +38,33 @@ class ColumnStepper {
     Unknown,
     SameReads,  ///< It misses the lines that the last did, but may write others back.
     Same,
+    Hits,  ///< It holds all the lines, and nothing changes.
   };
 
   struct Counts {
     std::array<std::uint32_t, SetLists::kMostStreams> misses{}, write_backs{};
+
+    void add(const Counts& other, int times) {
+      for (int stream = 0; stream < SetLists::kMostStreams; ++stream) {
+        misses[stream] += times * other.misses[stream];
+        write_backs[stream] += times * other.write_backs[stream];
+      }
+    }
   };
 
+  /// `kWays` is 0 for any number.
+  template <int kWays>
   Outlook pass(const SetLists::List& list, std::uint32_t* set, bool reports_own, bool sends_reads,
                Counts& counts);
 
   const Geometry& first_;
   std::optional<Geometry> second_;
   SetLists lists_;
+  std::vector<Stream> last_streams_;
+  std::int64_t last_trips_ = 0;
+  std::int64_t uses_ = 0, usual_uses_ = 0;  ///< Executions in a row that start alike.
   bool second_holds_all_ = false;
-  std::vector<Counts> counts_;  ///< By set: those of its last pass.
+  std::vector<Counts> counts_;  ///< By set: those of its next pass, if it is settled.
   Counts total_;
   std::vector<int> changed_, settling_;  ///< Sets.
   std::vector<std::uint32_t> stack_;

@@ -131,8 +131,8 @@ bool PrivatePath::walk_columns(std::span<const Stream> streams, std::int64_t tri
   const auto leaps = [&](const Stream& stream) {
     return std::abs(stream.stride) > stepper_->geometry().line;
   };
-  if (!column_stepper_ || habit.in_runs || !column_stepper_->suits(streams, trips, *caches_[0]) ||
-      std::ranges::none_of(streams, leaps))
+  if (!column_stepper_ || habit.in_runs || std::ranges::none_of(streams, leaps) ||
+      !column_stepper_->takes(streams, trips, *caches_[0]))
     return false;
   lines_.drain();
   descend_runs();

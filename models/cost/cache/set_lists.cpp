@@ -27,13 +27,12 @@ SetLists::SetLists(const Geometry& geometry)
       set_mask_(geometry.sets - 1),
       lists_(geometry.sets) {}
 
-bool SetLists::continues(std::span<const Stream> streams, std::int64_t trips) const {
-  return trips >= trips_ &&
-         std::ranges::equal(streams, streams_, [&](const Stream& now, const Stream& then) {
-           return now.stride == then.stride && now.tag == then.tag &&
-                  (now.address ^ then.address) <
-                      static_cast<std::uint64_t>(stretch_of(now.stride, geometry_.line));
-         }, {}, &Walker::stream);
+bool SetLists::start_alike(std::span<const Stream> one, std::span<const Stream> other) const {
+  return std::ranges::equal(one, other, [&](const Stream& now, const Stream& then) {
+    return now.stride == then.stride && now.tag == then.tag &&
+           (now.address ^ then.address) <
+               static_cast<std::uint64_t>(stretch_of(now.stride, geometry_.line));
+  });
 }
 
 void SetLists::start(std::span<const Stream> streams) {
@@ -41,19 +40,26 @@ void SetLists::start(std::span<const Stream> streams) {
   moving_.clear();
   all_leap_ = true;
   trips_ = 0;
+  int rows = 0;
   for (Stream stream : streams) {
     stream.address &= -stretch_of(stream.stride, geometry_.line);
     const bool has_twin = std::ranges::any_of(streams_, [&](const Walker& other) {
       return other.stream.address == stream.address && other.stream.stride == stream.stride;
     });
-    const Walker walker{stream,
-                        stream.tag | Event{streams_.size()} << kAddressShift | (has_twin ? kAgain : 0),
-                        std::abs(stream.stride) * kShortestRest <= geometry_.line};
+    const Walker walker{
+        stream, stream.tag | Event{streams_.size()} << kAddressShift | (has_twin ? kAgain : 0),
+        std::abs(stream.stride) * kShortestRest <= geometry_.line};
     streams_.push_back(walker);
+    if (walker.rests && stream.stride != 0 && (!has_twin || stream.writes())) {
+      row_ = walker;
+      ++rows;
+    }
     if (walker.rests) continue;
     moving_.push_back(walker);
     all_leap_ &= !has_twin && std::abs(stream.stride) >= geometry_.line;
   }
+  const std::int64_t row_size = std::abs(row_.stream.stride);
+  row_period_ = rows == 1 && is_power_of_two(row_size) ? geometry_.line / row_size : 0;
   for (List& list : lists_) {
     list.events.clear();
     list.mixed = false;
@@ -94,22 +100,26 @@ inline void SetLists::append(Event event) {
 }
 
 /// Returns for how many iterations, this one included, the resting streams change nothing unless
-/// another comes into their sets, which it notes in `resting`.
-inline std::int64_t SetLists::add_in_full(std::int64_t at, std::uint64_t& resting) {
+/// another comes into their sets; 0 if one just has.
+inline std::int64_t SetLists::add_in_full(std::int64_t at) {
   std::int64_t stay = std::numeric_limits<std::int32_t>::max();
   std::uint64_t visited = 0;
+  still_sets_ = row_sets_ = 0;
   for (const Walker& walker : streams_) {
     const Event event = event_of(walker, at);
     append(event);
-    (walker.rests ? resting : visited) |= bit_of(event);
+    (!walker.rests               ? visited
+     : walker.stream.stride == 0 ? still_sets_
+                                 : row_sets_) |= bit_of(event);
     if (walker.rests && walker.stream.stride != 0)
       stay = std::min(stay, geometry_.stay(walker.stream.address_at(at), walker.stream.stride));
   }
-  return (visited & resting) == 0 ? stay : 1;
+  return (visited & (still_sets_ | row_sets_)) == 0 ? stay : 0;
 }
 
 /// Returns the first iteration that it has not listed.
-std::int64_t SetLists::add_moves(std::int64_t at, std::int64_t end, std::uint64_t resting) {
+std::int64_t SetLists::add_moves(std::int64_t at, std::int64_t end) {
+  const std::uint64_t resting = still_sets_ | row_sets_;
   for (; at < end; ++at) {
     std::uint64_t visited = 0;
     for (const Walker& walker : moving_) visited |= bit_of(event_of(walker, at));
@@ -119,9 +129,10 @@ std::int64_t SetLists::add_moves(std::int64_t at, std::int64_t end, std::uint64_
   return at;
 }
 
-/// Likewise, where all lists have been noted as changed.
+/// Likewise, where all lists have been noted as changed. It goes on to `trips` if there is one row,
+/// which it takes from line to line for as long as that meets no other stream in a set.
 template <int kLeapers>
-inline std::int64_t SetLists::add_leaps(std::int64_t at, std::int64_t end, std::uint64_t resting) {
+inline std::int64_t SetLists::add_leaps(std::int64_t at, std::int64_t end, std::int64_t trips) {
   const int shift = event_shift_;
   const std::uint64_t mask = set_mask_;
   List* const lists = lists_.data();
@@ -131,29 +142,41 @@ inline std::int64_t SetLists::add_leaps(std::int64_t at, std::int64_t end, std::
     steps[index] = static_cast<Event>(moving_[index].stream.stride) << kAddressShift;
     marks[index] = moving_[index].marks;
   }
-  for (; at < end; ++at) {
+  const auto meets = [&](std::uint64_t sets) {
     std::uint64_t visited = 0;
-    for (const Event place : places) visited |= resting >> (place >> shift & mask & 63);
-    if ((visited & 1) != 0) break;
+    for (const Event place : places) visited |= sets >> (place >> shift & mask & 63);
+    return (visited & 1) != 0;
+  };
+  for (std::uint64_t resting = still_sets_ | row_sets_;;) {
+    for (; at < end; ++at) {
+      if (meets(resting)) return at;
 #pragma GCC unroll 2
-    for (int index = 0; index < kLeapers; ++index) {
-      const std::uint64_t line = places[index] >> shift;
-      lists[line & mask].events.push_back(line << shift | marks[index]);
-      places[index] += steps[index];
+      for (int index = 0; index < kLeapers; ++index) {
+        const std::uint64_t line = places[index] >> shift;
+        lists[line & mask].events.push_back(line << shift | marks[index]);
+        places[index] += steps[index];
+      }
     }
+    if (at == trips || row_period_ == 0) return at;
+    const Event entry = row_.stream.at(at) >> shift << shift | row_.marks;
+    resting = still_sets_ | bit_of(entry);
+    if (((row_sets_ | bit_of(entry)) & still_sets_) != 0 || meets(resting)) return at;
+    row_sets_ = bit_of(entry);
+    lists[set_of(entry)].events.push_back(entry);
+    end = std::min(at + row_period_, trips);
   }
-  return at;
 }
 
 bool SetLists::extend(std::int64_t trips) {
   if (trips == trips_) return false;
   const std::size_t leapers = trips_ == 0 && all_leap_ ? moving_.size() : 0;
   for (std::int64_t at = std::exchange(trips_, trips); at < trips;) {
-    std::uint64_t resting = 0;
-    const std::int64_t end = std::min(at + add_in_full(at, resting), trips);
-    at = leapers == 1   ? add_leaps<1>(at + 1, end, resting)
-         : leapers == 2 ? add_leaps<2>(at + 1, end, resting)
-                        : add_moves(at + 1, end, resting);
+    const std::int64_t stay = add_in_full(at);
+    const std::int64_t end = std::min(at + stay, trips);
+    at = stay == 0      ? at + 1
+         : leapers == 1 ? add_leaps<1>(at + 1, end, trips)
+         : leapers == 2 ? add_leaps<2>(at + 1, end, trips)
+                        : add_moves(at + 1, end);
   }
   for (auto one = streams_.begin(); one != streams_.end(); ++one) {
     for (auto other = streams_.begin(); other != one; ++other) {

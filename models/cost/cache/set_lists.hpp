@@ -27,8 +27,8 @@ class SetLists {
   /// The sets must be a power of two, and the ways no fewer than any loop's streams.
   explicit SetLists(const Geometry& geometry);
 
-  /// Whether the loop starts with the same lines as the listed one, in the same order.
-  bool continues(std::span<const Stream> streams, std::int64_t trips) const;
+  /// Whether two executions of a loop start with the same lines, in the same order.
+  bool start_alike(std::span<const Stream> one, std::span<const Stream> other) const;
   /// Starts on another loop, with no iteration listed.
   void start(std::span<const Stream> streams);
   /// Lists the iterations up to `trips`. Returns whether there were any.
@@ -57,10 +57,10 @@ class SetLists {
 
   Event event_of(const Walker& walker, std::int64_t at) const;
   void append(Event event);
-  std::int64_t add_in_full(std::int64_t at, std::uint64_t& resting);
+  std::int64_t add_in_full(std::int64_t at);
   template <int kLeapers>
-  std::int64_t add_leaps(std::int64_t at, std::int64_t end, std::uint64_t resting);
-  std::int64_t add_moves(std::int64_t at, std::int64_t end, std::uint64_t resting);
+  std::int64_t add_leaps(std::int64_t at, std::int64_t end, std::int64_t trips);
+  std::int64_t add_moves(std::int64_t at, std::int64_t end);
   void mix(const Stream& wider, const Stream& other);
   std::uint64_t bit_of(Event event) const { return std::uint64_t{1} << (set_of(event) & 63); }
 
@@ -68,8 +68,11 @@ class SetLists {
   int event_shift_;
   std::uint64_t set_mask_;
   std::vector<Walker> streams_;
-  std::vector<Walker> moving_;  ///< Those that do not rest.
-  bool all_leap_ = false;       ///< Each of those takes a new line in every iteration.
+  std::vector<Walker> moving_;   ///< Those that do not rest.
+  bool all_leap_ = false;        ///< Each of those takes a new line in every iteration.
+  Walker row_;                   ///< One that rests but is not still.
+  std::int64_t row_period_ = 0;  ///< Its iterations in each line, if it is the only one; else 0.
+  std::uint64_t still_sets_ = 0, row_sets_ = 0;  ///< Where those that rest are, as bits.
   std::int64_t trips_ = 0;
   std::vector<List> lists_;
   std::vector<int> changed_;

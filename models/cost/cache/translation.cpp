@@ -74,7 +74,7 @@ void Translation::walk(std::span<const Stream> streams, std::int64_t trips) {
     reads_.push_back({stream.address, stream.stride, stream.tag & ~kWrite});
     if (leaps(stream)) leaping_.push_back(reads_.back());
   }
-  if (!leaping_.empty() && column_stepper_ && column_stepper_->suits(reads_, trips, *tlb_)) {
+  if (!leaping_.empty() && column_stepper_ && column_stepper_->takes(reads_, trips, *tlb_)) {
     pages_.drain();
     column_stepper_->walk(reads_, trips, *tlb_, tally_);
     return;

@@ -39,7 +39,7 @@ class TurnLog {
   };
 
   void add(Call::Kind kind, std::size_t end, std::size_t count, std::int64_t trips,
- std::int64_t effort);
+           std::int64_t effort);
 
   std::int64_t line_bytes_;
   std::vector<Call> calls_;

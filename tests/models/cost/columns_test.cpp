@@ -26,8 +26,9 @@ std::vector<Reference> random_nest(test::Dice& dice, std::int64_t line) {
   std::vector<Reference> nest;
   for (int count = dice.pick({1, 2, 3, 3, 4, 4, 6}); count > 0; --count) {
     Reference one{{(1U << 28) + 4UL * dice.pick({0, 16, dice.between(0, 900000)})}};
-    one.inner.stride = nest.empty() ? row * dice.pick({1, 1, 1, -1})
-                                    : dice.pick<std::int64_t>({0, 0, 4, 4, -4, 12, line, row, row + 4});
+    one.inner.stride = nest.empty()
+                           ? row * dice.pick({1, 1, 1, -1})
+                           : dice.pick<std::int64_t>({0, 0, 4, 4, -4, 12, line, row, row + 4});
     one.outer_stride = one.inner.stride == 4 ? 0 : dice.pick({0, 2, 2, 4, -2});
     if (!nest.empty() && dice.one_in(3)) {  // The same element, a neighbour, or a crossing.
       const Reference& other = nest[dice.between(0, static_cast<int>(nest.size()) - 1)];
@@ -64,7 +65,8 @@ TEST_CASE("Neighbouring columns count as on the reference, whatever comes betwee
           streams.back().address += one.outer_stride * column;
         }
         const Stream& near = streams[dice.between(0, static_cast<int>(streams.size()) - 1)];
-        const Event stray = near.at(dice.pick({0, 1, dice.between(0, 900)})) | dice.pick({kRead, kWrite});
+        const Event stray =
+            near.at(dice.pick({0, 1, dice.between(0, 900)})) | dice.pick({kRead, kWrite});
         const bool strays = dice.one_in(2);
         const bool looks = dice.one_in(3) || column == 19;
         for (Bench* bench : {&reference, &fast}) {
