@@ -7,6 +7,7 @@
 
 #include "common/limits.hpp"
 #include "sim/exec/interpreter.hpp"
+#include "sim/exec/work_limit.hpp"
 #include "workloads/skeleton/arithmetic.hpp"
 
 namespace loopcast::exec {
@@ -21,6 +22,8 @@ constexpr std::int64_t kFirstWalkedWork = 1 << 16;
 constexpr std::int64_t kLinesOfAStream = 4;
 /// An iteration that leaps from line to line counts as so many others.
 constexpr std::int64_t kLeapingCost = 5;
+/// With fewer, the size of the nest is checked only the first time that the loop is entered.
+constexpr std::int64_t kManyTrips = 4096;
 constexpr std::int64_t kEndless = std::numeric_limits<std::int64_t>::max();
 
 bool holds(std::int64_t counter, ir::Operator compare, std::int64_t limit) {
@@ -75,6 +78,8 @@ int Interpreter::enter(const LoopCode& loop, Thread& thread, int next) {
     trips = kEndless / std::max<std::int64_t>(std::abs(r[loop.step]), 1) / 2;
   }
   r[loop.trips] = r[loop.left] = trips;
+  if (loop.has_site && (trips >= kManyTrips || thread.counters[loop.entries] == 1))
+    check_nest(state_, loop, thread);
   r[loop.check] = trips - 1;
   const std::int64_t first_look = source.walk ? kFirstWalkedWork / loop.work : 1;
   r[loop.window] =

@@ -1,5 +1,7 @@
 #include "sim/exec/work_limit.hpp"
 
+#include <fmt/core.h>
+
 #include "common/limits.hpp"
 
 namespace loopcast::exec {
@@ -9,6 +11,8 @@ namespace {
 constexpr double early = 1e7;
 /// By now a run has started to sample or skip, if it is going to.
 constexpr double settled = 5e8;
+/// Iterations that are skipped still count, and so do their accesses, in 64 bits.
+constexpr double largest_nest = 1e17;
 
 }  // namespace
 
@@ -23,6 +27,21 @@ void check_work(const State& state, double iterations, const Progress& progress)
   const double margin = iterations < settled ? 1e6 : 1e3;  // It may yet skip a great deal.
   limits::work.check(iterations / progress.fraction / margin, where, "at this pace, the run",
                      instead);
+}
+
+void check_nest(const State& state, const LoopCode& loop, const Thread& thread) {
+  double iterations = 1;
+  for (int site = loop.site; site > 0; site = state.code.sites[site].parent) {
+    const LoopCode& around = state.code.loops[state.code.loop_of_site[site]];
+    if (!around.fixed || around.node->loop.exits) continue;
+    iterations *= static_cast<double>(thread.registers[around.trips]);
+  }
+  if (iterations <= largest_nest) return;
+  throw Error(
+      state.program.locate(loop.node->position),
+      fmt::format("this loop would run {:.2g} iterations in all, past the fixed limit of {:g}",
+                  iterations, largest_nest),
+      "check its bounds and those of the loops around it, or make the problem smaller");
 }
 
 }  // namespace loopcast::exec

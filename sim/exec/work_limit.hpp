@@ -10,4 +10,7 @@ namespace loopcast::exec {
 /// run that they make shows that it would pass it by far.
 void check_work(const State& state, double iterations, const Progress& progress);
 
+/// Throws if `loop`, just entered, and those around it have more iterations than can be counted.
+void check_nest(const State& state, const LoopCode& loop, const Thread& thread);
+
 }  // namespace loopcast::exec

@@ -115,7 +115,7 @@ TEST_CASE_METHOD(Folder, "a run that would take ages is refused long before its 
   folder.write("r.c", R"(#include <stdlib.h>
 double a[8];
 void f(void) {
-  for (long i = 0; i < 1L << 62; i++) a[rand() % 8] = 1;
+  for (long i = 0; i < 1L << 56; i++) a[rand() % 8] = 1;
 })");
   CHECK_THAT(loopcast({"run", "r.c"}).err,
              StartsWith("error: r.c:4: at this pace, the run passes"));
@@ -139,9 +139,13 @@ TEST_CASE_METHOD(Folder, "a fault in the program is an error at its line", "[lim
       {"for (int i = 0; i <= 8; i++) k[i] = 1;", "at element 8 of 8"},
       {"for (int i = 1; i < 800; i += 3) k[i] = 1;", "at element 10 of 8"},
       {"for (int i = 7; i > -800; i -= 2) k[i] = 1;", "at element -1 of 8"},
-      {"for (long i = 0; i < 1L << 60; i++) k[i << 2] = 1;", "at element 8 of 8"},
+      {"for (long i = 0; i < 1L << 56; i++) k[i << 2] = 1;", "at element 8 of 8"},
       {"for (int i = 0; i < (n + 70000) * (n + 70000); i++) k[0] = 1;", "overflows"},
       {"for (int i = 0; i < 8 / n; i++) k[i] = 1;", "divided by zero"},
+      {"for (long i = 0; i < 1L << 50; i++) for (long j = 0; j < 1L << 50; j++) k[j % 8] = 1;",
+       "1.3e+30 iterations"},
+      {"for (long i = 0; i < 1L << 56; i++) for (int j = 0; j < 8; j++) k[j] = 1;",
+       "5.8e+17 iterations"},
       // No address or branch needs these values.
       {"for (int i = 0; i < 8; i++) k[i] = i / n;", "divided by zero in i / n"},
       {"for (int i = 0; i < 8; i++) k[i] %= i - 3;", "divided by zero"},
