@@ -9,6 +9,7 @@
 #include "common/process.hpp"
 #include "common/text_file.hpp"
 #include "platforms/machine_file.hpp"
+#include "sim/adaptive/prepare.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/code.hpp"
 #include "tests/support/errors.hpp"
@@ -131,6 +132,27 @@ TEST_CASE("A native run computes what the source does when compiled directly", "
     REQUIRE(expected.size() >= 12);
     CHECK(output_of(point_of(code, 2)) == expected);
   }
+}
+
+TEST_CASE("A collapsed triangle and a linear variable run under any schedule", "[native]") {
+  const std::string code = R"(
+    double out[100];
+    void kernel(void) {
+      int i, j, k = 81;
+      for (i = 0; i < 100; i++) out[i] = 0;
+      #pragma omp parallel for collapse(2) lastprivate(i, j)
+      for (i = 0; i < 9; i++)
+        for (j = 0; j < i; j++) out[9 * i + j] += i - j;
+      #pragma omp parallel for simd collapse(2)
+      for (int y = 8; y >= 0; y -= 2)
+        for (int x = y; x < 9; x += 2) out[9 * y + x] += 100 + x;
+      #pragma omp parallel for linear(k : 2)
+      for (int n = 0; n < 7; n++) out[k] = n + 1, k += 2;
+      out[97] = i, out[98] = j, out[99] = k;
+    })";
+  Point point = point_of(code, 2);
+  point.settings.all_loops.schedule = GENERATE("static", "dynamic", "factoring");
+  CHECK(output_of(adaptive::prepare(point, {})) == direct_output_of(code));
 }
 
 TEST_CASE("Every repetition starts from the same data", "[native]") {

@@ -5,7 +5,6 @@
 #include <cctype>
 #include <set>
 
-#include "sim/adaptive/prepare.hpp"
 #include "validation/native/c_statements.hpp"
 #include "workloads/ir/build.hpp"
 #include "workloads/ir/nest.hpp"
@@ -74,7 +73,7 @@ std::string StatementWriter::data_clauses(const Stmt& stmt) {
     }
     clauses += fmt::format(" reduction({} : {})", ir::spelling(reduction.op), item);
   }
-  if (directive.collapse > 1 && !is_dealt(stmt))
+  if (directive.collapse > 1 && !is_numbered(stmt))
     clauses += fmt::format(" collapse({})", directive.collapse);
   return clauses;
 }
@@ -96,14 +95,10 @@ std::string StatementWriter::schedule_clause(const Stmt& stmt) {
   return fmt::format(" schedule({}{}{})", schedule, chunk.empty() ? "" : ", ", chunk);
 }
 
-bool StatementWriter::is_dealt(const Stmt& stmt) const {
-  return is_directive(stmt, Kind::For) &&
-         adaptive::own_schedule(settings_, associated_loops(stmt)[0]->loop.id);
-}
-
 std::string StatementWriter::for_construct(const Stmt& stmt) {
   if (is_dealt(stmt)) return "for schedule(static, 1)" + data_clauses(stmt);
-  return (stmt.directive.simd ? "for simd" : "for") + schedule_clause(stmt) + data_clauses(stmt);
+  const bool simd = stmt.directive.simd && !is_numbered(stmt);
+  return (simd ? "for simd" : "for") + schedule_clause(stmt) + data_clauses(stmt);
 }
 
 std::string StatementWriter::region_clauses(const Stmt& stmt) {
@@ -161,8 +156,8 @@ void StatementWriter::canonical_loop(const Stmt& stmt, const std::string& constr
     firsts.back() = fmt::format("lc_first_{}", loop->loop.id);
     line(fmt::format("__auto_type {} = {};", firsts.back(), c_.variable_name(header.counter)));
   }
-  if (is_dealt(stmt)) {
-    dealt_loop(stmt, loops, firsts, construct, each_iteration);
+  if (is_numbered(stmt)) {
+    numbered_loop(stmt, firsts, construct, each_iteration);
     return line("}");
   }
   position_ = stmt.position;
@@ -180,7 +175,7 @@ void StatementWriter::end_region() {
 void StatementWriter::region(const Stmt& stmt) {
   const Stmt* loop = combined_loop(stmt);
   ++region_depth_;
-  if (loop != nullptr && combines(*loop) && !is_dealt(*loop)) {
+  if (loop != nullptr && combines(*loop) && !is_numbered(*loop)) {
     canonical_loop(*loop, "parallel " + for_construct(*loop) + region_clauses(stmt), "");
   } else {
     line("#pragma omp parallel" + region_clauses(stmt));

@@ -69,11 +69,16 @@ class StatementWriter {
   void atomic(const ir::Stmt& stmt);
   void canonical_header(const ir::Stmt& loop, const std::string& first);
   std::string schedule_clause(const ir::Stmt& stmt);
+
+  // c_numbered.cpp
   /// Whether `stmt` is a For whose chunks come from models/policy and not from OpenMP.
   bool is_dealt(const ir::Stmt& stmt) const;
-  void dealt_loop(const ir::Stmt& stmt, const std::vector<const ir::Stmt*>& loops,
-                  const std::vector<std::string>& firsts, const std::string& construct,
-                  const std::string& each_iteration);
+  /// Whether it is a For that `numbered_loop` must write.
+  bool is_numbered(const ir::Stmt& stmt) const;
+  void numbered_loop(const ir::Stmt& stmt, const std::vector<std::string>& firsts,
+                     const std::string& construct, const std::string& each_iteration);
+  void deal_chunks(const ir::Stmt& stmt, const std::string& construct,
+                   const std::string& last_values);
 
   std::string out_;
   int indent_ = 0;
