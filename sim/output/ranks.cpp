@@ -23,7 +23,7 @@ const RankColumn columns[] = {
     COLUMN("messages_per_rank", None, static_cast<double>(run.traffic.messages) / run.ranks),
     COLUMN("collective_messages", Count, run.collectives.messages),
     COLUMN("contention", None, run.contention.empty() ? Cell{} : Cell{run.contention}),
-    COLUMN("comparable", None, std::string(run.comparable ? "yes" : "no")),
+    COLUMN("comparable", None, run.comparable),
 };
 
 std::string layouts_text(const std::vector<LayoutResult>& layouts) {

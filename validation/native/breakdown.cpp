@@ -89,7 +89,7 @@ void add_threads(const Point& point, const Report& report, double scale, Result&
   const auto rows = report.all("thread");
   const int count = std::max<int>(std::ssize(rows), point.settings.threads);
   const std::vector<int> places = bind_threads(this_host(), count, point.settings.bind);
-  result.causes = {{"running"}, {"synchronization"}, {"fork and join"}, {"idle"}};
+  result.causes = {{"running"}, {"synchronization"}, {"fork/join"}, {"idle"}};
   for (int number = 0; number < count; ++number) {
     ThreadResult thread{.thread = number, .core = places[number]};
     if (number < std::ssize(rows)) {

@@ -6,7 +6,7 @@ const threadStates = [
   {label: "idle", colour: "#d5dae1"},
   {label: "running", colour: "#3b76af"},
   {label: "synchronizing", colour: "#c53932"},
-  {label: "fork and join", colour: "#f0b13c"},
+  {label: "fork/join", colour: "#f0b13c"},
 ];
 const mostBars = 4000;
 
