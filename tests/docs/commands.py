@@ -28,11 +28,23 @@ def shell(line: str, folder: Path) -> subprocess.CompletedProcess[str]:
                           stdin=subprocess.DEVNULL, capture_output=True, timeout=TIME_LIMIT_S)
 
 
-def fault_in(line: str, folder: Path) -> str:
+def difference(quoted: list[str], printed: str) -> str:
+    """A page may leave out lines, and may cut one short with "..."."""
+    rest = iter(printed.splitlines())
+    for line in filter(None, quoted):
+        if not any(one == line or line.endswith("...") and one.startswith(line[:-3])
+                   for one in rest):
+            return f"the page has\n{line}\nbut the command printed\n{printed}"
+    return ""
+
+
+def fault_in(line: str, folder: Path, quoted: list[str]) -> str:
     result = shell(line, folder)
     # How far a native time lies from its prediction is not for a test to say.
     missed = "--tolerance" in line and result.returncode == 1 and "tolerance" in result.stderr
-    return "" if result.returncode == 0 or missed else f"exit {result.returncode}: {result.stderr}"
+    if result.returncode != 0 and not missed:
+        return f"exit {result.returncode}: {result.stderr}"
+    return difference(quoted, result.stdout + result.stderr)
 
 
 def fault_without_running(words: list[str], folder: Path) -> str:
@@ -45,24 +57,28 @@ def fault_without_running(words: list[str], folder: Path) -> str:
         return ""
     flags = [word for before, word in zip(words[2:], words[3:])
              if word.startswith(POINT_FLAGS) or before in POINT_FLAGS]
-    return fault_in(shlex.join(["loopcast", "run", words[2], *flags, "--dry-run"]), folder)
+    return fault_in(shlex.join(["loopcast", "run", words[2], *flags, "--dry-run"]), folder, [])
 
 
-def commands_in(text: str, folder: Path) -> Iterator[str]:
-    """On the way, saves each block whose first line is a comment that holds only a file's name."""
+def commands_in(text: str, folder: Path) -> Iterator[tuple[str, list[str]]]:
+    """Each with the output that the page quotes.
+
+    On the way, saves each block whose first line is a comment that holds only a file's name.
+    """
     for language, block in BLOCK.findall(text):
         if named := re.match(r"(?://|#) ([\w-]+\.(?:c|yaml))\n", block):
             (folder / named[1]).write_text(block)
             continue
-        for line in block.replace("\\\n", " ").splitlines():
-            if language == "sh" or line.startswith("$ "):
-                yield line.removeprefix("$ ")
+        start = "^(?=.)" if language == "sh" else r"^\$ "
+        for entry in re.split(start, block.replace("\\\n", " "), flags=re.M)[1:]:
+            line, *quoted = entry.splitlines()
+            yield line, quoted
 
 
-def check(shown: str, folder: Path) -> tuple[str, str]:
+def check(shown: str, folder: Path, quoted: list[str]) -> tuple[str, str]:
     """How the line was checked, and its fault if it has one."""
     if shown.startswith(OTHER_TOOLS):
-        return "ran", fault_in(shown, folder)
+        return "ran", fault_in(shown, folder, quoted)
     if not PROGRAM.match(shown) or shown.startswith("./dev") and shown.split()[1] in DEV_COMMANDS:
         return "left", ""
     line = PROGRAM.sub("loopcast ", shown)
@@ -74,7 +90,7 @@ def check(shown: str, folder: Path) -> tuple[str, str]:
         return "checked", fault_without_running(words, folder)
     if "$SLURM_ARRAY_TASK_ID" in line:
         line = f"for SLURM_ARRAY_TASK_ID in {{1..16}}; do {line} || exit; done"
-    return "ran", fault_in(line, folder)
+    return "ran", fault_in(line, folder, quoted)
 
 
 def broken_links(page: Path) -> Iterator[str]:
@@ -119,9 +135,9 @@ def main(program: Path, chosen: list[str]) -> int:
         texts["help"] = help_page(start)
         for index, name in enumerate(chosen or texts):
             folder = shutil.copytree(start, Path(scratch, str(index)), symlinks=True)
-            for shown in commands_in(texts[name], folder):
+            for shown, quoted in commands_in(texts[name], folder):
                 began = time.monotonic()
-                how, fault = check(shown, folder)
+                how, fault = check(shown, folder, quoted)
                 print(f"{time.monotonic() - began:5.1f} s {how:7} {name}: {shown}", flush=True)
                 ran += how == "ran"
                 if fault:
