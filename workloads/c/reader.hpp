@@ -104,11 +104,13 @@ class Reader {
   /// The text of the directive that a marker stands for.
   static std::optional<std::string> directive_text(CXCursor cursor);
   Stmt directive(CXCursor cursor, const std::string& text);
+  Stmt with_copy_in(Stmt region, const std::vector<int>& variables, CXCursor cursor);
+  void read_thread_private(CXCursor assertion);
+
+  // read_clauses.cpp
   void read_clause(const Clause& clause, CXCursor cursor, ir::Directive& into);
   void read_reduction(const std::string& text, CXCursor cursor, ir::Directive& into);
   void read_linear(const std::string& text, CXCursor cursor, std::vector<Linear>& into);
-  Stmt with_copy_in(Stmt region, const std::vector<int>& variables, CXCursor cursor);
-  void read_thread_private(CXCursor assertion);
   ExprPtr clause_expression(const std::string& text, CXCursor cursor);
   std::vector<int> clause_variables(const std::string& text, CXCursor cursor);
   int variable_in_scope(const std::string& name) const;

@@ -10,7 +10,8 @@ set(readers
   common/yaml*
   platforms/field_* platforms/machine_file platforms/network_fields platforms/network_routes
   platforms/resolve platforms/sources
-  workloads/c/read_openmp workloads/c/source_text workloads/c/text_expression workloads/data/*
+  workloads/c/clause_text workloads/c/read_clauses workloads/c/read_openmp workloads/c/source_text
+  workloads/c/text_expression workloads/data/*
   workloads/description workloads/driver/arrays workloads/ir/fold workloads/params
   workloads/workload
   models/distribution/layout
