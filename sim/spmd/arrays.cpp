@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <set>
+#include <utility>
 
 #include "common/suggest.hpp"
 #include "common/text.hpp"
@@ -15,6 +17,35 @@ namespace loopcast::spmd {
 namespace {
 
 const std::vector<std::string_view> ways{"layout", "align", "blocks", "owners"};
+/// Keys that mean something only beside one of the ways.
+constexpr std::pair<std::string_view, std::string_view> details[] = {
+    {"grid", "layout"}, {"deal", "blocks"}, {"order", "blocks"}};
+
+/// Which pointers and fields stand for arrays is known only once the program is spread over ranks.
+void check_name(const ir::Program& program, const std::string& name, const Location& where) {
+  std::set<std::string_view> names;
+  const auto add = [&](const auto& all) {
+    for (const auto& one : all) {
+      if (one.type->is_array() || one.type->is_pointer()) names.insert(one.name);
+    }
+  };
+  add(program.variables);
+  for (const ir::Record& record : program.records) add(record.fields);
+  if (!names.contains(name)) throw unknown_name(where, "array", name, {names.begin(), names.end()});
+}
+
+void check_entry(const ir::Program& program, const Document& entry) {
+  entry.allow_keys(names_of(array_keys()));
+  check_name(program, entry.key, entry.where);
+  if (const Document* target = entry.find("align"))
+    check_name(program, target->as_text(), target->where);
+  for (const auto& [key, way] : details) {
+    const Document* detail = entry.find(key);
+    if (detail == nullptr || entry.find(way) != nullptr) continue;
+    throw Error(detail->where, fmt::format("'{}' has `{}` but no `{}`", entry.key, key, way),
+                fmt::format("give `{}` too, or leave `{}` out", way, key));
+  }
+}
 
 /// Empty if one is not a constant above zero.
 std::vector<Index> extents_of(ir::TypePtr type) {
@@ -250,7 +281,7 @@ Document distribution_of(const Workload& workload) {
       entry.kind = Document::Kind::Map;
       entry.set("layout", layout);
     }
-    entry.allow_keys(names_of(array_keys()));
+    check_entry(workload.program, entry);
   }
   return entries;
 }
@@ -262,8 +293,12 @@ Document distribution_of(const Point& point) {
     if (entry == nullptr) entry = &entries.set(change.key, Document::map(change.where));
     if (std::ranges::any_of(ways, [&](auto way) { return change.find(way) != nullptr; })) {
       for (const std::string_view way : ways) entry->erase(way);
+      for (const auto& [key, way] : details) {
+        if (change.find(way) == nullptr) entry->erase(key);
+      }
     }
     for (const Document& item : change.items) entry->set(item.key, item);
+    check_entry(point.workload.program, *entry);
   }
   return entries;
 }

@@ -119,6 +119,7 @@ TEST_CASE("Bad layouts are told what is wrong", "[ranks]") {
       {"distribute.C.layout=BLOCK", "unknown array 'C'"},
       {"distribute.A.align=B", "no layout to follow"},
       {"distribute.A.mode=both", "unknown mode"},
+      {"distribute.A.deal=cyclic", "has `deal` but no `blocks`"},
       {"algorithm.broadcast=ring", "unknown algorithm"}};
   for (const auto& [setting, message] : cases) {
     const test::Outcome outcome =
@@ -128,6 +129,23 @@ TEST_CASE("Bad layouts are told what is wrong", "[ranks]") {
     CHECK(has(outcome.err, message));
   }
   CHECK(has(test::run_loopcast(command("daxpy", {"ranks=2"})).err, "no array is distributed"));
+}
+
+TEST_CASE("A misspelling under distribute is an error on one rank too", "[ranks]") {
+  const auto [entry, message] = GENERATE(table<std::string, std::string>({
+      {"grid: {layuot: BLOCK}", "did you mean 'layout'"},
+      {"gird: {layout: BLOCK}", "did you mean 'grid'"},
+      {"grid: {align: othre}", "did you mean 'other'"},
+      {"grid: {blocks: 2, grid: 2}", "has `grid` but no `layout`"},
+  }));
+  const test::TempDir folder;
+  const std::string code = "code: 'double grid[8], other[8]; void f(void) { grid[0] = 1; }'\n";
+  const test::Outcome outcome =
+      test::run_loopcast({"run", folder.write("w.yaml", code + "distribute:\n  " + entry)});
+  CAPTURE(outcome.err);
+  CHECK(outcome.status == 2);
+  CHECK(has(outcome.err, "w.yaml:3"));
+  CHECK(has(outcome.err, message));
 }
 
 TEST_CASE("Traces carry every message", "[ranks]") {
