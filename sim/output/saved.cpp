@@ -96,6 +96,10 @@ SavedResults parse_saved(std::string_view text, const std::string& name) {
   if (!start.starts_with('{') && !is_list) return {parse_csv_file(text, name)};
   Json json = parse_json(text, name);
   if (json.is_array()) json = Json{{"points", std::move(json)}};
+  if (const Json format = json.value("format", Json(1)); format != 1) {
+    throw Error({name}, fmt::format("format {} is not known", in_quotes(cell_text(format))),
+                "this version of loopcast reads results of format 1");
+  }
   if (!json.contains("points") || !json["points"].is_array()) {
     throw Error({name}, "this JSON holds no results: it has no list of `points`",
                 "give what `loopcast run -o FILE.json` writes, or an array with an object a row");

@@ -1,11 +1,16 @@
 // Files that each release wrote or read must go on meaning the same. A folder for each release
 // holds them, and they are never edited.
+#include <algorithm>
 #include <nlohmann/json.hpp>
+#include <set>
 
+#include "common/quantity.hpp"
+#include "common/text.hpp"
 #include "common/text_file.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/paths.hpp"
 #include "tests/support/program.hpp"
+#include "validation/host/compiler.hpp"
 
 namespace loopcast::test {
 namespace {
@@ -26,6 +31,56 @@ TEST_CASE("A stored experiment, workload and machine give the stored counts", "[
   // 256 ints, and twice 256 doubles, on lines of 32 and of 128 bytes.
   CHECK(now[0].at("L1_misses") == "160");
   CHECK(now[0].at("LLC_misses") == "40");
+}
+
+TEST_CASE("JSON results have every key that they had", "[compat]") {
+  const auto keys_of = [](const std::string& text) {
+    std::set<std::string> keys;
+    const auto leaves = nlohmann::json::parse(text).flatten();
+    for (const auto& leaf : leaves.items()) {
+      std::vector<std::string_view> path = split(leaf.key(), '/');
+      std::erase_if(path, [](std::string_view step) { return parse_integer(step).has_value(); });
+      keys.insert(join(path, "/"));
+    }
+    return keys;
+  };
+  const auto now =
+      keys_of(run_loopcast({"run", stored("experiment.yaml"), "--format", "json"}).out);
+  for (const std::string& key : keys_of(read_text_file(stored("results.json")))) {
+    CAPTURE(key);
+    CHECK(now.contains(key));
+  }
+}
+
+TEST_CASE("Every command, flag, setting and catalog name is still there", "[compat]") {
+  const std::string lines = read_text_file(stored("interface.txt"));
+  for (const std::string_view line : split(trim(lines), '\n')) {
+    const std::size_t colon = line.find(": ");
+    const std::vector<std::string_view> command = split(line.substr(0, colon), ' ');
+    std::string shown = run_loopcast({command.begin(), command.end()}).out;
+    std::ranges::replace_if(
+        shown, [](char letter) { return letter == ',' || letter == '\n'; }, ' ');
+    for (const std::string_view name : split(line.substr(colon + 2), ' '))
+      CHECK_THAT(' ' + shown, Contains(' ' + std::string(name) + ' '));
+  }
+}
+
+TEST_CASE("A file of a later format is refused, and not misread", "[compat]") {
+  const auto [name, command] = GENERATE(table<const char*, const char*>({
+      {"machine.yaml", "show"},
+      {"workload.yaml", "show"},
+      {"experiment.yaml", "run"},
+      {"results.json", "analyze"},
+      {"knowledge.yaml", "run matmul --set threads=learned --set"},
+  }));
+  std::string text = read_text_file(stored(name));
+  text.at(text.find('1', text.find("format"))) = '2';
+  const TempDir folder;
+  std::vector<std::string> words = split_words(command);
+  words.push_back((words.back() == "--set" ? "knowledge=" : "") + folder.write(name, text));
+  const Outcome outcome = run_loopcast(words);
+  CHECK(outcome.status == 2);
+  CHECK_THAT(outcome.err, Contains(name) && Contains("format '2' is not known"));
 }
 
 TEST_CASE("A stored calibration and stored measurements still serve", "[compat]") {
