@@ -67,6 +67,7 @@ TEST_CASE("Rank correlation shares ranks among ties", "[compare]") {
 TEST_CASE_METHOD(Study, "Rows find their points however they are written", "[compare]") {
   const std::vector<double> expected{1.5, 2, -1, 4};
   CHECK(times("N,threads,time_s\n200,2,4\n100,1,1.5\n100,2,2\n200,1,\n") == expected);
+  CHECK(times("n,THREADS,time_s\n200,2,4\n100,1,1.5\n100,2,2\n") == expected);
   CHECK(
       times(
           "params.N;Threads;Time_ms;who\r\n1e2;1;1500,0;a\r\n100;2,0;2000;b\r\n200;2;4000;c\r\n") ==

@@ -130,6 +130,19 @@ class Matcher {
     });
   }
 
+  /// The setting or parameter that a heading names in another letter case; or else the heading.
+  std::string as_spelt(const std::string& heading) const {
+    if (is_parameter(heading)) return heading;
+    std::string lower = lower_case(heading);
+    if (is_parameter(lower)) return lower;
+    for (const PointResult& point : points_) {
+      for (const auto& [name, value] : point.params) {
+        if (lower_case(name) == lower && point.spec.find(name) != nullptr) return name;
+      }
+    }
+    return heading;
+  }
+
   void sort_column(std::size_t column) {
     const std::string& heading = csv_.header[column];
     if (std::ranges::count(file_.ignored, heading) > 0) return;
@@ -139,9 +152,7 @@ class Matcher {
       // A formula may use a key, as in `messages_per_rank * ranks`.
       if (result_column(heading) || (is_outcome(heading) && !is_parameter(heading))) return;
       if (heading.starts_with("set.")) key.setting.erase(0, 4);
-      if (!is_parameter(key.setting) && is_parameter(lower_case(key.setting))) {
-        key.setting = lower_case(key.setting);
-      }
+      key.setting = as_spelt(key.setting);
     }
     key.values = values_of(key.setting, points_);
     if (std::ranges::any_of(key.values, [](const Cell& v) { return !value_text(v).empty(); })) {
