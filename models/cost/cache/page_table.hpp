@@ -1,11 +1,9 @@
-// The NUMA domain of each page. A block of pages that all have one domain takes a single entry.
+// The NUMA domain of each page, in as few bits as the domains near it need, whatever the order in
+// which pages are touched. A block of pages that all have one domain takes a single entry.
 #pragma once
 
-#include <array>
 #include <cstdint>
-#include <memory>
-
-#include "models/cost/cache/sparse_table.hpp"
+#include <vector>
 
 namespace loopcast::cost {
 
@@ -13,32 +11,44 @@ class PageTable {
  public:
   /// The page's domain, which becomes `toucher` if it has none yet.
   int touch(std::uint64_t page, int toucher) {
-    Block& block = blocks_[page / kPages];
     ++effort_;
-    const int home = block.mixed ? (*block.mixed)[page % kPages] : block.home;
-    return home != 0 ? home - 1 : place(block, page % kPages, toucher);
+    if (page / kPages < blocks_.size()) {
+      if (const int home = blocks_[page / kPages].home_of(page % kPages); home != 0)
+        return home - 1;
+    }
+    touch(page, page, toucher);
+    return toucher;
   }
   /// Likewise, for all from `first` to `last`.
   void touch(std::uint64_t first, std::uint64_t last, int toucher);
 
   std::uint64_t placed() const { return placed_; }
-  /// Grows by 1 for a look-up, and by 1 for each byte of a block that has pages of several kinds.
+  /// Grows by 1 for each look-up.
   std::uint64_t effort() const { return effort_; }
 
  private:
-  static constexpr std::uint64_t kPages = 128;
-  using Mixed = std::array<std::uint16_t, kPages>;
+  static constexpr std::uint64_t kPages = 4096;
+  static constexpr std::uint64_t kWord = 64;
 
   /// Domains are stored plus 1, so that 0 is none.
   struct Block {
-    std::unique_ptr<Mixed> mixed;
-    std::uint16_t home = 0;  ///< Of all its pages, unless it is `mixed`.
-    std::uint16_t placed = 0;
+    /// For each 64 pages, `bits` words: the first has the lowest bit of each page's domain.
+    std::vector<std::uint64_t> words;
+    int bits = 0;
+    int home = 0;  ///< Of all its pages, if there are no `bits`.
+    std::uint64_t placed = 0;
+
+    int home_of(std::uint64_t page) const {
+      int found = home;
+      for (int bit = 0; bit < bits; ++bit)
+        found |= static_cast<int>(words[page / kWord * bits + bit] >> page % kWord & 1) << bit;
+      return found;
+    }
+    void widen(int wanted);
+    void place(std::uint64_t first, std::uint64_t end, int new_home);
   };
 
-  int place(Block& block, std::uint64_t index, int toucher);
-
-  SparseTable<Block> blocks_;
+  std::vector<Block> blocks_;
   std::uint64_t placed_ = 0, effort_ = 0;
 };
 
