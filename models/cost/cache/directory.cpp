@@ -1,5 +1,6 @@
 #include "models/cost/cache/directory.hpp"
 
+#include <algorithm>
 #include <bit>
 #include <set>
 #include <utility>
@@ -26,6 +27,10 @@ inline Directory::Block& Directory::find(std::uint64_t number) {
   if (block.key == 0) {
     block.key = number + 1;
     ++used_;
+    if (overflow_.in_use()) {
+      block.sharers = overflow_.region_of(number).holders;
+      block.shared = block.sharers != 0 ? units_.all() : 0;
+    }
   }
   return block;
 }
@@ -64,7 +69,25 @@ void Directory::forget_absent() {
     }
     find(block.key - 1) = block;
   }
-  tidy_at_ = 2 * used_ + lines / kLinesForEachBlock;
+  tidy_at_ = std::min<std::size_t>(2 * used_ + lines / kLinesForEachBlock, kMostBlocks);
+}
+
+void Directory::spill() {
+  std::vector<Overflow::Stretch> written;
+  for (Block& entry : blocks_) {
+    if (entry.key == 0) continue;
+    const Block block = std::exchange(entry, {});
+    if (block.phase == phase_) written.push_back({block.key - 1, block.key, block.written});
+    for (const Claim* claim = &block.first;; claim = &claims_[claim->next]) {
+      if (claim->dirty != 0) overflow_.add_writer(block.key - 1, claim->core);
+      if (claim->next == 0) break;
+    }
+  }
+  overflow_.add_written(std::move(written));
+  overflow_.find_holders(paths_, units_);
+  claims_.resize(1);
+  used_ = 0;
+  tidy_at_ = kMostBlocks;
 }
 
 Lines Directory::snoop(std::uint64_t number, Lines lines, int other, int core, bool remove) {
@@ -126,6 +149,16 @@ Lines Directory::fetch(std::uint64_t number, Lines lines, int core) {
   return served;
 }
 
+inline Lines Directory::fetch_anywhere(std::uint64_t number, Lines lines, int core) {
+  Lines served = fetch(number, lines, core);
+  if (!overflow_.in_use()) return served;
+  for (std::uint64_t mask = overflow_.region_of(number).writers; mask != 0; mask &= mask - 1) {
+    for (int other = std::countr_zero(mask); other < std::ssize(paths_); other += 64)
+      served |= snoop(number, lines, other, core, false);
+  }
+  return served;
+}
+
 void Directory::own(std::uint64_t number, Lines lines, int core, std::uint64_t* counters) {
   Block& block = find(number);
   Lines invalidated = 0;
@@ -150,7 +183,7 @@ void Directory::own(std::uint64_t number, Lines lines, int core, std::uint64_t* 
   if (invalidated != 0) {
     events_ += count_of(invalidated);
     counters[Invalidations] += count_of(invalidated);
-    counters[FalseSharing] += count_of(invalidated & block.written);
+    counters[FalseSharing] += count_of(invalidated & (block.written | overflow_.written(number)));
   }
   block.written |= lines;
   block.phase = phase_;
@@ -162,7 +195,7 @@ std::span<Event> Directory::take(std::span<Event> events, int core, const Tally&
     const Event kind = event & kKindMask;
     const std::uint64_t number = units_.number_of(event);
     const Lines line = units_.run_of(event).lines;
-    if (kind == kRead && fetch(number, line, core) != 0) {
+    if (kind == kRead && fetch_anywhere(number, line, core) != 0) {
       ++events_;
       ++tally.of(event)[Transfers];
       event |= kTransfer;
@@ -181,7 +214,8 @@ void Directory::take(std::span<const Run> runs, RunList& out, int core, const Ta
       own(number, run.lines, core, tally.of(run.event));
       continue;
     }
-    if (const Lines served = kind == kRead ? fetch(number, run.lines, core) : 0; served != 0) {
+    if (const Lines served = kind == kRead ? fetch_anywhere(number, run.lines, core) : 0;
+        served != 0) {
       events_ += count_of(served);
       tally.of(run.event)[Transfers] += count_of(served);
       out.push({run.event | kTransfer, served});

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "models/cost/cache/cache.hpp"
+#include "models/cost/cache/overflow.hpp"
 
 namespace loopcast::cost {
 
@@ -21,15 +22,22 @@ class Directory {
   std::span<Event> take(std::span<Event> events, int core, const Tally& tally);
   void take(std::span<const Run> runs, RunList& out, int core, const Tally& tally);
   /// Now and then, forgets the blocks that no cache holds, unless they were written in this phase.
-  /// No line may be on its way from one cache to another.
+  /// If too many are left, they go to the overflow. No line may be on its way from one cache to
+  /// another.
   void tidy() {
-    if (used_ > tidy_at_) forget_absent();
+    if (used_ > tidy_at_) used_ > kMostBlocks ? spill() : forget_absent();
   }
-  void new_phase() { ++phase_; }
+  void new_phase() {
+    ++phase_;
+    overflow_.new_phase();
+  }
   /// Transfers and invalidations so far.
   std::uint64_t events() const { return events_; }
 
  private:
+  /// The table grows to 2^20 entries.
+  static constexpr std::size_t kMostBlocks = 400'000;
+
   /// What one core may have of a block.
   struct Claim {
     Lines alone = 0;  ///< No other core has these.
@@ -52,12 +60,15 @@ class Directory {
   Block& find(std::uint64_t number);
   void grow();
   void forget_absent();
+  void spill();
   /// Calls `visit` with the claims of other cores, if any may be on these lines. Returns the
   /// core's.
   template <class Visit>
   Claim& visit_claims(Block& block, Lines lines, int core, Visit&& visit);
   /// Returns the lines that another core had dirty.
   Lines fetch(std::uint64_t number, Lines lines, int core);
+  /// Likewise, also from the writers that only the overflow knows of.
+  Lines fetch_anywhere(std::uint64_t number, Lines lines, int core);
   void own(std::uint64_t number, Lines lines, int core, std::uint64_t* counters);
   Lines snoop(std::uint64_t number, Lines lines, int other, int core, bool remove);
 
@@ -66,6 +77,7 @@ class Directory {
   std::vector<Block> blocks_{64};  ///< A hash table, so that far strides take no more memory.
   std::size_t used_ = 0, tidy_at_ = 0;
   std::vector<Claim> claims_{1};
+  Overflow overflow_;
   std::uint32_t phase_ = 1;
   std::uint64_t events_ = 0;
 };
