@@ -31,6 +31,7 @@ double distance(Method method, const Features& a, const Features& b) {
   double sum = 0;
   for (const Weight& weight : feature_weights) {
     const double factor = method == Method::Nearest ? weight.nearest : weight.rescaled;
+    if (factor == 0) continue;
     const double x = a.*weight.feature;
     const double y = b.*weight.feature;
     const bool counts = method == Method::Nearest && weight.feature != &Features::size;
@@ -49,8 +50,9 @@ std::vector<std::pair<double, std::size_t>> nearest(Method method,
   for (std::size_t at = 0; at < categories.size(); ++at) {
     found.emplace_back(distance(method, categories[at].features, features), at);
   }
-  std::ranges::sort(found);
-  found.resize(std::min(count, found.size()));
+  count = std::min(count, found.size());
+  std::ranges::partial_sort(found, found.begin() + static_cast<std::ptrdiff_t>(count));
+  found.resize(count);
   return found;
 }
 
