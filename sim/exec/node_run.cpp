@@ -325,7 +325,7 @@ class NodeRun::Parts {
       state_.sampling = true;
     }
     const Progress progress = progress_of(state_, books_, meter_, thread);
-    check_work(state_, iterations_ += Interpreter::kHeartbeatIterations, progress);
+    check_work(state_, thread, iterations_ += Interpreter::kHeartbeatIterations, progress);
     if (listeners_.progress) listeners_.progress(progress);
   }
 

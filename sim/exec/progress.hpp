@@ -10,5 +10,7 @@ namespace loopcast::exec {
 /// `thread` is the one that is running.
 Progress progress_of(const State& state, const Books& books, const Meter& meter,
                      const Thread& thread);
+/// The share that it has done of the loops under way, but for those that may be sampled.
+double unsampled_fraction(const State& state, const Thread& thread);
 
 }  // namespace loopcast::exec

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "common/limits.hpp"
+#include "sim/exec/progress.hpp"
 
 namespace loopcast::exec {
 namespace {
@@ -16,17 +17,18 @@ constexpr double largest_nest = 1e17;
 
 }  // namespace
 
-void check_work(const State& state, double iterations, const Progress& progress) {
+void check_work(const State& state, const Thread& thread, double iterations,
+                const Progress& progress) {
   const ir::Position entry = state.program.functions[state.program.entry].position;
   const Location where =
       state.program.locate(progress.line > 0 ? ir::Position{entry.file, progress.line} : entry);
   const char* instead =
       "check the loop bounds, make the problem smaller, or let fidelity=auto sample it";
   limits::work.check(iterations, where, "the run", instead);
-  if (iterations < early || progress.fraction <= 0) return;
+  const double fraction = unsampled_fraction(state, thread);
+  if (iterations < early || fraction <= 0) return;
   const double margin = iterations < settled ? 1e6 : 1e3;  // It may yet skip a great deal.
-  limits::work.check(iterations / progress.fraction / margin, where, "at this pace, the run",
-                     instead);
+  limits::work.check(iterations / fraction / margin, where, "at this pace, the run", instead);
 }
 
 void check_nest(const State& state, const LoopCode& loop, const Thread& thread) {
