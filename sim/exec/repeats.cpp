@@ -82,8 +82,8 @@ void Repeats::skip(Watch& watch, const LoopCode& loop, Thread& thread, std::int6
   const std::int64_t left = thread.registers[loop.left];
   const std::int64_t period = watch.left - left;
   const std::uint64_t work = std::max<std::uint64_t>(thread.work - watch.work, 1);
-  const bool may_end = loop.ends_alike && thread.registers[loop.floor] == 0 &&
-                       (!loop.signals || state_.team == 1);
+  const bool may_end =
+      loop.ends_alike && thread.registers[loop.floor] == 0 && (!loop.signals || state_.team == 1);
   const std::int64_t kept = thread.registers[loop.floor] + (may_end ? 0 : 1);
   std::int64_t times = std::clamp<std::int64_t>(left - kept, 0, most) / period;
   if (loop.node->loop.exits && left > std::numeric_limits<std::int32_t>::max() &&

@@ -23,6 +23,8 @@ constexpr double kUnseenError = 0.01;
 constexpr double kFightError = 0.2;
 /// A count that is less certain gets a note.
 constexpr double kNotedError = 0.05;
+/// In accesses and iterations, of all threads.
+constexpr double kHopelessEffort = 3e10;
 
 template <class Kind>
 struct Execution {
@@ -74,6 +76,7 @@ class Sampler::Parts {
         thin_out(context_, loop, thread);
         return false;
       }
+      if (!state_.sampling) state_.sampling = is_hopeless(index, thread);
       if (!state_.sampling ||
           !(loop.signals ? gathers(index, thread) : effort(loop, thread) >= kLeastEffort))
         return look_later(loop, thread);
@@ -153,6 +156,20 @@ class Sampler::Parts {
     return thread.weighing.places_only || state_.weighing.places_only;
   }
 
+  /// Whether the rest of the loop is sure to take far more than `fidelity=auto` simulates exactly.
+  bool is_hopeless(int index, const Thread& thread) const {
+    const LoopCode& loop = state_.code.loops[index];
+    const double rest = effort(loop, thread) / static_cast<double>(done(loop, thread)) *
+                        static_cast<double>(thread.registers[loop.left]) * state_.team;
+    if (rest < kHopelessEffort || shape_of(loop) != Traits::Shape::Even) return false;
+    const auto may_be_skipped = [&](const LoopCode& inner) {
+      return inner.head >= loop.head && inner.end <= loop.end &&
+             (shape_of(inner) == Traits::Shape::Still ||
+              (inner.node->loop.walk && inner.references.empty()));
+    };
+    return std::ranges::none_of(state_.code.loops, may_be_skipped);
+  }
+
   bool advance(Plan& plan) {
     const bool goes_on = plan.advance();
     used_ |= plan.has_skipped();
@@ -204,7 +221,11 @@ class Sampler::Parts {
       Rounds* const rounds = place.at_head ? nullptr : context_.team.rounds(first);
       Traits traits = traits_of(machine_, state_, loop, first, true);
       // A collapsed loop's outer counters may steer anything.
-      if (rounds != nullptr) traits.shape = Traits::Shape::Uneven;
+      if (rounds != nullptr) {
+        traits.shape = Traits::Shape::Uneven;
+        traits.tiles = false;
+        traits.burst = kLineElements;
+      }
       execution = std::make_unique<Execution<TeamCourse>>(
           std::move(traits), rounds != nullptr ? rounds->count() : first.registers[loop.trips],
           context_, loop, threads, rounds, collective);

@@ -22,6 +22,11 @@ inline constexpr double kLeastEffort = 1 << 15;
 /// A thread's turn, which ends at each lock or chunk, takes about this much.
 inline constexpr double kTurnEffort = 64;
 
+/// Elements that may share a line, and so make neighbouring iterations differ.
+inline constexpr std::int64_t kLineElements = 16;
+/// A loop over tiles needs so many to be worth sampling.
+inline constexpr std::int64_t kFewestTiles = 12;
+
 struct Moment {
   std::int64_t left = 0;
   double effort = 0;
@@ -44,7 +49,12 @@ struct Traits {
   };
 
   Shape shape = Shape::Uneven;
+  bool tiles = false;       ///< It is uneven only in that it moves a tile.
+  bool ends_alike = false;  ///< Its last iteration leaves the same values as any other.
   std::int64_t period = 1;
+  /// The iterations from one that enters new lines or pages to the next, as a power of two.
+  std::int64_t burst = kLineElements;
+  int even_gaps = 4;        ///< Between the first windows, if it is even.
   bool followed = false;    ///< Something later may use what it leaves in the caches.
   double allowance = 0;     ///< The effort that may go into accuracy.
   double least_effort = 0;  ///< A cheaper execution runs in full.

@@ -1,7 +1,8 @@
 #include "sim/exec/sampling/placing.hpp"
 
 #include <algorithm>
-#include <numeric>
+
+#include "sim/exec/sampling/traits.hpp"
 
 namespace loopcast::exec::sampling {
 namespace {
@@ -15,13 +16,7 @@ std::int64_t fastest_mover(const LoopCode& loop, const LoopCode* skipped, const 
     if (skipped != nullptr && skipped->node->loop.repetition &&
         std::ranges::count(skipped->movers, mover.reference, &Mover::reference) == 0)
       continue;
-    std::int64_t bytes = 0;
-    for (const auto& [factor, registers] : mover.bytes_per_count.terms) {
-      bytes += std::accumulate(
-          registers.begin(), registers.end(), factor,
-          [&](std::int64_t product, int source) { return product * thread.registers[source]; });
-    }
-    fastest = std::max(fastest, std::abs(bytes * thread.registers[loop.step]));
+    fastest = std::max(fastest, std::abs(stride_of(mover, loop, thread)));
   }
   return fastest;
 }

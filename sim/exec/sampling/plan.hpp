@@ -23,8 +23,14 @@ class Plan {
 
  private:
   enum class Stage { Start, Head, Repeating, Placing, Warming, Measuring, Closing, Done };
-  enum Question { Effort, HeadEnds, Warm, Cold, Closing, Gap };
+  enum Question { Effort, Tiles, HeadEnds, Warm, Cold, Closing, Gap };
 
+  /// Data that have filled a cache so often cannot seem to fit it.
+  static constexpr double kFillings = 1.5;
+  /// The standard error, as a share of each total, at which no more windows are added.
+  static constexpr double kTolerance = 0.003;
+
+  static std::int64_t whole(double count);
   std::int64_t unit() const;
   std::int64_t window_length() const;
   std::int64_t warming_length() const;
@@ -37,6 +43,7 @@ class Plan {
   bool must_wait(std::size_t cache) const;
   void end_head();
   void start_repeating();
+  bool has_settled() const;
   void repeat();
 
   void visit(std::int64_t start, std::int64_t bottom);
@@ -64,6 +71,7 @@ class Plan {
   double pace_ = 1;          ///< The effort of an iteration near here.
   bool lines_stay_ = false;  ///< In some cache, from one iteration to the next.
   bool places_pages_ = false;
+  bool large_tiles_ = false;  ///< Each is a window by itself.
 
   int gaps_ = 0, gaps_done_ = 0;         ///< Of the first pass.
   std::int64_t start_ = 0, bottom_ = 0;  ///< The present warm-up and window lie between these.
@@ -76,7 +84,7 @@ class Plan {
   Moment passed_;   ///< When that ended.
 
   std::optional<Window> doubted_;   ///< The first try at the present window.
-  std::int64_t least_warming_ = 1;  ///< Iterations.
+  std::int64_t least_warming_ = 0;  ///< Iterations.
   int false_alarms_ = 0;
 };
 

@@ -1,6 +1,10 @@
 #include "sim/exec/sampling/traits.hpp"
 
 #include <algorithm>
+#include <bit>
+#include <numeric>
+
+#include "sim/exec/sampling/tiles.hpp"
 
 namespace loopcast::exec::sampling {
 namespace {
@@ -28,7 +32,42 @@ bool has_later_loop(const Code& code, const LoopCode& loop) {
   return false;
 }
 
+std::int64_t burst_of(const Machine& machine, const LoopCode& loop, const Thread& thread) {
+  if (loop.movers.empty()) return kLineElements;
+  const std::int64_t line = cost::largest_line(machine);
+  const auto page = static_cast<std::int64_t>(machine.tlb ? machine.tlb->page_bytes : 0);
+  std::int64_t burst = 1;
+  for (const auto& mover : loop.movers) {
+    if (const std::int64_t stride = std::abs(stride_of(mover, loop, thread)); stride > 0)
+      burst = std::max({burst, line / std::gcd(stride, line), page / stride});
+  }
+  return std::bit_ceil(static_cast<unsigned>(std::min(burst, kLineElements)));
+}
+
+/// With so few ways, two rows that meet make one iteration cost as much as hundreds of others.
+/// Where they meet moves with the loops around, and so only the outermost long loop has the same
+/// meetings in every iteration. `around` is the most trips of those.
+void allow_for_meetings(Traits& traits, std::int64_t around, int sharers) {
+  if (around < kFewestTiles) {
+    traits.even_gaps = std::max(traits.even_gaps, static_cast<int>(around / sharers));
+  } else {
+    traits.least_effort =
+        traits.tiles ? kAllowance / 4 : std::min(4 * traits.allowance, kAllowance / 64);
+  }
+}
+
 }  // namespace
+
+std::int64_t stride_of(const skeleton::Repetition::Mover& mover, const LoopCode& loop,
+                       const Thread& thread) {
+  std::int64_t bytes = 0;
+  for (const auto& [factor, registers] : mover.bytes_per_count.terms) {
+    bytes += std::accumulate(
+        registers.begin(), registers.end(), factor,
+        [&](std::int64_t product, int source) { return product * thread.registers[source]; });
+  }
+  return bytes * thread.registers[loop.step];
+}
 
 Shape shape_of(const LoopCode& loop) {
   const skeleton::Loop& source = loop.node->loop;
@@ -42,13 +81,21 @@ Traits traits_of(const Machine& machine, const State& state, const LoopCode& loo
   // A worker has no registers of the loops around its region.
   const Thread* owner = &thread;
   double executions = 1;
+  std::int64_t around = 0;
   for (int site = code.sites[loop.site].parent; site > 0; site = code.sites[site].parent) {
     const LoopCode& outer = code.loops[code.loop_of_site[site]];
     if (outer.fixed && owner->registers[outer.trips] == 0) owner = &state.threads.front();
     executions *= std::max(visits(outer, *owner), 1.0);
+    if (shape_of(outer) != Shape::Still) {
+      const bool known = outer.fixed && !outer.node->loop.shared_out;
+      around = std::max(around, known ? owner->registers[outer.trips] : kFewestTiles);
+    }
   }
   Traits traits{.shape = shape_of(loop),
+                .tiles = shape_of(loop) == Shape::Uneven && moves_tiles(*loop.node),
+                .ends_alike = loop.ends_alike && loop.node->loop.period == 1,
                 .period = loop.node->loop.period,
+                .burst = burst_of(machine, loop, thread),
                 .followed = executions > 1 || has_later_loop(code, loop),
                 .allowance = kAllowance / executions / (whole_team ? 1 : state.team)};
   const int threads = whole_team ? static_cast<int>(state.threads.size()) : state.team;
@@ -62,9 +109,8 @@ Traits traits_of(const Machine& machine, const State& state, const LoopCode& loo
     traits.allowance =
         std::max({traits.allowance, bytes, std::min(kPatience * bytes, kAllowance / 32)});
   }
-  // With so few ways, two rows that meet make one iteration cost as much as hundreds of others.
   if (std::ranges::any_of(machine.caches, [](const CacheLevel& cache) { return cache.ways <= 2; }))
-    traits.least_effort = std::min(4 * traits.allowance, kAllowance / 64);
+    allow_for_meetings(traits, around, loop.node->loop.shared_out ? state.team : 1);
   if (machine.tlb) {
     // Huge pages would take for ever to fill it, and then its misses are too rare to matter.
     constexpr double kLargestReach = 16 << 20;

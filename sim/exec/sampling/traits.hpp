@@ -8,6 +8,9 @@
 namespace loopcast::exec::sampling {
 
 Traits::Shape shape_of(const LoopCode& loop);
+/// In bytes an iteration.
+std::int64_t stride_of(const skeleton::Repetition::Mover& mover, const LoopCode& loop,
+                       const Thread& thread);
 /// For the execution that `thread` is in. Efforts are its own, or else the `whole_team`'s.
 Traits traits_of(const Machine& machine, const State& state, const LoopCode& loop,
                  const Thread& thread, bool whole_team);

@@ -218,6 +218,26 @@ TEST_CASE("A terabyte of arrays is predicted from a few windows", "[sampling]") 
   CHECK(static_cast<double>(result.counts.misses[1]) == Approx(30.0 * elements / 8).epsilon(0.001));
 }
 
+TEST_CASE("A team that places a terabyte of pages is not taken for a runaway", "[sampling]") {
+  const long elements = 46'000'000'000;
+  Point point = test::point_of("stream", "epyc-7452", 16, {{"N", elements}, {"REPEAT", 5}});
+  point.settings.fidelity = GENERATE(Fidelity::Auto, Fidelity::Sampled);
+  const Result result = simulate(point);
+  CHECK(static_cast<double>(result.counts.misses[2]) == Approx(15.0 * elements / 8).epsilon(0.01));
+}
+
+TEST_CASE("Much work that is skipped exactly is no reason to sample", "[sampling]") {
+  Point point = test::point_of(R"(
+    double a[40][1000];
+    void kernel(void) {
+      for (int i = 0; i < 40; i++)
+        for (int t = 0; t < 100000000; t++)
+          for (int j = 0; j < 1000; j++) a[i][j] += 1;
+    })");
+  point.settings.fidelity = Fidelity::Auto;
+  CHECK(simulate(point).fidelity == "exact");
+}
+
 TEST_CASE("A short run stays exact unless asked, and a long one is sampled", "[sampling]") {
   Point point = test::point_of("matmul", "generic", 1, {{"N", 200}});
   const Result exact = simulate(point);
