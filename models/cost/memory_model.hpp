@@ -16,7 +16,6 @@ class MemoryModel {
 
   /// Takes in one of the site's slots.
   void add(const Slot& slot, const std::uint64_t* counters);
-  bool has_misses() const { return !idle_; }
   /// Adds the site's time, for the core and the slots taken in, to `by_cause`, and returns it. The
   /// next site starts afresh.
   double settle(const CoreTime& core, double* by_cause);

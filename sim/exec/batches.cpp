@@ -58,7 +58,10 @@ Batches::Batches(State& state) : state_(state) {
 
 inline bool Batches::set(int number, const Values& values) {
   stamps_[number] = stamp_;
-  values_[number] = values;
+  Values& kept = values_[number];
+  kept.first = values.first;
+  kept.stride = values.stride;
+  kept.list = values.list;
   return values.stride < kLargestStride && values.stride > -kLargestStride;
 }
 
@@ -125,19 +128,19 @@ inline bool Batches::load(const Instruction& one) {
   Objects& objects = state_.objects;
   const bool plain = type.bytes == 8 || (type == skeleton::kInt);
   if (from.list == nullptr && plain) {
-    const unsigned char* const values =
+    const auto [values, stride] =
         objects.values_along(*one.step, from.first, from.stride, from.stride == 0 ? 1 : trips_);
     if (values == nullptr) return false;
     std::int64_t only = 0;
     const std::span to = from.stride == 0 ? std::span<std::int64_t>(&only, 1)
                                           : std::span<std::int64_t>(new_list(), trips_);
-    type.bytes == 8 ? copy_out<std::int64_t>(values, from.stride, to)
-                    : copy_out<std::int32_t>(values, from.stride, to);
+    type.bytes == 8 ? copy_out<std::int64_t>(values, stride, to)
+                    : copy_out<std::int32_t>(values, stride, to);
     return set(one.result, from.stride == 0 ? Values{only} : Values{.list = to.data()});
   }
   bool fine = true;
   fill(one, [&](std::int64_t at) {
-    fine = fine && objects.values_along(*one.step, from[at], 0, 1) != nullptr;
+    fine = fine && objects.values_along(*one.step, from[at], 0, 1).first != nullptr;
     return fine ? objects.load(*one.step, from[at]) : 0;
   });
   return fine;

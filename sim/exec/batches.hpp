@@ -33,7 +33,9 @@ class Batches {
   };
 
   Values values_of(int number) const {
-    return stamps_[number] == stamp_ ? values_[number] : Values{registers_[number]};
+    if (stamps_[number] != stamp_) return {registers_[number]};
+    const Values& kept = values_[number];
+    return {kept.first, kept.stride, kept.list};  // One wide load would wait for the narrow stores.
   }
   bool set(int number, const Values& values);
   std::int64_t* new_list();

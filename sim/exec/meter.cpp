@@ -19,7 +19,7 @@ Meter::Meter(const Point& point, State& state, Books& books)
                          ? int{cost::MemoryReads}
                          : cost::field_of(cost::private_levels(point.machine) - 1, cost::Misses)),
       accesses_(state.code.counters),
-      by_cause_(cost::FirstCache + point.machine.caches.size()),
+      costings_(state.code.sites.size()),
       noise_(point.settings.seed) {
   segment_.counts.resize(state.slot_width);
   for (const cost::Site& site : state.code.sites) {
@@ -70,12 +70,14 @@ std::uint64_t Meter::booked(std::uint64_t count) const {
 double Meter::take_slots(int site, Thread& thread) {
   const int width = state_.slot_width;
   std::uint64_t traffic = 0;
+  misses_.clear();
   for (const int slot : state_.code.sites[site].slots) {
     std::uint64_t* const counts = &thread.slots[static_cast<std::size_t>(slot) * width];
     std::uint64_t any = 0;
     for (int field = 0; field < width; ++field) any |= counts[field];
     if (any == 0) continue;
-    memory_.add(state_.code.slots[slot], counts);
+    misses_.push_back(slot);
+    misses_.insert(misses_.end(), counts, counts + width);
     traffic += counts[traffic_field_];
     std::uint64_t* const totals = books_.slots[slot];
     for (int field = 0; field < width; ++field) {
@@ -84,6 +86,22 @@ double Meter::take_slots(int site, Thread& thread) {
     }
   }
   return static_cast<double>(traffic) * segment_.weight;
+}
+
+const Meter::Costing& Meter::costing(int site, const Thread& thread) {
+  Costing& last = costings_[site];
+  if (work_ != last.work) {
+    last.work = work_;
+    last.core = core(site).time(thread.counters.data());
+  } else if (misses_ == last.misses) {
+    return last;
+  }
+  last.misses.swap(misses_);
+  for (std::size_t at = 0; at < last.misses.size(); at += 1 + state_.slot_width)
+    memory_.add(state_.code.slots[last.misses[at]], &last.misses[at + 1]);
+  last.by_cause.assign(cost::FirstCache + point_.machine.caches.size(), 0);
+  last.seconds = memory_.settle(last.core, last.by_cause.data());
+  return last;
 }
 
 const Segment& Meter::read(Thread& thread) {
@@ -98,14 +116,14 @@ const Segment& Meter::read(Thread& thread) {
     const cost::Site& site = state_.code.sites[index];
     thread.is_touched[index] = 0;
     const double traffic = take_slots(index, thread);
-    bool ran = thread.counters[site.entries] != 0;
-    for (const cost::Part& part : site.parts) ran |= thread.counters[part.counter] != 0;
-    if (!ran && !memory_.has_misses()) continue;
-    const double seconds =
-        factor * memory_.settle(core(index).time(thread.counters.data()), by_cause_.data());
+    work_.assign(1, thread.counters[site.entries]);
+    for (const cost::Part& part : site.parts) work_.push_back(thread.counters[part.counter]);
+    if (misses_.empty() && std::ranges::max(work_) == 0) continue;
+    const Costing& cost = costing(index, thread);
+    const double seconds = factor * cost.seconds;
     double* const row = books_.sites[index];
-    for (std::size_t cause = 0; cause < by_cause_.size(); ++cause)
-      row[Books::FirstCause + cause] += times * factor * std::exchange(by_cause_[cause], 0);
+    for (std::size_t cause = 0; cause < cost.by_cause.size(); ++cause)
+      row[Books::FirstCause + cause] += times * factor * cost.by_cause[cause];
     row[Books::Useful] += times * seconds;
     row[Books::Elapsed] += times * seconds / state_.team;
     *books_.counters[site.entries] += booked(std::exchange(thread.counters[site.entries], 0));

@@ -39,9 +39,21 @@ class Meter {
   int lanes(int site) const { return cores_[site] ? cores_[site]->lanes() : 1; }
 
  private:
+  /// A site's last counts, and what they cost. The threads of a team mostly count alike.
+  struct Costing {
+    std::vector<std::uint64_t> work;    ///< The entries, and the runs of each part.
+    std::vector<std::uint64_t> misses;  ///< The number and the counters of each slot that has any.
+    cost::CoreTime core;
+    double seconds = 0;
+    std::vector<double> by_cause;
+  };
+
   const cost::CoreModel& core(int site);
   double slowdown(const Thread& thread);
+  /// Leaves them in `misses_` too.
   double take_slots(int site, Thread& thread);
+  /// Of `work_` and `misses_`.
+  const Costing& costing(int site, const Thread& thread);
   /// As it counts in the books.
   std::uint64_t booked(std::uint64_t count) const;
 
@@ -54,7 +66,8 @@ class Meter {
   cost::MemoryModel memory_;
   int traffic_field_;
   std::vector<double> accesses_;
-  std::vector<double> by_cause_;
+  std::vector<Costing> costings_;  ///< By site.
+  std::vector<std::uint64_t> work_, misses_;
   std::mt19937_64 noise_;
   Segment segment_;
 };

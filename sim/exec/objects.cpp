@@ -64,6 +64,15 @@ std::int64_t Objects::create(const Step& step, std::int64_t bytes) {
   const bool takes_room = !storage.in_registers && !grows;
   extents_.push_back({takes_room ? placer_.place(storage.name, size) : 0, size});
   contents_.push_back({.storage = step.detail, .bytes = size, .grows = grows});
+  if (storage.given && storage.variable >= 0 && !grows) {
+    const ir::Variable& variable = program_.variables[storage.variable];
+    const auto each = static_cast<std::uint64_t>(ir::innermost_element(variable.type)->bytes);
+    if (variable.values && std::has_single_bit(each) && each <= sizeof(std::int64_t) &&
+        variable.values->size() * each >= size) {
+      contents_.back().given = *variable.values;
+      contents_.back().given_shift = std::countr_zero(each);
+    }
+  }
   if (placer_.end() >= cost::kAddressSpace) {
     throw Error(where, fmt::format("with '{}', the arrays pass the limit of 16 TiB", storage.name),
                 "make them, or their padding and offsets, smaller");
@@ -154,6 +163,7 @@ void Objects::reserve(const Step& step, Content& content) {
   }
   content.values = std::move(values);
   content.capacity = capacity;
+  content.given = {};
   if (!storage.zeroed) content.written.resize(capacity);
 }
 
@@ -165,8 +175,25 @@ Objects::Content& Objects::content(const Step& step, std::int64_t pointer) {
   return found;
 }
 
+inline Objects::Stored Objects::stored(const Step& step, std::int64_t pointer,
+                                       std::int64_t stride) {
+  Content& from = contents_[number_of(pointer)];
+  const std::uint64_t offset = offset_of(pointer);
+  const int shift = from.given_shift;
+  if (!from.given.empty() && step.type.bytes == 1 << shift &&
+      ((offset | stride) & (step.type.bytes - 1)) == 0) {
+    return {reinterpret_cast<const unsigned char*>(&from.given[offset >> shift]),
+            (stride >> shift) * std::int64_t{sizeof(std::int64_t)}};
+  }
+  if (from.capacity < from.bytes) [[unlikely]]
+    reserve(step, from);
+  return {from.values.get() + offset, stride};
+}
+
 std::int64_t Objects::load(const Step& step, std::int64_t pointer) {
-  const Content& from = content(step, pointer);
+  address(pointer, step.type.bytes, &step);
+  const unsigned char* const bytes = stored(step, pointer, 0).first;
+  const Content& from = contents_[number_of(pointer)];
   const std::uint64_t offset = offset_of(pointer);
   if (!from.written.empty() && !from.written[offset]) [[unlikely]] {
     throw Error(program_.locate(step.position),
@@ -176,24 +203,23 @@ std::int64_t Objects::load(const Step& step, std::int64_t pointer) {
                 "in a workload file");
   }
   std::int64_t value = 0;
-  std::memcpy(&value, from.values.get() + offset, sizeof value);  // Little-endian.
+  std::memcpy(&value, bytes, sizeof value);  // Little-endian.
   if (!step.type.is_floating()) return skeleton::wrap(value, step.type);
   if (step.type.bytes != 4) return value;
   return std::bit_cast<std::int64_t>(
       double{std::bit_cast<float>(static_cast<std::int32_t>(value))});
 }
 
-const unsigned char* Objects::values_along(const Step& step, std::int64_t pointer,
-                                           std::int64_t stride, std::int64_t count) {
+Objects::Stored Objects::values_along(const Step& step, std::int64_t pointer, std::int64_t stride,
+                                      std::int64_t count) {
   const Window inside = window(pointer, step.type.bytes);
-  if (!inside.holds(pointer) || !inside.holds(pointer + stride * (count - 1))) return nullptr;
-  Content& from = contents_[number_of(pointer)];
-  if (from.capacity < from.bytes) reserve(step, from);
-  const std::uint64_t offset = offset_of(pointer);
-  for (std::int64_t at = 0; !from.written.empty() && at < count; ++at) {
-    if (!from.written[offset + stride * at]) return nullptr;
+  if (!inside.holds(pointer) || !inside.holds(pointer + stride * (count - 1))) return {};
+  const Stored values = stored(step, pointer, stride);
+  const std::vector<bool>& written = contents_[number_of(pointer)].written;
+  for (std::int64_t at = 0; !written.empty() && at < count; ++at) {
+    if (!written[offset_of(pointer) + stride * at]) return {};
   }
-  return from.values.get() + offset;
+  return values;
 }
 
 std::optional<std::int64_t> Objects::peek(const Step& step, std::int64_t pointer) {

@@ -8,6 +8,7 @@
 #include <memory>
 #include <optional>
 #include <set>
+#include <span>
 #include <vector>
 
 #include "workloads/placement.hpp"
@@ -31,6 +32,11 @@ class Objects {
 
     bool holds(std::int64_t pointer) const { return pointer - start < count; }
     std::uint64_t address(std::int64_t pointer) const { return base + (pointer - start); }
+  };
+
+  struct Stored {
+    const unsigned char* first = nullptr;
+    std::int64_t stride = 0;
   };
 
   Objects(const skeleton::Skeleton& skeleton, const ir::Program& program,
@@ -67,9 +73,9 @@ class Objects {
     if (number >= count_ || extents_[number].bytes < static_cast<std::uint64_t>(bytes)) return {};
     return {number << kOffsetBits, extents_[number].bytes - bytes + 1, extents_[number].base};
   }
-  /// Where the first of `count` values lies; null unless `load` would give them all.
-  const unsigned char* values_along(const skeleton::Step& step, std::int64_t pointer,
-                                    std::int64_t stride, std::int64_t count);
+  /// Where `count` values lie; nowhere unless `load` would give them all.
+  Stored values_along(const skeleton::Step& step, std::int64_t pointer, std::int64_t stride,
+                      std::int64_t count);
 
   std::int64_t load(const skeleton::Step& step, std::int64_t pointer);
   void store(const skeleton::Step& step, std::int64_t pointer, std::int64_t value);
@@ -92,6 +98,10 @@ class Objects {
     std::uint64_t capacity = 0;
     Bytes values{nullptr, std::free};
     std::vector<bool> written;  ///< By byte; empty if it starts as zeros.
+    /// The workload's values, of 2 to the `given_shift` bytes in the program. They are read where
+    /// they lie, until something needs the object's own bytes.
+    std::span<const std::int64_t> given;
+    int given_shift = 0;
   };
 
   static constexpr int kOffsetBits = 44;
@@ -108,6 +118,8 @@ class Objects {
   void miss(std::int64_t pointer, const skeleton::Step& step);
   void miss_along(std::int64_t first, std::int64_t stride, std::int64_t last,
                   const skeleton::Step& step);
+  /// Like `values_along`, for a pointer and a stride that stay within the object.
+  Stored stored(const skeleton::Step& step, std::int64_t pointer, std::int64_t stride);
   Content& content(const skeleton::Step& step, std::int64_t pointer);
   void reserve(const skeleton::Step& step, Content& content);
   std::int64_t reuse(const skeleton::Step& step, std::uint64_t bytes);

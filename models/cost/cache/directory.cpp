@@ -127,7 +127,10 @@ Directory::Claim& Directory::visit_claims(Block& block, Lines lines, int core, V
 
 Lines Directory::fetch(std::uint64_t number, Lines lines, int core) {
   Block& block = find(number);
-  if ((lines & (block.claimed | ~block.shared)) == 0) {  // Many read them, and none writes.
+  // Where many read and none writes, another claim would only make the list longer.
+  const bool read_widely = block.first.next != 0 && block.phase != phase_;
+  if ((lines & block.claimed) == 0 && (read_widely || (lines & ~block.shared) == 0)) {
+    block.shared |= lines;
     block.sharers |= bit_of(core);
     return 0;
   }

@@ -1,5 +1,6 @@
 #include "models/cost/cache/homes.hpp"
 
+#include <array>
 #include <bit>
 #include <utility>
 
@@ -9,16 +10,25 @@ namespace loopcast::cost {
 
 namespace {
 
-/// Neighbouring events mostly have one slot and kind, and are then counted together.
+/// Neighbouring events often have one slot and kind, and are then counted together.
 void count_alike(std::span<const Event> events, const Tally& tally) {
-  for (auto event = events.begin(); event != events.end();) {
-    const auto first = event++;
-    while (event != events.end() && ((*event ^ *first) & (kSlotMask | kKindMask)) == 0) ++event;
-    const Event kind = *first & kKindMask;
-    if (kind == kRead) tally.of(*first)[MemoryReads] += event - first;
-    if (kind == kWriteBack) tally.of(*first)[MemoryWrites] += event - first;
-    if (kind == kWrite) tally.of(*first)[MemoryWords] += event - first;
+  constexpr std::size_t kGroup = 8;
+  static_assert(kRead == 0 && kWrite == 1 && kWriteBack == 4);
+  static constexpr std::array<std::uint8_t, 8> kFields{MemoryReads, MemoryWords, 0, 0, MemoryWrites};
+  static constexpr std::array<std::uint8_t, 8> kCounts{1, 1, 0, 0, 1};
+  const auto count = [tally](Event event, std::uint64_t times) {
+    tally.of(event)[kFields[event & kKindMask]] += times * kCounts[event & kKindMask];
+  };
+  for (; events.size() >= kGroup; events = events.subspan(kGroup)) {
+    Event differences = 0;
+    for (const Event event : events.first<kGroup>()) differences |= event ^ events.front();
+    if ((differences & (kSlotMask | kKindMask)) == 0) {
+      count(events.front(), kGroup);
+    } else {
+      for (const Event event : events.first<kGroup>()) count(event, 1);
+    }
   }
+  for (const Event event : events) count(event, 1);
 }
 
 std::pair<Event, std::uint64_t> counted(Event event) { return {event, 1}; }
