@@ -47,6 +47,28 @@ struct ScalarSets {
   }
 };
 
+class OpenSet {
+ public:
+  OpenSet(std::uint32_t* entries, unsigned ways) : entries_(entries), ways_(ways) {
+    std::copy_n(entries, ways, before_.begin());
+  }
+
+  unsigned find(std::uint32_t key) const { return Sets::find(entries_, key, ways_); }
+  std::uint32_t promote(unsigned depth) {
+    Sets::put_first(entries_, depth, entries_[depth]);
+    return entries_[0];
+  }
+  void set_newest(std::uint32_t entry) { entries_[0] = entry; }
+  bool close() const { return !std::equal(entries_, entries_ + ways_, before_.begin()); }
+
+ private:
+  using Sets = ScalarSets<std::uint32_t, 0>;
+
+  std::uint32_t* entries_;
+  unsigned ways_;
+  std::array<std::uint32_t, kMostListedWays> before_;
+};
+
 bool has_vectors() {
 #ifdef __x86_64__
   return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi") &&
@@ -119,6 +141,11 @@ void Cache::extend(std::uint64_t end) {
 Stage& Cache::in_sets() {
   if (listed_ > 0) unlist_all();
   return stage_;
+}
+
+PassFunction Cache::pass_function() const {
+  const PassFunction vector = stage_.pitch <= 16 && has_vectors() ? vector_pass(stage_) : nullptr;
+  return vector != nullptr ? vector : take_pass<OpenSet>;
 }
 
 std::span<Event> Cache::take(std::span<const Event> events, std::vector<Event>& out,

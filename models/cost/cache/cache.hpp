@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "models/cost/cache/band.hpp"
+#include "models/cost/cache/set_pass.hpp"
 #include "models/cost/cache/stage.hpp"
 
 namespace loopcast::cost {
@@ -35,6 +36,8 @@ class Cache {
 
   /// For those who search the sets themselves, which must not be wide.
   Stage& in_sets();
+  /// For sets of more than two ways.
+  PassFunction pass_function() const;
   bool is_wide() const { return wide_; }
 
   std::uint64_t changes() const { return stage_.changes; }

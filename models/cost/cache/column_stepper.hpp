@@ -33,29 +33,16 @@ class ColumnStepper {
   void forget() { lists_.forget(); }
 
  private:
-  /// What is known of a set's next pass.
-  enum class Outlook : std::uint8_t {
-    Unknown,
-    SameReads,  ///< It misses the lines that the last did, but may write others back.
-    Same,
-    Hits,  ///< It holds all the lines, and nothing changes.
-  };
-
   struct Counts {
-    std::array<std::uint32_t, SetLists::kMostStreams> misses{}, write_backs{};
+    std::array<std::uint32_t, kMostListedStreams> misses{}, write_backs{};
 
     void add(const Counts& other, int times) {
-      for (int stream = 0; stream < SetLists::kMostStreams; ++stream) {
+      for (int stream = 0; stream < kMostListedStreams; ++stream) {
         misses[stream] += times * other.misses[stream];
         write_backs[stream] += times * other.write_backs[stream];
       }
     }
   };
-
-  /// `kWays` is 0 for any number.
-  template <int kWays>
-  Outlook pass(const SetLists::List& list, std::uint32_t* set, bool reports_own, bool sends_reads,
-               Counts& counts);
 
   const Geometry& first_;
   std::optional<Geometry> second_;
@@ -66,10 +53,9 @@ class ColumnStepper {
   bool second_holds_all_ = false;
   std::vector<Counts> counts_;  ///< By set: those of its next pass, if it is settled.
   Counts total_;
-  std::vector<int> changed_, settling_;  ///< Sets.
-  std::vector<std::uint32_t> stack_;
+  std::vector<int> changed_;   ///< Sets.
+  std::vector<int> settling_;  ///< Sets whose next pass differs only in what it writes back.
   std::vector<Event> out_;
-  std::size_t sent_ = 0;
 };
 
 }  // namespace loopcast::cost

@@ -14,7 +14,8 @@ namespace {
 void count_alike(std::span<const Event> events, const Tally& tally) {
   constexpr std::size_t kGroup = 8;
   static_assert(kRead == 0 && kWrite == 1 && kWriteBack == 4);
-  static constexpr std::array<std::uint8_t, 8> kFields{MemoryReads, MemoryWords, 0, 0, MemoryWrites};
+  static constexpr std::array<std::uint8_t, 8> kFields{MemoryReads, MemoryWords, 0, 0,
+                                                       MemoryWrites};
   static constexpr std::array<std::uint8_t, 8> kCounts{1, 1, 0, 0, 1};
   const auto count = [tally](Event event, std::uint64_t times) {
     tally.of(event)[kFields[event & kKindMask]] += times * kCounts[event & kKindMask];

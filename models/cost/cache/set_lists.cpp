@@ -9,8 +9,6 @@ namespace {
 
 /// A stream that leaves each line sooner is listed in every iteration.
 constexpr std::int64_t kShortestRest = 4;
-/// Where more of one stream's accesses lie within another's range, all sets count as mixed.
-constexpr std::int64_t kMostCrossings = 16;
 
 std::int64_t divide_up(std::int64_t a, std::int64_t b) { return (a + b - 1) / b; }
 
@@ -46,9 +44,8 @@ void SetLists::start(std::span<const Stream> streams) {
     const bool has_twin = std::ranges::any_of(streams_, [&](const Walker& other) {
       return other.stream.address == stream.address && other.stream.stride == stream.stride;
     });
-    const Walker walker{
-        stream, stream.tag | Event{streams_.size()} << kAddressShift | (has_twin ? kAgain : 0),
-        std::abs(stream.stride) * kShortestRest <= geometry_.line};
+    const Walker walker{stream, stream.tag | Event{streams_.size()} << kAddressShift, has_twin,
+                        std::abs(stream.stride) * kShortestRest <= geometry_.line};
     streams_.push_back(walker);
     if (walker.rests && stream.stride != 0 && (!has_twin || stream.writes())) {
       row_ = walker;
@@ -56,14 +53,11 @@ void SetLists::start(std::span<const Stream> streams) {
     }
     if (walker.rests) continue;
     moving_.push_back(walker);
-    all_leap_ &= !has_twin && std::abs(stream.stride) >= geometry_.line;
+    all_leap_ &= std::abs(stream.stride) >= geometry_.line;
   }
   const std::int64_t row_size = std::abs(row_.stream.stride);
   row_period_ = rows == 1 && is_power_of_two(row_size) ? geometry_.line / row_size : 0;
-  for (List& list : lists_) {
-    list.events.clear();
-    list.mixed = false;
-  }
+  for (List& list : lists_) list.events.clear();
   note_change_in_all();
 }
 
@@ -78,10 +72,7 @@ void SetLists::take_changed(std::vector<int>& sets) {
 }
 
 inline Event SetLists::event_of(const Walker& walker, std::int64_t at) const {
-  const std::uint64_t address = walker.stream.address_at(at);
-  const std::uint64_t line = geometry_.line;
-  const bool stays = at > 0 && (address ^ (address - walker.stream.stride)) < line;
-  return (address & -line) << kAddressShift | walker.marks | (stays ? kAgain : 0);
+  return walker.stream.at(at) >> event_shift_ << event_shift_ | walker.marks;
 }
 
 /// An access to the newest line of a set can only make it dirty.
@@ -150,7 +141,7 @@ inline std::int64_t SetLists::add_leaps(std::int64_t at, std::int64_t end, std::
   for (std::uint64_t resting = still_sets_ | row_sets_;;) {
     for (; at < end; ++at) {
       if (meets(resting)) return at;
-#pragma GCC unroll 2
+#pragma GCC unroll 3
       for (int index = 0; index < kLeapers; ++index) {
         const std::uint64_t line = places[index] >> shift;
         lists[line & mask].events.push_back(line << shift | marks[index]);
@@ -158,7 +149,7 @@ inline std::int64_t SetLists::add_leaps(std::int64_t at, std::int64_t end, std::
       }
     }
     if (at == trips || row_period_ == 0) return at;
-    const Event entry = row_.stream.at(at) >> shift << shift | row_.marks;
+    const Event entry = event_of(row_, at);
     resting = still_sets_ | bit_of(entry);
     if (((row_sets_ | bit_of(entry)) & still_sets_) != 0 || meets(resting)) return at;
     row_sets_ = bit_of(entry);
@@ -176,43 +167,10 @@ bool SetLists::extend(std::int64_t trips) {
     at = stay == 0      ? at + 1
          : leapers == 1 ? add_leaps<1>(at + 1, end, trips)
          : leapers == 2 ? add_leaps<2>(at + 1, end, trips)
+         : leapers == 3 ? add_leaps<3>(at + 1, end, trips)
                         : add_moves(at + 1, end);
   }
-  for (auto one = streams_.begin(); one != streams_.end(); ++one) {
-    for (auto other = streams_.begin(); other != one; ++other) {
-      const bool is_wider = std::abs(one->stream.stride) > std::abs(other->stream.stride);
-      mix((is_wider ? one : other)->stream, (is_wider ? other : one)->stream);
-    }
-  }
   return true;
-}
-
-/// Marks the sets in which two streams may have a line in common, unless they are twins.
-void SetLists::mix(const Stream& wider, const Stream& other) {
-  const std::int64_t line = geometry_.line;
-  const auto range_of = [&](const Stream& stream) {
-    const auto first = static_cast<std::int64_t>(stream.address);
-    const auto last = static_cast<std::int64_t>(stream.address_at(trips_ - 1));
-    return std::pair(std::min(first, last) & -line, std::max(first, last) | (line - 1));
-  };
-  const auto [low, high] = range_of(other);
-  if (range_of(wider).first > high || range_of(wider).second < low) return;
-  const auto start = static_cast<std::int64_t>(wider.address);
-  const std::int64_t size = std::abs(wider.stride);
-  if (wider.stride == other.stride) {
-    if (wider.address == other.address) return;
-    const std::int64_t apart = std::abs(start - static_cast<std::int64_t>(other.address)) % size;
-    if (std::min(apart, size - apart) >= line) return;
-  }
-  if (other.stride == 0) {
-    lists_[set_of(other.at(0))].mixed = true;
-  } else if ((high - low) / size > kMostCrossings) {
-    for (List& list : lists_) list.mixed = true;
-  } else {
-    for (std::int64_t address = low + ((start - low) % size + size) % size; address <= high;
-         address += size)
-      lists_[set_of(static_cast<Event>(address) << kAddressShift)].mixed = true;
-  }
 }
 
 /// A stride that is no multiple of the line makes several strands, each with a stride that is.
@@ -220,7 +178,7 @@ std::int64_t SetLists::most_lines_in_a_set(std::int64_t sets) const {
   const std::int64_t line = geometry_.line;
   std::int64_t lines = 0;
   for (const Walker& walker : streams_) {
-    if ((walker.marks & kAgain) != 0) continue;
+    if (walker.has_twin) continue;
     const std::int64_t size = std::abs(walker.stream.stride);
     if (size <= line) {
       lines += divide_up(size * trips_ / line + 2, sets);

@@ -7,20 +7,14 @@
 #include <vector>
 
 #include "models/cost/cache/geometry.hpp"
+#include "models/cost/cache/set_pass.hpp"
 
 namespace loopcast::cost {
 
 class SetLists {
  public:
-  static constexpr int kMostStreams = 8;
-  /// A listed event has its stream's number in place of its offset in the line, and this flag if
-  /// that stream or its twin has been in the line before.
-  static constexpr Event kAgain = Event{kMostStreams} << kAddressShift;
-  static constexpr std::int64_t kShortestLine = std::int64_t{2} * kMostStreams;
-
   struct List {
     std::vector<Event> events;
-    bool mixed = false;    ///< Two streams may have a line in common, which no flag shows.
     bool changed = false;  ///< It is among `changed`.
   };
 
@@ -51,8 +45,9 @@ class SetLists {
  private:
   struct Walker {
     Stream stream;
-    Event marks = 0;     ///< Its tag and number, and `kAgain` if an earlier stream is its twin.
-    bool rests = false;  ///< It stays in each line for some iterations.
+    Event marks = 0;        ///< Its tag and number.
+    bool has_twin = false;  ///< An earlier stream touches the same lines.
+    bool rests = false;     ///< It stays in each line for some iterations.
   };
 
   Event event_of(const Walker& walker, std::int64_t at) const;
@@ -61,7 +56,6 @@ class SetLists {
   template <int kLeapers>
   std::int64_t add_leaps(std::int64_t at, std::int64_t end, std::int64_t trips);
   std::int64_t add_moves(std::int64_t at, std::int64_t end);
-  void mix(const Stream& wider, const Stream& other);
   std::uint64_t bit_of(Event event) const { return std::uint64_t{1} << (set_of(event) & 63); }
 
   const Geometry& geometry_;

@@ -1,4 +1,5 @@
 // Searches and reorders a whole set at once with AVX2. Only this file is built with it.
+#include "models/cost/cache/set_pass.hpp"
 #include "models/cost/cache/stage.hpp"
 
 #ifdef __AVX2__
@@ -42,7 +43,7 @@ struct VectorSets {
 
   static unsigned find(const Entry* set, Entry key, unsigned ways) {
     unsigned found = 1U << ways;
-    for (int half = 0; half < kPitch; half += 8) found |= matches(set + half, key) << half;
+    for (int half = 0; half < kPitch; half += 8) found |= matches(load(set + half), key) << half;
     return _tzcnt_u32(found);
   }
 
@@ -58,37 +59,37 @@ struct VectorSets {
     }
   }
 
-  static __m256i forward(const Entry* half, unsigned position) {
-    return _mm256_permutevar8x32_epi32(load(half), load(kLanes[position]));
+  static __m256i forward(__m256i half, unsigned position) {
+    return _mm256_permutevar8x32_epi32(half, load(kLanes[position]));
   }
 
   static __m256i written(__m256i entries, unsigned write) {
     return _mm256_or_si256(entries, load(kLanes[8 + write]));
   }
 
-  static unsigned matches(const Entry* half, Entry key) {
-    const __m256i equal = _mm256_cmpeq_epi32(_mm256_and_si256(load(half), all(~1U)), all(key));
+  static unsigned matches(__m256i half, Entry key) {
+    const __m256i equal = _mm256_cmpeq_epi32(_mm256_and_si256(half, all(~1U)), all(key));
     return static_cast<unsigned>(_mm256_movemask_ps(_mm256_castsi256_ps(equal)));
   }
 
   static bool promote(Entry* set, Entry key, unsigned write, unsigned /*ways*/) {
-    if (const unsigned found = matches(set, key); found != 0) {
-      store(set, written(forward(set, _tzcnt_u32(found)), write));
+    if (const unsigned found = matches(load(set), key); found != 0) {
+      store(set, written(forward(load(set), _tzcnt_u32(found)), write));
       return true;
     }
-    const unsigned found = kPitch == 8 ? 0 : matches(set + 8, key);
+    const unsigned found = kPitch == 8 ? 0 : matches(load(set + 8), key);
     if (found == 0) return false;
-    const __m256i first = forward(set, 7);
-    const __m256i second = forward(set + 8, _tzcnt_u32(found));
+    const __m256i first = forward(load(set), 7);
+    const __m256i second = forward(load(set + 8), _tzcnt_u32(found));
     store(set, written(_mm256_blend_epi32(first, second, 1), write));
     store(set + 8, _mm256_blend_epi32(second, first, 1));
     return true;
   }
 
   static void replace(Entry* set, Entry key, unsigned write, unsigned ways) {
-    const __m256i first = forward(set, kPitch == 8 ? ways - 1 : 7);
+    const __m256i first = forward(load(set), kPitch == 8 ? ways - 1 : 7);
     store(set, written(_mm256_blend_epi32(first, all(key), 1), write));
-    if (kPitch > 8) store(set + 8, _mm256_blend_epi32(forward(set + 8, ways - 9), first, 1));
+    if (kPitch > 8) store(set + 8, _mm256_blend_epi32(forward(load(set + 8), ways - 9), first, 1));
   }
 
   /// The entries past `ways` are empty, so they may move up too.
@@ -105,13 +106,65 @@ struct VectorSets {
   }
 };
 
+/// Keeps a set in registers.
+template <int kPitch>
+class OpenSet {
+ public:
+  OpenSet(std::uint32_t* entries, unsigned ways)
+      : entries_(entries),
+        absent_(1U << ways),
+        newer_(Sets::load(entries)),
+        older_(kPitch > 8 ? Sets::load(entries + 8) : newer_) {}
+
+  unsigned find(std::uint32_t key) const {
+    return _tzcnt_u32(absent_ | Sets::matches(newer_, key) |
+                      (kPitch > 8 ? Sets::matches(older_, key) << 8 : 0));
+  }
+
+  std::uint32_t promote(unsigned depth) {
+    if (kPitch == 8 || depth < 8) {
+      newer_ = Sets::forward(newer_, depth);
+    } else {
+      const __m256i first = Sets::forward(newer_, 7);
+      const __m256i second = Sets::forward(older_, depth - 8);
+      newer_ = _mm256_blend_epi32(first, second, 1);
+      older_ = _mm256_blend_epi32(second, first, 1);
+    }
+    return static_cast<std::uint32_t>(_mm256_cvtsi256_si32(newer_));
+  }
+
+  void set_newest(std::uint32_t entry) { newer_ = _mm256_blend_epi32(newer_, Sets::all(entry), 1); }
+
+  bool close() {
+    __m256i changes = _mm256_xor_si256(newer_, Sets::load(entries_));
+    Sets::store(entries_, newer_);
+    if (kPitch > 8) {
+      changes = _mm256_or_si256(changes, _mm256_xor_si256(older_, Sets::load(entries_ + 8)));
+      Sets::store(entries_ + 8, older_);
+    }
+    return _mm256_testz_si256(changes, changes) == 0;
+  }
+
+ private:
+  using Sets = VectorSets<kPitch>;
+
+  std::uint32_t* entries_;
+  unsigned absent_;
+  __m256i newer_, older_;
+};
+
 }  // namespace
+
+PassFunction vector_pass(const Stage& stage) {
+  return stage.pitch == 8 ? take_pass<OpenSet<8>> : take_pass<OpenSet<16>>;
+}
 
 StageFunction vector_stage(const Stage& stage) {
   return stage.pitch == 8 ? StageLoops<VectorSets<8>>::choose(stage)
                           : StageLoops<VectorSets<16>>::choose(stage);
 }
 #else
+PassFunction vector_pass(const Stage& /*stage*/) { return nullptr; }
 StageFunction vector_stage(const Stage& /*stage*/) { return nullptr; }
 #endif
 
