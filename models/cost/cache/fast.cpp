@@ -23,6 +23,12 @@ std::optional<Blocks> units_of(const Machine& machine, bool several_cores) {
       Blocks{std::countr_zero(static_cast<unsigned>(largest_line(machine)))});
 }
 
+/// Whether a write that follows one to the same line can change nothing but the counts of `level`.
+bool merges_writes(const CacheLevel& level, const CacheLevel& next) {
+  return !level.write_back && !level.write_allocate && next.write_back && next.write_allocate &&
+         !next.victim && next.line_bytes >= level.line_bytes;
+}
+
 class FastMemory final : public MemorySystem {
  public:
   FastMemory(const Machine& machine, Homes& homes, bool several_cores)
@@ -149,16 +155,18 @@ class FastMemory final : public MemorySystem {
   Stage stage_of(int level) const {
     if (level == kTlb) return Translation::stage(*machine_.tlb);
     const CacheLevel& shape = machine_.caches[level];
-    return {.sets = shape.sets(),
-            .ways = shape.ways,
-            .line_shift = std::countr_zero(static_cast<unsigned>(shape.line_bytes)),
-            .write_back = shape.write_back,
-            .write_allocate = shape.write_allocate,
-            .victim = shape.victim,
-            .hands_up = shape.victim && (!several_cores_ || level < private_levels_),
-            .evicts_clean = level + 1 < levels_ && machine_.caches[level + 1].victim,
-            .reports_own = several_cores_ && level < private_levels_,
-            .first_field = field_of(level, Misses)};
+    return {
+        .sets = shape.sets(),
+        .ways = shape.ways,
+        .line_shift = std::countr_zero(static_cast<unsigned>(shape.line_bytes)),
+        .write_back = shape.write_back,
+        .write_allocate = shape.write_allocate,
+        .victim = shape.victim,
+        .hands_up = shape.victim && (!several_cores_ || level < private_levels_),
+        .evicts_clean = level + 1 < levels_ && machine_.caches[level + 1].victim,
+        .merges_writes = level + 1 < levels_ && merges_writes(shape, machine_.caches[level + 1]),
+        .reports_own = several_cores_ && level < private_levels_,
+        .first_field = field_of(level, Misses)};
   }
 
   int copy_for(int level, int group) {

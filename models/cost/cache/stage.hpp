@@ -20,8 +20,9 @@ struct Stage {
   bool write_back = true;
   bool write_allocate = true;
   bool victim = false;
-  bool hands_up = false;      ///< A victim cache gives up a clean line that is read.
-  bool evicts_clean = false;  ///< The next level is a victim cache.
+  bool hands_up = false;       ///< A victim cache gives up a clean line that is read.
+  bool evicts_clean = false;   ///< The next level is a victim cache.
+  bool merges_writes = false;  ///< It keeps none, and the next level keeps the first to a line.
   bool reports_own = false;
   int first_field = 0;  ///< Where its `LevelField` group lies in a slot.
   Tally tally;
@@ -69,9 +70,9 @@ class StageLoops {
     return Event{old} >> 1 << shift | (cause & kSlotMask) | (kEvict - (old & 1));
   }
 
-  static void count(const Stage& stage, Event event, LevelField field) {
-    ++stage.tally.slots[((event & kSlotMask) >> kKindBits) * stage.tally.width + stage.first_field +
-                        field];
+  static void count(const Stage& stage, Event event, LevelField field, std::uint64_t times = 1) {
+    stage.tally.slots[((event & kSlotMask) >> kKindBits) * stage.tally.width + stage.first_field +
+                      field] += times;
   }
 
   /// Write-back with allocation. `kMasks` is for a number of sets that is a power of two.
@@ -131,10 +132,15 @@ class StageLoops {
     const Stage stage = shared;
     const int shift = kAddressShift + stage.line_shift;
     const auto ways = static_cast<unsigned>(stage.ways);
+    const Event line_and_tag = ~Event{0} << shift | kSlotMask | kKindMask;
     std::uint64_t changes = 0;
     for (; in != end; ++in) {
       const Event event = *in;
       const Event kind = event & kKindMask;
+      std::uint64_t times = 1;
+      if (kind == kWrite && stage.merges_writes) {
+        for (; in + 1 != end && ((in[1] ^ event) & line_and_tag) == 0; ++in) ++times;
+      }
       Entry* const set = set_of(stage, event >> shift);
       const auto key = static_cast<Entry>(event >> shift << 1);
       const unsigned position = Sets::find(set, key, ways);
@@ -152,8 +158,8 @@ class StageLoops {
       } else if (kept) {
         Sets::put_first(set, position, static_cast<Entry>(key | was_dirty | dirties));
       } else if (kind == kWrite && (stage.victim || !stage.write_allocate)) {
-        count(stage, event, Misses);
-        count(stage, event, Posted);
+        count(stage, event, Misses, times);
+        count(stage, event, Posted, times);
       } else {
         if (kind < kWriteBack) {
           count(stage, event, Misses);
@@ -169,7 +175,7 @@ class StageLoops {
         ++changes;
       }
       if (writes && (!kept || !stage.write_back)) {
-        count(stage, event, kind == kWrite ? Throughs : WriteBacks);
+        count(stage, event, kind == kWrite ? Throughs : WriteBacks, times);
         *out++ = event;
       } else if (kind == kWrite && was_dirty == 0 && stage.reports_own) {
         *out++ = (event & ~kKindMask) | kOwn;
