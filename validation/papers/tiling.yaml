@@ -4,8 +4,7 @@ description: >
   Fixed and adaptive tile sizes for 100 products of 512 x 512 floats on four processors, after
   Voss and Eigenmann, "Dynamically Adaptive Parallel Programs".
 workload: programs/product.yaml
-# Sampling saves nothing here: the loops over tiles are short, and the products soon repeat.
-set: {threads: 4, fidelity: exact}
+set: {threads: 4, fidelity: sampled}
 sweep:
   machine: [ultra-enterprise, sparcstation20]
   tile: [none, 256, 128, 64, 32, 16, k-ary, iterative, predicted]

@@ -25,7 +25,7 @@ inline constexpr double kTurnEffort = 64;
 /// Elements that may share a line, and so make neighbouring iterations differ.
 inline constexpr std::int64_t kLineElements = 16;
 /// A loop over tiles needs so many to be worth sampling.
-inline constexpr std::int64_t kFewestTiles = 12;
+inline constexpr std::int64_t kFewestTiles = 8;
 
 struct Moment {
   std::int64_t left = 0;
@@ -54,7 +54,6 @@ struct Traits {
   std::int64_t period = 1;
   /// The iterations from one that enters new lines or pages to the next, as a power of two.
   std::int64_t burst = kLineElements;
-  int even_gaps = 4;        ///< Between the first windows, if it is even.
   bool followed = false;    ///< Something later may use what it leaves in the caches.
   double allowance = 0;     ///< The effort that may go into accuracy.
   double least_effort = 0;  ///< A cheaper execution runs in full.

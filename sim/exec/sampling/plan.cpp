@@ -109,8 +109,8 @@ void Plan::end_head() {
                  trips_ >= kFewestTiles;
   const bool even = traits_.shape == Shape::Even || large_tiles_;
   const std::int64_t room = 2 * now_.left / (3 * (window_length() + warming_length())) - 1;
-  const std::int64_t wanted = large_tiles_ ? std::clamp<std::int64_t>(now_.left / 16, 2, 4)
-                              : even       ? traits_.even_gaps
+  const std::int64_t wanted = large_tiles_ ? std::clamp<std::int64_t>(now_.left / 12, 1, 4)
+                              : even       ? 4
                                            : 12;
   gaps_ = static_cast<int>(std::min(room, wanted));
   // A look shorter than a line may fall between two bursts of misses.

@@ -44,16 +44,12 @@ std::int64_t burst_of(const Machine& machine, const LoopCode& loop, const Thread
   return std::bit_ceil(static_cast<unsigned>(std::min(burst, kLineElements)));
 }
 
-/// With so few ways, two rows that meet make one iteration cost as much as hundreds of others.
-/// Where they meet moves with the loops around, and so only the outermost long loop has the same
-/// meetings in every iteration. `around` is the most trips of those.
-void allow_for_meetings(Traits& traits, std::int64_t around, int sharers) {
-  if (around < kFewestTiles) {
-    traits.even_gaps = std::max(traits.even_gaps, static_cast<int>(around / sharers));
-  } else {
-    traits.least_effort =
-        traits.tiles ? kAllowance / 4 : std::min(4 * traits.allowance, kAllowance / 64);
-  }
+/// In a cache of one or two ways, two rows that meet make one iteration cost as much as hundreds of
+/// others. Where they meet moves with the loops around, and so only the outermost long loop has the
+/// same meetings in every iteration.
+bool may_pass_meetings(const Machine& machine, std::int64_t trips_around) {
+  const auto has_few_ways = [](const CacheLevel& cache) { return cache.ways <= 2; };
+  return std::ranges::any_of(machine.caches, has_few_ways) && trips_around >= kFewestTiles;
 }
 
 }  // namespace
@@ -109,8 +105,10 @@ Traits traits_of(const Machine& machine, const State& state, const LoopCode& loo
     traits.allowance =
         std::max({traits.allowance, bytes, std::min(kPatience * bytes, kAllowance / 32)});
   }
-  if (std::ranges::any_of(machine.caches, [](const CacheLevel& cache) { return cache.ways <= 2; }))
-    allow_for_meetings(traits, around, loop.node->loop.shared_out ? state.team : 1);
+  if (may_pass_meetings(machine, around)) {
+    traits.least_effort =
+        traits.tiles ? kAllowance / 4 : std::min(4 * traits.allowance, kAllowance / 64);
+  }
   if (machine.tlb) {
     // Huge pages would take for ever to fill it, and then its misses are too rare to matter.
     constexpr double kLargestReach = 16 << 20;

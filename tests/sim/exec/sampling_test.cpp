@@ -174,6 +174,22 @@ TEST_CASE("Rows that meet in a direct-mapped cache are not passed over", "[sampl
                       0.03);
 }
 
+TEST_CASE("Tiles are sampled, though those on the diagonal miss far more", "[sampling]") {
+  const std::string source = R"(
+    float A[256][256], B[256][256], C[256][256];
+    void kernel(void) {
+      for (int kk = 0; kk < 256; kk += T)
+        for (int jj = 0; jj < 256; jj += T)
+          #pragma omp parallel for
+          for (int i = 0; i < 256; i++)
+            for (int k = kk; k < kk + T; k++)
+              for (int j = jj; j < jj + T; j++) C[i][j] += A[i][k] * B[k][j];
+    })";
+  Point point = test::point_of(source, "sparcstation20", 2, {{"T", GENERATE(16, 32)}});
+  point.machine.caches[0].size_bytes = 64 << 10;
+  check_against_exact(point, 0.02);
+}
+
 TEST_CASE("Columns that overflow a cache do not seem to fit it between bursts", "[sampling]") {
   check_against_exact(test::point_of(R"(
     double A[480][600], C[480][480];
