@@ -141,6 +141,10 @@ TEST_CASE_METHOD(Folder, "a fault in the program is an error at its line", "[lim
       {"for (int i = 7; i > -800; i -= 2) k[i] = 1;", "at element -1 of 8"},
       {"for (long i = 0; i < 1L << 56; i++) k[i << 2] = 1;", "at element 8 of 8"},
       {"for (int i = 0; i < (n + 70000) * (n + 70000); i++) k[0] = 1;", "overflows"},
+      {"for (long i = 0; i < 1 << (n + 32); i++) k[0] = 1;", "overflows"},
+      {"for (long i = 0; i < 65536 * 65536; i++) k[0] = 1;", "overflows"},
+      {"for (long i = 0; i < 1 << 32; i++) k[0] = 1;", "overflows"},
+      {"k[(n - 2147483647 - 1) / (n - 1) & 7] = 1;", "overflows"},
       {"for (int i = 0; i < 8 / n; i++) k[i] = 1;", "divided by zero"},
       {"for (long i = 0; i < 1L << 50; i++) for (long j = 0; j < 1L << 50; j++) k[j % 8] = 1;",
        "1.3e+30 iterations"},
@@ -155,16 +159,28 @@ TEST_CASE_METHOD(Folder, "a fault in the program is an error at its line", "[lim
   CHECK_THAT(result.err, StartsWith("error: b.c:3: ") && Contains(cause));
 }
 
-TEST_CASE_METHOD(Folder, "a division that is guarded, or never reached, is no fault", "[limits]") {
-  const char* body =
-      GENERATE("if (n != 0) k[0] = 8 / n;", "k[0] = n ? 8 / n : 0;",
-               "if (n == 0) return; k[0] = 8 / n;", "for (int i = 0; i < n; i++) k[i] = i / n;",
-               "for (int i = 0; i < 8; i++) { if (i == 3) continue; k[i] = 8 / (i - 3); }",
-               "for (int i = 0; i < 8; i += 2) k[i] = 8 / (i - 3);",
-               "for (int i = 0; i < 8; i++) k[i] = 8 / (i - (i - 1));", "n = 2; k[0] = 8 / n;",
-               "a[0][0] = 1.0 / n;");
+TEST_CASE_METHOD(Folder, "a division or a shift that is guarded, or never reached, is no fault",
+                 "[limits]") {
+  const char* body = GENERATE(
+      "if (n != 0) k[0] = 8 / n;", "k[0] = n ? 8 / n : 0;", "if (n == 0) return; k[0] = 8 / n;",
+      "for (int i = 0; i < n; i++) k[i] = i / n;",
+      "for (int i = 0; i < 8; i++) { if (i == 3) continue; k[i] = 8 / (i - 3); }",
+      "for (int i = 0; i < 8; i += 2) k[i] = 8 / (i - 3);",
+      "for (int i = 0; i < 8; i++) k[i] = 8 / (i - (i - 1));", "n = 2; k[0] = 8 / n;",
+      "a[0][0] = 1.0 / n;", "for (int i = 0; i < 40; i++) k[(i < 31 ? 1 << i : 0) & 7] = 1;",
+      "for (int i = 0; i < 40; i++) if (i < 31 && (1 << i) & 5) k[0] = 1;",
+      "for (int i = 0; i < 8; i++) if (n > 0) k[(1 << (n - 1)) & 7] = 1;",
+      "for (int i = 0; i < n; i++) k[i + (1 << (n - 1))] = 1;");
   CAPTURE(body);
   CHECK(run_body(body).err.empty());
+}
+
+TEST_CASE_METHOD(Folder, "a constant that overflows where no run can see it is noted", "[limits]") {
+  const char* body =
+      GENERATE("static int big[65537 * 65536]; big[0] = 1;",
+               "enum { m = 65536 * 65536 }; k[m & 7] = 1;", "int m = 5000000000; k[m & 7] = 1;");
+  CAPTURE(body);
+  CHECK_THAT(run_body(body).err, Contains("note: b.c:3: a constant does not fit its type"));
 }
 
 TEST_CASE_METHOD(Folder, "a subscript that leaves its row but not its array is noted", "[limits]") {

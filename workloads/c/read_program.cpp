@@ -52,6 +52,7 @@ Translation read_c(const Source& source) {
 Translation Reader::read() {
   program_.files.push_back(source_.file);
   for (const auto& [name, text] : unit_.headers()) program_.files.push_back({name, text});
+  program_.notes = unit_.overflows();
   result_.constants = unit_.macros();
   result_.applied_params = unit_.applied_params();
   std::vector<Stmt> nothing;

@@ -15,6 +15,7 @@ struct Diagnostic {
   std::string text;
   CXSourceLocation location;
   bool is_error = false;
+  std::string option;  ///< The flag that asks for a warning.
 };
 
 std::vector<Diagnostic> diagnostics(CXTranslationUnit unit) {
@@ -23,7 +24,8 @@ std::vector<Diagnostic> diagnostics(CXTranslationUnit unit) {
     CXDiagnostic diagnostic = clang_getDiagnostic(unit, index);
     found.push_back({take(clang_getDiagnosticSpelling(diagnostic)),
                      clang_getDiagnosticLocation(diagnostic),
-                     clang_getDiagnosticSeverity(diagnostic) >= CXDiagnostic_Error});
+                     clang_getDiagnosticSeverity(diagnostic) >= CXDiagnostic_Error,
+                     take(clang_getDiagnosticOption(diagnostic, nullptr))});
     clang_disposeDiagnostic(diagnostic);
   }
   return found;
@@ -116,6 +118,9 @@ void Unit::parse() {
                                  "-std=gnu17",
                                  "-Wno-everything",
                                  "-W#pragma-messages",
+                                 "-Winteger-overflow",
+                                 "-Wshift-count-overflow",
+                                 "-Wconstant-conversion",
                                  "-ferror-limit=0",
                                  "-fno-spell-checking",
                                  "-D_OPENMP=201511",
@@ -253,6 +258,18 @@ void Unit::throw_first_error() const {
       throw Error(locate(diagnostic.location), diagnostic.text, remedy_for(diagnostic.text));
     }
   }
+}
+
+std::vector<std::string> Unit::overflows() const {
+  constexpr std::size_t most_listed = 5;
+  std::vector<std::string> notes;
+  for (const Diagnostic& diagnostic : diagnostics(unit_.get())) {
+    if (diagnostic.option == "-W#pragma-messages" || notes.size() == most_listed) continue;
+    const std::string note = fmt::format("{}: a constant does not fit its type: {}",
+                                         to_string(locate(diagnostic.location)), diagnostic.text);
+    if (std::ranges::count(notes, note) == 0) notes.push_back(note);
+  }
+  return notes;
 }
 
 bool Unit::is_main_file(CXFile file) const {

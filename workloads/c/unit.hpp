@@ -24,6 +24,8 @@ class Unit {
   const std::set<std::string>& applied_params() const { return applied_params_; }
   /// The text of each included file that is not a system header, by its name.
   const std::map<std::string, std::string>& headers() const { return headers_; }
+  /// A note for each constant that overflows. clang wraps those in extents and enumerators itself.
+  std::vector<std::string> overflows() const;
   /// The hidden macro or enumerator that `cursor` is a use of; or empty.
   std::string hidden_name(CXCursor cursor) const;
   bool holds_scop(CXCursor function) const;

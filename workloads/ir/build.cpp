@@ -57,7 +57,34 @@ std::optional<std::int64_t> fold_ordered(Operator op, Integer a, Integer b) {
   }
 }
 
+/// Such an operation is not folded, so that the run can name it if its value matters.
+bool overflows(Operator op, const Expr& left, const Expr& right) {
+  __extension__ using Wide = __int128;
+  const Wide a = left.integer;
+  const Wide b = right.integer;
+  const std::int64_t bits = 8 * left.type->bytes;
+  if (!left.type->is_signed || bits < 32) return false;
+  const auto is_outside = [&](Wide exact) {
+    return exact != wrap_to_bytes(static_cast<std::int64_t>(exact), left.type->bytes, true);
+  };
+  switch (op) {
+    case Operator::Add:
+      return is_outside(a + b);
+    case Operator::Subtract:
+      return is_outside(a - b);
+    case Operator::Multiply:
+      return is_outside(a * b);
+    case Operator::Divide:
+      return b == -1 && is_outside(-a);
+    case Operator::ShiftLeft:
+      return b >= bits;
+    default:
+      return false;
+  }
+}
+
 std::optional<std::int64_t> fold(Operator op, const Expr& left, const Expr& right) {
+  if (overflows(op, left, right)) return std::nullopt;
   const auto a = static_cast<std::uint64_t>(left.integer);
   const auto b = static_cast<std::uint64_t>(right.integer);
   switch (op) {

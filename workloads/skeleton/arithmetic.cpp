@@ -127,8 +127,10 @@ std::int64_t divide(const Step& step, std::int64_t a, std::int64_t b, Trouble& t
     const auto y = static_cast<std::uint64_t>(b);
     return static_cast<std::int64_t>(step.op == Op::Divide ? x / y : x % y);
   }
-  trouble = Trouble::Wrapped;
-  return static_cast<std::int64_t>(step.op == Op::Divide ? Wide{a} / b : Wide{a} % b);
+  const Wide exact = step.op == Op::Divide ? Wide{a} / b : Wide{a} % b;
+  const std::int64_t result = wrap(static_cast<std::int64_t>(exact), step.type);
+  trouble = result == exact ? Trouble::Wrapped : Trouble::Overflow;
+  return result;
 }
 
 std::int64_t evaluate_integer(const Step& step, std::int64_t x, std::int64_t y, Trouble& trouble) {
@@ -150,6 +152,11 @@ std::int64_t evaluate_integer(const Step& step, std::int64_t x, std::int64_t y, 
       exact = -a;
       break;
     case Op::ShiftLeft:
+      // GCC lets bits pass into the sign, and rotations shift an unsigned value by its full width.
+      if (step.type.kind == Kind::Signed && (y < 0 || y >= 8 * step.type.bytes)) {
+        trouble = Trouble::Overflow;
+        return 0;
+      }
       exact = a * (Wide{1} << (y & 63));
       break;
     case Op::Divide:

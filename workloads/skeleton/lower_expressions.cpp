@@ -2,6 +2,7 @@
 #include <cassert>
 #include <utility>
 
+#include "workloads/ir/build.hpp"
 #include "workloads/ir/walk.hpp"
 #include "workloads/skeleton/lowering.hpp"
 
@@ -69,6 +70,10 @@ bool can_speculate(const ir::ExprPtr& root) {
       case Expr::Kind::Conditional:
         return expr.type->is_record() || expr.type->kind == ir::Type::Kind::Void;
       case Expr::Kind::Binary:
+        if (expr.op == Operator::ShiftLeft) {
+          const std::int64_t count = ir::integer_value(expr.operands[1]).value_or(-1);
+          return expr.type->is_signed && (count < 0 || count >= 8 * expr.type->bytes);
+        }
         return expr.op == Operator::Divide || expr.op == Operator::Remainder ||
                expr.op == Operator::Multiply;
       default:
