@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <ctime>
 #include <exception>
 
 namespace loopcast::cost {
@@ -17,7 +18,15 @@ constexpr std::int64_t kLeastEffortOfATurn = 1 << 13;
 constexpr std::int64_t kLeastEffortOfAThread = 1 << 16;
 /// Copying so many bytes of a cache costs less than half a search.
 constexpr std::uint64_t kBytesForASearch = 16;
-constexpr std::int64_t kLongestRest = 16;  ///< In rounds.
+/// A round that is not so much faster than one thread would be is followed by a rest.
+constexpr double kLeastGain = 1.1;
+constexpr std::int64_t kLongestRest = 64;  ///< In rounds.
+
+double seconds_on(clockid_t clock) {
+  timespec now{};
+  clock_gettime(clock, &now);
+  return static_cast<double>(now.tv_sec) + 1e-9 * static_cast<double>(now.tv_nsec);
+}
 
 /// Lets host threads do their steps in a given order. Those that wait sleep, where OpenMP's
 /// `ordered` would have them spin.
@@ -30,14 +39,17 @@ class Relay {
     ++step_;
     step_.notify_all();
   }
-  /// No exception may leave an OpenMP region. After one, nothing more is done.
+  /// Returns the CPU time. No exception may leave an OpenMP region; after one, nothing more is
+  /// done.
   template <class Work>
-  void attempt(Work&& work) {
+  double attempt(Work&& work) {
+    const double start_s = seconds_on(CLOCK_THREAD_CPUTIME_ID);
     try {
       if (!failed_) work();
     } catch (...) {
       if (!failed_.exchange(true)) failure_ = std::current_exception();
     }
+    return seconds_on(CLOCK_THREAD_CPUTIME_ID) - start_s;
   }
   void rethrow() const {
     if (failure_) std::rethrow_exception(failure_);
@@ -56,7 +68,13 @@ Backlog::Backlog(const Machine& machine, int levels, PrivatePath& path, SharedPa
       levels_(levels),
       path_(path),
       shared_(shared),
-      log_(machine.caches.front().line_bytes) {}
+      log_(machine.caches.front().line_bytes, kMostLogBytes) {}
+
+bool Backlog::accepts() {
+  if (resting_ == 0) return true;
+  --resting_;
+  return false;
+}
 
 void Backlog::open(PostponedTurn turn) {
   close();
@@ -70,13 +88,10 @@ void Backlog::close() {
   turns_.back().effort = log_.effort() - std::exchange(closed_effort_, log_.effort());
 }
 
-bool Backlog::full() const { return log_.bytes() >= kMostLogBytes; }
-
 /// Its caches are copied while the turns of the other host threads are still to come.
-bool Backlog::is_worth_trying(std::size_t index, int host_threads) const {
+bool Backlog::is_worth_trying(std::size_t index, std::size_t host_threads) const {
   const PostponedTurn& turn = turns_[index];
-  for (std::size_t other = index - std::min<std::size_t>(index, host_threads - 1); other < index;
-       ++other) {
+  for (std::size_t other = index - std::min(index, host_threads - 1); other < index; ++other) {
     if (turns_[other].caches.front() == turn.caches.front()) return false;
   }
   std::uint64_t bytes = 0;
@@ -84,52 +99,47 @@ bool Backlog::is_worth_trying(std::size_t index, int host_threads) const {
   return turn.effort >= std::max<std::int64_t>(kLeastEffortOfATurn, bytes / kBytesForASearch);
 }
 
-void Backlog::play(const PostponedTurn& turn, std::size_t first) {
-  if (first == turn.end) return;
+void Backlog::settle(const PostponedTurn& turn, TrialTurn* trial) {
+  std::size_t first = turn.first;
+  if (trial != nullptr) {
+    shared_.select(turn.core, turn.tally, true);
+    first = trial->commit(shared_, path_.habit);
+  }
   shared_.select(turn.core, turn.tally);
   path_.select(turn.caches, turn.tally, shared_);
   for (std::size_t call = first; call < turn.end; ++call) log_.play(call, path_);
   path_.finish();
 }
 
-std::int64_t Backlog::play_in_parallel(int host_threads) {
+double Backlog::play_in_parallel(int host_threads) {
   while (std::ssize(trials_) < host_threads) trials_.emplace_back(machine_, levels_);
   Relay relay;
-  std::int64_t held = 0;
+  double needed_s = 0;
 #pragma omp parallel num_threads(host_threads)
   {
-    const int team = omp_get_num_threads();
-    const auto own = static_cast<std::size_t>(omp_get_thread_num());
-    TrialTurn& trial = trials_[own];
+    // At step n, a host thread settles turn n - team and then copies the caches for turn n.
+    const auto team = static_cast<std::size_t>(omp_get_num_threads());
+    const std::size_t steps = turns_.size() + team;
+    TrialTurn& trial = trials_[omp_get_thread_num()];
     bool tries = false;
-    const auto prepare = [&](std::size_t index) {
-      tries = index > 0 && index < turns_.size() && is_worth_trying(index, team);
-      if (tries) trial.start(turns_[index], path_.habit);
-    };
-    relay.attempt([&] { prepare(own); });
-#pragma omp barrier
-    for (std::size_t index = own; index < turns_.size(); index += team) {
-      const PostponedTurn& turn = turns_[index];
-      if (tries) relay.attempt([&] { trial.run(log_, kMostTrialBytes / team); });
-      relay.await(index);
-      relay.attempt([&] {
-        std::size_t rest = turn.first;
-        if (tries && trial.holds()) {
-          shared_.select(turn.core, turn.tally, true);
-          rest = trial.commit(shared_, path_.habit);
-          held += turn.effort * static_cast<std::int64_t>(rest - turn.first) /
-                  static_cast<std::int64_t>(turn.end - turn.first);
-        }
-        play(turn, rest);
-        prepare(index + team);
-      });
+    for (std::size_t step = omp_get_thread_num(); step < steps; step += team) {
+      const double trial_s =
+          tries ? relay.attempt([&] { trial.run(log_, kMostTrialBytes / team); }) : 0;
+      relay.await(step);
+      if (step >= team) {
+        const bool holds = tries && trial.holds();
+        needed_s += (holds ? trial_s : 0) +
+                    relay.attempt([&] { settle(turns_[step - team], holds ? &trial : nullptr); });
+      }
+      tries = step > 0 && step < turns_.size() && is_worth_trying(step, team);
+      if (tries) relay.attempt([&] { trial.start(turns_[step], path_.habit); });
       relay.pass();
     }
-    relay.await(turns_.size());
+    relay.await(steps);
   }
   omp_pause_resource_all(omp_pause_soft);
   relay.rethrow();
-  return held;
+  return needed_s;
 }
 
 void Backlog::catch_up(int host_cores) {
@@ -143,12 +153,17 @@ void Backlog::catch_up(int host_cores) {
   }
   const auto host_threads = static_cast<int>(std::min<std::int64_t>(
       {host_cores, kMostHostThreads, long_turns, effort / kLeastEffortOfAThread}));
-  if (host_threads < 2) {
-    for (const PostponedTurn& turn : turns_) play(turn, turn.first);
+  const double start_s = seconds_on(CLOCK_MONOTONIC);
+  double needed_s = 0;
+  if (host_threads >= 2) {
+    needed_s = play_in_parallel(host_threads);
   } else {
-    const bool paid = 3 * play_in_parallel(host_threads) >= effort;
-    next_rest_ = paid ? 0 : std::min(2 * next_rest_ + 1, kLongestRest);
-    resting_ = next_rest_ * std::ssize(turns_);
+    for (const PostponedTurn& turn : turns_) settle(turn, nullptr);
+  }
+  if (host_threads >= 2 || log_.full()) {
+    const bool paid = needed_s >= kLeastGain * (seconds_on(CLOCK_MONOTONIC) - start_s);
+    resting_ = paid ? 0 : next_rest_ * std::ssize(turns_);
+    next_rest_ = paid ? 0 : std::min(4 * next_rest_ + 2, kLongestRest);
   }
   turns_.clear();
   log_.clear();

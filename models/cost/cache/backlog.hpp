@@ -18,22 +18,22 @@ class Backlog {
   /// `path` covers the first `levels` caches, which must be at least one.
   Backlog(const Machine& machine, int levels, PrivatePath& path, SharedPath& shared);
 
-  /// False for some turns after the host's cores were of little use.
-  bool accepts() { return resting_ == 0 || --resting_ == 0; }
+  /// False for some turns after the host's other cores were busy, or of little use.
+  bool accepts();
   /// What goes into the log from now on is this turn's.
   void open(PostponedTurn turn);
   TurnLog& log() { return log_; }
   bool empty() const { return turns_.empty(); }
-  bool full() const;
   /// Plays all turns. No host thread outlives the call, so the process may fork afterwards.
   void catch_up(int host_cores);
 
  private:
   void close();
-  bool is_worth_trying(std::size_t index, int host_threads) const;
-  void play(const PostponedTurn& turn, std::size_t first);
-  /// Returns the effort of the trials that held.
-  std::int64_t play_in_parallel(int host_threads);
+  bool is_worth_trying(std::size_t index, std::size_t host_threads) const;
+  /// Plays what the trial, if any, has left.
+  void settle(const PostponedTurn& turn, TrialTurn* trial);
+  /// Returns the CPU time that one host thread would have needed.
+  double play_in_parallel(int host_threads);
 
   const Machine& machine_;
   int levels_;

@@ -207,7 +207,7 @@ class FastMemory final : public MemorySystem {
 
   /// Whether the next accesses go into the log. If not, all earlier turns have been played.
   bool is_logged() {
-    if (!postponed_ || backlog_->full()) catch_up();
+    if (!postponed_ || backlog_->log().full()) catch_up();
     return postponed_;
   }
 

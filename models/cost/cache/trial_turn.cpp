@@ -21,6 +21,8 @@ void TrialTurn::run(const TurnLog& log, std::size_t most_bytes) {
   batches_.clear();
   events_.clear();
   runs_.clear();
+  events_.reserve(most_bytes / sizeof(Event));
+  runs_.reserve(most_bytes / sizeof(Run));
   counts_.assign(static_cast<std::size_t>(turn_->slots) * turn_->tally.width, 0);
   path_.select(caches_, {counts_.data(), turn_->tally.width}, *this);
   const auto bytes = [&] {

@@ -11,6 +11,15 @@ constexpr std::int64_t kSearchesToStartAStream = 4;
 
 }  // namespace
 
+/// Reserved memory costs nothing until it is touched, where a list that grows is copied.
+TurnLog::TurnLog(std::int64_t line_bytes, std::size_t most_bytes)
+    : line_bytes_(line_bytes), most_bytes_(most_bytes) {
+  calls_.reserve(most_bytes / sizeof(Call));
+  events_.reserve(most_bytes / sizeof(Event));
+  streams_.reserve(most_bytes / sizeof(Stream));
+  sources_.reserve(most_bytes / sizeof(KeptSource));
+}
+
 void TurnLog::add(Call::Kind kind, std::size_t end, std::size_t count, std::int64_t trips,
                   std::int64_t effort) {
   calls_.push_back({kind, static_cast<std::uint32_t>(end - count),
@@ -52,9 +61,10 @@ void TurnLog::clear() {
   effort_ = 0;
 }
 
-std::size_t TurnLog::bytes() const {
+bool TurnLog::full() const {
   return std::span(calls_).size_bytes() + std::span(events_).size_bytes() +
-         std::span(streams_).size_bytes() + std::span(sources_).size_bytes();
+             std::span(streams_).size_bytes() + std::span(sources_).size_bytes() >=
+         most_bytes_;
 }
 
 void TurnLog::play(std::size_t call, PrivatePath& path) const {

@@ -10,7 +10,7 @@ namespace loopcast::cost {
 
 class TurnLog {
  public:
-  explicit TurnLog(std::int64_t line_bytes) : line_bytes_(line_bytes) {}
+  TurnLog(std::int64_t line_bytes, std::size_t most_bytes);
 
   void take(std::span<const Event> events);
   void walk(std::span<const Stream> streams, std::int64_t trips);
@@ -18,7 +18,7 @@ class TurnLog {
   void clear();
 
   std::size_t calls() const { return calls_.size(); }
-  std::size_t bytes() const;
+  bool full() const;
   /// What all calls will roughly cost, in searches of a set.
   std::int64_t effort() const { return effort_; }
   std::uint64_t effort_of(std::size_t call) const { return calls_[call].effort; }
@@ -42,6 +42,7 @@ class TurnLog {
            std::int64_t effort);
 
   std::int64_t line_bytes_;
+  std::size_t most_bytes_;
   std::vector<Call> calls_;
   std::vector<Event> events_;
   std::vector<Stream> streams_;

@@ -166,6 +166,30 @@ TEST_CASE("Times add up by cause, by thread and by loop", "[programs]") {
           Approx(result.time_s));
 }
 
+TEST_CASE("A workload's values read the same before and after a write to their array",
+          "[programs]") {
+  const test::TempDir folder;
+  const std::string workload = folder.write("given.yaml", R"(code: |
+  short n[8]; int at[8]; double a[100];
+  void kernel(void) {
+    for (int round = 0; round < 2; round++) {
+      for (int i = 7; i >= 0; i -= 2) a[at[i]] = 0;
+      for (int i = 0; i < 8; i++) for (int j = -5; j < n[i]; j++) a[j + 5] = 0;
+      for (int j = 0; j < ((unsigned char*)at)[4]; j++) a[j] = 0;
+      n[0] = 20;
+    }
+  }
+arrays:
+  n: {values: {linear: [-4, 1]}}
+  at: {values: {linear: [90, -10]}}
+)");
+  const Result result = predict(workload);
+  CHECK(loop_at(result, 5).counts.accesses == 2 * 4 * 2);
+  CHECK(loop_at(result, 7).iterations == 2 * 80);
+  const auto inner = std::ranges::find(result.loops, loop_at(result, 6).id, &LoopResult::parent);
+  CHECK(inner->iterations == 2 * (1 + 2 + 3 + 4 + 5 + 6 + 7 + 8) + 24);
+}
+
 TEST_CASE("A trace has a line for each thread that the program asks for", "[programs]") {
   const test::TempDir folder;
   const std::string source = folder.write(
