@@ -224,7 +224,7 @@ class Sampler::Parts {
       if (rounds != nullptr) {
         traits.shape = Traits::Shape::Uneven;
         traits.tiles = false;
-        traits.burst = kLineElements;
+        traits.burst = traits.large_burst = kLineElements;
       }
       execution = std::make_unique<Execution<TeamCourse>>(
           std::move(traits), rounds != nullptr ? rounds->count() : first.registers[loop.trips],

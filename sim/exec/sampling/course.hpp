@@ -54,6 +54,10 @@ struct Traits {
   std::int64_t period = 1;
   /// The iterations from one that enters new lines or pages to the next, as a power of two.
   std::int64_t burst = kLineElements;
+  /// Likewise, of the references that inner loops move too, and that thus enter many at once.
+  std::int64_t large_burst = kLineElements;
+  /// The standard error, as a share of each total, at which no more windows are added.
+  double tolerance = 0;
   bool followed = false;    ///< Something later may use what it leaves in the caches.
   double allowance = 0;     ///< The effort that may go into accuracy.
   double least_effort = 0;  ///< A cheaper execution runs in full.
@@ -70,6 +74,8 @@ class Course {
   virtual void go(std::int64_t left, std::int64_t stop, bool places) = 0;
   /// Whether placing pages is still affordable.
   virtual bool may_place() const { return true; }
+  /// The lines written so far no longer count as fought over, and need not be remembered.
+  virtual void forget_writes() = 0;
   /// Threads that run in step must all decide alike: this gives the first one's `choice`.
   virtual std::int64_t agreed(int /*question*/, std::int64_t choice) { return choice; }
 

@@ -32,7 +32,8 @@ std::int64_t Plan::unit() const {
   const double affordable = std::max(2 * window_effort_, lines_stay_ ? traits_.allowance / 128 : 0);
   if (traits_.shape == Shape::Still || pace_ >= affordable) return traits_.period;
   const std::int64_t most = 2 * pace_ < window_effort_ ? kLineElements : kLineElements / 2;
-  return std::lcm(traits_.period, std::min(traits_.burst, most));
+  return std::lcm(traits_.period,
+                  std::min(lines_stay_ ? traits_.burst : traits_.large_burst, most));
 }
 
 std::int64_t Plan::window_length() const {
@@ -41,7 +42,7 @@ std::int64_t Plan::window_length() const {
 
 /// A large tile is made to reuse its own lines, and gets no warm-up unless it proves to need one.
 std::int64_t Plan::warming_length() const {
-  if (large_tiles_) return least_warming_;
+  if (starts_cold()) return least_warming_;
   return std::max({whole(window_effort_ / pace_ / 2), least_warming_, traits_.period});
 }
 
@@ -148,7 +149,7 @@ void Plan::repeat() {
   for (std::size_t column = 0; column < errors.size() && windows.size() > 1; ++column) {
     const double change = std::abs(latest.rate(column) - windows.rbegin()[1].rate(column));
     errors[column] = change * rest;
-    agree &= change <= kTolerance * latest.rate(column);
+    agree &= change <= traits_.tolerance * latest.rate(column);
   }
   const bool ends = course_.agreed(HeadEnds, agree || windows.size() >= kMostRepeats ? 1 : 0) != 0;
   if (!ends && now_.left > 1) return measure(std::min(window_length(), now_.left - 1));

@@ -23,16 +23,15 @@ class Plan {
 
  private:
   enum class Stage { Start, Head, Repeating, Placing, Warming, Measuring, Closing, Done };
-  enum Question { Effort, Tiles, HeadEnds, Warm, Cold, Closing, Gap };
+  enum Question { Effort, Tiles, HeadEnds, Warm, Cold, Vast, Closing, Gap };
 
   /// Data that have filled a cache so often cannot seem to fit it.
   static constexpr double kFillings = 1.5;
-  /// The standard error, as a share of each total, at which no more windows are added.
-  static constexpr double kTolerance = 0.003;
 
   static std::int64_t whole(double count);
   std::int64_t unit() const;
   std::int64_t window_length() const;
+  bool starts_cold() const { return large_tiles_ || vast_; }
   std::int64_t warming_length() const;
   void note_pace();
   double slowness() const;
@@ -52,11 +51,12 @@ class Plan {
   void measure(std::int64_t length);
   Window measured();
   bool looks_cold(const Window& window) const;
+  bool is_vast(const Window& window) const;
   void judge(Window window);
   std::int64_t closing_length() const;
   void next_window();
   bool overflowed(int cache) const;
-  std::optional<std::size_t> worst_gap() const;
+  std::optional<std::size_t> worst_gap(double tolerance) const;
   void refine();
   void conclude();
 
@@ -72,6 +72,7 @@ class Plan {
   bool lines_stay_ = false;  ///< In some cache, from one iteration to the next.
   bool places_pages_ = false;
   bool large_tiles_ = false;  ///< Each is a window by itself.
+  bool vast_ = false;         ///< What an iteration finds in the caches hardly matters.
 
   int gaps_ = 0, gaps_done_ = 0;         ///< Of the first pass.
   std::int64_t start_ = 0, bottom_ = 0;  ///< The present warm-up and window lie between these.

@@ -17,6 +17,7 @@ class ThreadCourse final : public Course {
   Moment now() override;
   void go(std::int64_t left, std::int64_t stop, bool places) override;
   bool may_place() const override { return context_.may_place(); }
+  void forget_writes() override { context_.caches->new_phase(); }
   std::int64_t agreed(int question, std::int64_t choice) override;
   void open() override;
   Totals read() override;

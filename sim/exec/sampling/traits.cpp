@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cmath>
 #include <numeric>
 
 #include "sim/exec/sampling/tiles.hpp"
@@ -10,10 +11,15 @@ namespace loopcast::exec::sampling {
 namespace {
 
 using Shape = Traits::Shape;
+using Mover = skeleton::Repetition::Mover;
 using skeleton::Signal;
 
 /// For a nest, to be divided among the executions of each of its loops.
 constexpr double kAllowance = 1 << 28;
+/// For a whole nest.
+constexpr double kTolerance = 0.003;
+/// A loop inside it may be so many times less certain.
+constexpr double kMostSlack = 4;
 /// A stencil fills a cache with about this much effort for each byte.
 constexpr double kPatience = 4;
 
@@ -32,13 +38,24 @@ bool has_later_loop(const Code& code, const LoopCode& loop) {
   return false;
 }
 
-std::int64_t burst_of(const Machine& machine, const LoopCode& loop, const Thread& thread) {
+bool may_move_inside(const Code& code, const LoopCode& loop, int reference) {
+  return std::ranges::any_of(code.loops, [&](const LoopCode& inner) {
+    return &inner != &loop && inner.head >= loop.head && inner.end <= loop.end &&
+           (!inner.node->loop.repetition ||
+            std::ranges::count(inner.movers, reference, &Mover::reference) > 0);
+  });
+}
+
+template <class Counts>
+std::int64_t burst_of(const Machine& machine, const LoopCode& loop, const Thread& thread,
+                      Counts&& counts) {
   if (loop.movers.empty()) return kLineElements;
   const std::int64_t line = cost::largest_line(machine);
   const auto page = static_cast<std::int64_t>(machine.tlb ? machine.tlb->page_bytes : 0);
   std::int64_t burst = 1;
   for (const auto& mover : loop.movers) {
-    if (const std::int64_t stride = std::abs(stride_of(mover, loop, thread)); stride > 0)
+    if (const std::int64_t stride = std::abs(stride_of(mover, loop, thread));
+        stride > 0 && counts(mover))
       burst = std::max({burst, line / std::gcd(stride, line), page / stride});
   }
   return std::bit_ceil(static_cast<unsigned>(std::min(burst, kLineElements)));
@@ -54,8 +71,7 @@ bool may_pass_meetings(const Machine& machine, std::int64_t trips_around) {
 
 }  // namespace
 
-std::int64_t stride_of(const skeleton::Repetition::Mover& mover, const LoopCode& loop,
-                       const Thread& thread) {
+std::int64_t stride_of(const Mover& mover, const LoopCode& loop, const Thread& thread) {
   std::int64_t bytes = 0;
   for (const auto& [factor, registers] : mover.bytes_per_count.terms) {
     bytes += std::accumulate(
@@ -77,21 +93,28 @@ Traits traits_of(const Machine& machine, const State& state, const LoopCode& loo
   // A worker has no registers of the loops around its region.
   const Thread* owner = &thread;
   double executions = 1;
+  double samples = 1;  // The executions that differ, and whose errors partly cancel.
   std::int64_t around = 0;
   for (int site = code.sites[loop.site].parent; site > 0; site = code.sites[site].parent) {
     const LoopCode& outer = code.loops[code.loop_of_site[site]];
     if (outer.fixed && owner->registers[outer.trips] == 0) owner = &state.threads.front();
     executions *= std::max(visits(outer, *owner), 1.0);
     if (shape_of(outer) != Shape::Still) {
+      samples *= std::max(visits(outer, *owner), 1.0);
       const bool known = outer.fixed && !outer.node->loop.shared_out;
       around = std::max(around, known ? owner->registers[outer.trips] : kFewestTiles);
     }
   }
+  const auto is_large = [&](const Mover& mover) {
+    return may_move_inside(code, loop, mover.reference);
+  };
   Traits traits{.shape = shape_of(loop),
                 .tiles = shape_of(loop) == Shape::Uneven && moves_tiles(*loop.node),
                 .ends_alike = loop.ends_alike && loop.node->loop.period == 1,
                 .period = loop.node->loop.period,
-                .burst = burst_of(machine, loop, thread),
+                .burst = burst_of(machine, loop, thread, [](const Mover&) { return true; }),
+                .large_burst = burst_of(machine, loop, thread, is_large),
+                .tolerance = kTolerance * std::min(std::sqrt(samples), kMostSlack),
                 .followed = executions > 1 || has_later_loop(code, loop),
                 .allowance = kAllowance / executions / (whole_team ? 1 : state.team)};
   const int threads = whole_team ? static_cast<int>(state.threads.size()) : state.team;

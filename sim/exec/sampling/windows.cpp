@@ -10,6 +10,14 @@ namespace {
 using Shape = Traits::Shape;
 
 constexpr std::size_t kMostWindows = 64;
+/// Beyond this share of the allowance, windows are added only for an error of so many tolerances.
+constexpr double kPolishingShare = 1.0 / 16;
+constexpr double kRoughness = 4;
+/// Beside the misses that fill a cache so often, what it held before or holds after is of no
+/// account.
+constexpr double kMostFillings = 50;
+/// In effort.
+constexpr double kFarJump = 1 << 26;
 
 /// Whether `window` misses a cache more often than `other` does, beyond chance.
 bool misses_more(const Window& window, const Window& other, std::size_t cache) {
@@ -37,6 +45,8 @@ void Plan::place() {
     return course_.go(now_.left, std::max(now_.left - piece, start_), true);
   }
   skipped_ |= start_ != last_.left;
+  if (std::abs(static_cast<double>(last_.left - start_)) * pace_ > kFarJump)
+    course_.forget_writes();
   now_.left = start_;
   jumped_ = now_;
   if (warming_length() == 0 && (bottom_ > 1 || start_ == 2))
@@ -90,6 +100,14 @@ bool Plan::looks_cold(const Window& window) const {
   return false;
 }
 
+bool Plan::is_vast(const Window& window) const {
+  for (std::size_t cache = 0; cache < traits_.caches.size(); ++cache) {
+    if (window.rate(FirstMisses + cache) < kMostFillings * traits_.caches[cache].lines)
+      return false;
+  }
+  return window_length() == 1;
+}
+
 void Plan::judge(Window window) {
   note_pace();
   const std::int64_t length = window.top - window.bottom;
@@ -109,6 +127,7 @@ void Plan::judge(Window window) {
       ++false_alarms_;
     }
   }
+  vast_ = course_.agreed(Vast, is_vast(window) ? 1 : 0) != 0;
   previous_ = window;
   curve_.add(std::move(window));
   now_.left == 1 || first_pass_ ? refine() : next_window();
@@ -116,7 +135,6 @@ void Plan::judge(Window window) {
 
 /// What follows should find the last lines in the caches, unless they are too few to matter.
 std::int64_t Plan::closing_length() const {
-  constexpr double kMostFillings = 50;
   double length = 0;
   for (std::size_t cache = 0; cache < now_.fillings.size() && traits_.followed; ++cache) {
     const double filling = traits_.caches[cache].lines / previous_.rate(FirstMisses + cache);
@@ -142,7 +160,8 @@ void Plan::next_window() {
   }
   const std::int64_t length =
       course_.agreed(Closing, std::max(closing_length(), window + warming_length()));
-  closing_start_ = std::min(1 + std::max(length, large_tiles_ ? 1 : 1 + traits_.period), now_.left);
+  closing_start_ =
+      std::min(1 + std::max(length, starts_cold() ? 1 : 1 + traits_.period), now_.left);
   visit(closing_start_, 1);
 }
 
@@ -151,7 +170,7 @@ bool Plan::overflowed(int cache) const {
   return cache < 0 || in_turn_[FirstMisses + cache] >= 3 * kFillings * traits_.caches[cache].lines;
 }
 
-std::optional<std::size_t> Plan::worst_gap() const {
+std::optional<std::size_t> Plan::worst_gap(double tolerance) const {
   constexpr double kFewestMisses = 100;  // In a window: fewer vary by chance.
   const std::vector<Window>& windows = curve_.windows();
   std::vector<double> harm(windows.size() - 1);
@@ -164,11 +183,11 @@ std::optional<std::size_t> Plan::worst_gap() const {
       most = std::max({most, windows[gap].totals[column], windows[gap + 1].totals[column]});
     }
     if (!overflowed(course_.cache_of(column)) || (column >= FirstMisses && most < kFewestMisses) ||
-        curve_.error(column) <= kTolerance * total)
+        curve_.error(column) <= tolerance * total)
       continue;
     for (std::size_t gap = 0; gap < harm.size(); ++gap) {
       const double share = curve_.error(gap, column) / total;
-      if (windows[gap].bottom - windows[gap + 1].top >= traits_.period && share > kTolerance / 8)
+      if (windows[gap].bottom - windows[gap + 1].top >= traits_.period && share > tolerance / 8)
         harm[gap] = std::max(harm[gap], share);
     }
   }
@@ -183,9 +202,13 @@ void Plan::refine() {
     passed_ = now_;
   }
   const std::vector<Window>& windows = curve_.windows();
-  const double affordable = std::max(traits_.allowance, (passed_.effort - opened_.effort) / 2);
-  const auto worst = windows.size() < kMostWindows && now_.effort - passed_.effort < affordable
-                         ? worst_gap()
+  const auto affords = [&](double allowance) {
+    return now_.effort - passed_.effort <
+           std::max(allowance, (passed_.effort - opened_.effort) / 2);
+  };
+  const double slack = affords(kPolishingShare * traits_.allowance) ? 1 : kRoughness;
+  const auto worst = windows.size() < kMostWindows && affords(traits_.allowance)
+                         ? worst_gap(slack * traits_.tolerance)
                          : std::nullopt;
   const std::int64_t gap = course_.agreed(Gap, worst ? static_cast<std::int64_t>(*worst) : -1);
   if (gap >= 0 && gap + 1 < std::ssize(windows)) {
@@ -195,7 +218,7 @@ void Plan::refine() {
     length_ = (width > 2 * usual ? usual : width) / traits_.period * traits_.period;
     const std::int64_t bottom = windows[gap + 1].top + (width - length_) / 2;
     const std::int64_t warming =
-        large_tiles_ ? least_warming_ : std::max({length_ / 2, least_warming_, traits_.period});
+        starts_cold() ? least_warming_ : std::max({length_ / 2, least_warming_, traits_.period});
     if (length_ > 0) return visit(std::min(bottom + length_ + warming, trips_), bottom);
   }
   if (now_.left == 1) return conclude();

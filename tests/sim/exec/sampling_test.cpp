@@ -226,6 +226,19 @@ TEST_CASE("A loop that fills an index array is never skipped", "[sampling]") {
   CHECK(test::loop_at(result, 5).iterations == 1234567 % 7);
 }
 
+TEST_CASE("Iterations that each overturn the caches many times need no warm-up", "[sampling]") {
+  Point point = test::point_of(R"(
+    double A[90][300], B[300][300], C[90][300];
+    void kernel(void) {
+      for (int i = 0; i < 90; i++)
+        for (int j = i; j < 300; j++)
+          for (int k = 0; k < 300; k++) C[i][j] += A[i][k] * B[k][j];
+    })");
+  point.machine.caches[0].size_bytes = 2 << 10;
+  point.machine.caches[1].size_bytes = 8 << 10;
+  check_against_exact(point, 0.02);
+}
+
 TEST_CASE("A terabyte of arrays is predicted from a few windows", "[sampling]") {
   const long elements = 42'000'000'000;
   const Result result =
