@@ -46,6 +46,7 @@ SparsePattern scattered(const Document& shape, const Params& params, RandomStrea
   const std::int64_t per_row =
       std::min(pattern.columns, size_from(shape.require("per_row"), params, rows));
   Values& chosen = pattern.column_indices;
+  chosen.reserve(rows * per_row);
   std::vector<bool> taken(pattern.columns);
   for (std::int64_t row = 0; row < rows; ++row) {
     // Floyd's way of drawing distinct numbers (Bentley and Floyd, CACM 30(9), 1987).
