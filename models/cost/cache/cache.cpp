@@ -85,13 +85,27 @@ StageFunction narrow_function(const Stage& stage) {
   return vector != nullptr ? vector : StageLoops<ScalarSets<std::uint32_t, 0>>::choose(stage);
 }
 
+/// The entries come in whole groups of lanes, which the compiler searches at once.
+template <class Entry>
+bool holds(const Entry* set, int pitch, Entry key) {
+  constexpr int kLanes = 8;
+  Entry found = 0;
+  for (const Entry* group = set; group < set + pitch; group += kLanes) {
+    for (int lane = 0; lane < kLanes; ++lane)
+      found |= (group[lane] | 1) == (key | 1) ? ~Entry{0} : 0;
+  }
+  return found != 0;
+}
+
 template <class Entry>
 bool snoop_line(Stage& stage, std::uint64_t line, bool remove) {
   using Sets = ScalarSets<Entry, 0>;
   const std::uint64_t index = stage.reciprocal == 0 ? line & (stage.sets - 1) : line % stage.sets;
   Entry* const set = static_cast<Entry*>(stage.entries) + index * stage.pitch;
   const auto ways = static_cast<unsigned>(stage.ways);
-  const unsigned position = Sets::find(set, static_cast<Entry>(line << 1), ways);
+  const auto key = static_cast<Entry>(line << 1);
+  if (ways > 2 && !holds(set, stage.pitch, key)) return false;
+  const unsigned position = Sets::find(set, key, ways);
   if (position == ways || (!remove && (set[position] & 1) == 0)) return false;
   set[position] &= ~Entry{1};
   if (remove) Sets::remove(set, position, ways);
@@ -153,6 +167,7 @@ std::span<Event> Cache::take(std::span<const Event> events, std::vector<Event>& 
   if (listed_ > 0) unlist_all();
   if (out.size() <= 3 * events.size()) out.resize(3 * events.size() + 1);
   stage_.tally = tally;
+  stage_.prefetches = bytes() > kHostCacheBytes;
   return {out.data(), function_(stage_, events.data(), events.data() + events.size(), out.data())};
 }
 

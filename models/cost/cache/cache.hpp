@@ -15,6 +15,9 @@
 
 namespace loopcast::cost {
 
+/// What is larger is unlikely to stay in the host's own caches, and is worth prefetching.
+inline constexpr std::uint64_t kHostCacheBytes = 256 << 10;
+
 class Cache {
  public:
   /// `stage` gives the shape and the policies. It can take runs only if it has `blocks`.

@@ -12,10 +12,15 @@ std::uint64_t bit_of(int core) { return std::uint64_t{1} << (core % 64); }
 
 }  // namespace
 
-/// Where the block is, or else would go. Eight neighbours stay together.
+/// Eight neighbours stay together.
+inline std::size_t Directory::first_place(std::uint64_t number) const {
+  return (number + ((number >> 3) * 0x9e3779b97f4a7c15 >> 32)) & (blocks_.size() - 1);
+}
+
+/// Where the block is, or else would go.
 inline std::size_t Directory::place_of(std::uint64_t number) const {
   const std::size_t mask = blocks_.size() - 1;
-  std::size_t at = (number + ((number >> 3) * 0x9e3779b97f4a7c15 >> 32)) & mask;
+  std::size_t at = first_place(number);
   while (blocks_[at].key != number + 1 && blocks_[at].key != 0) at = (at + 9) & mask;
   return at;
 }
@@ -78,6 +83,7 @@ void Directory::spill() {
     if (entry.key == 0) continue;
     const Block block = std::exchange(entry, {});
     if (block.phase == phase_) written.push_back({block.key - 1, block.key, block.written});
+    if (block.lodged != 0) overflow_.add_writer(block.key - 1, block.lodger);
     for (const Claim* claim = &block.first;; claim = &claims_[claim->next]) {
       if (claim->dirty != 0) overflow_.add_writer(block.key - 1, claim->core);
       if (claim->next == 0) break;
@@ -125,41 +131,78 @@ Directory::Claim& Directory::visit_claims(Block& block, Lines lines, int core, V
   return first;
 }
 
-Lines Directory::fetch(std::uint64_t number, Lines lines, int core) {
-  Block& block = find(number);
-  // Where many read and none writes, another claim would only make the list longer.
-  const bool read_widely = block.first.next != 0 && block.phase != phase_;
-  if ((lines & block.claimed) == 0 && (read_widely || (lines & ~block.shared) == 0)) {
-    block.shared |= lines;
-    block.sharers |= bit_of(core);
-    return 0;
+/// A cache that the two have in common may keep the lines dirty, for a third core to find.
+inline void Directory::note_cleaned(Block& block, Claim& other, Lines lines, int core) {
+  const auto& theirs = paths_[other.core];
+  if (theirs.back() == paths_[core].back()) {
+    const std::size_t levels = theirs.size();
+    if (levels < 2 || theirs[levels - 2] == paths_[core][levels - 2] ||
+        (block.lodged != 0 && paths_[block.lodger].back() != theirs.back()))
+      return;
+    block.lodger = other.core;
+    block.lodged |= other.dirty & lines;
   }
+  other.dirty &= ~lines;
+}
+
+Lines Directory::fetch(std::uint64_t number, Lines lines, int core, bool to_own) {
+  Block& block = find(number);
   Lines served = 0;
+  if ((block.lodged & lines) != 0 && paths_[block.lodger].back() != paths_[core].back()) {
+    served = paths_[block.lodger].back()->snoop(units_, number, block.lodged & lines, false);
+    block.lodged &= ~lines;
+  }
+  if ((lines & block.claimed) == 0) {
+    if (to_own) return served;
+    // Where many read and none writes, another claim would only make the list longer.
+    if ((lines & ~block.shared) == 0 || (block.first.next != 0 && block.phase != phase_)) {
+      block.shared |= lines;
+      block.sharers |= bit_of(core);
+      return served;
+    }
+  }
+  const Lines read = to_own ? 0 : lines;
   Lines still_dirty = 0;
   Claim& own = visit_claims(block, lines, core, [&](Claim& other) {
-    if ((other.alone & lines) != 0) block.sharers |= bit_of(other.core);
-    block.shared |= other.alone & lines;
-    other.alone &= ~lines;
+    if ((other.alone & read) != 0) block.sharers |= bit_of(other.core);
+    block.shared |= other.alone & read;
+    other.alone &= ~read;
     if ((other.dirty & lines) == 0) return;
     served |= snoop(number, other.dirty & lines, other.core, core, false);
-    // A cache that the two have in common may keep the line dirty, for a third core to find.
-    if (paths_[other.core].back() != paths_[core].back()) other.dirty &= ~lines;
+    note_cleaned(block, other, lines, core);
     still_dirty |= other.dirty;
   });
-  if ((block.shared & lines) != 0) block.sharers |= bit_of(core);
-  own.alone |= lines & ~block.shared;
-  block.claimed = (block.claimed & ~lines) | own.alone | own.dirty | still_dirty;
+  if ((block.shared & read) != 0) block.sharers |= bit_of(core);
+  own.alone |= read & ~block.shared;
+  block.claimed = (block.claimed & ~read) | own.alone | own.dirty | still_dirty;
   return served;
 }
 
-inline Lines Directory::fetch_anywhere(std::uint64_t number, Lines lines, int core) {
-  Lines served = fetch(number, lines, core);
+inline Lines Directory::fetch_anywhere(std::uint64_t number, Lines lines, int core, bool to_own) {
+  Lines served = fetch(number, lines, core, to_own);
   if (!overflow_.in_use()) return served;
   for (std::uint64_t mask = overflow_.region_of(number).writers; mask != 0; mask &= mask - 1) {
     for (int other = std::countr_zero(mask); other < std::ssize(paths_); other += 64)
       served |= snoop(number, lines, other, core, false);
   }
   return served;
+}
+
+inline Lines Directory::remove_shared(const Block& block, Lines lines, int core) {
+  Lines held = 0;
+  const auto& own = paths_[core];
+  Cache* const* searched = own.data();  // Neighbours have their last caches in common.
+  for (std::uint64_t mask = block.sharers; mask != 0; mask &= mask - 1) {
+    for (int other = std::countr_zero(mask); other < std::ssize(paths_); other += 64) {
+      const auto& theirs = paths_[other];
+      for (std::size_t level = 0;
+           level < theirs.size() && theirs[level] != own[level] && theirs[level] != searched[level];
+           ++level)
+        held |= theirs[level]->snoop(units_, block.key - 1, lines, true);
+      if (!theirs.empty()) searched = theirs.data();
+    }
+  }
+  return held;
 }
 
 void Directory::own(std::uint64_t number, Lines lines, int core, std::uint64_t* counters) {
@@ -174,11 +217,9 @@ void Directory::own(std::uint64_t number, Lines lines, int core, std::uint64_t* 
   own.alone |= lines;
   own.dirty |= lines;
   block.claimed |= lines;
+  block.lodged &= ~lines;
   if (const Lines shared = block.shared & lines; shared != 0) {
-    for (std::uint64_t mask = block.sharers; mask != 0; mask &= mask - 1) {
-      for (int other = std::countr_zero(mask); other < std::ssize(paths_); other += 64)
-        invalidated |= snoop(number, shared, other, core, true);
-    }
+    invalidated |= remove_shared(block, shared, core);
     block.shared ^= shared;
     if (block.shared == 0) block.sharers = 0;
   }
@@ -193,12 +234,25 @@ void Directory::own(std::uint64_t number, Lines lines, int core, std::uint64_t* 
 }
 
 std::span<Event> Directory::take(std::span<Event> events, int core, const Tally& tally) {
+  constexpr std::size_t kLookahead = 8;
+  const bool is_large = std::span(blocks_).size_bytes() > kHostCacheBytes;
+  const auto claims = [](Event event) { return (event & kKindMask) == kOwn; };
+  auto claim = std::ranges::find_if(events, claims);
   std::size_t kept = 0;
-  for (Event event : events) {
+  for (auto next = events.begin(); next != events.end(); ++next) {
+    Event event = *next;
+    if (is_large && static_cast<std::size_t>(events.end() - next) > kLookahead) {
+      const Block& block = blocks_[first_place(units_.number_of(next[kLookahead]))];
+      __builtin_prefetch(&block.key);
+      __builtin_prefetch(&block.lodged);
+    }
+    if (claim == next) claim = std::find_if(next + 1, events.end(), claims);
     const Event kind = event & kKindMask;
     const std::uint64_t number = units_.number_of(event);
     const Lines line = units_.run_of(event).lines;
-    if (kind == kRead && fetch_anywhere(number, line, core) != 0) {
+    const bool to_own =
+        claim != events.end() && (*claim ^ event) >> (kAddressShift + units_.line_shift) == 0;
+    if (kind == kRead && fetch_anywhere(number, line, core, to_own) != 0) {
       ++events_;
       ++tally.of(event)[Transfers];
       event |= kTransfer;
@@ -210,14 +264,20 @@ std::span<Event> Directory::take(std::span<Event> events, int core, const Tally&
 }
 
 void Directory::take(std::span<const Run> runs, RunList& out, int core, const Tally& tally) {
-  for (Run run : runs) {
+  const auto claims = [](const Run& run) { return (run.event & kKindMask) == kOwn; };
+  auto claim = std::ranges::find_if(runs, claims);
+  for (auto next = runs.begin(); next != runs.end(); ++next) {
+    Run run = *next;
     const Event kind = run.event & kKindMask;
     const std::uint64_t number = units_.number_of(run.event);
     if (kind == kOwn) {
       own(number, run.lines, core, tally.of(run.event));
+      claim = std::find_if(next + 1, runs.end(), claims);
       continue;
     }
-    if (const Lines served = kind == kRead ? fetch_anywhere(number, run.lines, core) : 0;
+    const bool to_own = claim != runs.end() && units_.number_of(claim->event) == number &&
+                        (run.lines & ~claim->lines) == 0;
+    if (const Lines served = kind == kRead ? fetch_anywhere(number, run.lines, core, to_own) : 0;
         served != 0) {
       events_ += count_of(served);
       tally.of(run.event)[Transfers] += count_of(served);

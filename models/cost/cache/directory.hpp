@@ -54,8 +54,11 @@ class Directory {
     std::uint64_t sharers = 0;  ///< A bit for each core, modulo 64, that may have shared lines.
     Lines written = 0;
     std::uint32_t phase = 0;  ///< In which they were written.
+    int lodger = 0;
+    Lines lodged = 0;  ///< They may be dirty in that core's last cache, and are in no other.
   };
 
+  std::size_t first_place(std::uint64_t number) const;
   std::size_t place_of(std::uint64_t number) const;
   Block& find(std::uint64_t number);
   void grow();
@@ -65,12 +68,16 @@ class Directory {
   /// core's.
   template <class Visit>
   Claim& visit_claims(Block& block, Lines lines, int core, Visit&& visit);
-  /// Returns the lines that another core had dirty.
-  Lines fetch(std::uint64_t number, Lines lines, int core);
+  /// Returns the lines that another core had dirty. With `to_own`, the core owns them before any
+  /// other runs, so that who holds them now need not be mixed up with the block's sharers.
+  Lines fetch(std::uint64_t number, Lines lines, int core, bool to_own);
   /// Likewise, also from the writers that only the overflow knows of.
-  Lines fetch_anywhere(std::uint64_t number, Lines lines, int core);
+  Lines fetch_anywhere(std::uint64_t number, Lines lines, int core, bool to_own);
+  void note_cleaned(Block& block, Claim& other, Lines lines, int core);
   void own(std::uint64_t number, Lines lines, int core, std::uint64_t* counters);
   Lines snoop(std::uint64_t number, Lines lines, int other, int core, bool remove);
+  /// Returns those that any sharer held.
+  Lines remove_shared(const Block& block, Lines lines, int core);
 
   const std::vector<std::vector<Cache*>>& paths_;
   Blocks units_;

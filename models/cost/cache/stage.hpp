@@ -24,7 +24,8 @@ struct Stage {
   bool evicts_clean = false;   ///< The next level is a victim cache.
   bool merges_writes = false;  ///< It keeps none, and the next level keeps the first to a line.
   bool reports_own = false;
-  int first_field = 0;  ///< Where its `LevelField` group lies in a slot.
+  bool prefetches = false;  ///< Its sets, on the host.
+  int first_field = 0;      ///< Where its `LevelField` group lies in a slot.
   Tally tally;
   std::uint64_t changes = 0;  ///< Grows whenever a line comes or goes.
 };
@@ -66,6 +67,12 @@ class StageLoops {
     return static_cast<Entry*>(stage.entries) + index * Sets::pitch(stage);
   }
 
+  static void prefetch(const Stage& stage, const Event* in, const Event* end) {
+    constexpr std::ptrdiff_t kLookahead = 12;
+    if (stage.prefetches && end - in > kLookahead)
+      __builtin_prefetch(set_of(stage, in[kLookahead] >> (kAddressShift + stage.line_shift)));
+  }
+
   static Event eviction(Entry old, Event cause, int shift) {
     return Event{old} >> 1 << shift | (cause & kSlotMask) | (kEvict - (old & 1));
   }
@@ -91,6 +98,7 @@ class StageLoops {
     for (; in != end; ++in) {
       const Event event = *in;
       const std::uint64_t line = event >> shift;
+      if (!kMasks) prefetch(stage, in, end);
       Entry* const set =
           kMasks ? static_cast<Entry*>(stage.entries) + (line & mask) * Sets::pitch(stage)
                  : set_of(stage, line);
@@ -135,6 +143,7 @@ class StageLoops {
     const Event line_and_tag = ~Event{0} << shift | kSlotMask | kKindMask;
     std::uint64_t changes = 0;
     for (; in != end; ++in) {
+      prefetch(stage, in, end);
       const Event event = *in;
       const Event kind = event & kKindMask;
       std::uint64_t times = 1;
