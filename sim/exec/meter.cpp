@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 #include <numbers>
+#include <span>
 
 namespace loopcast::exec {
 
@@ -104,13 +106,42 @@ const Meter::Costing& Meter::costing(int site, const Thread& thread) {
   return last;
 }
 
+void Meter::add(Glimpse& glimpse, const Costing& turn) const {
+  const auto add_to = [](std::vector<std::uint64_t>& sums, std::span<const std::uint64_t> counts) {
+    sums.resize(counts.size());
+    std::ranges::transform(counts, sums, sums.begin(), std::plus());
+  };
+  glimpse.seconds += turn.seconds;
+  add_to(glimpse.work, turn.work);
+  for (std::size_t at = 0; at < turn.misses.size(); at += 1 + state_.slot_width)
+    add_to(glimpse.misses[static_cast<int>(turn.misses[at])],
+           std::span(turn.misses).subspan(at + 1, state_.slot_width));
+}
+
+double Meter::unevenness(int site, const Thread& thread) {
+  const auto entry = glimpses_.extract({thread.number, site});
+  if (entry.empty()) return 1;
+  const Glimpse& glimpse = entry.mapped();
+  const cost::Site& source = state_.code.sites[site];
+  std::vector<std::uint64_t> counters(thread.counters.size());
+  auto count = glimpse.work.begin();
+  counters[source.entries] = *count++;
+  for (const cost::Part& part : source.parts) counters[part.counter] = *count++;
+  for (const auto& [slot, counts] : glimpse.misses)
+    memory_.add(state_.code.slots[slot], counts.data());
+  std::vector<double> by_cause(cost::FirstCache + point_.machine.caches.size());
+  const double together_s = memory_.settle(core(site).time(counters.data()), by_cause.data());
+  return together_s > 0 ? glimpse.seconds / together_s : 1;
+}
+
 const Segment& Meter::read(Thread& thread) {
   state_.memory->finish();
   segment_.seconds = 0;
   segment_.shares.clear();
   std::ranges::fill(segment_.counts, 0);
   segment_.weight = thread.weighing.weight;
-  const double factor = slowdown(thread) * segment_.weight;
+  const double pace = slowdown(thread) * segment_.weight;
+  const bool is_made_up = std::exchange(thread.weighing.is_made_up, false);
   const double times = state_.weighing.weight;
   for (const int index : thread.touched) {
     const cost::Site& site = state_.code.sites[index];
@@ -120,6 +151,9 @@ const Segment& Meter::read(Thread& thread) {
     for (const cost::Part& part : site.parts) work_.push_back(thread.counters[part.counter]);
     if (misses_.empty() && std::ranges::max(work_) == 0) continue;
     const Costing& cost = costing(index, thread);
+    if (segment_.weight == 0 && !is_made_up && !thread.weighing.places_only)
+      add(glimpses_[{thread.number, index}], cost);
+    const double factor = pace * (pace > 0 && is_made_up ? unevenness(index, thread) : 1);
     const double seconds = factor * cost.seconds;
     double* const row = books_.sites[index];
     for (std::size_t cause = 0; cause < cost.by_cause.size(); ++cause)

@@ -1,6 +1,7 @@
 // Turns what a thread has counted into time, through the core and memory models.
 #pragma once
 
+#include <map>
 #include <optional>
 #include <random>
 #include <vector>
@@ -48,12 +49,23 @@ class Meter {
     std::vector<double> by_cause;
   };
 
+  /// The turns of one thread at one site that an estimate will stand for.
+  struct Glimpse {
+    std::vector<std::uint64_t> work;
+    std::map<int, std::vector<std::uint64_t>> misses;  ///< By slot.
+    double seconds = 0;
+  };
+
   const cost::CoreModel& core(int site);
   double slowdown(const Thread& thread);
   /// Leaves them in `misses_` too.
   double take_slots(int site, Thread& thread);
   /// Of `work_` and `misses_`.
   const Costing& costing(int site, const Thread& thread);
+  void add(Glimpse& glimpse, const Costing& turn) const;
+  /// Misses overlap with work only within a turn, and an estimate sums many turns. This gives how
+  /// much longer the turns took apart than they would together, and forgets them.
+  double unevenness(int site, const Thread& thread);
   /// As it counts in the books.
   std::uint64_t booked(std::uint64_t count) const;
 
@@ -68,6 +80,7 @@ class Meter {
   std::vector<double> accesses_;
   std::vector<Costing> costings_;  ///< By site.
   std::vector<std::uint64_t> work_, misses_;
+  std::map<std::pair<int, int>, Glimpse> glimpses_;  ///< By thread and site.
   std::mt19937_64 noise_;
   Segment segment_;
 };

@@ -24,6 +24,8 @@ inline constexpr std::uint64_t kNoLimit = std::numeric_limits<std::uint64_t>::ma
 struct Weighing {
   double weight = 1;
   bool places_only = false;  ///< It passes by the caches, and only touches its pages.
+  /// The present turn's counts hold an estimate, or work that only placed pages.
+  bool is_made_up = false;
 };
 
 /// Where a thread waits for the sampler: at the head of a loop, or for its next chunk of one. Inner

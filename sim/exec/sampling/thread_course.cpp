@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 namespace loopcast::exec::sampling {
 namespace {
@@ -46,7 +47,7 @@ Moment ThreadCourse::now() {
 void ThreadCourse::go(std::int64_t left, std::int64_t stop, bool places) {
   jump(loop_, thread_, thread_.registers[loop_.left] - left);
   stop_at(loop_, thread_, stop);
-  thread_.weighing.places_only = places;
+  thread_.weighing.is_made_up |= std::exchange(thread_.weighing.places_only, places);
   member_.placing = places ? &loop_ : nullptr;
 }
 
@@ -112,6 +113,7 @@ void ThreadCourse::close(Totals estimate, const Totals& errors) {
   for (int site = loop_.site; site < std::ssize(sites) && sites[site].entries < loop_.counters.end;
        ++site)
     thread_.touch(site);
+  thread_.weighing.is_made_up = true;
   if (member_.open == nullptr) thread_.weighing.weight = 1;
 }
 

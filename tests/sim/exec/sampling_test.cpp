@@ -162,6 +162,20 @@ TEST_CASE("Sampled threads still find each other's lines in a shared cache", "[s
   check_against_exact(point, 0.05);
 }
 
+TEST_CASE("An estimate's misses do not hide behind the work of other turns", "[sampling]") {
+  Point point = test::point_of(R"(
+    double a[400][1600000], s;
+    void kernel(void) {
+      #pragma omp parallel for reduction(+ : s)
+      for (int i = 0; i < 400; i++)
+        for (int row = 0; row < 200; row++)
+          for (int j = 0; j < 1000; j++) s += 1 / a[i][row / 100 * (row * 1000 + j) * 8];
+    })",
+                               "generic", 2);
+  point.machine.caches[1].shared_by = 2;
+  check_against_exact(point, 0.01);
+}
+
 TEST_CASE("Rows that meet in a direct-mapped cache are not passed over", "[sampling]") {
   check_against_exact(test::point_of(R"(
     float A[512][512], B[512][512], C[512][512];
