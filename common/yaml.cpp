@@ -47,7 +47,10 @@ class Builder : public YAML::EventHandler {
   void OnDocumentEnd() override {}
 
   void OnNull(const YAML::Mark& mark, YAML::anchor_t anchor) override {
-    add(make(Kind::Null, mark), anchor);
+    Document node = make(Kind::Null, mark);
+    const std::string_view written = text_.substr(std::min<std::size_t>(mark.pos, text_.size()), 4);
+    if (lower_case(written) == "null" || written.starts_with('~')) node.text = "null";  // Not bare.
+    add(std::move(node), anchor);
   }
 
   void OnScalar(const YAML::Mark& mark, const std::string& tag, YAML::anchor_t anchor,

@@ -109,6 +109,19 @@ void lay_over(Document& machine, Document change) {
   write_sources(machine, sources);
 }
 
+/// A heading whose lines were all deleted or commented out would remove the whole part.
+void refuse_bare_headings(const Document& text) {
+  std::vector<const Document*> parts{text.find("tlb"), text.find("caches")};
+  if (parts.back() != nullptr) {
+    for (const Document& level : text.find("caches")->items) parts.push_back(&level);
+  }
+  for (const Document* part : parts) {
+    if (part == nullptr || part->kind != Kind::Null || !part->text.empty()) continue;
+    throw Error(part->where, in_quotes(part->key) + " has nothing under it",
+                "delete the line, or write '" + part->key + ": null' to remove that part");
+  }
+}
+
 Document resolve(const Document& source, std::vector<std::string> chain) {
   auto [text, identity] = open_machine(source);
   const bool circular = !identity.empty() && std::ranges::count(chain, identity) > 0;
@@ -123,6 +136,7 @@ Document resolve(const Document& source, std::vector<std::string> chain) {
   if (const Document* format = text.find("format"); format != nullptr && format->as_integer() != 1)
     throw Error(format->where, "this format is not known", "write 'format: 1'");
 
+  refuse_bare_headings(text);
   const Document* parent = text.find("extends");
   Document machine = parent != nullptr ? resolve(*parent, chain) : defaults();
   if (parent == nullptr && text.find("caches") != nullptr) {

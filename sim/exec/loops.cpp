@@ -120,8 +120,8 @@ int Interpreter::test(const LoopCode& loop, Thread& thread, int next) {
          "check its condition, or declare the counter with a wider type");
   if (source.endless && r[loop.trips] > 0 && state_.alone)
     fail(loop.node->position,
-         "this loop never ends: its body changes nothing that its condition tests",
-         "check its condition, and which variable it advances");
+         "this loop never ends: its body changes nothing that could make its condition false",
+         "check which variable it advances, and that no unsigned one is compared with 0");
   if (++r[loop.trips] % kCheckedEvery == 0 && loop.has_site) check_progress(loop, thread);
   return next;
 }

@@ -78,8 +78,12 @@ std::string ranks_text(const Result& result) {
     return fmt::format("{} {}, {}", format_count(static_cast<double>(sent.messages)),
                        sent.messages == 1 ? "message" : "messages", format_size(sent.bytes));
   };
-  line("Ranks", std::to_string(run.ranks) +
-                    (run.contention.empty() ? "" : ", contention " + run.contention));
+  const char* const competition = run.contention == "full"     ? "every link"
+                                  : run.contention == "sender" ? "the sender's link only"
+                                                               : "nothing";
+  line("Ranks", run.contention.empty() ? std::to_string(run.ranks)
+                                       : fmt::format("{}, contention {} (messages compete for {})",
+                                                     run.ranks, run.contention, competition));
   if (!run.layouts.empty()) line("Layouts", layouts_text(run.layouts));
   line("Array data", traffic(run.traffic));
   if (run.collectives.messages > 0) line("Collectives", traffic(run.collectives));

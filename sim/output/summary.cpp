@@ -96,6 +96,8 @@ std::string title(const std::vector<PointResult>& points) {
   const auto ranks = [](const PointResult& point) {
     return point.result.distributed ? point.result.distributed->ranks : 0;
   };
+  if (std::ranges::none_of(points, [](const PointResult& point) { return point.result.ok; }))
+    return to_text(text, Unit::None) + "\n\n";  // Only a result tells what the run had.
   const bool on_ranks = std::ranges::any_of(points, ranks);
   if (on_ranks && shared(ranks)) add_count(ranks(first), "rank");
   if (shared([](const auto& p) { return p.threads; }) && (!on_ranks || first.threads > 1)) {

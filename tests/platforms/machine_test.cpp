@@ -128,6 +128,8 @@ TEST_CASE("An impossible figure is refused at its line", "[machine]") {
       {"core: 4", "mapping"},
       {"memory: {latency: -3 ns}", "negative"},
       {"memory: {latency: null}", "missing"},
+      {"caches: {L2: }", "'L2' has nothing under it"},
+      {"tlb:  # ways: 4", "'tlb' has nothing under it"},
       {"memory: {page: 32}", "smaller than"},
       {"memory: {interconnect: {topology: rign}}", "'ring'"},
       {"caches: {L1: {sise: 1 KiB}}", "'size'"},

@@ -81,6 +81,13 @@ TEST_CASE_METHOD(Study, "Rows find their points however they are written", "[com
       expected);
 }
 
+TEST_CASE_METHOD(Study, "A column of numbers that sets nothing gets a note", "[compare]") {
+  const std::string csv = "N,threads,M,who,time_s\n100,1,7,a,1\n";
+  REQUIRE(compare(csv).notes.size() == 1);
+  CHECK_THAT(compare(csv).notes[0], Contains("'M' was not used"));
+  CHECK(compare(csv, "ignore: M").notes.empty());
+}
+
 TEST_CASE_METHOD(Study, "Repeated rows give one figure and its noise", "[compare]") {
   const std::string csv = "N,threads,run,time_s\n100,1,1,12\n100,1,2,10\n100,1,3,11\n300,1,1,5\n";
   CHECK_THAT(test::error_of([&] { compare(csv); }),
@@ -96,6 +103,8 @@ TEST_CASE_METHOD(Study, "A bad file of measurements is refused with its line", "
       {"N,seconds\n100,1\n", "", "data.csv:1: no column is called time_s"},
       {"N,time_s\n100,1\n200,fast\n", "", "data.csv:3: time_s cannot be 'fast'"},
       {"N,time_s\n100,-1\n", "", "data.csv:2: time_s cannot be '-1'"},
+      {"N,time_s\n100,\"1,5\"\n", "", "decimal point"},
+      {"N,Threads,time_s\n100,8,1\n", "", "no row matches any point"},
       {"N,time_s\n100,0\n", "", "data.csv:2: this row gives 0 for time_s"},
       {"N,time_s\n7,1\n", "", "the first row has N=7, and the first point N=100"},
       {"N,time_s,fitted\n100,1,maybe\n", "", "write yes or no"},

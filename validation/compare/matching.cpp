@@ -7,6 +7,7 @@
 #include <cmath>
 #include <set>
 
+#include "common/quantity.hpp"
 #include "common/suggest.hpp"
 #include "common/text.hpp"
 #include "sim/experiment/input.hpp"
@@ -82,6 +83,13 @@ class Matcher {
     }
     const auto is_ok = [](const PointResult& point) { return point.result.ok; };
     if (used.empty() && std::ranges::any_of(points_, is_ok)) throw nothing_matches();
+    for (const std::size_t column : others_) {
+      if (!parse_number(csv_.rows[0].cells[column])) continue;
+      comparison.notes.push_back(
+          fmt::format("the column {} was not used, since the experiment sets nothing of that name; "
+                      "set it, or list it under `measured.ignore`",
+                      in_quotes(csv_.header[column])));
+    }
     const auto unused =
         std::ranges::find_if(csv_.rows, [&](const auto& row) { return !used.contains(&row); });
     if (unused != csv_.rows.end()) {
@@ -96,6 +104,10 @@ class Matcher {
   static std::string value_text(const Cell& cell) {
     const auto* number = std::get_if<double>(&cell);
     return number != nullptr ? fmt::format("{}", *number) : to_text(cell, Unit::None);
+  }
+
+  static bool has_values(const std::vector<Cell>& cells) {
+    return std::ranges::any_of(cells, [](const Cell& cell) { return !value_text(cell).empty(); });
   }
 
   std::optional<std::size_t> result_column(const std::string& name) const {
@@ -134,7 +146,7 @@ class Matcher {
   std::string as_spelt(const std::string& heading) const {
     if (is_parameter(heading)) return heading;
     std::string lower = lower_case(heading);
-    if (is_parameter(lower)) return lower;
+    if (is_parameter(lower) || has_values(values_of(lower, points_))) return lower;
     for (const PointResult& point : points_) {
       for (const auto& [name, value] : point.params) {
         if (lower_case(name) == lower && point.spec.find(name) != nullptr) return name;
@@ -155,7 +167,7 @@ class Matcher {
       key.setting = as_spelt(key.setting);
     }
     key.values = values_of(key.setting, points_);
-    if (std::ranges::any_of(key.values, [](const Cell& v) { return !value_text(v).empty(); })) {
+    if (has_values(key.values)) {
       keys_.push_back(std::move(key));
     } else {
       others_.push_back(column);

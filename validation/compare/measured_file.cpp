@@ -166,7 +166,9 @@ std::optional<double> MeasuredFile::number(const CsvFile::Row& row, std::size_t 
     return parse_time(text, csv.where(row));
   }
   throw Error(csv.where(row), fmt::format("{} cannot be {}", csv.header[column], in_quotes(text)),
-              "write a number that is not negative, or leave the cell empty");
+              text.find(',') != std::string_view::npos
+                  ? "write a decimal point and no commas, or save the file with semicolons"
+                  : "write a number that is not negative, or leave the cell empty");
 }
 
 Document measured_file_name(const Document& section) {

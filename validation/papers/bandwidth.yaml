@@ -19,6 +19,7 @@ exclude:  # Only one socket was measured, and one core group of the A64FX.
 measured:
   file: bandwidth.csv
   keys: {kernel: case}
+  ignore: data_mb
   figures:
     time_s: 8 * accesses / (gb_per_s * 1e9)
   fitted: all

@@ -22,6 +22,7 @@ sweep:
   blocks: [1, 2, 4, 8]
 measured:
   file: ipsc2.csv
+  ignore: [in_ms, out_ms]
   figures:
     execute_s: execute_ms / 1000
     messages: messages_per_rank * ranks
