@@ -32,6 +32,14 @@ void PageTable::Block::place(std::uint64_t first, std::uint64_t end, int new_hom
   *this = {.home = new_home, .placed = kPages};
 }
 
+int PageTable::look_up(std::uint64_t page, int toucher) {
+  if (page / kPages < blocks_.size()) {
+    if (const int home = blocks_[page / kPages].home_of(page % kPages); home != 0) return home - 1;
+  }
+  touch(page, page, toucher);
+  return toucher;
+}
+
 void PageTable::touch(std::uint64_t first, std::uint64_t last, int toucher) {
   if (last / kPages >= blocks_.size()) blocks_.resize(last / kPages + 1);
   for (std::uint64_t page = first; page <= last; page += kPages - page % kPages) {

@@ -2,6 +2,7 @@
 // which pages are touched. A block of pages that all have one domain takes a single entry.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <vector>
 
@@ -12,12 +13,9 @@ class PageTable {
   /// The page's domain, which becomes `toucher` if it has none yet.
   int touch(std::uint64_t page, int toucher) {
     ++effort_;
-    if (page / kPages < blocks_.size()) {
-      if (const int home = blocks_[page / kPages].home_of(page % kPages); home != 0)
-        return home - 1;
-    }
-    touch(page, page, toucher);
-    return toucher;
+    Recent& recent = recent_[page * 0x9e3779b97f4a7c15 >> (64 - kRecentBits)];
+    if (recent.page != page) recent = {page, look_up(page, toucher)};
+    return recent.domain;
   }
   /// Likewise, for all from `first` to `last`.
   void touch(std::uint64_t first, std::uint64_t last, int toucher);
@@ -29,6 +27,12 @@ class PageTable {
  private:
   static constexpr std::uint64_t kPages = 4096;
   static constexpr std::uint64_t kWord = 64;
+  static constexpr int kRecentBits = 8;
+
+  struct Recent {
+    std::uint64_t page = ~std::uint64_t{0};
+    int domain = 0;
+  };
 
   /// Domains are stored plus 1, so that 0 is none.
   struct Block {
@@ -48,7 +52,10 @@ class PageTable {
     void place(std::uint64_t first, std::uint64_t end, int new_home);
   };
 
+  int look_up(std::uint64_t page, int toucher);
+
   std::vector<Block> blocks_;
+  std::array<Recent, 1 << kRecentBits> recent_;
   std::uint64_t placed_ = 0, effort_ = 0;
 };
 
