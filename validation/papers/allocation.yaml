@@ -5,7 +5,7 @@ description: >
   Thread allocation on 12 DSP kernels, after Long, Fursin and Franke, "A Cost-Aware Parallel
   Workload Allocation Approach based on Machine Learning Techniques". As there, sizes and thread
   counts are powers of two, and each loop makes its own threads.
-set: {pool: per-loop}
+set: {pool: per-loop, fidelity: sampled}
 sweep:
   machine: [xeon-2005, origin2000]
   threads: [1, 2, 4, 8, 16, 32]

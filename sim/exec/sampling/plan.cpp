@@ -10,6 +10,8 @@ namespace {
 using Shape = Traits::Shape;
 
 constexpr std::size_t kMostRepeats = 6;
+/// A cache that a whole loop fills no further evicts next to nothing for want of room.
+constexpr double kRoomyFilling = 0.6;
 
 double window_effort_of(const Traits& traits) {
   return std::clamp(traits.allowance / 256, kLeastEffort, 16 * kLeastEffort);
@@ -94,6 +96,11 @@ bool Plan::must_wait(std::size_t cache) const {
   const double filled = spent + missing * (now_.effort - last_.effort) * slowness() /
                                     std::max(now_.fillings[cache] - last_.fillings[cache], 1e-12);
   const double ended = spent + pace_ * slowness() * static_cast<double>(now_.left);
+  const double at_end = kFillings - missing +
+                        (now_.fillings[cache] - last_.fillings[cache]) *
+                            static_cast<double>(now_.left) /
+                            static_cast<double>(last_.left - now_.left);
+  if (traits_.shape == Shape::Even && !traits_.followed && at_end < kRoomyFilling) return false;
   // Only a full cache writes lines back.
   return filled <= std::max(traits_.caches[cache].patience, traits_.allowance / 8) ||
          (traits_.followed && std::min(filled, ended) <= traits_.allowance);

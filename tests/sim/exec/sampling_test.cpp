@@ -54,6 +54,11 @@ TEST_CASE("Sampling keeps the homes that first touch gives", "[sampling]") {
                       0.03);
 }
 
+TEST_CASE("A last loop that leaves a cache half empty does not wait for it", "[sampling]") {
+  check_against_exact(test::point_of("stream", "origin2000", 1, {{"N", 90000}, {"REPEAT", 1}}),
+                      0.01);
+}
+
 TEST_CASE("Sampling counts a costly step as often as it comes", "[sampling]") {
   check_against_exact(test::point_of(R"(
     double a[500000];
