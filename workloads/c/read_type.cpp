@@ -85,7 +85,8 @@ TypePtr Reader::type(CXType from, CXCursor user) {
       TypePtr array = ir::array_of(type(clang_getArrayElementType(from), user),
                                    ir::make_integer(clang_getArraySize(from), ir::long_type()));
       if (array->bytes <= ir::largest_array_bytes) return array;
-      throw error(user, "this array is larger than 64 TiB", "use smaller sizes");
+      throw error(user, "this array is larger than 64 TiB",
+                  "keep each array below the limit of 4 TiB");
     }
     case CXType_Record:
       return qualified({.kind = Kind::Record,

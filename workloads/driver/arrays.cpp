@@ -54,7 +54,7 @@ std::vector<std::int64_t> ArrayMaker::given_extents(const std::string& name) con
 ExprPtr ArrayMaker::add_argument(std::string name, TypePtr type, const ir::Position& position) {
   if (type->bytes > ir::largest_array_bytes) {
     throw Error(program_.locate(position), fmt::format("'{}' would be larger than 64 TiB", name),
-                "use smaller sizes");
+                "keep each array below the limit of 4 TiB");
   }
   program_.variables.push_back({.name = std::move(name),
                                 .type = type,
