@@ -163,6 +163,11 @@ int launch(int count, char** arguments) {
 }  // namespace
 }  // namespace loopcast
 
+#ifdef __SANITIZE_ADDRESS__
+// Open MPI leaks in plug-ins that it unloads, and which no suppression can therefore name.
+extern "C" int __lsan_is_turned_off() { return 1; }
+#endif
+
 int main(int argc, char** argv) {
   try {
     return loopcast::launch(argc, argv);
