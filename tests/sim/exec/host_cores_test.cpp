@@ -1,6 +1,7 @@
 // One point on several of the host's cores.
 #include <filesystem>
 
+#include "common/process.hpp"
 #include "sim/output/json.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/predict.hpp"
@@ -10,6 +11,15 @@ namespace {
 
 std::ptrdiff_t host_threads() {
   return std::distance(std::filesystem::directory_iterator("/proc/self/task"), {});
+}
+
+/// In a process of its own, as every point is: SimGrid's clock never goes back, and its reading
+/// sways the last digit.
+std::string result_on(const Point& point, int host_cores) {
+  const ForkedResult run =
+      run_forked([&] { return encode({.result = simulate(point, {.host_cores = host_cores})}); });
+  REQUIRE_THAT(run.value, Catch::Matchers::Contains("by_thread"));
+  return run.value;
 }
 
 TEST_CASE("A result is the same to the last digit on any number of host cores", "[fast]") {
@@ -22,8 +32,7 @@ TEST_CASE("A result is the same to the last digit on any number of host cores", 
     for (const char* machine : {"generic", "epyc-7452", "origin2000"}) {
       CAPTURE(kernel, machine);
       const Point point = test::point_of(kernel, machine, 6, params);
-      REQUIRE(encode({.result = simulate(point, {.host_cores = 3})}) ==
-              encode({.result = simulate(point)}));
+      REQUIRE(result_on(point, 3) == result_on(point, 1));
     }
   }
 }

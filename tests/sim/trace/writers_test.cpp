@@ -295,6 +295,10 @@ TEST_CASE("Neither spilling nor the threads' interleaving changes a byte", "[tra
 }
 
 TEST_CASE("Writing and reading take no more memory for a longer trace", "[trace]") {
+#ifdef __SANITIZE_ADDRESS__
+  WARN("SKIPPED: AddressSanitizer holds on to freed memory");
+  return;
+#endif
   const std::string name = GENERATE("a.prv", "a.json", "a.otf2");
   const auto peak_kib = [&](int steps) {
     const test::TempDir folder;
