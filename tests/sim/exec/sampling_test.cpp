@@ -55,8 +55,9 @@ TEST_CASE("Sampling keeps the homes that first touch gives", "[sampling]") {
 }
 
 TEST_CASE("A last loop that leaves a cache half empty does not wait for it", "[sampling]") {
-  check_against_exact(test::point_of("stream", "origin2000", 1, {{"N", 90000}, {"REPEAT", 1}}),
-                      0.01);
+  Point point = test::point_of("stream", "generic", 1, {{"N", 1000000}, {"REPEAT", 1}});
+  point.machine.caches[1].size_bytes = 64 << 20;
+  check_against_exact(point, 0.01);
 }
 
 TEST_CASE("Sampling counts a costly step as often as it comes", "[sampling]") {
