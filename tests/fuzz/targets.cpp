@@ -178,8 +178,10 @@ void matrix_market(Bytes bytes) {
     expect(column >= 0 && column < pattern.columns, "a column lies outside the matrix");
 }
 
+/// A value that is left out is written as `null`.
 bool same(const Document& a, const Document& b) {
-  return a.kind == b.kind && a.key == b.key && a.text == b.text &&
+  return a.kind == b.kind && a.key == b.key &&
+         (a.kind == Document::Kind::Null || a.text == b.text) &&
          std::ranges::equal(a.items, b.items, same);
 }
 
