@@ -21,6 +21,10 @@ using namespace sampling;
 constexpr double kUnseenError = 0.01;
 /// Likewise, of the time in fights over lines, which hangs on just how the threads take turns.
 constexpr double kFightError = 0.2;
+/// Of the time in which chunks, dealt in rounds, meet at the memory of one NUMA domain.
+constexpr double kDealingError = 0.15;
+/// Of the whole time. Up to this, imbalance may be no more than chance in who evicts whose lines.
+constexpr double kMostImbalanceError = 0.05;
 /// A count that is less certain gets a note.
 constexpr double kNotedError = 0.05;
 /// In accesses and iterations, of all threads.
@@ -135,13 +139,7 @@ class Sampler::Parts {
     };
     result.fidelity = "sampled";
     result.noise = error(Cost) + error(Seconds) + kUnseenError;
-    double all_s = 0;
-    double fights_s = 0;
-    for (const Cause& cause : result.causes) {
-      all_s += cause.time_s;
-      if (cause.name == cost::kCauseNames[cost::CoherenceMisses]) fights_s = cause.time_s;
-    }
-    if (fights_s > 0) *result.noise += kFightError * fights_s / all_s;
+    *result.noise += error_of_turns(result);
     for (std::size_t cache = 0; FirstMisses + cache < gauge.measures(); ++cache) {
       if (error(FirstMisses + cache) <= kNotedError) continue;
       result.notes.push_back(fmt::format(
@@ -152,6 +150,23 @@ class Sampler::Parts {
   }
 
  private:
+  /// The parts of the time that hang on just how the threads take turns.
+  double error_of_turns(const Result& result) const {
+    const auto share_of = [&](cost::CauseId id) {
+      double all_s = 0;
+      double own_s = 0;
+      for (const Cause& cause : result.causes) {
+        all_s += cause.time_s;
+        if (cause.name == cost::kCauseNames[id]) own_s = cause.time_s;
+      }
+      return own_s > 0 ? own_s / all_s : 0;
+    };
+    const bool deals_pages = sampled_rounds_ && result.counts.remote_bytes > 0;
+    return kFightError * share_of(cost::CoherenceMisses) +
+           std::min(share_of(cost::Imbalance), kMostImbalanceError) +
+           (deals_pages ? kDealingError * share_of(cost::MemoryBandwidth) : 0);
+  }
+
   bool places_only(const Thread& thread) const {
     return thread.weighing.places_only || state_.weighing.places_only;
   }
@@ -224,6 +239,7 @@ class Sampler::Parts {
       if (rounds != nullptr) {
         traits.shape = Traits::Shape::Uneven;
         traits.tiles = false;
+        sampled_rounds_ = true;
         traits.burst = traits.large_burst = kLineElements;
       }
       execution = std::make_unique<Execution<TeamCourse>>(
@@ -244,7 +260,7 @@ class Sampler::Parts {
   std::vector<std::uint64_t> selections_;  ///< Likewise: the team's count at the last look.
   std::map<std::pair<int, int>, std::unique_ptr<Execution<ThreadCourse>>> alone_;
   std::map<Parking, std::unique_ptr<Execution<TeamCourse>>> together_;
-  bool used_ = false;
+  bool used_ = false, sampled_rounds_ = false;
 };
 
 Sampler::Sampler(const Machine& machine, State& state, Books& books, Clocks& clocks, Team& team,

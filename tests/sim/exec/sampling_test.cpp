@@ -42,6 +42,22 @@ TEST_CASE("Sampling follows rectangular, triangular and indirect nests", "[sampl
   }
 }
 
+TEST_CASE("The noise covers what hangs on the threads' turns", "[sampling]") {
+  const std::string stencil = R"(
+    double a[250][250][250], b[250][250][250];
+    void kernel(void) {
+      #pragma omp parallel for schedule(DEALING)
+      for (int i = 1; i < 249; i++) for (int j = 1; j < 249; j++) for (int k = 1; k < 249; k++)
+        b[i][j][k] = a[i - 1][j][k] + a[i + 1][j][k] + a[i][j - 1][k] + a[i][j + 1][k];
+    })";
+  for (const auto& [machine, schedule] :
+       {std::pair("origin2000", "dynamic"), {"origin2000", "guided"}, {"xeon-6148", "static"}}) {
+    CAPTURE(machine, schedule);
+    const std::string source = std::string("#define DEALING ") + schedule + stencil;
+    check_against_exact(test::point_of(source, machine, 4), 0.15);
+  }
+}
+
 TEST_CASE("Sampling keeps the homes that first touch gives", "[sampling]") {
   check_against_exact(test::point_of(R"(
     double a[12000000], s;
