@@ -57,10 +57,11 @@ void Plan::place() {
 
 void Plan::warm_up() {
   note_pace();
-  const std::int64_t period = traits_.period;
   if (!first_pass_) {
-    length_ = std::min(window_length(),
-                       std::max<std::int64_t>((start_ - bottom_) / 2 / period, 1) * period);
+    // Part of a unit would hold a whole burst of misses, or none.
+    const std::int64_t room = start_ - bottom_;
+    const std::int64_t step = room > unit() ? unit() : traits_.period;
+    length_ = std::min(window_length(), std::max<std::int64_t>(room / 2 / step, 1) * step);
   }
   const std::int64_t latest = bottom_ + length_;
   const bool ends_at_bottom = bottom_ == 1 || first_pass_;

@@ -104,6 +104,17 @@ TEST_CASE("Sampling finds where the first steps end, and where a phase does", "[
                       0.02);
 }
 
+TEST_CASE("The last window over long columns spans whole lines, as the others do", "[sampling]") {
+  check_against_exact(test::point_of(R"(
+    double a[6000][1000], b[6000][1000], sums[6000];
+    void kernel(void) {
+      for (int i = 0; i < 40; i++)
+        for (int k = 0; k < 1000; k++)
+          for (int j = 0; j < 6000 - i; j++) sums[j] += a[j][k] * b[j][k];
+    })"),
+                      0.01);
+}
+
 TEST_CASE("A window is warmed for as far back as its lines were loaded", "[sampling]") {
   check_against_exact(test::point_of(R"(
     float u[20000000], s;
