@@ -19,7 +19,8 @@ set_target_properties(loopcast_guard PROPERTIES PREFIX "" OUTPUT_NAME guard
 target_link_libraries(loopcast_guard PRIVATE loopcast_options fmt::fmt PkgConfig::XXHASH)
 target_compile_options(loopcast_guard PRIVATE -O1 -ffunction-sections -fno-sanitize=all)
 target_link_options(loopcast_guard PRIVATE -s -fno-sanitize=all LINKER:--gc-sections,-z,defs)
-loopcast_embed(validation watch_runtime validation/unchanged/runtime/watch.c loopcast_guard)
+loopcast_embed(validation watch_runtime validation/unchanged/runtime/watch.c
+               validation/unchanged/runtime/kernel.c loopcast_guard)
 
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cpp)
 add_executable(loopcast ${cli_sources})

@@ -30,15 +30,14 @@ constexpr std::size_t kMostVariants = 64;
 constexpr int kMostHeartbeats = 20;
 
 /// What the description alone allows.
-enum class Methods { OnlyRead, Either, EitherWithMpi, OnlyExecuted };
+enum class Methods { OnlyRead, Kernel, Either, EitherWithMpi, OnlyExecuted };
 
 Methods methods_for(const PointSpec& spec) {
   const Document description = describe_workload(*spec.find("workload"), spec.program);
   if (obstacle_to_reading(description) != nullptr) return Methods::OnlyExecuted;
-  const bool has_readers_keys = key_for_driver(description) != nullptr ||
-                                description.find("skip") != nullptr ||
-                                description.find("probabilities") != nullptr;
-  if (has_readers_keys || !may_have_main(description)) return Methods::OnlyRead;
+  if (description.find("skip") != nullptr || description.find("probabilities") != nullptr)
+    return Methods::OnlyRead;
+  if (key_for_driver(description) != nullptr || !may_have_main(description)) return Methods::Kernel;
   return may_call_mpi(description) ? Methods::EitherWithMpi : Methods::Either;
 }
 
@@ -149,12 +148,34 @@ void choose_for(const std::vector<PointSpec>& variants, std::string reason,
   chosen.method_note = "the program was executed, since " + reason;
 }
 
+/// A kernel's data are made up, so executing it answers no guess. It is executed only if the reader
+/// refuses it. If it cannot be built either, the reader's error stands.
+void choose_for_kernel(PointSpec spec, WorkloadOptions& chosen) {
+  Resolver resolver;
+  const Reading reading = try_reading(resolver, spec);
+  if (!reading.refusal) return;
+  WorkloadOptions executed = chosen;
+  executed.automatic = Method::Execute;
+  executed.method_note =
+      "the program was executed, since it cannot be read: " + place_and_cause(*reading.refusal);
+  spec.program = executed;
+  try {
+    resolver.workload(spec);
+  } catch (const Error&) {
+    chosen = executed;  // The run meets this error again, which says what the driver lacks.
+    return;
+  }
+  resolver.resolve(spec);
+  chosen = executed;
+}
+
 }  // namespace
 
 void choose_method(Experiment& experiment, const MethodWishes& wishes) {
   std::map<std::string, Methods> by_workload;
   std::set<std::string> seen;
   std::vector<PointSpec> variants;
+  std::optional<PointSpec> kernel;
   std::string reason = wishes.to_execute;
   try {
     for (PointSpec& spec : expand(experiment)) {
@@ -169,12 +190,14 @@ void choose_method(Experiment& experiment, const MethodWishes& wishes) {
         return needs_reader(setting, methods == Methods::EitherWithMpi);
       };
       if (methods == Methods::OnlyRead || std::ranges::any_of(spec.settings, is_readers)) return;
+      if (methods == Methods::Kernel) kernel = spec;
       if (!seen.insert(variant_of(spec)).second) continue;
       // The last is kept too, since sweeps tend to grow.
       (variants.size() < kMostVariants ? variants.emplace_back() : variants.back()) =
           std::move(spec);
     }
-    if (!variants.empty()) choose_for(variants, reason, wishes, experiment.program);
+    if (kernel && by_workload.size() == 1) choose_for_kernel(*kernel, experiment.program);
+    if (!kernel && !variants.empty()) choose_for(variants, reason, wishes, experiment.program);
   } catch (const Error&) {  // NOLINT(bugprone-empty-catch): the run meets it again, and reports it.
   }
 }

@@ -99,7 +99,7 @@ Workload load_by_method(const Document& source, const WorkloadOptions& options) 
     workload = read_program(source, options);
   } else if (obstacle == nullptr &&
              (key_for_driver(description) != nullptr || !may_have_main(description))) {
-    Point kernel{load_machine("generic"), load_workload(source, options)};
+    Point kernel{load_machine("generic"), load_kernel(source, options)};
     if (needs_survey(kernel)) survey(kernel);
     workload = load_executed(std::move(description), options, &kernel.workload);
   } else {

@@ -15,6 +15,7 @@
 #include "validation/unchanged/watch.hpp"
 #include "workloads/build/build.hpp"
 #include "workloads/build/other_compilers.hpp"
+#include "workloads/load/kernel_main.hpp"
 #include "workloads/load/load_executed.hpp"
 #include "workloads/spmd/spmd.hpp"
 
@@ -55,7 +56,7 @@ void add_ranks(const Watched& counted, Result& result) {
 
 void check_settings(const Point& point, const Listeners& listeners) {
   const ExecutedProgram& program = *point.workload.executed;
-  if (!program.entry.empty() && program.entry != "main")
+  if (!program.entry.empty() && program.entry != "main" && !has_written_main(program))
     throw Error(program.entry_named_at, "a native run of an executed program times the whole of it",
                 "leave out the entry");
   if (!program.built.empty() && !point.settings.cflags.value_or("").empty())
@@ -110,6 +111,8 @@ Result run_unchanged(const Point& given, const Listeners& listeners) {
   Settings& settings = point.settings;
   const auto cores = static_cast<int>(this_host().cores.size());
   if (settings.all_threads) settings.threads = std::max(cores / settings.ranks.count, 1);
+  if (has_written_main(*point.workload.executed))
+    point.workload.executed->link.push_back(kernel_object());
   const std::string path = build_for(point);
   if (changes_loops(point)) {
     auto& environment = point.workload.executed->environment;

@@ -79,6 +79,14 @@ Watched::Process read_report(const std::string& path) {
 
 }  // namespace
 
+std::string kernel_object() {
+  const std::vector<CacheLevel>& caches = this_host().caches;
+  const std::uint64_t last_bytes = caches.empty() ? 0 : caches.back().size_bytes;
+  const std::uint64_t crowd_bytes = std::clamp<std::uint64_t>(3 * last_bytes, 64 << 20, 1 << 30);
+  return compile(std::vector<EmbeddedFile>{runtime_file("kernel.c")},
+                 {"-O2", "-c", "-fPIC", fmt::format("-DCROWD_BYTES={}", crowd_bytes)});
+}
+
 double Watched::time_s() const { return std::ranges::max(processes, {}, &Process::time_s).time_s; }
 
 Watched watch(const Point& point, const std::string& program, bool counts,
@@ -99,6 +107,12 @@ Watched watch(const Point& point, const std::string& program, bool counts,
   variables.insert({{"LD_PRELOAD", watch_library(with_mpi, counts)},
                     {"LOOPCAST_GUARD", guard_library()},
                     {"LOOPCAST_SCRATCH", scratch.path()}});
+  const ScratchFolder tables;
+  for (int number = 0; const auto& values : given.tables) {
+    variables["LOOPCAST_TABLES"] = tables.path();
+    write_file(tables.file(std::to_string(number++)),
+               {reinterpret_cast<const char*>(values->data()), std::span(*values).size_bytes()});
+  }
 
   // Only the program is watched, and not its launcher. The first rank gets the input.
   Words command{

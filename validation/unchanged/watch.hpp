@@ -20,6 +20,9 @@ struct Watched {
   double time_s() const;
 };
 
+/// The object that a kernel needs if loopcast has written its `main`.
+std::string kernel_object();
+
 /// Only with `counts` are MPI calls timed and sends counted. Throws NativeFailure.
 Watched watch(const Point& point, const std::string& program, bool counts,
               const Listeners& listeners = {});

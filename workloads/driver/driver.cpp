@@ -37,15 +37,16 @@ class Builder {
         main_(ir::find_function(program, "main")),
         arrays_(program, data, params_, steps_) {}
 
-  std::map<std::string, std::string> build() {
+  std::map<std::string, std::string> build(Bodies bodies) {
     const int entry = program_.entry;
     const ir::Position position = program_.functions[entry].position;
     program_.driver = static_cast<int>(program_.functions.size());
     program_.functions.push_back(
         {.name = "loopcast_driver", .result = ir::void_type(), .position = position});
-    require_supported(program_, entry);
+    if (bodies == Bodies::Read) require_supported(program_, entry);
+    if (bodies == Bodies::Executed) find_obstacle();
     require_known_arrays();
-    const bool in_main = entry != main_ && runs_within_main();
+    const bool in_main = entry != main_ && !obstacle_ && runs_within_main();
     if (in_main) {
       steps_.push_back(call(main_, arguments(main_)));
     } else {
@@ -61,7 +62,7 @@ class Builder {
       if (variable.storage == Storage::Static && variable.type->bytes < 0)
         variable.storage = Storage::Argument;
     }
-    check_reached_code(program_);
+    obstacle_ ? require_extents() : check_reached_code(program_);
     return integers_;
   }
 
@@ -69,6 +70,27 @@ class Builder {
   /// A copy, since variables and functions are added on the way.
   std::vector<int> parameters(int function) const {
     return function < 0 ? std::vector<int>{} : program_.functions[function].parameters;
+  }
+
+  /// A call cannot be written if a parameter's type could not be read, which leaves no body either.
+  void find_obstacle() {
+    for (const int id : run_functions()) {
+      const ir::Function& function = program_.functions[id];
+      if (function.unread && function.body.body.empty() && (id == program_.entry || id == setup_))
+        throw Error(*function.unread);
+      if (!obstacle_) obstacle_ = function.unsupported;
+    }
+  }
+
+  /// Only reading the code would show how far it reaches.
+  void require_extents() const {
+    for (const ir::Variable& array : program_.variables) {
+      if (array.storage != Storage::Argument || array.type->bytes >= 0) continue;
+      throw Error(obstacle_->where(), obstacle_->cause(),
+                  fmt::format("{0}; or have it executed, which needs the extent of '{1}', as in "
+                              "`arrays: {{{1}: {{extent: n}}}}` in a workload file",
+                              obstacle_->remedy(), array.name));
+    }
   }
 
   void require_known_arrays() const {
@@ -176,7 +198,7 @@ class Builder {
         param != nullptr ? params_.value_for(*param, parameter.type) : namesake(parameter);
     if (!value) value = constant_value(program_, passed);
     if (!value && parameter.type->is_floating()) value = ir::make_float(any_float);
-    if (!value && !mentioned_variables(program_, {parameter.function}).contains(id))
+    if (!value && !obstacle_ && !mentioned_variables(program_, {parameter.function}).contains(id))
       value = ir::make_integer(0);
     if (!value) {
       throw Error(program_.locate(parameter.position),
@@ -218,7 +240,8 @@ class Builder {
     if (root < 0) return nullptr;
     const ir::Variable& global = program_.variables[root];
     if (global.function >= 0 || global.type->is_pointer()) return nullptr;
-    if (!global.initializer && !mentioned_variables(program_, run_functions()).contains(root))
+    if (!global.initializer && !obstacle_ &&
+        !mentioned_variables(program_, run_functions()).contains(root))
       return nullptr;
     const bool has_locals = ir::any_expr(passed, [&](const Expr& part) {
       return part.kind == Expr::Kind::Variable && part.id != root;
@@ -274,7 +297,9 @@ class Builder {
       const ir::Variable global = program_.variables[id];
       if (global.storage != Storage::Static || global.function >= 0) continue;
       if (global.type->is_array()) arrays_.fill(id);
-      if (!global.type->is_pointer() || !mentioned.contains(id) || allocated.contains(id)) continue;
+      const bool is_unset = obstacle_ ? data_.names().contains(global.name)
+                                      : mentioned.contains(id) && !allocated.contains(id);
+      if (!global.type->is_pointer() || !is_unset) continue;
       if (global.type->element->kind == ir::Type::Kind::Void ||
           (global.initializer && ir::root_variable(global.initializer) >= 0))
         continue;
@@ -294,6 +319,8 @@ class Builder {
   const ArrayData& data_;
   Params params_;
   const int main_;
+  /// Why the code cannot be read, if it is executed anyway. What it uses is then not known.
+  std::optional<Error> obstacle_;
   std::vector<Stmt> steps_;
   ArrayMaker arrays_;
   std::map<int, ExprPtr> values_;                          ///< By parameter.
@@ -304,8 +331,8 @@ class Builder {
 }  // namespace
 
 std::map<std::string, std::string> add_driver(ir::Program& program, int setup,
-                                              const ArrayData& data, Params params) {
-  return Builder(program, setup, data, std::move(params)).build();
+                                              const ArrayData& data, Params params, Bodies bodies) {
+  return Builder(program, setup, data, std::move(params)).build(bodies);
 }
 
 }  // namespace loopcast::driver

@@ -13,6 +13,8 @@ namespace {
 
 using Storage = ir::Variable::Storage;
 
+constexpr std::string_view hidden_main = "main=loopcast_unused_main";
+
 std::string as_c(const ir::Program& program, const ir::Stmt& stmt) {
   const auto text = [&](const ir::ExprPtr& expr) { return ir::to_text(program, *expr); };
   std::string inside;
@@ -76,7 +78,7 @@ void add_main(const Workload& kernel, ExecutedProgram& program, Workload& worklo
           fmt::format("{} = {}; ", variable.name, ir::to_text(read, *variable.initializer));
   }
   program.entry = read.functions[read.entry].name;
-  program.defines.emplace_back("main=loopcast_unused_main");
+  program.defines.emplace_back(hidden_main);
   program.text->text += fmt::format(
       "\n#undef main\nvoid __loopcast_start(void); void __loopcast_fill(void*, long, int, int); "
       "{}int main(void) {{ {}{}}}\n",
@@ -85,6 +87,10 @@ void add_main(const Workload& kernel, ExecutedProgram& program, Workload& worklo
   workload.program.notes.push_back(
       program.entry +
       " was called with cold caches, and with seeded values in its floating-point arrays");
+}
+
+bool has_written_main(const ExecutedProgram& program) {
+  return std::ranges::count(program.defines, hidden_main) > 0;
 }
 
 }  // namespace loopcast

@@ -13,4 +13,7 @@ bool is_for_driver(const Workload& kernel, const std::string& param);
 /// Adds to `program.text`, and to the notes and parameters of the `workload` that is to have it.
 void add_main(const Workload& kernel, ExecutedProgram& program, Workload& workload);
 
+/// Whether `add_main` has added to it.
+bool has_written_main(const ExecutedProgram& program);
+
 }  // namespace loopcast

@@ -111,39 +111,7 @@ void apply_params(c::Translation& translation, int setup, const Document& descri
   }
 }
 
-}  // namespace
-
-std::map<int, double> read_probabilities(const Document& entries, const ir::Program& program) {
-  std::set<int> lines;
-  for (const ir::Function& function : program.functions) {
-    ir::for_each_stmt(function.body, [&](const ir::Stmt& stmt) {
-      if (stmt.kind == ir::Stmt::Kind::If || stmt.kind == ir::Stmt::Kind::Loop)
-        lines.insert(stmt.position.line);
-    });
-    ir::for_each_expr(function.body, [&](const ir::Expr& expr) {
-      if (expr.kind == ir::Expr::Kind::Conditional ||
-          (expr.op >= ir::Operator::Less && expr.op <= ir::Operator::Or))
-        lines.insert(expr.position.line);
-    });
-  }
-  std::map<int, double> probabilities;
-  for (const Document& entry : entries.as_map()) {
-    const std::int64_t line = Document::scalar(entry.key, entry.where).as_integer();
-    if (line > INT32_MAX || !lines.contains(static_cast<int>(line))) {
-      throw Error(
-          entry.where,
-          fmt::format("there is no condition on line {} of {}", line, program.files[0].name),
-          "use the line that the run's note gives");
-    }
-    const double probability = entry.as_number();
-    if (std::isnan(probability) || probability < 0 || probability > 1)
-      throw Error(entry.where, entry.text + " is not a probability", "use a number from 0 to 1");
-    probabilities[static_cast<int>(line)] = probability;
-  }
-  return probabilities;
-}
-
-Workload load_workload(const Document& source, const WorkloadOptions& options) {
+Workload load(const Document& source, const WorkloadOptions& options, driver::Bodies bodies) {
   Document description = describe_workload(source, options);
   if (const Document* obstacle = obstacle_to_reading(description)) {
     throw Error(obstacle->where,
@@ -180,7 +148,7 @@ Workload load_workload(const Document& source, const WorkloadOptions& options) {
                     .compiler_flags = options.compiler_flags};
   try {
     if (program.entry >= 0)
-      workload.params = driver::add_driver(workload.program, setup, data, params);
+      workload.params = driver::add_driver(workload.program, setup, data, params, bodies);
   } catch (const Error&) {
     if (options.must_run) throw;
     workload.program = program;
@@ -201,6 +169,46 @@ Workload load_workload(const Document& source, const WorkloadOptions& options) {
   workload.resolved = std::move(description);
   dependence::check_assumptions(workload);
   return workload;
+}
+
+}  // namespace
+
+std::map<int, double> read_probabilities(const Document& entries, const ir::Program& program) {
+  std::set<int> lines;
+  for (const ir::Function& function : program.functions) {
+    ir::for_each_stmt(function.body, [&](const ir::Stmt& stmt) {
+      if (stmt.kind == ir::Stmt::Kind::If || stmt.kind == ir::Stmt::Kind::Loop)
+        lines.insert(stmt.position.line);
+    });
+    ir::for_each_expr(function.body, [&](const ir::Expr& expr) {
+      if (expr.kind == ir::Expr::Kind::Conditional ||
+          (expr.op >= ir::Operator::Less && expr.op <= ir::Operator::Or))
+        lines.insert(expr.position.line);
+    });
+  }
+  std::map<int, double> probabilities;
+  for (const Document& entry : entries.as_map()) {
+    const std::int64_t line = Document::scalar(entry.key, entry.where).as_integer();
+    if (line > INT32_MAX || !lines.contains(static_cast<int>(line))) {
+      throw Error(
+          entry.where,
+          fmt::format("there is no condition on line {} of {}", line, program.files[0].name),
+          "use the line that the run's note gives");
+    }
+    const double probability = entry.as_number();
+    if (std::isnan(probability) || probability < 0 || probability > 1)
+      throw Error(entry.where, entry.text + " is not a probability", "use a number from 0 to 1");
+    probabilities[static_cast<int>(line)] = probability;
+  }
+  return probabilities;
+}
+
+Workload load_workload(const Document& source, const WorkloadOptions& options) {
+  return load(source, options, driver::Bodies::Read);
+}
+
+Workload load_kernel(const Document& source, const WorkloadOptions& options) {
+  return load(source, options, driver::Bodies::Executed);
 }
 
 OpenProgram reread_for_any_input(const Workload& workload, const Rereading& how) {

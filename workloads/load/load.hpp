@@ -10,6 +10,10 @@ namespace loopcast {
 /// C file.
 Workload load_workload(const Document& source, const WorkloadOptions& options);
 
+/// Reads a kernel that is to be executed, for its driver. Its bodies may hold what the reader
+/// cannot model, provided that the extents of its arrays are declared or given.
+Workload load_kernel(const Document& source, const WorkloadOptions& options);
+
 struct Rereading {
   bool only_macros = false;  ///< Parameters that the file could not be built with are left out.
   std::map<std::string, std::string>
