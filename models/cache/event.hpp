@@ -19,6 +19,7 @@ inline constexpr int kKindBits = 3;
 inline constexpr int kAddressShift = 20;
 inline constexpr Event kKindMask = (Event{1} << kKindBits) - 1;
 inline constexpr Event kSlotMask = (Event{1} << kAddressShift) - 1 - kKindMask;
+inline constexpr Event kNextSlot = Event{1} << kKindBits;
 inline constexpr int kMostSlots = 1 << (kAddressShift - kKindBits);
 inline constexpr std::uint64_t kAddressSpace = std::uint64_t{1} << (64 - kAddressShift);
 

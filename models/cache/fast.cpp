@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "models/cache/memory_system.hpp"
+#include "models/cache/nest_stepper.hpp"
 #include "models/cache/private_path.hpp"
 #include "models/cache/shared_path.hpp"
 
@@ -14,6 +15,9 @@ namespace {
 
 /// Copying and comparing so many bytes of a cache costs less than simulating one access.
 constexpr std::uint64_t kBytesPerAccess = 4;
+
+/// A shorter loop goes to the caches faster as single accesses.
+constexpr std::int64_t kFewestSteppedTrips = 4;
 
 /// With random replacement, or sets that fill unevenly, it takes about so many times as long to get
 /// rid of the old lines.
@@ -42,7 +46,8 @@ class FastMemory final : public MemorySystem {
         private_levels_(several_cores ? private_levels(machine) : levels_),
         blocks_(blocks_of(machine)),
         private_(machine, private_levels_),
-        shared_(paths_, private_levels_, units_of(machine, several_cores), homes) {}
+        shared_(paths_, private_levels_, units_of(machine, several_cores), homes),
+        nest_stepper_(machine, homes.domains(), *this, accesses_) {}
 
   void select(int core, const Tally& tally) override {
     if (core >= std::ssize(paths_)) {
@@ -52,15 +57,18 @@ class FastMemory final : public MemorySystem {
     }
     if (own_copies_[core].empty()) build_path(core);
     core_ = core;
+    tally_ = tally;
     shared_.select(core, tally);
     private_.select(private_caches_[core], tally, shared_);
   }
 
   void walk(std::span<const Stream> streams, std::int64_t trips) override {
-    if (levels_ == 0) return MemorySystem::walk(streams, trips);
+    if (levels_ == 0 || trips < kFewestSteppedTrips) return MemorySystem::walk(streams, trips);
     accesses_.drain();
     private_.walk(streams, trips);
   }
+
+  void walk_nest(Nest nest) override { nest_stepper_.step(nest, tally_); }
 
   void gather(std::span<const Source> sources, std::int64_t trips) override {
     if (!private_.gathers()) return MemorySystem::gather(sources, trips);
@@ -217,7 +225,9 @@ class FastMemory final : public MemorySystem {
 
   PrivatePath private_;
   SharedPath shared_;
+  NestStepper nest_stepper_;
   int core_ = 0;
+  Tally tally_;
 };
 
 }  // namespace

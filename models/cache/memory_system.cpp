@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cstdlib>
 
+#include "models/cache/nest_walker.hpp"
+
 namespace loopcast::cost {
 namespace {
 
@@ -25,6 +27,10 @@ class UntimedMemory final : public MemorySystem {
     }
   }
 
+  void walk_nest(Nest nest) override {
+    if (homes_.domains() > 1) MemorySystem::walk_nest(nest);
+  }
+
   bool repeats(const Mark& /*mark*/) override { return true; }
 
  private:
@@ -38,6 +44,8 @@ class UntimedMemory final : public MemorySystem {
 };
 
 }  // namespace
+
+void MemorySystem::walk_nest(Nest nest) { NestWalker(*this).walk(nest); }
 
 std::unique_ptr<MemorySystem> make_untimed_memory(Homes& homes) {
   return std::make_unique<UntimedMemory>(homes);

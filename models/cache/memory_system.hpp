@@ -10,6 +10,7 @@
 
 #include "models/cache/event_buffer.hpp"
 #include "models/cache/homes.hpp"
+#include "models/cache/nest.hpp"
 #include "models/core/update_chains.hpp"
 #include "platforms/machine.hpp"
 
@@ -57,7 +58,8 @@ class MemorySystem {
   virtual void walk(std::span<const Stream> streams, std::int64_t trips) {
     accesses_.push_iterations(streams, 0, trips);
   }
-  /// Likewise. There may be no more accesses in all than `EventBuffer::kCapacity`.
+  virtual void walk_nest(Nest nest);
+  /// As `walk`. There may be no more accesses in all than `EventBuffer::kCapacity`.
   virtual void gather(std::span<const Source> sources, std::int64_t trips) {
     for (std::int64_t at = 0; at < trips; ++at) {
       for (const Source& source : sources) accesses_.push(source.at(at));

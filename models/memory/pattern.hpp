@@ -26,21 +26,21 @@ struct Slot {
       0;  ///< From one update of an element that data pick to the next of the same.
 };
 
+/// It goes by distances, which it rounds to lines, so that a loop counts alike wherever it lies.
 struct Prefetcher {
-  std::int64_t reach = 0;     ///< It follows a reference that moves on by at most so many lines.
-  std::int64_t training = 0;  ///< It has found a stream once that has crossed so many.
+  /// It follows steps of up to `reach` lines, once they have crossed `training` lines.
+  Prefetcher(std::int64_t reach, std::int64_t training, std::int64_t line_bytes)
+      : near_bytes(reach * line_bytes + line_bytes / 2),
+        training_bytes(training * line_bytes - line_bytes / 2) {}
 
-  bool is_near(std::int64_t line, std::int64_t last_line) const {
-    return std::abs(line - last_line) <= reach;
+  bool is_near(std::int64_t leap) const { return std::abs(leap) <= near_bytes; }
+  bool is_trained(std::int64_t distance) const { return std::abs(distance) >= training_bytes; }
+  /// Whether it follows a loop's stream, which starts a `leap` from where its reference last was.
+  bool follows(std::int64_t stride, std::int64_t trips, std::int64_t leap) const {
+    return is_near(stride) && (is_trained(stride * (trips - 1)) || is_near(leap));
   }
 
-  /// Whether it follows a loop's stream from one line to another, in steps of so many whole lines.
-  /// The same reference last ended in `earlier_line`.
-  bool follows(std::int64_t step_lines, std::int64_t first_line, std::int64_t last_line,
-               std::int64_t earlier_line) const {
-    return step_lines <= reach &&
-           (std::abs(last_line - first_line) >= training || is_near(first_line, earlier_line));
-  }
+  std::int64_t near_bytes, training_bytes;
 };
 
 /// Whether a stride keeps to one set of a cache whose ways have so many bytes; 0 for a single set.

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "sim/read/sampling/course.hpp"
 #include "workloads/skeleton/arithmetic.hpp"
 
 namespace loopcast::reading {
@@ -11,6 +12,7 @@ namespace {
 
 /// Changing threads takes about as long as so many iterations.
 constexpr std::int64_t kIterationsPerTurn = 64;
+constexpr std::int64_t kTurnEffort = 1000, kInstructionEffort = 2, kAccessEffort = 10;
 
 bool fits_int(std::int64_t value) { return value == static_cast<std::int32_t>(value); }
 
@@ -23,7 +25,8 @@ Interpreter::Interpreter(State& state, Effects& effects, Repeats& repeats, Sampl
       repeats_(repeats),
       sampler_(sampler),
       heartbeat_(std::move(heartbeat)),
-      batches_(state) {
+      batches_(state),
+      nests_(state, sampling::kLeastEffort) {
   for (const LoopCode& loop : state.code.loops) {
     streams_.resize(std::max(streams_.size(), loop.references.size()));
     starts_.resize(std::max(starts_.size(), loop.inductions.size() + 1));
@@ -63,13 +66,10 @@ inline void Interpreter::access(const Instruction& instruction, std::int64_t* re
       state_.objects.address(registers[instruction.a], instruction.target, instruction.step);
   auto tag = static_cast<cost::Event>(instruction.immediate);
   if (instruction.op == Opcode::Follow) {
-    const auto line = static_cast<std::int64_t>(address >> state_.line_shift);
-    tag += static_cast<cost::Event>(!state_.prefetcher.is_near(line, registers[instruction.c]))
-           << cost::kKindBits;
-    registers[instruction.c] = line;
+    const std::int64_t last = std::exchange(registers[instruction.c], address);
+    if (!state_.prefetcher.is_near(static_cast<std::int64_t>(address) - last))
+      tag += cost::kNextSlot;
   }
-  if (state_.slack.loop >= 0)
-    state_.slack.watch(instruction.step->detail, address, state_.line_shift);
   state_.memory->access(address << cost::kAddressShift | tag);
   if (instruction.b != 0) state_.memory->update(address << cost::kAddressShift | tag);
 }
@@ -89,6 +89,11 @@ inline bool Interpreter::turn_ends(const Thread& thread) {
   return thread.work >= thread.work_limit;
 }
 
+std::int64_t Interpreter::effort() {
+  effort_ += kInstructionEffort * nests_.take_effort();
+  return effort_ + kAccessEffort * interpreted_;
+}
+
 Pause Interpreter::run(Thread& thread) {
   const Instruction* const code = state_.code.instructions.data();
   const LoopCode* const loops = state_.code.loops.data();
@@ -99,7 +104,7 @@ Pause Interpreter::run(Thread& thread) {
     thread.touch(site);
   ++state_.turn;
   until_heartbeat_ -= kIterationsPerTurn;
-  state_.slack.loop = -1;
+  effort_ += kTurnEffort;
 
   const Instruction* next = code + thread.next;
   const auto here = [&] { return static_cast<int>(next - code); };
@@ -167,11 +172,8 @@ Pause Interpreter::run(Thread& thread) {
       case Opcode::Evaluate:
         fine = false;
         break;
-      case Opcode::Chance:  // Evenly spread, and starting with the likelier outcome.
-        r[one.c] += r[one.b];
-        r[one.result] =
-            r[one.c] >= (2 * r[one.b] < skeleton::kCertain ? skeleton::kCertain : 1) ? 1 : 0;
-        r[one.c] -= r[one.result] * skeleton::kCertain;
+      case Opcode::Chance:
+        r[one.result] = take_chance(r[one.b], r[one.c]);
         continue;
       case Opcode::Effect:
         effects_.perform(one, thread);
@@ -189,6 +191,7 @@ Pause Interpreter::run(Thread& thread) {
       case Opcode::Count:
         ++counters[one.target];
         thread.work += one.immediate;
+        interpreted_ += one.immediate;
         continue;
       case Opcode::Branch:
         if (one.b != 0) predict(one, here(), thread);
@@ -227,6 +230,9 @@ Pause Interpreter::run(Thread& thread) {
         continue;
       case Opcode::Leave:
         if (thread.in_windows == one.target) return pause(Pause::Kind::Limit, 0);
+        continue;
+      case Opcode::Nest:
+        next = code + nest(one.target, thread, here());
         continue;
       case Opcode::Batch:
         next = code + batch(loops[one.target], thread, here());

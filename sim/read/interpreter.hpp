@@ -4,6 +4,7 @@
 #include <functional>
 #include <vector>
 
+#include "sim/read/nests/nests.hpp"
 #include "sim/read/program/batches.hpp"
 #include "sim/read/program/effects.hpp"
 #include "sim/read/program/state.hpp"
@@ -33,6 +34,8 @@ class Interpreter {
               std::function<void(const Thread&)> heartbeat);
 
   Pause run(Thread& thread);
+  /// What it has cost so far, without the caches: see `cost::MemorySystem::take_effort`.
+  std::int64_t effort();
 
  private:
   std::int64_t evaluate(const Instruction& instruction, const std::int64_t* registers);
@@ -44,6 +47,7 @@ class Interpreter {
   int enter(const LoopCode& loop, Thread& thread, int next);
   int test(const LoopCode& loop, Thread& thread, int next);
   int batch(const LoopCode& loop, Thread& thread, int next);
+  int nest(int index, Thread& thread, int next);
   int walk_first(const LoopCode& loop, Thread& thread, int next);
   void walk_last(const LoopCode& loop, Thread& thread);
   int walk_end(const LoopCode& loop, Thread& thread);
@@ -58,7 +62,10 @@ class Interpreter {
   Sampler& sampler_;
   std::function<void(const Thread&)> heartbeat_;
   std::int64_t until_heartbeat_ = 0;
+  std::int64_t effort_ = 0;
+  std::int64_t interpreted_ = 0;  ///< The work that it has done one step at a time.
   Batches batches_;
+  Nests nests_;
 
   // The walk in hand.
   std::int64_t walk_trips_ = 0;

@@ -7,56 +7,19 @@
 
 #include "common/limits.hpp"
 #include "sim/read/interpreter.hpp"
-#include "sim/read/work_limit.hpp"
+#include "sim/read/program/trips.hpp"
+#include "sim/read/program/work_limit.hpp"
 #include "workloads/skeleton/arithmetic.hpp"
 
 namespace loopcast::reading {
 namespace {
 
-constexpr std::int64_t kFewestWalkedTrips = 3;
-/// A longer loop is walked in pieces, so that progress can be shown.
-constexpr std::int64_t kMostWalkedTrips = 1 << 24;
 /// A shorter walk is not worth sampling.
 constexpr std::int64_t kFirstWalkedWork = 1 << 16;
-/// An iteration that leaps from line to line counts as so many others.
-constexpr std::int64_t kLeapingCost = 5;
+constexpr std::int64_t kWalkEffort = 40, kStreamEffort = 15, kBatchEffort = 1;
 /// With fewer, the size of the nest is checked only the first time that the loop is entered.
 constexpr std::int64_t kManyTrips = 4096;
 constexpr std::int64_t kEndless = std::numeric_limits<std::int64_t>::max();
-
-template <class Integer>
-bool holds(Integer counter, ir::Operator compare, Integer limit) {
-  switch (compare) {
-    case ir::Operator::Less:
-      return counter < limit;
-    case ir::Operator::LessEqual:
-      return counter <= limit;
-    case ir::Operator::Greater:
-      return counter > limit;
-    case ir::Operator::GreaterEqual:
-      return counter >= limit;
-    default:
-      return counter != limit;
-  }
-}
-
-bool goes_on(const skeleton::Loop& loop, std::int64_t counter, std::int64_t limit) {
-  if (loop.compared_as.kind != skeleton::Scalar::Kind::Unsigned)
-    return holds(counter, loop.compare, limit);
-  return holds<std::uint64_t>(skeleton::wrap(counter, loop.compared_as), loop.compare, limit);
-}
-
-/// -1 if it does not end, or not in any time that matters.
-std::int64_t trips_of(const skeleton::Loop& loop, std::int64_t first, std::int64_t limit,
-                      std::int64_t step) {
-  if (loop.compared_as.kind == skeleton::Scalar::Kind::Unsigned &&
-      loop.compare != ir::Operator::NotEqual) {
-    if (!goes_on(loop, first, limit)) return 0;
-    first = skeleton::wrap(first, loop.compared_as);
-    if ((first < 0) != (limit < 0)) return -1;
-  }
-  return skeleton::trip_count(first, limit, step, loop.compare);
-}
 
 }  // namespace
 
@@ -154,7 +117,16 @@ int Interpreter::batch(const LoopCode& loop, Thread& thread, int next) {
   const std::int64_t trips = batches_.run(loop, thread);
   if (trips == 0) return next;
   until_heartbeat_ -= trips - 1;
+  effort_ += kBatchEffort * trips * (loop.batch.end - loop.batch.begin);
   return loop.batch.end;
+}
+
+int Interpreter::nest(int index, Thread& thread, int next) {
+  constexpr std::uint64_t kWorkPerIteration = 8;
+  const std::uint64_t before = thread.work;
+  if (!state_.batches || !nests_.run(index, thread)) return next;
+  until_heartbeat_ -= static_cast<std::int64_t>((thread.work - before) / kWorkPerIteration);
+  return state_.code.loops[index].end - 1;
 }
 
 int Interpreter::walk_first(const LoopCode& loop, Thread& thread, int next) {
@@ -195,23 +167,12 @@ inline void Interpreter::find_stream(const LoopCode& loop, std::size_t index,
   cost::Stream& stream = streams_[index];
   stream = {state_.objects.address(first, bytes, reference.step), stride, reference.tag};
   const std::uint64_t end = state_.objects.last_address(first, stride, last, *reference.step);
-  if (state_.slack.loop >= 0) {
-    state_.slack.watch(
-        reference.step->detail, stream.address,
-        std::min(std::countr_zero(static_cast<std::uint64_t>(stride)), state_.line_shift));
-  }
-  if (reference.piled_slot >= 0 && cost::is_piled(stride, state_.way_bytes)) {
-    stream.tag = static_cast<cost::Event>(reference.piled_slot) << cost::kKindBits |
-                 (stream.tag & cost::kWrite);
-    return;
-  }
-  if (reference.last_line < 0) return;
-  const auto first_line = static_cast<std::int64_t>(stream.address >> state_.line_shift);
-  const auto last_line = static_cast<std::int64_t>(end >> state_.line_shift);
-  if (!state_.prefetcher.follows(std::abs(stride) >> state_.line_shift, first_line, last_line,
-                                 registers[reference.last_line]))
-    stream.tag += cost::Event{1} << cost::kKindBits;
-  registers[reference.last_line] = last_line;
+  stream.tag = reference.tag_for(stride, state_.way_bytes);
+  if (stream.tag != reference.tag || reference.trail < 0) return;
+  const std::int64_t earlier = std::exchange(registers[reference.trail], end);
+  if (!state_.prefetcher.follows(stride, walk_trips_,
+                                 static_cast<std::int64_t>(stream.address) - earlier))
+    stream.tag += cost::kNextSlot;
 }
 
 int Interpreter::walk_end(const LoopCode& loop, Thread& thread) {
@@ -227,10 +188,8 @@ int Interpreter::walk_end(const LoopCode& loop, Thread& thread) {
   state_.memory->walk({streams_.data(), loop.references.size()}, walk_trips_);
   thread.counters[loop.iterations] += walk_trips_;
   thread.work += walk_trips_ * loop.work;
-  const bool leaps = std::any_of(
-      streams_.begin(), streams_.begin() + std::ssize(loop.references),
-      [&](const cost::Stream& stream) { return std::abs(stream.stride) >> state_.line_shift > 0; });
-  until_heartbeat_ -= std::min(walk_trips_, kMostWalkedTrips) * (leaps ? kLeapingCost : 1);
+  until_heartbeat_ -= std::min(walk_trips_, kMostWalkedTrips);
+  effort_ += kWalkEffort + kStreamEffort * std::ssize(loop.references);
   r[loop.counter] += r[loop.step] * walk_trips_;
   r[loop.left] -= walk_trips_;
   return r[loop.left] == 0 ? loop.end : loop.walk_start;

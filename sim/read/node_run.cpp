@@ -8,10 +8,10 @@
 #include "sim/read/interpreter.hpp"
 #include "sim/read/notes.hpp"
 #include "sim/read/page_faults.hpp"
+#include "sim/read/program/progress.hpp"
 #include "sim/read/program/shape.hpp"
-#include "sim/read/progress.hpp"
+#include "sim/read/program/work_limit.hpp"
 #include "sim/read/sampling/irregular.hpp"
-#include "sim/read/work_limit.hpp"
 #include "workloads/ir/scopes.hpp"
 
 namespace loopcast::reading {
@@ -19,8 +19,8 @@ namespace {
 
 using skeleton::Signal;
 
-/// `fidelity=auto` samples once it has simulated so many loop iterations.
-constexpr std::int64_t kMostExactIterations = 300'000'000;
+/// `fidelity=auto` samples once it has cost about so many of the host's nanoseconds.
+constexpr std::int64_t kMostExactEffort = 600'000'000;
 
 /// Whether it matters which thread gets there first.
 bool is_race(Signal signal) {
@@ -41,15 +41,17 @@ class NodeRun::Parts {
                                   {scopes_.of_function, scopes_.of_loop,
                                    point.workload.probabilities, point.machine.cores})),
         code_(compile(skeleton_, point.workload.program, point.machine)),
-        state_{.program = point.workload.program,
-               .skeleton = skeleton_,
-               .code = code_,
-               .objects = Objects(skeleton_, point.workload.program, point.settings.placement,
-                                  cost::largest_line(point.machine)),
-               .core = point.machine.core,
-               .line_shift = std::countr_zero(static_cast<unsigned>(finest_grain(point.machine))),
-               .way_bytes = cost::way_bytes(point.machine),
-               .max_threads = point.settings.threads},
+        state_{
+            .program = point.workload.program,
+            .skeleton = skeleton_,
+            .code = code_,
+            .objects = Objects(skeleton_, point.workload.program, point.settings.placement,
+                               cost::largest_line(point.machine)),
+            .core = point.machine.core,
+            .prefetcher = {point.machine.core.prefetch_reach, point.machine.core.prefetch_training,
+                           cost::first_line(point.machine)},
+            .way_bytes = cost::way_bytes(point.machine),
+            .max_threads = point.settings.threads},
         description_(point, state_, scopes_.list),
         node_(point, description_, state_, options.timed && uses_several_cores(point, skeleton_),
               options.use_engine && options.timed),
@@ -266,6 +268,7 @@ class NodeRun::Parts {
   void start() {
     node_.start(options_.timed);
     started_ = true;
+    effort_ = -interpreter_.effort();
     if (!options_.timed) return;
     if (!point_.settings.touched_pages) page_faults_.start();
     state_.batches = point_.settings.fidelity != Fidelity::Reference;
@@ -291,10 +294,16 @@ class NodeRun::Parts {
     if (node_.clocks.timeline != nullptr) node_.clocks.timeline->end(node_.books.clock_s);
   }
 
+  std::int64_t effort() {
+    effort_ += static_cast<std::int64_t>(state_.memory->take_effort());
+    return effort_ + interpreter_.effort();
+  }
+
   void beat(const Thread& thread) {
-    if (started_ && ++heartbeats_ * Interpreter::kHeartbeatIterations > kMostExactIterations &&
-        state_.may_sample && !std::exchange(state_.sampling, true))
+    if (state_.may_sample && !state_.sampling && effort() > kMostExactEffort) {
+      state_.sampling = true;
       state_.threads[thread.number].work_limit = thread.work;  // It may be in an irregular loop.
+    }
     const Progress progress = progress_of(state_, node_.books, description_, thread);
     check_work(state_, thread, iterations_ += Interpreter::kHeartbeatIterations, progress);
     if (listeners_.progress) listeners_.progress(progress);
@@ -319,7 +328,7 @@ class NodeRun::Parts {
 
   std::vector<std::optional<Pause>> pauses_;  ///< By thread.
   std::vector<int> routines_;                 ///< The scopes of those that are open.
-  std::int64_t heartbeats_ = 0;
+  std::int64_t effort_ = 0;  ///< That of the caches, less the interpreter's before the timed part.
   bool started_ = false, ended_ = false;
   Thread* caller_ = nullptr;
   const SignalCode* call_ = nullptr;

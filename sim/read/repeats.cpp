@@ -76,18 +76,17 @@ bool Repeats::same_registers(const Watch& watch, const LoopCode& loop, Thread& t
   return same;
 }
 
-/// Skips whole periods, of `most` iterations at most. Unless all are alike, the last one runs, so
+/// Skips whole periods. Unless all are alike, the last one runs, so
 /// that it leaves its values behind and has its subscripts checked.
-void Repeats::skip(Watch& watch, const LoopCode& loop, Thread& thread, std::int64_t most) {
+void Repeats::skip(Watch& watch, const LoopCode& loop, Thread& thread) {
   const std::int64_t left = thread.registers[loop.left];
   const std::int64_t period = watch.left - left;
   const std::uint64_t work = std::max<std::uint64_t>(thread.work - watch.work, 1);
   const bool may_end =
       loop.ends_alike && thread.registers[loop.floor] == 0 && (!loop.signals || state_.team == 1);
   const std::int64_t kept = thread.registers[loop.floor] + (may_end ? 0 : 1);
-  std::int64_t times = std::clamp<std::int64_t>(left - kept, 0, most) / period;
-  if (loop.node->loop.exits && left > std::numeric_limits<std::int32_t>::max() &&
-      loop.movers.empty()) {
+  std::int64_t times = std::max<std::int64_t>(left - kept, 0) / period;
+  if (loop.node->loop.exits && left > std::numeric_limits<std::int32_t>::max()) {
     throw Error(state_.program.locate(loop.node->position),
                 "this loop never ends: nothing that its exits depend on changes any more",
                 "check its condition, and that its body moves towards an exit");
@@ -105,7 +104,6 @@ void Repeats::skip(Watch& watch, const LoopCode& loop, Thread& thread, std::int6
     node::extrapolate<std::uint64_t>(thread.domain_bytes, watch.domain_bytes, times);
     thread.work += work * times;
   }
-  watch.skipped += times * period;
   for_each_thread(loop, thread, [&](Thread& one) {
     if (loop.signals && one.number >= state_.team) return;
     one.registers[loop.counter] += one.registers[loop.step] * times * period;
@@ -131,7 +129,7 @@ void Repeats::skip_equal(Watch& watch, const LoopCode& loop, Thread& thread) {
       if (passed < watch.length) return;
       watch.length *= 2;
     } else if (pure && state_.memory->repeats(watch.caches)) {
-      return skip(watch, loop, thread, r[loop.left]);
+      return skip(watch, loop, thread);
     } else if ((pure || !loop.signals || ++watch.upsets > kFreeUpsets) &&
                ++watch.failures > kFreeFailures) {
       watch.armed = false;
@@ -145,69 +143,8 @@ void Repeats::skip_equal(Watch& watch, const LoopCode& loop, Thread& thread) {
   arm(watch, loop, thread, std::max(work, static_cast<std::uint64_t>(share)));
 }
 
-/// Whether no address moves so fast that it leaves its line at once.
-bool Repeats::start_watching(int index, const Thread& thread) {
-  const LoopCode& loop = state_.code.loops[index];
-  Slack& slack = state_.slack;
-  slack.slopes.resize(state_.skeleton.references.size());
-  if (slopes_of_ >= 0 && slopes_of_ != index) {
-    for (const auto& mover : state_.code.loops[slopes_of_].movers)
-      slack.slopes[mover.reference] = 0;
-  }
-  slopes_of_ = index;
-  for (const auto& mover : loop.movers) {
-    std::int64_t slope = 0;
-    for (const auto& term : mover.bytes_per_count.terms) {
-      std::int64_t product = term.factor * thread.registers[loop.step];
-      for (const int factor : term.registers) product *= thread.registers[factor];
-      slope += product;
-    }
-    if (4 * std::abs(slope) > std::int64_t{1} << state_.line_shift) return false;
-    slack.slopes[mover.reference] = slope;
-  }
-  slack.loop = index;
-  slack.iterations = std::numeric_limits<std::int64_t>::max();
-  return true;
-}
-
-void Repeats::skip_in_lines(Watch& watch, int index, Thread& thread) {
-  constexpr std::int64_t kTrialMarks = 12;
-  const LoopCode& loop = state_.code.loops[index];
-  std::int64_t* const r = thread.registers.data();
-  Slack& slack = state_.slack;
-  const bool watched = slack.loop == index && watch.left == r[loop.left] + 1;
-  const std::int64_t room = watched ? slack.iterations : 2;
-  if (slack.loop >= 0 && slack.loop < index && state_.code.loops[slack.loop].end >= loop.end) {
-    r[loop.check] = 0;  // A loop around this one is being watched.
-    return;
-  }
-  slack.loop = -1;
-  const bool repeats = watched && watch.armed && room > 0 && state_.version() == watch.version &&
-                       same_registers(watch, loop, thread) && state_.memory->repeats(watch.caches);
-  if (repeats) skip(watch, loop, thread, room);
-  watch.armed = false;
-  if (watch.marks >= kTrialMarks) {
-    watch.next_rest = 2 * watch.skipped < watch.marks ? 2 * watch.next_rest + 1 : 0;
-    watch.rest = watch.next_rest;
-    watch.marks = watch.skipped = 0;
-  }
-  const std::uint64_t work = work_per_iteration(loop, thread);
-  if (watch.rest > 0 || r[loop.left] < 3 || work < kLeastWork || !start_watching(index, thread)) {
-    watch.rest = std::max<std::int64_t>(watch.rest - 1, 0);
-    r[loop.check] = 0;
-    return;
-  }
-  watch.left = r[loop.left];
-  if (repeats || room < 2) return;  // This iteration enters new lines, or the next one does.
-  arm(watch, loop, thread, 4 * work);
-  ++watch.marks;
-}
-
 void Repeats::skip_within_turn(int index, Thread& thread) {
-  const LoopCode& loop = state_.code.loops[index];
-  Watch& watch = watch_of(index, thread);
-  if (loop.movers.empty()) return skip_equal(watch, loop, thread);
-  skip_in_lines(watch, index, thread);
+  skip_equal(watch_of(index, thread), state_.code.loops[index], thread);
 }
 
 void Repeats::skip_across_phases(int index) {

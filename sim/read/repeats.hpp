@@ -1,8 +1,7 @@
 // Skips iterations that provably repeat earlier ones, and multiplies what those counted.
 //
-// A loop qualifies if its counter steers nothing but addresses that move in even steps. Iterations
-// then repeat once the registers, the tracked memory and the caches are as they were, for as long
-// as the same lines are touched: for ever if no address moves, or else until one leaves its line.
+// A loop qualifies if its counter steers nothing, as that of time steps does. Iterations then
+// repeat once the registers, the tracked memory and the caches are as they were.
 #pragma once
 
 #include <vector>
@@ -33,9 +32,6 @@ class Repeats {
     std::int64_t left = 0;    ///< Iterations, when it was armed.
     std::int64_t length = 1;  ///< It is armed anew after so many.
     int failures = 0, upsets = 0;
-    std::int64_t marks = 0, skipped = 0;
-    std::int64_t rest = 0,
-                 next_rest = 0;  ///< Executions to sit out, after some that gained nothing.
 
     // The state when it was armed.
     std::uint64_t version = 0, work = 0;
@@ -51,15 +47,12 @@ class Repeats {
   Watch& watch_of(int index, const Thread& thread);
   void arm(Watch& watch, const LoopCode& loop, Thread& thread, std::uint64_t worth);
   bool same_registers(const Watch& watch, const LoopCode& loop, Thread& thread);
-  void skip(Watch& watch, const LoopCode& loop, Thread& thread, std::int64_t most);
+  void skip(Watch& watch, const LoopCode& loop, Thread& thread);
   void skip_equal(Watch& watch, const LoopCode& loop, Thread& thread);
-  void skip_in_lines(Watch& watch, int index, Thread& thread);
-  bool start_watching(int index, const Thread& thread);
 
   State& state_;
   Books& books_;
   std::vector<Watch> watches_;
-  int slopes_of_ = -1;  ///< The loop whose movers have their slopes in `State::slack`.
 };
 
 }  // namespace loopcast::reading

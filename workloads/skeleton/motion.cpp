@@ -71,8 +71,12 @@ class Classifier {
     loop_.skippable = regular && !loop_.exits && leaves_nothing();
     find_period();
     const bool deals = loop_.costless && !loop_.exits;
-    loop_.irregular = (loop_.skippable || deals) && !loop_.repetition && !loop_.walk &&
-                      is_irregular(skeleton_, node_);
+    loop_.plain = is_plain(node_);
+    if ((loop_.skippable || deals) && !loop_.repetition && !loop_.walk) {
+      const Regularity found = regularity_of(skeleton_, node_);
+      loop_.piecewise = found == Regularity::Piecewise && loop_.plain && loop_.skippable;
+      loop_.irregular = found != Regularity::Regular && !loop_.piecewise;
+    }
     bool stops = false;
     for_each_node(node_.body, [&](const Node& node) { stops |= node.kind == Node::Kind::Signal; });
     loop_.endless = loop_.condition != kNone && !loop_.exits && !stops &&
@@ -225,12 +229,11 @@ class Classifier {
         std::any_of(loop_.carried.begin(), loop_.carried.end(), by_counter))
       return {};
     if (!loop_.inductions.empty()) return {};
-    Repetition found{.all_move = true, .period = iteration_.period};
+    Repetition found{.period = iteration_.period};
     for (const auto& visit : iteration_.visits) {
       if (!is_access(visit.step->op) || !skeleton_.references[visit.step->detail].cached) continue;
       const auto formula = slope(visit.value);
       if (!formula) return {};
-      found.all_move &= !formula->terms.empty();
       if (!formula->terms.empty()) found.movers.push_back({visit.step->detail, *formula});
     }
     if (found.period > 1 && !found.movers.empty()) return {};

@@ -71,7 +71,6 @@ struct Repetition {
   };
 
   std::vector<Mover> movers;
-  bool all_move = false;          ///< No cached reference stays put.
   std::vector<Register> derived;  ///< Needed, written in the loop, and not from the counter.
   int period = 1;                 ///< Of the remainders.
 };
@@ -103,6 +102,11 @@ struct Loop {
   /// What its iterations do hangs on data, or on branches that its counter steers, so that a few
   /// of them say nothing of the others.
   bool irregular = false;
+  /// It only computes, accesses memory and runs its inner loops to their ends, at most 8 deep.
+  bool plain = false;
+  /// It would be irregular, but that its conditions are linear in its counter. So they cut it into
+  /// a few pieces, each of which is regular.
+  bool piecewise = false;
 
   bool counted() const { return counter != kNone; }
 };

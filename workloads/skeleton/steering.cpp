@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 #include <utility>
 
 namespace loopcast::skeleton {
@@ -19,10 +20,15 @@ class Followers {
       if (node.kind == Node::Kind::Signal && node.signal == Signal::NextChunk && loop.loop.costless)
         trends_[node.a] = trends_[node.b] = Trend::Smooth;
     }
+    const auto is_curved = [&](const Step& step) {
+      return curved_.contains(step.a) || curved_.contains(step.b) || curved_.contains(step.c) ||
+             !keeps_straight(step);
+    };
     for (bool changed = true; std::exchange(changed, false);) {
       for_each_step(loop.body, [&](const Step& step) {
         const Trend read = std::max({of(step.a), of(step.b), of(step.c)});
         if (!step.needed || step.result == kNone || read == Trend::Still) return;
+        if (is_curved(step)) changed |= curved_.insert(step.result).second;
         const bool by_constant =
             step.b != kNone && step.b < std::ssize(constants) && constants[step.b];
         const Trend trend = std::max(read, through(step.op, by_constant));
@@ -38,7 +44,18 @@ class Followers {
     return found == trends_.end() ? Trend::Still : found->second;
   }
 
+  /// Whether it is linear in the counter between a few places at which it jumps or bends.
+  bool is_piecewise_linear(Register source) const { return !curved_.contains(source); }
+
  private:
+  bool keeps_straight(const Step& step) const {
+    if (step.type.is_floating() || step.from.is_floating()) return false;
+    if (step.op == Op::Multiply) return of(step.a) == Trend::Still || of(step.b) == Trend::Still;
+    if (step.op == Op::Convert) return step.type.bytes >= 4;
+    return step.op <= Op::Subtract || step.op == Op::Field ||
+           (step.op >= Op::Min && step.op <= Op::Select);
+  }
+
   static Trend through(Op op, bool by_constant) {
     if (op <= Op::Multiply || op == Op::Negate || op == Op::Convert || op == Op::Field ||
         op == Op::Trips)
@@ -50,7 +67,17 @@ class Followers {
   }
 
   std::map<Register, Trend> trends_;
+  std::set<Register> curved_;
 };
+
+int depth_of(const std::vector<Node>& nodes) {
+  int depth = 0;
+  for (const Node& node : nodes) {
+    depth = std::max({depth, depth_of(node.other),
+                      depth_of(node.body) + (node.kind == Node::Kind::Loop ? 1 : 0)});
+  }
+  return depth;
+}
 
 }  // namespace
 
@@ -73,20 +100,39 @@ bool moves_tiles(const Node& loop) {
   return smooth && has_tile;
 }
 
-bool is_irregular(const Skeleton& skeleton, const Node& loop) {
+Regularity regularity_of(const Skeleton& skeleton, const Node& loop) {
   const Followers followers(loop, skeleton.constants);
-  bool irregular = false;
+  Regularity worst = Regularity::Regular;
+  const auto check = [&](Register source, Trend most) {
+    if (followers.of(source) <= most) return;
+    worst = std::max(worst, followers.is_piecewise_linear(source) ? Regularity::Piecewise
+                                                                  : Regularity::Irregular);
+  };
   for_each_node(loop.body, [&](const Node& node) {
-    const Trend most =
-        node.kind == Node::Kind::If || node.loop.condition != kNone ? Trend::Still : Trend::Kinked;
-
-    for_each_input(node, [&](Register input) { irregular |= followers.of(input) > most; });
+    const bool is_test = node.kind == Node::Kind::If || node.loop.condition != kNone;
+    for_each_input(node,
+                   [&](Register input) { check(input, is_test ? Trend::Still : Trend::Kinked); });
+    if (followers.of(node.loop.condition) != Trend::Still) worst = Regularity::Irregular;
     for (const Step& step : node.steps) {
-      irregular |= is_access(step.op) && skeleton.references[step.detail].cached &&
-                   followers.of(step.a) == Trend::Arbitrary;
+      if (is_access(step.op) && skeleton.references[step.detail].cached)
+        check(step.a, Trend::Jagged);
     }
   });
-  return irregular;
+  return worst;
+}
+
+bool is_plain(const Node& loop) {
+  constexpr int kMostLevels = 8;
+  const auto runs_to_end = [](const Loop& one) { return !one.exits && one.fixed_limit; };
+  bool plain = runs_to_end(loop.loop) && depth_of(loop.body) < kMostLevels;
+  for_each_node(loop.body, [&](const Node& node) {
+    plain &= node.kind != Node::Kind::Signal && !node.on_data && runs_to_end(node.loop);
+    for (const Step& step : node.steps) {
+      plain &= !step.needed || is_pure(step.op) || step.op == Op::Load || step.op == Op::Chance ||
+               step.op == Op::Declare || (step.op >= Op::ThreadNumber && step.op <= Op::MaxThreads);
+    }
+  });
+  return plain;
 }
 
 }  // namespace loopcast::skeleton

@@ -9,9 +9,15 @@ namespace loopcast::skeleton {
 /// products, minima and maxima. Its iterations are then alike, or change smoothly.
 bool moves_tiles(const Node& loop);
 
-/// Whether the counter decides a branch, or reaches a bound or an address through data or a
-/// choice. Any one iteration may then do far more than its neighbours. For a loop that hands out
-/// chunks, their bounds stand for the counter.
-bool is_irregular(const Skeleton& skeleton, const Node& loop);
+/// A loop is irregular if its counter decides a branch, or reaches a bound or an address through
+/// data or a choice. Any one iteration may then do far more than its neighbours. It is piecewise if
+/// all such choices compare values that are linear in the counter.
+enum class Regularity { Regular, Piecewise, Irregular };
+
+/// For a loop that hands out chunks, their bounds stand for the counter.
+Regularity regularity_of(const Skeleton& skeleton, const Node& loop);
+
+/// See `Loop::plain`.
+bool is_plain(const Node& loop);
 
 }  // namespace loopcast::skeleton

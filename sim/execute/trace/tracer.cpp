@@ -11,8 +11,6 @@ using probes::Probe;
 using Special = probes::Reference::Special;
 
 constexpr std::uint64_t kAccessEffort = 6, kBranchEffort = 12, kWalkEffort = 50, kStreamEffort = 35;
-/// A shorter loop goes to the caches faster as single accesses.
-constexpr std::int64_t kFewestWalkedSteps = 4;
 
 bool updates(const probes::Reference& reference) {
   return reference.special == Special::UpdatesInteger || reference.special == Special::UpdatesReal;
@@ -24,7 +22,8 @@ Tracer::Tracer(const Machine& machine, CallTree& tree, node::State& state, const
                cost::Homes& homes)
     : machine_(machine),
       homes_(homes),
-      prefetcher_{machine.core.prefetch_reach, machine.core.prefetch_training},
+      prefetcher_(machine.core.prefetch_reach, machine.core.prefetch_training,
+                  cost::first_line(machine)),
       tree_(tree),
       state_(state),
       arena_(arena),
@@ -99,12 +98,11 @@ inline void Tracer::access(Frame& frame, const Probe& probe, const std::uint64_t
       continue;
     }
     const auto line = static_cast<std::int64_t>(offset >> line_shift_);
-    const auto last = static_cast<std::int64_t>(trails[index].last >> line_shift_);
+    const auto leap = static_cast<std::int64_t>(offset - trails[index].last);
     const bool strides = trails[index].move_to(offset) && follows_leaps_ &&
                          reference.pattern == cost::Pattern::Scattered;
     const bool near =
-        prefetcher_.is_near(line, last) ||
-        prefetcher_.is_near(line, last + (line > last ? 1 : -1) * (reference.reach >> line_shift_));
+        prefetcher_.is_near(leap) || prefetcher_.is_near(std::abs(leap) - reference.reach);
     const cost::Event tag = tag_for(frame, probe, index, offset,
                                     near      ? Followed
                                     : strides ? Striding
@@ -158,9 +156,9 @@ void Tracer::walk(Frame& frame, const Probe& probe, const std::uint64_t* record,
     const std::int64_t step_lines = std::abs(stride) >> line_shift_;
     // The prefetcher sees the whole loop, however few of its trips fall into this turn.
     const std::uint64_t loop_start = start - stride * first * probe.copies;
-    const std::uint64_t loop_end = loop_start + stride * (record[1] * probe.copies - 1);
     const bool is_followed =
-        prefetcher_.follows(step_lines, line_of(loop_start), line_of(loop_end), line_of(earlier));
+        prefetcher_.follows(stride, static_cast<std::int64_t>(record[1]) * probe.copies,
+                            static_cast<std::int64_t>(loop_start - earlier));
     const Way way = passes_by(reference)                 ? Nontemporal
                     : cost::is_piled(stride, way_bytes_) ? Piled
                     : is_followed                        ? Followed
@@ -189,8 +187,7 @@ void Tracer::walk(Frame& frame, const Probe& probe, const std::uint64_t* record,
   }
   if (streams_.empty()) return;
   cost::MemorySystem& memory = *state_.memory;
-  steps < kFewestWalkedSteps ? memory.MemorySystem::walk(streams_, steps)
-                             : memory.walk(streams_, steps);
+  memory.walk(streams_, steps);
   for (const cost::Event event : ends_) memory.access(event);
   effort_ += kWalkEffort;
 }

@@ -149,23 +149,22 @@ inline bool Batches::load(const Instruction& one) {
 /// As `Interpreter::access` does, for each iteration.
 inline bool Batches::access(const Instruction& one) {
   const Values pointers = values_of(one.a);
-  const int shift = state_.line_shift;
   const auto tag = static_cast<cost::Event>(one.immediate);
-  const cost::Event leap = one.op == Opcode::Follow ? cost::Event{1} << cost::kKindBits : 0;
-  std::int64_t line = registers_[one.c];
+  const cost::Event leap = one.op == Opcode::Follow ? cost::kNextSlot : 0;
+  std::int64_t last = registers_[one.c];
   const cost::Prefetcher prefetcher = state_.prefetcher;
   const auto event_at = [&](std::uint64_t address) {
-    const std::int64_t before = std::exchange(line, static_cast<std::int64_t>(address >> shift));
-    const bool leaps = !prefetcher.is_near(line, before);
+    const std::int64_t before = std::exchange(last, static_cast<std::int64_t>(address));
+    const bool leaps = !prefetcher.is_near(last - before);
     return address << cost::kAddressShift | (tag + (-static_cast<cost::Event>(leaps) & leap));
   };
   Objects::Window window = state_.objects.window(pointers[0], one.target);
   cost::Source& source = sources_.emplace_back();
-  if (pointers.list == nullptr && std::abs(pointers.stride) <= std::int64_t{1} << shift) {
+  if (pointers.list == nullptr && prefetcher.is_near(pointers.stride)) {
     if (!window.holds(pointers.first) || !window.holds(pointers[trips_ - 1])) return false;
     source.stream = {window.address(pointers.first), pointers.stride, tag};
     source.first = event_at(source.stream.address);
-    line = static_cast<std::int64_t>(source.stream.address_at(trips_ - 1) >> shift);
+    last = static_cast<std::int64_t>(source.stream.address_at(trips_ - 1));
   } else {
     auto* const events = reinterpret_cast<cost::Event*>(new_list());
     for (std::int64_t at = 0, trips = trips_; at < trips; ++at) {
@@ -179,13 +178,7 @@ inline bool Batches::access(const Instruction& one) {
     source.events = events;
   }
   if (one.b != 0) updates_.push_back(sources_.size() - 1);
-  if (state_.slack.loop >= 0) watch(one, source);
-  return leap == 0 || set(one.c, {line});
-}
-
-void Batches::watch(const Instruction& one, const cost::Source& source) {
-  for (std::int64_t at = 0; at < trips_; ++at)
-    state_.slack.watch(one.step->detail, source.at(at) >> cost::kAddressShift, state_.line_shift);
+  return leap == 0 || set(one.c, {last});
 }
 
 inline bool Batches::perform(const Instruction& one) {

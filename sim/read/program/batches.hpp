@@ -46,7 +46,6 @@ class Batches {
   bool evaluate(const Instruction& one);
   bool load(const Instruction& one);
   bool access(const Instruction& one);
-  void watch(const Instruction& one, const cost::Source& source);
 
   State& state_;
   std::int64_t resting_ = 0;  ///< Chances to pass up, after a batch has failed.

@@ -2,6 +2,8 @@
 #include "sim/read/program/code.hpp"
 
 #include <algorithm>
+#include <numeric>
+#include <span>
 #include <utility>
 
 #include "sim/read/program/batches.hpp"
@@ -37,12 +39,22 @@ bool ends_part(const Node& root) {
 /// Whether nothing that the loop computes comes from its counter, but for remainders.
 bool ends_alike(const Node& loop) {
   const skeleton::Repetition& repetition = *loop.loop.repetition;
-  bool alike = repetition.movers.empty() && !loop.loop.exits;
+  bool alike = !loop.loop.exits;
   skeleton::for_each_step(loop.body, [&](const Step& step) {
     alike &= !step.needed || step.result == skeleton::kNone ||
              std::ranges::count(repetition.derived, step.result) > 0;
   });
   return alike;
+}
+
+/// An even chance comes out alike every other time.
+std::int64_t period_of(const Node& loop) {
+  constexpr int kLongest = 8;
+  int period = loop.loop.period <= kLongest ? loop.loop.period : 1;
+  skeleton::for_each_step(loop.body, [&](const Step& step) {
+    if (step.op == Op::Chance) period = std::lcm(period, 2);
+  });
+  return period;
 }
 
 class Compiler {
@@ -188,14 +200,15 @@ class Compiler {
     out_.emit({.op = Opcode::WalkEnd, .target = index});
   }
 
-  void find_state(const skeleton::Loop& source, LoopCode& loop, std::size_t first_line_register) {
+  void find_state(const skeleton::Loop& source, LoopCode& loop, std::size_t first_trail) {
+    const auto trails = std::span(out_.trails).subspan(first_trail);
+    for (const Register one : source.carried) loop.carried.push_back(out_.number(one));
+    loop.first_trail = loop.carried.size();
+    loop.carried.insert(loop.carried.end(), trails.begin(), trails.end());
     for (const Register one : source.repetition ? source.repetition->derived : source.carried)
       loop.state.push_back(out_.number(one));
     if (!source.repetition) return;
-    loop.state.insert(
-        loop.state.end(),
-        out_.line_registers.begin() + static_cast<std::ptrdiff_t>(first_line_register),
-        out_.line_registers.end());
+    loop.state.insert(loop.state.end(), trails.begin(), trails.end());
     loop.movers = source.repetition->movers;
     for (auto& mover : loop.movers) {
       for (auto& term : mover.bytes_per_count.terms) {
@@ -209,7 +222,7 @@ class Compiler {
     const int index = static_cast<int>(code_.loops.size());
     code_.loops.emplace_back();
     const auto outer = std::tuple(out_.site, part_, count_);
-    const std::size_t first_line_register = out_.line_registers.size();
+    const std::size_t first_trail = out_.trails.size();
     LoopCode loop{.node = &node, .site = out_.site, .has_site = !source.costless};
     loop.counters.begin = code_.counters;
     loop.slots.begin = static_cast<int>(code_.slots.size());
@@ -225,8 +238,7 @@ class Compiler {
     loop.fixed = source.counted() && source.fixed_limit;
     loop.signals = any_node(node, is_signal);
     loop.sampled = source.skippable && !source.irregular;
-    const bool repeats =
-        source.repetition && !source.walk && (!loop.signals || source.repetition->movers.empty());
+    const bool repeats = source.repetition && !source.walk && source.repetition->movers.empty();
 
     out_.emit({.op = Opcode::Enter, .target = index});
     if (loop.has_site) open_site(node, loop, index);
@@ -236,9 +248,13 @@ class Compiler {
     sample(loop, index);
     if (repeats)
       out_.emit({.op = Opcode::Repeat, .a = loop.left, .b = loop.check, .target = index});
+    if (source.plain && loop.fixed && !source.walk && !repeats)
+      out_.emit({.op = Opcode::Nest, .target = index});
     const bool may_batch = loop.fixed && !source.walk && !repeats && source.carried.empty() &&
                            node.body.size() == 1 && node.body.front().kind == Node::Kind::Block;
     if (may_batch) out_.emit({.op = Opcode::Batch, .target = index});
+    loop.body = out_.here();
+    loop.period = period_of(node);
     loop.iterations = open_part();
     const int body = out_.here();
     nodes(node.body, repeats ? index : -1);
@@ -257,7 +273,7 @@ class Compiler {
     if (source.irregular) out_.emit({.op = Opcode::Leave, .target = index});
     loop.counters.end = code_.counters;
     loop.slots.end = static_cast<int>(code_.slots.size());
-    find_state(source, loop, first_line_register);
+    find_state(source, loop, first_trail);
     code_.loops[index] = std::move(loop);
     std::tie(out_.site, part_, count_) = outer;
   }

@@ -38,7 +38,7 @@ enum class Opcode : std::uint8_t {
   Effect,  ///< Any other step that is no access.
 
   Access,  ///< Sends address a, of `target` bytes, to the caches with tag `immediate`.
-  Follow,  ///< Likewise, in the next slot unless its line is near the last, which c keeps.
+  Follow,  ///< Likewise, in the next slot unless it is near the last, which c keeps.
   Load,
   Store,  ///< The values of memory that is tracked.
 
@@ -54,6 +54,7 @@ enum class Opcode : std::uint8_t {
   Repeat,
   Sample,
   Leave,  ///< After an irregular loop.
+  Nest,
   Batch,
   WalkFirst,
   WalkLast,
@@ -77,8 +78,14 @@ struct WalkReference {
   const skeleton::Step* step = nullptr;
   cost::Event tag = 0;
   int piled_slot = -1;      ///< For a stride of whole ways.
-  int last_line = -1;       ///< The register that `Follow` keeps, if it has one.
+  int trail = -1;           ///< The register that `Follow` keeps, if it has one.
   std::int64_t stride = 0;  ///< If the loop has `known_strides`.
+
+  /// `way_bytes` are the first cache's.
+  cost::Event tag_for(std::int64_t bytes, std::int64_t way_bytes) const {
+    if (piled_slot < 0 || !cost::is_piled(bytes, way_bytes)) return tag;
+    return piled_slot * cost::kNextSlot | (tag & cost::kWrite);
+  }
 };
 
 struct Range {
@@ -90,7 +97,7 @@ struct LoopCode {
   int site = 0;
   bool has_site = true;             ///< Otherwise `site` is the enclosing loop's.
   int entries = 0, iterations = 0;  ///< Counters.
-  int walk_start = -1, head = 0, end = 0;
+  int walk_start = -1, head = 0, body = 0, end = 0;
 
   // Registers.
   int counter = 0, limit = 0, step = 0, condition = -1;
@@ -101,6 +108,10 @@ struct LoopCode {
   int floor = 0;    ///< The same inside a window, where nothing may skip past it; 0 outside.
   std::vector<int> inductions;
   std::vector<int> state;  ///< All that can make one iteration differ from the next.
+  /// What an iteration takes from the last. From `first_trail` on, they are those of `Follow`.
+  std::vector<int> carried;
+  std::size_t first_trail = 0;
+  std::int64_t period = 1;  ///< A nest takes so many iterations for one.
 
   bool fixed = false;    ///< Its trips are counted beforehand.
   bool sampled = false;  ///< Its iterations may be skipped, and estimated from others.

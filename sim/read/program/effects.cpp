@@ -8,6 +8,20 @@ namespace loopcast::reading {
 using skeleton::Op;
 using skeleton::RandomKind;
 
+std::optional<std::int64_t> foretell(const skeleton::Step& step, std::int64_t a, const State& state,
+                                     const Thread& thread) {
+  if (step.op == Op::ThreadNumber) return thread.number;
+  if (step.op == Op::ThreadCount) return state.team;
+  if (step.op == Op::MaxThreads) return state.max_threads;
+  if (step.op != Op::Declare) return {};
+  // A local array comes back to the same place, as on a stack.
+  const auto own = thread.declared.find(step.detail);
+  if (own == thread.declared.end() ||
+      state.objects.bytes_at(own->second) < static_cast<std::uint64_t>(a))
+    return {};
+  return own->second;
+}
+
 Effects::Effects(State& state) : state_(state) {
   initstate_r(1, reinterpret_cast<char*>(table_.data()), sizeof table_, &rand_);
 }
@@ -39,15 +53,15 @@ void Effects::flush(Thread& thread) {
 void Effects::perform(const Instruction& instruction, Thread& thread) {
   const skeleton::Step& step = *instruction.step;
   const std::int64_t a = thread.registers[instruction.a];
+  if (const auto known = foretell(step, a, state_, thread)) {
+    thread.registers[instruction.result] = *known;
+    return;
+  }
   std::int64_t result = 0;
   switch (step.op) {
-    case Op::Declare: {  // A local array comes back to the same place, as on a stack.
-      std::int64_t& own = thread.declared[step.detail];
-      if (own == 0 || state_.objects.bytes_at(own) < static_cast<std::uint64_t>(a))
-        own = create(step, a);
-      result = own;
+    case Op::Declare:
+      result = thread.declared[step.detail] = create(step, a);
       break;
-    }
     case Op::Allocate: {
       result = create(step, a);
       State::Allocations& made = state_.allocations[step.detail];
@@ -69,15 +83,6 @@ void Effects::perform(const Instruction& instruction, Thread& thread) {
       } else {
         srand48_r(a, &rand48_);
       }
-      break;
-    case Op::ThreadNumber:
-      result = thread.number;
-      break;
-    case Op::ThreadCount:
-      result = state_.team;
-      break;
-    case Op::MaxThreads:
-      result = state_.max_threads;
       break;
     case Op::SetThreadCount:
       if (a != state_.max_threads) ++state_.events;

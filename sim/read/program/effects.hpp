@@ -8,6 +8,19 @@
 
 namespace loopcast::reading {
 
+/// 1 in the `share` of cases, evenly spread, and starting with the likelier outcome.
+inline std::int64_t take_chance(std::int64_t share, std::int64_t& count) {
+  count += share;
+  const std::int64_t holds =
+      count >= (2 * share < skeleton::kCertain ? skeleton::kCertain : 1) ? 1 : 0;
+  count -= holds * skeleton::kCertain;
+  return holds;
+}
+
+/// What an effect gives for operand `a`, if it would change nothing.
+std::optional<std::int64_t> foretell(const skeleton::Step& step, std::int64_t a, const State& state,
+                                     const Thread& thread);
+
 class Effects {
  public:
   explicit Effects(State& state);

@@ -76,6 +76,13 @@ class Objects {
     if (number >= count_ || extents_[number].bytes < static_cast<std::uint64_t>(bytes)) return {};
     return {number << kOffsetBits, extents_[number].bytes - bytes + 1, extents_[number].base};
   }
+  bool grows(std::int64_t pointer) const { return contents_[number_of(pointer)].grows; }
+  /// Like `window`, but as far as the object may yet grow.
+  Window room(std::int64_t pointer, int bytes) const {
+    const std::uint64_t number = number_of(pointer);
+    if (number >= count_ || !contents_[number].grows) return window(pointer, bytes);
+    return {number << kOffsetBits, std::uint64_t{1} << (kOffsetBits - 2), extents_[number].base};
+  }
   /// Where `count` values lie; nowhere unless `load` would give them all.
   Stored values_along(const skeleton::Step& step, std::int64_t pointer, std::int64_t stride,
                       std::int64_t count);

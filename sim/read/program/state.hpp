@@ -44,37 +44,19 @@ struct Thread : node::Thread, node::Activity {
   std::optional<cost::BranchPredictor> predictor;  ///< From its first branch on data.
 };
 
-/// While a loop's iteration is watched: for how many more its accesses stay in the same lines.
-struct Slack {
-  int loop = -1;
-  std::vector<std::int64_t> slopes;  ///< By reference: bytes from one iteration to the next.
-  std::int64_t iterations = 0;
-
-  /// A reference's access must stay in its aligned stretch of 2 to the `shift` bytes.
-  void watch(int reference, std::uint64_t address, int shift) {
-    const std::int64_t slope = slopes[reference];
-    if (slope == 0) return;
-    const std::int64_t last = (std::int64_t{1} << shift) - 1;
-    const auto offset = static_cast<std::int64_t>(address & last);
-    iterations = std::min(iterations, (slope > 0 ? last - offset : offset) / std::abs(slope));
-  }
-};
-
 struct State : node::State {
   const ir::Program& program;
   const skeleton::Skeleton& skeleton;
   const Code& code;
   Objects objects;
   const Core& core;
-  cost::Prefetcher prefetcher{core.prefetch_reach, core.prefetch_training};
-  int line_shift = 0;          ///< Of the first cache.
+  cost::Prefetcher prefetcher;
   std::int64_t way_bytes = 0;  ///< Of the first cache; 0 if it has one set.
 
-  bool batches = true;  ///< The reference runs indirect loops one iteration at a time.
+  bool batches = true;  ///< The reference runs nests and indirect loops one iteration at a time.
   std::deque<Thread> threads;
   int max_threads = 1;  ///< The team that a region gets unless it says otherwise.
   std::uint64_t turn = 0;
-  Slack slack;
   struct Allocations {
     std::uint64_t count = 0, fresh_bytes = 0;  ///< In this turn.
     std::uint64_t last_fresh_bytes = 0;        ///< What the last got from the system.

@@ -150,9 +150,9 @@ WalkReference StepCompiler::reference(const Step& step) {
              (source.write ? cost::kWrite : cost::kRead);
   if (source.moving_stride &&
       std::abs(*source.moving_stride) > machine_.core.prefetch_reach * cost::first_line(machine_)) {
-    made.tag += cost::Event{1} << cost::kKindBits;
+    made.tag += cost::kNextSlot;
   } else if (source.moving_stride != 0 && !(source.in_tiny_loop && source.moving_stride)) {
-    made.last_line = line_registers.emplace_back(new_register());
+    made.trail = trails.emplace_back(new_register());
   }
   return made;
 }
@@ -196,10 +196,10 @@ void StepCompiler::compile(const Step& step) {
     for (int twin = 0; updates && twin < 2; ++twin)
       code_.slots[std::min((made.tag >> cost::kKindBits) + twin, code_.slots.size() - 1)]
           .update_cycles = cost::update_cycles(machine_.core, step.type.is_floating());
-    emit({.op = made.last_line < 0 ? Opcode::Access : Opcode::Follow,
+    emit({.op = made.trail < 0 ? Opcode::Access : Opcode::Follow,
           .a = number(step.a),
           .b = updates ? 1 : 0,
-          .c = std::max(made.last_line, 0),
+          .c = std::max(made.trail, 0),
           .target = step.type.bytes,
           .immediate = static_cast<std::int64_t>(made.tag),
           .step = &step});

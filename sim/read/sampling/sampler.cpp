@@ -7,6 +7,7 @@
 #include <map>
 
 #include "sim/node/turn_error.hpp"
+#include "sim/read/nests/recorder.hpp"
 #include "sim/read/sampling/placing.hpp"
 #include "sim/read/sampling/plan.hpp"
 #include "sim/read/sampling/team_course.hpp"
@@ -21,7 +22,7 @@ using namespace sampling;
 /// A count that is less certain gets a note.
 constexpr double kNotedError = 0.05;
 /// In accesses and iterations, of all threads.
-constexpr double kHopelessEffort = 3e10;
+constexpr double kHopelessEffort = 1e10;
 
 template <class Kind>
 struct Execution {
@@ -60,7 +61,7 @@ bool look_later(const LoopCode& loop, Thread& thread) {
 class Sampler::Parts {
  public:
   Parts(const Machine& machine, Context context)
-      : machine_(machine), context_(std::move(context)), state_(context_.state) {
+      : machine_(machine), context_(std::move(context)), state_(context_.state), recorder_(state_) {
     for (const LoopCode& loop : state_.code.loops) collective_.push_back(is_collective(loop));
     selections_.resize(collective_.size());
   }
@@ -81,16 +82,12 @@ class Sampler::Parts {
       if (!state_.sampling ||
           !(loop.signals ? gathers(index, thread) : effort(loop, thread) >= kLeastEffort))
         return look_later(loop, thread);
-      if (!loop.signals) {
-        context_.caches = state_.memory;
-        alone_[{index, thread.number}] = std::make_unique<Execution<ThreadCourse>>(
-            traits_of(machine_, state_, loop, thread, false), thread.registers[loop.trips],
-            context_, loop, thread);
-      }
+      if (!loop.signals && !plan_alone(index, thread)) return false;
     }
     if (loop.signals) return park(index, thread);
     context_.count_placing(placed);
-    if (!advance(alone_[{index, thread.number}]->plan)) stop_at(loop, thread, 0);
+    Execution<ThreadCourse>& execution = *alone_[{index, thread.number}];
+    if (!advance(execution.plan)) execution.course.release();
     return places_only(thread) != placed;
   }
 
@@ -165,6 +162,23 @@ class Sampler::Parts {
     return std::ranges::none_of(state_.code.loops, may_be_skipped);
   }
 
+  /// A piecewise loop is sampled one piece at a time. Returns whether this one is worth a plan.
+  bool plan_alone(int index, Thread& thread) {
+    constexpr std::int64_t kShortestPiece = 6;
+    const LoopCode& loop = state_.code.loops[index];
+    std::int64_t* const r = thread.registers.data();
+    std::int64_t trips = r[loop.trips], beyond = 0;
+    if (loop.node->loop.piecewise) {
+      trips = recorder_.piece(loop, thread);
+      beyond = r[loop.window] = r[loop.left] - trips;
+      if (trips < kShortestPiece) return false;
+    }
+    context_.caches = state_.memory;
+    alone_[{index, thread.number}] = std::make_unique<Execution<ThreadCourse>>(
+        traits_of(machine_, state_, loop, thread, false), trips, context_, loop, thread, beyond);
+    return true;
+  }
+
   bool advance(Plan& plan) {
     const bool goes_on = plan.advance();
     used_ |= plan.has_skipped();
@@ -237,6 +251,7 @@ class Sampler::Parts {
   const Machine& machine_;
   Context context_;
   State& state_;
+  Recorder recorder_;
   std::vector<bool> collective_;           ///< By loop.
   std::vector<std::uint64_t> selections_;  ///< Likewise: the team's count at the last look.
   std::map<std::pair<int, int>, std::unique_ptr<Execution<ThreadCourse>>> alone_;

@@ -36,8 +36,13 @@ void ThreadCourse::collect(Context& context, const Thread& thread) {
   add(member.domain_bytes, thread.domain_bytes, all_of(thread.domain_bytes));
 }
 
+void ThreadCourse::release() {
+  thread_.registers[loop_.floor] = 0;
+  thread_.registers[loop_.window] = beyond_;
+}
+
 Moment ThreadCourse::now() {
-  return {.left = thread_.registers[loop_.left],
+  return {.left = thread_.registers[loop_.left] - beyond_,
           .effort = static_cast<double>(thread_.work),
           .turns = static_cast<double>(context_.state.turn) / context_.state.team,
           .fillings = context_.fillings(thread_),
@@ -45,8 +50,8 @@ Moment ThreadCourse::now() {
 }
 
 void ThreadCourse::go(std::int64_t left, std::int64_t stop, bool places) {
-  jump(loop_, thread_, thread_.registers[loop_.left] - left);
-  stop_at(loop_, thread_, stop);
+  jump(loop_, thread_, thread_.registers[loop_.left] - beyond_ - left);
+  stop_at(loop_, thread_, beyond_ + stop);
   thread_.weighing.is_made_up |= std::exchange(thread_.weighing.places_only, places);
   member_.placing = places ? &loop_ : nullptr;
 }

@@ -8,8 +8,16 @@ namespace loopcast::reading::sampling {
 
 class ThreadCourse final : public Course {
  public:
-  ThreadCourse(Context& context, const LoopCode& loop, Thread& thread)
-      : context_(context), loop_(loop), thread_(thread), member_(context.member(thread)) {}
+  /// The loop has so many iterations `beyond` the course.
+  ThreadCourse(Context& context, const LoopCode& loop, Thread& thread, std::int64_t beyond)
+      : context_(context),
+        loop_(loop),
+        thread_(thread),
+        member_(context.member(thread)),
+        beyond_(beyond) {}
+
+  /// The rest of the course runs undisturbed.
+  void release();
 
   /// Before the meter reads a thread: keeps the counts that it is about to discard.
   static void collect(Context& context, const Thread& thread);
@@ -29,6 +37,7 @@ class ThreadCourse final : public Course {
   const LoopCode& loop_;
   Thread& thread_;
   Context::Member& member_;
+  std::int64_t beyond_;
 
   // As they were when it opened.
   Context::Member member_before_;

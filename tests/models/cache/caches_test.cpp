@@ -165,5 +165,52 @@ TEST_CASE("Runs of lines count as the reference does, in either form of the sets
   }
 }
 
+/// Accesses in a few arrays, some of which move together, and some of which meet by chance.
+void add_random_body(test::Dice& dice, int level, std::vector<ByLevel>& motions,
+                     std::vector<NestItem>& nest) {
+  for (int count = dice.between(1, 3); count > 0; --count) {
+    if (level == 0 || (level < 4 && dice.one_in(2))) {
+      const std::size_t loop = nest.size();
+      nest.push_back({.trips = dice.pick({2, 3, 7, level < 2 ? 40 : 9}), .level = level});
+      add_random_body(dice, level + 1, motions, nest);
+      nest[loop].size = static_cast<int>(nest.size() - loop - 1);
+      continue;
+    }
+    if (motions.empty() || dice.one_in(2)) {
+      for (std::int64_t& stride : motions.emplace_back())
+        stride = dice.pick({0, 0, 0, 4, 8, 8, -8, 24, 64, 200, -256, 1024});
+    }
+    nest.push_back(
+        {.address = 200'000UL + 4096UL * dice.between(0, 3) + 4UL * dice.between(0, 40),
+         .tag = dice.between(0, kSlots - 1) * kNextSlot | (dice.one_in(3) ? kWrite : kRead),
+         .strides = motions[dice.between(0, static_cast<int>(motions.size()) - 1)]});
+  }
+}
+
+TEST_CASE("Footprints and repeats in nests count as the reference does", "[caches]") {
+  for (std::uint64_t seed = 0; seed < test::seeds(400); ++seed) {
+    test::Dice dice(seed);
+    const Machine machine =
+        (dice.one_in(2) ? test::random_machine : test::random_banded_machine)(dice, {});
+    const bool several_cores = dice.one_in(3);
+    Bench reference(machine, false, several_cores), fast(machine, true, several_cores);
+    std::vector<NestItem> nest;
+    for (int round = 0; round < 6; ++round) {
+      std::vector<ByLevel> motions;
+      if (round % 3 == 0) add_random_body(dice, 0, motions, nest = {});
+      const std::uint64_t shift = dice.pick({0, 8, 64, 1000});
+      for (NestItem& item : nest) item.address += item.strides[0] > 0 ? shift : 0;
+      const int core = several_cores ? dice.between(0, 3) : 0;
+      for (Bench* bench : {&reference, &fast}) {
+        bench->use(core);
+        bench->memory->walk_nest(nest);
+        bench->memory->finish();
+      }
+      CAPTURE(seed, round);
+      REQUIRE(fast.counts == reference.counts);
+    }
+  }
+}
+
 }  // namespace
 }  // namespace loopcast::cost

@@ -123,6 +123,101 @@ TEST_CASE("Random nests give the reference's counts on random machines", "[fast]
   }
 }
 
+/// Writes deep nests of short loops, with conditions, clamps, remainders and running pointers.
+class ShortNestWriter {
+ public:
+  explicit ShortNestWriter(test::Dice& dice) : dice_(dice) {}
+
+  std::string program() {
+    const char* const type = dice_.pick({"int", "int", "long", "unsigned", "unsigned long"});
+    return fmt::format(
+        "typedef {} I;\n#define MIN(a, b) ((a) < (b) ? (a) : (b))\n"
+        "double A[150][{}]; float B[150][{}]; char C[150][203]; double S[100000];\n"
+        "void kernel(void) {{\n#pragma omp parallel for schedule({})\n{}}}\n",
+        type, dice_.pick({150, 152, 256}), dice_.pick({151, 160, 512}),
+        dice_.pick({"static", "static", "dynamic, 3"}), nest(0, dice_.between(2, 5), 20000));
+  }
+
+ private:
+  std::string counter(int depth) { return std::string(1, "ijklm"[dice_.between(0, depth)]); }
+
+  /// Below 150, since counters are below 70.
+  std::string subscript(int depth) {
+    const std::string one = counter(depth), other = counter(depth);
+    return fmt::format(fmt::runtime(dice_.pick(
+                           {"{0}", "{0}", "{0}", "{0}", "{0} + {1}", "{0} + 1", "3", "70 - {0}",
+                            "2 * {0}", "({0} + 5) % 17", "{0} / 4", "MIN({0} + {1}, 20)",
+                            "({0} < 2 ? 0 : {0} - 2)", "{0} * {1} % 150", "{0} & 1"})),
+                       one, other);
+  }
+
+  std::string element(int depth) {
+    if (dice_.one_in(20)) return "S[at++]";
+    const std::string row = subscript(depth), column = subscript(depth);
+    return fmt::format("{}[{}][{}]", dice_.pick({"A", "A", "B", "B", "C"}), row, column);
+  }
+
+  std::string condition(int depth) {
+    const std::string one = counter(depth), other = counter(depth);
+    return fmt::format(fmt::runtime(dice_.pick({"{0} == 0 || {1} == 9", "{0} != {1}",
+                                                "{0} + {1} > 6", "{0} <= {1}", "({0} + {1}) % 2",
+                                                "{0} > 3 && {0} < 11", "A[{0}][{1}] > 0"})),
+                       one, other);
+  }
+
+  std::string statement(int depth) {
+    std::string text = element(depth);
+    text += dice_.pick({" = 1", " += 1"});
+    for (int terms = dice_.between(0, 2); terms > 0; --terms) text += " + " + element(depth);
+    return text + ";\n";
+  }
+
+  std::string nest(int depth, int levels, int iterations) {
+    const int most = depth + 1 == levels ? iterations : iterations >> (levels - depth);
+    const int trips = std::clamp(dice_.pick({2, 3, 5, 8, 12, 24, 40, 69}), 1, std::max(most, 1));
+    std::string first = "0", limit = std::to_string(trips);
+    if (depth > 0 && dice_.one_in(8)) limit = "MIN(" + counter(depth - 1) + ", " + limit + ")";
+    if (depth > 0 && dice_.one_in(12)) first = counter(depth - 1);
+    std::string body = depth == 0 ? "I at = 0;\n" : "";
+    if (dice_.one_in(4)) body += statement(depth);
+    if (dice_.one_in(4))
+      body += "if (" + condition(depth) + ")" + dice_.pick({" ", " continue;\n"});
+    body += depth + 1 == levels ? statement(depth) : nest(depth + 1, levels, iterations / trips);
+    if (dice_.one_in(4)) body += statement(depth);
+    return fmt::format("for (I {0} = {1}; {0} < {2}; {0} += {3}) {{\n{4}}}\n", "ijklm"[depth],
+                       first, limit, dice_.pick({1, 1, 1, 2}), body);
+  }
+
+  test::Dice& dice_;
+};
+
+TEST_CASE("Short loops that are taken as one nest give the reference's counts", "[fast]") {
+  for (std::uint64_t seed = 0; seed < test::seeds(150); ++seed) {
+    test::Dice dice(seed);
+    const std::string code = ShortNestWriter(dice).program();
+    Point point = test::point_of(code + "void all(void) { S[0] = 1; kernel(); }");
+    for (int variant = 0; variant < 4; ++variant) {
+      if (variant > 0)
+        point.machine = (dice.one_in(2) ? test::random_machine : test::random_banded_machine)(
+            dice, point.machine);
+      point.settings.threads = dice.pick({1, 1, 3});
+      CAPTURE(seed, variant, code, point.settings.threads);
+      check_against_reference(point);
+    }
+  }
+}
+
+TEST_CASE("A nest leaves a bad subscript or an overflow for the interpreter to name", "[fast]") {
+  const auto run = [](const std::string& statement) {
+    simulate(
+        test::point_of("float a[3000];\nvoid f(void) { for (int i = 0; i < 900; i++)\n"
+                       "for (int j = 0; j < 4; j++)\n" +
+                       statement + "}"));
+  };
+  CHECK_THROWS_WITH(run("a[4 * i + j] = 1;"), Catch::Contains("at element 3000 of 3000"));
+  CHECK_THROWS_WITH(run("if (i * 3000000 > j) a[j] = 1;"), Catch::Contains("overflows"));
+}
+
 /// One indirect loop, whose subscripts stay within 4096 elements.
 std::string indirect_program(test::Dice& dice) {
   const auto subscript = [&] {

@@ -1,4 +1,4 @@
-#include "sim/read/progress.hpp"
+#include "sim/read/program/progress.hpp"
 
 #include <algorithm>
 

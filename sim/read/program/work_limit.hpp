@@ -13,5 +13,7 @@ void check_work(const State& state, const Thread& thread, double iterations,
 
 /// Throws if `loop`, just entered, and those around it have more iterations than can be counted.
 void check_nest(const State& state, const LoopCode& loop, const Thread& thread);
+/// Whether that might throw inside the loop, if each of its iterations does so much work.
+bool is_past_limit(const State& state, const LoopCode& loop, const Thread& thread, double work);
 
 }  // namespace loopcast::reading

@@ -1,9 +1,9 @@
-#include "sim/read/work_limit.hpp"
+#include "sim/read/program/work_limit.hpp"
 
 #include <fmt/core.h>
 
 #include "common/limits.hpp"
-#include "sim/read/progress.hpp"
+#include "sim/read/program/progress.hpp"
 
 namespace loopcast::reading {
 namespace {
@@ -14,6 +14,17 @@ constexpr double early = 1e7;
 constexpr double settled = 5e8;
 /// Iterations that are skipped still count, and so do their accesses, in 64 bits.
 constexpr double largest_nest = 1e17;
+
+/// Of the loop and those around it together.
+double iterations_of(const State& state, const LoopCode& loop, const Thread& thread) {
+  double iterations = 1;
+  for (int site = loop.site; site > 0; site = state.code.sites[site].parent) {
+    const LoopCode& around = state.code.loops[state.code.loop_of_site[site]];
+    if (!around.fixed || around.node->loop.exits) continue;
+    iterations *= static_cast<double>(thread.registers[around.trips]);
+  }
+  return iterations;
+}
 
 }  // namespace
 
@@ -31,13 +42,12 @@ void check_work(const State& state, const Thread& thread, double iterations,
   limits::work.check(iterations / fraction / margin, where, "at this pace, the run", instead);
 }
 
+bool is_past_limit(const State& state, const LoopCode& loop, const Thread& thread, double work) {
+  return iterations_of(state, loop, thread) * work > largest_nest;
+}
+
 void check_nest(const State& state, const LoopCode& loop, const Thread& thread) {
-  double iterations = 1;
-  for (int site = loop.site; site > 0; site = state.code.sites[site].parent) {
-    const LoopCode& around = state.code.loops[state.code.loop_of_site[site]];
-    if (!around.fixed || around.node->loop.exits) continue;
-    iterations *= static_cast<double>(thread.registers[around.trips]);
-  }
+  const double iterations = iterations_of(state, loop, thread);
   if (iterations <= largest_nest) return;
   throw Error(
       state.program.locate(loop.node->position),

@@ -1,0 +1,83 @@
+// Values that move in even steps with the loops around them, and how far those loops may go before
+// any comparison of them comes out otherwise.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "models/cache/nest.hpp"
+#include "workloads/skeleton/step.hpp"
+
+namespace loopcast::reading {
+
+/// Its arithmetic wraps round, as that of pointers does.
+struct Linear {
+  std::int64_t value = 0;  ///< In the present iteration of every loop.
+  cost::ByLevel slopes{};  ///< What each further one adds.
+
+  bool moves() const { return slopes != cost::ByLevel{}; }
+  Linear plus(const Linear& other, std::int64_t times = 1) const {
+    const auto add = [&](std::int64_t a, std::int64_t b) {
+      return static_cast<std::int64_t>(a + static_cast<std::uint64_t>(b) * times);
+    };
+    Linear sum{add(value, other.value)};
+    for (int at = 0; at < cost::kMostNestLevels; ++at)
+      sum.slopes[at] = add(slopes[at], other.slopes[at]);
+    return sum;
+  }
+  Linear minus(const Linear& other) const { return plus(other, -1); }
+  /// Goes on by so many iterations of a loop, which it then no longer moves with.
+  void advance(int level, std::int64_t iterations) {
+    value =
+        static_cast<std::int64_t>(value + static_cast<std::uint64_t>(slopes[level]) * iterations);
+    slopes[level] = 0;
+  }
+};
+
+/// One iteration of each loop is *open*, from the outermost in. While they run, this gathers the
+/// inequalities that must go on holding for later iterations to do the same. An iteration is closed
+/// together with as many later ones as these allow, and they then bind the loops around it.
+class Guards {
+ public:
+  /// At most so many `further` iterations could follow it.
+  void open(int level, std::int64_t further);
+  /// Of the innermost open iteration.
+  std::int64_t alike(int level) const;
+  /// Likewise, but only by the conditions that no loop inside it has a say in.
+  std::int64_t alike_in_own_conditions(int level) const;
+  void close(int level, std::int64_t further);
+  void clear();
+
+  /// It must stay as it is.
+  void pin(const Linear& value);
+  /// It is within these bounds, and must stay there.
+  void bound(const Linear& value, std::int64_t lowest, std::int64_t highest);
+  /// It must stay below 0, or not.
+  void keep_sign(const Linear& value, bool is_condition = false);
+  /// It must stay below 0, at 0 or above 0.
+  void keep_order(const Linear& value, bool is_condition = false);
+
+  /// A step that is a function of its operands. None if that gives any trouble.
+  std::optional<Linear> evaluate(const skeleton::Step& step, const Linear& a, const Linear& b,
+                                 const Linear& c);
+
+ private:
+  struct Guard {
+    Linear slack;    ///< It must not fall below 0.
+    int owner = -1;  ///< Of a condition: the innermost level that it moved with at first.
+  };
+
+  void require(const Linear& slack, bool is_condition = false);
+  std::int64_t alike(int level, bool only_own) const;
+  std::optional<Linear> multiply(Linear a, Linear b);
+  Linear divide(const Linear& a, std::int64_t divisor, bool gives_remainder);
+  std::optional<Linear> slopes_of(const skeleton::Step& step, const Linear& a, const Linear& b);
+
+  std::vector<Guard> guards_;
+  std::array<std::size_t, cost::kMostNestLevels> firsts_{};  ///< The guards of each open iteration.
+  std::array<double, cost::kMostNestLevels> further_{};
+  std::array<bool, cost::kMostNestLevels> pinned_{};
+};
+
+}  // namespace loopcast::reading

@@ -1,0 +1,55 @@
+// Decides which iterations of a plain loop go to the caches as one nest. No count hangs on it.
+#pragma once
+
+#include <vector>
+
+#include "sim/read/nests/recorder.hpp"
+
+namespace loopcast::reading {
+
+class Nests {
+ public:
+  /// While it samples, no nest's iteration may be so long that a loop inside it could be sampled.
+  Nests(State& state, double least_sampled_work)
+      : state_(state),
+        least_sampled_work_(least_sampled_work),
+        recorder_(state),
+        histories_(state.code.loops.size()) {}
+
+  /// At the head of the loop. Returns whether it has run any iterations, of which it leaves only
+  /// the end of the last undone.
+  bool run(int index, Thread& thread) {
+    History& history = histories_[index];
+    const double room = room_for(thread);
+    if (history.rest > 0 && (history.is_poor || history.work >= longest(room))) {
+      --history.rest;
+      return false;
+    }
+    return attempt(state_.code.loops[index], thread, history, room);
+  }
+
+  /// What recording has cost since the last call, in the interpreter's instructions.
+  std::int64_t take_effort() { return std::exchange(effort_, 0); }
+
+ private:
+  struct History {
+    double work = 0;  ///< Of the last iteration that was recorded.
+    bool is_poor = false;
+    std::int64_t rest = 0, next_rest = 0;  ///< Iterations to leave to the interpreter.
+  };
+
+  static double room_for(const Thread& thread);
+  /// Of one iteration.
+  double longest(double room) const {
+    return state_.sampling ? std::min(room, least_sampled_work_) : room;
+  }
+  bool attempt(const LoopCode& loop, Thread& thread, History& history, double room);
+
+  State& state_;
+  double least_sampled_work_;
+  Recorder recorder_;
+  std::vector<History> histories_;  ///< By loop.
+  std::int64_t effort_ = 0;
+};
+
+}  // namespace loopcast::reading
