@@ -32,6 +32,15 @@ std::pair<std::int64_t, std::int64_t> count_accesses(const NestItem& loop, std::
   return {all, runs ? all : in_runs};
 }
 
+/// An innermost loop that enters a new line in each of many iterations has its own steppers.
+bool walks_long_columns(const NestItem& loop, std::int64_t line) {
+  constexpr std::int64_t kFewestTrips = 256;
+  return loop.trips >= kFewestTrips && std::ranges::none_of(loop.body(), &NestItem::is_loop) &&
+         std::ranges::any_of(loop.body(), [&](const NestItem& access) {
+           return std::abs(access.strides[loop.level]) > line;
+         });
+}
+
 }  // namespace
 
 std::unique_ptr<Footprints> Footprints::make(const Machine& machine) {
@@ -101,7 +110,9 @@ void Footprints::prepare(const NestItem& item, Loop& loop) {
   const auto [accesses, in_runs] = count_accesses(item, line_);
   loop.accesses = accesses;
   loop.shape = nullptr;
-  if (accesses == 0 || accesses > kMostAccesses || 2 * in_runs > accesses) return;
+  if (accesses == 0 || accesses > kMostAccesses || 2 * in_runs > accesses ||
+      walks_long_columns(item, line_))
+    return;
   const auto most =
       static_cast<std::int64_t>(std::bit_floor<std::uint64_t>(kMostAccesses / accesses));
   if (!find_groups(item, std::min<std::int64_t>(most, std::bit_ceil<std::uint64_t>(item.trips)),

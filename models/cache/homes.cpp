@@ -10,9 +10,10 @@ namespace loopcast::cost {
 
 namespace {
 
-/// Neighbouring events often have one slot and kind, and are then counted together.
-void count_alike(std::span<const Event> events, const Tally& tally) {
-  constexpr std::size_t kGroup = 8;
+/// Most events have one of a few slots and kinds. Each pass counts those that are like the first,
+/// and moves the others to the front.
+void count_alike(std::span<Event> events, const Tally& tally) {
+  constexpr Event kTagMask = kSlotMask | kKindMask;
   static_assert(kRead == 0 && kWrite == 1 && kWriteBack == 4);
   static constexpr std::array<std::uint8_t, 8> kFields{MemoryReads, MemoryWords, 0, 0,
                                                        MemoryWrites};
@@ -20,14 +21,17 @@ void count_alike(std::span<const Event> events, const Tally& tally) {
   const auto count = [tally](Event event, std::uint64_t times) {
     tally.of(event)[kFields[event & kKindMask]] += times * kCounts[event & kKindMask];
   };
-  for (; events.size() >= kGroup; events = events.subspan(kGroup)) {
-    Event differences = 0;
-    for (const Event event : events.first<kGroup>()) differences |= event ^ events.front();
-    if ((differences & (kSlotMask | kKindMask)) == 0) {
-      count(events.front(), kGroup);
-    } else {
-      for (const Event event : events.first<kGroup>()) count(event, 1);
+  for (bool pays = true; pays && !events.empty();) {
+    const Event first = events.front();
+    std::size_t others = 0;
+#pragma GCC unroll 4
+    for (const Event event : events) {
+      events[others] = event;
+      others += ((event ^ first) & kTagMask) != 0 ? 1 : 0;
     }
+    count(first, events.size() - others);
+    pays = 2 * others < events.size();
+    events = events.first(others);
   }
   for (const Event event : events) count(event, 1);
 }
@@ -73,8 +77,8 @@ void Homes::serve_by_domain(std::span<const Item> items, int core, const Tally& 
   }
 }
 
-void Homes::serve(std::span<const Event> events, int core, const Tally& tally) {
-  domains_ == 1 ? count_alike(events, tally) : serve_by_domain(events, core, tally);
+void Homes::serve(std::span<Event> events, int core, const Tally& tally) {
+  domains_ == 1 ? count_alike(events, tally) : serve_by_domain<Event>(events, core, tally);
 }
 
 void Homes::serve(std::span<const Run> runs, int core, const Tally& tally) {

@@ -34,8 +34,8 @@ class Homes {
     pages_.touch(first >> page_shift_, last >> page_shift_, toucher);
   }
 
-  /// Counts what has passed all of `core`'s caches.
-  void serve(std::span<const Event> events, int core, const Tally& tally);
+  /// Counts what has passed all of `core`'s caches. It may overwrite the events.
+  void serve(std::span<Event> events, int core, const Tally& tally);
   /// No run may span two pages.
   void serve(std::span<const Run> runs, int core, const Tally& tally);
 

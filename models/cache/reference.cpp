@@ -82,7 +82,7 @@ class ReferenceMemory final : public MemorySystem {
       if (kind == kWrite) own(address);
     }
     if (level < levels_) return look_up(level, kind, address);
-    const Event event = address << kAddressShift | slot_ | kind;
+    Event event = address << kAddressShift | slot_ | kind;
     homes_.serve({&event, 1}, core_, tally_);
   }
 

@@ -77,7 +77,7 @@ void Tracer::write_around(const cost::Stream& stream, std::int64_t steps, int by
   unwritten_bytes_ += steps * bytes - lines * line;
   node::Activity& activity = tree_.activity;
   for (std::int64_t at = 0; at < lines; ++at) {
-    const cost::Event event = (stream.at(at * steps / lines) & ~cost::kKindMask) | cost::kWriteBack;
+    cost::Event event = (stream.at(at * steps / lines) & ~cost::kKindMask) | cost::kWriteBack;
     homes_.serve({&event, 1}, core_,
                  {activity.slots.data(), state_.slot_width, activity.domain_bytes.data()});
   }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <functional>
 
 #include "workloads/skeleton/arithmetic.hpp"
 
@@ -87,6 +88,50 @@ inline bool Batches::scale(const Instruction& one, std::int64_t factor) {
   return fill(one, [&](std::int64_t at) { return plus_times(a[at], b[at], factor); });
 }
 
+/// The usual operations on integers, each in a loop of its own. It fails if a value is negative or
+/// too large for a signed type, and then leaves them to `skeleton::evaluate`.
+bool Batches::evaluate_quickly(const Instruction& one, const Values& a, const Values& b) {
+  using Word = std::uint64_t;
+  const Scalar type = one.step->type;
+  const bool is_signed = type.kind == Scalar::Kind::Signed;
+  const Word mask = ~Word{0} >> (64 - 8 * type.bytes);
+  const auto each = [&, a, b](auto&& compute) {
+    Word seen = 0;
+    std::int64_t* const list = free_list_;
+    for (std::int64_t at = 0, trips = trips_; at < trips; ++at) {
+      const Word x = a[at], y = b[at], result = compute(x, y);
+      seen |= x | y | result;
+      list[at] = static_cast<std::int64_t>(result & mask);
+    }
+    return (!is_signed || seen <= mask / 2) && set(one.result, {.list = new_list()});
+  };
+  const bool is_fixed = b.list == nullptr && b.stride == 0 && b.first > 0;
+  switch (one.step->op) {
+    case Op::Add:
+      return each(std::plus());
+    case Op::Subtract:
+      return each(std::minus());
+    case Op::Multiply:
+      return each([=](Word x, Word y) {
+        return __builtin_mul_overflow(x, y, &x) && is_signed ? ~Word{0} : x;
+      });
+    case Op::BitAnd:
+      return each(std::bit_and());
+    case Op::BitXor:
+      return each(std::bit_xor());
+    case Op::ShiftRight:
+      return each([](Word x, Word y) { return x >> (y & 63); });
+    case Op::Divide:
+      return is_fixed && each(std::divides());
+    case Op::Remainder:
+      return is_fixed && each(std::modulus());
+    case Op::Convert:
+      return !one.step->from.is_floating() && each([](Word x, Word /*none*/) { return x; });
+    default:
+      return false;
+  }
+}
+
 bool Batches::evaluate(const Instruction& one) {
   const skeleton::Step& step = *one.step;
   const Values a = values_of(one.a);
@@ -119,7 +164,7 @@ bool Batches::evaluate(const Instruction& one) {
       if (!wraps) return fine && set(one.result, {first, stride});
     }
   }
-  return fill(one, compute) && fine;
+  return (whole && evaluate_quickly(one, a, b)) || (fill(one, compute) && fine);
 }
 
 inline bool Batches::load(const Instruction& one) {

@@ -43,6 +43,7 @@ class Batches {
   bool fill(const Instruction& one, Compute&& compute);
   bool perform(const Instruction& one);
   bool scale(const Instruction& one, std::int64_t factor);
+  bool evaluate_quickly(const Instruction& one, const Values& a, const Values& b);
   bool evaluate(const Instruction& one);
   bool load(const Instruction& one);
   bool access(const Instruction& one);
