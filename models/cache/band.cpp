@@ -75,9 +75,9 @@ bool Band::gather(const Entry* sets, int pitch, int ways, int place_bits) {
   while (top_ < kMostGathered) {
     const auto fullest = std::max_element(left.begin(), left.begin() + places) - left.begin();
     if (left[fullest] == 0) return true;
-    Item item{std::uint64_t{oldest(fullest)} >> (place_bits + 1), 0, 0};
+    Item item{std::uint64_t{oldest(fullest)} >> 1, 0, 0};
     for (int place = 0; place < places; ++place) {
-      if (left[place] == 0 || oldest(place) >> (place_bits + 1) != item.block) continue;
+      if (left[place] == 0 || oldest(place) >> 1 != item.block) continue;
       item.lines |= Lines{1} << place;
       item.dirty |= Lines{oldest(place) & 1} << place;
       --left[place];
@@ -96,7 +96,7 @@ void scatter(std::span<const Band::Item> items, Entry* sets, int pitch, int plac
     for (Lines left = item.lines; left != 0; left &= left - 1) {
       const int place = std::countr_zero(left);
       sets[place * pitch + used[place]++] =
-          static_cast<Entry>((item.block << place_bits | place) << 1 | (item.dirty >> place & 1));
+          static_cast<Entry>(item.block << 1 | (item.dirty >> place & 1));
     }
   }
 }

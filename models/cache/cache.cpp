@@ -104,7 +104,7 @@ bool snoop_line(Stage& stage, std::uint64_t line, bool remove) {
   const std::uint64_t index = stage.reciprocal == 0 ? place & (stage.sets - 1) : place % stage.sets;
   Entry* const set = static_cast<Entry*>(stage.entries) + index * stage.pitch;
   const auto ways = static_cast<unsigned>(stage.ways);
-  const auto key = static_cast<Entry>(line << 1);
+  const auto key = static_cast<Entry>(line >> stage.implied_bits << 1);
   if (ways > 2 && !holds(set, stage.pitch, key)) return false;
   const unsigned position = Sets::find(set, key, ways);
   if (position == ways || (!remove && (set[position] & 1) == 0)) return false;
@@ -129,6 +129,7 @@ Cache::Cache(const Stage& stage, std::optional<Blocks> blocks) : stage_(stage) {
   function_ = narrow_function(stage_);
   if (blocks) {
     blocks_ = *blocks;
+    stage_.implied_bits = blocks_.place_bits;
     forms_.resize(stage.sets >> blocks_.place_bits);
     for (Form& form : forms_) form.listed = stage.lru;  // Bands know no other order.
     listed_ = stage.lru ? forms_.size() : 0;
@@ -141,7 +142,8 @@ Cache::Cache(const Stage& stage, std::optional<Blocks> blocks) : stage_(stage) {
 }
 
 void Cache::extend(std::uint64_t end) {
-  if (wide_ || end >> stage_.line_shift < kEmptyEntry<std::uint32_t> >> 1) return;
+  if (wide_ || end >> stage_.line_shift >> stage_.implied_bits < kEmptyEntry<std::uint32_t> >> 1)
+    return;
   const auto narrow = std::move(entries_);
   const auto* const old = static_cast<const std::uint32_t*>(narrow.get());
   wide_ = true;

@@ -216,7 +216,7 @@ void Cache::list_blocks(const Blocks& units, std::vector<std::uint64_t>& out) co
     with_sets(band, [&]<class Entry>(const Entry* sets) {
       for (const Entry entry : std::span(sets, sets_in_band * stage_.pitch)) {
         if (entry != kEmptyEntry<Entry>)
-          out.push_back(entry >> (1 + units.shift() - stage_.line_shift));
+          out.push_back(entry >> (1 + units.shift() - stage_.line_shift - stage_.implied_bits));
       }
     });
   }

@@ -81,7 +81,7 @@ class FastMemory final : public MemorySystem {
     private_.finish();
   }
 
-  std::uint64_t take_effort() override { return private_.take_effort(); }
+  std::uint64_t effort() const override { return private_.effort(); }
   void new_phase() override { shared_.new_phase(); }
 
   void extend(std::uint64_t end) override {

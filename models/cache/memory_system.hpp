@@ -67,9 +67,9 @@ class MemorySystem {
   }
   /// Brings the counters up to date.
   virtual void finish() { accesses_.drain(); }
-  /// What simulation has cost the host since the last call, in about nanoseconds. It is counted and
+  /// What simulation has cost the host so far, in about nanoseconds. It is counted and
   /// never timed, so that every host samples alike.
-  virtual std::uint64_t take_effort() { return 0; }
+  virtual std::uint64_t effort() const { return 0; }
   /// The threads have synchronized: a line that changes hands from here on does so anew.
   virtual void new_phase() {}
   /// Addresses below `end` may now be used.

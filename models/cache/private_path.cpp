@@ -12,7 +12,7 @@ namespace {
 constexpr std::int64_t kLinesPerSingle = 2;
 /// The caches change their form once it has cost so many times their private lines.
 constexpr std::int64_t kPatience = 2;
-/// For each cache that it passes through; see `MemorySystem::take_effort`.
+/// For each cache that it passes through; see `MemorySystem::effort`.
 constexpr std::uint64_t kEventEffort = 6, kRunEffort = 40;
 constexpr std::size_t kRunsInBatch = 256;
 /// Bounds the runs that one walk makes.

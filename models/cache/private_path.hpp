@@ -35,7 +35,7 @@ class PrivatePath {
   bool gathers() const { return stepper_ && stepper_->keeps_writes(); }
   void gather(std::span<const Source> sources, std::int64_t trips);
   void finish();
-  std::uint64_t take_effort() { return std::exchange(effort_, 0); }
+  std::uint64_t effort() const { return effort_; }
 
  private:
   void weigh(std::int64_t gain);

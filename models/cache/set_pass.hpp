@@ -41,7 +41,8 @@ PassFunction vector_pass(const Stage& stage);
 template <class OpenSet>
 void take_pass(const Stage& stage, std::uint32_t* entries, SetPass& pass) {
   const auto ways = static_cast<unsigned>(stage.ways);
-  const int shift = kAddressShift + stage.line_shift;
+  const int shift = kAddressShift + stage.line_shift + stage.implied_bits;
+  const Event kept = ((Event{1} << shift) - (Event{1} << (shift - stage.implied_bits))) | kSlotMask;
   const bool reports_own = stage.reports_own;
   const std::ptrdiff_t read_step = pass.sends_reads ? 1 : 0;
   std::uint32_t* const misses = pass.misses;
@@ -74,7 +75,7 @@ void take_pass(const Stage& stage, std::uint32_t* entries, SetPass& pass) {
         continue;
       if ((old & 1) != 0) {
         ++pass.write_backs[stream];
-        *out++ = Event{old} >> 1 << shift | (event & kSlotMask) | kWriteBack;
+        *out++ = Event{old} >> 1 << shift | (event & kept) | kWriteBack;
       }
     }
     dirties = true;

@@ -9,8 +9,8 @@
 
 namespace loopcast::cost {
 
-/// An entry is a line's number above its dirty bit. A set's entries run from the newest to the
-/// oldest, and then to empty ones.
+/// An entry is a line's number, without the bits that its set implies, above its dirty bit. A set's
+/// entries run from the newest to the oldest, and then to empty ones.
 struct Stage {
   void* entries = nullptr;
   std::uint64_t sets = 1;
@@ -18,6 +18,7 @@ struct Stage {
   int ways = 1;
   int pitch = 1;  ///< Entries from one set to the next.
   int line_shift = 6;
+  int implied_bits = 0;
   Frames frames;
   bool lru = true;
   bool write_back = true;
@@ -77,8 +78,14 @@ class StageLoops {
       __builtin_prefetch(set_of(stage, in[kLookahead] >> (kAddressShift + stage.line_shift)));
   }
 
-  static Event eviction(Entry old, Event cause, int shift) {
-    return Event{old} >> 1 << shift | (cause & kSlotMask) | (kEvict - (old & 1));
+  /// The bits of an event that those of all lines in its set share, and its slot.
+  static Event kept_bits(const Stage& stage) {
+    return ((Event{1} << stage.implied_bits) - 1) << (kAddressShift + stage.line_shift) | kSlotMask;
+  }
+
+  static Event eviction(const Stage& stage, Entry old, Event cause) {
+    return Event{old} >> 1 << (kAddressShift + stage.line_shift + stage.implied_bits) |
+           (cause & kept_bits(stage)) | (kEvict - (old & 1));
   }
 
   static void count(const Stage& stage, Event event, LevelField field, std::uint64_t times = 1) {
@@ -106,7 +113,7 @@ class StageLoops {
       Entry* const set =
           kMasks ? static_cast<Entry*>(stage.entries) + (line & mask) * Sets::pitch(stage)
                  : set_of(stage, line);
-      const auto key = static_cast<Entry>(line << 1);
+      const auto key = static_cast<Entry>(line >> stage.implied_bits << 1);
       if ((event & kWriteBack) != 0) [[unlikely]] {
         if ((event & kKindMask) == kWriteBack) {
           if (const unsigned position = Sets::find(set, key, ways); position != ways) {
@@ -132,7 +139,7 @@ class StageLoops {
         *out++ = event ^ write;
         if ((old & 1) != 0) ++counters_of(event)[WriteBacks];
         if ((old & 1) != 0 || (kReports && stage.evicts_clean && old != kEmptyEntry<Entry>))
-          *out++ = eviction(old, event, shift);
+          *out++ = eviction(stage, old, event);
       }
       if (claims) *out++ = (event & ~kKindMask) | kOwn;
     }
@@ -155,7 +162,7 @@ class StageLoops {
         for (; in + 1 != end && ((in[1] ^ event) & line_and_tag) == 0; ++in) ++times;
       }
       Entry* const set = set_of(stage, event >> shift);
-      const auto key = static_cast<Entry>(event >> shift << 1);
+      const auto key = static_cast<Entry>(event >> shift >> stage.implied_bits << 1);
       const unsigned position = Sets::find(set, key, ways);
       const bool writes = kind == kWrite || kind == kWriteBack;
       const Entry dirties = writes && stage.write_back ? 1 : 0;
@@ -179,14 +186,15 @@ class StageLoops {
           *out++ = event & ~kWrite;
           if (stage.victim) continue;
         }
-        const unsigned way = stage.lru || set[ways - 1] == kEmptyEntry<Entry>
-                                 ? ways - 1
-                                 : random_way(key >> 1, set[0] >> 1, ways);
+        const unsigned way =
+            stage.lru || set[ways - 1] == kEmptyEntry<Entry>
+                ? ways - 1
+                : random_way(event >> shift, eviction(stage, set[0], event) >> shift, ways);
         const Entry old = set[way];
         Sets::put_first(set, way, static_cast<Entry>(key | dirties));
         if ((old & 1) != 0) count(stage, event, WriteBacks);
         if ((old & 1) != 0 || (stage.evicts_clean && old != kEmptyEntry<Entry>))
-          *out++ = eviction(old, event, shift);
+          *out++ = eviction(stage, old, event);
         kept = true;
         ++changes;
       }

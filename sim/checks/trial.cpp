@@ -17,7 +17,7 @@ namespace {
 
 // A trial stops after about a second: at so many reports, or so many million loop iterations.
 constexpr int most_reports = 4'000'000;
-constexpr int most_heartbeats = 100;
+constexpr int most_heartbeats = 400;
 
 struct TooLong : std::exception {};
 

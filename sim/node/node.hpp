@@ -33,6 +33,8 @@ class Node {
   /// Puts a lone thread's time into the books.
   void catch_up();
 
+  /// See `cost::MemorySystem::effort`.
+  std::uint64_t effort() const { return memory_ ? memory_->effort() : 0; }
   /// `name` is one of `cost::kCauseNames`, or one of at most eight others.
   int cause_named(std::string_view name);
   Result result();

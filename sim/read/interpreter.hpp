@@ -28,13 +28,13 @@ struct Pause {
 class Interpreter {
  public:
   /// Loop iterations between two heartbeats, without those that are skipped.
-  static constexpr std::int64_t kHeartbeatIterations = 1 << 20;
+  static constexpr std::int64_t kHeartbeatIterations = 1 << 18;
 
   Interpreter(State& state, Effects& effects, Repeats& repeats, Sampler& sampler,
               std::function<void(const Thread&)> heartbeat);
 
   Pause run(Thread& thread);
-  /// What it has cost so far, without the caches: see `cost::MemorySystem::take_effort`.
+  /// What it has cost so far, without the caches: see `cost::MemorySystem::effort`.
   std::int64_t effort();
 
  private:

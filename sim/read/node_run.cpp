@@ -19,8 +19,9 @@ namespace {
 
 using skeleton::Signal;
 
-/// `fidelity=auto` samples once it has cost about so many of the host's nanoseconds.
-constexpr std::int64_t kMostExactEffort = 600'000'000;
+/// `fidelity=auto` samples once it has cost about so many of the host's nanoseconds, and then makes
+/// haste where careful sampling would take it past the second figure.
+constexpr double kMostExactEffort = 5e8, kMostCarefulEffort = 1e9;
 
 /// Whether it matters which thread gets there first.
 bool is_race(Signal signal) {
@@ -268,7 +269,8 @@ class NodeRun::Parts {
   void start() {
     node_.start(options_.timed);
     started_ = true;
-    effort_ = -interpreter_.effort();
+    effort_before_ = static_cast<double>(interpreter_.effort());
+    if (point_.settings.fidelity == Fidelity::Auto) state_.careful_effort = kMostCarefulEffort;
     if (!options_.timed) return;
     if (!point_.settings.touched_pages) page_faults_.start();
     state_.batches = point_.settings.fidelity != Fidelity::Reference;
@@ -294,13 +296,23 @@ class NodeRun::Parts {
     if (node_.clocks.timeline != nullptr) node_.clocks.timeline->end(node_.books.clock_s);
   }
 
-  std::int64_t effort() {
-    effort_ += static_cast<std::int64_t>(state_.memory->take_effort());
-    return effort_ + interpreter_.effort();
+  void count_effort() {
+    constexpr double kLeastTellingWork = 1 << 22;
+    double work = 0;
+    for (const Thread& thread : state_.threads) work += static_cast<double>(thread.work);
+    const double effort =
+        static_cast<double>(node_.effort() + interpreter_.effort()) - effort_before_;
+    if (work - told_work_ >= kLeastTellingWork) {
+      state_.effort_per_work = (effort - told_effort_) / (work - told_work_);
+      told_effort_ = effort;
+      told_work_ = work;
+    }
+    state_.effort = effort;
   }
 
   void beat(const Thread& thread) {
-    if (state_.may_sample && !state_.sampling && effort() > kMostExactEffort) {
+    if (state_.may_sample) count_effort();
+    if (state_.may_sample && !state_.sampling && state_.effort > kMostExactEffort) {
       state_.sampling = true;
       state_.threads[thread.number].work_limit = thread.work;  // It may be in an irregular loop.
     }
@@ -328,7 +340,8 @@ class NodeRun::Parts {
 
   std::vector<std::optional<Pause>> pauses_;  ///< By thread.
   std::vector<int> routines_;                 ///< The scopes of those that are open.
-  std::int64_t effort_ = 0;  ///< That of the caches, less the interpreter's before the timed part.
+  double effort_before_ = 0;                  ///< The timed part.
+  double told_effort_ = 0, told_work_ = 0;    ///< When `State::effort_per_work` was last set.
   bool started_ = false, ended_ = false;
   Thread* caller_ = nullptr;
   const SignalCode* call_ = nullptr;

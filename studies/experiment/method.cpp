@@ -27,7 +27,7 @@ namespace {
 /// Beyond so many variants of a program, the rest are taken to be like them.
 constexpr std::size_t kMostVariants = 64;
 /// Programs allocate early, so a fifth of a second of reading shows how much.
-constexpr int kMostHeartbeats = 20;
+constexpr int kMostHeartbeats = 80;
 
 /// What the description alone allows.
 enum class Methods { OnlyRead, Kernel, Either, EitherWithMpi, OnlyExecuted };

@@ -20,9 +20,15 @@ class Followers {
       if (node.kind == Node::Kind::Signal && node.signal == Signal::NextChunk && loop.loop.costless)
         trends_[node.a] = trends_[node.b] = Trend::Smooth;
     }
+    const auto is_periodic = [&](const Step& step) {
+      if ((step.op != Op::Remainder && step.op != Op::BitAnd) || constants.empty()) return false;
+      const std::int64_t length = constants[step.b].value_or(-1) + (step.op == Op::BitAnd ? 1 : 0);
+      return length > 0 && loop.loop.period <= kLongestShortPeriod &&
+             loop.loop.period % length == 0;
+    };
     const auto is_curved = [&](const Step& step) {
       return curved_.contains(step.a) || curved_.contains(step.b) || curved_.contains(step.c) ||
-             !keeps_straight(step);
+             !(keeps_straight(step) || is_periodic(step));
     };
     for (bool changed = true; std::exchange(changed, false);) {
       for_each_step(loop.body, [&](const Step& step) {

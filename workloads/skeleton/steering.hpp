@@ -9,6 +9,9 @@ namespace loopcast::skeleton {
 /// products, minima and maxima. Its iterations are then alike, or change smoothly.
 bool moves_tiles(const Node& loop);
 
+/// So many iterations, such as the red and the black, can be taken for one.
+inline constexpr int kLongestShortPeriod = 8;
+
 /// A loop is irregular if its counter decides a branch, or reaches a bound or an address through
 /// data or a choice. Any one iteration may then do far more than its neighbours. It is piecewise if
 /// all such choices compare values that are linear in the counter.

@@ -38,9 +38,11 @@ class Tracer {
   /// Whether its streams run far past the program's memory, so that it is bound to crash.
   bool runs_wild(const PendingLoop& loop) const;
 
-  /// With that of the caches: see `cost::MemorySystem::take_effort`.
+  /// With that of the caches: see `cost::MemorySystem::effort`.
   double take_effort() {
-    return static_cast<double>(std::exchange(effort_, 0) + state_.memory->take_effort());
+    const std::uint64_t all = effort_ + state_.memory->effort();
+    return static_cast<double>(
+        all - std::min(all, std::exchange(taken_effort_, all)));  // The caches may be new.
   }
 
  private:
@@ -78,7 +80,7 @@ class Tracer {
   cost::BranchPredictor* predictor_ = nullptr;
   std::vector<cost::Stream> streams_;
   std::vector<cost::Event> ends_;
-  std::uint64_t effort_ = 0;
+  std::uint64_t effort_ = 0, taken_effort_ = 0;
   int core_ = 0;
   std::int64_t unwritten_bytes_ = 0;  ///< Non-temporal ones, which do not yet fill a line.
 };

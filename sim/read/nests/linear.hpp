@@ -16,7 +16,11 @@ struct Linear {
   std::int64_t value = 0;  ///< In the present iteration of every loop.
   cost::ByLevel slopes{};  ///< What each further one adds.
 
-  bool moves() const { return slopes != cost::ByLevel{}; }
+  bool moves() const {
+    std::int64_t any = 0;
+    for (const std::int64_t slope : slopes) any |= slope;
+    return any != 0;
+  }
   Linear plus(const Linear& other, std::int64_t times = 1) const {
     const auto add = [&](std::int64_t a, std::int64_t b) {
       return static_cast<std::int64_t>(a + static_cast<std::uint64_t>(b) * times);

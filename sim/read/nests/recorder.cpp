@@ -105,20 +105,26 @@ void Recorder::close(int level, const Opening& opening, std::int64_t further) {
   interpreted_ += (interpreted_ - opening.interpreted) * static_cast<double>(further);
 }
 
+bool Recorder::run_period(int level, std::int64_t period) {
+  const Execution& execution = executions_[level];
+  for (std::int64_t done = 0; done < period; ++done) {
+    if (!run(*execution.loop)) return false;
+    at(execution.loop->counter).value += execution.step;
+  }
+  return true;
+}
+
 /// Gives its iterations, or 0 if it fails. Those of one period are taken for one.
 std::int64_t Recorder::span(int level, std::int64_t most, double room) {
   const LoopCode& loop = *executions_[level].loop;
-  const std::int64_t period = most >= 2 * loop.period && !is_rough_ ? loop.period : 1;
+  const std::int64_t period = most >= 2 * loop.period ? loop.period : 1;
   std::int64_t further = most / period - 1;
   const Opening opening = open(level, further, period);
-  for (std::int64_t done = 0; done < period; ++done) {
-    if (!run(loop)) return 0;
-    at(loop.counter).value += executions_[level].step;
-  }
+  if (!run_period(level, period)) return 0;
   const double work = work_ - opening.work;
   if (level == 0) iteration_work_ = work / static_cast<double>(period);
   if (is_rough_) {
-    further = std::min(further, guards_.alike_in_own_conditions(level));
+    further = std::clamp<std::int64_t>(guards_.alike_in_own_conditions(level), 0, further);
   } else {
     if (work >= room) return 0;
     further = carries_evenly(level) ? std::min(further, guards_.alike(level)) : 0;
@@ -231,14 +237,20 @@ void Recorder::commit() {
   state_.memory->walk_nest(items_);
 }
 
-std::int64_t Recorder::piece(const LoopCode& loop, Thread& thread) {
+Recorder::Piece Recorder::piece(const LoopCode& loop, Thread& thread, std::int64_t ahead) {
   start(loop, thread);
   forget();
   is_rough_ = true;
-  const std::int64_t further = thread.registers[loop.left] - 1;
-  open(0, further, 1);
-  run(loop);  // If it stops early, it has still met the first conditions.
-  return 1 + std::min(further, guards_.alike_in_own_conditions(0));
+  const std::int64_t left = thread.registers[loop.left] - ahead;
+  const std::int64_t period = left >= 2 * loop.period ? loop.period : 1;
+  at(loop.counter).value += ahead * executions_[0].step;
+  open(0, left / period - 1, period);
+  // If it stops early, it has still met the first conditions.
+  const bool has_run = run_period(0, period);
+  const auto length = [&](std::int64_t further) {
+    return further >= left / period - 1 ? left : (std::max<std::int64_t>(further, 0) + 1) * period;
+  };
+  return {length(guards_.alike_in_own_conditions(0)), has_run ? length(guards_.alike(0)) : 0};
 }
 
 }  // namespace loopcast::reading

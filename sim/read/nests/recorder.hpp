@@ -34,9 +34,14 @@ class Recorder {
   /// Instructions since `start`.
   std::int64_t effort() const { return effort_; }
 
-  /// In place of a series: how many iterations from the present one on are alike in all the
-  /// conditions that only this loop's counter decides.
-  std::int64_t piece(const LoopCode& loop, Thread& thread);
+  /// Iterations that follow each other.
+  struct Piece {
+    /// They are alike in all the conditions that only this loop's counter decides.
+    std::int64_t iterations = 0;
+    std::int64_t even = 0;  ///< Of those, the first so many do the same in even steps.
+  };
+  /// In place of a series: the piece that starts so many iterations `ahead` of the present one.
+  Piece piece(const LoopCode& loop, Thread& thread, std::int64_t ahead = 0);
 
  private:
   /// One execution of a loop.
@@ -67,6 +72,7 @@ class Recorder {
 
   Linear& at(int number);
   bool run(const LoopCode& loop);
+  bool run_period(int level, std::int64_t period);
   bool perform(const Instruction& one);
   bool access(const Instruction& one);
   /// The prefetcher must go on following a reference across this leap, or not.

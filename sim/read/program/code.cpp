@@ -8,6 +8,7 @@
 
 #include "sim/read/program/batches.hpp"
 #include "sim/read/program/step_compiler.hpp"
+#include "workloads/skeleton/steering.hpp"
 
 namespace loopcast::reading {
 namespace {
@@ -49,8 +50,7 @@ bool ends_alike(const Node& loop) {
 
 /// An even chance comes out alike every other time.
 std::int64_t period_of(const Node& loop) {
-  constexpr int kLongest = 8;
-  int period = loop.loop.period <= kLongest ? loop.loop.period : 1;
+  int period = loop.loop.period <= skeleton::kLongestShortPeriod ? loop.loop.period : 1;
   skeleton::for_each_step(loop.body, [&](const Step& step) {
     if (step.op == Op::Chance) period = std::lcm(period, 2);
   });

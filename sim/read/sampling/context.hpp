@@ -46,6 +46,7 @@ struct Context {
   /// Adds what has happened since the last call to the effort of placing, if it was `placing`.
   void count_placing(bool placing);
   bool may_place() const;
+  bool is_pressed() const { return state.effort > state.careful_effort; }
 };
 
 /// Skips `iterations`, which may be fewer than none.

@@ -62,6 +62,8 @@ struct Traits {
   double allowance = 0;     ///< The effort that may go into accuracy.
   double least_effort = 0;  ///< A cheaper execution runs in full.
   std::vector<Cache> caches;
+  bool hasty = false;  ///< It gets as few windows as can do, and no further ones.
+  int hasty_gaps = 3;  ///< Between them, if it is uneven.
 };
 
 class Course {
@@ -74,6 +76,8 @@ class Course {
   virtual void go(std::int64_t left, std::int64_t stop, bool places) = 0;
   /// Whether placing pages is still affordable.
   virtual bool may_place() const { return true; }
+  /// Whether the run has no time left for accuracy.
+  virtual bool is_pressed() const = 0;
   /// The lines written so far no longer count as fought over, and need not be remembered.
   virtual void forget_writes() = 0;
   /// Threads that run in step must all decide alike: this gives the first one's `choice`.

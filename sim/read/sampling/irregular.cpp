@@ -95,7 +95,7 @@ void IrregularLoops::begin_stretch(Thread& thread, std::uint64_t turn_limit) {
   if (thread.in_windows < 0) return;
 
   state_.memory->finish();
-  state_.memory->take_effort();
+  first_effort_ = node_.effort();
   node_.begin_turn(thread, thread, state_.objects.end(), sampler_.traces());
   for (const int site : thread.touched)
     for_each_count(site, thread, [](std::uint64_t& count, std::uint64_t& kept) {
@@ -118,7 +118,7 @@ void IrregularLoops::end_stretch(Thread& thread) {
       static_cast<std::uint64_t>(static_cast<double>(work) / std::sqrt(1 + all_work_ / kLongRun));
   sampler_.review(
       thread, thread,
-      {credited, static_cast<double>(state_.memory->take_effort() + work), true, cut_short});
+      {credited, static_cast<double>(node_.effort() - first_effort_ + work), true, cut_short});
   for (const int site : thread.touched)
     for_each_count(site, thread, [](std::uint64_t& count, std::uint64_t& kept) {
       count += std::exchange(kept, 0);

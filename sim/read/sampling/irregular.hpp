@@ -36,7 +36,7 @@ class IrregularLoops {
   std::vector<int> loops_;   ///< The irregular ones, outer before inner.
   std::vector<char> forks_;  ///< By loop.
   node::Activity earlier_;   ///< What the thread had counted in its turn before the stretch.
-  std::uint64_t first_work_ = 0;
+  std::uint64_t first_work_ = 0, first_effort_ = 0;
   double all_work_ = 0;
 };
 

@@ -102,12 +102,15 @@ bool Plan::must_wait(std::size_t cache) const {
                             static_cast<double>(last_.left - now_.left);
   if (traits_.shape == Shape::Even && !traits_.followed && at_end < kRoomyFilling) return false;
   // Only a full cache writes lines back.
+  if (traits_.hasty)
+    return (traits_.followed ? std::min(filled, ended) : filled) <= traits_.caches[cache].patience;
   return filled <= std::max(traits_.caches[cache].patience, traits_.allowance / 8) ||
          (traits_.followed && std::min(filled, ended) <= traits_.allowance);
 }
 
 void Plan::end_head() {
   note_pace();
+  if (course_.agreed(Pressed, course_.is_pressed() ? 1 : 0) != 0) return start_hurrying();
   constexpr double kLargestShare = 1.0 / 128;
   const double rest = pace_ * static_cast<double>(now_.left);
   window_effort_ = static_cast<double>(course_.agreed(
@@ -158,7 +161,10 @@ void Plan::repeat() {
     errors[column] = change * rest;
     agree &= change <= traits_.tolerance * latest.rate(column);
   }
-  const bool ends = course_.agreed(HeadEnds, agree || windows.size() >= kMostRepeats ? 1 : 0) != 0;
+  const bool ends =
+      course_.agreed(
+          HeadEnds, agree || windows.size() >= (course_.is_pressed() ? 2 : kMostRepeats) ? 1 : 0) !=
+      0;
   if (!ends && now_.left > 1) return measure(std::min(window_length(), now_.left - 1));
   Totals estimate(latest.totals.size());
   for (std::size_t column = 0; column < estimate.size(); ++column) {
@@ -175,7 +181,12 @@ bool Plan::advance() {
   switch (stage_) {
     case Stage::Start:
       first_ = now_;
-      traits_.shape == Shape::Still ? start_repeating() : look_again();
+      traits_.shape == Shape::Still ? start_repeating()
+      : traits_.hasty               ? start_hurrying()
+                                    : look_again();
+      break;
+    case Stage::Hurrying:
+      hurry();
       break;
     case Stage::Head:
       traits_.shape == Shape::Still ? start_repeating() : end_head();

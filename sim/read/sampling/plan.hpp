@@ -2,7 +2,8 @@
 //
 // The head runs in full, until the caches are in their steady state. Windows are then measured at
 // even distances, each after a warm-up, and further ones wherever their neighbours disagree. The
-// last iteration always runs, to leave its values behind.
+// last iteration always runs, to leave its values behind. A hasty plan takes the end of its head
+// for its first window, and for an even loop that is the only one.
 #pragma once
 
 #include <optional>
@@ -22,8 +23,8 @@ class Plan {
   bool has_skipped() const { return skipped_; }
 
  private:
-  enum class Stage { Start, Head, Repeating, Placing, Warming, Measuring, Closing, Done };
-  enum Question { Effort, Tiles, HeadEnds, Warm, Cold, Vast, Closing, Gap };
+  enum class Stage { Start, Head, Hurrying, Repeating, Placing, Warming, Measuring, Closing, Done };
+  enum Question { Effort, Tiles, HeadEnds, Pressed, Warm, Cold, Vast, Closing, Gap };
 
   /// Data that have filled a cache so often cannot seem to fit it.
   static constexpr double kFillings = 1.5;
@@ -45,6 +46,10 @@ class Plan {
   bool has_settled() const;
   void repeat();
 
+  void start_hurrying();
+  void hurry();
+  void extrapolate();
+
   void visit(std::int64_t start, std::int64_t bottom);
   void place();
   void warm_up();
@@ -59,6 +64,7 @@ class Plan {
   std::optional<std::size_t> worst_gap(double tolerance) const;
   void refine();
   void conclude();
+  void finish(Totals estimate, Totals errors);
 
   Course& course_;
   Traits traits_;
@@ -77,7 +83,9 @@ class Plan {
   int gaps_ = 0, gaps_done_ = 0;         ///< Of the first pass.
   std::int64_t start_ = 0, bottom_ = 0;  ///< The present warm-up and window lie between these.
   std::int64_t length_ = 0, closing_start_ = 0;
-  Totals before_;  ///< The window.
+  Totals head_;                    ///< Of a hasty plan: what came before its first window.
+  std::optional<Window> earlier_;  ///< The last piece of that.
+  Totals before_;                  ///< The window.
   Window previous_;
   Curve curve_;
   std::optional<Curve> first_pass_;

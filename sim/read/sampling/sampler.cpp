@@ -24,6 +24,8 @@ constexpr double kNotedError = 0.05;
 /// In accesses and iterations, of all threads.
 constexpr double kHopelessEffort = 1e10;
 
+constexpr std::int64_t kShortestPiece = 6;
+
 template <class Kind>
 struct Execution {
   template <class... Arguments>
@@ -162,21 +164,36 @@ class Sampler::Parts {
     return std::ranges::none_of(state_.code.loops, may_be_skipped);
   }
 
-  /// A piecewise loop is sampled one piece at a time. Returns whether this one is worth a plan.
+  /// A piecewise loop is sampled one piece at a time, and in haste so is any uneven one that is
+  /// plain. Returns whether what comes next is worth a plan.
   bool plan_alone(int index, Thread& thread) {
-    constexpr std::int64_t kShortestPiece = 6;
     const LoopCode& loop = state_.code.loops[index];
+    const skeleton::Loop& source = loop.node->loop;
     std::int64_t* const r = thread.registers.data();
+    Traits traits = traits_of(machine_, state_, loop, thread, false);
     std::int64_t trips = r[loop.trips], beyond = 0;
-    if (loop.node->loop.piecewise) {
-      trips = recorder_.piece(loop, thread);
+    if (source.piecewise ||
+        (traits.hasty && source.plain && traits.shape == Traits::Shape::Uneven)) {
+      const Recorder::Piece piece = next_piece(loop, thread);
+      trips = piece.iterations;
       beyond = r[loop.window] = r[loop.left] - trips;
       if (trips < kShortestPiece) return false;
+      if (piece.even == trips) traits.shape = Traits::Shape::Even;
     }
     context_.caches = state_.memory;
     alone_[{index, thread.number}] = std::make_unique<Execution<ThreadCourse>>(
-        traits_of(machine_, state_, loop, thread, false), trips, context_, loop, thread, beyond);
+        std::move(traits), trips, context_, loop, thread, beyond);
     return true;
+  }
+
+  /// A loop that is even but for its edges gets these as pieces of their own.
+  Recorder::Piece next_piece(const LoopCode& loop, Thread& thread) {
+    const Recorder::Piece whole = recorder_.piece(loop, thread);
+    if (2 * whole.even >= whole.iterations) return {whole.even, whole.even};
+    for (std::int64_t edge = 1; edge <= 4 && 4 * edge < whole.iterations; edge *= 2) {
+      if (2 * recorder_.piece(loop, thread, edge).even >= whole.iterations) return {edge, 0};
+    }
+    return whole;
   }
 
   bool advance(Plan& plan) {

@@ -23,6 +23,10 @@ constexpr double kMostSlack = 4;
 /// A stencil fills a cache with about this much effort for each byte.
 constexpr double kPatience = 4;
 
+constexpr double kCarefulIterations = 12;
+/// Each has so small a share of a loop that a straight line describes it.
+constexpr int kManyThreads = 16;
+
 /// About how many of a loop's iterations are simulated.
 double visits(const LoopCode& loop, const Thread& thread) {
   const double most = shape_of(loop) == Shape::Still ? 4 : shape_of(loop) == Shape::Even ? 12 : 32;
@@ -117,6 +121,15 @@ Traits traits_of(const Machine& machine, const State& state, const LoopCode& loo
                 .tolerance = kTolerance * std::min(std::sqrt(samples), kMostSlack),
                 .followed = executions > 1 || has_later_loop(code, loop),
                 .allowance = kAllowance / executions / (whole_team ? 1 : state.team)};
+  // A careful plan runs a dozen iterations or more, and several windows.
+  const auto done = static_cast<double>(
+      std::max<std::int64_t>(thread.registers[loop.trips] - thread.registers[loop.left], 1));
+  const double pace = static_cast<double>(thread.work - thread.registers[loop.entered]) / done;
+  const double careful = kCarefulIterations * std::max(pace, 4 * kLeastEffort) * executions *
+                         state.team * state.effort_per_work;
+  traits.hasty = state.effort + careful > state.careful_effort;
+  traits.hasty_gaps =
+      loop.node->loop.shared_out && !whole_team && state.team >= kManyThreads ? 1 : 3;
   const int threads = whole_team ? static_cast<int>(state.threads.size()) : state.team;
   const auto own_bytes = [&](double bytes, int shared_by) {
     return bytes / std::min(shared_by, threads) * (whole_team ? threads : 1);

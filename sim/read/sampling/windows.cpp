@@ -1,6 +1,7 @@
 // The part of a plan that follows its head: where the windows lie, and how they are warmed.
 #include <algorithm>
 #include <cmath>
+#include <functional>
 
 #include "sim/read/sampling/plan.hpp"
 
@@ -16,6 +17,7 @@ constexpr double kRoughness = 4;
 /// Beside the misses that fill a cache so often, what it held before or holds after is of no
 /// account.
 constexpr double kMostFillings = 50;
+constexpr double kLineOverStep = 4;
 /// In effort.
 constexpr double kFarJump = 1 << 26;
 
@@ -49,6 +51,7 @@ void Plan::place() {
     course_.forget_writes();
   now_.left = start_;
   jumped_ = now_;
+  if (start_ == 1) return extrapolate();
   if (warming_length() == 0 && (bottom_ > 1 || start_ == 2))
     return measure(first_pass_ ? length_ : 1);
   // An uneven loop's pace may be quite another here.
@@ -72,7 +75,9 @@ void Plan::warm_up() {
 
 void Plan::measure(std::int64_t length) {
   before_ = course_.read();
-  run_until(traits_.shape == Shape::Still ? Stage::Repeating : Stage::Measuring,
+  run_until(traits_.shape == Shape::Still               ? Stage::Repeating
+            : traits_.hasty && curve_.windows().empty() ? Stage::Hurrying
+                                                        : Stage::Measuring,
             now_.left - length);
 }
 
@@ -90,8 +95,8 @@ bool Plan::looks_cold(const Window& window) const {
   // A short window may just be the one in which a column enters new lines.
   const bool telling =
       traits_.shape == Shape::Even || large_tiles_ || 2 * window.length() >= kLineElements;
-  if (!telling || false_alarms_ >= 2 || curve_.windows().empty() || first_pass_ ||
-      last_.effort - jumped_.effort >= reach)
+  if (!telling || (traits_.hasty && vast_) || false_alarms_ >= 2 || curve_.windows().empty() ||
+      first_pass_ || last_.effort - jumped_.effort >= reach)
     return false;
   for (std::size_t cache = 0; cache < now_.fillings.size(); ++cache) {
     if (last_.fillings[cache] - jumped_.fillings[cache] < 1 &&
@@ -103,7 +108,8 @@ bool Plan::looks_cold(const Window& window) const {
 
 bool Plan::is_vast(const Window& window) const {
   for (std::size_t cache = 0; cache < traits_.caches.size(); ++cache) {
-    if (window.rate(FirstMisses + cache) < kMostFillings * traits_.caches[cache].lines)
+    if (window.rate(FirstMisses + cache) <
+        (traits_.hasty ? 2 * kFillings : kMostFillings) * traits_.caches[cache].lines)
       return false;
   }
   return window_length() == 1;
@@ -137,7 +143,8 @@ void Plan::judge(Window window) {
 /// What follows should find the last lines in the caches, unless they are too few to matter.
 std::int64_t Plan::closing_length() const {
   double length = 0;
-  for (std::size_t cache = 0; cache < now_.fillings.size() && traits_.followed; ++cache) {
+  for (std::size_t cache = 0; cache < now_.fillings.size() && traits_.followed && !traits_.hasty;
+       ++cache) {
     const double filling = traits_.caches[cache].lines / previous_.rate(FirstMisses + cache);
     if (opened_.fillings[cache] - first_.fillings[cache] >= kFillings &&
         kMostFillings * filling > static_cast<double>(trips_))
@@ -208,9 +215,9 @@ void Plan::refine() {
            std::max(allowance, (passed_.effort - opened_.effort) / 2);
   };
   const double slack = affords(kPolishingShare * traits_.allowance) ? 1 : kRoughness;
-  const auto worst = windows.size() < kMostWindows && affords(traits_.allowance)
-                         ? worst_gap(slack * traits_.tolerance)
-                         : std::nullopt;
+  const bool may_add = !traits_.hasty && !course_.is_pressed() && windows.size() < kMostWindows;
+  const auto worst =
+      may_add && affords(traits_.allowance) ? worst_gap(slack * traits_.tolerance) : std::nullopt;
   const std::int64_t gap = course_.agreed(Gap, worst ? static_cast<std::int64_t>(*worst) : -1);
   if (gap >= 0 && gap + 1 < std::ssize(windows)) {
     const std::int64_t width = windows[gap].bottom - windows[gap + 1].top;
@@ -235,8 +242,18 @@ void Plan::conclude() {
   Totals errors(FirstMisses + traits_.caches.size());
   for (std::size_t column = 0; column < errors.size(); ++column)
     errors[column] = (overflowed(course_.cache_of(column)) ? curve_ : *first_pass_).error(column);
+  // Two windows cannot foretell each other, but a line through them is better than a step.
+  for (double& error : errors)
+    error /= curve_.windows().size() == 2 && traits_.hasty ? kLineOverStep : 1;
+  finish(std::move(estimate), std::move(errors));
+}
+
+void Plan::finish(Totals estimate, Totals errors) {
+  estimate.resize(std::max(estimate.size(), head_.size()));
+  std::ranges::transform(head_, estimate, estimate.begin(), std::plus());
   // The lines of skipped iterations are missing from a cache that the head did not fill.
-  for (std::size_t cache = 0; cache < traits_.caches.size() && traits_.followed; ++cache) {
+  for (std::size_t cache = 0; cache < traits_.caches.size() && traits_.followed && skipped_;
+       ++cache) {
     if (opened_.fillings[cache] - first_.fillings[cache] < kFillings)
       errors[FirstMisses + cache] +=
           std::min(estimate[FirstMisses + cache], traits_.caches[cache].lines) / 2;

@@ -110,7 +110,7 @@ void compare_paths(test::Dice& dice, const Machine& machine, int loops,
   const int widens_at = dice.between(0, 8 * loops);
   std::vector<Stream> streams;
   for (int loop = 0; loop < loops; ++loop) {
-    if (loop == widens_at) fast.memory->extend(std::uint64_t{1} << 43);
+    if (loop == widens_at) fast.memory->extend(kAddressSpace - 1);
     // Going over the same lines again, from another place, shows whether their order was right.
     if (loop == 0 || dice.one_in(2)) streams = make_streams(dice, machine);
     const std::int64_t shift = dice.between(0, 60);
