@@ -27,13 +27,38 @@ class UntimedMemory final : public MemorySystem {
     }
   }
 
+  /// One core touches all, so the order does not matter.
   void walk_nest(Nest nest) override {
-    if (homes_.domains() > 1) MemorySystem::walk_nest(nest);
+    if (homes_.domains() == 1) return;
+    for_each_access(nest, [&](const NestItem& access, const ByLevel& trips) {
+      std::uint64_t lowest = access.address;
+      steps_.clear();
+      for (int level = 0; level < kMostNestLevels; ++level) {
+        const std::int64_t stride = access.strides[level];
+        if (stride < 0) lowest += stride * (trips[level] - 1);
+        if (stride != 0 && trips[level] > 1) steps_.emplace_back(std::abs(stride), trips[level]);
+      }
+      std::ranges::sort(steps_);
+      std::uint64_t length = 0;  // Of a stretch that passes over no page.
+      std::span steps(steps_);
+      for (; !steps.empty() && steps[0].first <= length + homes_.page_bytes();
+           steps = steps.subspan(1))
+        length += steps[0].first * (steps[0].second - 1);
+      touch(lowest, length, steps);
+    });
   }
 
   bool repeats(const Mark& /*mark*/) override { return true; }
 
  private:
+  using Steps = std::pair<std::uint64_t, std::uint64_t>;  ///< Their bytes, and how many.
+
+  void touch(std::uint64_t first, std::uint64_t length, std::span<const Steps> steps) {
+    if (steps.empty()) return homes_.touch(first, first + length, domain_);
+    for (std::uint64_t at = 0; at < steps.back().second; ++at)
+      touch(first + at * steps.back().first, length, steps.first(steps.size() - 1));
+  }
+
   void take(std::span<const Event> events) override {
     if (homes_.domains() == 1) return;
     for (const Event event : events) homes_.touch(event >> kAddressShift, domain_);
@@ -41,6 +66,7 @@ class UntimedMemory final : public MemorySystem {
 
   Homes& homes_;
   int domain_ = 0;
+  std::vector<Steps> steps_;
 };
 
 }  // namespace

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <bit>
 
+#include "models/cache/run.hpp"
+
 namespace loopcast::cost {
 
 void PageTable::Block::widen(int wanted) {
@@ -23,7 +25,7 @@ void PageTable::Block::place(std::uint64_t first, std::uint64_t end, int new_hom
     std::uint64_t homeless = kAll >> (kWord - std::min(end - page, kWord)) << page % kWord;
     for (int bit = 0; bit < bits; ++bit) homeless &= ~own[bit];
     for (int bit = 0; bit < bits; ++bit) own[bit] |= homeless & pattern(bit);
-    placed += std::popcount(homeless);
+    placed += count_of(homeless);
   }
   if (placed < kPages) return;
   for (std::size_t at = 0; at < words.size(); ++at) {

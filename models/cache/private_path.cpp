@@ -14,6 +14,8 @@ constexpr std::int64_t kLinesPerSingle = 2;
 constexpr std::int64_t kPatience = 2;
 /// For each cache that it passes through; see `MemorySystem::effort`.
 constexpr std::uint64_t kEventEffort = 6, kRunEffort = 40;
+/// For each TLB, and for a stream also once for the caches.
+constexpr std::uint64_t kLookUpEffort = 2, kStreamEffort = 10;
 constexpr std::size_t kRunsInBatch = 256;
 /// Bounds the runs that one walk makes.
 constexpr std::int64_t kMostTripsInRuns = 1 << 15;
@@ -84,6 +86,7 @@ void PrivatePath::select(std::span<Cache* const> caches, const Tally& tally, Sha
 
 void PrivatePath::take(std::span<const Event> events) {
   for (Translation& translation : translations_) translation.take(events);
+  effort_ += kLookUpEffort * translations_.size() * events.size();
   if (lines_.empty() && (in_runs_ || 2 * std::ssize(events) > EventBuffer::kCapacity))
     return descend(events);
   std::ranges::copy(events, lines_.reserve(std::ssize(events)));
@@ -92,6 +95,7 @@ void PrivatePath::take(std::span<const Event> events) {
 
 void PrivatePath::walk(std::span<const Stream> streams, std::int64_t trips) {
   for (Translation& translation : translations_) translation.walk(streams, trips);
+  effort_ += kStreamEffort * (1 + translations_.size()) * streams.size();
   const std::int64_t stride = run_stepper_ ? run_stepper_->common_stride(streams) : 0;
   if (stride == 0) {
     if (!walk_columns(streams, trips)) stepper_->walk(streams, trips);

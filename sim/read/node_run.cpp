@@ -297,7 +297,7 @@ class NodeRun::Parts {
   }
 
   void count_effort() {
-    constexpr double kLeastTellingWork = 1 << 22;
+    constexpr double kLeastTellingWork = 1 << 20;
     double work = 0;
     for (const Thread& thread : state_.threads) work += static_cast<double>(thread.work);
     const double effort =

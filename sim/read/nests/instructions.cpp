@@ -20,16 +20,16 @@ void Recorder::keep_nearness(const Linear& leap) {
 }
 
 bool Recorder::access(const Instruction& one) {
-  if (is_rough_) return true;
+  if (purpose_ == Purpose::Pieces) return true;
   const Linear& pointer = at(one.a);
   const Objects::Window window = state_.objects.room(pointer.value, one.target);
-  if (!window.holds(pointer.value) || one.b != 0) return false;
+  if (!window.holds(pointer.value) || (one.b != 0 && purpose_ == Purpose::Counts)) return false;
   guards_.bound(pointer, static_cast<std::int64_t>(window.start),
                 static_cast<std::int64_t>(window.start + window.count - 1));
   if (state_.objects.grows(pointer.value)) reaches_.push_back({pointer, one.step});
   const Linear address{static_cast<std::int64_t>(window.address(pointer.value)), pointer.slopes};
   auto tag = static_cast<cost::Event>(one.immediate);
-  if (one.op == Opcode::Follow && !is_walking_) {
+  if (one.op == Opcode::Follow && !is_walking_ && purpose_ == Purpose::Counts) {
     const Linear leap = address.minus(at(one.c));
     keep_nearness(leap);
     if (!state_.prefetcher.is_near(leap.value)) tag += cost::kNextSlot;

@@ -11,7 +11,7 @@ namespace {
 constexpr std::uint64_t kMostWork = 1 << 25;
 constexpr double kLeastWork = 128;
 /// Recording an instruction takes about as long as interpreting so many.
-constexpr std::int64_t kRecordingCost = 6;
+constexpr std::int64_t kRecordingCost = 8;
 constexpr std::int64_t kFreeSpans = 4, kLongestRest = 1 << 16;
 
 }  // namespace

@@ -47,7 +47,7 @@ void Recorder::start(const LoopCode& loop, Thread& thread) {
   used_.clear();
   thread_ = &thread;
   effort_ = 0;
-  is_rough_ = false;
+  purpose_ = Purpose::Counts;
   begin(loop, 0);
 }
 
@@ -123,7 +123,7 @@ std::int64_t Recorder::span(int level, std::int64_t most, double room) {
   if (!run_period(level, period)) return 0;
   const double work = work_ - opening.work;
   if (level == 0) iteration_work_ = work / static_cast<double>(period);
-  if (is_rough_) {
+  if (purpose_ == Purpose::Pieces) {
     further = std::clamp<std::int64_t>(guards_.alike_in_own_conditions(level), 0, further);
   } else {
     if (work >= room) return 0;
@@ -206,11 +206,11 @@ bool Recorder::enter(const LoopCode& loop) {
     return false;
   const int level = depth_;
   begin(loop, level);
-  if (source.walk && trips >= kFewestWalkedTrips && !is_rough_)
+  if (source.walk && trips >= kFewestWalkedTrips && purpose_ == Purpose::Counts)
     return trips <= kMostWalkedTrips && walk(loop, trips);
   for (std::int64_t left = trips; left > 0;) {
     const std::int64_t iterations = span(level, left, kEndless);
-    if (iterations == 0 || (!is_rough_ && work_ > kMostWork)) return false;
+    if (iterations == 0 || (purpose_ == Purpose::Counts && work_ > kMostWork)) return false;
     left -= iterations;
   }
   return true;
@@ -237,10 +237,23 @@ void Recorder::commit() {
   state_.memory->walk_nest(items_);
 }
 
+std::int64_t Recorder::place_pages(const LoopCode& loop, Thread& thread, std::int64_t most) {
+  start(loop, thread);
+  purpose_ = Purpose::Pages;
+  std::int64_t done = 0;
+  while (done < most && effort_ < kMostEffort) {
+    const std::int64_t iterations = record(most - done, kEndless).iterations;
+    if (iterations == 0) break;
+    state_.memory->walk_nest(items_);
+    done += iterations;
+  }
+  return done;
+}
+
 Recorder::Piece Recorder::piece(const LoopCode& loop, Thread& thread, std::int64_t ahead) {
   start(loop, thread);
   forget();
-  is_rough_ = true;
+  purpose_ = Purpose::Pieces;
   const std::int64_t left = thread.registers[loop.left] - ahead;
   const std::int64_t period = left >= 2 * loop.period ? loop.period : 1;
   at(loop.counter).value += ahead * executions_[0].step;

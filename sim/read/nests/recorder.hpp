@@ -34,6 +34,10 @@ class Recorder {
   /// Instructions since `start`.
   std::int64_t effort() const { return effort_; }
 
+  /// In place of a series: has up to so many iterations place their pages, and counts nothing.
+  /// Returns how many have. The thread stays where it is.
+  std::int64_t place_pages(const LoopCode& loop, Thread& thread, std::int64_t most);
+
   /// Iterations that follow each other.
   struct Piece {
     /// They are alike in all the conditions that only this loop's counter decides.
@@ -44,6 +48,8 @@ class Recorder {
   Piece piece(const LoopCode& loop, Thread& thread, std::int64_t ahead = 0);
 
  private:
+  enum class Purpose { Counts, Pages, Pieces };
+
   /// One execution of a loop.
   struct Execution {
     const LoopCode* loop = nullptr;
@@ -89,7 +95,8 @@ class Recorder {
 
   State& state_;
   Thread* thread_ = nullptr;
-  bool is_rough_ = false, is_walking_ = false;
+  Purpose purpose_ = Purpose::Counts;
+  bool is_walking_ = false;
   int depth_ = 0;  ///< The next level.
   std::array<Execution, cost::kMostNestLevels> executions_;
   Guards guards_;

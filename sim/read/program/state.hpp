@@ -66,7 +66,7 @@ struct State : node::State {
   bool may_sample = false, sampling = false;
   /// What the timed part has cost the host, in about nanoseconds, as of the last heartbeat; what a
   /// unit of work has lately cost; and how much may be spent on careful sampling.
-  double effort = 0, effort_per_work = 1;
+  double effort = 0, effort_per_work = 0.25;
   double careful_effort = std::numeric_limits<double>::infinity();
   /// By loop: whether it is, or is in, an irregular one whose caches are sampled. Nothing skips
   /// there.

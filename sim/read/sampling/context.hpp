@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "sim/node/node.hpp"
+#include "sim/read/nests/recorder.hpp"
 #include "sim/read/program/state.hpp"
 #include "sim/read/sampling/gauge.hpp"
 
@@ -29,11 +30,13 @@ struct Context {
   Gauge gauge;
   cost::MemorySystem* caches = nullptr;  ///< Unlike `State::memory`, also while pages are placed.
   std::deque<Member> members;
+  Recorder recorder{state};
 
   /// In the phase that began at `choices_s`: by loop, question, and the thread's work until then.
   std::map<std::tuple<const LoopCode*, int, std::uint64_t>, std::int64_t> choices;
   double choices_s = 0;
   std::uint64_t placing_effort = 0, effort_seen = 0;
+  bool has_left_unfilled = false;
 
   /// The team must be settled and stalled. No lock stays busy beyond this time.
   void set_clock(int thread, double now_s) const {

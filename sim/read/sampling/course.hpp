@@ -33,6 +33,7 @@ struct Moment {
   double turns = 0;              ///< Those that `effort` leaves out.
   std::vector<double> fillings;  ///< By cache: the lines that have come in, over those it holds.
   std::uint64_t placed_pages = 0;
+  double effort_ns = 1;  ///< What a unit of effort has lately cost the host.
 };
 
 /// What is known of an execution before it runs.
@@ -62,8 +63,9 @@ struct Traits {
   double allowance = 0;     ///< The effort that may go into accuracy.
   double least_effort = 0;  ///< A cheaper execution runs in full.
   std::vector<Cache> caches;
-  bool hasty = false;  ///< It gets as few windows as can do, and no further ones.
-  int hasty_gaps = 3;  ///< Between them, if it is uneven.
+  double filling_ns = 0;  ///< Filling any of them is worth so much of the host's time.
+  bool hasty = false;     ///< It gets as few windows as can do, and no further ones.
+  int hasty_gaps = 3;     ///< Between them, if it is uneven.
 };
 
 class Course {
@@ -78,6 +80,8 @@ class Course {
   virtual bool may_place() const { return true; }
   /// Whether the run has no time left for accuracy.
   virtual bool is_pressed() const = 0;
+  /// The skipped iterations would have filled a cache that is not yet full.
+  virtual void note_unfilled() = 0;
   /// The lines written so far no longer count as fought over, and need not be remembered.
   virtual void forget_writes() = 0;
   /// Threads that run in step must all decide alike: this gives the first one's `choice`.

@@ -9,6 +9,8 @@ namespace {
 
 using Mover = skeleton::Repetition::Mover;
 
+constexpr std::uint64_t kRecordingEffort = 2;
+
 /// In bytes an iteration. References that stay put in `skipped` have all their pages by now.
 std::int64_t fastest_mover(const LoopCode& loop, const LoopCode* skipped, const Thread& thread) {
   std::int64_t fastest = 1;
@@ -23,10 +25,19 @@ std::int64_t fastest_mover(const LoopCode& loop, const LoopCode* skipped, const 
 
 }  // namespace
 
+void place_at_once(Context& context, const LoopCode& loop, Thread& thread) {
+  const std::int64_t* const r = thread.registers.data();
+  const std::int64_t most = r[loop.left] - r[loop.floor] - 1;
+  if (!loop.node->loop.plain || most < 1 || !context.may_place()) return;
+  jump(loop, thread, context.recorder.place_pages(loop, thread, most));
+  context.placing_effort += kRecordingEffort * context.recorder.effort();
+}
+
 void thin_out(Context& context, const LoopCode& loop, Thread& thread) {
   const skeleton::Loop& source = loop.node->loop;
   std::int64_t* const r = thread.registers.data();
   context.count_placing(true);
+  place_at_once(context, loop, thread);
   std::int64_t stride = context.may_place() ? 1 : r[loop.left];
   if (source.repetition && source.period == 1 && !source.walk && context.may_place()) {
     stride = static_cast<std::int64_t>(context.node.homes.page_bytes()) /

@@ -102,10 +102,11 @@ bool Plan::must_wait(std::size_t cache) const {
                             static_cast<double>(last_.left - now_.left);
   if (traits_.shape == Shape::Even && !traits_.followed && at_end < kRoomyFilling) return false;
   // Only a full cache writes lines back.
-  if (traits_.hasty)
-    return (traits_.followed ? std::min(filled, ended) : filled) <= traits_.caches[cache].patience;
-  return filled <= std::max(traits_.caches[cache].patience, traits_.allowance / 8) ||
-         (traits_.followed && std::min(filled, ended) <= traits_.allowance);
+  double patience = std::max(traits_.caches[cache].patience, traits_.filling_ns / now_.effort_ns);
+  if (!traits_.hasty) patience = std::max(patience, traits_.allowance / 8);
+  return filled <= patience ||
+         (traits_.followed &&
+          std::min(filled, ended) <= (traits_.hasty ? patience : traits_.allowance));
 }
 
 void Plan::end_head() {

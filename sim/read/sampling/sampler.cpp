@@ -6,8 +6,8 @@
 #include <functional>
 #include <map>
 
+#include "common/causes.hpp"
 #include "sim/node/turn_error.hpp"
-#include "sim/read/nests/recorder.hpp"
 #include "sim/read/sampling/placing.hpp"
 #include "sim/read/sampling/plan.hpp"
 #include "sim/read/sampling/team_course.hpp"
@@ -21,6 +21,8 @@ using namespace sampling;
 
 /// A count that is less certain gets a note.
 constexpr double kNotedError = 0.05;
+/// Of the time in memory bandwidth, if a cache was not full enough to write lines back.
+constexpr double kUnwrittenError = 0.5;
 /// In accesses and iterations, of all threads.
 constexpr double kHopelessEffort = 1e10;
 
@@ -63,7 +65,7 @@ bool look_later(const LoopCode& loop, Thread& thread) {
 class Sampler::Parts {
  public:
   Parts(const Machine& machine, Context context)
-      : machine_(machine), context_(std::move(context)), state_(context_.state), recorder_(state_) {
+      : machine_(machine), context_(std::move(context)), state_(context_.state) {
     for (const LoopCode& loop : state_.code.loops) collective_.push_back(is_collective(loop));
     selections_.resize(collective_.size());
   }
@@ -90,7 +92,10 @@ class Sampler::Parts {
     context_.count_placing(placed);
     Execution<ThreadCourse>& execution = *alone_[{index, thread.number}];
     if (!advance(execution.plan)) execution.course.release();
-    return places_only(thread) != placed;
+    if (!thread.weighing.places_only) return places_only(thread) != placed;
+    context_.node.begin_turn(thread, thread, state_.objects.end());  // The caches must see nothing.
+    place_at_once(context_, loop, thread);
+    return true;  // The threads place their pages side by side.
   }
 
   void collect(const Thread& thread) {
@@ -136,6 +141,10 @@ class Sampler::Parts {
     result.fidelity = "sampled";
     result.noise = error(Cost) + error(Seconds) + node::kUnseenError;
     *result.noise += node::error_of_turns(result, sampled_rounds_);
+    if (context_.has_left_unfilled && result.time_s > 0)
+      *result.noise += kUnwrittenError *
+                       time_in(result.causes, {cost::kCauseNames[cost::MemoryBandwidth]}) /
+                       result.time_s;
     for (std::size_t cache = 0; FirstMisses + cache < gauge.measures(); ++cache) {
       if (error(FirstMisses + cache) <= kNotedError) continue;
       result.notes.push_back(fmt::format(
@@ -188,10 +197,11 @@ class Sampler::Parts {
 
   /// A loop that is even but for its edges gets these as pieces of their own.
   Recorder::Piece next_piece(const LoopCode& loop, Thread& thread) {
-    const Recorder::Piece whole = recorder_.piece(loop, thread);
+    const Recorder::Piece whole = context_.recorder.piece(loop, thread);
     if (2 * whole.even >= whole.iterations) return {whole.even, whole.even};
     for (std::int64_t edge = 1; edge <= 4 && 4 * edge < whole.iterations; edge *= 2) {
-      if (2 * recorder_.piece(loop, thread, edge).even >= whole.iterations) return {edge, 0};
+      if (2 * context_.recorder.piece(loop, thread, edge).even >= whole.iterations)
+        return {edge, 0};
     }
     return whole;
   }
@@ -268,7 +278,6 @@ class Sampler::Parts {
   const Machine& machine_;
   Context context_;
   State& state_;
-  Recorder recorder_;
   std::vector<bool> collective_;           ///< By loop.
   std::vector<std::uint64_t> selections_;  ///< Likewise: the team's count at the last look.
   std::map<std::pair<int, int>, std::unique_ptr<Execution<ThreadCourse>>> alone_;

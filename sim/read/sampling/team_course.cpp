@@ -37,7 +37,8 @@ void TeamCourse::release() {
 Moment TeamCourse::now() {
   Moment moment{.left = left(),
                 .effort = static_cast<double>(context_.state.turn) * kTurnEffort,
-                .placed_pages = context_.node.homes.placed_pages()};
+                .placed_pages = context_.node.homes.placed_pages(),
+                .effort_ns = context_.state.effort_per_work};
   for (Thread& thread : context_.state.threads) {
     moment.effort += static_cast<double>(thread.work);
     const std::vector<double> own = context_.fillings(thread);

@@ -46,7 +46,8 @@ Moment ThreadCourse::now() {
           .effort = static_cast<double>(thread_.work),
           .turns = static_cast<double>(context_.state.turn) / context_.state.team,
           .fillings = context_.fillings(thread_),
-          .placed_pages = context_.node.homes.placed_pages()};
+          .placed_pages = context_.node.homes.placed_pages(),
+          .effort_ns = context_.state.effort_per_work};
 }
 
 void ThreadCourse::go(std::int64_t left, std::int64_t stop, bool places) {

@@ -25,6 +25,7 @@ class ThreadCourse final : public Course {
   Moment now() override;
   void go(std::int64_t left, std::int64_t stop, bool places) override;
   bool is_pressed() const override { return context_.is_pressed(); }
+  void note_unfilled() override { context_.has_left_unfilled = true; }
   bool may_place() const override { return context_.may_place(); }
   void forget_writes() override { context_.caches->new_phase(); }
   std::int64_t agreed(int question, std::int64_t choice) override;

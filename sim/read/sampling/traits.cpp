@@ -23,6 +23,9 @@ constexpr double kMostSlack = 4;
 /// A stencil fills a cache with about this much effort for each byte.
 constexpr double kPatience = 4;
 
+/// Under `fidelity=auto`, filling the caches is in any case worth so many of the host's
+/// nanoseconds.
+constexpr double kFillingEffort = 6e8;
 constexpr double kCarefulIterations = 12;
 /// Each has so small a share of a loop that a straight line describes it.
 constexpr int kManyThreads = 16;
@@ -96,13 +99,15 @@ Traits traits_of(const Machine& machine, const State& state, const LoopCode& loo
   const Code& code = state.code;
   // A worker has no registers of the loops around its region.
   const Thread* owner = &thread;
-  double executions = 1;
+  double executions = 1, hasty_executions = 1;
   double samples = 1;  // The executions that differ, and whose errors partly cancel.
   std::int64_t around = 0;
   for (int site = code.sites[loop.site].parent; site > 0; site = code.sites[site].parent) {
     const LoopCode& outer = code.loops[code.loop_of_site[site]];
     if (outer.fixed && owner->registers[outer.trips] == 0) owner = &state.threads.front();
     executions *= std::max(visits(outer, *owner), 1.0);
+    hasty_executions *=
+        std::clamp(visits(outer, *owner), 1.0, shape_of(outer) == Shape::Uneven ? 8.0 : 3.0);
     if (shape_of(outer) != Shape::Still) {
       samples *= std::max(visits(outer, *owner), 1.0);
       const bool known = outer.fixed && !outer.node->loop.shared_out;
@@ -128,8 +133,14 @@ Traits traits_of(const Machine& machine, const State& state, const LoopCode& loo
   const double careful = kCarefulIterations * std::max(pace, 4 * kLeastEffort) * executions *
                          state.team * state.effort_per_work;
   traits.hasty = state.effort + careful > state.careful_effort;
-  traits.hasty_gaps =
-      loop.node->loop.shared_out && !whole_team && state.team >= kManyThreads ? 1 : 3;
+  traits.hasty_gaps = loop.node->loop.shared_out && !whole_team && state.team >= kManyThreads ? 1
+                      : samples == 1                                                          ? 6
+                                                                                              : 3;
+  if (std::isfinite(state.careful_effort)) {
+    traits.filling_ns = kFillingEffort *
+                        std::min(state.careful_effort / std::max(state.effort, 1.0), 1.0) /
+                        (hasty_executions * (whole_team ? 1 : state.team));
+  }
   const int threads = whole_team ? static_cast<int>(state.threads.size()) : state.team;
   const auto own_bytes = [&](double bytes, int shared_by) {
     return bytes / std::min(shared_by, threads) * (whole_team ? threads : 1);

@@ -17,7 +17,7 @@ constexpr double kRoughness = 4;
 /// Beside the misses that fill a cache so often, what it held before or holds after is of no
 /// account.
 constexpr double kMostFillings = 50;
-constexpr double kLineOverStep = 4;
+constexpr double kLineOverStep = 16;
 /// In effort.
 constexpr double kFarJump = 1 << 26;
 
@@ -251,6 +251,11 @@ void Plan::conclude() {
 void Plan::finish(Totals estimate, Totals errors) {
   estimate.resize(std::max(estimate.size(), head_.size()));
   std::ranges::transform(head_, estimate, estimate.begin(), std::plus());
+  for (std::size_t cache = 0; cache < traits_.caches.size() && skipped_; ++cache) {
+    if (opened_.fillings[cache] < 1 &&
+        estimate[FirstMisses + cache] > 2 * traits_.caches[cache].lines)
+      course_.note_unfilled();
+  }
   // The lines of skipped iterations are missing from a cache that the head did not fill.
   for (std::size_t cache = 0; cache < traits_.caches.size() && traits_.followed && skipped_;
        ++cache) {
