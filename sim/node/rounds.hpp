@@ -22,6 +22,8 @@ class Rounds {
         taken_(threads) {}
 
   std::int64_t count() const { return count_; }
+  /// The first iteration of the last round.
+  std::int64_t last_start() const { return (count_ - 1) * size_; }
   /// The rounds that are left when the team next stops; 0 if it never does.
   std::int64_t stop() const { return stop_; }
   void stop_at(std::int64_t left) { stop_ = left; }

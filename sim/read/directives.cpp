@@ -12,7 +12,7 @@ namespace {
 /// The loop that hands out the chunks is the nearest around it.
 bool may_skip_rounds(const State& state, int loop) {
   const LoopCode* dealer = &state.code.loops[loop];
-  while (dealer->end <= state.code.loops[loop].end) --dealer;
+  while (dealer->end <= state.code.loops[loop].end || !dealer->node->loop.deals()) --dealer;
   return state.code.loops[loop].sampled && !dealer->node->loop.irregular &&
          state.windowed[loop] == 0;
 }
@@ -81,6 +81,17 @@ void Directives::share(Thread& thread, int index) {
       signal.site);
 }
 
+/// Whether the conditions in the loop come out alike from the thread's last chunk up to the last
+/// round.
+bool Directives::is_one_piece(Thread& thread, const SignalCode& signal,
+                              const node::Rounds& rounds) {
+  const LoopCode& loop = state_.code.loops[state_.code.loop_of_site[signal.site]];
+  if (!loop.node->loop.piecewise) return true;
+  const std::int64_t left = rounds.last_start() - thread.registers[signal.b];
+  return thread.registers[loop.trips] > 0 &&
+         (left <= 0 || recorder_.piece(loop, thread, 0, left).iterations == left);
+}
+
 /// The sampler takes over once the rounds have cost as much as a window, and most are still to
 /// come.
 bool Directives::parks(Thread& thread, const SignalCode& signal) {
@@ -91,7 +102,8 @@ bool Directives::parks(Thread& thread, const SignalCode& signal) {
       static_cast<double>(thread.work - thread.group->members[thread.rank].work_before_sharing) +
       static_cast<double>(done) * sampling::kTurnEffort;
   rounds->steered |= state_.sampling && !state_.weighing.places_only &&
-                     effort * state_.team >= sampling::kLeastEffort && rounds->stop() > done / 4;
+                     effort * state_.team >= sampling::kLeastEffort && rounds->stop() > done / 4 &&
+                     (rounds->steered || is_one_piece(thread, signal, *rounds));
   if (!rounds->steered) {
     rounds->stop_at(std::max<std::int64_t>(rounds->stop() - done / 8 - 1, 0));
     return false;

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "sim/node/node.hpp"
+#include "sim/read/nests/recorder.hpp"
 #include "sim/read/program/effects.hpp"
 
 namespace loopcast::reading {
@@ -26,12 +27,14 @@ class Directives {
 
  private:
   int team_size(int index) const;
+  bool is_one_piece(Thread& thread, const SignalCode& signal, const node::Rounds& rounds);
   bool parks(Thread& thread, const SignalCode& signal);
 
   const Point& point_;
   State& state_;
   Effects& effects_;
   node::Node& node_;
+  Recorder recorder_{state_};
 };
 
 }  // namespace loopcast::reading

@@ -12,7 +12,8 @@ namespace {
 
 /// Changing threads takes about as long as so many iterations.
 constexpr std::int64_t kIterationsPerTurn = 64;
-constexpr std::int64_t kTurnEffort = 1000, kInstructionEffort = 2, kAccessEffort = 10;
+constexpr std::int64_t kTurnEffort = 1000, kInstructionEffort = 2, kAccessEffort = 10,
+                       kEvaluationEffort = 6;
 
 bool fits_int(std::int64_t value) { return value == static_cast<std::int32_t>(value); }
 
@@ -41,6 +42,7 @@ void Interpreter::fail(const ir::Position& position, const std::string& cause,
 
 std::int64_t Interpreter::evaluate(const Instruction& instruction, const std::int64_t* registers) {
   using skeleton::Trouble;
+  effort_ += kEvaluationEffort;
   const skeleton::Step& step = *instruction.step;
   Trouble trouble = Trouble::None;
   const std::int64_t value = skeleton::evaluate(

@@ -269,9 +269,10 @@ class NodeRun::Parts {
   void start() {
     node_.start(options_.timed);
     started_ = true;
-    effort_before_ = static_cast<double>(interpreter_.effort());
     if (point_.settings.fidelity == Fidelity::Auto) state_.careful_effort = kMostCarefulEffort;
     if (!options_.timed) return;
+    effort_before_ = static_cast<double>(interpreter_.effort());
+    state_.effort = 0;
     if (!point_.settings.touched_pages) page_faults_.start();
     state_.batches = point_.settings.fidelity != Fidelity::Reference;
     state_.sampling = point_.settings.fidelity == Fidelity::Sampled;
@@ -302,7 +303,7 @@ class NodeRun::Parts {
     for (const Thread& thread : state_.threads) work += static_cast<double>(thread.work);
     const double effort =
         static_cast<double>(node_.effort() + interpreter_.effort()) - effort_before_;
-    if (work - told_work_ >= kLeastTellingWork) {
+    if (state_.may_sample && work - told_work_ >= kLeastTellingWork) {
       state_.effort_per_work = (effort - told_effort_) / (work - told_work_);
       told_effort_ = effort;
       told_work_ = work;
@@ -311,7 +312,7 @@ class NodeRun::Parts {
   }
 
   void beat(const Thread& thread) {
-    if (state_.may_sample) count_effort();
+    count_effort();
     if (state_.may_sample && !state_.sampling && state_.effort > kMostExactEffort) {
       state_.sampling = true;
       state_.threads[thread.number].work_limit = thread.work;  // It may be in an irregular loop.

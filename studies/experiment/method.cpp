@@ -12,6 +12,7 @@
 #include "common/digest.hpp"
 #include "common/quantity.hpp"
 #include "platforms/machine_file.hpp"
+#include "sim/read/cost_trial.hpp"
 #include "sim/read/node_run.hpp"
 #include "sim/read/program/state.hpp"
 #include "studies/experiment/resolve.hpp"
@@ -105,6 +106,14 @@ void check_room(Resolver& resolver, const PointSpec& spec) {
                 "");
 }
 
+/// Sweeps tend to grow or to shrink, so only their ends are tried.
+bool is_slow_to_read(Resolver& resolver, const std::vector<PointSpec>& variants) {
+  return std::ranges::any_of(
+      std::set{&variants.front(), &variants.back()}, [&](const PointSpec* spec) {
+        return reading::is_slow_to_read({load_machine("generic"), resolver.workload(*spec)});
+      });
+}
+
 std::string place_and_cause(const Error& error) {
   return one_line({error.where(), error.cause(), ""});
 }
@@ -131,7 +140,10 @@ void choose_for(const std::vector<PointSpec>& variants, std::string reason,
     }
   }
   const bool times_part = wishes.is_native && !executed.entry.empty() && executed.entry != "main";
-  if (reason.empty() || ((wishes.rewrites || times_part) && is_readable)) return;
+  if ((wishes.rewrites || times_part) && is_readable) return;
+  if (reason.empty() && is_slow_to_read(resolver, variants))
+    reason = "reading it would take longer";
+  if (reason.empty()) return;
   try {
     for (PointSpec spec : is_readable ? variants : std::vector<PointSpec>()) {
       check_main(resolver.workload(spec).program);

@@ -14,8 +14,8 @@ struct MethodWishes {
 };
 
 /// Decides once for the whole experiment, and leaves the decision in its `program`. It is executed
-/// if the reader refuses or guesses at any point, but only if all points can be. Nothing of the
-/// program's is run, and errors are left for the run.
+/// if the reader refuses, guesses or would be slow at any point, but only if all points can be.
+/// Nothing of the program's is run, and errors are left for the run.
 void choose_method(Experiment& experiment, const MethodWishes& wishes = {});
 
 }  // namespace loopcast

@@ -33,6 +33,8 @@ Register Builder::constant(double value, Scalar type) {
 
 Node& Builder::append(Node::Kind kind) {
   Node& node = nodes_->emplace_back();
+  constexpr int kStepsForANode = 4;
+  size_ += kStepsForANode;
   node.kind = kind;
   node.position = position;
   return node;

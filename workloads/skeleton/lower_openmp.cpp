@@ -107,7 +107,8 @@ void Lowering::fork(const Stmt& stmt, Register threads, Register wanted) {
   out_.signal(Signal::Join).charged_loop = loop_id;
 }
 
-/// Runs each chunk as runs of the innermost shared loop, so that its addresses stay affine.
+/// Runs each chunk as a few rectangular blocks of the shared loops, so that its addresses stay
+/// affine.
 void Lowering::deal_out(const Stmt& stmt, Register ran_last) {
   struct Range {
     Register counter, first, step, trips;
@@ -203,30 +204,56 @@ void Lowering::deal_out(const Stmt& stmt, Register ran_last) {
       pass_rows_while([&] { return integer(Op::LessEqual, row_end, next); });
       rest = integer(Op::Subtract, next, row_start());
     }
-    Register length = integer(Op::Subtract, end, next);
-    for (std::size_t level = ranges.size(); level-- > (ragged ? 1 : 0);) {
+    // A block of the nest, as large as the chunk has room for from here on.
+    const Register one = out_.constant(1), left = integer(Op::Subtract, end, next);
+    const std::size_t top = ragged ? 1 : 0;
+    std::vector<std::pair<Register, Register>> block(ranges.size());  // Its start and its trips.
+    Register size = one, is_whole = one;
+    for (std::size_t level = ranges.size(); level-- > top;) {
       const Range& range = ranges[level];
-      const Register done = level == 0 || ragged ? rest : integer(Op::Remainder, rest, range.trips);
-      if (level > 0 && !ragged) rest = integer(Op::Divide, rest, range.trips);
-      if (level > 0 && &range == &inner)
-        length = integer(Op::Min, length, integer(Op::Subtract, range.trips, done));
+      const Register done = level == top ? rest : integer(Op::Remainder, rest, range.trips);
+      if (level > top) rest = integer(Op::Divide, rest, range.trips);
+      Register trips = size == one ? left : integer(Op::Divide, left, size);
+      if (level > 0) trips = integer(Op::Min, trips, integer(Op::Subtract, range.trips, done));
+      if (is_whole != one) trips = out_.compute(Op::Select, kLong, is_whole, trips, one);
+      block[level] = {out_.freeze(done), out_.freeze(trips)};
+      size = size == one ? block[level].second : integer(Op::Multiply, size, trips);
+      if (level > top)
+        is_whole = integer(Op::BitAnd, is_whole, integer(Op::Equal, trips, range.trips));
+    }
+    out_.assign(next, integer(Op::Add, next, size), kLong);
+    const auto set_counter = [&](std::size_t level, Register done) {
+      const Range& range = ranges[level];
       out_.assign(range.counter,
                   integer(Op::Add, range.first, integer(Op::Multiply, done, range.step)), kLong);
       places_[nest[level]->loop.counted->counter] = {{range.counter}};
-    }
-    const Register limit =
-        integer(Op::Add, inner.counter, integer(Op::Multiply, length, inner.step));
-    out_.assign(next, integer(Op::Add, next, length), kLong);
-    out_.costless = before;
-    out_.loop({.id = loop_id,
-               .counter = inner.counter,
-               .limit = limit,
-               .step = inner.step,
-               .compare = ir::Operator::NotEqual,
-               .simd = stmt.directive.simd,
-               .shared_out = true},
-              [&](Loop&) { loop_body(nest.back()->body[1]); });
-    out_.costless = true;
+    };
+    const std::function<void(std::size_t)> run = [&](std::size_t level) {
+      if (level + 1 < ranges.size()) {
+        const Register done = out_.variable();
+        out_.assign(done, block[level].first, kLong);
+        const Register stop = integer(Op::Add, block[level].first, block[level].second);
+        return out_.loop({.counter = done, .limit = stop, .step = one, .costless = true},
+                         [&](Loop&) {
+                           set_counter(level, done);
+                           run(level + 1);
+                         });
+      }
+      set_counter(level, block[level].first);
+      const Register limit =
+          integer(Op::Add, inner.counter, integer(Op::Multiply, block[level].second, inner.step));
+      out_.costless = before;
+      out_.loop({.id = loop_id,
+                 .counter = inner.counter,
+                 .limit = limit,
+                 .step = inner.step,
+                 .compare = ir::Operator::NotEqual,
+                 .simd = stmt.directive.simd,
+                 .shared_out = true},
+                [&](Loop&) { loop_body(nest.back()->body[1]); });
+      out_.costless = true;
+    };
+    run(top);
     out_.assign(ran_last, integer(Op::Equal, next, total), kInt);
     if (ranges.size() == 1) {
       fetch();

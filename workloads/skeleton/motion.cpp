@@ -70,11 +70,15 @@ class Classifier {
     if (regular) loop_.repetition = repetition();
     loop_.skippable = regular && !loop_.exits && leaves_nothing();
     find_period();
-    const bool deals = loop_.costless && !loop_.exits;
+    const bool deals = loop_.deals() && !loop_.exits;
     loop_.plain = is_plain(node_);
     if ((loop_.skippable || deals) && !loop_.repetition && !loop_.walk) {
       const Regularity found = regularity_of(skeleton_, node_);
-      loop_.piecewise = found == Regularity::Piecewise && loop_.plain && loop_.skippable;
+      const auto runs_pieces = [](const Node& inner) {
+        return inner.loop.shared_out && inner.loop.piecewise;
+      };
+      loop_.piecewise = found == Regularity::Piecewise &&
+                        (deals ? std::ranges::any_of(node_.body, runs_pieces) : loop_.plain);
       loop_.irregular = found != Regularity::Regular && !loop_.piecewise;
     }
     bool stops = false;

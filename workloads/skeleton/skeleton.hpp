@@ -83,8 +83,9 @@ struct Loop {
   Scalar compared_as = kLong;  ///< The type in which it meets its limit.
   ir::Operator compare = ir::Operator::Less;
   bool simd = false;
-  bool library = false;   ///< The inside of memset or memcpy.
-  bool costless = false;  ///< It only hands out chunks; its body belongs to the enclosing loop.
+  bool library = false;  ///< The inside of memset or memcpy.
+  bool costless =
+      false;  ///< It hands out chunks or their rows; its body belongs to the enclosing loop.
   bool in_team = false;
   bool shared_out = false;  ///< It runs one chunk of a worksharing loop.
 
@@ -109,6 +110,8 @@ struct Loop {
   bool piecewise = false;
 
   bool counted() const { return counter != kNone; }
+  /// It goes round for each chunk, or block of a chunk.
+  bool deals() const { return costless && !counted(); }
 };
 
 /// What the run as a whole must know of.

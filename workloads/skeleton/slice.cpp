@@ -130,25 +130,31 @@ class Slicer {
   }
 
   /// Whether the branch can be costed by weighting its arms, without ever being decided.
-  bool can_merge(const Node& branch) const {
+  bool can_merge(const Node& branch) const { return merged_steps(branch).has_value(); }
+
+  /// None if it cannot be merged.
+  std::optional<std::size_t> merged_steps(const Node& branch) const {
     const bool by_chance = chances_.contains(branch.a);
-    if (!by_chance && !knowledge_.from_memory[branch.a]) return false;
-    bool plain = true;
+    if (branch.kind != Node::Kind::If || (!by_chance && !knowledge_.from_memory[branch.a]))
+      return {};
     std::size_t steps = 0;
     for (const auto* arm : {&branch.body, &branch.other}) {
-      for_each_node(*arm, [&](const Node& node) {
-        plain &= node.kind == Node::Kind::Block || (node.kind == Node::Kind::If && can_merge(node));
+      for (const Node& node : *arm) {
+        const auto inner = node.kind == Node::Kind::Block ? std::size_t{0} : merged_steps(node);
+        if (!inner) return {};
+        steps += *inner;
         for (const Step& step : node.steps) {
           const bool accesses = is_access(step.op);
           const Reference* reference = accesses ? &skeleton_.references[step.detail] : nullptr;
-          plain &= !accesses || !reference->cached || reference->repeat;
-          plain &= !step.needed || (is_pure(step.op) && step.op != Op::Move && step.costless);
+          if ((accesses && reference->cached && !reference->repeat) ||
+              (step.needed && !(is_pure(step.op) && step.op != Op::Move && step.costless)))
+            return {};
           if (!step.costless && !accesses)
             steps += step.op == Op::Math || step.op == Op::Divide ? kMostMergedSteps : 1;
         }
-      });
+      }
     }
-    return plain && (by_chance || steps <= kMostMergedSteps);
+    return by_chance || steps <= kMostMergedSteps ? std::optional(steps) : std::nullopt;
   }
 
   void mark(std::vector<Node>& nodes) {

@@ -17,7 +17,7 @@ class Followers {
   Followers(const Node& loop, const std::vector<std::optional<std::int64_t>>& constants) {
     if (loop.loop.counted()) trends_[loop.loop.counter] = Trend::Smooth;
     for (const Node& node : loop.body) {
-      if (node.kind == Node::Kind::Signal && node.signal == Signal::NextChunk && loop.loop.costless)
+      if (node.kind == Node::Kind::Signal && node.signal == Signal::NextChunk && loop.loop.deals())
         trends_[node.a] = trends_[node.b] = Trend::Smooth;
     }
     const auto is_periodic = [&](const Step& step) {

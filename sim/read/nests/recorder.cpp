@@ -250,11 +250,11 @@ std::int64_t Recorder::place_pages(const LoopCode& loop, Thread& thread, std::in
   return done;
 }
 
-Recorder::Piece Recorder::piece(const LoopCode& loop, Thread& thread, std::int64_t ahead) {
+Recorder::Piece Recorder::piece(const LoopCode& loop, Thread& thread, std::int64_t ahead,
+                                std::int64_t left) {
   start(loop, thread);
   forget();
   purpose_ = Purpose::Pieces;
-  const std::int64_t left = thread.registers[loop.left] - ahead;
   const std::int64_t period = left >= 2 * loop.period ? loop.period : 1;
   at(loop.counter).value += ahead * executions_[0].step;
   open(0, left / period - 1, period);

@@ -44,8 +44,9 @@ class Recorder {
     std::int64_t iterations = 0;
     std::int64_t even = 0;  ///< Of those, the first so many do the same in even steps.
   };
-  /// In place of a series: the piece that starts so many iterations `ahead` of the present one.
-  Piece piece(const LoopCode& loop, Thread& thread, std::int64_t ahead = 0);
+  /// In place of a series: the piece that starts so many iterations `ahead` of the present one,
+  /// from which so many are `left`.
+  Piece piece(const LoopCode& loop, Thread& thread, std::int64_t ahead, std::int64_t left);
 
  private:
   enum class Purpose { Counts, Pages, Pieces };

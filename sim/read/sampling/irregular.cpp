@@ -59,13 +59,12 @@ bool IrregularLoops::is_worth_windows(int index, const Thread& thread) const {
   // A worker has no registers of the loops around its region.
   const Thread& owner = forks_[index] != 0 ? state_.threads.front() : thread;
   const std::uint64_t work = owner.work - owner.registers[loop.entered];
-  // A few chunks of a piecewise loop can each be sampled by themselves.
-  const bool deals_pieces = loop.node->loop.costless &&
-                            std::ranges::any_of(loop.node->body, [](const skeleton::Node& inner) {
-                              return inner.loop.piecewise;
-                            });
+  // A few chunks can each be sampled by themselves, if all is regular inside them.
+  bool is_countable = loop.node->loop.deals();
+  skeleton::for_each_node(
+      loop.node->body, [&](const skeleton::Node& inner) { is_countable &= !inner.loop.irregular; });
   return work * state_.threads.size() >= kIrregularWork &&
-         (!(loop.fixed || deals_pieces) || owner.registers[loop.trips] > kFewIterations);
+         (!(loop.fixed || is_countable) || owner.registers[loop.trips] > kFewIterations);
 }
 
 /// Such a loop is about to replace the thread's counts by its own estimate.

@@ -197,10 +197,11 @@ class Sampler::Parts {
 
   /// A loop that is even but for its edges gets these as pieces of their own.
   Recorder::Piece next_piece(const LoopCode& loop, Thread& thread) {
-    const Recorder::Piece whole = context_.recorder.piece(loop, thread);
+    const std::int64_t left = thread.registers[loop.left];
+    const Recorder::Piece whole = context_.recorder.piece(loop, thread, 0, left);
     if (2 * whole.even >= whole.iterations) return {whole.even, whole.even};
     for (std::int64_t edge = 1; edge <= 4 && 4 * edge < whole.iterations; edge *= 2) {
-      if (2 * context_.recorder.piece(loop, thread, edge).even >= whole.iterations)
+      if (2 * context_.recorder.piece(loop, thread, edge, left - edge).even >= whole.iterations)
         return {edge, 0};
     }
     return whole;

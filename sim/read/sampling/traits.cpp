@@ -102,8 +102,9 @@ Traits traits_of(const Machine& machine, const State& state, const LoopCode& loo
   double executions = 1, hasty_executions = 1;
   double samples = 1;  // The executions that differ, and whose errors partly cancel.
   std::int64_t around = 0;
-  for (int site = code.sites[loop.site].parent; site > 0; site = code.sites[site].parent) {
-    const LoopCode& outer = code.loops[code.loop_of_site[site]];
+  for (auto index = &loop - code.loops.data(); index-- > 0;) {
+    const LoopCode& outer = code.loops[index];
+    if (outer.end < loop.end || outer.node->loop.deals()) continue;
     if (outer.fixed && owner->registers[outer.trips] == 0) owner = &state.threads.front();
     executions *= std::max(visits(outer, *owner), 1.0);
     hasty_executions *=

@@ -1,0 +1,74 @@
+#include "sim/read/cost_trial.hpp"
+
+#include <algorithm>
+
+#include "sim/read/node_run.hpp"
+#include "sim/read/program/state.hpp"
+
+namespace loopcast::reading {
+namespace {
+
+// In about nanoseconds of the host's.
+constexpr double kEffortOfExecuting = 1e9;
+/// A pace is known after so much, and so much is spent on getting past loops that could be skipped.
+constexpr double kTellingEffort = 3e7, kMostSkippableEffort = 6e7;
+constexpr std::int64_t kFewestSkippedTrips = 16;
+
+struct Verdict : std::exception {
+  explicit Verdict(bool slow) : is_slow(slow) {}
+  bool is_slow;
+};
+
+bool may_be_skipped(const LoopCode& loop) {
+  return loop.sampled || loop.node->loop.walk ||
+         (loop.node->loop.repetition && loop.movers.empty());
+}
+
+bool is_in_skippable_loop(const State& state) {
+  const std::vector<std::int64_t>& r = state.threads.front().registers;
+  return std::ranges::any_of(state.code.loops, [&](const LoopCode& loop) {
+    return may_be_skipped(loop) && r[loop.left] > 0 && r[loop.trips] >= kFewestSkippedTrips;
+  });
+}
+
+/// Follows the effort from one heartbeat to the next, and throws once it knows.
+class Judge {
+ public:
+  void hear(const State& state, const Progress& progress) {
+    const bool is_skippable = is_in_skippable_loop(state);
+    (is_skippable ? skippable_ : needed_) += state.effort - std::exchange(last_, state.effort);
+    if (skippable_ > kMostSkippableEffort) throw Verdict(false);
+    if (progress.line != start_.line || progress.fraction < start_.fraction) {
+      start_ = progress;
+      needed_at_start_ = needed_;
+    }
+    const double spent = needed_ - needed_at_start_, done = progress.fraction - start_.fraction;
+    const double rest =
+        spent >= kTellingEffort && done > 0 ? spent / done * (1 - progress.fraction) : 0;
+    if (needed_ + rest > kEffortOfExecuting) throw Verdict(true);
+  }
+
+ private:
+  double last_ = 0, skippable_ = 0, needed_ = 0;
+  Progress start_;  ///< When the present outermost loop was first heard of.
+  double needed_at_start_ = 0;
+};
+
+}  // namespace
+
+bool is_slow_to_read(const Point& point) {
+  Listeners listeners;
+  NodeRun run(point, listeners, {.timed = false});
+  const auto is_quick = [](const LoopCode& loop) { return !loop.has_site || may_be_skipped(loop); };
+  if (std::ranges::all_of(run.state().code.loops, is_quick)) return false;
+  Judge judge;
+  listeners.progress = [&](const Progress& progress) { judge.hear(run.state(), progress); };
+  try {
+    run.finish();
+  } catch (const Verdict& verdict) {
+    return verdict.is_slow;
+  }
+  return false;
+}
+
+}  // namespace loopcast::reading
