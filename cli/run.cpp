@@ -17,6 +17,7 @@
 #include "common/text_file.hpp"
 #include "studies/experiment/labels.hpp"
 #include "studies/experiment/results_file.hpp"
+#include "studies/policies/prepare.hpp"
 #include "studies/report/close_up.hpp"
 #include "validation/compare/validate.hpp"
 #include "views/trace/profile_output.hpp"
@@ -121,6 +122,10 @@ Format format_for_run(const Arguments& arguments) {
   return format == Format::Table && !arguments.has("--format") ? Format::Csv : format;
 }
 
+bool is_only_simulated(const Point& point) {
+  return point.settings.core != CoreSource::Measured && !adaptive::needs_plan(point);
+}
+
 int run_as_rank(const Arguments& arguments, Ranks* ranks) {
   const Format format = format_for_run(arguments);
   check_report(arguments);
@@ -145,7 +150,8 @@ int run_as_rank(const Arguments& arguments, Ranks* ranks) {
                  .trace = trace,
                  .show_output = arguments.has("--show-output"),
                  .kept_files = kept_files_from(arguments),
-                 .timed = backend.timed},
+                 .timed = backend.timed,
+                 .may_share = backend.timed ? nullptr : is_only_simulated},
                 ranks, [&](const std::vector<PointResult>& finished, const PartMarker& mark) {
                   return by ? profiles(experiment, finished, *by, format)
                             : formatted(experiment, finished, format, mark);

@@ -68,6 +68,7 @@ class FastMemory final : public MemorySystem {
     private_.walk(streams, trips);
   }
 
+  void write_around(Event event) override { homes_.serve({&event, 1}, core_, tally_); }
   void walk_nest(Nest nest) override { nest_stepper_.step(nest, tally_); }
 
   void gather(std::span<const Source> sources, std::int64_t trips) override {

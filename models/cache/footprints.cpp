@@ -79,24 +79,26 @@ bool Footprints::find_groups(const NestItem& item, std::int64_t count, Loop& loo
   for_each_access(item.body(), [&](const NestItem& access, ByLevel trips) {
     trips[item.level] = count;
     const auto start = static_cast<std::int64_t>(access.address);
-    Reach& reach = reaches_.emplace_back(Reach{&access, start, start});
+    Reach& reach = reaches_.emplace_back(Reach{&access, 0, start, start});
+    for (int level = 0; level <= item.level; ++level)
+      reach.motion = (reach.motion + access.strides[level]) * 0x9e3779b97f4a7c15;
     for (int level = item.level; level < kMostNestLevels; ++level)
       (access.strides[level] < 0 ? reach.lowest : reach.highest) +=
           access.strides[level] * (trips[level] - 1);
   });
-  const auto order = [&](const Reach& one, const Reach& other) {
-    const auto first = one.access->strides.begin(), second = other.access->strides.begin();
-    return std::lexicographical_compare_three_way(first, first + item.level + 1, second,
-                                                  second + item.level + 1);
-  };
-  std::ranges::sort(reaches_, [&](const Reach& one, const Reach& other) {
-    if (const auto motion = order(one, other); motion != 0) return motion < 0;
-    return std::pair(one.lowest, one.access) < std::pair(other.lowest, other.access);
+  std::ranges::sort(reaches_, {}, [](const Reach& one) {
+    return std::tuple(one.motion, one.lowest, one.access);
   });
+  const auto move_alike = [&](const Reach& one, const Reach& other) {
+    const auto& strides = one.access->strides;
+    return std::equal(strides.begin(), strides.begin() + item.level + 1,
+                      other.access->strides.begin());
+  };
   loop.leaders.clear();
   loop.groups.assign(item.size, 0);
   for (Reach open; const Reach& reach : reaches_) {
-    if (open.access == nullptr || order(open, reach) != 0 || reach.lowest >= open.highest + line_) {
+    if (open.access == nullptr || !move_alike(open, reach) ||
+        reach.lowest >= open.highest + line_) {
       if (std::ssize(loop.leaders) == FootprintMaker::kMostGroups) return false;
       loop.leaders.push_back((open = reach).access);
     }
@@ -118,7 +120,9 @@ void Footprints::prepare(const NestItem& item, Loop& loop) {
   if (!find_groups(item, std::min<std::int64_t>(most, std::bit_ceil<std::uint64_t>(item.trips)),
                    loop))
     return;
-  description_.clear();
+  int depth = item.level + 1;
+  for (const NestItem& inner : item.body()) depth = std::max(depth, inner.level + 1);
+  description_.assign(1, depth - item.level);
   for (std::size_t at = 0; const NestItem& inner : item.body()) {
     const int group = loop.groups[at++];
     if (inner.is_loop()) {
@@ -129,8 +133,7 @@ void Footprints::prepare(const NestItem& item, Loop& loop) {
                         {group, static_cast<std::int64_t>(inner.tag),
                          static_cast<std::int64_t>(inner.address - loop.leaders[group]->address)});
     description_.insert(description_.end(), inner.strides.begin() + item.level,
-                        inner.strides.end());
-    description_.resize(description_.size() + item.level);
+                        inner.strides.begin() + depth);
   }
   auto known = shapes_.find(description_);
   if (known == shapes_.end()) {
@@ -163,7 +166,7 @@ bool Footprints::play(const NestItem& item, const Loop& loop, const ByLevel& ite
   key_[0] = static_cast<char>(count);
   key_[1] = static_cast<char>(count >> 8);
   for (std::size_t group = 0; group < groups; ++group) {
-    const std::uint64_t address = loop.leaders[group]->address_at(iterations);
+    const std::uint64_t address = loop.leaders[group]->address_at(iterations, item.level + 1);
     bases_[group] = address & -line_;
     key_[2 + group] = static_cast<char>(address & (line_ - 1));
   }

@@ -50,6 +50,7 @@ class Footprints {
  private:
   struct Reach {
     const NestItem* access = nullptr;
+    std::uint64_t motion = 0;  ///< A hash of its strides in the loop and around it.
     std::int64_t lowest = 0, highest = 0;
   };
 

@@ -40,8 +40,14 @@ class MemorySystem {
   /// Later accesses are this core's. Nothing may be waiting: see `finish`.
   virtual void select(int core, const Tally& tally) = 0;
   void access(Event event) { accesses_.push(event); }
+  void access(std::span<const Event> events) {
+    accesses_.drain();
+    take(events);
+  }
+  /// Sends a line straight to memory.
+  virtual void write_around(Event /*event*/) {}
   /// Besides its accesses: this write updates, in place, an element that data have picked.
-  void update(Event event) {
+  virtual void update(Event event) {
     if (updates_ && updates_->lengthens(event >> kAddressShift))
       ++updates_tally_.of(event)[UpdateLinks];
   }

@@ -30,9 +30,10 @@ struct NestItem {
 
   bool is_loop() const { return trips > 0; }
   Nest body() const { return {this + 1, static_cast<std::size_t>(size)}; }
-  std::uint64_t address_at(const ByLevel& iterations) const {
+  /// Loops from the level `depth` on are in their first iterations.
+  std::uint64_t address_at(const ByLevel& iterations, int depth = kMostNestLevels) const {
     std::uint64_t moved = address;
-    for (int at = 0; at < kMostNestLevels; ++at)
+    for (int at = 0; at < depth; ++at)
       moved += static_cast<std::uint64_t>(strides[at]) * iterations[at];
     return moved;
   }

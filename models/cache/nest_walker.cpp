@@ -6,10 +6,10 @@
 
 namespace loopcast::cost {
 
-void NestWalker::walk(Nest nest) {
+void NestWalker::walk(Nest nest, int depth) {
   for_each_outermost(nest, [&](const NestItem& item) {
     if (!item.is_loop())
-      return memory_.access(item.address_at(iterations_) << kAddressShift | item.tag);
+      return memory_.access(item.address_at(iterations_, depth) << kAddressShift | item.tag);
     walk_loop(item);
     iterations_[item.level] = 0;
   });
@@ -18,12 +18,13 @@ void NestWalker::walk(Nest nest) {
 void NestWalker::iterate(const NestItem& loop, std::int64_t first, std::int64_t count) {
   std::int64_t& iteration = iterations_[loop.level] = first;
   if (std::ranges::any_of(loop.body(), &NestItem::is_loop)) {
-    for (; iteration < first + count; ++iteration) walk(loop.body());
+    for (; iteration < first + count; ++iteration) walk(loop.body(), loop.level + 1);
     return;
   }
   streams_.clear();
   for (const NestItem& access : loop.body())
-    streams_.push_back({access.address_at(iterations_), access.strides[loop.level], access.tag});
+    streams_.push_back(
+        {access.address_at(iterations_, loop.level + 1), access.strides[loop.level], access.tag});
   memory_.walk(streams_, count);
 }
 

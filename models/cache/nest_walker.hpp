@@ -16,7 +16,8 @@ class NestWalker {
   NestWalker& operator=(const NestWalker&) = delete;
   virtual ~NestWalker() = default;
 
-  void walk(Nest nest);
+  /// It lies in loops of the levels below `depth`.
+  void walk(Nest nest, int depth = 0);
 
  protected:
   virtual void walk_loop(const NestItem& loop) { iterate(loop, 0, loop.trips); }

@@ -16,7 +16,7 @@ constexpr std::int64_t kPatience = 2;
 constexpr std::uint64_t kEventEffort = 6, kRunEffort = 40;
 /// For each TLB, and for a stream also once for the caches.
 constexpr std::uint64_t kLookUpEffort = 2, kStreamEffort = 10;
-constexpr std::size_t kRunsInBatch = 256;
+constexpr std::size_t kRunsInBatch = 256, kFewestSifted = 64;
 /// Bounds the runs that one walk makes.
 constexpr std::int64_t kMostTripsInRuns = 1 << 15;
 
@@ -87,10 +87,33 @@ void PrivatePath::select(std::span<Cache* const> caches, const Tally& tally, Sha
 void PrivatePath::take(std::span<const Event> events) {
   for (Translation& translation : translations_) translation.take(events);
   effort_ += kLookUpEffort * translations_.size() * events.size();
+  if (events.size() >= kFewestSifted && gathers() && --sifting_rest_ < 0) return sift(events);
   if (lines_.empty() && (in_runs_ || 2 * std::ssize(events) > EventBuffer::kCapacity))
     return descend(events);
   std::ranges::copy(events, lines_.reserve(std::ssize(events)));
   lines_.commit(std::ssize(events));
+}
+
+/// Leaves out each access to the line that its set has seen last, unless it is the first write. The
+/// cache would find that it changes nothing, but takes longer over it.
+void PrivatePath::sift(std::span<const Event> events) {
+  constexpr std::size_t kPlaces = 64;
+  constexpr int kRest = 8;
+  const Geometry& first = stepper_->geometry();
+  const int shift = kAddressShift + std::countr_zero(static_cast<std::uint64_t>(first.line));
+  const std::uint64_t places = std::min<std::uint64_t>(first.sets & -first.sets, kPlaces) - 1;
+  std::array<Event, kPlaces> newest;  // A line above a bit that is set unless it was written.
+  newest.fill(~Event{0});
+  Event* const begin = lines_.reserve(std::ssize(events));
+  Event* out = begin;
+  for (const Event event : events) {
+    const Event line = event >> shift, own = 2 * line + (~event & kWrite);
+    *out = event;
+    out += own - std::exchange(newest[line & places], own) > (own & 1) ? 1 : 0;
+  }
+  if (4 * (out - begin) > 3 * std::ssize(events)) sifting_rest_ = kRest;
+  sifting_rest_ = std::max(sifting_rest_, 0);
+  lines_.commit(out - begin);
 }
 
 void PrivatePath::walk(std::span<const Stream> streams, std::int64_t trips) {

@@ -38,6 +38,7 @@ class PrivatePath {
   std::uint64_t effort() const { return effort_; }
 
  private:
+  void sift(std::span<const Event> events);
   void weigh(std::int64_t gain);
   void walk_in_step(std::span<const Stream> streams, std::int64_t trips, std::int64_t stride);
   bool walk_columns(std::span<const Stream> streams, std::int64_t trips);
@@ -50,6 +51,7 @@ class PrivatePath {
   /// Whether runs or single events have lately been cheaper. It changes no count.
   bool in_runs_ = false;
   std::int64_t balance_ = 0, patience_ = 0;
+  int sifting_rest_ = 0;  ///< Batches to pass on as they are.
   std::uint64_t effort_ = 0;
   std::span<Cache* const> caches_;
   Tally tally_;

@@ -42,6 +42,7 @@ class ReferenceMemory final : public MemorySystem {
     }
   }
 
+  void write_around(Event event) override { homes_.serve({&event, 1}, core_, tally_); }
   void new_phase() override { written_.clear(); }
 
  private:

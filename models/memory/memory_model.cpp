@@ -64,7 +64,8 @@ void MemoryModel::set_team(int threads, int copies) {
 }
 
 void MemoryModel::add(const Slot& slot, const std::uint64_t* counters) {
-  const Pattern pattern = slot.pattern;
+  const bool is_spread = slot.pile_bytes > 0 && !is_piled(slot.pile_bytes, way_bytes(machine_));
+  const Pattern pattern = is_spread ? Pattern::Strided : slot.pattern;
   const auto count = [&](int field) { return static_cast<double>(counters[field]); };
   const auto fetched = [&](int level) {
     return count(field_of(level, Misses)) - count(field_of(level, Posted));

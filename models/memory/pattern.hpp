@@ -22,6 +22,9 @@ struct Slot {
   int array = 0;
   Pattern pattern = Pattern::Sequential;
   bool writes_in_place = false;  ///< The site keeps writing one element.
+  /// Of a `Piled` slot, if it serves several machines: the largest power of two that divides its
+  /// stride.
+  std::int64_t pile_bytes = 0;
   double update_cycles =
       0;  ///< From one update of an element that data pick to the next of the same.
 };

@@ -40,9 +40,8 @@ void thread_body() {
 }
 
 /// A thread may end the program while others are still at work. They count as waiting for it.
-void finish_clocks(Execution& run) {
-  run.scheduler.pause();
-  node::Clocks& clocks = run.node().clocks;
+void finish_clocks(Execution& run, node::Node& on) {
+  node::Clocks& clocks = on.clocks;
   clocks.settle();
   double last_s = 0;
   for (const Thread& thread : run.scheduler.threads)
@@ -53,7 +52,7 @@ void finish_clocks(Execution& run) {
                    cost::Imbalance, ThreadState::Synchronizing);
     clocks.leave_scopes(thread.number);
   }
-  run.node().catch_up();
+  on.catch_up();
 }
 
 std::vector<std::string> notes_on(const Execution& run) {
@@ -89,24 +88,30 @@ std::vector<std::string> notes_on(const Execution& run) {
   return notes;
 }
 
-Result summarize(Execution& run, DeferredTimeline* timeline) {
-  finish_clocks(run);
-  if (run.rank != nullptr) run.rank->place.port->now_s = run.node().books.clock_s;
-  const ExecutedProgram& program = *run.point.workload.executed;
-  Result result = run.node().result();
-  if (!program.entry.empty() && std::ranges::none_of(run.scheduler.tree.sites, &node::Site::timed))
-    throw Error(program.entry_named_at,
-                "the program ends before it calls " + in_quotes(program.entry),
-                "check its arguments, or name another function");
+Result result_on(Execution& run, node::Node& on, node::CacheSampler& sampler) {
+  finish_clocks(run, on);
+  Result result = on.result();
   const std::vector<std::string> notes = notes_on(run);
   result.notes.insert(result.notes.begin(), notes.begin(), notes.end());
-  run.scheduler.sampler.describe(result, run.scheduler.node.books);
+  sampler.describe(result, on.books);
   if (result.noise) {
     result.notes.emplace_back(
         "all work was counted, but caches were simulated only in windows, so the time and the "
         "misses are estimates; `noise` is the time's error as the windows show it, and --set "
         "fidelity=exact simulates everything");
   }
+  return result;
+}
+
+Result summarize(Execution& run, DeferredTimeline* timeline) {
+  run.scheduler.pause();
+  const ExecutedProgram& program = *run.point.workload.executed;
+  if (!program.entry.empty() && std::ranges::none_of(run.scheduler.tree.sites, &node::Site::timed))
+    throw Error(program.entry_named_at,
+                "the program ends before it calls " + in_quotes(program.entry),
+                "check its arguments, or name another function");
+  Result result = result_on(run, run.node(), run.scheduler.sampler);
+  if (run.rank != nullptr) run.rank->place.port->now_s = run.node().books.clock_s;
   run.openmp->policies.report(result);
   if (timeline != nullptr)
     timeline->replay(
@@ -138,7 +143,7 @@ std::vector<std::vector<int>> regions_of(const build::Build& build) {
 }
 
 Result run_process(const Point& point, const Listeners& listeners, Overlay& files, Streams& streams,
-                   const RankPlace* place) {
+                   const RankPlace* place, Following* following) {
   std::optional<adaptive::DecisionEvents> events;
   std::optional<DeferredTimeline> timeline;
   if (listeners.timeline != nullptr)
@@ -146,9 +151,10 @@ Result run_process(const Point& point, const Listeners& listeners, Overlay& file
                                 : *listeners.timeline);
   // The program may have spoilt what it could reach, and a thread may have stopped in the middle of
   // changing any of this. So it is never destroyed.
-  Execution& run =
-      *new Execution(point, listeners,
-                     place != nullptr ? std::optional(place->backing) : std::nullopt, thread_body);
+  Execution& run = *new Execution(
+      point, following != nullptr ? following->points : std::span<const Point>(), listeners,
+      place != nullptr ? std::optional(place->backing) : std::nullopt, thread_body);
+  run.shares_clock = following != nullptr && following->shares_clock;
   if (place != nullptr) new Rank(run, *place);
   new OpenMp(run, events ? &*events : nullptr);
   run.node().clocks.timeline = timeline ? &*timeline : nullptr;
@@ -189,6 +195,10 @@ Result run_process(const Point& point, const Listeners& listeners, Overlay& file
                                    .notes = {run.notes.begin(), run.notes.end()}}
                           : summarize(run, timeline ? &*timeline : nullptr);
   for (const std::filesystem::path& path : files.read()) result.files_read[path];
+  if (following == nullptr || !result.ok || run.scheduler.followers.have_given_up()) return result;
+  following->has_read_clock = run.has_read_clock;
+  for (Followers::Follower& follower : run.scheduler.followers.all())
+    following->results.push_back(result_on(run, follower.node, follower.sampler));
   return result;
 }
 
@@ -209,10 +219,16 @@ Result with_files(const Point& point, const Listeners& listeners,
   return result;
 }
 
-Result execute(const Point& point, const Listeners& listeners) {
-  return with_files(point, listeners, [&](Overlay& files, Streams& streams) {
-    return run_process(point, listeners, files, streams, nullptr);
+Result execute(const Point& point, const Listeners& listeners, Following* following) {
+  Result result = with_files(point, listeners, [&](Overlay& files, Streams& streams) {
+    return run_process(point, listeners, files, streams, nullptr, following);
   });
+  if (following == nullptr) return result;
+  for (Result& other : following->results) {
+    other.output = result.output;
+    other.files_read = result.files_read;
+  }
+  return result;
 }
 
 }  // namespace loopcast::executing

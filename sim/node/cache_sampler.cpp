@@ -22,6 +22,7 @@ constexpr double kShortestWindow = 1e7, kLongestWarming = 5e7, kLineEffort = 100
 constexpr std::uint64_t kLongestTurn = 1 << 19, kShortestSkippedTurn = 1 << 15, kPeekTurn = 1 << 13;
 /// Peeks, and the ends of skipped turns, lie so much of the run so far apart.
 constexpr double kPeekShare = 1.0 / 200;
+constexpr int kMostPeekers = 4;
 constexpr double kWarmingMargin = 1.25;  ///< Since sets fill unevenly.
 /// Scattered pages, and the chunks of a thread, fall on the sets by chance. So many more lines for
 /// each set leave only a few percent of the old ones.
@@ -180,7 +181,11 @@ void CacheSampler::estimate(const Thread& thread) {
 /// A stratum that ran before it was ever traced gets its misses as the same thread next runs its
 /// site.
 void CacheSampler::repay(const Thread& thread) {
+  repaid_at_.resize(state_.roster.size());
+  std::vector<std::uint32_t>& repaid_at = repaid_at_[thread.number];
+  repaid_at.resize(source_.sites.size());
   for (const int site : activity_->touched) {
+    if (std::exchange(repaid_at[site], lessons_) == lessons_) continue;
     for (auto owed = owed_.lower_bound({thread.number, site, 0});
          owed != owed_.end() &&
          owed->first < std::tuple(thread.number, site + 1, std::size_t{0});) {
@@ -189,9 +194,10 @@ void CacheSampler::repay(const Thread& thread) {
       const bool knows =
           (rates == &stratum.known || (rates == &stratum.rough && phase_ != Phase::Warming)) &&
           rates->amount.size() >= kSeenSize;
-      owed = knows && owed->second.repay(*rates, source_.sites[site], *activity_, state_.slot_width)
-                 ? owed_.erase(owed)
-                 : std::next(owed);
+      const bool is_paid =
+          knows && owed->second.repay(*rates, source_.sites[site], *activity_, state_.slot_width);
+      if (knows && !is_paid) repaid_at[site] = 0;
+      owed = is_paid ? owed_.erase(owed) : std::next(owed);
     }
   }
 }
@@ -313,6 +319,7 @@ void CacheSampler::enter(Phase phase) {
     }
   }
   phase_ = phase;
+  peeks_left_ = 0;
   phase_effort_ = unseen_size_ = 0;
   std::ranges::fill(phase == Phase::Skipping ? missed_ : taken_, 0);
   random_ = random_ * 6364136223846793005 + 1442695040888963407;
@@ -324,11 +331,13 @@ void CacheSampler::advance() {
     // By chance, so that windows do not fall into step with the program's own period.
     const double due = (2 * last_warming_ + kShortestWindow) *
                        (0.5 + static_cast<double>(random_ >> 11) * 0x1p-53);
-    if (credit_ >= due || unseen_size_ >= most_unseen()) {
+    if ((leads_ && credit_ >= due) || unseen_size_ >= most_unseen()) {
+      has_opened_ = true;
       enter(Phase::Warming);
     } else if (all_size_ >= next_peek_) {
-      phase_ = Phase::Peeking;
-      peeks_left_ = state_.team;
+      peeks_left_ = std::min(state_.team, kMostPeekers);
+      turns_to_peek_ = static_cast<int>((peekers_ += peeks_left_) % state_.team);
+      next_peek_ = all_size_ + between_peeks();
     }
     return;
   }
@@ -354,6 +363,16 @@ void CacheSampler::advance() {
   enter(Phase::Skipping);
 }
 
+void CacheSampler::share(int samplers, bool leads) {
+  constexpr double kFullyServed = 4;
+  allowance_per_work_ *= std::min(kFullyServed / samplers, 1.0);
+  leads_ = leads;
+}
+
+void CacheSampler::join_window() {
+  if (phase_ == Phase::Skipping || phase_ == Phase::Peeking) enter(Phase::Warming);
+}
+
 void CacheSampler::review(const Thread& thread, Activity& activity, const Turn& turn) {
   if (!may_skip_) return;
   credit_ += allowance_per_work_ * static_cast<double>(turn.work);
@@ -361,6 +380,7 @@ void CacheSampler::review(const Thread& thread, Activity& activity, const Turn& 
     credit_ = std::max(credit_, kTeamHead);
   activity_ = &activity;
   strata_.begin_turn(thread, activity, turn.cut_short, traces());
+  if (traces()) ++lessons_;
   if (phase_ == Phase::Peeking) {
     credit_ -= turn.effort + kTurnEffort;
     return peek(thread);
@@ -384,6 +404,7 @@ void CacheSampler::review(const Thread& thread, Activity& activity, const Turn& 
   if (!traces()) count_misses({&missed_});
   if (!owed_.empty()) repay(thread);
   if (traces() || turn.team_is_level) advance();
+  if (phase_ == Phase::Skipping && peeks_left_ > 0 && --turns_to_peek_ < 0) phase_ = Phase::Peeking;
 }
 
 void CacheSampler::describe(Result& result, const Books& books) {

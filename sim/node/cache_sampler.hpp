@@ -3,6 +3,7 @@
 #pragma once
 
 #include <map>
+#include <utility>
 
 #include "common/result.hpp"
 #include "models/cache/homes.hpp"
@@ -43,6 +44,14 @@ class CacheSampler {
   /// After a turn is collected and before it is timed. It learns from the turn's counts, or
   /// replaces them.
   void review(const Thread& thread, Activity& activity, const Turn& turn);
+  // For samplers that share one execution.
+  /// Each gets a smaller allowance, and only the one that `leads` opens windows on the strength of
+  /// it.
+  void share(int samplers, bool leads);
+  /// Whether it has opened a window by itself since the last call.
+  bool take_opening() { return std::exchange(has_opened_, false); }
+  void join_window();
+
   /// If anything was estimated, says so in the result, with the error.
   void describe(Result& result, const Books& books);
 
@@ -82,7 +91,9 @@ class CacheSampler {
 
   std::vector<Stratum*> in_window_;
   std::map<std::tuple<int, int, std::size_t>, Debt> owed_;  ///< By thread, site and stratum.
-  double credit_;  ///< The allowance so far, less the effort.
+  std::uint32_t lessons_ = 1;  ///< Grows whenever any rates may have changed.
+  std::vector<std::vector<std::uint32_t>> repaid_at_;  ///< By thread and site: its value then.
+  double credit_;                                      ///< The allowance so far, less the effort.
   double phase_effort_ = 0, window_effort_ = 0, quiet_effort_ = 0, last_warming_ = 0;
   double settling_effort_ = 0;
   double all_size_ = 0, unseen_size_ = 0;
@@ -95,7 +106,10 @@ class CacheSampler {
   bool transient_ = false;  ///< What is known comes from caches that were still filling.
   std::uint64_t random_;
   double next_peek_ = 0;  ///< In `all_size_`.
-  int peeks_left_ = 0;    ///< A team gets a turn for each thread.
+  /// A peek takes one turn of each of a few threads. A large team takes it in rotation.
+  int peeks_left_ = 0, turns_to_peek_ = 0;
+  std::int64_t peekers_ = 0;
+  bool leads_ = true, has_opened_ = false;
   bool was_filling_ = false, has_met_team_ = false;
 
   // Of the time, in seconds.

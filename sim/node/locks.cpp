@@ -44,6 +44,11 @@ bool Locks::try_lock(Thread& thread, std::uint64_t name, const Call& call) {
   return true;
 }
 
+bool Locks::release_untimed(std::uint64_t name) {
+  Lock& lock = find(name);
+  return !(lock.held = !lock.queue.empty());
+}
+
 void Locks::unlock(const Thread& thread, std::uint64_t name) {
   Lock& lock = find(name);
   lock.held = false;

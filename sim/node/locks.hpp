@@ -19,6 +19,9 @@ class Locks {
   void lock(Thread& thread, std::uint64_t name, bool atomic, const Call& call);
   /// Never waits, and leaves the thread running.
   bool try_lock(Thread& thread, std::uint64_t name, const Call& call);
+  /// These take no time, and fail if the lock is held, or if any thread waits for it.
+  bool take_untimed(std::uint64_t name) { return !std::exchange(find(name).held, true); }
+  bool release_untimed(std::uint64_t name);
   void unlock(const Thread& thread, std::uint64_t name);
   /// In its last turn, of `turn_s`, the thread made so many atomic updates of one variable. It
   /// waits for as long as the variable cannot have kept up with all the threads.

@@ -71,7 +71,7 @@ const Meter::Costing& Meter::costing(int site) {
   Costing& last = costings_[site];
   if (work_ != last.work) {
     last.work = work_;
-    last.core = cost::core_time(source_.cost(site), point_.machine.core, work_);
+    last.core = cost::core_time(source_.cost(site, point_.machine), point_.machine.core, work_);
   } else if (misses_ == last.misses) {
     return last;
   }
@@ -103,7 +103,7 @@ double Meter::unevenness(int site, const Thread& thread) {
   for (const auto& [slot, counts] : glimpse.misses) memory_.add(source_.slots[slot], counts.data());
   std::vector<double> by_cause(cost::FirstCache + point_.machine.caches.size());
   const cost::CoreTime core =
-      cost::core_time(source_.cost(site), point_.machine.core, glimpse.work);
+      cost::core_time(source_.cost(site, point_.machine), point_.machine.core, glimpse.work);
   const double together_s = memory_.settle(core, by_cause.data());
   return together_s > 0 ? glimpse.seconds / together_s : 1;
 }

@@ -65,6 +65,7 @@ void Node::start(bool caches) {
   if (!caches) return;
   const auto make = point_.settings.fidelity == Fidelity::Reference ? cost::make_reference_memory
                                                                     : cost::make_fast_memory;
+  earlier_effort_ = effort();
   memory_ = make(point_.machine, homes, several_cores_);
   state_.memory = memory_.get();
 }

@@ -34,7 +34,8 @@ class Node {
   void catch_up();
 
   /// See `cost::MemorySystem::effort`.
-  std::uint64_t effort() const { return memory_ ? memory_->effort() : 0; }
+  std::uint64_t effort() const { return earlier_effort_ + (memory_ ? memory_->effort() : 0); }
+  const Machine& machine() const { return point_.machine; }
   /// `name` is one of `cost::kCauseNames`, or one of at most eight others.
   int cause_named(std::string_view name);
   Result result();
@@ -60,6 +61,7 @@ class Node {
 
  private:
   std::unique_ptr<cost::MemorySystem> untimed_, memory_;
+  std::uint64_t earlier_effort_ = 0;  ///< Of the caches that `start` has replaced.
 };
 
 }  // namespace loopcast::node

@@ -125,8 +125,8 @@ double Appraiser::unit_s(int site, const Sample& work, const Sample& rates, int 
     lines += static_cast<double>(counts[cost::MemoryReads] + counts[cost::MemoryWrites]);
   }
   std::vector<double> by_cause(cost::FirstCache + machine_.caches.size());
-  const double alone_s =
-      memory_.settle(cost::core_time(source_.cost(site), machine_.core, runs), by_cause.data());
+  const double alone_s = memory_.settle(
+      cost::core_time(source_.cost(site, machine_), machine_.core, runs), by_cause.data());
   const double crowded_s = ratio(
       lines * cost::largest_line(machine_) * std::min(threads, machine_.memory.cores_per_domain),
       machine_.memory.domain_bytes_per_s);

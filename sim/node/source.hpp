@@ -76,7 +76,7 @@ class Source {
 
   /// Makes one more thread, which must stay where it is.
   virtual Thread& add_thread() = 0;
-  virtual const cost::LoopCost& cost(int site) = 0;
+  virtual const cost::LoopCost& cost(int site, const Machine& machine) = 0;
   virtual Location locate(int place) const = 0;
 
   virtual SiteTally tally(int site, const Books& books) = 0;

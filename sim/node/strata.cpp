@@ -11,6 +11,9 @@ namespace {
 /// Loops with more bits in their trips count as equally long. In a team they do so sooner, as its
 /// chunks differ.
 constexpr int kLongest = 17, kLongestInTeam = 5;
+/// A smaller turn, such as a lock or a fight over a line makes, shows too little of any loop. It is
+/// taken to be of the kind that the last larger one was.
+constexpr double kLeastTellingSize = 32;
 constexpr double kBusyShare = 0.05;
 /// The loops around a site count if a turn shows so many of their executions.
 constexpr double kFewestEntries = 4;
@@ -25,9 +28,21 @@ void Strata::begin_turn(const Thread& thread, const Activity& activity, bool cut
                         bool traced) {
   activity_ = &activity;
   cut_short_ = cut_short;
-  places_pages_ = std::exchange(placed_pages_, homes_.placed_pages()) != homes_.placed_pages() &&
-                  homes_.domains() > 1;
+  const bool places_pages =
+      std::exchange(placed_pages_, homes_.placed_pages()) != homes_.placed_pages() &&
+      homes_.domains() > 1;
   note_lengths(thread);
+  double size = 0;
+  for (const int site : activity.touched) size += amount_of(source_.sites[site], activity).size();
+  turns_.resize(source_.sites.size());
+  for (const int site : activity.touched) {
+    Turn& turn = turns_[site];
+    if (size >= kLeastTellingSize || !turn.has_told) turn.kind = kind_of(site, thread);
+    turn.has_told |= size >= kLeastTellingSize;
+    turn.kind.domain = homes_.domain_of(thread.core);
+    turn.kind.places_pages = places_pages;
+    turn.first = &first_of(site, turn.kind);
+  }
   if (traced) note_regimes(thread);
 }
 
@@ -57,11 +72,10 @@ void Strata::note_lengths(const Thread& thread) {
   }
 }
 
-Stratum& Strata::kind_of(int site, const Thread& thread) {
+Strata::Kind Strata::kind_of(int site, const Thread& thread) const {
   const Site& own = source_.sites[site];
   const int length = lengths_[site];
-  Kind kind{homes_.domain_of(thread.core),
-            state_.team > 1 && length > kLongestInTeam ? kLongest : length};
+  Kind kind{.length = state_.team > 1 && length > kLongestInTeam ? kLongest : length};
   // Each further trip of a short loop may find the lines that the first one missed.
   for (int outer = own.parent; outer >= 0 && length < kLongest;
        outer = source_.sites[outer].parent) {
@@ -76,7 +90,6 @@ Stratum& Strata::kind_of(int site, const Thread& thread) {
         std::llround(kStepsInOctave * std::log2(std::clamp(trips, 0.5, kLongestOuter)) +
                      kStepsInOctave);
   }
-  kind.places_pages = places_pages_;
   const double busy = kBusyShare * amount_of(own, *activity_).accesses;
   for (std::size_t at = 0; at < own.parts.size(); ++at) {
     if (static_cast<double>(activity_->counters[own.parts[at].counter]) *
@@ -84,6 +97,10 @@ Stratum& Strata::kind_of(int site, const Thread& thread) {
         busy)
       kind.busy_parts |= std::uint64_t{1} << at % 64;
   }
+  return kind;
+}
+
+Stratum& Strata::first_of(int site, const Kind& kind) {
   for (const auto& [known, stratum] : of_site_[site]) {
     if (known == kind) return *stratum;
   }
@@ -93,9 +110,8 @@ Stratum& Strata::kind_of(int site, const Thread& thread) {
 }
 
 Stratum& Strata::stratum_of(int site, const Thread& thread) {
-  Stratum& first = kind_of(site, thread);
-  const auto regime = first.regime_of.find(thread.number);
-  return regime != first.regime_of.end() ? *regime->second : first;
+  Stratum& first = *turns_[site].first;
+  return thread.number < std::ssize(first.regime_of) ? *first.regime_of[thread.number] : first;
 }
 
 /// The turn may also have had to fill the cache again.
@@ -116,7 +132,7 @@ void Strata::note_regimes(const Thread& thread) {
       const double slack = kRegimeTolerance * std::min(seen, expected) + kRegimeSlack * accesses;
       return seen - cold <= expected + slack && seen >= expected - slack;
     };
-    Stratum& first = kind_of(site, thread);
+    Stratum& first = *turns_[site].first;
     if (!first.regimes.empty() && fits(&stratum_of(site, thread))) continue;
     auto regime = std::ranges::find_if(first.regimes, fits);
     if (regime == first.regimes.end()) {
@@ -125,6 +141,7 @@ void Strata::note_regimes(const Thread& thread) {
           first.regimes.empty() ? &first : &strata_.emplace_back(Stratum{site, strata_.size()}));
       (*regime)->miss_rate = seen / accesses;
     }
+    first.regime_of.resize(state_.roster.size(), &first);
     first.regime_of[thread.number] = *regime;
   }
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <deque>
-#include <map>
+#include <vector>
 
 #include "models/cache/homes.hpp"
 #include "sim/node/sample.hpp"
@@ -34,7 +34,7 @@ struct Stratum {
   // has a stratum, and the first keeps the list.
   double miss_rate = -1;  ///< That of the turn which began it.
   std::vector<Stratum*> regimes;
-  std::map<int, Stratum*> regime_of;  ///< By thread, as its last traced turn showed.
+  std::vector<Stratum*> regime_of;  ///< By thread, as its last traced turn showed.
 };
 
 /// It is shown each turn with `begin_turn`, and then tells the stratum of each site in that turn.
@@ -72,9 +72,17 @@ class Strata {
     std::uint64_t open_trips = 0, last_trips = 0;
   };
 
+  /// The last turn of a site.
+  struct Turn {
+    Kind kind;
+    bool has_told = false;  ///< Any has been large enough to show its kind.
+    Stratum* first = nullptr;
+  };
+
   void note_lengths(const Thread& thread);
   void note_regimes(const Thread& thread);
-  Stratum& kind_of(int site, const Thread& thread);
+  Kind kind_of(int site, const Thread& thread) const;
+  Stratum& first_of(int site, const Kind& kind);
 
   const Machine& machine_;
   const Source& source_;
@@ -87,7 +95,8 @@ class Strata {
   std::uint64_t placed_pages_ = 0;
   // Of the turn in hand.
   const Activity* activity_ = nullptr;
-  bool cut_short_ = false, places_pages_ = false;
+  bool cut_short_ = false;
+  std::vector<Turn> turns_;  ///< By site.
 };
 
 }  // namespace loopcast::node

@@ -56,6 +56,8 @@ class Team {
   /// Whether no ready thread lags behind it by a multiple of so much work.
   bool is_level(const Thread& thread, std::uint64_t grain) const;
   bool stalled() const { return ready_.empty(); }
+  /// For a team that is told which thread runs, and never asked.
+  void forget_order() { ready_.clear(); }
   void settle();
   /// For the rest of the phase, threads run in the order of their clocks.
   void race();

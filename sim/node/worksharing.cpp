@@ -54,6 +54,7 @@ Sharing Worksharing::start(const Thread& thread, const SharedLoop& loop, int sit
   const std::int64_t each = name == "dynamic" ? std::max<std::int64_t>(chunk, 1) : chunk;
   const bool even = (name == "dynamic" || name == "static") && each > 0 &&
                     !sharing.schedule->adaptive() && !own_schedule;
+  sharing.even_chunk = even ? each : 0;
   if (even && loop.may_sample && clocks_.timeline == nullptr &&
       sharing.iterations / each / size >= kFewestSampledRounds)
     sharing.rounds.emplace(*sharing.schedule, sharing.iterations, each, size);
@@ -75,12 +76,18 @@ bool Worksharing::chunks_are_shared(const Thread& thread) const {
   return schedule.shared() || schedule.adaptive();
 }
 
+bool Worksharing::has_rounds_left(const Thread& thread, std::int64_t rounds) const {
+  const Sharing& sharing = *member_of(thread).sharing;
+  return sharing.even_chunk > 0 &&
+         sharing.iterations - sharing.dealt > rounds * thread.group->size() * sharing.even_chunk;
+}
+
 Rounds* Worksharing::rounds(const Thread& thread) {
   std::optional<Rounds>& rounds = member_of(thread).sharing->rounds;
   return rounds ? &*rounds : nullptr;
 }
 
-policy::Chunk Worksharing::next_chunk(Thread& thread, int site) {
+policy::Chunk Worksharing::next_chunk(Thread& thread, int site, std::optional<double> cost_s) {
   Group::Member& member = member_of(thread);
   Sharing& sharing = *member.sharing;
   policy::Schedule& schedule = *sharing.schedule;
@@ -93,7 +100,8 @@ policy::Chunk Worksharing::next_chunk(Thread& thread, int site) {
   if (schedule.shared()) {
     // The counter's line has had to move only if another thread took the last chunk.
     const bool moves = std::exchange(sharing.last_taker, thread.rank) != thread.rank;
-    clocks_.spend(thread.number, point_.machine.runtime.chunk.at(moves ? size : 1), site,
+    clocks_.spend(thread.number,
+                  cost_s ? *cost_s : point_.machine.runtime.chunk.at(moves ? size : 1), site,
                   cost::Scheduling, ThreadState::ForkJoin);
     member.chunk_started_s = clocks_.now(thread.number);
     if (sharing.dealt >= sharing.settle_at && !chunk.empty()) {

@@ -30,6 +30,7 @@ struct Sharing {
   std::unique_ptr<policy::Schedule> schedule;
   std::int64_t chunk = 0;
   std::int64_t iterations = 0, dealt = 0, settle_at = 0;
+  std::int64_t even_chunk = 0;  ///< The size of all its chunks, if they have one.
   int unfinished = 0;
   int last_taker = -1;
   double started_s = 0;
@@ -47,9 +48,11 @@ class Worksharing {
 
   /// Each thread of the team comes to the loop, and then asks until it gets an empty chunk.
   void share(Thread& thread, const SharedLoop& loop, int site);
-  policy::Chunk next_chunk(Thread& thread, int site);
+  policy::Chunk next_chunk(Thread& thread, int site, std::optional<double> cost_s = {});
   /// Whether the thread's next chunk depends on what the others have done.
   bool chunks_are_shared(const Thread& thread) const;
+  /// Whether the thread's loop deals chunks of one size, and has so many more for each thread.
+  bool has_rounds_left(const Thread& thread, std::int64_t rounds) const;
   /// Of the loop that the thread is in; null if they cannot be sampled.
   Rounds* rounds(const Thread& thread);
 

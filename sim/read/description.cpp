@@ -67,7 +67,7 @@ node::Thread& Description::add_thread() {
   return thread;
 }
 
-const cost::LoopCost& Description::cost(int site) {
+const cost::LoopCost& Description::cost(int site, const Machine& /*machine*/) {
   if (costs_[site]) return *costs_[site];
   const std::vector<gcc::Site>& all = state_.code.sites;
   const gcc::Site& source = all[site];

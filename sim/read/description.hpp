@@ -17,7 +17,7 @@ class Description final : public node::Source {
   Description(const Point& point, State& state, std::vector<Scope> marked);
 
   node::Thread& add_thread() override;
-  const cost::LoopCost& cost(int site) override;
+  const cost::LoopCost& cost(int site, const Machine& machine) override;
   Location locate(int place) const override;
   node::SiteTally tally(int site, const Books& books) override;
   std::vector<node::SourceLoop> loops() const override;

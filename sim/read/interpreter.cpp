@@ -13,7 +13,7 @@ namespace {
 /// Changing threads takes about as long as so many iterations.
 constexpr std::int64_t kIterationsPerTurn = 64;
 constexpr std::int64_t kTurnEffort = 1000, kInstructionEffort = 2, kAccessEffort = 10,
-                       kEvaluationEffort = 6;
+                       kEvaluationEffort = 5;
 
 bool fits_int(std::int64_t value) { return value == static_cast<std::int32_t>(value); }
 
@@ -86,8 +86,10 @@ void Interpreter::predict(const Instruction& branch, int address, Thread& thread
 }
 
 inline bool Interpreter::turn_ends(const Thread& thread) {
-  for (--until_heartbeat_; until_heartbeat_ < 0; until_heartbeat_ += kHeartbeatIterations)
+  for (--until_heartbeat_; until_heartbeat_ < 0; until_heartbeat_ += kHeartbeatIterations) {
+    effort_ += kTurnEffort;
     heartbeat_(thread);
+  }
   return thread.work >= thread.work_limit;
 }
 

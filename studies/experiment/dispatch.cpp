@@ -26,8 +26,7 @@ std::string host_name() {
 
 class Dispatcher {
  public:
-  Dispatcher(const Work& work, std::deque<std::size_t> queue, Ranks* ranks,
-             const std::function<void(ForkPool::Finished)>& done)
+  Dispatcher(const Work& work, std::deque<std::size_t> queue, Ranks* ranks, const OnFinished& done)
       : work_(work), queue_(std::move(queue)), ranks_(ranks), done_(done), left_(queue_.size()) {}
 
   bool is_done() const { return left_ == 0; }
@@ -57,8 +56,9 @@ class Dispatcher {
   };
 
   void finish(ForkPool::Finished job) {
-    --left_;
-    done_(std::move(job));
+    const std::vector<std::size_t> more = done_(std::move(job));
+    queue_.insert(queue_.end(), more.begin(), more.end());
+    left_ += more.size() - 1;
   }
 
   void hear(const Message& message) {
@@ -93,7 +93,7 @@ class Dispatcher {
   const Work& work_;
   std::deque<std::size_t> queue_;
   Ranks* ranks_;
-  const std::function<void(ForkPool::Finished)>& done_;
+  const OnFinished& done_;
   std::size_t left_;
   ForkPool pool_;
   std::map<int, Helper> helpers_;
@@ -123,8 +123,7 @@ std::vector<Message> Ranks::receive(double wait_s) {
 
 void Ranks::withdraw(const std::string& reason) { send(0, withdrew + reason); }
 
-void dispatch(const Work& work, std::deque<std::size_t> queue, Ranks* ranks,
-              const std::function<void(ForkPool::Finished)>& done,
+void dispatch(const Work& work, std::deque<std::size_t> queue, Ranks* ranks, const OnFinished& done,
               const std::function<void()>& idle) {
   for (Dispatcher dispatcher(work, std::move(queue), ranks, done); !dispatcher.is_done(); idle()) {
     dispatcher.step();

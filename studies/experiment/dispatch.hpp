@@ -40,10 +40,12 @@ struct Work {
   std::function<void(ForkPool& pool, std::size_t index)> start;
 };
 
+/// Returns any further points that are now to be run.
+using OnFinished = std::function<std::vector<std::size_t>(ForkPool::Finished)>;
+
 /// Runs the points of `queue`, here and on the other `ranks` if that is not null. The points of a
 /// rank that dies go to the others. `done` is called in any order, and `idle` now and then.
-void dispatch(const Work& work, std::deque<std::size_t> queue, Ranks* ranks,
-              const std::function<void(ForkPool::Finished)>& done,
+void dispatch(const Work& work, std::deque<std::size_t> queue, Ranks* ranks, const OnFinished& done,
               const std::function<void()>& idle);
 
 /// Runs what rank 0 sends, until it ends.

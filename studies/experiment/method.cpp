@@ -27,8 +27,8 @@ namespace {
 
 /// Beyond so many variants of a program, the rest are taken to be like them.
 constexpr std::size_t kMostVariants = 64;
-/// Programs allocate early, so a fifth of a second of reading shows how much.
-constexpr int kMostHeartbeats = 80;
+/// Programs allocate early, so a tenth of a second of reading shows how much.
+constexpr double kMostRoomEffort = 1e8;
 
 /// What the description alone allows.
 enum class Methods { OnlyRead, Kernel, Either, EitherWithMpi, OnlyExecuted };
@@ -86,11 +86,11 @@ void check_main(const ir::Program& program) {
 void check_room(Resolver& resolver, const PointSpec& spec) {
   struct Enough : std::exception {};
   const Point point{load_machine("generic"), resolver.workload(spec)};
-  int heartbeats = 0;
-  const Listeners listeners{.progress = [&](const Progress&) {
-    if (++heartbeats > kMostHeartbeats) throw Enough();
-  }};
+  Listeners listeners;
   reading::NodeRun run(point, listeners, {.timed = false});
+  listeners.progress = [&](const Progress&) {
+    if (run.state().effort > kMostRoomEffort) throw Enough();
+  };
   try {
     run.finish();
   } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): it has shown what it can.

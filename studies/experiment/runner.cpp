@@ -8,7 +8,9 @@
 
 #include "common/digest.hpp"
 #include "common/quantity.hpp"
+#include "common/text.hpp"
 #include "common/text_file.hpp"
+#include "studies/experiment/shared_runs.hpp"
 #include "studies/experiment/sweep.hpp"
 #include "views/results/json.hpp"
 #include "views/trace/trace_file.hpp"
@@ -37,6 +39,19 @@ std::vector<std::string> all_notes(const Point& point, const Result& result) {
     }
   }
   return notes;
+}
+
+void take_result(const Point& point, Result result, PointResult& outcome) {
+  result.method = outcome.result.method;
+  result.notes = all_notes(point, result);
+  outcome.result = std::move(result);
+}
+
+/// One line, without its end.
+std::string report_of(const PointResult& outcome, const std::string& key) {
+  std::string text = encode(outcome);
+  text.pop_back();
+  return (outcome.result.ok ? key : "failed") + ' ' + text;
 }
 
 void add_inputs(Resolver& resolver, const PointSpec& spec, PointResult& point) {
@@ -165,56 +180,103 @@ std::string Sweep::run_point(std::size_t index) {
     const std::string kept = options_.kept_files.empty() || specs_.size() == 1
                                  ? options_.kept_files
                                  : fmt::format("{}/{}", options_.kept_files, index + 1);
-    const std::string method = outcome.result.method;
-    outcome.result =
-        backend_(point, {trace.get(), specs_.size() == 1 ? options_.on_progress : nullptr,
-                         options_.show_output, kept});
-    outcome.result.method = method;
-    outcome.result.notes = all_notes(point, outcome.result);
+    take_result(point,
+                backend_(point, {trace.get(), specs_.size() == 1 ? options_.on_progress : nullptr,
+                                 options_.show_output, kept}),
+                outcome);
     if (point.settings.learned_threads || (point.settings.all_threads && options_.timed))
       outcome.threads = std::max<int>(1, std::ssize(outcome.result.threads));
   }
   if (options_.describe && read_here) add_inputs(resolver_, spec, outcome);
-  std::string text = encode(outcome);
-  text.pop_back();
-  return (outcome.result.ok ? key : "failed") + ' ' + text;
+  return report_of(outcome, key);
+}
+
+/// In a process of its own. It gives a line for each point, which is empty if that has no result.
+std::string Sweep::run_together(const std::vector<std::size_t>& indices) {
+  std::vector<Point> points;
+  points.reserve(indices.size());
+  for (const std::size_t index : indices) points.push_back(resolver_.resolve(specs_[index]));
+  std::string lines;
+  for (std::size_t at = 0; std::optional<Result>& result : run_shared(points, options_.describe)) {
+    PointResult outcome = identify(points[at]);
+    if (result && result->ok) {
+      take_result(points[at], std::move(*result), outcome);
+      lines += report_of(outcome, key_of(states_[indices[at]].digest));
+    }
+    lines += '\n';
+    ++at;
+  }
+  return lines;
+}
+
+bool Sweep::is_wanted(std::size_t index) const {
+  return (!sweep_.shard || sweep_.shard->has(index)) && !states_[index].result &&
+         states_[index].failure.empty();
 }
 
 /// Results wait in the journal and not in memory, since a small parent forks faster.
-void Sweep::finish(const ForkPool::Finished& job) {
-  State& state = states_[job.index];
-  const ForkedResult& outcome = job.result;
-  if (outcome.error && specs_.size() == 1 && !options_.tolerant) throw Error(*outcome.error);
-  if (outcome.ok()) {
-    const std::size_t gap = outcome.value.find(' ');
-    const std::string key = outcome.value.substr(0, gap);
-    const std::string_view text = std::string_view(outcome.value).substr(gap + 1);
-    state.result = journal_.find(key);
-    if (!state.result || journal_.read(*state.result) != text) {
-      state.result = journal_.append(key, text);
-    }
-  } else {
-    state.failure = outcome.error ? one_line(*outcome.error) : outcome.failure;
-    if (job.passed_limit) journal_.append(limited_key(job.index), state.failure);
-  }
+void Sweep::save(std::size_t index, std::string_view report) {
+  std::optional<Journal::Place>& place = states_[index].result;
+  const std::size_t gap = report.find(' ');
+  const std::string key(report.substr(0, gap));
+  const std::string_view text = report.substr(gap + 1);
+  place = journal_.find(key);
+  if (!place || journal_.read(*place) != text) place = journal_.append(key, text);
   ++finished_;
 }
 
+std::vector<std::size_t> Sweep::finish(const ForkPool::Finished& job) {
+  const ForkedResult& outcome = job.result;
+  std::vector<std::size_t> left;
+  if (job.index >= specs_.size()) {
+    const std::vector<std::string_view> lines = split(outcome.value, '\n');
+    for (std::size_t at = 0; const std::size_t index : shared_runs_[job.index - specs_.size()]) {
+      const std::string_view line = outcome.ok() ? lines[at++] : "";
+      if (is_wanted(index)) line.empty() ? left.push_back(index) : save(index, line);
+    }
+    return left;
+  }
+  if (outcome.error && specs_.size() == 1 && !options_.tolerant) throw Error(*outcome.error);
+  if (outcome.ok()) {
+    save(job.index, outcome.value);
+    return left;
+  }
+  State& state = states_[job.index];
+  state.failure = outcome.error ? one_line(*outcome.error) : outcome.failure;
+  if (job.passed_limit) journal_.append(limited_key(job.index), state.failure);
+  ++finished_;
+  return left;
+}
+
 void Sweep::run() {
-  const Work work{id_, options_.jobs, options_.timed, [&](ForkPool& pool, std::size_t index) {
-                    pool.start(index, [&] { return run_point(index); }, limits_of(index));
-                  }};
+  if (options_.may_share && options_.trace.empty() && options_.kept_files.empty() &&
+      !options_.show_output)
+    shared_runs_ = find_shared_runs(specs_, resolver_, options_.may_share);
+  const Work work{
+      id_, options_.jobs, options_.timed, [&](ForkPool& pool, std::size_t index) {
+        if (index < specs_.size())
+          return pool.start(index, [&] { return run_point(index); }, limits_of(index));
+        pool.start(index, [&] { return run_together(shared_runs_[index - specs_.size()]); }, {});
+      }};
   if (sweep_.ranks != nullptr && sweep_.ranks->rank() > 0) return serve(work, *sweep_.ranks);
   std::deque<std::size_t> queue;
+  std::vector<bool> is_shared(specs_.size());
+  for (std::size_t job = specs_.size(); const std::vector<std::size_t>& indices : shared_runs_) {
+    if (std::ranges::any_of(indices, std::bind_front(&Sweep::is_wanted, this)))
+      queue.push_back(job);
+    for (const std::size_t index : indices) is_shared[index] = true;
+    ++job;
+  }
   for (const std::size_t index : chosen_) {
-    if (!states_[index].result && states_[index].failure.empty()) queue.push_back(index);
+    if (is_wanted(index) && !is_shared[index]) queue.push_back(index);
   }
   const std::size_t saved = finished_;
   dispatch(
       work, std::move(queue), sweep_.ranks,
       [&](const ForkPool::Finished& job) {
-        finish(job);
+        std::vector<std::size_t> left = finish(job);
         if (options_.on_point) options_.on_point(finished_ - saved, chosen_.size() - saved);
+        return left;
       },
       sweep_.on_idle ? sweep_.on_idle : [] {});
 }

@@ -32,6 +32,8 @@ struct RunOptions {
   std::function<void(const Progress&)> on_progress;
   bool timed = false;     ///< The backend measures this host, and applies `time_limit` itself.
   bool tolerant = false;  ///< Bad input fails its point, and is not thrown.
+  /// If set, the backend is the simulator, and points that this picks may share an execution.
+  std::function<bool(const Point&)> may_share;
   Resolver* resolver = nullptr;  ///< Keeps what is loaded for the next call.
   /// Changes the point at `index` before it runs, in its process.
   std::function<void(std::size_t index, Point& point)> edit;

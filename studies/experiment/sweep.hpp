@@ -53,7 +53,11 @@ class Sweep {
   std::string limited_key(std::size_t index) const;
   Limits limits_of(std::size_t index) const;
   std::string run_point(std::size_t index);
-  void finish(const ForkPool::Finished& job);
+  std::string run_together(const std::vector<std::size_t>& indices);
+  /// Returns the points that it leaves still to be run.
+  std::vector<std::size_t> finish(const ForkPool::Finished& job);
+  void save(std::size_t index, std::string_view report);
+  bool is_wanted(std::size_t index) const;
 
   const std::vector<PointSpec>& specs_;
   const Backend& backend_;
@@ -68,6 +72,8 @@ class Sweep {
   std::string id_;
   std::vector<State> states_;
   std::vector<std::size_t> chosen_;
+  /// The jobs after those of single points.
+  std::vector<std::vector<std::size_t>> shared_runs_;
   std::size_t finished_ = 0;
 };
 

@@ -78,6 +78,16 @@ void Emitter::count(llvm::Instruction* at, int index, llvm::Value* amount) {
       counter);
 }
 
+llvm::Value* Emitter::budget(llvm::Instruction* at) {
+  builder_.SetInsertPoint(at);
+  return load(control(offsetof(Control, budget)));
+}
+
+void Emitter::set_budget(llvm::Instruction* at, llvm::Value* value) {
+  builder_.SetInsertPoint(at);
+  builder_.CreateStore(value, control(offsetof(Control, budget)));
+}
+
 void Emitter::probe(llvm::Instruction* at, int number, llvm::ArrayRef<llvm::Value*> payload,
                     llvm::Value* work) {
   builder_.SetInsertPoint(at);

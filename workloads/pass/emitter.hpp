@@ -15,6 +15,8 @@ class Emitter {
 
   /// Adds `amount`, or 1, to the word of the frame at `index`.
   void count(llvm::Instruction* at, int index, llvm::Value* amount = nullptr);
+  llvm::Value* budget(llvm::Instruction* at);
+  void set_budget(llvm::Instruction* at, llvm::Value* value);
   /// Takes `work`, if any, off the budget, and writes a record if that is below 0. A vector of
   /// addresses takes a word for each.
   void probe(llvm::Instruction* at, int number, llvm::ArrayRef<llvm::Value*> payload,

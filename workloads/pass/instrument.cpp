@@ -5,9 +5,11 @@
 #include <llvm/Transforms/Utils/ScalarEvolutionExpander.h>
 
 #include <functional>
+#include <list>
 #include <map>
 #include <tuple>
 
+#include "workloads/pass/counting_copy.hpp"
 #include "workloads/pass/emitter.hpp"
 #include "workloads/pass/library_passes.hpp"
 #include "workloads/probes/protocol.hpp"
@@ -55,6 +57,7 @@ class Instrumenter {
                        const llvm::SmallPtrSetImpl<llvm::BasicBlock*>& spinning) {
     for (site_ = 0; site_ < std::ssize(sites_); ++site_) {
       if (sites_[site_].streams) continue;
+      plan_copy(spinning);
       for (const CountedBlock& counted : sites_[site_].blocks)
         plan_block(counted, !spinning.contains(counted.block));
     }
@@ -67,7 +70,9 @@ class Instrumenter {
     }
     expander_.clear();
     Emitter out(function_, key);
+    for (CountingCopy& copy : copies_) copy.insert(out);
     for (const auto& step : steps_) step(out);
+    for (CountingCopy& copy : copies_) copy.reconnect();
     return std::move(described_);
   }
 
@@ -151,6 +156,30 @@ class Instrumenter {
     return chooses ? end.getOperand(0) : nullptr;
   }
 
+  int work_of_trip() const {
+    const probes::Site& site = described_.sites[site_];
+    int others = 0;
+    for (const probes::Part& part : site.parts) others += part.accesses;
+    const int own = site.parts[0].accesses;
+    return 1 + own + (site_ == 0 ? std::min(others - own, 64) : others - own) / 2;
+  }
+
+  void plan_copy(const llvm::SmallPtrSetImpl<llvm::BasicBlock*>& spinning) {
+    const SiteLayout& site = sites_[site_];
+    const auto stands_in_the_way = [&](const CountedBlock& counted) {
+      return spinning.contains(counted.block) || llvm::any_of(*counted.block, needs_link) ||
+             (starts_.contains(counted.block) && counted.block != site.loop->getHeader());
+    };
+    if (site.loop == nullptr || !CountingCopy::suits(*site.loop) ||
+        llvm::any_of(site.blocks, stands_in_the_way))
+      return;
+    const int counters = described_.sites[site_].counters;
+    CountingCopy& copy = copies_.emplace_back(*site.loop, work_of_trip(), counters + 1);
+    for (const auto& [block, part] : site.blocks) {
+      if (part > 0) copy.count(&*block->getFirstInsertionPt(), counters + 1 + part);
+    }
+  }
+
   void plan_block(const CountedBlock& counted, bool probed) {
     llvm::BasicBlock& block = *counted.block;
     part_ = counted.part;
@@ -161,12 +190,7 @@ class Instrumenter {
       count(first, site.counters + 1 + part_);
     }
     // Each way back in the code passes one of these, so that a turn can always end.
-    if (probed && starts_.contains(&block)) {
-      int others = 0;
-      for (const probes::Part& part : site.parts) others += part.accesses;
-      const int own = site.parts[0].accesses;
-      work_ = number(1 + own + (site_ == 0 ? std::min(others - own, 64) : others - own) / 2);
-    }
+    if (probed && starts_.contains(&block)) work_ = number(work_of_trip());
     for (llvm::Instruction* one : llvm::to_vector(llvm::make_pointer_range(block))) {
       if (needs_link(*one)) plan_call(llvm::cast<llvm::CallBase>(*one), probed);
       if (!probed) continue;
@@ -287,6 +311,7 @@ class Instrumenter {
   llvm::DenseSet<const llvm::BasicBlock*> starts_;
   std::map<std::tuple<int, const llvm::DILocation*, llvm::StringRef>, int> links_;
   std::vector<std::function<void(Emitter&)>> steps_;
+  std::list<CountingCopy> copies_;
 
   // Of the probe that is being gathered.
   int site_ = 0, part_ = 0;

@@ -4,6 +4,7 @@
 // takes its work off a budget. While the budget is below 0, probes write records for the simulator,
 // and call `__loopcast_tick` once the records fill their buffer or the budget is below its floor.
 // So with a floor of 0 a program only counts, and with a budget that starts below 0 it is traced.
+// Innermost loops have a copy without probes, which runs while the budget is above 0.
 #pragma once
 
 #include <cstdint>

@@ -24,9 +24,11 @@ double elapsed_s(Execution& run) {
   run.scheduler.pause();
   if (run.scheduler.state.team > 1 &&
       run.node().clocks.unsettled_s(run.thread().number) > kShortestSettled) {
-    run.scheduler.await_order();
-    run.node().team.settle();
+    run.scheduler.await_order(true);
+    run.scheduler.on_each_node([](node::Node& on, node::Thread&) { on.team.settle(); });
   }
+  run.has_read_clock = true;
+  if (!run.shares_clock) run.scheduler.followers.give_up();
   if (run.before_clock) run.before_clock();
   run.spend_cycles(kReadingCycles, cost::LibraryCalls);
   return run.scheduler.now();
@@ -106,7 +108,7 @@ double resolution_s() { return 1e-9; }
 
 int sleep_for(Execution& run, double seconds) {
   run.scheduler.pause();
-  run.spend(seconds, run.node().cause_named("sleeping"), ThreadState::Synchronizing);
+  run.spend(seconds, "sleeping", ThreadState::Synchronizing);
   run.scheduler.await_order();
   return 0;
 }

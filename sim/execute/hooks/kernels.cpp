@@ -32,7 +32,7 @@ void fill(Execution& run, char* array, long bytes, int element_bytes, int table)
 /// What came before was only preparation.
 void start(Execution& run) {
   run.scheduler.pause();
-  run.node().start(true);
+  run.scheduler.on_each_node([](node::Node& on, node::Thread&) { on.start(true); });
 }
 
 }  // namespace

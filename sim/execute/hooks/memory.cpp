@@ -100,7 +100,7 @@ void* map(Execution& run, void* wanted, std::size_t bytes, int access, int flags
     set_error(run, wanted == nullptr ? ENOMEM : errno);
   } else if (chooses) {
     run.scheduler.drain();
-    run.scheduler.state.memory->extend(run.arena.size());
+    run.scheduler.extend();
     run.scheduler.tree.array_map.add(address_of(pages) - Arena::kBase, bytes, array_here(run));
   }
   return pages;

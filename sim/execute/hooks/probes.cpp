@@ -71,7 +71,7 @@ void call_ends(Execution& run) {
   if (--thread.foreign_calls > 0) return;
   const std::uint64_t cycles =
       std::exchange(thread.foreign_cycles, 0) + host_cycles() - thread.foreign_since;
-  run.spend_cycles(static_cast<double>(cycles), run.node().cause_named(kForeignCause));
+  run.spend_cycles(static_cast<double>(cycles), kForeignCause);
 }
 
 void await(Execution& run) {

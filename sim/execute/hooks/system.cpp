@@ -27,6 +27,7 @@ long configuration(Execution& run, int name) {
   const std::vector<CacheLevel>& caches = run.point.machine.caches;
   if (name == _SC_NPROCESSORS_ONLN || name == _SC_NPROCESSORS_CONF) return cores(run);
   if (name < _SC_LEVEL1_DCACHE_SIZE || name > _SC_LEVEL4_CACHE_LINESIZE) return sysconf(name);
+  run.scheduler.followers.give_up();
   // For each level in turn come its size, its ways and its line.
   const auto [level, figure] = std::div(name - _SC_LEVEL1_DCACHE_SIZE, 3);
   if (level >= std::ssize(caches)) return 0;

@@ -8,24 +8,55 @@
 namespace loopcast::executing {
 namespace {
 
-void await_order(Execution& run) {
-  if (run.scheduler.state.team > 1) run.scheduler.await_order();
+/// A thread that waits for another by taking a lock again and again does so in a loop of no known
+/// length, and must be seen to in order.
+bool is_in_counted_loop(const Execution& run, int site) {
+  const CallTree& tree = run.scheduler.tree;
+  while (site > 0 && !tree.sites[site].is_loop) site = tree.sites[site].parent;
+  const probes::Site* const loop = tree.described(site);
+  const int source = tree.sites[site].loop;
+  return (loop != nullptr && loop->countable) ||
+         (source >= 0 && run.point.build->loops[source].shared_out);
 }
 
 void lock(Execution& run, const void* name) {
-  await_order(run);
-  run.node().locks.lock(run.thread(), address_of(name), false, run.call());
-  run.scheduler.block();
+  Scheduler& scheduler = run.scheduler;
+  const node::Call call = run.call();
+  const auto take = [&] {
+    scheduler.on_each_node([&](node::Node& on, node::Thread& thread) {
+      on.locks.lock(thread, address_of(name), false, call);
+    });
+    scheduler.block();
+  };
+  if (scheduler.state.team == 1) return take();
+  if (run.thread().lock_ahead != nullptr || !is_in_counted_loop(run, call.site) ||
+      !scheduler.runs_ahead(call.site))
+    return scheduler.in_order(call.site, true, take);
+  run.spend(scheduler.seconds_ahead(call.site), cost::Locks, ThreadState::Synchronizing);
+  // A queue from the last window drains while the thread spends that time.
+  if (!run.node().locks.take_untimed(address_of(name))) {
+    scheduler.await_order();
+    if (!run.node().locks.take_untimed(address_of(name))) return take();
+  }
+  run.thread().lock_ahead = name;
+  ++run.thread().uninterruptible;
 }
 
 int try_lock(Execution& run, const void* name) {
-  await_order(run);
+  if (run.scheduler.state.team > 1) run.scheduler.await_order();
+  run.scheduler.followers.give_up();
   return run.node().locks.try_lock(run.thread(), address_of(name), run.call()) ? 1 : 0;
 }
 
 void unlock(Execution& run, const void* name) {
+  if (run.thread().lock_ahead == name) {
+    run.thread().lock_ahead = nullptr;
+    --run.thread().uninterruptible;
+    if (run.node().locks.release_untimed(address_of(name))) return;
+  }
   if (run.scheduler.state.team > 1) run.scheduler.pause();
-  run.node().locks.unlock(run.thread(), address_of(name));
+  run.scheduler.on_each_node(
+      [&](node::Node& on, node::Thread& thread) { on.locks.unlock(thread, address_of(name)); });
 }
 
 /// Gives how often the thread now holds it.

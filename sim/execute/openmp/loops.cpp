@@ -73,7 +73,9 @@ void share(Execution& run, const Place* place, int kind, Counter first, Counter 
     run.scheduler.tree.note_shared(own.call.site, own.iterations);
   if (member.region->first_iterations < 0) member.region->first_iterations = own.iterations;
   if (own.ordered) ++member.orderings;
-  run.node().worksharing.share(run.thread(), loop, own.call.site);
+  run.scheduler.on_each_node([&](node::Node& on, node::Thread& thread) {
+    on.worksharing.share(thread, loop, own.call.site);
+  });
 }
 
 void leave_ordering(Member& member) {
@@ -86,10 +88,24 @@ std::optional<Bounds> next_chunk(Execution& run) {
   Member& member = member_of(run);
   LoopShare& own = member.loop;
   if (!own.open) return {};
-  if (run.node().worksharing.chunks_are_shared(run.thread()) &&
-      (member.region->size() > 1 || run.point.plan))
-    run.scheduler.await_order();
-  const policy::Chunk chunk = run.node().worksharing.next_chunk(run.thread(), own.call.site);
+  node::Worksharing& worksharing = run.node().worksharing;
+  const int site = own.call.site;
+  policy::Chunk chunk;
+  const auto take = [&] {
+    chunk = worksharing.next_chunk(run.thread(), site);
+    run.scheduler.followers.mirror(run.thread(), [&](node::Node& on, node::Thread& thread) {
+      on.worksharing.next_chunk(thread, site);
+    });
+  };
+  if (!worksharing.chunks_are_shared(run.thread()) ||
+      (member.region->size() == 1 && !run.point.plan)) {
+    take();
+  } else if (!own.ordered && worksharing.has_rounds_left(run.thread(), 4 * RunAhead::kCalls) &&
+             run.scheduler.runs_ahead(site)) {
+    chunk = worksharing.next_chunk(run.thread(), site, run.scheduler.seconds_ahead(site));
+  } else {
+    run.scheduler.in_order(site, false, take);
+  }
   own.iteration = chunk.begin;
   own.open = !chunk.empty();
   if (!own.open && own.ordered) leave_ordering(member);
@@ -174,6 +190,7 @@ void post_iteration(Execution& run, const std::vector<std::int64_t>& iteration) 
   const Member& member = member_of(run);
   if (member.region->size() == 1) return;
   run.scheduler.pause();
+  run.scheduler.followers.give_up();
   Ordering& ordering = member.region->orderings[member.orderings];
   const double now_s = ordering.posted[iteration] = run.node().clocks.now(run.thread().number);
   while (const auto waiter = ordering.waiting.extract(iteration))

@@ -65,6 +65,10 @@ Region& open_region(Execution& run, bool may_be_active, void (*code)(),
     auto& thread = static_cast<Thread&>(*joined.thread);
     thread.member = &region.members.emplace_back(Member{&thread, &region, region.size(), controls});
   }
+  run.scheduler.followers.add_threads(run.scheduler.state);
+  run.scheduler.followers.mirror(run.thread(), [&](node::Node& on, node::Thread& master) {
+    on.team.fork(master, size, run.call());
+  });
   run.scheduler.block();
   return region;
 }
@@ -110,8 +114,12 @@ int is_masked(Execution& run, const void* /*place*/, int /*thread*/, int filter)
 }
 
 int is_single(Execution& run) {
-  if (member_of(run).region->size() > 1) run.scheduler.await_order();
-  return run.node().worksharing.single(run.thread(), run.call().site) ? 1 : 0;
+  if (member_of(run).region->size() > 1) run.scheduler.await_order(true);
+  bool is_first = false;
+  run.scheduler.on_each_node([&](node::Node& on, node::Thread& thread) {
+    is_first = on.worksharing.single(thread, run.call().site);
+  });
+  return is_first ? 1 : 0;
 }
 
 void copy_private(Execution& run, const void* /*place*/, int /*thread*/, std::size_t /*bytes*/,
@@ -126,7 +134,9 @@ void copy_private(Execution& run, const void* /*place*/, int /*thread*/, std::si
 /// The thread itself then combines its values with the shared ones. Any barrier is a call of its
 /// own.
 int begin_reduction(Execution& run, const void* /*place*/, int /*thread*/, int variables) {
-  run.node().worksharing.reduce(run.thread(), variables, run.call().site);
+  run.scheduler.on_each_node([&](node::Node& on, node::Thread& thread) {
+    on.worksharing.reduce(thread, variables, run.call().site);
+  });
   ++run.thread().uninterruptible;
   return 1;
 }
@@ -147,10 +157,17 @@ void* thread_private(Execution& run, const void* /*place*/, int /*thread*/, void
 void barrier(Execution& run, bool joins) {
   Thread& thread = run.thread();
   const node::Call call = run.call();
+  // A lone thread's turn goes on.
+  if (!joins && run.scheduler.state.team == 1 && run.node().clocks.timeline == nullptr) {
+    run_ready_tasks(run);
+    return run.spend(run.point.machine.runtime.barrier.at(1), cost::Barrier,
+                     ThreadState::Synchronizing);
+  }
   do {
     run.scheduler.pause();
     run_ready_tasks(run);
-    run.node().team.arrive(thread, call, joins);
+    run.scheduler.on_each_node(
+        [&](node::Node& on, node::Thread& own) { on.team.arrive(own, call, joins); });
     run.scheduler.block();
   } while (std::exchange(thread.recalled, false));
 }

@@ -13,10 +13,8 @@ constexpr std::size_t kLongestQueue = 256;
 constexpr std::uint8_t kReads = 1, kAllMemory = 0x80;
 
 void spend(Execution& run, double cycles, int threads_at_lock) {
-  const Machine& machine = run.point.machine;
-  run.spend(cycles / machine.core.clock_hz +
-                (threads_at_lock > 0 ? machine.runtime.lock.at(threads_at_lock) : 0),
-            cost::Scheduling, ThreadState::ForkJoin);
+  run.spend(threads_at_lock > 0 ? run.point.machine.runtime.lock.at(threads_at_lock) : 0,
+            cost::Scheduling, ThreadState::ForkJoin, cycles);
 }
 
 void await_order(Execution& run) {

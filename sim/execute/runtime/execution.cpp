@@ -14,12 +14,13 @@ std::uint64_t image_end(const build::Build& build) {
 
 }  // namespace
 
-Execution::Execution(const Point& given, const Listeners& listeners,
-                     const std::optional<Arena::Backing>& backing, void (*body)())
+Execution::Execution(const Point& given, std::span<const Point> following,
+                     const Listeners& listeners, const std::optional<Arena::Backing>& backing,
+                     void (*body)())
     : point(given),
       arena(image_end(*given.build), backing),
       heap(arena),
-      scheduler(given, listeners, arena, body) {
+      scheduler(given, following, listeners, arena, body) {
   assert(running == nullptr);
   running = this;
   for (const std::string& word : point.workload.executed->arguments)
@@ -33,7 +34,7 @@ void* Execution::allocate(std::uint64_t bytes, std::uint64_t alignment, bool zer
   const std::uint64_t address = heap.allocate(thread().number, bytes, alignment, zeroed);
   if (address == 0) return nullptr;
   scheduler.drain();
-  if (arena.size() != before) scheduler.state.memory->extend(arena.size());
+  if (arena.size() != before) scheduler.extend();
   scheduler.tree.array_map.add(address - Arena::kBase, heap.capacity(address), array);
   return pointer_to(address);
 }

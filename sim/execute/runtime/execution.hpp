@@ -28,7 +28,7 @@ template <class Code>
 
 /// A process has at most one. The program calls the runtime's *hooks*, each of which gets it.
 struct Execution {
-  Execution(const Point& given, const Listeners& listeners,
+  Execution(const Point& given, std::span<const Point> following, const Listeners& listeners,
             const std::optional<Arena::Backing>& backing, void (*body)());
 
   static inline Execution* running = nullptr;
@@ -45,6 +45,10 @@ struct Execution {
   std::function<void()> before_clock;  ///< Brings the thread's time up to date with other ranks.
   std::uint64_t date_seed = point.settings.seed;  ///< It is the same in all ranks.
 
+  /// Otherwise the followers give up once the program reads the clock, since it may print the time.
+  bool shares_clock = false;
+  bool has_read_clock = false;
+
   std::atomic<bool> in_program = false;  ///< Rather than in a hook.
   std::exception_ptr failure;            ///< What a hook has thrown.
   std::set<std::string> notes;
@@ -60,11 +64,25 @@ struct Execution {
   /// Of the hook that is running.
   node::Call call() { return scheduler.tree.call(control().link); }
   Location where() const { return scheduler.tree.caller_of(control().link); }
-  void spend(double seconds, int cause, ThreadState state = ThreadState::Running) {
-    node().clocks.spend(thread().number, seconds, call().site, cause, state);
+  /// `cause` may be a name: see `node::Node::cause_named`.
+  template <class Cause>
+  void spend(double seconds, Cause cause, ThreadState state = ThreadState::Running,
+             double cycles = 0) {
+    const int site = call().site;
+    scheduler.on_each_node([&](node::Node& on, node::Thread& own) {
+      int number = 0;
+      if constexpr (std::is_convertible_v<Cause, int>) {
+        number = cause;
+      } else {
+        number = on.cause_named(cause);
+      }
+      on.clocks.spend(own.number, seconds + cycles / on.machine().core.clock_hz, site, number,
+                      state);
+    });
   }
-  void spend_cycles(double cycles, int cause, ThreadState state = ThreadState::Running) {
-    spend(cycles / point.machine.core.clock_hz, cause, state);
+  template <class Cause>
+  void spend_cycles(double cycles, Cause cause, ThreadState state = ThreadState::Running) {
+    spend(0, cause, state, cycles);
   }
 
   /// A block that results count for `array`; null if there is no room.

@@ -14,8 +14,8 @@
 namespace loopcast::executing {
 namespace {
 
-/// So many words of records fit into the host's first cache beside what decodes them.
-constexpr std::size_t kRecordWords = 2048;
+/// So many words of records hold many periods of a loop, and fit into the host's second cache.
+constexpr std::size_t kRecordWords = 1 << 14;
 constexpr std::int64_t kTracingFloor = -(std::int64_t{1} << 62);
 constexpr double kShortestPlayedPhase = 100e-6;
 constexpr std::uint64_t kShortTurn = 1 << 12, kMostUnsearchedTurns = 32;
@@ -44,7 +44,8 @@ bool uses_several_cores(const Point& point) {
 
 }  // namespace
 
-Scheduler::Scheduler(const Point& point, const Listeners& listeners, Arena& arena, void (*body)())
+Scheduler::Scheduler(const Point& point, std::span<const Point> following,
+                     const Listeners& listeners, Arena& arena, void (*body)())
     : point_(point),
       listeners_(listeners),
       arena_(arena),
@@ -52,11 +53,19 @@ Scheduler::Scheduler(const Point& point, const Listeners& listeners, Arena& aren
       tree(point, [this]() -> node::Thread& { return add_thread(); }),
       node(point, tree, state, uses_several_cores(point), true),
       sampler(point, tree, state, node.homes),
-      tracer_(point.machine, tree, state, arena, node.homes),
+      followers(following, tree, uses_several_cores(point)),
+      tracer_(point, following, tree, arena),
       current_(&threads.front()),
       records_(kRecordWords + probes::kMostWords) {
-  tree.on_growth = [this] { node.grow(); };
-  node.clocks.shortest_played_s = kShortestPlayedPhase;
+  tree.on_growth = [this] {
+    node.grow();
+    followers.grow();
+  };
+  on_each_node(
+      [](node::Node& on, node::Thread&) { on.clocks.shortest_played_s = kShortestPlayedPhase; });
+  const auto samplers = static_cast<int>(following.size()) + 1;
+  sampler.share(samplers, true);
+  for (Followers::Follower& follower : followers.all()) follower.sampler.share(samplers, false);
   node.start(true);
   control() = {
       .link = tree.first_link(), .cursor = records_.data(), .full = records_.data() + kRecordWords};
@@ -93,15 +102,19 @@ void Scheduler::resume(Frame& frame) {
   if (!std::exchange(paused_, false)) return;
   // Short turns show again whether the threads fight over lines.
   const bool is_in_window = sampler.traces() && !sampler.peeks();
-  if (!std::exchange(is_in_window_, is_in_window) && is_in_window) node.turns.reset(state.team);
-  traced_ = sampler.traces();
+  if (!std::exchange(is_in_window_, is_in_window) && is_in_window)
+    on_each_node([&](node::Node& on, node::Thread&) { on.turns.reset(state.team); });
   node.begin_turn(*current_, tree.activity, arena_.size());
-  tracer_.select(current_->core);
-  const std::uint64_t longest = sampler.longest_turn();
-  const std::uint64_t length = sampler.peeks() ? longest
-                               : traced_
-                                   ? std::min(longest, node.turns.length(current_->number))
-                                   : longest - node.team.work_in_phase(current_->number) % longest;
+  memory_ =
+      followers.begin_turn(*current_, arena_.size(), sampler.traces() ? state.memory : nullptr);
+  traced_ = memory_ != nullptr;
+  tracer_.select(current_->core, memory_);
+  const auto length_on = [&](const node::Node& on, const node::CacheSampler& its) {
+    const std::uint64_t longest = its.longest_turn();
+    if (!its.traces()) return longest - node.team.work_in_phase(current_->number) % longest;
+    return its.peeks() ? longest : std::min(longest, on.turns.length(current_->number));
+  };
+  const std::uint64_t length = followers.shortest(length_on(node, sampler), length_on);
   control().floor = traced_ ? kTracingFloor : 0;
   control().budget = first_budget_ = control().floor + static_cast<std::int64_t>(length);
   if (point_.machine.core.subnormal_cycles > 0) subnormals_.arm();
@@ -126,7 +139,10 @@ double Scheduler::place_pages(std::uint64_t work) {
   arena_.find_touched([&](std::uint64_t page, std::uint64_t range_bytes) {
     faults_s += page_faults_.seconds(page, range_bytes, current_->number, node.team.phase());
     ++pages;
-    if (node.homes.domains() > 1) node.homes.touch(page, node.homes.domain_of(current_->core));
+    if (node.homes.domains() == 1) return;
+    on_each_node([&](node::Node& on, node::Thread& thread) {
+      on.homes.touch(page, on.homes.domain_of(thread.core));
+    });
   });
   vain_searches_ = pages > 0 ? 0 : vain_searches_ + 1;
   unsearched_turns_ = 0;
@@ -134,15 +150,31 @@ double Scheduler::place_pages(std::uint64_t work) {
   return faults_s;
 }
 
-void Scheduler::charge_subnormals(const node::Segment& turn) {
-  const std::optional<double> count =
-      subnormals_.end_turn(turn.floats, current_->is_in_pending_loop);
-  if (!count || turn.shares.empty()) return;
-  const int site = std::ranges::max(turn.shares, {}, &node::Segment::Share::seconds).site;
-  const Core& core = point_.machine.core;
-  subnormal_sites.insert(site);
-  node.clocks.spend(current_->number, *count * core.subnormal_cycles / core.clock_hz, site,
+/// What a turn costs beside its counts.
+void Scheduler::charge(node::Node& on, node::Thread& thread, const node::Segment& turn,
+                       double faults_s, std::optional<double> subnormals) {
+  using Share = node::Segment::Share;
+  if (faults_s > 0 && !turn.shares.empty()) {
+    on.clocks.spend(thread.number, faults_s,
+                    std::ranges::max(turn.shares, {}, &Share::traffic).site, cost::PageFaults,
+                    ThreadState::Running);
+  }
+  if (subnormals && !turn.shares.empty()) {
+    const int site = std::ranges::max(turn.shares, {}, &Share::seconds).site;
+    const Core& core = on.machine().core;
+    subnormal_sites.insert(site);
+    on.clocks.spend(thread.number, *subnormals * core.subnormal_cycles / core.clock_hz, site,
                     cost::Subnormals, ThreadState::Running);
+  }
+  for (const Updates& updates : updates_)
+    on.locks.queue_updates(thread, updates.address, static_cast<double>(updates.count),
+                           turn.seconds, updates.site);
+}
+
+void Scheduler::extend() {
+  state.memory->extend(arena_.size());
+  for (Followers::Follower& follower : followers.all())
+    follower.state.memory->extend(arena_.size());
 }
 
 void Scheduler::pause() {
@@ -150,7 +182,7 @@ void Scheduler::pause() {
   Thread& thread = *current_;
   if (thread.foreign_calls > 0) thread.foreign_cycles += host_cycles() - thread.foreign_since;
   drain();
-  state.memory->finish();
+  if (traced_) memory_->finish();
   const auto work = static_cast<std::uint64_t>(first_budget_ - control().budget);
   const double faults_s = place_pages(work) + std::exchange(early_faults_s_, 0);
   tree.collect([this](Frame& frame) {
@@ -165,21 +197,24 @@ void Scheduler::pause() {
     stop();
   }
   thread.work += work;
-  sampler.review(thread, tree.activity,
-                 {work, tracer_.take_effort(), node.team.is_level(thread, sampler.longest_turn()),
-                  work < kShortTurn && control().budget < control().floor});
+  followers.copy_turn(thread);
+  const node::CacheSampler::Turn traced{work, static_cast<double>(tracer_.take_effort()),
+                                        node.team.is_level(thread, sampler.longest_turn()),
+                                        work < kShortTurn && control().budget < control().floor};
+  node::CacheSampler::Turn own = traced;
+  own.effort += static_cast<double>(node.effort() - taken_effort_);
+  taken_effort_ = node.effort();
+  sampler.review(thread, tree.activity, own);
   const node::Segment& turn = node.end_turn(thread, tree.activity, work);
-  const double turn_s = turn.seconds;
   if (on_turn) on_turn(thread, turn);
-  if (faults_s > 0 && !turn.shares.empty()) {
-    node.clocks.spend(thread.number, faults_s,
-                      std::ranges::max(turn.shares, {}, &node::Segment::Share::traffic).site,
-                      cost::PageFaults, ThreadState::Running);
-  }
-  charge_subnormals(turn);
-  for (const Updates& updates : updates_)
-    node.locks.queue_updates(thread, updates.address, static_cast<double>(updates.count), turn_s,
-                             updates.site);
+  const std::optional<double> subnormals =
+      subnormals_.end_turn(turn.floats, thread.is_in_pending_loop);
+  charge(node, thread, turn, faults_s, subnormals);
+  followers.end_turn(thread, traced,
+                     [&](node::Node& on, node::Thread& its, const node::Segment& timed) {
+                       charge(on, its, timed, faults_s, subnormals);
+                     });
+  followers.share_windows(sampler);
   updates_.clear();
   wake_spinners();
   report(work);
@@ -213,13 +248,23 @@ void Scheduler::block() {
     at += own.copy(local.data(), local.size(), at);
 }
 
-void Scheduler::await_order() {
+void Scheduler::await_order(bool hardly_matters) {
   pause();
   if (state.team == 1) return;
+  if (!hardly_matters) followers.give_up();
   node.team.race();
   if (node.team.is_next(*current_)) return;
   node.team.ready(*current_);
   block();
+}
+
+bool Scheduler::runs_ahead(int site) {
+  if (traced_ || sampler.traces() || node.clocks.timeline != nullptr || !run_ahead_.suits(site))
+    return false;
+  followers.give_up();
+  run_ahead_.disturb(state.team);
+  if (++current_->calls_ahead % RunAhead::kCalls == 0) await_order();
+  return true;
 }
 
 void Scheduler::yield(Frame& frame) {
@@ -264,6 +309,7 @@ void Scheduler::tick() {
 
 void Scheduler::spin(const node::Call& call) {
   pause();
+  followers.give_up();
   node.team.race();
   node.team.wait(*current_, call);
   spinners_.push_back(current_);

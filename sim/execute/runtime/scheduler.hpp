@@ -6,7 +6,9 @@
 #include <set>
 
 #include "sim/execute/process/subnormals.hpp"
+#include "sim/execute/runtime/followers.hpp"
 #include "sim/execute/runtime/page_faults.hpp"
+#include "sim/execute/runtime/run_ahead.hpp"
 #include "sim/execute/runtime/thread.hpp"
 #include "sim/execute/trace/call_tree.hpp"
 #include "sim/execute/trace/tracer.hpp"
@@ -29,13 +31,15 @@ class Scheduler {
 
  public:
   /// Each thread's fiber starts with `body`.
-  Scheduler(const Point& point, const Listeners& listeners, Arena& arena, void (*body)());
+  Scheduler(const Point& point, std::span<const Point> following, const Listeners& listeners,
+            Arena& arena, void (*body)());
 
   node::State state;
   std::deque<Thread> threads;
   CallTree tree;
   node::Node node;
   node::CacheSampler sampler;
+  Followers followers;
   std::function<void(const Thread&, const node::Segment&)>
       on_turn;  ///< Is told of each, once timed.
   /// Variables of the program's libraries that each thread has for itself.
@@ -53,6 +57,15 @@ class Scheduler {
   /// The current thread's time since the program began, as of its last pause.
   double now() const { return node.books.clock_s + node.clocks.now(current_->number); }
 
+  /// Does something of the current thread's on every machine, as `act(node, thread)`.
+  template <class Act>
+  void on_each_node(Act&& act) {
+    act(node, static_cast<node::Thread&>(*current_));
+    followers.mirror(*current_, act);
+  }
+  /// Addresses may now go up to the arena's new end.
+  void extend();
+
   /// For `__loopcast_tick`.
   void tick();
   /// Takes the records so far, so that the arrays may change.
@@ -64,7 +77,23 @@ class Scheduler {
   void resume(Frame& frame);
   bool paused() const { return paused_; }
   /// Pauses until every thread with an earlier clock has caught up, as before taking a lock.
-  void await_order();
+  /// Followers can go on only if it `hardly_matters` which thread comes first.
+  void await_order(bool hardly_matters = false);
+  /// Whether a call at this site need not `await_order`. Now and then it still lets the others
+  /// catch up.
+  bool runs_ahead(int site);
+  /// What such a call costs.
+  double seconds_ahead(int site) const { return run_ahead_.seconds(site); }
+  /// Runs a call that has to be made in order, and learns from it.
+  template <class Body>
+  void in_order(int site, bool hardly_matters, Body&& body) {
+    const auto work = static_cast<std::uint64_t>(paused_ ? 0 : first_budget_ - control().budget);
+    const bool tells = !sampler.peeks();
+    await_order(hardly_matters);
+    const double before_s = node.clocks.now(current_->number);
+    body();
+    if (tells) run_ahead_.observe(site, work, node.clocks.now(current_->number) - before_s);
+  }
   /// Switches to the next thread. The current one must be paused, or alone, and ready or waiting.
   void block();
   /// Waits until something that the thread watches has changed.
@@ -83,11 +112,13 @@ class Scheduler {
   void walk_in_turns(PendingLoop& loop);
   /// Gives the time for the pages that were touched for the first time.
   double place_pages(std::uint64_t work);
-  void charge_subnormals(const node::Segment& turn);
+  void charge(node::Node& on, node::Thread& thread, const node::Segment& turn, double faults_s,
+              std::optional<double> subnormals);
   void wake_spinners();
   void report(std::uint64_t work);
 
   Tracer tracer_;
+  RunAhead run_ahead_;
   Subnormals subnormals_;
   PageFaults page_faults_{point_.machine.memory};
   Fiber host_;
@@ -95,6 +126,8 @@ class Scheduler {
 
   std::vector<std::uint64_t> records_;
   bool paused_ = true, traced_ = false, is_in_window_ = false;
+  cost::MemorySystem* memory_ = nullptr;  ///< Where the accesses of this turn go, if it is traced.
+  std::uint64_t taken_effort_ = 0;
   std::int64_t first_budget_ = 0;
   double early_faults_s_ = 0;
   std::vector<Updates> updates_;

@@ -27,6 +27,9 @@ struct Thread : node::Thread {
   /// While above 0, no other thread runs unless this one waits.
   int uninterruptible = 0;
 
+  std::uint64_t calls_ahead = 0;     ///< See `RunAhead`.
+  const void* lock_ahead = nullptr;  ///< It has taken this one in that way.
+
   Member* member = nullptr;                         ///< Of its innermost OpenMP team.
   bool recalled = false;                            ///< From a barrier, to run tasks.
   std::unordered_map<std::uint64_t, void*> copies;  ///< Of thread-local variables, by address.

@@ -9,8 +9,10 @@ namespace loopcast::executing {
 namespace {
 
 constexpr std::size_t kMostWords = 1 << 24;
-/// Past either, a function gets one more frame for all the chains of calls that are still new.
+/// Past any of these, a function gets one more frame for all the chains of calls that are still
+/// new.
 constexpr std::size_t kMostOwnWords = 1 << 21, kMostOwnFrames = 20'000;
+constexpr std::size_t kMostOwnSites = cost::kMostSlots / 4;
 
 }  // namespace
 
@@ -49,7 +51,9 @@ Frame& CallTree::add_frame(Function& function, Link link, bool timed) {
             .parent_site = link != nullptr ? call(link).site : -1,
             .timed = timed,
             .sites = std::vector(function.sites.size(), -1),
-            .references = std::vector<ReferenceState>(function.references.size())});
+            .references = std::vector<ReferenceState>(function.references.size()),
+            .earlier_references = std::vector<ReferenceState>(function.references.size()),
+            .recurrences = std::vector<Recurrence>(function.probes.size())});
   frame.words[probes::FrameNumber] = number;
   for (std::uint64_t index = 0; const probes::Call& made : function.calls) {
     frame.words[made.word + probes::LinkFrame] = address_of(words.data());  // It has no key.
@@ -64,7 +68,8 @@ Frame& CallTree::child_of(Link link, Function& function) {
   for (Frame* outer = &caller; outer->entered_by != nullptr; outer = &frame_of(outer->entered_by)) {
     if (outer->function == &function && outer->timed == timed) return *outer;
   }
-  if (frames_.size() < kMostOwnFrames && activity.counters.size() < kMostOwnWords)
+  if (frames_.size() < kMostOwnFrames && activity.counters.size() < kMostOwnWords &&
+      sites.size() < kMostOwnSites)
     return add_frame(function, link, timed);
   Frame*& shared = shared_frames_[{function.key, timed}];
   return *(shared = shared != nullptr ? shared : &add_frame(function, link, timed));

@@ -7,6 +7,7 @@
 
 #include "sim/execute/trace/arrays.hpp"
 #include "sim/execute/trace/functions.hpp"
+#include "sim/execute/trace/periods.hpp"
 #include "sim/node/node.hpp"
 #include "workloads/probes/protocol.hpp"
 
@@ -18,7 +19,7 @@ using Link = std::uint64_t*;
 /// What the tracer remembers of one reference in one frame.
 struct ReferenceState {
   int array = -1;
-  /// For that array, by the `Tracer::Way` in which it moves.
+  /// For that array, by the `References::Way` in which it moves.
   std::array<int, 6> slots{-1, -1, -1, -1, -1, -1};
 };
 
@@ -44,7 +45,8 @@ struct Frame {
   std::vector<Frame*> callers;  ///< Those that it may return to without the runtime's knowing.
   std::vector<int> sites;       ///< By the function's; -1 until it has run.
   std::map<int, int> directive_sites;  ///< By loop.
-  std::vector<ReferenceState> references;
+  std::vector<ReferenceState> references, earlier_references;
+  std::vector<Recurrence> recurrences;     ///< By probe.
   std::vector<std::vector<Trail>> trails;  ///< By core, once it has traced any, and by reference.
   std::uint64_t turn = 0;                  ///< The last in which a thread went on in it.
 };
@@ -61,7 +63,7 @@ class CallTree final : public node::Source {
   node::Activity activity;
   Functions functions;
   Arrays array_map;
-  std::vector<double> slot_accesses;  ///< Those that were traced.
+  std::vector<std::uint64_t> slot_accesses;  ///< Those that were traced.
 
   /// The link through which `main` and constructors are called.
   Link first_link() const { return frames_.front().words + probes::FrameWords; }
@@ -82,7 +84,7 @@ class CallTree final : public node::Source {
   int site_of(Frame& frame, int own) {
     return frame.sites[own] >= 0 ? frame.sites[own] : add_site(frame, own);
   }
-  int slot_for(int site, int array, cost::Pattern pattern, bool in_place);
+  int slot_for(int site, int array, cost::Pattern pattern, bool in_place, std::int64_t pile_bytes);
   /// Null for a site that stands for a directive, or for the start of the program.
   const probes::Site* described(int site) const;
   /// Of a site that is `described`.
@@ -93,7 +95,7 @@ class CallTree final : public node::Source {
   void note_shared(int site, std::uint64_t iterations);
 
   node::Thread& add_thread() override { return make_thread_(); }
-  const cost::LoopCost& cost(int site) override;
+  const cost::LoopCost& cost(int site, const Machine& machine) override;
   Location locate(int place) const override;
   node::SiteTally tally(int site, const node::Books& books) override;
   std::vector<node::SourceLoop> loops() const override;
@@ -124,7 +126,7 @@ class CallTree final : public node::Source {
   std::map<std::pair<const std::uint64_t*, std::uint64_t>, Frame*> children_;  ///< By link and key.
   std::map<std::pair<std::uint64_t, bool>, Frame*> shared_frames_;  ///< By key, and whether timed.
   std::vector<Origin> origins_;                                     ///< By site.
-  std::map<std::tuple<int, int, cost::Pattern>, int> slot_numbers_;
+  std::map<std::tuple<int, int, cost::Pattern, std::int64_t>, int> slot_numbers_;
   std::map<std::tuple<Scope::Kind, std::string, std::string>, int> scope_numbers_;
 };
 

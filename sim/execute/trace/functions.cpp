@@ -28,7 +28,6 @@ Function& Functions::at(std::uint64_t key) {
   function.salt = static_cast<std::uint32_t>(functions_.size());
   function.unit = &*unit;
   function.is_entry = found.is_entry;
-  function.costs.resize(function.sites.size());
   const std::vector<int>& ids = build_.loop_ids[unit - build_.units.begin()];
   for (probes::Site& site : function.sites) site.loop = site.loop < 0 ? -1 : ids[site.loop];
   for (probes::Call& call : function.calls) call.loop = call.loop < 0 ? -1 : ids[call.loop];

@@ -1,6 +1,7 @@
 // The probed functions of an executed program.
 #pragma once
 
+#include <map>
 #include <optional>
 #include <set>
 #include <unordered_map>
@@ -18,7 +19,8 @@ struct Function : probes::Function {
   std::uint32_t salt = 0;
   const probes::Unit* unit = nullptr;
   bool is_entry = false;
-  std::vector<std::optional<cost::LoopCost>> costs;  ///< By site.
+  /// By the machine's clock and its first cache's latency, and by site.
+  std::map<std::pair<double, double>, std::vector<std::optional<cost::LoopCost>>> costs;
 
   Location locate(const probes::Place& place) const {
     return {unit->texts[place.file], place.line};

@@ -74,19 +74,22 @@ node::Call CallTree::call(Link link) {
   return {site, static_cast<int>(link - activity.counters.data())};
 }
 
-int CallTree::slot_for(int site, int array, cost::Pattern pattern, bool in_place) {
+int CallTree::slot_for(int site, int array, cost::Pattern pattern, bool in_place,
+                       std::int64_t pile_bytes) {
   // Once slots run short, each site puts its new arrays into one. The last is for all that is left.
-  if (slots.size() > cost::kMostSlots / 2 && !slot_numbers_.contains({site, array, pattern}))
+  if (slots.size() > cost::kMostSlots / 2 &&
+      !slot_numbers_.contains({site, array, pattern, pile_bytes}))
     array = 0;
-  if (slots.size() == cost::kMostSlots && !slot_numbers_.contains({site, array, pattern})) {
+  if (slots.size() == cost::kMostSlots &&
+      !slot_numbers_.contains({site, array, pattern, pile_bytes})) {
     if (!sites[site].slots.empty()) return sites[site].slots.front();
     throw Error({}, "the program has more loops than loopcast can count misses for",
                 "predict a smaller part of it");
   }
   const auto [entry, added] =
-      slot_numbers_.try_emplace({site, array, pattern}, static_cast<int>(slots.size()));
+      slot_numbers_.try_emplace({site, array, pattern, pile_bytes}, static_cast<int>(slots.size()));
   if (added) {
-    slots.push_back({site, array, pattern});
+    slots.push_back({site, array, pattern, false, pile_bytes});
     sites[site].slots.push_back(entry->second);
     slot_accesses.push_back(0);
     activity.slots.resize(slots.size() * node::slot_width(point_.machine));
@@ -106,10 +109,15 @@ void CallTree::note_shared(int site, std::uint64_t iterations) {
   origins_[site].shared_iterations += iterations;
 }
 
-const cost::LoopCost& CallTree::cost(int site) {
+/// Machines that are timed together can differ in their prices only by their clocks and first
+/// caches.
+const cost::LoopCost& CallTree::cost(int site, const Machine& machine) {
   Function& function = *origins_[site].frame->function;
-  std::optional<cost::LoopCost>& known = function.costs[origins_[site].own];
-  if (!known) known = price(*described(site), *function.unit, point_.machine);
+  auto& prices = function.costs[{machine.core.clock_hz,
+                                 machine.caches.empty() ? 0 : machine.caches.front().latency_s}];
+  prices.resize(function.sites.size());
+  std::optional<cost::LoopCost>& known = prices[origins_[site].own];
+  if (!known) known = price(*described(site), *function.unit, machine);
   return *known;
 }
 
@@ -149,10 +157,10 @@ node::SiteTally CallTree::tally(int site, const node::Books& books) {
   }
   if (own.loop >= 0 && found->vector_bytes >= 16) tally.lanes = found->lanes;
   double traced = 0;
-  for (const int slot : own.slots) traced += slot_accesses[slot];
+  for (const int slot : own.slots) traced += static_cast<double>(slot_accesses[slot]);
   for (const int slot : own.slots)
     tally.accesses[arrays[slots[slot].array]] +=
-        traced > 0 ? accesses * slot_accesses[slot] / traced : 0;
+        traced > 0 ? accesses * static_cast<double>(slot_accesses[slot]) / traced : 0;
   if (traced == 0 && accesses > 0) tally.accesses[arrays.front()] = accesses;
   return tally;
 }

@@ -4,8 +4,7 @@
 #include <memory>
 
 #include "models/core/branch_predictor.hpp"
-#include "sim/execute/process/arena.hpp"
-#include "sim/execute/trace/call_tree.hpp"
+#include "sim/execute/trace/references.hpp"
 
 namespace loopcast::executing {
 
@@ -16,6 +15,7 @@ struct PendingLoop {
   std::vector<std::uint64_t> record;
   std::int64_t done = 0, left = 0;  ///< Trips.
 
+  Record as_record() const { return {frame, probe, record.data()}; }
   std::uint64_t& counter() const {
     return frame->words[frame->function->sites[probe->site].counters + 1];
   }
@@ -23,64 +23,63 @@ struct PendingLoop {
 
 class Tracer {
  public:
-  Tracer(const Machine& machine, CallTree& tree, node::State& state, const Arena& arena,
-         cost::Homes& homes);
+  /// `followers` are the points that are timed beside this one.
+  Tracer(const Point& point, std::span<const Point> followers, CallTree& tree, const Arena& arena);
 
-  void select(int core);
+  /// Later records are this core's. If they are traced, they go to this memory.
+  void select(int core, cost::MemorySystem* memory);
   /// Takes the records from `first` up to `end`, but for a loop of streams that is the last, if
   /// there is a `last` to leave it in. Unless it `traces`, it only looks for that. Returns the
   /// frame of the last record.
   Frame* take(const std::uint64_t* first, const std::uint64_t* end, bool traces, PendingLoop* last);
   /// Simulates so many more of its trips.
   void walk(const PendingLoop& loop, std::int64_t trips) {
-    walk(*loop.frame, *loop.probe, loop.record.data(), loop.done, trips);
+    walk(loop.as_record(), loop.done, trips);
   }
   /// Whether its streams run far past the program's memory, so that it is bound to crash.
   bool runs_wild(const PendingLoop& loop) const;
 
-  /// With that of the caches: see `cost::MemorySystem::effort`.
-  double take_effort() {
-    const std::uint64_t all = effort_ + state_.memory->effort();
-    return static_cast<double>(
-        all - std::min(all, std::exchange(taken_effort_, all)));  // The caches may be new.
-  }
+  /// Without that of the caches: see `cost::MemorySystem::effort`.
+  std::uint64_t take_effort() { return std::exchange(effort_, 0); }
 
  private:
-  /// A stream that is `Short` moves through neighbouring lines, but ends before a prefetcher finds
-  /// it. An access or a short stream is `Striding` if it leaps just as far as it last did.
-  enum Way { Followed, Leaping, Piled, Short, Striding, Nontemporal };
-
-  std::uint64_t offset_of(std::uint64_t address) const {
-    return address - Arena::kBase < arena_.size() ? address - Arena::kBase : 0;
+  static const std::uint64_t* frame_words(std::uint64_t heading) {
+    return pointer_to<std::uint64_t>(heading & ((std::uint64_t{1} << probes::kFrameBits) - 1));
   }
-  Trail* trails_of(Frame& frame) const;
-  cost::Event tag_for(Frame& frame, const probes::Probe& probe, int reference, std::uint64_t offset,
-                      Way way, double accesses);
-  void access(Frame& frame, const probes::Probe& probe, const std::uint64_t* record);
-  bool passes_by(const probes::Reference& reference) const {
-    return reference.special == probes::Reference::Special::Nontemporal &&
-           machine_.memory.nontemporal_cost > 0;
-  }
+  void access(const Record& record, Trail* trails);
+  void access_rarely(const probes::Reference& reference, std::uint64_t offset, cost::Event tag);
   /// Sends the lines that so many steps of a stream fill straight to memory.
   void write_around(const cost::Stream& stream, std::int64_t steps, int bytes);
-  void predict(Frame& frame, const probes::Probe& probe, const std::uint64_t* record);
-  void walk(Frame& frame, const probes::Probe& probe, const std::uint64_t* record,
-            std::int64_t first, std::int64_t trips);
+  /// Returns whether the predictor was wrong.
+  bool predict(const Record& record);
+  void add_streams(const probes::Reference& reference, const References::Walk& walk);
+  void walk(const Record& record, std::int64_t first, std::int64_t trips);
+
+  // repetitions.cpp
+  /// The two periods before `first` must have been taken. Returns the words that it takes, if any.
+  std::int64_t take_periods(const std::uint64_t* first, const std::uint64_t* end,
+                            std::int64_t period);
+  bool repeats_evenly(const Record& record, std::int64_t period, std::int64_t periods) const;
+  std::int64_t read_period(const std::uint64_t* first, std::int64_t period, std::int64_t periods);
+  void add_accesses(const Record& record, std::int64_t period, std::int64_t periods);
+  void add_loop(const Record& record, std::int64_t period, std::int64_t periods);
+  void predict_periods(std::int64_t periods);
 
   const Machine& machine_;
-  cost::Homes& homes_;
-  cost::Prefetcher prefetcher_;
   CallTree& tree_;
-  node::State& state_;
+  cost::MemorySystem* memory_ = nullptr;
   const Arena& arena_;
-  int line_shift_;
-  std::int64_t line_, way_bytes_;
-  bool follows_leaps_;
+  References references_;
+  std::int64_t line_;
+  bool finds_periods_;
+  std::uint32_t place_ = 0;  ///< See `Recurrence`.
+  std::vector<Record> period_;
+  std::vector<cost::NestItem> nest_, last_items_;
   std::vector<std::unique_ptr<cost::BranchPredictor>> predictors_;  ///< By core.
   cost::BranchPredictor* predictor_ = nullptr;
-  std::vector<cost::Stream> streams_;
+  std::vector<cost::Stream> streams_, updates_;
   std::vector<cost::Event> ends_;
-  std::uint64_t effort_ = 0, taken_effort_ = 0;
+  std::uint64_t effort_ = 0;
   int core_ = 0;
   std::int64_t unwritten_bytes_ = 0;  ///< Non-temporal ones, which do not yet fill a line.
 };
