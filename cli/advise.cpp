@@ -14,11 +14,14 @@ namespace {
 
 int advise(const Arguments& arguments) {
   const Format format = format_from(arguments);
+  const Deadline deadline = deadline_from(arguments);
   const Experiment experiment = experiment_from(arguments, {.rewrites = true});
   const std::vector<PointSpec> specs = expand(experiment);
   RunOptions options{.jobs = times_this_host(specs) ? 1 : jobs_from(arguments),
-                     .describe = format == Format::Json};
+                     .describe = format == Format::Json,
+                     .deadline = deadline};
   show_progress(options);
+  pass_deadlines_on_interrupt();
   // Of several points, it is the last: in a sweep of threads or sizes, the largest.
   const advice::Consultation consultation =
       advice::advise(specs.back(), predict, std::exchange(options, {}));
@@ -46,7 +49,7 @@ int advise(const Arguments& arguments) {
 }  // namespace
 
 Command advise_command() {
-  std::vector<Flag> flags = join({experiment_flags(), output_flags()});
+  std::vector<Flag> flags = join({experiment_flags(), {time_budget_flag()}, output_flags()});
   std::erase_if(
       flags, [](const Flag& flag) { return flag.name == "--repeats" || flag.name == "--exclude"; });
   return {.name = "advise",

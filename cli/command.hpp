@@ -12,6 +12,7 @@ namespace loopcast::cli {
 constexpr int exit_done = 0;
 constexpr int exit_failed = 1;  ///< A point failed or missed its tolerance.
 constexpr int exit_bad_input = 2;
+constexpr int exit_interrupted = 130;  ///< A search has printed what it had at Ctrl-C.
 
 struct Flag {
   std::string name;        ///< "--machine", "-D", or both forms: "-o,--output".

@@ -205,6 +205,21 @@ std::int64_t integer_from(const Arguments& arguments, const std::string& flag, s
               fmt::format("give a whole number from {} to {}", least, most));
 }
 
+Flag time_budget_flag() {
+  return {"--time-budget", "TIME",
+          "Search for this long at most, such as 30s, and show what was found"};
+}
+
+Deadline deadline_from(const Arguments& arguments) {
+  if (!arguments.has("--time-budget")) return {};
+  const std::string text = arguments.value("--time-budget");
+  const Location where{"--time-budget " + text};
+  const std::optional<double> plain = parse_number(text);
+  const double seconds = plain ? *plain : parse_time(text, where);
+  if (seconds <= 0) throw Error(where, "the budget must be above zero", "give a time such as 30s");
+  return Deadline(seconds);
+}
+
 int jobs_from(const Arguments& arguments) {
   return static_cast<int>(integer_from(arguments, "--jobs", 1, max_jobs, usable_cores()));
 }

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "cli/command.hpp"
+#include "common/deadline.hpp"
 #include "studies/experiment/experiment.hpp"
 #include "studies/experiment/method.hpp"
 #include "views/table/table.hpp"
@@ -41,6 +42,9 @@ void check_output(const Arguments& arguments, const std::string& flag);
 void check_replaceable(const Arguments& arguments, const std::string& flag, std::string_view kind);
 Flag force_flag();
 Flag quick_flag();  ///< For a report.
+Flag time_budget_flag();
+/// The end of --time-budget, counted from now.
+Deadline deadline_from(const Arguments& arguments);
 /// Replaces the file of -o, or else prints to standard output.
 void write_output(const Arguments& arguments, std::string_view text);
 /// To standard error, each note once.

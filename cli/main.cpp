@@ -187,7 +187,8 @@ int dispatch(std::vector<std::string> words) {
     const Arguments arguments = parse(command, words);
     if (!command.checks_output) check_replaceable(arguments, "--output", command.output_kind);
     if (arguments.has("--jobs")) limit_cores(jobs_from(arguments));
-    return command.run(arguments);
+    const int status = command.run(arguments);
+    return was_interrupted() ? exit_interrupted : status;
   } catch (const CLI::CallForHelp&) {
     fmt::print("{}", help(command));
     return exit_done;

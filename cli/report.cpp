@@ -5,6 +5,7 @@
 
 #include "cli/flags.hpp"
 #include "cli/progress.hpp"
+#include "studies/experiment/resolve.hpp"
 #include "studies/policies/prepare.hpp"
 
 namespace loopcast::cli {
@@ -17,10 +18,13 @@ int write_report(const Arguments& given) {
         std::filesystem::path(arguments.operand).replace_extension(".html")};
   }
   check_replaceable(arguments, "--output", given.output_kind);
+  const Deadline deadline = deadline_from(arguments);
   const SavedResults results = read_saved(arguments.operand);
   report::CloseUp close_up;
   if (const auto focus = report::focus_of(results); focus && !arguments.has("--quick")) {
-    RunOptions options{.jobs = jobs_from(arguments)};
+    Resolver resolver;
+    RunOptions options{.jobs = jobs_from(arguments), .resolver = &resolver, .deadline = deadline};
+    pass_deadlines_on_interrupt();
     show_progress(options);
     // Not `predict`, which under core=measured would run the code of a file from anywhere.
     close_up = report::look_closer(results, *focus, prepare_and_simulate, options);
@@ -43,7 +47,7 @@ Command report_command() {
       .operand = {"FILE", "JSON or CSV from run, validate, tune or advise, or any measurements"},
       .flags = {{"-o,--output", "FILE", "Default: the input's name, ending in .html"},
                 quick_flag(),
-
+                time_budget_flag(),
                 {"-j,--jobs", "N", "Remedies to simulate at a time"}},
       .examples = {"loopcast report results.json -o report.html"},
       .run = write_report};

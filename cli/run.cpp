@@ -16,6 +16,7 @@
 #include "common/text.hpp"
 #include "common/text_file.hpp"
 #include "studies/experiment/labels.hpp"
+#include "studies/experiment/resolve.hpp"
 #include "studies/experiment/results_file.hpp"
 #include "studies/policies/prepare.hpp"
 #include "studies/report/close_up.hpp"
@@ -89,6 +90,10 @@ std::string kept_files_from(const Arguments& arguments) {
 
 void check_report(const Arguments& arguments) {
   check_replaceable(arguments, "--report", "report");
+  if (arguments.has("--time-budget") && !arguments.has("--report")) {
+    throw Error({"--time-budget"}, "this bounds the further runs of --report, which is not given",
+                "to bound each point, use --set time_limit=TIME");
+  }
   for (const char* other : {"--output", "--trace"}) {
     if (arguments.has("--report") && arguments.has(other) &&
         whole_path(arguments.value(other)) == whole_path(arguments.value("--report"))) {
@@ -106,7 +111,8 @@ void write_report(const Arguments& arguments, const Experiment& experiment,
   report::CloseUp close_up;
   if (const auto focus = report::focus_of(results); focus && !arguments.has("--quick")) {
     show_progress(options);
-    close_up = report::look_closer(*points[*focus].spec, backend.run, std::exchange(options, {}));
+    pass_deadlines_on_interrupt();
+    close_up = report::look_closer(points[*focus], backend.run, std::exchange(options, {}));
   }
   write_output_file(arguments.value("--report"), "report", report::html_report(results, close_up));
   print_notes(close_up.notes);
@@ -129,6 +135,8 @@ bool is_only_simulated(const Point& point) {
 int run_as_rank(const Arguments& arguments, Ranks* ranks) {
   const Format format = format_for_run(arguments);
   check_report(arguments);
+  const Deadline deadline = deadline_from(arguments);
+  Resolver resolver;
   const BackendKind& backend = backend_from(arguments);
   std::optional<Breakdown> by;
   if (arguments.has("--by")) by = breakdown_named(arguments.value("--by"));
@@ -151,7 +159,8 @@ int run_as_rank(const Arguments& arguments, Ranks* ranks) {
                  .show_output = arguments.has("--show-output"),
                  .kept_files = kept_files_from(arguments),
                  .timed = backend.timed,
-                 .may_share = backend.timed ? nullptr : is_only_simulated},
+                 .may_share = backend.timed ? nullptr : is_only_simulated,
+                 .resolver = &resolver},
                 ranks, [&](const std::vector<PointResult>& finished, const PartMarker& mark) {
                   return by ? profiles(experiment, finished, *by, format)
                             : formatted(experiment, finished, format, mark);
@@ -168,7 +177,9 @@ int run_as_rank(const Arguments& arguments, Ranks* ranks) {
   }
   print_notes(notes);
   if (arguments.has("--report") && !points.empty()) {
-    write_report(arguments, experiment, points, backend, {.jobs = jobs, .timed = backend.timed});
+    write_report(
+        arguments, experiment, points, backend,
+        {.jobs = jobs, .timed = backend.timed, .resolver = &resolver, .deadline = deadline});
   }
   return print_failures(label_table(experiment, points), points) > 0 ? exit_failed : exit_done;
 }
@@ -202,6 +213,7 @@ Command run_command() {
                 by,
                 {"--report", "FILE", "Also write an HTML report"},
                 quick_flag(),
+                time_budget_flag(),
                 {"--show-output", "", "Pass what an executed program prints to standard error"},
                 {"--keep-files", "FOLDER", "Keep the files that it writes, in this new folder"}},
                output_flags(),

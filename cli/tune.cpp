@@ -86,15 +86,21 @@ Table best_table(const tune::Tuning& tuning, const std::vector<PointResult>& bes
 
 int search(const Arguments& arguments) {
   const Format format = format_from(arguments);
+  const Deadline deadline = deadline_from(arguments);
   const auto budget = integer_from(arguments, "--budget", 1, max_points, 0);
   const auto top =
       static_cast<std::size_t>(integer_from(arguments, "--top", 1, max_points, default_top));
   const Experiment experiment = experiment_from(
       arguments, {.rewrites = !arguments.has("--sweep"), .is_native = arguments.has("--confirm")});
   RunOptions options{.jobs = times_this_host(expand(experiment)) ? 1 : jobs_from(arguments),
-                     .describe = format == Format::Json};
+                     .describe = format == Format::Json,
+                     .deadline = deadline};
   show_progress(options);
+  pass_deadlines_on_interrupt();
   const tune::Tuning tuning = tune::tune(experiment, predict, budget, std::exchange(options, {}));
+
+  const bool is_cut_short = deadline.has_passed();
+  if (tuning.tried.empty()) throw Error({}, "interrupted before any point had ended", "");
 
   std::vector<PointResult> best;
   std::vector<std::string> failures;
@@ -107,7 +113,7 @@ int search(const Arguments& arguments) {
     return exit_failed;
   }
   const std::vector<PointResult> measured =
-      arguments.has("--confirm") ? confirm(best) : std::vector<PointResult>{};
+      arguments.has("--confirm") && !was_interrupted() ? confirm(best) : std::vector<PointResult>{};
   Table table = results_table(tuning.experiment, tuning.tried);
   add_measured(table, measured);
   if (format == Format::Table) {
@@ -130,6 +136,7 @@ int search(const Arguments& arguments) {
   if (format != Format::Table)
     notes.push_back(fmt::format("tried {} of {} points; the fastest comes first",
                                 tuning.tried.size(), tuning.space));
+  if (is_cut_short) notes.push_back(why_stopped() + ", so there may be faster points");
   if (!failures.empty())
     notes.push_back(fmt::format("{} points failed; the first: {}", failures.size(), failures[0]));
   print_notes(notes);
@@ -142,6 +149,7 @@ Command tune_command() {
   std::vector<Flag> flags =
       join({experiment_flags(),
             {{"--budget", "N", "Points to simulate (default: a fifth, from 24 to 200)"},
+             time_budget_flag(),
              {"--top", "N", "How many of the best to show (default: 5)"},
              {"--confirm", "", "Run those natively too"}},
             output_flags()});

@@ -28,8 +28,8 @@ class ForkPool {
 
   void start(std::size_t index, const std::function<std::string()>& work, Limits limits = {});
   std::size_t size() const;
-  /// Waits, for a second at most, until a child has news or `also` can be read.
-  std::vector<Finished> wait(int also = -1);
+  /// Waits until a child has news or `also` can be read, but no longer than a second or `most_s`.
+  std::vector<Finished> wait(int also = -1, double most_s = 1);
 
  private:
   struct Job;

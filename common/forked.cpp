@@ -146,9 +146,9 @@ void ForkPool::start(std::size_t index, const std::function<std::string()>& work
 
 std::size_t ForkPool::size() const { return running_.size(); }
 
-std::vector<ForkPool::Finished> ForkPool::wait(int also) {
+std::vector<ForkPool::Finished> ForkPool::wait(int also, double most_s) {
   std::vector<pollfd> watched;
-  int wait_ms = 1000;
+  int wait_ms = static_cast<int>(1000 * std::min(most_s, 1.0)) + 1;
   for (Job& job : running_) {
     watched.push_back({job.pipe.reader.number(), POLLIN, 0});
     wait_ms = std::min(wait_ms, job.enforce_limits());

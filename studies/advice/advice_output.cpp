@@ -1,6 +1,8 @@
 // Advice as text and as a table.
 #include <fmt/core.h>
 
+#include <ranges>
+
 #include "common/quantity.hpp"
 #include "common/text.hpp"
 #include "studies/advice/advise.hpp"
@@ -12,6 +14,7 @@ namespace {
 
 /// Below this parallel efficiency something is wrong, even if no rule knows a cure.
 constexpr double sound_efficiency = 0.7;
+constexpr int most_untried_shown = 5;
 
 std::string places_in_words(const std::vector<Location>& places) {
   std::vector<std::string> words;
@@ -29,10 +32,22 @@ std::string gain_in_words(const Advice& advice) {
                                     : fmt::format("saves {}, {}", percent(advice.gain(), 1), times);
 }
 
+std::string untried_text(const Consultation& consultation) {
+  if (consultation.untried.empty()) return "";
+  std::string text = "\nSuspected, and not simulated; a longer --time-budget tries them:\n";
+  for (const Advice& suspect : consultation.untried | std::views::take(most_untried_shown)) {
+    text += to_text(
+        Table{{{" "}, {" "}},
+              {{"   " + suspect.rule, to_string(suspect.places[0]) + ": " + suspect.evidence}}});
+  }
+  return text;
+}
+
 }  // namespace
 
 std::string without_advice(const Consultation& consultation) {
   const Result& result = consultation.run.result;
+  if (!consultation.untried.empty()) return "No remedy that was simulated helps.";
   const std::string tried =
       consultation.remedies_tried == 0
           ? "no rule finds a fault"
@@ -68,7 +83,8 @@ Table advice_table(const Consultation& consultation) {
 }
 
 std::string advice_text(const Consultation& consultation) {
-  if (consultation.advice.empty()) return without_advice(consultation) + '\n';
+  if (consultation.advice.empty())
+    return without_advice(consultation) + '\n' + untried_text(consultation);
   std::string text;
   int number = 0;
   for (const Advice& advice : consultation.advice) {
@@ -82,8 +98,10 @@ std::string advice_text(const Consultation& consultation) {
       text += "   Try       " + to_text(as_flags(advice.sets), Unit::None) + '\n';
     text += '\n';
   }
-  return text + fmt::format("Each gain is of that change alone. Changes simulated: {}.\n",
-                            consultation.remedies_tried);
+  return text +
+         fmt::format("Each gain is of that change alone. Changes simulated: {}.\n",
+                     consultation.remedies_tried) +
+         untried_text(consultation);
 }
 
 }  // namespace loopcast::advice

@@ -7,7 +7,7 @@
 
 #include "common/quantity.hpp"
 #include "common/text.hpp"
-#include "studies/advice/rules.hpp"
+#include "studies/advice/suspects.hpp"
 
 namespace loopcast::advice {
 namespace {
@@ -38,15 +38,6 @@ std::string effect_in_words(const Result& before, const Result& after) {
   }
   compare("TLB misses", before.counts.tlb_misses, after.counts.tlb_misses);
   return text;
-}
-
-/// The finding's remedies under its given settings, and last those settings alone.
-std::vector<Remedy> trials_of(const Finding& finding) {
-  std::vector<Remedy> trials = finding.remedies;
-  trials.emplace_back();
-  for (Remedy& trial : trials)
-    trial.sets.insert(trial.sets.begin(), finding.given.begin(), finding.given.end());
-  return trials;
 }
 
 std::optional<Advice> judge(Study& study, const Rule& rule, const Finding& finding) {
@@ -100,23 +91,39 @@ bool repeats(const Advice& earlier, const Advice& later) {
 
 }  // namespace
 
-Consultation advise(const PointSpec& spec, const Backend& backend, const RunOptions& options) {
-  Study study(spec, backend, options);
-  Consultation consultation{study.run()};
-  std::vector<std::pair<const Rule*, Finding>> findings;
-  std::vector<Remedy> trials;
-  for (const Rule& rule : rules()) {
-    if (rule.needs_reader && study.point().workload.executed) continue;
-    for (Finding& finding : rule.find(study)) {
-      for (Remedy& trial : trials_of(finding)) trials.push_back(std::move(trial));
-      findings.emplace_back(&rule, std::move(finding));
-    }
+Consultation advise(const PointSpec& spec, const Backend& backend, RunOptions options) {
+  Resolver resolver;
+  if (options.resolver == nullptr) options.resolver = &resolver;
+  RunOptions first = options;
+  first.deadline = {};
+  const std::vector<PointResult> run = run_points({spec}, backend, first);
+  if (run.empty()) throw Error({}, "interrupted before the program's own run had ended", "");
+  if (!run[0].result.ok) {
+    throw Error({options.resolver->workload(spec).program.files[0].name},
+                "the run " + run[0].result.failure, "try it with `loopcast run`");
   }
-  study.simulate(trials);  // All at once, to use the cores.
-  consultation.remedies_tried = study.simulations() - 1;
+  return advise(run[0], backend, options);
+}
+
+Consultation advise(const PointResult& run, const Backend& backend, RunOptions options) {
+  Resolver resolver;
+  if (options.resolver == nullptr) options.resolver = &resolver;
+  Study study(run, backend, options,
+              options.deadline.has_budget() ? SIZE_MAX : affordable_simulations(run.result));
+  Consultation consultation{run};
+  const std::vector<Suspect> findings = find_suspects(study);
+  study.simulate(likeliest_first(findings));  // All at once, to use the cores.
+  consultation.remedies_tried = study.simulations();
 
   std::vector<Advice> helpful;
-  for (const auto& [rule, finding] : findings) {
+  for (const auto& [rule, finding, stake_s] : findings) {
+    const std::vector<Remedy> trials = trials_of(finding);
+    if (trials.size() > 1 && !study.has_simulated(trials[0])) {
+      consultation.untried.push_back({.rule = std::string(rule->name),
+                                      .places = finding.places,
+                                      .evidence = finding.evidence,
+                                      .before_s = stake_s});
+    }
     const std::optional<Advice> advice = judge(study, *rule, finding);
     const auto does_as_well = [&](const Advice& other) {
       return covers(other, *advice) && other.gain() > 0.8 * advice->gain();
@@ -136,8 +143,11 @@ Consultation advise(const PointSpec& spec, const Backend& backend, const RunOpti
       listed.push_back(advice);
     }
   }
+  std::ranges::stable_sort(consultation.untried, std::greater(), &Advice::before_s);
   consultation.notes = study.result().notes;
-  if (spec.find("threads") == nullptr && spec.find("ranks") == nullptr) {
+  if (options.deadline.has_passed())
+    consultation.notes.push_back(why_stopped() + ", so there may be better remedies");
+  if (study.spec().find("threads") == nullptr && study.spec().find("ranks") == nullptr) {
     consultation.notes.emplace_back(
         "the run has one thread; for advice on parallel loops, add --set threads=N");
   }

@@ -26,10 +26,16 @@ struct Consultation {
   PointResult run;
   std::vector<Advice> advice;  ///< The largest gain first. Each was simulated alone.
   std::size_t remedies_tried = 0;
+  /// Faults that the rules suspect, and for which no remedy was simulated. The likeliest first.
+  std::vector<Advice> untried;
   std::vector<std::string> notes;
 };
 
-Consultation advise(const PointSpec& spec, const Backend& backend, const RunOptions& options);
+/// Runs the point first, to its end whatever the time budget. Throws Error if that fails.
+Consultation advise(const PointSpec& spec, const Backend& backend, RunOptions options);
+/// For a point that has been run. Remedies are simulated, the likeliest first, until the deadline
+/// of `options`. If that has no budget, they may cost about nine times what the point did.
+Consultation advise(const PointResult& run, const Backend& backend, RunOptions options);
 
 Table advice_table(const Consultation& consultation);
 std::string advice_text(const Consultation& consultation);

@@ -5,19 +5,19 @@ namespace loopcast::advice {
 std::span<const Rule> rules() {
   // clang-format off
   static const std::vector<Rule> table{
-      {"open question", open_question, true},
-      {"false sharing", false_sharing},
-      {"imbalance", imbalance},
-      {"loop too small", small_loop},
-      {"chunks too small", small_chunks},
-      {"contended lock", contended_lock, true},
-      {"remote pages", remote_pages, true},
-      {"serial loop", serial_loop, true},
-      {"set conflicts", set_conflicts, true},
-      {"poor reuse", poor_reuse, true},
-      {"saturated bandwidth", saturated_bandwidth},
-      {"communication", communication, true},
-      {"stops scaling", stops_scaling, false, true},
+      {"open question", open_question, {}, true},
+      {"false sharing", false_sharing, {"coherence"}},
+      {"imbalance", imbalance, {"imbalance"}},
+      {"loop too small", small_loop, {"fork/join", "barrier"}},
+      {"chunks too small", small_chunks, {"scheduling"}},
+      {"contended lock", contended_lock, {"locks", "coherence"}, true},
+      {"remote pages", remote_pages, {}, true},
+      {"serial loop", serial_loop, {"serial"}, true},
+      {"set conflicts", set_conflicts, {"data"}, true},
+      {"poor reuse", poor_reuse, {"data"}, true},
+      {"saturated bandwidth", saturated_bandwidth, {"memory bandwidth"}},
+      {"communication", communication, {}, true},
+      {"stops scaling", stops_scaling, {"fork/join", "barrier", "coherence", "locks"}, false, true},
   };
   // clang-format on
   return table;

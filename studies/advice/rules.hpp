@@ -12,6 +12,9 @@ using Findings = std::vector<Finding>;
 struct Rule {
   std::string_view name;
   Findings (*find)(Study& study) = nullptr;
+  /// What its remedies cut, from which their likely gain is judged. "data" stands for all waiting
+  /// past the first cache, and none for the whole time of the loops.
+  std::vector<std::string_view> causes;
   bool needs_reader = false;  ///< It looks at the program's text, or rewrites it.
   /// It treats a symptom, and keeps silent where another rule's remedy does about as well.
   bool is_fallback = false;

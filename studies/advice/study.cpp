@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <set>
 
 #include "common/quantity.hpp"
 #include "common/text.hpp"
@@ -28,16 +29,12 @@ Remedy with_loop_setting(const Loops& loops, const char* key, const std::string&
 
 }  // namespace
 
-Study::Study(PointSpec spec, Backend backend, RunOptions options)
-    : spec_(std::move(spec)),
+Study::Study(PointResult run, Backend backend, RunOptions options, std::size_t most_simulations)
+    : run_(std::move(run)),
       backend_(std::move(backend)),
       options_(std::move(options)),
-      point_(resolver_.resolve(spec_)) {
-  options_.resolver = &resolver_;
-  run_ = run_points({spec_}, backend_, options_).at(0);
-  if (!result().ok)
-    throw Error({program().files[0].name}, "the run " + result().failure,
-                "try it with `loopcast run`");
+      most_simulations_(most_simulations),
+      point_(options_.resolver->resolve(spec())) {
   results_[""] = result();
   options_.tolerant = true;
   options_.describe = false;
@@ -57,10 +54,13 @@ const dependence::LoopReport* Study::verdict(int loop) {
 std::vector<Result> Study::simulate(const std::vector<Remedy>& remedies) {
   std::vector<const Remedy*> untried;
   std::vector<PointSpec> specs;
+  std::set<std::string> keys;
   for (const Remedy& remedy : remedies) {
-    if (!results_.try_emplace(key_of(remedy)).second) continue;
+    if (simulations() + untried.size() >= most_simulations_ || options_.deadline.has_passed())
+      break;
+    if (has_simulated(remedy) || !keys.insert(key_of(remedy)).second) continue;
     untried.push_back(&remedy);
-    specs.push_back(spec_);
+    specs.push_back(spec());
     for (const std::string& text : remedy.sets) specs.back().assign(parse_set(text));
   }
   RunOptions options = options_;
@@ -72,9 +72,12 @@ std::vector<Result> Study::simulate(const std::vector<Remedy>& remedies) {
   }
   std::vector<Result> results;
   results.reserve(remedies.size());
-  for (const Remedy& remedy : remedies) results.push_back(results_.at(key_of(remedy)));
+  for (const Remedy& remedy : remedies)
+    results.push_back(has_simulated(remedy) ? results_.at(key_of(remedy)) : Result{.ok = false});
   return results;
 }
+
+bool Study::has_simulated(const Remedy& remedy) const { return results_.contains(key_of(remedy)); }
 
 std::vector<Loops> Study::losing(Causes causes, double share) const {
   Loops all;

@@ -41,10 +41,10 @@ constexpr double least_gain = 0.03;
 
 class Study {
  public:
-  /// Simulates the point; throws Error if that fails.
-  Study(PointSpec spec, Backend backend, RunOptions options);
+  /// `run` is the point's result, which is `ok`. `options` has a resolver.
+  Study(PointResult run, Backend backend, RunOptions options, std::size_t most_simulations);
 
-  const PointSpec& spec() const { return spec_; }
+  const PointSpec& spec() const { return *run_.spec; }
   const Point& point() const { return point_; }
   const ir::Program& program() const { return point_.workload.program; }
   const PointResult& run() const { return run_; }
@@ -55,9 +55,11 @@ class Study {
   /// Null for a loop that the analysis has no report on.
   const dependence::LoopReport* verdict(int loop);
 
-  /// A result for each remedy, which is not `ok` if it cannot be applied. None is simulated twice.
+  /// A result for each remedy, which is not `ok` if it cannot be applied, or if the study has run
+  /// out of time or simulations before its turn. None is simulated twice.
   std::vector<Result> simulate(const std::vector<Remedy>& remedies);
-  std::size_t simulations() const { return results_.size(); }
+  bool has_simulated(const Remedy& remedy) const;
+  std::size_t simulations() const { return results_.size() - 1; }
 
   /// The parallel loops that spend at least `share` of their time on these causes: the costliest
   /// few alone, and then all together.
@@ -66,12 +68,11 @@ class Study {
   std::string loss_in_words(const std::string& what, const Loops& loops, Causes causes) const;
 
  private:
-  PointSpec spec_;
+  PointResult run_;
   Backend backend_;
   RunOptions options_;
-  Resolver resolver_;
+  std::size_t most_simulations_;
   Point point_;
-  PointResult run_;
   std::optional<std::vector<dependence::LoopReport>> verdicts_;
   std::map<std::string, Result> results_;
 };

@@ -29,7 +29,7 @@ class Dispatcher {
   Dispatcher(const Work& work, std::deque<std::size_t> queue, Ranks* ranks, const OnFinished& done)
       : work_(work), queue_(std::move(queue)), ranks_(ranks), done_(done), left_(queue_.size()) {}
 
-  bool is_done() const { return left_ == 0; }
+  bool is_done() const { return left_ == 0 || work_.deadline.has_passed(); }
 
   void step() {
     for (auto& [rank, helper] : helpers_) {
@@ -42,8 +42,10 @@ class Dispatcher {
     for (; !queue_.empty() && std::ssize(pool_) < work_.jobs; queue_.pop_front()) {
       work_.start(pool_, queue_.front());
     }
-    for (ForkPool::Finished& job : pool_.wait(ranks_ != nullptr ? ranks_->socket() : -1)) {
-      finish(std::move(job));
+    const int socket = ranks_ != nullptr ? ranks_->socket() : -1;
+    for (ForkPool::Finished& job : pool_.wait(socket, work_.deadline.left_s())) {
+      // Ctrl-C ends the points' processes too, which is no failure of theirs.
+      if (!was_interrupted()) finish(std::move(job));
     }
     if (ranks_ == nullptr) return;
     for (const Message& message : ranks_->receive()) hear(message);

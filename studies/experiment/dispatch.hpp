@@ -6,6 +6,7 @@
 #include <string>
 
 #include "common/channel.hpp"
+#include "common/deadline.hpp"
 #include "common/fork_pool.hpp"
 
 namespace loopcast {
@@ -38,6 +39,7 @@ struct Work {
   bool one_to_a_host = false;
   /// Starts one point in the pool.
   std::function<void(ForkPool& pool, std::size_t index)> start;
+  Deadline deadline;  ///< Points that have not ended by then are dropped.
 };
 
 /// Returns any further points that are now to be run.

@@ -253,11 +253,13 @@ void Sweep::run() {
       !options_.show_output)
     shared_runs_ = find_shared_runs(specs_, resolver_, options_.may_share);
   const Work work{
-      id_, options_.jobs, options_.timed, [&](ForkPool& pool, std::size_t index) {
+      id_, options_.jobs, options_.timed,
+      [&](ForkPool& pool, std::size_t index) {
         if (index < specs_.size())
           return pool.start(index, [&] { return run_point(index); }, limits_of(index));
         pool.start(index, [&] { return run_together(shared_runs_[index - specs_.size()]); }, {});
-      }};
+      },
+      options_.deadline};
   if (sweep_.ranks != nullptr && sweep_.ranks->rank() > 0) return serve(work, *sweep_.ranks);
   std::deque<std::size_t> queue;
   std::vector<bool> is_shared(specs_.size());

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "common/deadline.hpp"
 #include "common/result.hpp"
 #include "sim/simulate.hpp"
 #include "studies/experiment/experiment.hpp"
@@ -37,6 +38,7 @@ struct RunOptions {
   Resolver* resolver = nullptr;  ///< Keeps what is loaded for the next call.
   /// Changes the point at `index` before it runs, in its process.
   std::function<void(std::size_t index, Point& point)> edit;
+  Deadline deadline;  ///< Points that have not ended by then have no result.
 };
 
 /// Checks the points first, and throws Error for bad input. An Error from the backend is thrown

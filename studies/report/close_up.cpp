@@ -24,13 +24,15 @@ struct SeenEnough {};
 
 void add_timeline(CloseUp& close_up, const PointSpec& spec, const Backend& backend,
                   const RunOptions& options) {
-  const Point point = Resolver().resolve(spec);
+  const Point point = options.resolver->resolve(spec);
+  const Deadline deadline(options.deadline.left_s() / 2);  // The rest is for the advice.
   const ForkedResult outcome = run_forked([&] {
     Sketch sketch;
     int reports = 0;
     const auto watch = [&](const Progress& progress) {
       if (options.on_progress) options.on_progress(progress);
-      if (sketch.has_seen(++reports < most_reports ? most_changes : least_changes))
+      if (sketch.has_seen(++reports < most_reports ? most_changes : least_changes) ||
+          deadline.has_passed())
         throw SeenEnough{};
     };
     try {
@@ -41,15 +43,18 @@ void add_timeline(CloseUp& close_up, const PointSpec& spec, const Backend& backe
     }
     return sketch.json();
   });
+  if (was_interrupted()) throw Error({}, why_stopped(), "");
   if (!outcome.ok()) throw outcome.error.value_or(Error({}, "the run " + outcome.failure, ""));
   close_up.timeline_json = outcome.value;
 }
 
-void add_advice(CloseUp& close_up, const PointSpec& spec, const Backend& backend,
+void add_advice(CloseUp& close_up, const PointResult& run, const Backend& backend,
                 const RunOptions& options) {
-  const advice::Consultation consultation = advice::advise(spec, backend, options);
+  const advice::Consultation consultation = advice::advise(run, backend, options);
   close_up.advice_json = to_json(advice_table(consultation));
   close_up.without_advice = without_advice(consultation);
+  if (options.deadline.has_passed())
+    close_up.notes.push_back(why_stopped() + ", so the report's advice may lack remedies");
 }
 
 PointSpec spec_from(const SavedResults& results, const Json& point) {
@@ -82,10 +87,10 @@ CloseUp noting_errors(Action action) {
 
 }  // namespace
 
-CloseUp look_closer(const PointSpec& spec, const Backend& backend, const RunOptions& options) {
+CloseUp look_closer(const PointResult& run, const Backend& backend, const RunOptions& options) {
   return noting_errors([&](CloseUp& close_up) {
-    add_timeline(close_up, spec, backend, options);
-    if (!options.timed) add_advice(close_up, spec, backend, options);
+    add_timeline(close_up, *run.spec, backend, options);
+    if (!options.timed) add_advice(close_up, run, backend, options);
   });
 }
 
@@ -102,15 +107,15 @@ CloseUp look_closer(const SavedResults& results, std::size_t row, const Backend&
       throw Error({}, "saved results never execute their program",
                   "use `loopcast run --report FILE`");
     // The file holds the machine's figures to twelve digits.
-    const double change = run_points({spec}, simulator, options).at(0).result.time_s /
-                              point.at("time_s").get<double>() -
-                          1;
+    const std::vector<PointResult> run = run_points({spec}, simulator, options);
+    if (run.empty()) throw Error({}, why_stopped(), "");
+    const double change = run[0].result.time_s / point.at("time_s").get<double>() - 1;
     if (!(std::abs(change) < 1e-9)) {
       throw Error({}, "the inputs no longer give the time in the results",
                   "run the experiment again");
     }
     add_timeline(close_up, spec, simulator, options);
-    if (!results.json->contains("advice")) add_advice(close_up, spec, simulator, options);
+    if (!results.json->contains("advice")) add_advice(close_up, run[0], simulator, options);
   });
 }
 

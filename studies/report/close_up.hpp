@@ -7,7 +7,8 @@
 namespace loopcast::report {
 
 /// Runs the point with a timeline and, unless the backend is timed, finds advice for it.
-CloseUp look_closer(const PointSpec& spec, const Backend& backend, const RunOptions& options);
+/// `options` has a resolver, and its deadline bounds both.
+CloseUp look_closer(const PointResult& run, const Backend& backend, const RunOptions& options);
 /// The same for a simulated row of JSON results, if its inputs still give its time.
 CloseUp look_closer(const SavedResults& results, std::size_t row, const Backend& simulator,
                     const RunOptions& options);

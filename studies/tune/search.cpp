@@ -27,6 +27,7 @@ class Search {
   }
 
   std::size_t tried() const { return seen_.size(); }
+  bool is_stopped() const { return is_stopped_; }
 
   /// Each next point has the levels that have been used least, as in a Latin hypercube.
   void start(std::size_t count) {
@@ -106,6 +107,8 @@ class Search {
 
   void run(const std::vector<std::size_t>& batch) {
     const std::vector<double> times = evaluate_(batch);
+    is_stopped_ = times.size() < batch.size();
+    if (is_stopped_) return;
     for (std::size_t index = 0; index < batch.size(); ++index)
       seen_.push_back({batch[index], times[index]});
     std::stable_sort(seen_.begin(), seen_.end(),
@@ -118,12 +121,14 @@ class Search {
   Surrogate surrogate_;
   std::vector<std::size_t> untried_;
   std::vector<Observation> seen_;  ///< Fastest first.
+  bool is_stopped_ = false;
 };
 
 }  // namespace
 
-void search(const Space& space, std::size_t budget, std::uint64_t seed, const Evaluate& evaluate) {
-  if (budget >= space.points.size()) {
+void search(const Space& space, std::size_t budget, std::uint64_t seed, const Evaluate& evaluate,
+            bool may_stop) {
+  if (budget >= space.points.size() && !may_stop) {
     std::vector<std::size_t> all(space.points.size());
     std::iota(all.begin(), all.end(), 0);
     evaluate(all);
@@ -131,7 +136,8 @@ void search(const Space& space, std::size_t budget, std::uint64_t seed, const Ev
   }
   Search search(space, seed, evaluate);
   search.start(std::min(budget, std::clamp<std::size_t>(budget / 5, batch_size, most_fitted / 2)));
-  while (search.tried() < budget) search.step(std::min(batch_size, budget - search.tried()));
+  while (search.tried() < budget && !search.is_stopped())
+    search.step(std::min(batch_size, budget - search.tried()));
 }
 
 }  // namespace loopcast::tune

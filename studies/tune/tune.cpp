@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <span>
 
 #include "studies/experiment/input.hpp"
 #include "studies/tune/space.hpp"
@@ -46,22 +47,32 @@ Tuning tune(Experiment experiment, const Backend& backend, std::size_t budget, R
   const auto time_of = [](const PointResult& point) {
     return point.result.ok ? point.result.time_s : INFINITY;
   };
+  const Deadline deadline = options.deadline;
+  const auto evaluate = [&](std::span<const std::size_t> indices, Deadline end,
+                            std::vector<double>& times) {
+    std::vector<PointSpec> batch;
+    batch.reserve(indices.size());
+    for (const std::size_t index : indices) batch.push_back(specs[index]);
+    options.deadline = end;
+    for (PointResult& point : run_points(batch, backend, options)) {
+      point.index = indices[point.index];
+      times.push_back(time_of(point));
+      if (by_default && point.index == 0 && point.result.ok) tuning.given_s = point.result.time_s;
+      tuning.tried.push_back(std::move(point));
+    }
+  };
   const Document* seed = specs[0].find("seed");
-  search(space, budget, seed != nullptr ? seed->as_integer() : 1,
-         [&](const std::vector<std::size_t>& indices) {
-           std::vector<PointSpec> batch;
-           batch.reserve(indices.size());
-           for (const std::size_t index : indices) batch.push_back(specs[index]);
-           std::vector<double> times;
-           for (PointResult& point : run_points(batch, backend, options)) {
-             point.index = indices[point.index];
-             times.push_back(time_of(point));
-             if (by_default && point.index == 0 && point.result.ok)
-               tuning.given_s = point.result.time_s;
-             tuning.tried.push_back(std::move(point));
-           }
-           return times;
-         });
+  search(
+      space, budget, seed != nullptr ? seed->as_integer() : 1,
+      [&](const std::vector<std::size_t>& indices) {
+        std::vector<double> times;
+        // The first point runs to its end whatever the time budget, to have something to show.
+        const bool is_first = tuning.tried.empty() && deadline.has_budget();
+        if (is_first) evaluate(std::span(indices).first(1), {}, times);
+        evaluate(std::span(indices).subspan(is_first ? 1 : 0), deadline, times);
+        return times;
+      },
+      deadline.has_budget());
   std::sort(tuning.tried.begin(), tuning.tried.end(), [&](const auto& a, const auto& b) {
     return std::pair(time_of(a), a.index) < std::pair(time_of(b), b.index);
   });
