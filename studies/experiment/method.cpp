@@ -38,7 +38,8 @@ Methods methods_for(const PointSpec& spec) {
   if (obstacle_to_reading(description) != nullptr) return Methods::OnlyExecuted;
   if (description.find("skip") != nullptr || description.find("probabilities") != nullptr)
     return Methods::OnlyRead;
-  if (key_for_driver(description) != nullptr || !may_have_main(description)) return Methods::Kernel;
+  if (key_for_driver(description) != nullptr || !may_have_main(description))
+    return description.find("distribute") != nullptr ? Methods::OnlyRead : Methods::Kernel;
   return may_call_mpi(description) ? Methods::EitherWithMpi : Methods::Either;
 }
 

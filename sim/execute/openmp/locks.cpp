@@ -29,10 +29,12 @@ void lock(Execution& run, const void* name) {
     scheduler.block();
   };
   if (scheduler.state.team == 1) return take();
-  if (run.thread().lock_ahead != nullptr || !is_in_counted_loop(run, call.site) ||
-      !scheduler.runs_ahead(call.site))
-    return scheduler.in_order(call.site, true, take);
-  run.spend(scheduler.seconds_ahead(call.site), cost::Locks, ThreadState::Synchronizing);
+  const bool may_run_ahead =
+      run.thread().lock_ahead == nullptr && is_in_counted_loop(run, call.site);
+  const std::optional<double> usual_s =
+      may_run_ahead ? scheduler.run_ahead(call.site) : std::nullopt;
+  if (!usual_s) return scheduler.in_order(call.site, true, take);
+  run.spend(*usual_s, cost::Locks, ThreadState::Synchronizing);
   // A queue from the last window drains while the thread spends that time.
   if (!run.node().locks.take_untimed(address_of(name))) {
     scheduler.await_order();

@@ -97,12 +97,16 @@ std::optional<Bounds> next_chunk(Execution& run) {
       on.worksharing.next_chunk(thread, site);
     });
   };
+  const auto run_ahead = [&] {
+    const bool may =
+        !own.ordered && worksharing.has_rounds_left(run.thread(), 4 * RunAhead::kCalls);
+    return may ? run.scheduler.run_ahead(site) : std::nullopt;
+  };
   if (!worksharing.chunks_are_shared(run.thread()) ||
       (member.region->size() == 1 && !run.point.plan)) {
     take();
-  } else if (!own.ordered && worksharing.has_rounds_left(run.thread(), 4 * RunAhead::kCalls) &&
-             run.scheduler.runs_ahead(site)) {
-    chunk = worksharing.next_chunk(run.thread(), site, run.scheduler.seconds_ahead(site));
+  } else if (const std::optional<double> usual_s = run_ahead()) {
+    chunk = worksharing.next_chunk(run.thread(), site, usual_s);
   } else {
     run.scheduler.in_order(site, false, take);
   }

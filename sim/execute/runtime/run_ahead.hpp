@@ -5,6 +5,7 @@
 // and threads change only after many.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <vector>
 
@@ -15,25 +16,28 @@ class RunAhead {
   /// Calls between two changes of thread.
   static constexpr int kCalls = 64;
 
-  /// A call at this site was made in order, in a turn that had done so much work.
-  void observe(int site, std::uint64_t work, double seconds) {
-    if (--unsettled_ >= 0) return;
-    if (site >= std::ssize(calls_)) calls_.resize(site + 1);
-    Calls& calls = calls_[site];
+  /// A call of this kind was made in order at that time, in a turn that had done so much work.
+  void observe(int kind, double at_s, std::uint64_t work, double seconds) {
+    if (at_s < settled_s_ || --unsettled_ >= 0) return;
+    if (kind >= std::ssize(calls_)) calls_.resize(kind + 1);
+    Calls& calls = calls_[kind];
     if (calls.count >= kMostRemembered)
       calls = {calls.count / 2, calls.work / 2, calls.seconds / 2};
     calls = {calls.count + 1, calls.work + static_cast<double>(work), calls.seconds + seconds};
   }
 
-  /// Whether the site's calls are well known, and follow each other closely.
-  bool suits(int site) const {
-    return site < std::ssize(calls_) && calls_[site].count >= kFewestKnown &&
-           calls_[site].work < kMostWork * calls_[site].count;
+  /// Whether such calls are well known, and follow each other closely.
+  bool suits(int kind) const {
+    return kind < std::ssize(calls_) && calls_[kind].count >= kFewestKnown &&
+           calls_[kind].work < kMostWork * calls_[kind].count;
   }
-  /// A thread of such a team has run ahead. The next calls in order will find the threads far
-  /// apart.
-  void disturb(int threads) { unsettled_ = std::int64_t{2} * kCalls * threads; }
-  double seconds(int site) const { return calls_[site].seconds / calls_[site].count; }
+  /// A thread of such a team has run ahead, to that time. Calls in order will find the threads far
+  /// apart, and so meet no queue, until the others have caught up.
+  void disturb(int threads, double until_s) {
+    unsettled_ = std::int64_t{2} * kCalls * threads;
+    settled_s_ = std::max(settled_s_, until_s);
+  }
+  double seconds(int kind) const { return calls_[kind].seconds / calls_[kind].count; }
 
  private:
   static constexpr double kFewestKnown = 2048, kMostRemembered = 8192, kMostWork = 512;
@@ -43,7 +47,8 @@ class RunAhead {
   };
 
   std::int64_t unsettled_ = 0;
-  std::vector<Calls> calls_;  ///< By site.
+  double settled_s_ = 0;
+  std::vector<Calls> calls_;  ///< By kind.
 };
 
 }  // namespace loopcast::executing

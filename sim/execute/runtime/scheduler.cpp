@@ -258,13 +258,21 @@ void Scheduler::await_order(bool hardly_matters) {
   block();
 }
 
-bool Scheduler::runs_ahead(int site) {
-  if (traced_ || sampler.traces() || node.clocks.timeline != nullptr || !run_ahead_.suits(site))
-    return false;
+/// A call costs less once some of the team have finished, and no longer compete.
+int Scheduler::kind_of_call(int site) const {
+  constexpr int kSteps = 8;
+  const node::Group& team = *current_->group;
+  return site * (kSteps + 1) + (team.arrived * kSteps + team.size() - 1) / team.size();
+}
+
+std::optional<double> Scheduler::run_ahead(int site) {
+  const int kind = kind_of_call(site);
+  if (traced_ || sampler.traces() || node.clocks.timeline != nullptr || !run_ahead_.suits(kind))
+    return std::nullopt;
   followers.give_up();
-  run_ahead_.disturb(state.team);
+  run_ahead_.disturb(state.team, node.clocks.now(current_->number));
   if (++current_->calls_ahead % RunAhead::kCalls == 0) await_order();
-  return true;
+  return run_ahead_.seconds(kind);
 }
 
 void Scheduler::yield(Frame& frame) {

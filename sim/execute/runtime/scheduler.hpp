@@ -79,11 +79,9 @@ class Scheduler {
   /// Pauses until every thread with an earlier clock has caught up, as before taking a lock.
   /// Followers can go on only if it `hardly_matters` which thread comes first.
   void await_order(bool hardly_matters = false);
-  /// Whether a call at this site need not `await_order`. Now and then it still lets the others
-  /// catch up.
-  bool runs_ahead(int site);
-  /// What such a call costs.
-  double seconds_ahead(int site) const { return run_ahead_.seconds(site); }
+  /// What a call at this site usually costs, if it need not `await_order`. Now and then this still
+  /// lets the others catch up.
+  std::optional<double> run_ahead(int site);
   /// Runs a call that has to be made in order, and learns from it.
   template <class Body>
   void in_order(int site, bool hardly_matters, Body&& body) {
@@ -92,7 +90,9 @@ class Scheduler {
     await_order(hardly_matters);
     const double before_s = node.clocks.now(current_->number);
     body();
-    if (tells) run_ahead_.observe(site, work, node.clocks.now(current_->number) - before_s);
+    if (tells)
+      run_ahead_.observe(kind_of_call(site), before_s, work,
+                         node.clocks.now(current_->number) - before_s);
   }
   /// Switches to the next thread. The current one must be paused, or alone, and ready or waiting.
   void block();
@@ -107,6 +107,7 @@ class Scheduler {
     std::uint64_t address = 0, count = 0;
   };
 
+  int kind_of_call(int site) const;
   node::Thread& add_thread();
   void yield(Frame& frame);
   void walk_in_turns(PendingLoop& loop);
