@@ -10,7 +10,9 @@ namespace {
 using probes::Probe;
 
 constexpr std::int64_t kFewestPeriods = 3, kFewestAccesses = 96;
-constexpr std::uint64_t kNestEffort = 300, kItemEffort = 50;
+/// Finding a nest's footprints costs as much, for each of its references, as so many accesses.
+constexpr std::int64_t kAccessesPerItem = 24;
+constexpr std::uint64_t kNestEffort = 300, kItemEffort = 150;
 
 }  // namespace
 
@@ -133,8 +135,10 @@ void Tracer::predict_periods(std::int64_t periods) {
 std::int64_t Tracer::take_periods(const std::uint64_t* first, const std::uint64_t* end,
                                   std::int64_t period) {
   const std::int64_t periods = count_periods(first, end, period);
-  if (periods < kFewestPeriods || read_period(first, period, periods) * periods < kFewestAccesses)
-    return 0;
+  if (periods < kFewestPeriods) return 0;
+  std::int64_t gain = read_period(first, period, periods) * periods - kFewestAccesses;
+  for (const Record& record : period_) gain -= kAccessesPerItem * record.probe->references;
+  if (gain < 0) return 0;
   nest_.assign(1, {.trips = periods});
   updates_.clear();
   for (const Record& record : period_)
