@@ -36,6 +36,23 @@ struct ArrayResult {
   Counts counts;
 };
 
+/// What was done that can cost more than it seems to. Summed over threads; 0 in a native run.
+struct Operations {
+  double flops = 0;
+  double divider_s = 0;  ///< For which the unit for divisions and square roots was busy.
+  double mispredictions = 0;
+  double draws = 0;           ///< Calls of `rand`.
+  double heap_calls = 0;      ///< Of `malloc`, `free` and their kin.
+  double strided_misses = 0;  ///< In the first cache, by references that leap in even steps.
+
+  void add(const Operations& other, double times = 1) {
+    for (const auto member :
+         {&Operations::flops, &Operations::divider_s, &Operations::mispredictions,
+          &Operations::draws, &Operations::heap_calls, &Operations::strided_misses})
+      this->*member += times * other.*member;
+  }
+};
+
 /// One loop of the source, with everything that runs inside it.
 struct LoopResult {
   int id = 0;       ///< `ir::Loop::id`.
@@ -53,6 +70,15 @@ struct LoopResult {
   Counts counts;
   std::vector<Cause> causes;        ///< Largest first.
   std::vector<ArrayResult> arrays;  ///< Worst first.
+  Operations operations;
+  std::string why_scalar;  ///< LLVM's reason for not vectorizing it, if it gave one.
+};
+
+/// A place where the program makes OpenMP tasks.
+struct TaskResult {
+  std::string file;
+  int line = 0;
+  std::uint64_t tasks = 0;
 };
 
 struct ThreadResult {
@@ -109,6 +135,7 @@ struct Result {
   std::string output;  ///< The end of what an executed program printed.
   /// By path, the digests of the user's files that it read; empty for one that it missed.
   std::map<std::string, std::string> files_read;
+  std::vector<TaskResult> tasks;
 };
 
 }  // namespace loopcast

@@ -9,6 +9,7 @@
 
 #include "platforms/machine.hpp"
 #include "workloads/placement.hpp"
+#include "workloads/waived.hpp"
 #include "workloads/workload.hpp"
 
 namespace loopcast {
@@ -55,6 +56,7 @@ struct Settings {
   /// Where serial loops were profiled; null for the point's own machine.
   std::shared_ptr<const Machine> base_machine;
   Binding bind = Binding::Close;
+  bool interleaves_pages = false;  ///< Over the NUMA domains, whoever touches them first.
   ThreadPool pool = ThreadPool::Kept;
   Fidelity fidelity = Fidelity::Auto;
   std::uint64_t seed = 1;
@@ -72,6 +74,7 @@ struct Settings {
   /// stands for the core model's estimate, the loop's start included.
   std::map<int, double> measured_iteration_s;
   RankSettings ranks;
+  Waived waived;
 
   /// For one process.
   double native_time_limit_s() const { return time_limit_s.value_or(600); }

@@ -33,6 +33,8 @@ struct WorkloadOptions {
   /// What `Auto` means for a single C file, and a note that says why. See `choose_method`.
   Method automatic = Method::Read;
   std::string method_note;
+  /// For a program that is read: text that stands in for that of its main file.
+  std::optional<std::string> edited_text;
   bool may_execute = true;  ///< Whether `Auto` may run the user's code at all.
 };
 

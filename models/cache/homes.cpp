@@ -41,8 +41,9 @@ std::pair<Event, std::uint64_t> counted(const Run& run) { return {run.event, cou
 
 }  // namespace
 
-Homes::Homes(const Machine& machine, bool several_cores, std::uint64_t seed)
+Homes::Homes(const Machine& machine, bool several_cores, std::uint64_t seed, bool interleaves)
     : domains_(several_cores ? machine.domains() : 1),
+      interleaves_(interleaves),
       cores_per_domain_(machine.memory.cores_per_domain),
       page_shift_(std::countr_zero(machine.memory.large_page_bytes())),
       line_bytes_(largest_line(machine)),

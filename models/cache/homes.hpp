@@ -1,4 +1,5 @@
-// Main memory: each page lives in the NUMA domain of the core that touches it first.
+// Main memory: each page lives in the NUMA domain of the core that touches it first, unless
+// pages are interleaved.
 #pragma once
 
 #include <cstdint>
@@ -15,7 +16,8 @@ namespace loopcast::cost {
 class Homes {
  public:
   /// Without `several_cores`, every page is in the first domain.
-  Homes(const Machine& machine, bool several_cores, std::uint64_t seed = 1);
+  Homes(const Machine& machine, bool several_cores, std::uint64_t seed = 1,
+        bool interleaves = false);
 
   int domains() const { return domains_; }
   int domain_of(int core) const { return domains_ == 1 ? 0 : core / cores_per_domain_; }
@@ -27,11 +29,12 @@ class Homes {
 
   /// The domain of the page at `address`, which becomes `toucher` if it has none yet.
   int touch(std::uint64_t address, int toucher) {
-    return pages_.touch(address >> page_shift_, toucher);
+    const std::uint64_t page = address >> page_shift_;
+    return interleaves_ ? static_cast<int>(page % domains_) : pages_.touch(page, toucher);
   }
   /// Likewise, for all the pages from one address up to another.
   void touch(std::uint64_t first, std::uint64_t last, int toucher) {
-    pages_.touch(first >> page_shift_, last >> page_shift_, toucher);
+    if (!interleaves_) pages_.touch(first >> page_shift_, last >> page_shift_, toucher);
   }
 
   /// Counts what has passed all of `core`'s caches. It may overwrite the events.
@@ -44,6 +47,7 @@ class Homes {
   void serve_by_domain(std::span<const Item> items, int core, const Tally& tally);
 
   int domains_;
+  bool interleaves_;
   int cores_per_domain_;
   int page_shift_;
   int line_bytes_;

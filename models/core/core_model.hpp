@@ -22,6 +22,8 @@ struct CoreTime {
   double start_s = 0;  ///< Entering and leaving the loop.
   double branch_s = 0;
   double library_s = 0;
+  double heap_s = 0, heap_calls = 0;  ///< The time is part of `library_s`.
+  double divider_s = 0, mispredictions = 0;
   double units_s = 0;  ///< Of the busiest unit, in libraries too.
   double draws = 0;    ///< Calls of `rand`.
   double instructions = 0, floats = 0, trips = 0;
@@ -48,9 +50,16 @@ struct LoopCost {
     std::vector<int> uncertain_arms;
     double library_cycles = 0;  ///< In functions whose code is not seen. Nothing overlaps them.
     double draws = 0;  ///< Calls of `rand`, whose time without contention is in `library_cycles`.
-    double branches = 0;  ///< Conditional ones, but for the loop's own.
+    double heap_calls = 0, heap_cycles = 0;  ///< The cycles are in `library_cycles` too.
+    double branches = 0;                     ///< Conditional ones, but for the loop's own.
 
     bool mispredicted = false;  ///< It counts mispredicted branches, and has no instructions.
+
+    void add_heap_calls(double calls, double cycles_each) {
+      heap_calls += calls;
+      heap_cycles += calls * cycles_each;
+      library_cycles += calls * cycles_each;
+    }
   };
 
   bool is_loop = false;
@@ -60,6 +69,7 @@ struct LoopCost {
   bool exit_is_counted = false;  ///< Among the mispredicted branches, whenever it is one.
   int lanes = 1;                 ///< Iterations in a `vector` trip; 1 if there is none.
   int outer_lanes = 1;           ///< Iterations of a vectorized outer loop in each trip.
+  int possible_lanes = 1;        ///< Of scalar code, if it were vectorized; 1 if not known.
   double unroll = 1;
   double visits_per_trip = 0;  ///< Lines that one vector covers.
   /// What a mispredicted branch waits for its condition, beyond the load that `branch_miss`

@@ -29,6 +29,10 @@ struct Slot {
       0;  ///< From one update of an element that data pick to the next of the same.
 };
 
+inline bool has_long_stride(Pattern pattern) {
+  return pattern == Pattern::Strided || pattern == Pattern::Piled;
+}
+
 /// It goes by distances, which it rounds to lines, so that a loop counts alike wherever it lies.
 struct Prefetcher {
   /// It follows steps of up to `reach` lines, once they have crossed `training` lines.

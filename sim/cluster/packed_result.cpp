@@ -36,8 +36,12 @@ struct Mover {
     (*this)(a, b, c);
   }
   void move(LoopResult& loop) {
-    auto& [a, b, c, d, e, f, g, h, i, j, k, l, m, n, o] = loop;
-    (*this)(a, b, c, d, e, f, g, h, i, j, k, l, m, n, o);
+    auto& [a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, q] = loop;
+    (*this)(a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, q);
+  }
+  void move(TaskResult& made) {
+    auto& [a, b, c] = made;
+    (*this)(a, b, c);
   }
   void move(ThreadResult& thread) {
     auto& [a, b, c, d, e, f, g] = thread;
@@ -53,11 +57,11 @@ struct Mover {
   }
   /// A rank's has nothing on ranks, and the digests of its files are still empty.
   void move(Result& result) {
-    auto& [a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, q, distributed, r, s, files] = result;
+    auto& [a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, q, distributed, r, s, files, t] = result;
     std::vector<std::string> paths;
     paths.reserve(files.size());
     for (const auto& [path, digest] : files) paths.push_back(path);
-    (*this)(a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, q, r, s, paths);
+    (*this)(a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, q, r, s, paths, t);
     for (const std::string& path : paths) files[path];
   }
 };

@@ -106,6 +106,8 @@ void Processes::run_rank(int rank, const Placement& placement, executing::Overla
                                    placement.crowding > 1,
                                    dummy()};
   Point point = point_;
+  if (std::vector<double>& paces = point.settings.waived.paces; !paces.empty())
+    paces = {paces.at(rank)};
   point.machine = placement.machine;
   point.settings.seed += kSeedStep * rank;
   std::string bytes;

@@ -17,15 +17,18 @@ class Adder {
   void add(Result& sum, const Result& part) const {
     sum.time_s += times_ * part.time_s;
     add(sum.counts, part.counts);
-    sum.flops += static_cast<double>(static_cast<std::int64_t>(counts_)) * part.flops;
+    sum.flops += weight() * part.flops;
     if (sum.guesses.empty()) sum.guesses = part.guesses;
     add_each(sum.causes, part.causes, &Cause::name);
     add_each(sum.loops, part.loops, &LoopResult::id);
     add_each(sum.arrays, part.arrays, &ArrayResult::name);
     add_each(sum.threads, part.threads, &ThreadResult::thread);
+    add_each(sum.tasks, part.tasks, &TaskResult::line);
   }
 
  private:
+  double weight() const { return static_cast<double>(static_cast<std::int64_t>(counts_)); }
+
   template <class Row, class Key>
   void add_each(std::vector<Row>& sums, const std::vector<Row>& parts, Key Row::* key) const {
     for (const Row& part : parts) {
@@ -51,8 +54,10 @@ class Adder {
 
   void add(Cause& sum, const Cause& part) const { sum.time_s += times_ * part.time_s; }
   void add(ArrayResult& sum, const ArrayResult& part) const { add(sum.counts, part.counts); }
+  void add(TaskResult& sum, const TaskResult& part) const { sum.tasks += counts_ * part.tasks; }
 
   void add(LoopResult& sum, const LoopResult& part) const {
+    sum.operations.add(part.operations, weight());
     sum.executions += counts_ * part.executions;
     sum.iterations += counts_ * part.iterations;
     sum.time_s += times_ * part.time_s;

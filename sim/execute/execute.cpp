@@ -88,9 +88,22 @@ std::vector<std::string> notes_on(const Execution& run) {
   return notes;
 }
 
+std::vector<TaskResult> tasks_of(Execution& run) {
+  std::map<std::pair<std::string, int>, std::uint64_t> counts;
+  for (const auto& [link, count] : run.openmp->tasks_made) {
+    const Location place = run.scheduler.tree.caller_of(link);
+    counts[{place.file, place.line}] += count;
+  }
+  std::vector<TaskResult> tasks;
+  tasks.reserve(counts.size());
+  for (const auto& [place, count] : counts) tasks.push_back({place.first, place.second, count});
+  return tasks;
+}
+
 Result result_on(Execution& run, node::Node& on, node::CacheSampler& sampler) {
   finish_clocks(run, on);
   Result result = on.result();
+  result.tasks = tasks_of(run);
   const std::vector<std::string> notes = notes_on(run);
   result.notes.insert(result.notes.begin(), notes.begin(), notes.end());
   sampler.describe(result, on.books);

@@ -9,12 +9,13 @@
 namespace loopcast::node {
 
 Clocks::Clocks(const Machine& machine, const cost::Homes& homes, Source& source, State& state,
-               Books& books, bool use_engine)
+               Books& books, Waivers& waivers, bool use_engine)
     : machine_(machine),
       resources_(machine, homes),
       source_(source),
       state_(state),
       books_(books),
+      waivers_(waivers),
       use_engine_(use_engine) {}
 
 Clocks::Piece& Clocks::piece(int thread, std::size_t domain_counters) {
@@ -139,6 +140,7 @@ void Clocks::run(int thread, const Segment& segment, std::span<std::uint64_t> do
 }
 
 void Clocks::spend(int thread, double seconds, int site, int cause, ThreadState state) {
+  seconds *= waivers_.pace(site, state_.team, cause);
   if (seconds <= 0) return;
   book_thread(thread, seconds, state, site);
   book_site(thread, site, cause, seconds, state);

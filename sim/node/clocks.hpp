@@ -17,7 +17,7 @@ namespace loopcast::node {
 class Clocks {
  public:
   Clocks(const Machine& machine, const cost::Homes& homes, Source& source, State& state,
-         Books& books, bool use_engine);
+         Books& books, Waivers& waivers, bool use_engine);
 
   Timeline* timeline = nullptr;
   int routine = -1;  ///< The scope of the innermost one, unless the sites say.
@@ -96,6 +96,7 @@ class Clocks {
   Source& source_;
   State& state_;
   Books& books_;
+  Waivers& waivers_;
   bool use_engine_;
   std::vector<Track> tracks_;
   std::size_t waiting_items_ = 0;

@@ -9,11 +9,12 @@
 
 namespace loopcast::node {
 
-Meter::Meter(const Point& point, Source& source, State& state, Books& books)
+Meter::Meter(const Point& point, Source& source, State& state, Books& books, Waivers& waivers)
     : point_(point),
       source_(source),
       state_(state),
       books_(books),
+      waivers_(waivers),
       memory_(point.machine),
       traffic_field_(point.machine.caches.empty()
                          ? int{cost::MemoryReads}
@@ -53,6 +54,7 @@ double Meter::take_slots(const Site& site, Activity& activity) {
     std::uint64_t any = 0;
     for (int field = 0; field < width; ++field) any |= counts[field];
     if (any == 0) continue;
+    waivers_.cut_misses(slot, counts);
     misses_.push_back(slot);
     misses_.insert(misses_.end(), counts, counts + width);
     traffic += counts[traffic_field_];
@@ -66,18 +68,25 @@ double Meter::take_slots(const Site& site, Activity& activity) {
   return static_cast<double>(traffic) * segment_.weight;
 }
 
+cost::CoreTime Meter::core_time(int site, std::span<const std::uint64_t> work) {
+  const cost::LoopCost& loop = source_.cost(site, waivers_.machine_for(site));
+  cost::CoreTime time = cost::core_time(loop, point_.machine.core, work);
+  waivers_.cut_work(site, loop, time);
+  return time;
+}
+
 const Meter::Costing& Meter::costing(int site) {
   if (site >= std::ssize(costings_)) costings_.resize(source_.sites.size());
   Costing& last = costings_[site];
   if (work_ != last.work) {
     last.work = work_;
-    last.core = cost::core_time(source_.cost(site, point_.machine), point_.machine.core, work_);
+    last.core = core_time(site, work_);
   } else if (misses_ == last.misses) {
     return last;
   }
   last.misses.swap(misses_);
   for (std::size_t at = 0; at < last.misses.size(); at += 1 + state_.slot_width)
-    memory_.add(source_.slots[last.misses[at]], &last.misses[at + 1]);
+    memory_.add(waivers_.slot_as_timed(static_cast<int>(last.misses[at])), &last.misses[at + 1]);
   last.by_cause.assign(cost::FirstCache + point_.machine.caches.size(), 0);
   last.seconds = memory_.settle(last.core, last.by_cause.data());
   last.occupied_s = memory_.occupied_s();
@@ -100,11 +109,10 @@ double Meter::unevenness(int site, const Thread& thread) {
   const auto entry = glimpses_.extract({thread.number, site});
   if (entry.empty()) return 1;
   const Glimpse& glimpse = entry.mapped();
-  for (const auto& [slot, counts] : glimpse.misses) memory_.add(source_.slots[slot], counts.data());
+  for (const auto& [slot, counts] : glimpse.misses)
+    memory_.add(waivers_.slot_as_timed(slot), counts.data());
   std::vector<double> by_cause(cost::FirstCache + point_.machine.caches.size());
-  const cost::CoreTime core =
-      cost::core_time(source_.cost(site, point_.machine), point_.machine.core, glimpse.work);
-  const double together_s = memory_.settle(core, by_cause.data());
+  const double together_s = memory_.settle(core_time(site, glimpse.work), by_cause.data());
   return together_s > 0 ? glimpse.seconds / together_s : 1;
 }
 
@@ -141,7 +149,8 @@ const Segment& Meter::read(Thread& thread, Activity& activity) {
     const Costing& cost = costing(index);
     if (segment_.weight == 0 && !is_made_up && !thread.weighing.places_only)
       add(glimpses_[{thread.number, index}], cost);
-    const double factor = pace * (pace > 0 && is_made_up ? unevenness(index, thread) : 1);
+    const double factor = pace * waivers_.pace(index, state_.team) *
+                          (pace > 0 && is_made_up ? unevenness(index, thread) : 1);
     const double seconds = factor * cost.seconds;
     double* const row = books_.sites[index];
     for (std::size_t cause = 0; cause < cost.by_cause.size(); ++cause)

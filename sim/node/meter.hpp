@@ -9,6 +9,7 @@
 #include "models/memory/memory_model.hpp"
 #include "sim/node/books.hpp"
 #include "sim/node/source.hpp"
+#include "sim/node/waivers.hpp"
 #include "workloads/point.hpp"
 
 namespace loopcast::node {
@@ -33,7 +34,7 @@ struct Segment {
 
 class Meter {
  public:
-  Meter(const Point& point, Source& source, State& state, Books& books);
+  Meter(const Point& point, Source& source, State& state, Books& books, Waivers& waivers);
 
   /// Moves the thread's counts, and their time, into the books. The result lasts until the next
   /// call.
@@ -60,6 +61,7 @@ class Meter {
   double slowdown(const Thread& thread);
   /// Leaves them in `misses_` too.
   double take_slots(const Site& site, Activity& activity);
+  cost::CoreTime core_time(int site, std::span<const std::uint64_t> work);
   /// Of `work_` and `misses_`.
   const Costing& costing(int site);
   void add(Glimpse& glimpse, const Costing& turn) const;
@@ -73,6 +75,7 @@ class Meter {
   Source& source_;
   State& state_;
   Books& books_;
+  Waivers& waivers_;
   cost::MemoryModel memory_;
   int traffic_field_;
   int team_ = 1;                   ///< That which the costings are for.

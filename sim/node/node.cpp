@@ -20,10 +20,11 @@ Node::Node(const Point& point, Source& source, State& state, bool several_cores,
       state_(state),
       several_cores_(several_cores),
       causes_(cost::kCauseNames.begin(), cost::kCauseNames.end()),
-      homes(point.machine, several_cores, point.settings.seed),
+      waivers_(point, source),
+      homes(point.machine, several_cores, point.settings.seed, point.settings.interleaves_pages),
       books(empty_books()),
-      meter(point, source, state, books),
-      clocks(point.machine, homes, source, state, books, use_engine),
+      meter(point, source, state, books, waivers_),
+      clocks(point.machine, homes, source, state, books, waivers_, use_engine),
       turns(point.machine),
       team(point, source, state, books, clocks, turns),
       worksharing(point, state, books, clocks, team),
@@ -104,6 +105,9 @@ int Node::cause_named(std::string_view name) {
 Result Node::result() {
   Result result = summarize(point_, source_, state_, books, causes_);
   result.fidelity = point_.settings.fidelity == Fidelity::Reference ? "reference" : "exact";
+  if (point_.settings.waived.any())
+    result.notes.emplace_back(
+        "`without` leaves costs out, so this time is a bound and no prediction");
   if (clocks.shared_by_formula) {
     result.notes.emplace_back(
         "in some phases, bandwidth was shared by formula and not played in SimGrid: their threads "

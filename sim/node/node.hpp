@@ -48,6 +48,7 @@ class Node {
   State& state_;
   bool several_cores_;
   std::vector<std::string> causes_;
+  Waivers waivers_;
 
  public:
   cost::Homes homes;

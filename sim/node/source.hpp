@@ -48,6 +48,7 @@ struct SiteTally {
   std::uint64_t executions = 0, iterations = 0;
   int lanes = 1;
   double flops = 0;
+  bool has_cost = true;                    ///< Whether `Source::cost` may be asked about it.
   std::map<std::string, double> accesses;  ///< By array.
 };
 
@@ -55,6 +56,7 @@ struct SourceLoop {
   int id = 0;
   std::string label, function, file;
   int line = 0;
+  std::string why_scalar;
 };
 
 /// A call of the OpenMP runtime.

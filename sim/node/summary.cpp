@@ -17,7 +17,7 @@ struct ArraySum {
 struct Sum {
   std::vector<double> seconds;  ///< As a row of `Books::sites`.
   std::map<std::string, ArraySum> arrays;
-  double flops = 0;
+  Operations operations;
 };
 
 class Summarizer {
@@ -33,6 +33,8 @@ class Summarizer {
         bytes_(source.array_bytes()) {
     for (int site = 0; site < std::ssize(source.sites); ++site)
       tallies_.push_back(source.sites[site].timed ? source.tally(site, books) : SiteTally{});
+    for (int site = 0; site < std::ssize(source.sites); ++site)
+      operations_.push_back(operations_at(site));
   }
 
   int threads() const { return threads_; }
@@ -41,7 +43,7 @@ class Summarizer {
     const Site& site = source_.sites[index];
     sum.seconds.resize(Books::FirstCause + causes_.size());
     if (!site.timed) return;
-    sum.flops += tallies_[index].flops;
+    sum.operations.add(operations_[index]);
     for (std::size_t column = 0; column < sum.seconds.size(); ++column)
       sum.seconds[column] += books_.sites[index][column];
     for (const auto& [array, accesses] : tallies_[index].accesses)
@@ -159,6 +161,8 @@ class Summarizer {
       loop.counts = counts_of(sum);
       loop.causes = causes_of(sum);
       loop.arrays = arrays_of(sum);
+      loop.operations = sum.operations;
+      if (loop.vector_lanes == 1) loop.why_scalar = found.why_scalar;
     }
     return results;
   }
@@ -183,6 +187,24 @@ class Summarizer {
   }
 
  private:
+  Operations operations_at(int index) const {
+    const Site& site = source_.sites[index];
+    if (!site.timed || !tallies_[index].has_cost) return {.flops = tallies_[index].flops};
+    std::vector<std::uint64_t> runs{*books_.counters[site.entries]};
+    for (const Part& part : site.parts) runs.push_back(*books_.counters[part.counter]);
+    if (std::ranges::max(runs) == 0) return {};
+    const Machine& machine = point_.machine;
+    const cost::CoreTime core = cost::core_time(source_.cost(index, machine), machine.core, runs);
+    Operations done{tallies_[index].flops, core.divider_s, core.mispredictions, core.draws,
+                    core.heap_calls};
+    for (const int slot : site.slots) {
+      if (!machine.caches.empty() && cost::has_long_stride(source_.slots[slot].pattern))
+        done.strided_misses +=
+            static_cast<double>(books_.slots[slot][cost::field_of(0, cost::Misses)]);
+    }
+    return done;
+  }
+
   const Point& point_;
   Source& source_;
   const State& state_;
@@ -190,7 +212,8 @@ class Summarizer {
   const std::vector<std::string>& causes_;
   int threads_;
   std::map<std::string, std::uint64_t> bytes_;
-  std::vector<SiteTally> tallies_;  ///< By site.
+  std::vector<SiteTally> tallies_;      ///< By site.
+  std::vector<Operations> operations_;  ///< By site.
 };
 
 }  // namespace
@@ -203,7 +226,7 @@ Result summarize(const Point& point, Source& source, const State& state, const B
   const bool all_timed = std::ranges::all_of(source.sites, &Site::timed);
   Result result{.time_s = all_timed ? books.clock_s : all.seconds[Books::Elapsed],
                 .counts = summarizer.counts_of(all),
-                .flops = std::round(all.flops),
+                .flops = std::round(all.operations.flops),
                 .causes = summarizer.causes_of(all),
                 .loops = summarizer.loops(),
                 .arrays = summarizer.arrays_of(all)};

@@ -67,13 +67,13 @@ node::Thread& Description::add_thread() {
   return thread;
 }
 
-const cost::LoopCost& Description::cost(int site, const Machine& /*machine*/) {
+const cost::LoopCost& Description::cost(int site, const Machine& machine) {
   if (costs_[site]) return *costs_[site];
   const std::vector<gcc::Site>& all = state_.code.sites;
   const gcc::Site& source = all[site];
   cost::LoopCost& made = costs_[site].emplace(
       gcc::loop_cost(source, source.parent < 0 ? nullptr : &all[source.parent], state_.skeleton,
-                     point_.machine, compiler_, outer_vectors_[site]));
+                     machine, compiler_, outer_vectors_[site]));
   if (source.mispredictions >= 0) made.parts.push_back({.mispredicted = true});
   const auto& measured = point_.settings.measured_iteration_s;
   if (source.node != nullptr && source.innermost && measured.contains(source.node->loop.id))
@@ -93,6 +93,7 @@ node::SiteTally Description::tally(int site, const Books& books) {
                          ? static_cast<std::uint64_t>(std::round(*books.shared_executions[site]))
                          : *books.counters[source.entries];
   tally.ran = tally.executions > 0;
+  tally.has_cost = costs_[site].has_value();
   if (costs_[site]) tally.lanes = costs_[site]->lanes * costs_[site]->outer_lanes;
   for (const gcc::Part& part : source.parts) {
     const auto runs = static_cast<double>(*books.counters[part.counter]);

@@ -57,7 +57,7 @@ std::string workload_fingerprint(const PointSpec& spec) {
          '\0' + options.setup + '\0' + join(options.defines, "\n") + '\0' +
          join(options.include_dirs, "\n") + '\0' + join(options.link, "\n") + '\0' +
          (options.arguments ? join(*options.arguments, "\n") + '\n' : "") +
-         static_cast<char>(options.automatic);
+         static_cast<char>(options.automatic) + options.edited_text.value_or("");
 }
 
 /// A bare name is taken for a parameter, so only the program can show it to be a misspelt setting.

@@ -76,6 +76,18 @@ LoopSettings& loop_settings(Point& point, Name label, Value value) {
   return point.settings.loops[found.id];
 }
 
+void set_without(Point& point, Name label, Value value) {
+  Costs costs;
+  for (const Document& item : one_or_more(&value)) {
+    if (lower_case(trim(item.as_text())) == "none") continue;
+    costs.set(choice_of(item, "cost", {kCostNames.begin(), kCostNames.end()}));
+  }
+  if (costs.none()) return;
+  Waived& waived = point.settings.waived;
+  (label.empty() ? waived.everywhere
+                 : waived.in_loops[labelled_loop(point, label, value.where).id]) |= costs;
+}
+
 void set_time_limit(Point& point, Name /*name*/, Value value) {
   point.settings.time_limit_s = parse_time(value.as_text(), value.where);
   if (*point.settings.time_limit_s > 0) return;
@@ -182,6 +194,12 @@ std::span<const SettingKind> setting_kinds() {
          point.settings.bind = static_cast<Binding>(choice_of(value, "bind", {"close", "spread"}));
        },
        "close"},
+      {"pages", "first-touch, interleaved", "Which NUMA domain each page lies in", Stage::Run,
+       [](Point& point, Name, Value value) {
+         point.settings.interleaves_pages =
+             choice_of(value, "pages", {"first-touch", "interleaved"}) == 1;
+       },
+       "first-touch"},
       {"schedule", schedule_names(), "For every parallel loop; dynamic,4 sets the chunk too",
        Stage::Run,
        [](Point& point, Name, Value value) { set_schedule(point.settings.all_loops, value); }},
@@ -234,6 +252,10 @@ std::span<const SettingKind> setting_kinds() {
              choice_of(value, "fidelity", {"auto", "exact", "reference", "sampled"}));
        },
        "auto"},
+      {"without", "a cost such as divides, or a list",
+       "Leaves it out, to show the most that removing it could gain", Stage::Run, set_without,
+       "none"},
+      {"loops.LABEL.without", "as without", "Inside one loop", Stage::Run, set_without},
       {"instrument", "a function, or a list",
        "Routines that profiles and traces mark, beyond the default", Stage::Run, set_instrument},
       {"probe", "a time", "What a tracer adds to each call of a marked routine, in simulation",

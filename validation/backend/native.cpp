@@ -180,6 +180,9 @@ class Measurement {
 }  // namespace native
 
 Result run_native(const Point& point, const Listeners& listeners) {
+  if (point.settings.waived.any())
+    throw Error({}, "a native run cannot leave a cost out", "drop the setting `without`");
+  if (point.settings.interleaves_pages) interleave_pages();
   const auto cores = static_cast<int>(this_host().cores.size());
   try {
     if (point.workload.executed)

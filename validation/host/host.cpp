@@ -40,16 +40,23 @@ void add_caches(hwloc_obj_t first_thread, Host& host) {
   }
 }
 
-Host discover() {
+using Topology = std::unique_ptr<hwloc_topology, void (*)(hwloc_topology_t)>;
+
+Topology load_topology() {
   hwloc_topology_t topology = nullptr;
   hwloc_topology_init(&topology);
-  const std::unique_ptr<hwloc_topology, void (*)(hwloc_topology_t)> owner(topology,
-                                                                          hwloc_topology_destroy);
+  Topology owner(topology, hwloc_topology_destroy);
   hwloc_topology_set_flags(
       topology, HWLOC_TOPOLOGY_FLAG_IS_THISSYSTEM | HWLOC_TOPOLOGY_FLAG_RESTRICT_TO_CPUBINDING);
   if (hwloc_topology_load(topology) != 0) {
     throw Error({}, "hwloc cannot read this host's processors", "check that /sys is mounted");
   }
+  return owner;
+}
+
+Host discover() {
+  const Topology owner = load_topology();
+  hwloc_topology_t topology = owner.get();
   Host host;
   hwloc_obj_t first = hwloc_get_obj_by_type(topology, HWLOC_OBJ_PU, 0);
   for (hwloc_obj_t thread = first; thread != nullptr; thread = thread->next_cousin) {
@@ -87,6 +94,15 @@ Host discover() {
 const Host& this_host() {
   static const Host host = discover();
   return host;
+}
+
+void interleave_pages() {
+  const Topology topology = load_topology();
+  const hwloc_const_nodeset_t domains = hwloc_topology_get_topology_nodeset(topology.get());
+  if (hwloc_bitmap_weight(domains) > 1 &&
+      hwloc_set_membind(topology.get(), domains, HWLOC_MEMBIND_INTERLEAVE,
+                        HWLOC_MEMBIND_THREAD | HWLOC_MEMBIND_BYNODESET) != 0)
+    throw Error({}, "this host does not let pages be interleaved", "drop the setting `pages`");
 }
 
 std::vector<int> bind_threads(const Host& host, int threads, Binding bind) {

@@ -27,6 +27,9 @@ struct Host {
 
 const Host& this_host();
 
+/// Has this process, and those that it starts, spread their new pages over all NUMA domains.
+void interleave_pages();
+
 /// By thread: an index into `Host::cores` followed by `Host::siblings`.
 std::vector<int> bind_threads(const Host& host, int threads, Binding bind);
 

@@ -46,9 +46,22 @@ void fields(Either<LoopResult> auto& loop, auto& field) {
   field("time_s", loop.time_s);
   field("useful_s", loop.useful_s);
   field("vector_lanes", loop.vector_lanes);
+  field("why_scalar", loop.why_scalar);
+  field("flops", loop.operations.flops);
+  field("divider_s", loop.operations.divider_s);
+  field("mispredictions", loop.operations.mispredictions);
+  field("rand_calls", loop.operations.draws);
+  field("heap_calls", loop.operations.heap_calls);
+  field("strided_misses", loop.operations.strided_misses);
   counts_fields(loop.counts, field);
   field("causes", loop.causes);
   field("by_array", loop.arrays);
+}
+
+void fields(Either<TaskResult> auto& made, auto& field) {
+  field("file", made.file);
+  field("line", made.line);
+  field("tasks", made.tasks);
 }
 
 void fields(Either<ThreadResult> auto& thread, auto& field) {
@@ -85,6 +98,7 @@ void detail_fields(Either<Result> auto& result, auto& field) {
   field("by_array", result.arrays);
   field("by_thread", result.threads);
   field("by_routine", result.routines);
+  field("by_task", result.tasks);
   field("decisions", result.decisions);
   field("distributed", result.distributed);
   field("notes", result.notes);

@@ -29,6 +29,7 @@ void number_loops(Build& build) {
       SourceLoop& kept = added ? build.loops.emplace_back(found) : build.loops[entry->second];
       if (kept.label.empty()) kept.label = fmt::format("{}:{}", kept.function, kept.line);
       kept.shared_out |= loop.shared_out != 0;
+      if (loop.why_scalar != 0) kept.why_scalar = unit.texts[loop.why_scalar];
       own.push_back(entry->second);
     }
   }

@@ -14,6 +14,7 @@ struct SourceLoop {
   std::string function, file;
   int line = 0;
   bool shared_out = false;
+  std::string why_scalar;
 };
 
 struct Build {

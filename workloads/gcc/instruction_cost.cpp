@@ -16,9 +16,6 @@ using skeleton::Op;
 using skeleton::Scalar;
 using skeleton::Step;
 
-/// The mean of `malloc` and `free`, for a small block.
-constexpr double kHeapInstructions = 68;
-
 class Pricer {
  public:
   Pricer(const skeleton::Skeleton& skeleton, const Machine& machine, const Compiler& compiler,
@@ -83,8 +80,6 @@ class Pricer {
 
   void effect(const Step& step) {
     if (step.op == Op::Random && !is_draw(step)) call(1);
-    if (step.op == Op::Allocate || step.op == Op::Free)
-      cost_.usage.cycles[Issue] += cost::library_cycles(core_, kHeapInstructions);
     if (step.op == Op::Atomic)
       cost_.usage.cycles[Issue] += machine_.runtime.atomic.at(1) * core_.clock_hz;
   }

@@ -14,6 +14,8 @@ namespace {
 using skeleton::Register;
 using Fate = Instruction::Fate;
 
+/// The mean of `malloc` and `free`, for a small block.
+constexpr double kHeapInstructions = 68;
 /// GCC's limit on a loop that it unrolls completely.
 constexpr std::int64_t kMostFlattenedSteps = 200;
 /// Below -O3, it does so only where the code does not grow, as its estimate of the loop's own steps
@@ -133,6 +135,10 @@ class Describer {
         cost_.parts[one.part].library_cycles +=
             one.step->weight * machine_.runtime.random.at(1) * core.clock_hz;
       }
+      if ((one.step->op == skeleton::Op::Allocate || one.step->op == skeleton::Op::Free) &&
+          one.fate == Fate::Runs && lanes == cost_.outer_lanes)
+        cost_.parts[one.part].add_heap_calls(one.step->weight,
+                                             cost::library_cycles(core, kHeapInstructions));
       if (one.fate == Fate::Hoisted && lanes == cost_.outer_lanes)
         cost_.hoisted.add(cost.usage, one.step->weight);
     }

@@ -128,7 +128,9 @@ Workload load(const Document& source, const WorkloadOptions& options, driver::Bo
   if (const Document* matrix = description.find("matrix"))
     data.from_matrix = bind_matrix(*matrix, options.seed, params);
 
-  c::Translation translation = c::read_c(source_of(description, params, options.compiler_flags));
+  c::Source text = source_of(description, params, options.compiler_flags);
+  if (options.edited_text) text.file.text = *options.edited_text;
+  c::Translation translation = c::read_c(text);
   ir::Program& program = translation.program;
   const Document* entry = description.find("entry");
   const Document* named_setup = description.find("setup");

@@ -4,6 +4,7 @@
 #include <llvm/IR/GetElementPtrTypeIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/PatternMatch.h>
+#include <llvm/Support/Regex.h>
 
 #include "workloads/pass/library.hpp"
 
@@ -99,6 +100,13 @@ List intrinsic(const llvm::IntrinsicInst& call, bool fuses) {
   return plain(operand, compares && !operand->isVectorTy() ? 2 : 1, true);
 }
 
+bool uses_heap(const llvm::CallBase& call) {
+  static const llvm::Regex names(
+      "^([mcv]alloc|realloc|aligned_alloc|(posix_)?memalign|free|_Zn[wa]m.*|_Zd[la]Pv.*|"
+      "_FortranA(Allocatable|Pointer)(Allocate|Deallocate))$");
+  return names.match(call.getCalledOperand()->getName());
+}
+
 List call_of(const llvm::CallBase& call, bool fuses) {
   const llvm::Type* const word = llvm::Type::getInt64Ty(call.getContext());
   if (call.isInlineAsm()) return plain(word);
@@ -112,7 +120,8 @@ List call_of(const llvm::CallBase& call, bool fuses) {
     case CalleeCost::Kind::Library:
       if (llvm::is_contained({"rand", "random"}, call.getCalledOperand()->getName()))
         return single(word, Kind::Draw);
-      return single(word, Kind::Library, cost.instructions + passing);
+      return single(word, uses_heap(call) ? Kind::Heap : Kind::Library,
+                    cost.instructions + passing);
     case CalleeCost::Kind::Runtime:
       return call.getCalledFunction()->getName().starts_with("__loopcast_")
                  ? free_of_charge(call)

@@ -10,6 +10,7 @@
 
 #include "workloads/pass/instrument.hpp"
 #include "workloads/pass/keep.hpp"
+#include "workloads/pass/remarks.hpp"
 #include "workloads/pass/rewrites.hpp"
 #include "workloads/pass/target.hpp"
 #include "workloads/pass/waiting.hpp"
@@ -29,6 +30,7 @@ void before_optimization(llvm::Module& module, llvm::FunctionAnalysisManager& an
   survey(module, analyses);
   if (options().steers) return steer_openmp(module);
   if (options().keep) return keep_unit(module, options());
+  collect_remarks(module.getContext());
   target_machine(module, options());
   reopen_static_loops(module);
   announce_target_regions(module);
@@ -43,6 +45,9 @@ probes::Function probe_function(llvm::Function& function, std::uint64_t key,
   const Analyses found{analyses.getResult<llvm::LoopAnalysis>(function),
                        analyses.getResult<llvm::DominatorTreeAnalysis>(function),
                        analyses.getResult<llvm::ScalarEvolutionAnalysis>(function)};
+  for (const llvm::Loop* loop : found.loops.getLoopsInPreorder()) {
+    if (const std::string why = why_scalar(*loop); !why.empty()) origins.note_scalar(*loop, why);
+  }
   probes::Function described = instrument(function, key, found, spinning, options(), origins);
   analyses.invalidate(function, llvm::PreservedAnalyses::none());
   return described;

@@ -229,6 +229,10 @@ int Origins::loop(const llvm::Loop& optimized) {
   return around >= 0 ? around : enter(probes::Loop{place(start)});
 }
 
+void Origins::note_scalar(const llvm::Loop& optimized, llvm::StringRef why) {
+  if (const int index = loop(optimized); index >= 0) unit_.loops[index].why_scalar = text(why);
+}
+
 int Origins::loop_around(const llvm::DILocation* location) {
   if (location == nullptr || is_system(*location->getScope())) return -1;
   const int line = static_cast<int>(location->getLine());

@@ -43,6 +43,8 @@ class Origins {
   /// The one whose worksharing directive is at this place.
   int loop_under(const llvm::DILocation* location);
 
+  void note_scalar(const llvm::Loop& optimized, llvm::StringRef why);
+
  private:
   struct Surveyed {
     const llvm::DISubprogram* scope = nullptr;

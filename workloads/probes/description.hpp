@@ -20,6 +20,7 @@ struct Loop {
   Place place;
   int label = 0;
   int shared_out = 0;  ///< Not 0 if a worksharing or `taskloop` directive stands before it.
+  int why_scalar = 0;
 };
 
 enum class OperationKind : std::uint16_t {
@@ -42,6 +43,7 @@ enum class OperationKind : std::uint16_t {
   Convert,   ///< From or to a real.
   Branch,    ///< A conditional one.
   Draw,      ///< A call of `rand`.
+  Heap,      ///< A call that takes a block or gives one back, in `count` instructions.
 };
 
 struct Input {

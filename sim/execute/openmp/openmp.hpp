@@ -88,6 +88,7 @@ struct OpenMp {
   std::unordered_map<const void*, Holder> nested_locks;
   std::unordered_map<const TaskData*, Task::Pointer> tasks;  ///< Those whose code has not ended.
   std::unordered_map<const void*, Task::Pointer> events;  ///< Those that are yet to be fulfilled.
+  std::map<Link, std::uint64_t> tasks_made;               ///< By the call that made them.
   Policies policies;
 };
 

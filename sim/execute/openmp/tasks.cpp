@@ -23,6 +23,7 @@ void* allocate(Execution& run, std::size_t bytes) {
 Task::Pointer make_task(Execution& run, Task task) {
   task.data = static_cast<TaskData*>(allocate(run, task.bytes));
   run.spend_cycles(kAllocationCycles, cost::Scheduling, ThreadState::ForkJoin);
+  ++run.openmp->tasks_made[task.link];
   return run.openmp->tasks[task.data] = std::make_shared<Task>(task);
 }
 

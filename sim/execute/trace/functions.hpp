@@ -19,8 +19,8 @@ struct Function : probes::Function {
   std::uint32_t salt = 0;
   const probes::Unit* unit = nullptr;
   bool is_entry = false;
-  /// By the machine's clock and its first cache's latency, and by site.
-  std::map<std::pair<double, double>, std::vector<std::optional<cost::LoopCost>>> costs;
+  /// By the machine's clock, its first cache's latency and its divider's, and by site.
+  std::map<std::array<double, 3>, std::vector<std::optional<cost::LoopCost>>> costs;
 
   Location locate(const probes::Place& place) const {
     return {unit->texts[place.file], place.line};

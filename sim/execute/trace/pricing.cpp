@@ -23,7 +23,8 @@ class Pricer {
   cost::LoopCost price() {
     cost::LoopCost loop{.is_loop = site_.parent >= 0,
                         .innermost = site_.innermost,
-                        .exit_is_counted = !site_.countable};
+                        .exit_is_counted = !site_.countable,
+                        .possible_lanes = possible_lanes()};
     loop.parts.resize(site_.parts.size());
     loop.parts.front().branches = -1;
     for (const probes::Operation& operation : site_.operations) {
@@ -32,6 +33,8 @@ class Pricer {
       (operation.part == 0 ? loop.scalar.usage : part.usage).add(cost.usage, 1);
       if (operation.kind == Kind::Library)
         part.library_cycles += cost::library_cycles(core_, operation.count * operation.lanes);
+      if (operation.kind == Kind::Heap)
+        part.add_heap_calls(1, cost::library_cycles(core_, operation.count));
       if (operation.kind == Kind::Surprise)
         part.library_cycles += operation.count * core_.branch_miss_cycles;
       if (operation.kind == Kind::Branch) ++part.branches;
@@ -62,6 +65,16 @@ class Pricer {
 
  private:
   static constexpr int kAllParts = -1;
+
+  int possible_lanes() const {
+    int widest_bytes = 0;
+    for (const probes::Operation& one : site_.operations) {
+      if (one.kind >= Kind::Add && one.kind <= Kind::Store)
+        widest_bytes = std::max<int>(widest_bytes, one.bytes);
+    }
+    return site_.lanes > 1 || widest_bytes == 0 ? 1
+                                                : std::max(site_.vector_bytes / widest_bytes, 1);
+  }
 
   cost::Chains chains_with(int part) const { return cost::find_chains(flow_with(part)); }
 

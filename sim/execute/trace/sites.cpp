@@ -114,7 +114,8 @@ void CallTree::note_shared(int site, std::uint64_t iterations) {
 const cost::LoopCost& CallTree::cost(int site, const Machine& machine) {
   Function& function = *origins_[site].frame->function;
   auto& prices = function.costs[{machine.core.clock_hz,
-                                 machine.caches.empty() ? 0 : machine.caches.front().latency_s}];
+                                 machine.caches.empty() ? 0 : machine.caches.front().latency_s,
+                                 machine.core.divide.latency_cycles}];
   prices.resize(function.sites.size());
   std::optional<cost::LoopCost>& known = prices[origins_[site].own];
   if (!known) known = price(*described(site), *function.unit, machine);
@@ -143,6 +144,7 @@ node::SiteTally CallTree::tally(int site, const node::Books& books) {
                         .executions = origins_[site].shared_executions,
                         .iterations = origins_[site].shared_iterations};
   const probes::Site* const found = described(site);
+  tally.has_cost = found != nullptr;
   if (found == nullptr) return tally;
   double accesses = 0;
   for (std::size_t part = 0; part < found->parts.size(); ++part) {
@@ -169,7 +171,8 @@ std::vector<node::SourceLoop> CallTree::loops() const {
   std::vector<node::SourceLoop> all;
   all.reserve(build_.loops.size());
   for (const build::SourceLoop& loop : build_.loops)
-    all.push_back({static_cast<int>(all.size()), loop.label, loop.function, loop.file, loop.line});
+    all.push_back({static_cast<int>(all.size()), loop.label, loop.function, loop.file, loop.line,
+                   loop.why_scalar});
   std::ranges::stable_sort(
       all, {}, [](const node::SourceLoop& loop) { return std::tie(loop.file, loop.line); });
   return all;
