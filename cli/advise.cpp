@@ -5,6 +5,7 @@
 
 #include "cli/flags.hpp"
 #include "cli/progress.hpp"
+#include "common/output_file.hpp"
 #include "studies/experiment/labels.hpp"
 #include "validation/backend/native.hpp"
 #include "validation/compare/validate.hpp"
@@ -14,8 +15,9 @@ namespace {
 
 int advise(const Arguments& arguments) {
   const Format format = format_from(arguments);
+  check_replaceable(arguments, "--patch", "patch");
   const Deadline deadline = deadline_from(arguments);
-  const Experiment experiment = experiment_from(arguments, {.rewrites = true});
+  const Experiment experiment = experiment_from(arguments, {.rewrites = true, .rereads = true});
   const std::vector<PointSpec> specs = expand(experiment);
   RunOptions options{.jobs = times_this_host(specs) ? 1 : jobs_from(arguments),
                      .describe = format == Format::Json,
@@ -26,14 +28,17 @@ int advise(const Arguments& arguments) {
   const advice::Consultation consultation =
       advice::advise(specs.back(), predict, std::exchange(options, {}));
   const std::vector<PointResult> points{consultation.run};
-  const Table table = advice::advice_table(consultation);
+  const Table table = advice::advice_table(consultation.advice);
   if (format == Format::Table) {
     write_output(arguments,
                  results_headline(consultation.run) + '\n' + advice::advice_text(consultation));
   } else {
-    write_output(arguments, format == Format::Csv ? to_csv(table)
-                                                  : results_json(results_table(experiment, points),
-                                                                 points, {{"advice", table}}));
+    write_output(
+        arguments,
+        format == Format::Csv
+            ? to_csv(table)
+            : results_json(results_table(experiment, points), points,
+                           {{"advice", table}, {"plan", advice::advice_table(consultation.plan)}}));
     if (consultation.advice.empty())
       fmt::print(stderr, "{}\n", advice::without_advice(consultation));
   }
@@ -43,13 +48,22 @@ int advise(const Arguments& arguments) {
                      specs.size(), describe_row(label_table(experiment, points), 0))});
   }
   print_notes(consultation.notes);
+  if (arguments.has("--patch")) {
+    const advice::Patch patch = consultation.make_patch();
+    write_output_file(arguments.value("--patch"), "patch", patch.diff);
+    print_notes({advice::patch_text(patch, arguments.value("--patch"))});
+  }
   return exit_done;
 }
 
 }  // namespace
 
 Command advise_command() {
-  std::vector<Flag> flags = join({experiment_flags(), {time_budget_flag()}, output_flags()});
+  std::vector<Flag> flags =
+      join({experiment_flags(),
+            {time_budget_flag(),
+             {"--patch", "FILE", "Also write the edits to the source, for patch -p0"}},
+            output_flags()});
   std::erase_if(
       flags, [](const Flag& flag) { return flag.name == "--repeats" || flag.name == "--exclude"; });
   return {.name = "advise",

@@ -58,9 +58,13 @@ std::string text_of(const tune::Tuning& tuning, const std::vector<PointResult>& 
       fmt::format("{} on {}: tried {} of {} points\n\n{}\nBest: {}",
                   to_text(best[0].workload, Unit::None), to_text(best[0].machine, Unit::None),
                   tuning.tried.size(), tuning.space, to_text(table), format_time(best_s));
-  if (tuning.given_s > best_s) {
-    text += fmt::format(", {} times as fast as the {} with no setting changed",
-                        format_number(tuning.given_s / best_s), format_time(tuning.given_s));
+  if (tuning.plain_s > 0) {
+    const std::string plain = fmt::format("the plain run on {} thread{}", best[0].threads,
+                                          best[0].threads == 1 ? "" : "s");
+    text += tuning.plain_s > best_s ? fmt::format(", {} times as fast as the {} of {}",
+                                                  format_number(tuning.plain_s / best_s),
+                                                  format_time(tuning.plain_s), plain)
+                                    : ", which is no faster than " + plain;
   }
   text += "\n  " + flags_of(tuning, best[0]) + '\n';
   const PointResult* fastest = nullptr;

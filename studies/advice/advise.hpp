@@ -17,18 +17,28 @@ struct Advice {
   std::vector<std::string> sets;  ///< What tries the remedy without an edit; may be empty.
   double before_s = 0;
   double after_s = 0;
+  bool is_bound = false;  ///< It was simulated by leaving a cost out, so it gains at most that.
 
   /// The share of the time that it saves.
   double gain() const { return 1 - after_s / before_s; }
 };
 
+/// The edits to the source that can be written out.
+struct Patch {
+  std::string diff;                  ///< Empty if there are none.
+  std::vector<Advice> advice;        ///< What it follows.
+  double before_s = 0, after_s = 0;  ///< Simulated without and with it.
+};
+
 struct Consultation {
   PointResult run;
-  std::vector<Advice> advice;  ///< The largest gain first. Each was simulated alone.
+  std::vector<Advice> advice;  ///< The best first. Each was simulated alone.
+  std::vector<Advice> plan;    ///< Each was simulated on top of those before it.
   std::size_t remedies_tried = 0;
   /// Faults that the rules suspect, and for which no remedy was simulated. The likeliest first.
   std::vector<Advice> untried;
   std::vector<std::string> notes;
+  std::function<Patch()> make_patch;  ///< It simulates the patched program too.
 };
 
 /// Runs the point first, to its end whatever the time budget. Throws Error if that fails.
@@ -37,8 +47,9 @@ Consultation advise(const PointSpec& spec, const Backend& backend, RunOptions op
 /// of `options`. If that has no budget, they may cost about nine times what the point did.
 Consultation advise(const PointResult& run, const Backend& backend, RunOptions options);
 
-Table advice_table(const Consultation& consultation);
+Table advice_table(const std::vector<Advice>& advice);
 std::string advice_text(const Consultation& consultation);
+std::string patch_text(const Patch& patch, const std::string& path);
 /// What to say in place of an empty list.
 std::string without_advice(const Consultation& consultation);
 

@@ -5,9 +5,8 @@
 #include <algorithm>
 
 #include "common/text.hpp"
-#include "workloads/ir/print.hpp"
 #include "workloads/ir/walk.hpp"
-#include "workloads/transform/parallelize.hpp"
+#include "workloads/rewrite/directives.hpp"
 
 namespace loopcast::advice {
 namespace {
@@ -16,13 +15,6 @@ using Kind = ir::Directive::Kind;
 
 bool is_loop(const ir::Stmt& stmt, int id) {
   return stmt.kind == ir::Stmt::Kind::Loop && stmt.loop.id == id;
-}
-
-void take_out_directives(ir::Stmt& loop) {
-  ir::change_each_stmt(loop, [](ir::Stmt& stmt) {
-    while (is_directive(stmt, Kind::Parallel) || is_directive(stmt, Kind::For))
-      stmt = ir::Stmt(stmt.body[0]);
-  });
 }
 
 }  // namespace
@@ -37,11 +29,7 @@ bool can_share(const dependence::LoopReport* report) {
 }
 
 bool runs_in_team(const Study& study, const LoopResult& loop) {
-  bool found = false;
-  for (const LoopResult* outer = &loop; outer != nullptr;
-       outer = loop_result(study.result(), outer->parent)) {
-    found = found || outer->parallel;
-  }
+  bool found = std::ranges::any_of(enclosing(study.result(), loop), &LoopResult::parallel);
   for (const ir::Function& function : study.program().functions) {
     ir::for_each_stmt(function.body, [&](const ir::Stmt& region) {
       if (!is_directive(region, Kind::Parallel)) return;
@@ -52,55 +40,20 @@ bool runs_in_team(const Study& study, const LoopResult& loop) {
   return found;
 }
 
-std::string reduction_clauses(const ir::Program& program,
-                              const std::vector<ir::Reduction>& reductions) {
-  std::vector<std::string> clauses;
-  for (const ir::Reduction& reduction : reductions) {
-    const std::string section =
-        reduction.length
-            ? fmt::format("[{}:{}]", reduction.first ? ir::to_text(program, *reduction.first) : "0",
-                          ir::to_text(program, *reduction.length))
-            : "";
-    clauses.push_back(fmt::format("reduction({}:{}{})", ir::spelling(reduction.op),
-                                  program.variables[reduction.variable].name, section));
-  }
-  return join(clauses, " ");
-}
-
-std::string pragma_for(const ir::Program& program, const dependence::LoopReport& report) {
-  std::string text = "#pragma omp parallel for";
-  const auto add_clause = [&](const char* clause, const std::vector<int>& variables) {
-    std::vector<std::string> names;
-    names.reserve(variables.size());
-    for (const int variable : variables) names.push_back(program.variables[variable].name);
-    if (!names.empty()) text += fmt::format(" {}({})", clause, join(names, ", "));
-  };
-  add_clause("private", report.scoping.privates);
-  add_clause("firstprivate", report.scoping.first_privates);
-  add_clause("lastprivate", report.scoping.last_privates);
-  if (!report.scoping.reductions.empty())
-    text += " " + reduction_clauses(program, report.scoping.reductions);
-  return text;
-}
-
-Remedy shared_out(const ir::Program& program, const Reports& loops) {
+Remedy shared_out(const Study& study, const Reports& loops) {
+  const rewrite::Editor editor(study.written().program);
+  Remedy remedy;
   std::vector<std::string> parts;
-  transform::ParallelPlan plan;
   for (const dependence::LoopReport& report : loops) {
-    parts.push_back(
-        fmt::format("`{}` before line {}", pragma_for(program, report), report.position.line));
-    plan.regions.push_back({{report}});
+    const rewrite::Edits edits = rewrite::share_out(editor, report);
+    if (edits.empty()) continue;
+    std::ranges::copy(edits, std::back_inserter(remedy.edits));
+    parts.push_back(fmt::format("`#pragma omp parallel for{}` before line {}",
+                                rewrite::scoping_clauses(editor.program, report.scoping),
+                                report.position.line));
   }
-  return {"write " + join(parts, ", and "), {}, [plan](Point& point) {
-            for (const transform::ParallelRegion& region : plan.regions) {
-              const dependence::LoopReport& report = region[0].report;
-              ir::change_each_stmt(point.workload.program.functions[report.function].body,
-                                   [&](ir::Stmt& stmt) {
-                                     if (is_loop(stmt, report.loop)) take_out_directives(stmt);
-                                   });
-            }
-            transform::apply_plan(point.workload.program, plan);
-          }};
+  remedy.text = "write " + join(parts, ", and ");
+  return remedy;
 }
 
 }  // namespace loopcast::advice

@@ -12,12 +12,8 @@ bool is_directive(const ir::Stmt& stmt, ir::Directive::Kind kind);
 bool can_share(const dependence::LoopReport* report);
 /// Whether it ran inside a parallel loop or region.
 bool runs_in_team(const Study& study, const LoopResult& loop);
-/// Such as "reduction(+:sum) reduction(max:top[0:8])".
-std::string reduction_clauses(const ir::Program& program,
-                              const std::vector<ir::Reduction>& reductions);
-/// The directive that the loop needs, with its clauses.
-std::string pragma_for(const ir::Program& program, const dependence::LoopReport& report);
-/// Puts that directive on each loop, and takes out those inside it.
-Remedy shared_out(const ir::Program& program, const Reports& loops);
+/// Puts `omp parallel for` on each loop, and takes out the teams inside it. It has no edits if the
+/// text does not allow that.
+Remedy shared_out(const Study& study, const Reports& loops);
 
 }  // namespace loopcast::advice

@@ -7,6 +7,7 @@
 
 #include "common/quantity.hpp"
 #include "common/text.hpp"
+#include "sim/read/cost_trial.hpp"
 #include "studies/experiment/input.hpp"
 
 namespace loopcast::advice {
@@ -14,28 +15,34 @@ namespace {
 
 /// A loop is also tried alone if it has this share of what all the loops lose.
 constexpr double least_share_alone = 0.25;
+constexpr std::size_t most_simulations_as_read = 32;
 
 std::string key_of(const Remedy& remedy) {
-  return join(remedy.sets, "\n") + (remedy.edit ? '\0' + remedy.text : "");
+  std::string key = join(remedy.sets, "\n") + (remedy.edit ? '\0' + remedy.text : "");
+  for (const rewrite::Edit& edit : remedy.edits)
+    key += fmt::format("\n{} {} {}", edit.begin, edit.end, edit.text);
+  return key;
 }
 
-Remedy with_loop_setting(const Loops& loops, const char* key, const std::string& value,
-                         const std::string& clause) {
-  Remedy remedy{fmt::format("write {} on the loop{}", clause, loops.size() > 1 ? "s" : "")};
-  for (const LoopResult* loop : loops)
-    remedy.sets.push_back(fmt::format("loops.{}.{}={}", loop->label, key, value));
-  return remedy;
+/// Its shared-out loops that may have a race.
+std::ptrdiff_t doubtful_loops(const Workload& workload) {
+  return std::ranges::count_if(dependence::analyze_loops(workload), [](const auto& report) {
+    return !report.race.empty() ||
+           (report.marked && report.verdict > dependence::Verdict::Reduction);
+  });
 }
 
 }  // namespace
 
-Study::Study(PointResult run, Backend backend, RunOptions options, std::size_t most_simulations)
-    : run_(std::move(run)),
+Study::Study(Variant variant, Result result, Backend backend, RunOptions options,
+             std::size_t most_simulations)
+    : variant_(std::move(variant)),
       backend_(std::move(backend)),
       options_(std::move(options)),
       most_simulations_(most_simulations),
       point_(options_.resolver->resolve(spec())) {
-  results_[""] = result();
+  variant_.make_edits(point_);
+  results_[""] = std::move(result);
   options_.tolerant = true;
   options_.describe = false;
 }
@@ -51,8 +58,43 @@ const dependence::LoopReport* Study::verdict(int loop) {
   return found == verdicts_->end() ? nullptr : &*found;
 }
 
+dependence::Analysis& Study::analysis() {
+  if (!analysis_)
+    analysis_ = std::make_unique<dependence::Analysis>(written(), dependence::Scope::File);
+  return *analysis_;
+}
+
+bool Study::is_safe(const rewrite::Edits& edits) {
+  if (edits.empty()) return false;
+  try {
+    const Workload& edited = options_.resolver->workload(variant_.with({.edits = edits}).spec);
+    if (edited.program.files[0].text.find("omp") == std::string::npos) return true;
+    const std::ptrdiff_t doubtful = doubtful_loops(edited);
+    return doubtful == 0 || doubtful <= doubtful_loops(written());
+  } catch (const Error&) {
+    return false;
+  }
+}
+
+std::unique_ptr<Study> Study::as_read() const {
+  if (!is_executed() || method_of(spec()) != Method::Auto || !spec().program.input.empty() ||
+      point_.settings.ranks.count > 1)
+    return nullptr;
+  const Variant read = variant_.with({.sets = {"method=read"}});
+  try {
+    if (reading::is_slow_to_read(options_.resolver->resolve(read.spec))) return nullptr;
+  } catch (const Error&) {
+    return nullptr;
+  }
+  std::vector<PointResult> run = run_points({read.spec}, backend_, options_);
+  if (run.empty() || !run[0].result.ok) return nullptr;
+  return std::make_unique<Study>(read, std::move(run[0].result), backend_, options_,
+                                 std::max(most_simulations_, most_simulations_as_read));
+}
+
 std::vector<Result> Study::simulate(const std::vector<Remedy>& remedies) {
   std::vector<const Remedy*> untried;
+  std::vector<Variant> variants;
   std::vector<PointSpec> specs;
   std::set<std::string> keys;
   for (const Remedy& remedy : remedies) {
@@ -60,14 +102,12 @@ std::vector<Result> Study::simulate(const std::vector<Remedy>& remedies) {
       break;
     if (has_simulated(remedy) || !keys.insert(key_of(remedy)).second) continue;
     untried.push_back(&remedy);
-    specs.push_back(spec());
-    for (const std::string& text : remedy.sets) specs.back().assign(parse_set(text));
+    specs.push_back(variants.emplace_back(variant_.with(remedy)).spec);
   }
   RunOptions options = options_;
-  options.edit = [&](std::size_t index, Point& point) {
-    if (untried[index]->edit) untried[index]->edit(point);
-  };
+  options.edit = [&](std::size_t index, Point& point) { variants[index].make_edits(point); };
   for (PointResult& point : run_points(specs, backend_, options)) {
+    point.result.time_s += untried[point.index]->adds_s;
     results_[key_of(*untried[point.index])] = std::move(point.result);
   }
   std::vector<Result> results;
@@ -113,83 +153,6 @@ std::string Study::loss_in_words(const std::string& what, const Loops& loops, Ca
   return fmt::format("{} takes {} of the {} {} on {} threads", what, percent(lost_s, time_s),
                      loops.size() > 1 ? fmt::format("{} loops'", loops.size()) : "loop's",
                      format_time(time_s), threads());
-}
-
-double memory_time(const Result& result, const std::vector<Cause>& all) {
-  double time_s = time_in(all, {"memory latency", "memory bandwidth", "remote memory", "TLB"});
-  for (std::size_t level = 1; level < result.levels.size(); ++level)
-    time_s += time_in(all, {result.levels[level]});
-  return time_s;
-}
-
-std::string percent(double part, double whole) {
-  return fmt::format("{:.0f}%", whole > 0 ? 100 * part / whole : 0);
-}
-
-std::vector<Location> places_of(const Loops& loops) {
-  std::vector<Location> places;
-  places.reserve(loops.size());
-  for (const LoopResult* loop : loops) places.push_back({loop->file, loop->line});
-  return places;
-}
-
-const LoopResult* loop_result(const Result& result, int id) {
-  const auto found = std::find_if(result.loops.begin(), result.loops.end(),
-                                  [&](const LoopResult& loop) { return loop.id == id; });
-  return found == result.loops.end() ? nullptr : &*found;
-}
-
-const LoopResult* innermost_with(const Result& result,
-                                 const std::function<double(const LoopResult&)>& amount) {
-  double most = 0;
-  for (const LoopResult& loop : result.loops) most = std::max(most, amount(loop));
-  const LoopResult* found = nullptr;
-  std::pair<int, double> best;
-  for (const LoopResult& loop : result.loops) {
-    std::pair<int, double> rank{0, amount(loop)};
-    for (const LoopResult* outer = &loop; outer != nullptr;
-         outer = loop_result(result, outer->parent))
-      ++rank.first;
-    if (2 * rank.second > most && rank > best) {
-      found = &loop;
-      best = rank;
-    }
-  }
-  return found;
-}
-
-std::int64_t trip_count(const LoopResult& loop) {
-  return static_cast<std::int64_t>(loop.iterations / std::max<std::uint64_t>(loop.executions, 1));
-}
-
-std::function<bool(const Result&, const Result&)> mostly_by_cutting(std::string_view cause) {
-  return [cause](const Result& before, const Result& after) {
-    return time_in(before.causes, {cause}) - time_in(after.causes, {cause}) >=
-           (before.time_s - after.time_s) / 2;
-  };
-}
-
-Remedy with_schedule(const Loops& loops, const std::string& schedule) {
-  return with_loop_setting(loops, "schedule", schedule,
-                           "schedule(" + join(split(schedule, ','), ", ") + ")");
-}
-
-std::vector<Remedy> with_fewer_threads(const Loops& loops, int threads) {
-  std::vector<Remedy> remedies;
-  for (int count = 1; count <= threads / 2; count *= threads > 16 ? 4 : 2) {
-    remedies.push_back(with_loop_setting(loops, "threads", std::to_string(count),
-                                         fmt::format("num_threads({})", count)));
-  }
-  if (!remedies.empty()) {
-    remedies[0].text =
-        fmt::format("run the loop{} serially: drop the `omp parallel`, or write num_threads(1)",
-                    loops.size() > 1 ? "s" : "");
-  }
-  if (threads > 16) {
-    remedies.push_back(with_loop_setting(loops, "threads", std::to_string(threads / 2),
-                                         fmt::format("num_threads({})", threads / 2)));
-  }
-  return remedies;
 }
 
 }  // namespace loopcast::advice

@@ -6,6 +6,7 @@ namespace loopcast::advice {
 namespace {
 
 double time_at_stake(const Result& result, const Rule& rule, const Finding& finding) {
+  if (finding.stake_s) return *finding.stake_s;
   const auto aimed_at = [&](double time_s, const std::vector<Cause>& causes) {
     double sum_s = 0;
     for (const std::string_view cause : rule.causes)
@@ -25,11 +26,17 @@ double time_at_stake(const Result& result, const Rule& rule, const Finding& find
 
 }  // namespace
 
-std::vector<Suspect> find_suspects(Study& study) {
+std::vector<Suspect> find_suspects(Study& study, bool only_readers) {
   std::vector<Suspect> suspects;
   for (const Rule& rule : rules()) {
-    if (rule.needs_reader && study.point().workload.executed) continue;
+    if (rule.needs == (study.is_executed() ? Rule::Needs::Reader : Rule::Needs::Execution) ||
+        (only_readers && rule.needs != Rule::Needs::Reader))
+      continue;
     for (Finding& finding : rule.find(study)) {
+      std::erase_if(finding.remedies, [](const Remedy& remedy) {
+        return remedy.sets.empty() && remedy.edits.empty() && !remedy.edit;
+      });
+      if (finding.remedies.empty()) continue;
       const double stake_s = time_at_stake(study.result(), rule, finding);
       suspects.push_back({&rule, std::move(finding), stake_s});
     }
@@ -49,7 +56,7 @@ std::vector<Remedy> likeliest_first(const std::vector<Suspect>& suspects) {
   std::vector<std::pair<double, Remedy>> ranked;
   for (const Suspect& suspect : suspects) {
     std::vector<Remedy> trials = trials_of(suspect.finding);
-    double likely_s = suspect.stake_s;
+    double likely_s = suspect.weight() * suspect.stake_s;
     ranked.emplace_back(likely_s, std::move(trials.back()));
     trials.pop_back();
     for (Remedy& trial : trials) {
@@ -64,13 +71,16 @@ std::vector<Remedy> likeliest_first(const std::vector<Suspect>& suspects) {
   return trials;
 }
 
-std::size_t affordable_simulations(const Result& run) {
+Allowance affordable_simulations(const Result& run) {
   // Most programs that are read take less time to simulate than to parse.
-  constexpr std::size_t most_when_read = 96, fewest = 8;
+  constexpr Allowance when_read{96, 16, 48};
+  constexpr double first_runs = 7, later_runs = 2;
   constexpr double start_up_s = 0.15, process_s = 0.03, access_s = 3e-9;
-  if (run.method != "execute") return most_when_read;
+  if (run.method != "execute") return when_read;
   const double run_s = process_s + access_s * static_cast<double>(run.counts.accesses);
-  return static_cast<std::size_t>(fewest * (start_up_s + run_s) / run_s);
+  const double scale = (start_up_s + run_s) / run_s;
+  return {static_cast<std::size_t>(first_runs * scale), static_cast<std::size_t>(scale),
+          static_cast<std::size_t>(later_runs * scale)};
 }
 
 }  // namespace loopcast::advice

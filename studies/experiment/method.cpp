@@ -141,7 +141,8 @@ void choose_for(const std::vector<PointSpec>& variants, std::string reason,
     }
   }
   const bool times_part = wishes.is_native && !executed.entry.empty() && executed.entry != "main";
-  if ((wishes.rewrites || times_part) && is_readable) return;
+  if (((wishes.rewrites && (!wishes.rereads || reason.empty())) || times_part) && is_readable)
+    return;
   if (reason.empty() && is_slow_to_read(resolver, variants))
     reason = "reading it would take longer";
   if (reason.empty()) return;

@@ -10,6 +10,8 @@ namespace loopcast {
 struct MethodWishes {
   std::string to_execute;  ///< A reason, in words that follow "since".
   bool rewrites = false;   ///< The caller tries changes that only the reader can make.
+  /// It can also read a program by itself, so it loses nothing if a guess has that executed.
+  bool rereads = false;
   bool is_native = false;  ///< An executed program is then timed whole.
 };
 

@@ -51,7 +51,7 @@ void add_timeline(CloseUp& close_up, const PointSpec& spec, const Backend& backe
 void add_advice(CloseUp& close_up, const PointResult& run, const Backend& backend,
                 const RunOptions& options) {
   const advice::Consultation consultation = advice::advise(run, backend, options);
-  close_up.advice_json = to_json(advice_table(consultation));
+  close_up.advice_json = to_json(advice_table(consultation.advice));
   close_up.without_advice = without_advice(consultation);
   if (options.deadline.has_passed())
     close_up.notes.push_back(why_stopped() + ", so the report's advice may lack remedies");

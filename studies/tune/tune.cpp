@@ -57,7 +57,6 @@ Tuning tune(Experiment experiment, const Backend& backend, std::size_t budget, R
     for (PointResult& point : run_points(batch, backend, options)) {
       point.index = indices[point.index];
       times.push_back(time_of(point));
-      if (by_default && point.index == 0 && point.result.ok) tuning.given_s = point.result.time_s;
       tuning.tried.push_back(std::move(point));
     }
   };
@@ -76,6 +75,22 @@ Tuning tune(Experiment experiment, const Backend& backend, std::size_t budget, R
   std::sort(tuning.tried.begin(), tuning.tried.end(), [&](const auto& a, const auto& b) {
     return std::pair(time_of(a), a.index) < std::pair(time_of(b), b.index);
   });
+  if (!by_default || tuning.tried.empty()) return tuning;
+
+  // The first point has each setting as the user left it.
+  PointSpec plain = specs[0];
+  if (const Document* threads = tuning.tried[0].spec->find("threads")) plain.assign(*threads);
+  const auto is_plain = [&](const PointResult& point) {
+    return choices_of(tuning.experiment, *point.spec) == choices_of(tuning.experiment, plain);
+  };
+  if (const auto known = std::ranges::find_if(tuning.tried, is_plain);
+      known != tuning.tried.end()) {
+    tuning.plain_s = known->result.time_s;
+  } else {
+    options.on_point = nullptr;
+    for (const PointResult& point : run_points({plain}, backend, options))
+      tuning.plain_s = point.result.time_s;
+  }
   return tuning;
 }
 

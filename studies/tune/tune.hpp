@@ -9,7 +9,8 @@ struct Tuning {
   Experiment experiment;           ///< With the choices that were searched.
   std::size_t space = 0;           ///< Its number of points.
   std::vector<PointResult> tried;  ///< Fastest first, and the failed last.
-  double given_s = 0;              ///< The time with no setting changed; 0 if that is no point.
+  /// The time on the threads of the best, with no other setting changed; 0 if it is not known.
+  double plain_s = 0;
 };
 
 /// All of a small space; otherwise a fifth of it, within limits.

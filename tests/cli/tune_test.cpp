@@ -45,7 +45,7 @@ TEST_CASE("the flags that tune prints give the time that it prints, with any job
   const std::string input = "examples/pairs.yaml --set N=400 --machine examples/workstation.yaml ";
   const Outcome tuned = run_loopcast(words_of("tune " + input + "--budget 16 --jobs 1"));
   REQUIRE(tuned.status == 0);
-  CHECK_THAT(tuned.out, Contains("tried 16 of") && Contains("with no setting changed"));
+  CHECK_THAT(tuned.out, Contains("tried 16 of") && Contains("the plain run on"));
   CHECK(tuned.out == run_loopcast(words_of("tune " + input + "--budget 16 --jobs 3")).out);
 
   const std::string flags(trim(tuned.out.substr(tuned.out.find("--set"))));

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <numeric>
 
 #include "workloads/dependence/coverage.hpp"
 
@@ -44,11 +45,14 @@ bool is_incomparable(View& view, int region) {
 /// except for those that sink into the tiles.
 class Nest {
  public:
-  Nest(View& view, std::vector<int> chain, TilingForm& form)
+  /// With an `order`, the levels are not tiled but permuted, so that it lists them from the
+  /// outside.
+  Nest(View& view, std::vector<int> chain, TilingForm& form, std::vector<int> order)
       : view_(view),
         symbols_(view.symbols),
         chain_(std::move(chain)),
         form_(form),
+        order_(std::move(order)),
         core_(static_cast<int>(chain_.size()) - 1),
         other_(other_iteration(symbols_, view.loop)) {}
 
@@ -177,19 +181,30 @@ class Nest {
     return place;
   }
 
-  /// Where `a` runs before the twin of `b` as written, but would not once tiled.
-  Poly reversed(int a, int b) {
-    Poly ahead = 0;
-    Poly equal = 1;
-    for (int level = 0; level <= std::min(level_of(a), level_of(b)); ++level) {
+  /// Where the twin iteration comes later (`sign` 1) or earlier (-1), if the loops are nested as
+  /// `levels` lists them. `equal` becomes where it is the same.
+  Poly twin_follows(const std::vector<int>& levels, int sign, Poly& equal) {
+    Poly follows = 0;
+    equal = 1;
+    for (const int level : levels) {
       const LoopInstance& loop = view_.model.loops[chain_[level]];
-      const Poly distance =
-          (symbols_.twin(loop.counter) - Poly::of_symbol(loop.counter)) * (loop.rising ? 1 : -1);
-      ahead = symbols_.either(ahead, symbols_.both(equal, symbols_.at_least(distance, 1)));
+      const Poly distance = (symbols_.twin(loop.counter) - Poly::of_symbol(loop.counter)) *
+                            (loop.rising ? sign : -sign);
+      follows = symbols_.either(follows, symbols_.both(equal, symbols_.at_least(distance, 1)));
       equal = symbols_.both(equal, symbols_.equal(distance, 0));
     }
+    return follows;
+  }
+
+  /// Where `a` runs before the twin of `b` as written, but would not once reordered.
+  Poly reversed(int a, int b) {
+    std::vector<int> common(std::min(level_of(a), level_of(b)) + 1);
+    std::iota(common.begin(), common.end(), 0);
+    Poly equal;
+    const Poly ahead = twin_follows(common, 1, equal);
     const auto is_tiled = [&](int part) { return part == core_ || (form_.sinks && part > core_); };
     if (!is_tiled(a) || !is_tiled(b)) return a > b ? ahead : 0;
+    if (!order_.empty()) return symbols_.both(ahead, twin_follows(order_, -1, equal));
     const std::vector<Poly> from = place_of(a);
     const std::vector<Poly> to = place_of(b);
     Poly behind = 0;
@@ -246,6 +261,7 @@ class Nest {
   Symbols& symbols_;
   std::vector<int> chain_;
   TilingForm& form_;
+  std::vector<int> order_;
   int core_;
   Substitution other_;
 };
@@ -303,9 +319,53 @@ bool touch_the_same(View& view, const LoopReport& first, const LoopInstance& nex
   return false;
 }
 
-}  // namespace
+/// Whether an iteration of `next` needs a later one of the view's own loop to have run.
+bool looks_ahead(View& view, const LoopInstance& next, const std::set<int>& scratch) {
+  Symbols& symbols = view.symbols;
+  const LoopInstance& first = view.instance;
+  const Poly later = symbols.at_least(
+      (Poly::of_symbol(first.counter) - Poly::of_symbol(next.counter)) * (first.rising ? 1 : -1),
+      1);
+  for (const auto& [a, early] : view.references) {
+    for (const auto& [b, late] : view.references) {
+      const Region& region = view.model.regions[a];
+      if ((!view.is_written(a) && !view.is_written(b)) || (a != b && !view.may_alias(a, b)) ||
+          (a == b && region.kind == Region::Kind::Variable && scratch.contains(region.variable)))
+        continue;
+      for (const Reference& x : early) {
+        for (const Reference& y : late) {
+          if (x.number >= first.end || y.number < next.header ||
+              (!x.access->write && !y.access->write))
+            continue;
+          if (a != b || is_incomparable(view, a) ||
+              view.possible(symbols.both(symbols.both(same_place(symbols, x, y, Bound::May), later),
+                                         symbols.both(x.guard, y.guard))))
+            return true;
+        }
+      }
+    }
+  }
+  return false;
+}
 
-std::string tiling_obstacle(Analysis& analysis, const std::vector<int>& loops, TilingForm& form) {
+/// Calls `test` with a view from each site of the loop `first` to the end of its neighbour
+/// `second`.
+bool holds_for_neighbours(Analysis& analysis, int first, int second,
+                          const std::function<bool(View&, const LoopInstance& next)>& test) {
+  return std::ranges::all_of(analysis.sites(first), [&](const Site& site) {
+    const Model& model = *site.context->model;
+    const int next = next_instance(model, site.loop, model.loops[site.loop].parent, second);
+    bool holds = false;
+    if (next >= 0) {
+      analysis.examine(
+          site, [&](View& view) { holds = test(view, model.loops[next]); }, model.loops[next].end);
+    }
+    return holds;
+  });
+}
+
+std::string reordering_obstacle(Analysis& analysis, const std::vector<int>& loops, TilingForm& form,
+                                const std::vector<int>& order) {
   if (analysis.sites(loops[0]).empty()) return "the run does not reach it";
   for (const Site& site : analysis.sites(loops[0])) {
     std::vector<int> chain{site.loop};
@@ -315,24 +375,53 @@ std::string tiling_obstacle(Analysis& analysis, const std::vector<int>& loops, T
       if (chain.back() < 0) return "the run does not reach its inner loops";
     }
     std::string obstacle = "the analysis reached its limit of work";
-    analysis.examine(site, [&](View& view) { obstacle = Nest(view, chain, form).obstacle(); });
+    analysis.examine(site,
+                     [&](View& view) { obstacle = Nest(view, chain, form, order).obstacle(); });
     if (!obstacle.empty()) return obstacle;
   }
   return "";
 }
 
+}  // namespace
+
+std::string tiling_obstacle(Analysis& analysis, const std::vector<int>& loops, TilingForm& form) {
+  return reordering_obstacle(analysis, loops, form, {});
+}
+
+bool may_interchange(Analysis& analysis, const std::vector<int>& loops) {
+  std::vector<int> order(loops.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::swap(order.front(), order.back());
+  TilingForm form{std::vector<bool>(loops.size() - 1)};
+  return reordering_obstacle(analysis, loops, form, order).empty();
+}
+
 bool may_overlap_in_time(Analysis& analysis, const LoopReport& first, const LoopReport& second) {
-  for (const Site& site : analysis.sites(first.loop)) {
-    const Model& model = *site.context->model;
-    const int next = next_instance(model, site.loop, model.loops[site.loop].parent, second.loop);
-    bool apart = false;
-    if (next < 0) return false;
-    analysis.examine(
-        site, [&](View& view) { apart = !touch_the_same(view, first, model.loops[next], second); },
-        model.loops[next].end);
-    if (!apart) return false;
-  }
-  return true;
+  return holds_for_neighbours(analysis, first.loop, second.loop,
+                              [&](View& view, const LoopInstance& next) {
+                                return !touch_the_same(view, first, next, second);
+                              });
+}
+
+bool may_fuse(Analysis& analysis, const LoopReport& first, const LoopReport& second) {
+  const auto suits = [&](View& view, const LoopInstance& next) {
+    const LoopInstance& own = view.instance;
+    if (!own.hindrances.empty() || !next.hindrances.empty()) return false;
+    for (const auto bound : {&LoopInstance::first, &LoopInstance::last, &LoopInstance::step}) {
+      const Poly value = view.resolved(own.*bound);
+      if (view.is_obscure(value) || value != view.resolved(next.*bound)) return false;
+    }
+    // Each loop sets these before it reads them.
+    std::set<int> scratch{own.stmt->loop.counted->counter, next.stmt->loop.counted->counter};
+    for (const int variable : first.scoping.privates) {
+      if (std::max(first.verdict, second.verdict) != Verdict::Serial &&
+          is_listed(second.scoping.privates, variable))
+        scratch.insert(variable);
+    }
+    return !looks_ahead(view, next, scratch);
+  };
+  return !analysis.sites(first.loop).empty() &&
+         holds_for_neighbours(analysis, first.loop, second.loop, suits);
 }
 
 }  // namespace loopcast::dependence

@@ -1,9 +1,12 @@
 // Threads queue for a critical section or an atomic update that only accumulates: reduce instead.
+#include <fmt/core.h>
+
 #include <algorithm>
 
 #include "studies/advice/rules.hpp"
 #include "studies/advice/sharing.hpp"
 #include "workloads/ir/walk.hpp"
+#include "workloads/rewrite/directives.hpp"
 
 namespace loopcast::advice {
 namespace {
@@ -66,21 +69,17 @@ Findings contended_lock(Study& study) {
   for (const Loops& loops : study.losing({"locks"}, 0.1)) {
     if (loops.size() > 1) continue;
     const int loop = loops[0]->id;
-    const Reductions reductions = in_place_of_locks(study.point().workload, loop);
+    const Reductions reductions = in_place_of_locks(study.written(), loop);
     if (reductions.empty()) continue;
-    const auto edit = [=](Point& point) {
-      change_directive(point.workload.program, loop, [&](ir::Stmt& stmt) {
-        take_out_locks(stmt);
-        std::ranges::copy(reductions, std::back_inserter(stmt.directive.reductions));
-      });
-    };
-    const std::string text = "drop the `omp critical` or `omp atomic` inside " + loops[0]->label +
-                             ", and add `" + reduction_clauses(study.program(), reductions) +
-                             "` to its `omp for`";
-    findings.push_back({places_of(loops),
-                        study.loss_in_words("taking turns", loops, {"locks"}) +
-                            ", for updates whose order does not matter",
-                        {{text, {}, edit}}});
+    const rewrite::Editor editor(study.written().program);
+    const std::string text = fmt::format(
+        "drop the `omp critical` or `omp atomic` inside the loop, and add `{}` to its `omp for`",
+        rewrite::reduction_clauses(study.program(), reductions));
+    findings.push_back(
+        {places_of(loops),
+         study.loss_in_words("taking turns", loops, {"locks"}) +
+             ", for updates whose order does not matter",
+         {{.text = text, .edits = rewrite::reduce_instead(editor, loop, reductions)}}});
   }
   return findings;
 }

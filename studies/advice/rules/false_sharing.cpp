@@ -2,7 +2,7 @@
 #include <fmt/core.h>
 
 #include "common/quantity.hpp"
-#include "studies/advice/edits.hpp"
+#include "studies/advice/padding.hpp"
 #include "studies/advice/rules.hpp"
 
 namespace loopcast::advice {

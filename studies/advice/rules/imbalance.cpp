@@ -8,6 +8,8 @@ namespace loopcast::advice {
 Findings imbalance(Study& study) {
   Findings findings;
   for (const Loops& loops : study.losing({"imbalance"}, 0.1)) {
+    // No schedule can even out one iteration for each thread.
+    if (trip_count(*loops[0]) <= study.threads()) continue;
     Finding& finding = findings.emplace_back(
         Finding{places_of(loops),
                 study.loss_in_words("waiting for the slowest thread", loops, {"imbalance"})});

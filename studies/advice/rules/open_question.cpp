@@ -35,9 +35,7 @@ std::vector<Question> questions_of(Study& study) {
     });
     if (same == questions.end()) same = questions.insert(same, {report->answers, report->question});
     const auto encloses = [&](const LoopResult* other) {
-      const LoopResult* outer = &loop;
-      while (outer != nullptr && outer != other) outer = loop_result(study.result(), outer->parent);
-      return outer != nullptr;
+      return std::ranges::count(enclosing(study.result(), loop), other) > 0;
     };
     if (std::any_of(same->loops.begin(), same->loops.end(), encloses)) continue;
     same->loops.push_back(&loop);
@@ -91,16 +89,18 @@ Findings open_question(Study& study) {
         fmt::format("if it is true that {}, ", join(question.answers, " and "));
     Remedy answered{condition + "say so with --assume, and let the outer loop be shared out",
                     {assumptions(study, question)}};
+    answered.is_conditional = true;
     if (!automatic) answered.sets.emplace_back("parallelize=auto");
     finding.remedies.push_back(answered);
     if (automatic) continue;
     // The user's own directives further in keep parallelize=auto away.
     Reports reports;
     for (const LoopResult* loop : question.loops) reports.push_back(*study.verdict(loop->id));
-    Remedy moved = shared_out(study.program(), reports);
+    Remedy moved = shared_out(study, reports);
     moved.text = condition + moved.text + ", in place of any directive inside";
     moved.sets = {answered.sets[0]};  // Refused if the run's values contradict it.
-    finding.remedies.push_back(moved);
+    moved.is_conditional = true;
+    if (!moved.edits.empty()) finding.remedies.push_back(moved);
   }
   return findings;
 }

@@ -71,7 +71,8 @@ Findings remote_pages(Study& study) {
     return {};
   std::vector<std::string> arrays;
   for (const ArrayResult& array : result.arrays) {
-    if (is_remote(array.counts)) arrays.push_back(array.name);
+    if (is_remote(array.counts) && 10 * array.counts.remote_bytes > result.counts.remote_bytes / 2)
+      arrays.push_back(array.name);
   }
   const std::string evidence =
       fmt::format("{} of the memory traffic crosses to another NUMA domain{}",
@@ -83,11 +84,12 @@ Findings remote_pages(Study& study) {
   };
 
   Findings findings;
-  if (const Reports first = EarlyLoops(study).touching(arrays); !first.empty()) {
+  if (const Reports first = study.is_executed() ? Reports() : EarlyLoops(study).touching(arrays);
+      !first.empty()) {
     Finding& finding =
         findings.emplace_back(Finding{{},
                                       evidence + ", whose pages one thread touches first",
-                                      {shared_out(study.program(), first)},
+                                      {shared_out(study, first)},
                                       {},
                                       bears_out});
     for (const auto& report : first)
@@ -99,9 +101,26 @@ Findings remote_pages(Study& study) {
     if (loop.parallel && is_remote(loop.counts)) loops.push_back(&loop);
   }
   if (loops.empty()) return findings;
+  std::ranges::stable_sort(loops, std::greater(),
+                           [](const LoopResult* loop) { return loop->counts.remote_bytes; });
+  const double stake_s = memory_time(result, result.causes) / 2;
+  if (study.is_executed() && !study.point().settings.interleaves_pages) {
+    findings.push_back(
+        {.places = places_of({loops[0]}),
+         .evidence = evidence,
+         .remedies = {{"deal the pages over all domains, with `numactl --interleave=all`. Better "
+                       "still, fill these arrays in parallel loops like those that use them",
+                       {"pages=interleaved"}}},
+         .stake_s = stake_s});
+  }
+  if (time_in(result.causes, {"scheduling"}) == 0 && study.is_executed()) return findings;
   Remedy same_blocks = with_schedule(loops, "static");
   same_blocks.text.insert(0, "keep each thread on the pages of its first touch: ");
-  findings.push_back({places_of(loops), evidence, {same_blocks}, {}, bears_out});
+  findings.push_back({.places = places_of(loops),
+                      .evidence = evidence,
+                      .remedies = {same_blocks},
+                      .bears_out = bears_out,
+                      .stake_s = stake_s / 2});
   return findings;
 }
 

@@ -26,6 +26,8 @@ Findings saturated_bandwidth(Study& study) {
          evidence,
          {{"spread the threads over the memory domains: OMP_PROC_BIND=spread", {"bind=spread"}}}});
   }
+  // Threads without an iteration do not queue.
+  if (trip_count(*loops[0]) < study.threads()) return findings;
   Finding& fewer = findings.emplace_back(
       Finding{.places = places_of(loops), .evidence = evidence, .frees_cores = true});
   for (const int eighths : {6, 4, 3, 2, 1}) {

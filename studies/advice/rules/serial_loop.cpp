@@ -44,7 +44,7 @@ Findings serial_loop(Study& study) {
     if (findings.size() == most_loops_alone || loop->time_s < least_gain * result.time_s) break;
     findings.push_back({places_of({loop}),
                         evidence("the loop has", loop->time_s),
-                        {shared_out(study.program(), {*study.verdict(loop->id)})}});
+                        {shared_out(study, {*study.verdict(loop->id)})}});
   }
   if (loops.size() > 1) {
     findings.push_back(

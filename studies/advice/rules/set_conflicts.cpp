@@ -4,7 +4,7 @@
 #include <algorithm>
 
 #include "common/quantity.hpp"
-#include "studies/advice/edits.hpp"
+#include "studies/advice/padding.hpp"
 #include "studies/advice/rules.hpp"
 
 namespace loopcast::advice {

@@ -9,7 +9,10 @@
 namespace loopcast::advice {
 
 Findings stops_scaling(Study& study) {
-  if (study.threads() < 2) return {};
+  const Result& result = study.result();
+  const double shared_s = time_in(result.causes, {"fork/join", "barrier", "coherence", "locks"});
+  if (study.threads() < 2 || (study.is_executed() && shared_s < 3 * least_gain * result.time_s))
+    return {};
   const int half = study.threads() / 2;
   const Result fewer = study.simulate({{"", {fmt::format("threads={}", half)}}})[0];
   std::map<std::string, Loops> routines;
@@ -19,6 +22,22 @@ Findings stops_scaling(Study& study) {
       routines[loop.function].push_back(&loop);
   }
   Findings findings;
+  const LoopResult* const longest = innermost_with(
+      result, [](const LoopResult& loop) { return loop.parallel ? loop.time_s : 0; });
+  if (study.is_executed() && fewer.ok && fewer.time_s < result.time_s && longest != nullptr) {
+    Finding& finding = findings.emplace_back(Finding{
+        .places = places_of({longest}),
+        .evidence =
+            fmt::format("the run takes {} on {} threads and {} on {}, where they spend {} of it on "
+                        "forks, barriers, locks and each other's lines",
+                        format_time(fewer.time_s), half, format_time(result.time_s),
+                        study.threads(), percent(shared_s, result.time_s)),
+        .stake_s = 2 * (result.time_s - fewer.time_s)});
+    for (int count = half; count >= std::max(half / 4, 1); count /= 2) {
+      finding.remedies.push_back({fmt::format("use {} thread{}", count, count == 1 ? "" : "s"),
+                                  {fmt::format("threads={}", count)}});
+    }
+  }
   for (const auto& [routine, loops] : routines) {
     double time_s = 0, fewer_s = 0;
     const LoopResult* slowest = loops[0];

@@ -1,4 +1,4 @@
-#include "studies/advice/edits.hpp"
+#include "studies/advice/padding.hpp"
 
 #include <fmt/core.h>
 
@@ -221,13 +221,17 @@ ExprPtr with_longer_rows(const ExprPtr& offset, const std::set<int>& counters,
   });
 }
 
-std::optional<Remedy> padded_flat_rows(const ir::Program& program, const std::string& name,
-                                       std::int64_t elements) {
+ir::ExprRewriter longer_rows_in(const ir::Program& program, std::int64_t elements) {
   std::set<int> counters;
   for (const ir::FoundLoop& found : ir::all_loops(program)) {
     if (found.stmt->loop.counted) counters.insert(found.stmt->loop.counted->counter);
   }
-  const auto offset = [=](const ExprPtr& old) { return with_longer_rows(old, counters, elements); };
+  return [=](const ExprPtr& old) { return with_longer_rows(old, counters, elements); };
+}
+
+std::optional<Remedy> padded_flat_rows(const ir::Program& program, const std::string& name,
+                                       std::int64_t elements) {
+  const ir::ExprRewriter offset = longer_rows_in(program, elements);
   const FlatArray array(program, name);
   std::string example;
   for (const ir::Function& function : program.functions) {
@@ -245,10 +249,13 @@ std::optional<Remedy> padded_flat_rows(const ir::Program& program, const std::st
                   name, elements, example),
       {},
       [=](Point& point) {
-        array.rearrange(point.workload.program, offset, [](const ExprPtr& length) {
-          return calculated(Operator::Divide,
-                            calculated(Operator::Multiply, length, shortest_row + 1), shortest_row);
-        });
+        ir::Program& edited = point.workload.program;
+        FlatArray(edited, name)
+            .rearrange(edited, longer_rows_in(edited, elements), [](const ExprPtr& length) {
+              return calculated(Operator::Divide,
+                                calculated(Operator::Multiply, length, shortest_row + 1),
+                                shortest_row);
+            });
       }};
 }
 

@@ -1,4 +1,4 @@
-// Edits that a user would make to the source, made to the program so that they can be simulated.
+// Remedies that pad arrays. They are made to the program as it was read, and not to its text.
 #pragma once
 
 #include <optional>

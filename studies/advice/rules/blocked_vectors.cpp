@@ -1,0 +1,101 @@
+// The compiler may not use vectors, because pointers might overlap or a sum would change its order:
+// allow it, with `restrict` or `omp simd`.
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "common/text.hpp"
+#include "studies/advice/rules.hpp"
+#include "workloads/c/effects.hpp"
+#include "workloads/dependence/restrictable.hpp"
+#include "workloads/rewrite/directives.hpp"
+
+namespace loopcast::advice {
+namespace {
+
+constexpr std::int64_t fewest_trips = 8;
+/// Not everyone can accept other roundings.
+constexpr double reordering_weight = 0.7;
+
+Remedy restricted(const rewrite::Editor& editor, const ir::Function& function) {
+  Remedy remedy;
+  std::vector<std::string> names;
+  for (const int id : function.parameters) {
+    const ir::Variable& parameter = editor.program.variables[id];
+    const auto name = editor.find(parameter.position);
+    if (!parameter.type->is_pointer() || parameter.type->is_restrict || !name) continue;
+    const bool has_extent = editor.at(*name + 1) == "[";
+    if (!has_extent && editor.at(*name - 1) != "*" && editor.at(*name - 2) != "*") continue;
+    names.push_back(parameter.name);
+    remedy.edits.push_back(has_extent ? editor.insert_after(*name + 1, "restrict ")
+                                      : editor.insert_before(*name, "restrict "));
+  }
+  remedy.text = fmt::format("declare {} `restrict` in {}", join(names, ", "), function.name);
+  return remedy;
+}
+
+bool uses_unmarked_pointers(const ir::Program& program, const ir::Stmt& loop) {
+  return std::ranges::any_of(c::effects_of(program, loop).mentioned, [&](int id) {
+    return program.variables[id].type->is_pointer() && !program.variables[id].type->is_restrict;
+  });
+}
+
+}  // namespace
+
+Findings blocked_vectors(Study& study) {
+  const Result& result = study.result();
+  if (study.point().machine.core.vector_bytes == 0) return {};
+  const rewrite::Editor editor(study.written().program);
+  const auto scalar_s = [&](const LoopResult& loop) {
+    return loop.vector_lanes == 1 && trip_count(loop) >= fewest_trips &&
+                   is_innermost(result, loop) && loop.id < editor.program.loop_count
+               ? elapsed(loop, core_time(loop.causes))
+               : 0;
+  };
+  Findings findings;
+  for (const LoopResult* loop : losing_most(result, scalar_s, 3 * least_gain)) {
+    const dependence::LoopReport* const report = study.verdict(loop->id);
+    if (report == nullptr || report->verdict == dependence::Verdict::Serial) continue;
+    const bool is_open = report->verdict == dependence::Verdict::Unknown;
+    const dependence::Scoping& scoping = report->scoping;
+    const auto sum = std::ranges::find_if(scoping.reductions, [&](const ir::Reduction& reduction) {
+      return editor.program.variables[reduction.variable].type->is_floating();
+    });
+    const bool has_sum = sum != scoping.reductions.end();
+    if (!has_sum && !uses_unmarked_pointers(editor.program, editor.loop(loop->id))) continue;
+    Finding& finding = findings.emplace_back(Finding{
+        .places = places_of({loop}),
+        .evidence =
+            fmt::format("the loop computes one element at a time for {} of the run, because {}",
+                        percent(scalar_s(*loop), result.time_s),
+                        has_sum ? "vectors would change the order of the operations on " +
+                                      editor.program.variables[sum->variable].name
+                                : "for all that the compiler knows, its pointers overlap"),
+        .bears_out =
+            [id = loop->id](const Result&, const Result& after) {
+              return loop_result(after, id) != nullptr && loop_result(after, id)->vector_lanes > 1;
+            },
+        .weight = has_sum ? reordering_weight : 1});
+    const bool are_apart = dependence::are_pointers_apart(study.analysis(), loop->id);
+    if (!has_sum && (are_apart || is_open)) {
+      Remedy& remedy = finding.remedies.emplace_back(
+          restricted(editor, editor.program.functions[report->function]));
+      remedy.is_conditional = !are_apart;
+      if (!are_apart) remedy.text.insert(0, "if no caller passes arrays that overlap, ");
+    }
+    if (!report->obstacle.empty() || !scoping.first_privates.empty() ||
+        (is_open && report->answers.empty()))
+      continue;
+    finding.remedies.push_back(
+        {.text = fmt::format(
+             "{}write `#pragma omp simd{}` on the loop, and build with -fopenmp or -fopenmp-simd{}",
+             is_open ? "if it is true that " + join(report->answers, " and ") + ", " : "",
+             rewrite::scoping_clauses(editor.program, scoping),
+             has_sum ? "; the last digits of the result may change" : ""),
+         .edits = rewrite::ask_for_vectors(editor, *report),
+         .is_conditional = is_open});
+  }
+  return findings;
+}
+
+}  // namespace loopcast::advice

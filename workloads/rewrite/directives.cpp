@@ -1,0 +1,99 @@
+#include "workloads/rewrite/directives.hpp"
+
+#include <fmt/core.h>
+
+#include "common/text.hpp"
+#include "workloads/ir/print.hpp"
+
+namespace loopcast::rewrite {
+namespace {
+
+/// Removes the OpenMP directives inside the loop that `goes` picks. It goes by lines, so the end of
+/// the loop need not be plain to see.
+void remove_inside(const Editor& editor, const ir::Stmt& loop, const LoopText& text, Edits& edits,
+                   const std::function<bool(std::size_t)>& goes) {
+  std::size_t end = editor.start(text.keyword);
+  for (int line = loop.position.line; line <= loop.loop.last_line && end != std::string::npos;
+       ++line)
+    end = editor.text().find('\n', end + 1);
+  for (std::size_t token = text.body; token < editor.size() && editor.start(token) < end; ++token) {
+    if (editor.is_openmp(token) && goes(token)) edits.push_back(editor.remove(token, token + 1));
+  }
+}
+
+}  // namespace
+
+std::string reduction_clauses(const ir::Program& program,
+                              const std::vector<ir::Reduction>& reductions) {
+  std::vector<std::string> clauses;
+  for (const ir::Reduction& reduction : reductions) {
+    const std::string section =
+        reduction.length
+            ? fmt::format("[{}:{}]", reduction.first ? ir::to_text(program, *reduction.first) : "0",
+                          ir::to_text(program, *reduction.length))
+            : "";
+    clauses.push_back(fmt::format("reduction({}:{}{})", ir::spelling(reduction.op),
+                                  program.variables[reduction.variable].name, section));
+  }
+  return join(clauses, " ");
+}
+
+std::string scoping_clauses(const ir::Program& program, const dependence::Scoping& scoping) {
+  std::string text;
+  const auto add = [&](const char* clause, const std::vector<int>& variables) {
+    std::vector<std::string> names;
+    names.reserve(variables.size());
+    for (const int variable : variables) names.push_back(program.variables[variable].name);
+    if (!names.empty()) text += fmt::format(" {}({})", clause, join(names, ", "));
+  };
+  add("private", scoping.privates);
+  add("firstprivate", scoping.first_privates);
+  add("lastprivate", scoping.last_privates);
+  if (!scoping.reductions.empty()) text += ' ' + reduction_clauses(program, scoping.reductions);
+  return text;
+}
+
+Edits share_out(const Editor& editor, const dependence::LoopReport& loop) {
+  const ir::Stmt& stmt = editor.loop(loop.loop);
+  const std::optional<LoopText> text = editor.locate(stmt);
+  if (!text || text->directive) return {};
+  Edits edits{editor.insert_line_before(
+      text->keyword, "#pragma omp parallel for" + scoping_clauses(editor.program, loop.scoping))};
+  remove_inside(editor, stmt, *text, edits, [&](std::size_t token) {
+    return editor.is_openmp(token, "parallel") || editor.is_openmp(token, "for") ||
+           editor.is_openmp(token, "barrier");
+  });
+  return edits;
+}
+
+Edits reduce_instead(const Editor& editor, int loop, const std::vector<ir::Reduction>& reductions) {
+  const ir::Stmt& stmt = editor.loop(loop);
+  const std::optional<LoopText> text = editor.locate(stmt);
+  if (!text || !text->directive) return {};
+  Edits edits{editor.add_clause(*text->directive, reduction_clauses(editor.program, reductions))};
+  remove_inside(editor, stmt, *text, edits, [&](std::size_t token) {
+    return editor.is_openmp(token, "critical") || editor.is_openmp(token, "atomic");
+  });
+  return edits;
+}
+
+Edits ask_for_vectors(const Editor& editor, const dependence::LoopReport& loop) {
+  const std::optional<LoopText> text = editor.locate(editor.loop(loop.loop));
+  if (!text) return {};
+  if (!text->directive) {
+    return {editor.insert_line_before(
+        text->keyword, "#pragma omp simd" + scoping_clauses(editor.program, loop.scoping))};
+  }
+  const std::optional<std::size_t> offset = editor.after_word(*text->directive, "for");
+  if (!offset || editor.is_openmp(*text->directive, "simd")) return {};
+  return {{*offset, *offset, " simd"}};
+}
+
+Edits set_clause(const Editor& editor, int loop, const std::string& clause) {
+  const std::optional<LoopText> text = editor.locate(editor.loop(loop));
+  const char* const construct = clause.starts_with("num_threads") ? "parallel" : "for";
+  if (!text || !text->directive || !editor.is_openmp(*text->directive, construct)) return {};
+  return {editor.set_clause(*text->directive, clause)};
+}
+
+}  // namespace loopcast::rewrite

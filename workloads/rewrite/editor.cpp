@@ -1,0 +1,118 @@
+#include "workloads/rewrite/editor.hpp"
+
+#include <algorithm>
+
+#include "common/text.hpp"
+#include "workloads/c/source_text.hpp"
+#include "workloads/ir/walk.hpp"
+#include "workloads/transform/insertions.hpp"
+
+namespace loopcast::rewrite {
+
+const ir::Stmt& Editor::loop(int id) const {
+  const std::vector<ir::FoundLoop> loops = ir::all_loops(program);
+  return *std::ranges::find(loops, id, [](const ir::FoundLoop& each) {
+            return each.stmt->loop.id;
+          })->stmt;
+}
+
+std::optional<LoopText> Editor::locate(const ir::Stmt& loop) const {
+  const Place keyword = find(loop.position);
+  if (!keyword || at(*keyword) != "for" || is_in_parentheses(*keyword) || !loop.loop.counted ||
+      !has_plain_header(*keyword, program.variables[loop.loop.counted->counter].name))
+    return {};
+  const std::size_t before = *keyword - 1;
+  if (at(before) == ")" && at(before - 3) == "_Pragma") return {};
+  const bool has_pragma = is_directive(before) && after_word(before, "pragma") &&
+                          !transform::contains(at(before), "scop");
+  if (has_pragma && !is_openmp(before)) return {};
+  return LoopText{*keyword, *after_brackets(*keyword + 1), after_statement(*keyword),
+                  has_pragma ? Place(before) : std::nullopt};
+}
+
+std::vector<std::string_view> Editor::pieces(std::size_t directive) const {
+  const std::string_view whole = at(directive);
+  std::vector<std::string_view> all;
+  for (std::size_t offset = 0; offset < whole.size();) {
+    const std::size_t next = c::piece_end(whole, offset);
+    const std::string_view piece = whole.substr(offset, next - offset);
+    offset = next;
+    if (!trim(piece).empty() && !piece.starts_with("//") && !piece.starts_with("/*") &&
+        !piece.starts_with('\\'))
+      all.push_back(piece);
+  }
+  return all;
+}
+
+std::optional<std::size_t> Editor::after_word(std::size_t directive, std::string_view word) const {
+  const std::vector<std::string_view> all = pieces(directive);
+  const auto found = std::ranges::find(all, word);
+  if (found == all.end()) return {};
+  return found->data() + word.size() - text().data();
+}
+
+bool Editor::is_openmp(std::size_t token, std::string_view word) const {
+  return is_directive(token) && after_word(token, "pragma") && after_word(token, "omp") &&
+         after_word(token, word);
+}
+
+std::vector<std::size_t> Editor::mentions(std::string_view name, std::size_t first,
+                                          std::size_t after) const {
+  std::vector<std::size_t> found;
+  for (std::size_t token = first; token < after; ++token) {
+    const bool is_member = at(token - 1) == "." || (at(token - 1) == ">" && at(token - 2) == "-");
+    if (is_directive(token) ? after_word(token, name).has_value() : at(token) == name && !is_member)
+      found.push_back(token);
+  }
+  return found;
+}
+
+std::string Editor::new_line(std::size_t token) const {
+  return '\n' + transform::indentation(text(), start(token));
+}
+
+bool Editor::starts_line(std::size_t token) const {
+  const std::string_view before = text().substr(0, start(token));
+  return trim(before.substr(before.rfind('\n') + 1)).empty();
+}
+
+Edit Editor::remove(std::size_t first, std::size_t after) const {
+  Edit edit = replace(first, after, "");
+  const std::size_t line_end = std::min(text().find('\n', edit.end), text().size() - 1);
+  if (starts_line(first) && trim(text().substr(edit.end, line_end + 1 - edit.end)).empty())
+    edit = {start(first) + 1 - new_line(first).size(), line_end + 1};
+  return edit;
+}
+
+Edit Editor::append_lines(std::size_t token, std::string words) const {
+  const std::size_t next = token + 1 < size() ? start(token + 1) : text().size();
+  std::size_t offset = end(token);
+  while (offset < next && text()[offset] != '\n') offset = c::piece_end(text(), offset);
+  return offset < next ? Edit{offset, offset, std::move(words)} : insert_after(token, words);
+}
+
+Edit Editor::insert_line_before(std::size_t token, const std::string& line) const {
+  return insert_before(token, (starts_line(token) ? "" : new_line(token)) + line + new_line(token));
+}
+
+Edit Editor::add_clause(std::size_t directive, const std::string& clause) const {
+  const std::string_view last = pieces(directive).back();
+  const std::size_t offset = last.data() + last.size() - text().data();
+  return {offset, offset, ' ' + clause};
+}
+
+Edit Editor::set_clause(std::size_t directive, const std::string& clause) const {
+  const std::vector<std::string_view> all = pieces(directive);
+  const auto name = std::ranges::find(all, std::string_view(clause).substr(0, clause.find('(')));
+  int depth = 0;
+  for (auto piece = name; piece != all.end(); ++piece) {
+    depth += *piece == "(" ? 1 : 0;
+    if (*piece == ")" && --depth == 0) {
+      return {static_cast<std::size_t>(name->data() - text().data()),
+              static_cast<std::size_t>(piece->data() + 1 - text().data()), clause};
+    }
+  }
+  return add_clause(directive, clause);
+}
+
+}  // namespace loopcast::rewrite

@@ -1,0 +1,296 @@
+#include "workloads/rewrite/interchange.hpp"
+
+#include <algorithm>
+#include <filesystem>
+
+#include "common/process.hpp"
+#include "common/quantity.hpp"
+#include "common/scratch_folder.hpp"
+#include "common/text.hpp"
+#include "common/text_file.hpp"
+#include "workloads/c/counted.hpp"
+#include "workloads/c/effects.hpp"
+#include "workloads/dependence/reordering.hpp"
+#include "workloads/dependence/restrictable.hpp"
+#include "workloads/description.hpp"
+#include "workloads/ir/build.hpp"
+#include "workloads/ir/fold.hpp"
+#include "workloads/ir/walk.hpp"
+
+namespace loopcast::rewrite {
+namespace {
+
+using ir::Expr;
+using ir::ExprPtr;
+using ir::Stmt;
+using transform::Level;
+
+bool names(const ExprPtr& expr, int variable) {
+  return ir::any_expr(expr, [&](const Expr& part) {
+    return part.kind == Expr::Kind::Variable && part.id == variable;
+  });
+}
+
+int times_named(const Stmt& stmt, int variable) {
+  int times = 0;
+  ir::for_each_expr(stmt, [&](const Expr& part) {
+    times += part.kind == Expr::Kind::Variable && part.id == variable ? 1 : 0;
+    times += static_cast<int>(std::ranges::count(part.mentions, variable));
+  });
+  return times;
+}
+
+/// Those that it assigns or declares.
+std::set<int> changed_in(const ir::Program& program, const Stmt& stmt) {
+  std::set<int> changed = c::effects_of(program, stmt).assigned;
+  ir::for_each_stmt(stmt, [&](const Stmt& part) { changed.insert(part.variable); });
+  return changed;
+}
+
+bool is_rectangular(const ir::Program& program, const std::vector<Level>& levels) {
+  const std::set<int> changed = changed_in(program, *levels.front().loop);
+  return std::ranges::all_of(levels, [&](const Level& level) {
+    const ir::CountedLoop& header = *level.loop->loop.counted;
+    return std::ranges::none_of(changed, [&](int variable) {
+      return names(header.first, variable) || names(header.limit, variable) ||
+             names(header.step, variable);
+    });
+  });
+}
+
+/// The target of a statement that is one plain assignment; else null.
+ExprPtr target_of(const Stmt& stmt) {
+  const bool assigns = stmt.kind == Stmt::Kind::Expression &&
+                       stmt.expr->kind == Expr::Kind::Assign && stmt.expr->op == ir::Operator::None;
+  return assigns ? stmt.expr->operands[0] : nullptr;
+}
+
+/// As in `double sum = 0; for (...) sum += ...; c[i][j] = sum;`
+struct Accumulation {
+  int sum = -1;
+  ExprPtr element;
+};
+
+std::optional<Accumulation> accumulation_in(const ir::Program& program, const Level& outer) {
+  if (outer.before.size() != 1 || outer.after.size() != 1) return {};
+  const Stmt& start = *outer.before[0];
+  const ExprPtr set = target_of(start), element = target_of(*outer.after[0]);
+  const int sum = start.kind == Stmt::Kind::Declare && start.expr ? start.variable
+                  : set && set->kind == Expr::Kind::Variable      ? set->id
+                                                                  : -1;
+  if (sum < 0 || !element || element->kind != Expr::Kind::Index) return {};
+  const ir::Variable& variable = program.variables[sum];
+  const Stmt& body = outer.loop->body[1];
+  const int array = ir::root_variable(element);
+  const std::set<int> changed = changed_in(program, body);
+  const bool stays = !ir::any_expr(element, [&](const Expr& part) {
+    return part.kind == Expr::Kind::Variable && part.id != array && changed.contains(part.id);
+  });
+  const bool reads_subscripts = ir::any_expr(element, [&](const Expr& part) {
+    return part.kind == Expr::Kind::Index && ir::root_variable(part.operands[0]) != array;
+  });
+  if (variable.storage != ir::Variable::Storage::Local || array < 0 || !stays || reads_subscripts ||
+      ir::has_side_effects(element) || !ir::same_type(*variable.type, *element->type) ||
+      times_named(body, array) != 1 ||
+      times_named(program.functions[variable.function].body, sum) != times_named(body, sum))
+    return {};
+  return Accumulation{sum, element};
+}
+
+void accumulate_in_place(ir::Program& program, int loop, const Accumulation& how) {
+  ir::change_each_stmt(
+      program.functions[program.variables[how.sum].function].body, [&](Stmt& stmt) {
+        if (stmt.kind != Stmt::Kind::Loop || stmt.loop.id != loop) return;
+        ir::change_each_stmt(stmt, [&](Stmt& part) {
+          if (part.kind == Stmt::Kind::Declare && part.variable == how.sum)
+            part = ir::make_statement(ir::make_assign(how.element, part.expr));
+        });
+        ir::rewrite(stmt, [&](const ExprPtr& expr) {
+          return expr->kind == Expr::Kind::Variable && expr->id == how.sum ? how.element : expr;
+        });
+      });
+}
+
+/// Turns `for j { before; for k body; after }` into
+/// `for j { before } for k { for j body } for j { after }`.
+class Splitter {
+ public:
+  Splitter(const Editor& editor, const LoopText& outer, const LoopText& inner)
+      : editor_(editor), outer_(outer), inner_(inner), close_(*outer.after - 1) {}
+
+  bool suits() const {
+    for (std::size_t token = outer_.keyword; token < close_; ++token) {
+      if (editor_.is_directive(token)) return false;
+    }
+    const auto is_whole = [&](std::size_t first, std::size_t after) {
+      transform::Tokens::Place token = first;
+      while (token && *token < after) token = editor_.after_statement(*token);
+      return token == after;
+    };
+    return !outer_.directive && editor_.at(outer_.body) == "{" &&
+           editor_.at(outer_.keyword - 1) != ":" && is_whole(outer_.body + 1, inner_.keyword) &&
+           is_whole(*inner_.after, close_);
+  }
+
+  void drop_sum(const std::string& sum, Interchange& made) {
+    std::size_t equals = *inner_.after;
+    while (editor_.at(equals) != "=") equals = editor_.after_brackets(equals).value_or(equals + 1);
+    made.sum = sum;
+    made.element = editor_.between(*inner_.after, equals);
+    only_stores_ = editor_.at(equals + 1) == sum && equals + 3 == close_;
+    const std::vector<std::size_t> uses =
+        editor_.mentions(sum, outer_.body, only_stores_ ? *inner_.after : close_);
+    for (const std::size_t use : uses)
+      made.edits.push_back(
+          editor_.replace(use == uses[0] ? outer_.body + 1 : use, use + 1, made.element));
+    if (only_stores_) made.edits.push_back(editor_.remove(*inner_.after, close_));
+  }
+
+  void split(Edits& edits) const {
+    const std::string line = editor_.new_line(outer_.keyword);
+    const std::string_view before = editor_.at(outer_.keyword - 1);
+    const bool needs_braces = before == ")" || before == "else" || before == "do";
+    if (needs_braces) edits.push_back(editor_.insert_after(outer_.keyword - 1, " {"));
+    if (inner_.keyword == outer_.body + 1) {
+      edits.push_back(editor_.replace(outer_.keyword, outer_.body, editor_.header(inner_)));
+    } else {
+      edits.push_back(editor_.append_lines(inner_.keyword - 1,
+                                           line + "}" + line + editor_.header(inner_) + " {"));
+    }
+    edits.push_back(editor_.replace(inner_.keyword, inner_.body, editor_.header(outer_)));
+    if (*inner_.after < close_ && !only_stores_)
+      edits.push_back(editor_.append_lines(*inner_.after - 1,
+                                           line + "}" + line + editor_.header(outer_) + " {"));
+    if (needs_braces)
+      edits.push_back(editor_.append_lines(close_, editor_.new_line(outer_.keyword - 1) + "}"));
+  }
+
+ private:
+  const Editor& editor_;
+  LoopText outer_, inner_;
+  std::size_t close_;
+  bool only_stores_ = false;
+};
+
+/// A counter that is declared outside was private only as long as its loop was the shared one.
+Edits swapped_headers(const Editor& editor, const Level& level, const LoopText& outer,
+                      const LoopText& inner) {
+  for (std::size_t token = outer.body; token < inner.keyword; ++token) {
+    if (editor.is_directive(token)) return {};
+  }
+  Edits edits{editor.replace(outer.keyword, outer.body, editor.header(inner)),
+              editor.replace(inner.keyword, inner.body, editor.header(outer))};
+  const std::string& counter = editor.program.variables[level.loop->loop.counted->counter].name;
+  if (outer.directive && editor.at(outer.keyword + 2) == counter &&
+      !editor.after_word(*outer.directive, counter))
+    edits.push_back(editor.add_clause(*outer.directive, "private(" + counter + ")"));
+  return edits;
+}
+
+/// How many dimensions out from the last the counter moves an access; -1 if it does not.
+int reach_of(const ExprPtr& expr, int counter) {
+  if (expr->kind == Expr::Kind::Variable) return expr->id == counter ? 0 : -1;
+  int reach = -1;
+  for (std::size_t side = 0; side < expr->operands.size(); ++side) {
+    const int own = reach_of(expr->operands[side], counter);
+    const bool scales =
+        expr->op == ir::Operator::Multiply || (expr->kind == Expr::Kind::Index && side == 0);
+    if (own >= 0) reach = std::max(reach, own + (scales ? 1 : 0));
+  }
+  return reach;
+}
+
+}  // namespace
+
+std::optional<Interchange> interchange(const Workload& workload, dependence::Scope scope,
+                                       const std::vector<Level>& levels) {
+  const Editor editor(workload.program);
+  const Level& level = levels.front();
+  const std::optional<LoopText> outer = editor.locate(*level.loop),
+                                inner = editor.locate(*levels.back().loop);
+  if (!outer || !inner || inner->directive || !is_rectangular(workload.program, levels) ||
+      (outer->directive && editor.is_openmp(*outer->directive, "lastprivate")))
+    return {};
+  std::vector<int> ids;
+  Interchange made;
+  for (const Level& each : levels) {
+    ids.push_back(each.loop->loop.id);
+    made.splits |= &each != &levels.back() && (!each.before.empty() || !each.after.empty());
+  }
+  Workload analyzed = workload;
+  if (made.splits) {
+    if (levels.size() > 2 || !outer->after || !inner->after ||
+        c::jumps_out(level.loop->body[1], Stmt::Kind::Continue))
+      return {};
+    Splitter splitter(editor, *outer, *inner);
+    if (!splitter.suits()) return {};
+    const auto declares = [](const Stmt* step) { return step->kind == Stmt::Kind::Declare; };
+    if (const std::optional<Accumulation> how = accumulation_in(workload.program, level)) {
+      dependence::Analysis original(workload, scope);
+      const bool has_pointers =
+          workload.program.variables[ir::root_variable(how->element)].type->is_pointer();
+      if (has_pointers && !dependence::are_pointers_apart(original, ids[0])) return {};
+      accumulate_in_place(analyzed.program, ids[0], *how);
+      splitter.drop_sum(workload.program.variables[how->sum].name, made);
+    } else if (std::ranges::any_of(level.before, declares)) {
+      return {};
+    }
+    splitter.split(made.edits);
+  } else {
+    made.edits = swapped_headers(editor, level, *outer, *inner);
+  }
+  dependence::Analysis analysis(analyzed, scope);
+  if (made.edits.empty() || !dependence::may_interchange(analysis, ids)) return {};
+  return made;
+}
+
+bool walks_across(const Stmt& outer, const Stmt& inner) {
+  bool found = false;
+  ir::for_each_expr(inner.body[1], [&](const Expr& access) {
+    if (access.kind != Expr::Kind::Index || access.type->is_array()) return;
+    const ExprPtr whole = std::make_shared<Expr>(access);
+    const int by_outer = reach_of(whole, outer.loop.counted->counter);
+    found |= by_outer >= 0 && by_outer < reach_of(whole, inner.loop.counted->counter);
+  });
+  return found;
+}
+
+std::vector<int> interchanged_by_gcc(const Workload& workload, const std::string& flags) {
+  const ir::SourceFile& file = workload.program.files[0];
+  const ScratchFolder scratch;
+  std::vector<std::string> command{
+      "gcc",
+      "-fopenmp",
+      "-fopt-info-loop-optimized",
+      "-w",
+      "-S",
+      "-o",
+      scratch.file("code"),
+      scratch.file("main.c"),
+      "-I" + std::filesystem::absolute(file.name).parent_path().string()};
+  bool may_interchange = false;
+  for (const std::string& flag : split_words(flags)) {
+    may_interchange |= flag == "-O3" || flag == "-Ofast" || flag == "-floop-interchange";
+    if (flag.starts_with("-O") || flag.ends_with("loop-interchange") || flag == "-ffast-math")
+      command.push_back(flag);
+  }
+  if (!may_interchange || !find_program("gcc")) return {};
+  for (const std::string& define : defines_of(workload.resolved)) command.push_back("-D" + define);
+  for (const std::string& folder : include_dirs_of(workload.resolved))
+    command.push_back("-I" + folder);
+  for (const auto& [name, value] : workload.params) {
+    if (workload.constants.contains(name)) command.push_back("-D" + name + "=" + value);
+  }
+  write_file(scratch.file("main.c"), file.text);
+  const std::string remarks = run_program(command, {.environment = {{"LC_ALL", "C"}}}).err;
+  std::vector<int> lines;
+  for (const std::string_view remark : split(remarks, '\n')) {
+    if (!remark.starts_with(scratch.file("main.c")) || !transform::contains(remark, "interchanged"))
+      continue;
+    const std::string_view number = split(remark.substr(scratch.file("main.c").size()), ':').at(1);
+    lines.push_back(static_cast<int>(parse_integer(number).value_or(0)) + file.first_line - 1);
+  }
+  return lines;
+}
+
+}  // namespace loopcast::rewrite

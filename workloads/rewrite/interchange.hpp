@@ -1,0 +1,27 @@
+// Swaps two loops of a nest in the user's text.
+#pragma once
+
+#include "workloads/rewrite/editor.hpp"
+#include "workloads/transform/nest.hpp"
+
+namespace loopcast::rewrite {
+
+struct Interchange {
+  Edits edits;
+  bool splits = false;  ///< The statements round the inner loop get loops of their own.
+  std::string sum;      ///< A variable that gives way to the element that it is stored in,
+  std::string element;  ///< which is this.
+};
+
+/// Swaps the first and the last of `levels`, of which only two may have statements between them.
+/// None unless their bounds, the text and the dependences allow it.
+std::optional<Interchange> interchange(const Workload& workload, dependence::Scope scope,
+                                       const std::vector<transform::Level>& levels);
+
+/// Whether an access inside moves by a shorter step in the loop `outer` than in `inner`.
+bool walks_across(const ir::Stmt& outer, const ir::Stmt& inner);
+
+/// The lines at which this host's GCC interchanges a nest by itself, under these flags.
+std::vector<int> interchanged_by_gcc(const Workload& workload, const std::string& flags);
+
+}  // namespace loopcast::rewrite
