@@ -8,7 +8,7 @@ program_packages=(g++ gcc cmake ninja-build pkgconf libboost-graph-dev libclang-
 # The versions of LLVM's OpenMP runtime exclude each other, and any will do.
 [[ -e /usr/lib/x86_64-linux-gnu/libomp.so.5 ]] || program_packages+=(libomp5-19)
 test_packages=(catch2 libbenchmark-dev librapidcheck-dev otf2-tools valgrind chromium python3
-  python3-jsonschema python3-yaml jq flang-22 make)
+  python3-jsonschema python3-yaml patch jq flang-22 make)
 fuzz_packages=(libclang-rt-22-dev)
 package_packages=(dpkg-dev file)
 lint_packages=(clang-format-22 clang-tidy-22 shellcheck)

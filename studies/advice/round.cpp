@@ -11,6 +11,8 @@
 namespace loopcast::advice {
 namespace {
 
+/// A bound is seldom reached, so it must be worth more than a real change.
+constexpr double least_bound = 0.05;
 /// A remedy must be this much faster to displace a simpler one.
 constexpr double clearly_faster = 0.99;
 
@@ -60,7 +62,7 @@ std::optional<Cure> best_cure(Study& study, const Suspect& suspect) {
   for (std::size_t index = 0; index + 1 < results.size() && before.ok; ++index) {
     const Result& after = results[index];
     if (!after.ok || (finding.bears_out && !finding.bears_out(before, after))) continue;
-    const double least = least_gain / (trials[index].is_bound ? suspect.weight() : 1);
+    const double least = trials[index].is_bound ? least_bound / suspect.weight() : least_gain;
     double bar_s = best ? clearly_faster * results[*best].time_s : (1 - least) * before.time_s;
     if (finding.frees_cores) bar_s = (1 + least_gain) * before.time_s;
     if (after.time_s < bar_s) best = index;
@@ -109,25 +111,30 @@ bool repeats(const Advice& earlier, const Advice& later) {
          (earlier.rule == later.rule || earlier.remedy.ends_with(later.remedy));
 }
 
+/// Whether the loop of the one is among those of the other, or inside one of them.
+bool lies_inside(const Cure& cure, const Cure& other) {
+  const auto is_at = [](const LoopResult& loop, const Location& place) {
+    return loop.line == place.line && loop.file == place.file;
+  };
+  const auto is_others = [&](const LoopResult* loop) {
+    return std::ranges::any_of(other.suspect.finding.places,
+                               [&](const Location& place) { return is_at(*loop, place); });
+  };
+  return std::ranges::any_of(other.result.loops, [&](const LoopResult& loop) {
+    return is_at(loop, cure.suspect.finding.places[0]) &&
+           std::ranges::any_of(enclosing(other.result, loop), is_others);
+  });
+}
+
 /// A bound says less than a remedy that reaches a good part of it, and so does a symptom's.
 bool outdoes(const Cure& other, const Cure& cure) {
   if (&other == &cure || other.suspect.rule->is_fallback) return false;
   const double ratio = other.advice.gain() / cure.advice.gain();
   if (cure.suspect.rule->is_fallback) return covers(other.advice, cure.advice) && ratio > 0.8;
-  const auto is_around = [&](const Location& place) {
-    const auto is_at = [](const LoopResult& loop, const Location& where) {
-      return loop.line == where.line && loop.file == where.file;
-    };
-    return std::ranges::any_of(cure.result.loops, [&](const LoopResult& loop) {
-      return is_at(loop, cure.advice.places[0]) &&
-             std::ranges::any_of(enclosing(cure.result, loop),
-                                 [&](const LoopResult* outer) { return is_at(*outer, place); });
-    });
-  };
   const std::string_view rule = cure.advice.rule, others = other.advice.rule;
-  const bool is_same_fault =
-      rule == others || (rule == "serial share" && others == "serial loop") ||
-      (rule == "strided loop" && std::ranges::any_of(other.advice.places, is_around));
+  const bool is_same_fault = rule == others ||
+                             (rule == "serial share" && others == "serial loop") ||
+                             (rule == "strided loop" && lies_inside(cure, other));
   return cure.advice.is_bound && !other.advice.is_bound && is_same_fault && ratio > 0.5;
 }
 
@@ -150,6 +157,14 @@ void Round::rank() {
   std::ranges::stable_sort(cures, std::greater(), [](const Cure& cure) {
     return std::round(1000 * cure.suspect.weight() * cure.advice.gain());
   });
+  // A nest is put in order before it is tiled.
+  for (auto tiling = cures.begin(); tiling != cures.end(); ++tiling) {
+    const auto order = std::find_if(tiling, cures.end(), [&](const Cure& cure) {
+      return tiling->advice.rule == "poor reuse" && cure.advice.rule == "loop order" &&
+             3 * cure.advice.gain() > tiling->advice.gain() && lies_inside(cure, *tiling);
+    });
+    if (order != cures.end()) std::rotate(tiling, order, order + 1);
+  }
   std::vector<Cure> listed;
   for (const Cure& cure : cures) {
     if (std::ranges::none_of(cures, [&](const Cure& other) { return outdoes(other, cure); }) &&

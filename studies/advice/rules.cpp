@@ -38,7 +38,7 @@ std::span<const Rule> rules() {
       {"late partners", late_partners, {}, Execution, 0.8},
       {"serial share", serial_share, {}, Execution, 0.8},
       {"strided loop", strided_loop, {}, Execution, 0.8},
-      {"mispredicted branches", mispredictions, {}, Execution, 0.7},
+      {"mispredicted branches", mispredictions, {}, Nothing, 0.7},
       {"divides", divides, {}, Nothing, 0.5},
       {"not vectorized", scalar_loop, {}, Execution, 0.4},
   };

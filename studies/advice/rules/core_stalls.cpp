@@ -1,5 +1,5 @@
-// What only an executed program shows: branches that its data make hard to foretell, subnormal
-// numbers, and loops that the compiler left scalar.
+// The core is held up by branches that are hard to foretell, by subnormal numbers, or by loops that
+// the compiler left scalar.
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -49,7 +49,10 @@ Amount time_for(std::string_view cause) {
 
 Findings mispredictions(Study& study) {
   const Loops loops = losing_most(study.result(), time_for("branches"), 0.1);
-  if (loops.empty()) return {};
+  // The reader only guesses how a branch on unknown data goes.
+  if (loops.empty() || !study.result().guesses.empty() ||
+      !study.point().workload.probabilities.empty())
+    return {};
   const double lost_s = sum_over(loops, time_for("branches"));
   return {
       {.places = places_of(loops),
