@@ -48,8 +48,11 @@ CsvFile cells_of(const Json& points, const std::string& name) {
   for (const Json& point : points) {
     if (!point.is_object()) throw Error({name}, "a row is not an object", "give a results file");
     std::vector<std::string>& row = cells.rows.emplace_back().cells;
+    // Where a tool has sorted the keys, the figures go on past the detail.
+    const bool is_in_order = std::distance(point.begin(), point.find("time_s")) <
+                             std::distance(point.begin(), point.find(std::string(first_detail)));
     for (const auto& [key, value] : point.items()) {
-      if (key == first_detail && value.is_array()) break;
+      if (key == first_detail && value.is_array() && is_in_order) break;
       if (value.is_structured()) continue;
       const auto [column, is_new] = columns.try_emplace(key, columns.size());
       if (is_new) cells.header.push_back(key);
