@@ -6,6 +6,7 @@ namespace loopcast::cli {
 
 Command run_command();
 Command merge_command();
+Command compare_command();
 Command validate_command();
 Command calibrate_command();
 Command loops_command();
@@ -26,6 +27,7 @@ std::vector<Command> commands() {
   std::vector<Command> all{
       run_command(),
       merge_command(),
+      compare_command(),
       validate_command(),
       calibrate_command(),
       loops_command(),

@@ -51,7 +51,7 @@ std::string help(const Command& command) {
   std::string usage = "loopcast " + command.name;
   if (!operand.name.empty()) {
     usage += operand.required ? " " + operand.name : " [" + operand.name + "]";
-    if (operand.repeats) usage += "...";
+    if (operand.repeats && operand.name.find(' ') == std::string::npos) usage += "...";
     entries.emplace_back(operand.name, operand.help);
   }
   for (const Flag& flag : command.flags) {

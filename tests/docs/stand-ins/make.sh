@@ -6,6 +6,8 @@ mkdir utilities
 loopcast calibrate --duration 1ms -o host.yaml
 loopcast run sweep.yaml -o results.csv
 loopcast run sweep.yaml -o results.json
+cp results.json old.json
+cp results.json new.json
 loopcast run sweep.yaml --shard 1/2 -o part-1.csv
 loopcast run sweep.yaml --shard 2/2 -o part-2.csv
 loopcast run jacobi --sweep N=16,32,64 --sweep ranks=1,2,4,8 --format csv >measurements.csv
