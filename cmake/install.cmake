@@ -25,6 +25,14 @@ install(DIRECTORY docs examples DESTINATION ${data} USE_SOURCE_PERMISSIONS
   PATTERN __pycache__ EXCLUDE)
 install(DIRECTORY validation/papers validation/suite DESTINATION ${data}/validation)
 
+# The Python package, where Debian keeps them; and again beside the manual, for pip to take.
+foreach(home lib/python3/dist-packages ${data}/python)
+  install(DIRECTORY python/loopcast DESTINATION ${home} PATTERN __pycache__ EXCLUDE)
+endforeach()
+install(FILES python/pyproject.toml DESTINATION ${data}/python)
+install(CODE "set(loopcast_written \"${PROJECT_BINARY_DIR}/written\")")
+install(SCRIPT cmake/python_path.cmake)
+
 # Installs what loopcast writes when it is given the further arguments.
 function(loopcast_install_output name destination)
   set(output ${PROJECT_BINARY_DIR}/written/${name})

@@ -12,7 +12,7 @@ set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 # Executed programs are built with clang. Native runs of what is read are built with gcc, and the
 # runtimes for policies and ranks are C++.
 set(needed libc6-dev clang-22 binutils "libomp5-19 | libomp-x.y" gcc g++)
-set(CPACK_DEBIAN_PACKAGE_RECOMMENDS flang-22)
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "flang-22, python3")
 if(TARGET loopcast-mpi)
   list(APPEND needed libopenmpi-dev openmpi-bin)
 else()
@@ -20,4 +20,5 @@ else()
 endif()
 list(JOIN needed ", " CPACK_DEBIAN_PACKAGE_DEPENDS)
 list(JOIN loopcast_linked ", " CPACK_DEBIAN_PACKAGE_SUGGESTS)  # For loopcast::simulator.
+string(APPEND CPACK_DEBIAN_PACKAGE_SUGGESTS ", python3-pandas, python3-matplotlib")
 include(CPack)

@@ -39,6 +39,15 @@ consume() {
   if [[ $* == *PARTS=simulator* ]]; then prints 'simulated with' timeout 300 "$1/use_simulator"; fi
 }
 
+# sweeps PROGRAM COMMAND...: the Python that the command starts finds that loopcast by itself.
+# A product of matrices takes 2 N^3 operations.
+sweeps() {
+  prints "^$(realpath "$1") 1024 8192 \$" env -u LOOPCAST -u PYTHONPATH "${@:2}" -c '
+import loopcast
+points = loopcast.run("matmul", sweep={"N": [8, 16]})
+print(loopcast.program().resolve(), *(point["flops"] for point in points))'
+}
+
 step "a git repository of the checkout as it stands"
 works git init --bare --initial-branch main origin.git
 git=(git -C "$root" --git-dir "$work/origin.git" --work-tree . -c user.name=- -c user.email=-)
@@ -61,6 +70,7 @@ works cmake --install bare --prefix "$work/only-policy"
 works cmake -S source -B build -DLOOPCAST_TESTS=OFF
 works cmake --build build
 works cmake --install build --prefix "$work/first"
+works env HOME="$work/home" cmake --install build --prefix "$work/home/.local"
 works cpack --config build/CPackConfig.cmake
 prints 'Without MPI' cmake -S source -B build --fresh -DLOOPCAST_TESTS=OFF \
   -DCMAKE_DISABLE_FIND_PACKAGE_MPI=ON
@@ -84,6 +94,14 @@ prints '^N,status.* 8,ok.* 16,ok' mpirun --oversubscribe -n 2 "$loopcast" run ma
 prints 'points' "$loopcast" run "$data/validation/papers/ipsc2.yaml" --dry-run
 prints 'json-schema.org' cat "$data"/schemas/{machine,workload,experiment}.schema.json
 prints 'complete -F' cat "$data/../bash-completion/completions/loopcast"
+
+step "the Python package"
+python=/usr/bin/python3
+sweeps "$loopcast" PYTHONPATH="$work/moved here/lib/python3/dist-packages" "$python"
+sweeps home/.local/bin/loopcast HOME="$work/home" "$python"
+works "$python" -m pip install --no-build-isolation --no-index --target site "$data/python"
+sweeps "$loopcast" PYTHONPATH="$work/site" "$python"
+prints 'Choose' "$python" "$data/examples/scripts/choose_machine.py"
 
 step "the program without MPI"
 prints 'Built without MPI' no-mpi/bin/loopcast --version
@@ -110,4 +128,7 @@ prints 'Predicted time' unpacked/usr/bin/loopcast run unpacked/usr/share/loopcas
 unpacked/usr/bin/loopcast-c++ -O2 -fopenmp unpacked/usr/share/loopcast/examples/solver/*.cpp -o solver
 prints 'sweeps in' ./solver 20
 prints 'Predicted time' unpacked/usr/bin/loopcast run ./solver --set threads=2 -- 20
+# Debian's Python looks in that folder of /usr with no set-up.
+prints ' /usr/lib/python3/dist-packages ' "$python" -I -c 'import sys; print("", *sys.path)'
+sweeps unpacked/usr/bin/loopcast PYTHONPATH="$work/unpacked/usr/lib/python3/dist-packages" "$python"
 step "all works"

@@ -1,0 +1,28 @@
+# Run at installation. Debian's Python looks in lib/python3/dist-packages only below /usr. Where an
+# interpreter looks in another folder of the prefix, as it does for ~/.local and /usr/local, a path
+# file there leads it to the package.
+block()
+  cmake_policy(VERSION 3.25)
+  set(list_folders "import site; print(*site.getsitepackages(), site.getusersitepackages(), sep=';')")
+  get_filename_component(prefix "${CMAKE_INSTALL_PREFIX}" ABSOLUTE)
+  set(libraries "${prefix}/lib")
+  set(home "${libraries}/python3/dist-packages")
+  foreach(python IN ITEMS /usr/bin/python3 python3)
+    execute_process(COMMAND ${python} -c "${list_folders}" OUTPUT_VARIABLE folders ERROR_QUIET
+      OUTPUT_STRIP_TRAILING_WHITESPACE)
+    if(home IN_LIST folders)
+      continue()
+    endif()
+    foreach(folder IN LISTS folders)
+      cmake_path(IS_PREFIX libraries "${folder}" NORMALIZE is_ours)
+      if(is_ours)
+        file(RELATIVE_PATH path "${folder}" "${home}")
+        file(WRITE "${loopcast_written}/loopcast.pth" "${path}\n")
+        file(INSTALL "${loopcast_written}/loopcast.pth" DESTINATION "${folder}")
+        break()
+      endif()
+    endforeach()
+  endforeach()
+  list(REMOVE_DUPLICATES CMAKE_INSTALL_MANIFEST_FILES)
+  set(CMAKE_INSTALL_MANIFEST_FILES "${CMAKE_INSTALL_MANIFEST_FILES}" PARENT_SCOPE)
+endblock()
