@@ -1,31 +1,19 @@
 #!/usr/bin/env python3
 """Finds, for each thread count, the smallest problem on which threads beat one core.
 
-    LOOPCAST=build/loopcast examples/scripts/break_even.py
+    examples/scripts/break_even.py
 """
-
-import json
-import os
-import subprocess
+import sys
 from pathlib import Path
-from typing import Any
 
-LOOPCAST = os.environ.get("LOOPCAST", "loopcast")
-WORKLOAD = Path(__file__).parent.parent / "pairs.yaml"
+EXAMPLES = Path(__file__).resolve().parents[1]
+sys.path.append(str(EXAMPLES.parent / "python"))  # In case the package is not installed.
 
-
-def sweep(**values: str) -> list[dict[str, Any]]:
-    """Runs every combination of the values, and returns a dictionary for each point."""
-    command = [LOOPCAST, "run", str(WORKLOAD), "--format", "json"]
-    for key, listed in values.items():
-        command += ["--sweep", f"{key}={listed}"]
-    output = subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout
-    points: list[dict[str, Any]] = json.loads(output)["points"]
-    return points
+import loopcast  # noqa: E402
 
 
 def main() -> None:
-    points = sweep(threads="1..64:x4", N="16..512:x2")
+    points = loopcast.run(EXAMPLES / "pairs.yaml", sweep={"threads": "1..64:x4", "N": "16..512:x2"})
     serial_s = {point["N"]: point["time_s"] for point in points if point["threads"] == 1}
     for threads in sorted({point["threads"] for point in points} - {1}):
         gaining = [
