@@ -37,3 +37,7 @@ set(manual "The manual's commands work, and its links lead somewhere")
 add_test(NAME ${manual}
   COMMAND ${LOOPCAST_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/docs/commands.py $<TARGET_FILE:loopcast>)
 set_tests_properties(${manual} PROPERTIES LABELS manual COST 100 TIMEOUT 900)
+set(package "The Python package and the example scripts work")
+add_test(NAME ${package} COMMAND ${LOOPCAST_PYTHON} -m pytest ${CMAKE_CURRENT_SOURCE_DIR}/python)
+set_tests_properties(${package} PROPERTIES LABELS python COST 30 TIMEOUT 600
+  ENVIRONMENT LOOPCAST=$<TARGET_FILE:loopcast>)

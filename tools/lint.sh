@@ -57,17 +57,18 @@ for file; do
 done
 cd "$root"
 if ((${#files[@]} == 0)); then
-  mapfile -t files < <(find . \( -path './build*' -o -path ./.git -o -path ./.cache \) -prune \
-    -o -type f -printf '%P\n' | sort)
+  mapfile -t files < <(find . \( -path './build*' -o -path ./.git -o -path ./.cache \
+    -o -path ./python/build \) -prune -o -type f -printf '%P\n' | sort)
 fi
 
-formatted=() compiled=() scripts=() python=()
+formatted=() compiled=() scripts=() python=() typed=()
 for file in "${files[@]}"; do
   case $file in
     *.cpp) formatted+=("$file") compiled+=("$file") ;;
     *.hpp) formatted+=("$file") && if (($# > 0)); then compiled+=("$file"); fi ;;
     *.sh | *.bash | dev | .ci/run) scripts+=("$file") ;;
-    *.py) python+=("$file") ;;
+    tests/python/*.py) python+=("$file") ;;
+    *.py) python+=("$file") typed+=("$file") ;;
   esac
 done
 
@@ -79,7 +80,10 @@ if ((${#scripts[@]} > 0)); then shellcheck --external-sources "${scripts[@]}" ||
 if ((${#python[@]} > 0)); then
   install_missing flake8 mypy python3-typeshed
   flake8 --max-line-length 100 "${python[@]}" || status=1
-  mypy --strict --cache-dir build/mypy "${python[@]}" || status=1
+fi
+if ((${#typed[@]} > 0)); then
+  MYPYPATH=python mypy --strict --config-file python/pyproject.toml --cache-dir build/mypy \
+    "${typed[@]}" || status=1
 fi
 if ((${#compiled[@]} > 0)); then
   mkdir -p "$passes" build/lint

@@ -9,6 +9,9 @@ program_packages=(g++ gcc cmake ninja-build pkgconf libboost-graph-dev libclang-
 [[ -e /usr/lib/x86_64-linux-gnu/libomp.so.5 ]] || program_packages+=(libomp5-19)
 test_packages=(catch2 libbenchmark-dev librapidcheck-dev otf2-tools valgrind chromium python3
   python3-jsonschema python3-yaml jq flang-22 make)
+# For the tests of the Python package and of the examples.
+python_packages=(python3-pytest python3-pandas python3-matplotlib python3-pip python3-setuptools
+  python3-wheel git)
 fuzz_packages=(libclang-rt-22-dev)
 package_packages=(dpkg-dev file)
 lint_packages=(clang-format-22 clang-tidy-22 shellcheck)
