@@ -64,21 +64,31 @@ def commands_in(text: str, folder: Path) -> Iterator[tuple[str, list[str]]]:
     """Each with the output that the page quotes.
 
     On the way, saves each block whose first line is a comment that holds only a file's name.
+    The blocks of Python make one script, which comes last.
     """
+    script = ""
     for language, block in BLOCK.findall(text):
         if named := re.match(r"(?://|#) ([\w-]+\.(?:c|yaml))\n", block):
             (folder / named[1]).write_text(block)
+            continue
+        if language == "python":
+            script += block
             continue
         start = "^(?=.)" if language == "sh" else r"^\$ "
         for entry in re.split(start, block.replace("\\\n", " "), flags=re.M)[1:]:
             line, *quoted = entry.splitlines()
             yield line, quoted
+    if script:
+        (folder / "page.py").write_text(script)
+        yield "python3 page.py", []
 
 
 def check(shown: str, folder: Path, quoted: list[str]) -> tuple[str, str]:
     """How the line was checked, and its fault if it has one."""
     if shown.startswith(OTHER_TOOLS):
         return "ran", fault_in(shown, folder, quoted)
+    if re.match(r"python3 \S+\.py", shown):
+        return "ran", fault_in(shown.replace("python3", sys.executable, 1), folder, quoted)
     if not PROGRAM.match(shown) or shown.startswith("./dev") and shown.split()[1] in DEV_COMMANDS:
         return "left", ""
     line = PROGRAM.sub("loopcast ", shown)
@@ -115,6 +125,7 @@ def prepare(program: Path, scratch: Path) -> Path:
     """Sets the environment, and returns the folder of which each page gets a copy."""
     os.environ.update(PATH=f"{program.parent}:{os.environ['PATH']}", HOME=str(scratch),
                       XDG_CACHE_HOME=str(scratch / "cache"),
+                      LOOPCAST=str(program), PYTHONPATH=str(ROOT / "python"),
                       OMPI_ALLOW_RUN_AS_ROOT="1", OMPI_ALLOW_RUN_AS_ROOT_CONFIRM="1")
     start = shutil.copytree(Path(__file__).with_name("stand-ins"), scratch / "start")
     for name in ("examples", "validation", "tests"):
