@@ -1,6 +1,7 @@
 // loopcast run: runs every point of an experiment and prints the results.
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <filesystem>
 #include <optional>
 
@@ -20,6 +21,7 @@
 #include "studies/experiment/results_file.hpp"
 #include "studies/policies/prepare.hpp"
 #include "studies/report/close_up.hpp"
+#include "studies/report/close_ups.hpp"
 #include "validation/compare/validate.hpp"
 #include "views/trace/profile_output.hpp"
 #include "views/trace/trace_file.hpp"
@@ -103,19 +105,47 @@ void check_report(const Arguments& arguments) {
   }
 }
 
+/// The same experiment, in as many shards as it has points, so that one of them runs alone.
+std::string command_for(const Arguments& arguments, std::size_t index, std::size_t points) {
+  std::vector<std::string> words{"loopcast", "run"};
+  words.insert(words.end(), arguments.operands.begin(), arguments.operands.end());
+  for (const Flag& flag : join({experiment_flags(), {{"--backend"}}})) {
+    const std::string name(split(flag.name, ',').back());
+    for (const std::string& value : arguments.values(name))
+      words.insert(words.end(), {name, value});
+  }
+  if (points > 1) words.insert(words.end(), {"--shard", fmt::format("{}/{}", index + 1, points)});
+  words.insert(words.end(), {"--report", report::page_for_row(arguments.value("--report"), index)});
+  if (arguments.passed_on) {
+    words.emplace_back("--");
+    words.insert(words.end(), arguments.passed_on->begin(), arguments.passed_on->end());
+  }
+  std::ranges::transform(words, words.begin(), shell_quoted);
+  const std::string input = request_from(arguments).program.input;
+  return loopcast::join(words, " ") + (input.empty() ? "" : " < " + shell_quoted(input));
+}
+
+/// `points` are all of the experiment's `total`, or those of one shard.
 void write_report(const Arguments& arguments, const Experiment& experiment,
-                  const std::vector<PointResult>& points, const BackendKind& backend,
-                  RunOptions options) {
+                  const std::vector<PointResult>& points, std::size_t total,
+                  const BackendKind& backend, const RunOptions& options) {
   const SavedResults results =
       parse_saved(results_json(results_table(experiment, points), points), arguments.operand);
-  report::CloseUp close_up;
-  if (const auto focus = report::focus_of(results); focus && !arguments.has("--quick")) {
-    show_progress(options);
+  report::ReportOptions page{.command_for = [&](std::size_t row) {
+    return command_for(arguments, points[row].index, total);
+  }};
+  if (!arguments.has("--quick")) {
+    RunOptions each = options;
+    show_progress(each);
     pass_deadlines_on_interrupt();
-    close_up = report::look_closer(points[*focus], backend.run, std::exchange(options, {}));
+    page.close_ups = report::take_close_ups(
+        results, options.deadline, [&](std::size_t row, const Deadline& deadline) {
+          each.deadline = deadline;
+          return report::look_closer(points[row], backend.run, each);
+        });
   }
-  write_output_file(arguments.value("--report"), "report", report::html_report(results, close_up));
-  print_notes(close_up.notes);
+  write_output_file(arguments.value("--report"), "report", report::html_report(results, page));
+  print_notes(report::notes_of(page.close_ups));
 }
 
 /// The results of a shard are of no use unless `merge` can read them.
@@ -178,7 +208,7 @@ int run_as_rank(const Arguments& arguments, Ranks* ranks) {
   print_notes(notes);
   if (arguments.has("--report") && !points.empty()) {
     write_report(
-        arguments, experiment, points, backend,
+        arguments, experiment, points, specs.size(), backend,
         {.jobs = jobs, .timed = backend.timed, .resolver = &resolver, .deadline = deadline});
   }
   return print_failures(label_table(experiment, points), points) > 0 ? exit_failed : exit_done;

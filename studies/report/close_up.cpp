@@ -46,6 +46,7 @@ void add_timeline(CloseUp& close_up, const PointSpec& spec, const Backend& backe
   if (was_interrupted()) throw Error({}, why_stopped(), "");
   if (!outcome.ok()) throw outcome.error.value_or(Error({}, "the run " + outcome.failure, ""));
   close_up.timeline_json = outcome.value;
+  ++close_up.simulations;
 }
 
 void add_advice(CloseUp& close_up, const PointResult& run, const Backend& backend,
@@ -53,6 +54,7 @@ void add_advice(CloseUp& close_up, const PointResult& run, const Backend& backen
   const advice::Consultation consultation = advice::advise(run, backend, options);
   close_up.advice_json = to_json(advice_table(consultation));
   close_up.without_advice = without_advice(consultation);
+  close_up.simulations += consultation.remedies_tried;
   if (options.deadline.has_passed())
     close_up.notes.push_back(why_stopped() + ", so the report's advice may lack remedies");
 }

@@ -29,8 +29,10 @@ std::string html_page(std::string_view data_json) {
       page_file("page.html") + "<style>\n" + page_file("page.css") +
       "</style>\n<script type=\"application/json\" id=\"data\">" + as_script_data(data_json) +
       "</script>\n";
-  for (const char* name : {"chart.min.js", "words.js", "charts.js", "sweep.js", "clusters.js",
-                           "run.js", "timeline.js", "main.js"}) {
+  for (const char* name :
+       {"chart.min.js", "words.js", "charts.js", "sweep.js", "scaling.js", "clusters.js",
+        "loops.js", "run.js", "source.js", "advice.js", "tree.js", "roofline.js",
+        "communication.js", "decisions.js", "timeline.js", "main.js"}) {
     html += "<script>\n" + page_file(name) + "</script>\n";
   }
   return html + "</html>\n";

@@ -3,15 +3,17 @@
 
 Chart.defaults.animation = false;
 Chart.defaults.maintainAspectRatio = false;
-Chart.defaults.color = "#46505e";
-Chart.defaults.borderColor = "#e8ebf0";
 Chart.defaults.font.family = "system-ui, sans-serif";
 Chart.defaults.plugins.legend.position = "bottom";
 Chart.defaults.plugins.legend.labels.boxWidth = 12;
 
+/** One of the colours in page.css, as the reader's light or dark scheme has it. */
+const theme = (name) =>
+    getComputedStyle(document.documentElement).getPropertyValue(`--${name}`).trim();
+
 const palette = [
-  "#3b76af", "#ee8636", "#509d3e", "#c53932", "#8d69b8", "#57bbcc", "#d57dbf", "#84584e", "#bcbd45",
-  "#7f7f7f", "#1b3f66", "#f3c188"
+  "#3b76af", "#ee8636", "#509d3e", "#c53932", "#8d69b8", "#57bbcc", "#d57dbf", "#a0705f", "#bcbd45",
+  "#7f7f7f", "#1d7f74", "#f3c188"
 ];
 const colour = (index) => palette[index % palette.length];
 const guideLine = {
@@ -23,10 +25,13 @@ const guideLine = {
   showLine: true
 };
 
-/** From pale at 0 to dark blue at 1, and to dark red at -1. */
-function shade(share) {
-  const dark = share < 0 ? [178, 44, 38] : [23, 78, 140];
-  return `rgb(${dark.map((end) => Math.round(244 + (end - 244) * Math.abs(share)))})`;
+/** Returns the colour of a share: faint at 0, strong blue at 1, and strong red at -1. */
+function shades() {
+  const [least, most, opposite] =
+      ["least", "most", "opposite"].map((name) => theme(name).split(" ").map(Number));
+  return (share) => `rgb(${
+             (share < 0 ? opposite : most)
+                 .map((end, at) => Math.round(least[at] + (end - least[at]) * Math.abs(share)))})`;
 }
 
 function plot(parent, height, config) {
@@ -35,6 +40,7 @@ function plot(parent, height, config) {
   const frame = element("div", {className: "plot"}, canvas);
   frame.style.height = `${height}px`;
   parent.append(frame);
+  Object.assign(Chart.defaults, {color: theme("quiet"), borderColor: theme("faint")});
   return new Chart(canvas, config);
 }
 
@@ -43,17 +49,28 @@ function empty(parent) {
   parent.replaceChildren();
 }
 
-/** Calls `draw(controls, body, again)` now, and whenever it asks for that. */
+/**
+ * Calls `draw(controls, body, again)` now, and whenever `again` is called, which it returns. The
+ * chooser that had the focus has it afterwards too.
+ */
 function redrawn(parent, draw) {
   const controls = element("div", {className: "controls"});
   const body = element("div");
   parent.append(controls, body);
   const again = () => {
+    const focused = controls.contains(document.activeElement) ? document.activeElement.name : null;
+    // An empty body would shorten the page, and so scroll it.
+    body.style.minHeight = `${body.offsetHeight}px`;
     empty(controls);
     empty(body);
     draw(controls, body, again);
+    body.style.minHeight = "";
+    [...controls.querySelectorAll("select")].find(({name}) => name === focused)?.focus({
+      preventScroll: true
+    });
   };
   again();
+  return again;
 }
 
 /** Logarithmic if `values` span a factor of `span` or more. */
@@ -93,9 +110,13 @@ function stackedBars(parent, labels, series, title, format, max = undefined) {
   const y = {
     stacked: true,
     grid: {display: false},
-    ticks: {autoSkip: labels.length > 64, callback: (index) => shortened(labels[index])}
+    ticks: {
+      autoSkip: labels.length > 64,
+      callback: (index) => shortened(labels[index], parent.clientWidth < 450 ? 22 : 36)
+    }
   };
-  plot(parent, 110 + Math.min(labels.length, 64) * (labels.length > 12 ? 16 : 28), {
+  const height = 90 + Math.min(labels.length, 64) * (labels.length > 12 ? 16 : 28);
+  const chart = plot(parent, height, {
     type: "bar",
     data: {labels, datasets},
     options: {
@@ -104,6 +125,9 @@ function stackedBars(parent, labels, series, title, format, max = undefined) {
       plugins: {tooltip: {callbacks: {label}}}
     }
   });
+  // On a narrow screen the legend takes several lines, which must not come out of the bars.
+  chart.canvas.parentNode.style.height = `${height + chart.legend.height}px`;
+  chart.resize();
 }
 
 /** Writes each cell's value in it, where there is room. */
@@ -111,12 +135,13 @@ const cellTexts = {
   id: "cellTexts",
   afterDatasetsDraw(chart) {
     const {ctx} = chart;
+    const [onStrong, onFaint] = [theme("card"), theme("ink")];
     Object.assign(
         ctx, {font: "11px system-ui, sans-serif", textAlign: "center", textBaseline: "middle"});
     chart.getDatasetMeta(0).data.forEach((bar, index) => {
       const {text, share} = chart.data.datasets[0].data[index];
       if (ctx.measureText(text).width + 4 > bar.width || bar.height < 13) return;
-      ctx.fillStyle = Math.abs(share) > 0.55 ? "#fff" : "#1c2430";
+      ctx.fillStyle = Math.abs(share) > 0.55 ? onStrong : onFaint;
       ctx.fillText(text, (bar.x + bar.base) / 2, bar.y);
     });
   },
@@ -141,45 +166,44 @@ function heatMap(parent, across, down, cells) {
       built.ticks = across.labels.map((_, value) => ({value}));
     }
   };
+  const shade = shades();
   const slanted = across.labels.some((label) => label.length > 10);
-  plot(
-      parent,
-      (slanted ? 130 : 70) +
-          Math.min(
-              520,
-              rows.length *
-                  (rows.length > 10    ? 20 :
-                       rows.length > 4 ? 32 :
-                                         52)),
-      {
-        type: "bar",
-        plugins: [cellTexts],
-        data: {
-          labels: rows,
-          datasets: [{
-            data: bars,
-            backgroundColor: cells.map((cell) => shade(cell.share)),
-            barPercentage: 1,
-            categoryPercentage: 1,
-            borderSkipped: false,
-            borderColor: "#fff",
-            borderWidth: across.labels.length > 40 ? 0 : 0.5
-          }]
-        },
-        options: {
-          indexAxis: "y",
-          scales: {x, y: side(down)},
-          plugins: {
-            legend: {display: false},
-            tooltip:
-                {displayColors: false, callbacks: {title: () => "", label: (item) => item.raw.tip}}
-          }
-        }
-      });
+  plot(parent,
+       (slanted ? 130 : 70) +
+           Math.min(520,
+                    rows.length *
+                        (rows.length > 10    ? 20 :
+                             rows.length > 4 ? 32 :
+                                               52)),
+       {
+         type: "bar",
+         plugins: [cellTexts],
+         data: {
+           labels: rows,
+           datasets: [{
+             data: bars,
+             backgroundColor: cells.map((cell) => shade(cell.share)),
+             barPercentage: 1,
+             categoryPercentage: 1,
+             borderSkipped: false,
+             borderColor: theme("card"),
+             borderWidth: across.labels.length > 40 ? 0 : 0.5
+           }]
+         },
+         options: {
+           indexAxis: "y",
+           scales: {x, y: side(down)},
+           plugins: {
+             legend: {display: false},
+             tooltip:
+                 {displayColors: false, callbacks: {title: () => "", label: (item) => item.raw.tip}}
+           }
+         }
+       });
 }
 
-/** Each point is {x, y, tip}. */
-function scatter(parent, datasets, x, y) {
+/** Each point is {x, y, tip}. `labels` are options for those of the legend. */
+function scatter(parent, datasets, x, y, labels = {}) {
   const tooltip = {filter: (item) => item.raw.tip, callbacks: {label: (item) => item.raw.tip}};
   plot(parent, 290, {
     type: "scatter",
@@ -187,7 +211,7 @@ function scatter(parent, datasets, x, y) {
     options: {
       scales: {x, y},
       interaction: {mode: "nearest", intersect: false},
-      plugins: {tooltip, legend: {display: datasets.length > 1}}
+      plugins: {tooltip, legend: {display: datasets.length > 1, labels}}
     }
   });
 }

@@ -1,16 +1,14 @@
 // Lays out the sections. Each leaves itself out if the data holds nothing for it.
 "use strict";
 
-const part = (id) => document.getElementById(id);
-
 /** A section that a damaged file breaks says so, and the others are still drawn. */
 function draw(parent, sections, ...rest) {
   for (const section of sections) {
     try {
       section(parent, ...rest);
     } catch (error) {
-      parent.append(element(
-          "section", {className: "broken"}, `${section.name} cannot be drawn: ${error.message}`));
+      parent.append(element("section", {className: "broken"},
+                            `${section.name} cannot be drawn: ${error.message}`));
     }
   }
 }
@@ -33,19 +31,19 @@ function heading() {
   const tile = (label, value) => part("tiles").append(
       element("div", {}, element("span", {className: "quiet"}, label), element("b", {}, value)));
   const at = (name) => (column(name).values || column(name).texts)[data.focus];
-  const sizes = column("accesses") ? unique(column("accesses").values).length : 1;
-  if (data.runs > 1)
-    tile(
-        sizes > 1 ? "Fastest of the largest" : "Fastest",
-        describe(data.focus, axes) || nameOf(data.focus));
-  tile(
-      measured               ? "Measured time" :
-          column("fidelity") ? "Predicted time" :
-                               "Time",
-      seconds(at("time_s")));
+  if (data.runs > 1) {
+    const role = data.roles[data.focus] ?? "chosen run";
+    tile(role[0].toUpperCase() + role.slice(1), describe(data.focus, axes) || nameOf(data.focus));
+  }
+  tile(measured               ? "Measured time" :
+           column("fidelity") ? "Predicted time" :
+                                "Time",
+       seconds(at("time_s")));
   if (column("bound")) tile("Bound by", at("bound"));
   if (column("parallel_efficiency") && at("parallel_efficiency") != null)
     tile("Parallel efficiency", percent(at("parallel_efficiency")));
+  if (column("communicate_s") && at("communicate_s") > 0)
+    tile("Communication", `${percent(at("communicate_s") / at("time_s"))} of the time`);
 }
 
 function notesSection(parent) {
@@ -69,31 +67,40 @@ function contents() {
           (section) => element("a", {href: `#${section.id}`}, section.firstChild.textContent)));
 }
 
-/** Only the run in focus has advice and a timeline. */
+let runShown = data.focus;
+
 function showRun(index) {
+  runShown = index;
   empty(part("run"));
-  const ifInFocus = (section) => index === data.focus ? [section] : [];
-  draw(
-      part("run"),
-      [
-        ...ifInFocus(adviceSection), causesSection, missesSection, ...ifInFocus(timelineSection),
-        threadsSection, routinesSection, matrixSection, decisionsSection, sourceSection
-      ],
-      data.details[index]);
+  draw(part("run"),
+       [
+         adviceSection, causesSection, rooflineSection, treeSection, communicationSection,
+         timelineSection, missesSection, threadsSection, routinesSection, decisionsSection,
+         sourceSection
+       ],
+       data.details[index]);
   contents();
 }
 
-draw(
-    part("sweep"),
-    [heading, measuredSection, scalingSection, curveSection, heatSection, sweepCausesSection]);
-draw(
-    part("rest"),
-    [clustersSection, correlationSection, runsSection, failuresSection, notesSection]);
-const detailed = Object.keys(data.details).map(Number);
-if (detailed.length > 1) {
-  part("chooser").append(chooser(
-      "One run in detail:", detailed.map(nameOf), detailed.indexOf(data.focus),
-      (index) => showRun(detailed[index])));
+function showPage() {
+  const scrolled = window.scrollY;
+  for (const id of ["tiles", "sweep", "chooser", "rest"]) empty(part(id));
+  draw(part("sweep"),
+       [heading, measuredSection, scalingSection, curveSection, heatSection, sweepCausesSection]);
+  draw(part("rest"),
+       [clustersSection, correlationSection, runsSection, failuresSection, notesSection]);
+  const detailed = Object.keys(data.details).map(Number);
+  if (detailed.length > 1) {
+    const names =
+        detailed.map((run) => nameOf(run) + (data.roles[run] ? ` (${data.roles[run]})` : ""));
+    part("chooser").append(chooser("One run in detail:", names, detailed.indexOf(runShown),
+                                   (index) => showRun(detailed[index])));
+  }
+  if (detailed.includes(runShown)) showRun(runShown);
+  contents();
+  window.scrollTo(0, scrolled);
 }
-if (detailed.includes(data.focus)) showRun(data.focus);
-contents();
+
+showPage();
+// A chart keeps the colours that it was drawn with.
+matchMedia("(prefers-color-scheme: dark)").addEventListener("change", showPage);

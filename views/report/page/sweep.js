@@ -6,20 +6,11 @@ const workers =
     settings.find((each) => ["threads", "ranks", "cores"].includes(each.name) && each.values);
 const mean = (figure, runs) => sum(runs.map((run) => figure.values[run])) / runs.length;
 
-function grouped(runs, keyOf) {
-  const groups = new Map();
-  for (const run of runs) {
-    if (!groups.has(keyOf(run))) groups.set(keyOf(run), []);
-    groups.get(keyOf(run)).push(run);
-  }
-  return groups;
-}
-
 /** Whether runs that agree in `others` always agree in `setting`, as those of one case do. */
 function follows(setting, others) {
   const groups = grouped(allRuns, (run) => describe(run, others));
-  return [...groups.values()].every(
-      (runs) => unique(runs.map((run) => setting.texts[run])).length === 1);
+  return [...groups.values()].every((runs) =>
+                                        unique(runs.map((run) => setting.texts[run])).length === 1);
 }
 
 /** The settings that vary by themselves. Repeats are averaged. */
@@ -35,16 +26,14 @@ function heldRuns(fixed, chosen, figure, controls, again) {
   for (const setting of fixed) {
     if (!chosen.has(setting)) chosen.set(setting, setting.texts[data.focus]);
     const levels = setting.texts.includes("") ? ["", ...setting.levels] : setting.levels;
-    controls.append(chooser(
-        setting.name, levels.map((level) => level || "not set"),
-        levels.indexOf(chosen.get(setting)), (index) => {
-          chosen.set(setting, levels[index]);
-          again();
-        }));
+    controls.append(chooser(setting.name, levels.map((level) => level || "not set"),
+                            levels.indexOf(chosen.get(setting)), (index) => {
+                              chosen.set(setting, levels[index]);
+                              again();
+                            }));
   }
-  return allRuns.filter(
-      (run) => figure.values[run] !== null &&
-          fixed.every((each) => each.texts[run] === chosen.get(each)));
+  return allRuns.filter((run) => figure.values[run] !== null &&
+                            fixed.every((each) => each.texts[run] === chosen.get(each)));
 }
 
 function choose(controls, label, state, key, choices, again) {
@@ -75,6 +64,7 @@ function curves(along, figure, chosen, controls, again) {
                     .map(([level, same]) => ({
                            x: along.values ? along.values[same[0]] : along.levels.indexOf(level),
                            y: mean(figure, same),
+                           run: same[0],
                            name: describe(same[0], axes)
                          }))
                     .sort((a, b) => a.x - b.x),
@@ -97,40 +87,6 @@ function settingAxis(setting) {
       built.ticks = places.map((value) => ({value}));
     }
   };
-}
-
-function scalingSection(parent) {
-  if (!workers || !axes.includes(workers) || !mainFigure ||
-      !/time|_m?s$|sec/i.test(mainFigure.name))
-    return;
-  const chosen = new Map();
-  const note = `Speed-up of each curve over its own run on the fewest ${workers.name}.`;
-  redrawn(card(parent, "Scaling", note), (controls, body, again) => {
-    const found = curves(workers, mainFigure, chosen, controls, again);
-    const datasets = found.map(
-        ({label, points}, index) => pointSet(
-            label, points.map((point) => {
-              const y = points[0].y / point.y;
-              return {
-                x: point.x,
-                y,
-                tip: `${point.name}: ${y.toFixed(2)} times, ` +
-                    `${formatOf(mainFigure.name)(point.y)}, ${
-                         percent(y * points[0].x / point.x)} of the ideal`
-              };
-            }),
-            index, true));
-    const counts =
-        unique(found.flatMap(({points}) => points.map(({x}) => x))).sort((a, b) => a - b);
-    datasets.push({...guideLine, label: "ideal", data: counts.map((x) => ({x, y: x / counts[0]}))});
-    const x = settingAxis(workers);
-    const speedUps = datasets.flatMap((each) => each.data.map(({y}) => y));
-    scatter(
-        body, datasets, x,
-        axis(
-            "speed-up", (value) => `${count(value)}×`, speedUps,
-            x.type === "linear" ? Infinity : 1));
-  });
 }
 
 function curveSection(parent) {
@@ -161,15 +117,15 @@ function heatSection(parent) {
   const [across, down] = [...axes].sort((a, b) => b.levels.length - a.levels.length);
   const state = {figure: figures.includes(mainFigure) ? mainFigure : figures[0], across, down};
   const chosen = new Map();
-  const note = "A figure over two settings; darker is larger.";
+  const note = "A figure over two settings; a stronger colour is larger.";
   redrawn(card(parent, "Heat map", note), (controls, body, again) => {
     choose(controls, "Show", state, "figure", figures, again);
     if (axes.length > 2) choose(controls, "across", state, "across", axes, again);
     const others = axes.filter((each) => each !== state.across);
     if (!others.includes(state.down)) state.down = others[0];
     choose(controls, "down", state, "down", others, again);
-    const runs = heldRuns(
-        others.filter((each) => each !== state.down), chosen, state.figure, controls, again);
+    const runs = heldRuns(others.filter((each) => each !== state.down), chosen, state.figure,
+                          controls, again);
     const groups = [...grouped(runs, (run) => describe(run, axes)).values()];
     const values = groups.map((same) => mean(state.figure, same));
     const spread = smallest(values) > 0 ? values.map(Math.log) : values;
@@ -187,9 +143,8 @@ function heatSection(parent) {
         tip: `${describe(run, axes)}: ${text}`
       };
     });
-    heatMap(
-        body, {title: state.across.name, labels: columns}, {title: state.down.name, labels: rows},
-        cells);
+    heatMap(body, {title: state.across.name, labels: columns},
+            {title: state.down.name, labels: rows}, cells);
   });
 }
 
@@ -200,9 +155,9 @@ function sweepCausesSection(parent) {
   const some = runs.length < data.runs ? ` For ${runs.length} of the ${data.runs} runs.` : "";
   const node =
       card(parent, "Causes by run", "Each run's time by cause, as a share of the run." + some);
-  const shares = runs.map(
-      (run) => data.details[run].causes.map(
-          ({name, time_s}) => ({name, time_s: time_s / data.details[run].time_s})));
+  const shares =
+      runs.map((run) => data.details[run].causes.map(
+                   ({name, time_s}) => ({name, time_s: time_s / data.details[run].time_s})));
   const labels = runs.map((run) => describe(run, axes) || nameOf(run));
   stackedBars(node, labels, causeSeries(shares), "share of the time", percent, 1);
 }
@@ -238,25 +193,23 @@ function measuredSection(parent) {
         plural(errors.length, "run")}.`);
     const values = points.flatMap(({x, y}) => [x, y]);
     const ends = [smallest(values), largest(values)].map((value) => ({x: value, y: value}));
-    scatter(
-        body, [pointSet("runs", points, 0), {...guideLine, label: "exact", data: ends}],
-        axis("measured", format, values, 10), axis("predicted", format, values, 10));
+    scatter(body, [pointSet("runs", points, 0), {...guideLine, label: "exact", data: ends}],
+            axis("measured", format, values, 10), axis("predicted", format, values, 10));
   });
 }
 
 function runsSection(parent) {
   if (data.runs < 2) return;
   const mostRows = 500;
-  const shown = data.columns.filter(
-      (each) => settings.includes(each) || figures.includes(each) || each.name === "bound");
+  const shown = data.columns.filter((each) => settings.includes(each) || figures.includes(each) ||
+                                        each.name === "bound");
   const note =
       data.runs > mostRows ? `The first ${mostRows} of ${data.runs}.` : "Every column that varies.";
   const cell = (each, run) => each.texts ? each.texts[run] :
       each.values[run] === null          ? "" :
                                            formatOf(each.name)(each.values[run]);
   card(parent, "Runs", note, true)
-      .append(table(
-          shown.map((each) => each.name),
-          allRuns.slice(0, mostRows).map((run) => shown.map((each) => cell(each, run))),
-          shown.map((each, index) => each.values ? index : -1)));
+      .append(table(shown.map((each) => each.name),
+                    allRuns.slice(0, mostRows).map((run) => shown.map((each) => cell(each, run))),
+                    shown.map((each, index) => each.values ? index : -1)));
 }

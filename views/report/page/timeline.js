@@ -3,7 +3,7 @@
 
 /** By the number of the state. */
 const threadStates = [
-  {label: "idle", colour: "#d5dae1"},
+  {label: "idle"},
   {label: "running", colour: "#3b76af"},
   {label: "synchronizing", colour: "#c53932"},
   {label: "fork/join", colour: "#f0b13c"},
@@ -11,13 +11,12 @@ const threadStates = [
 const mostBars = 4000;
 
 function triples(numbers) {
-  return Array.from(
-      {length: numbers.length / 3}, (_, index) => numbers.slice(3 * index, 3 * index + 3));
+  return Array.from({length: numbers.length / 3},
+                    (_, index) => numbers.slice(3 * index, 3 * index + 3));
 }
 
-/** Intervals that show each state's share of each of `slices` equal parts of the window. */
-function summarized(intervals, from, to, slices) {
-  const width = (to - from) / slices;
+/** Intervals that show each state's share of each of so many `slices`, from the time `from` on. */
+function summarized(intervals, from, width, slices) {
   const times = Array.from({length: slices}, () => threadStates.map(() => 0));
   for (const [begin, end, state] of intervals) {
     for (let slice = Math.max(0, Math.floor((begin - from) / width)); slice < slices; ++slice) {
@@ -34,8 +33,50 @@ function summarized(intervals, from, to, slices) {
   });
 }
 
-function timelineSection(parent) {
-  const timeline = data.timeline;
+/** `view` has `pan(share of the window)`, `zoom(factor, about a time)` and `whole()`. */
+function steer(chart, view) {
+  const {canvas} = chart;
+  const keys = new Map([
+    ["ArrowLeft", () => view.pan(-0.2)], ["ArrowRight", () => view.pan(0.2)],
+    ["+", () => view.zoom(0.5)], ["=", () => view.zoom(0.5)], ["-", () => view.zoom(2)],
+    ["Home", view.whole]
+  ]);
+  canvas.tabIndex = 0;
+  // The keys work from the section's buttons too.
+  canvas.closest("section").addEventListener("keydown", (event) => {
+    if (!keys.has(event.key) || event.ctrlKey || event.metaKey || event.altKey) return;
+    event.preventDefault();
+    keys.get(event.key)();
+  });
+  canvas.addEventListener("wheel", (event) => {
+    if (!event.ctrlKey && !event.metaKey) return;
+    event.preventDefault();
+    view.zoom(event.deltaY < 0 ? 0.7 : 1 / 0.7, chart.scales.x.getValueForPixel(event.offsetX));
+  }, {passive: false});
+
+  /** Where each finger, or the pressed mouse, last was. */
+  const held = new Map();
+  canvas.addEventListener("pointerdown", (event) => {
+    if (event.button !== 0) return;
+    held.set(event.pointerId, event.offsetX);
+    canvas.setPointerCapture(event.pointerId);
+  });
+  for (const type of ["pointerup", "pointercancel"])
+    canvas.addEventListener(type, (event) => held.delete(event.pointerId));
+  canvas.addEventListener("pointermove", ({pointerId, offsetX: now}) => {
+    if (!held.has(pointerId)) return;
+    const before = held.get(pointerId);
+    held.set(pointerId, now);
+    const other = [...held].find(([id]) => id !== pointerId)?.[1];
+    if (other === undefined) {
+      view.pan((before - now) / chart.scales.x.width);
+    } else if ((before - other) * (now - other) > 0) {
+      view.zoom((before - other) / (now - other), chart.scales.x.getValueForPixel(other));
+    }
+  });
+}
+
+function timelineSection(parent, {timeline}) {
   if (!timeline || !(timeline.end_s > 0)) return;
   const lanes = timeline.lanes.map(triples);
   const scopes = triples(timeline.scopes);
@@ -45,15 +86,25 @@ function timelineSection(parent) {
       "";
   const start =
       timeline.partial ? ` The run is long: this is its first ${seconds(timeline.end_s)}.` : "";
-  const node = card(
-      parent, "Timeline",
-      "Ctrl and the wheel zoom; drag to move. A gap is idle time." + some + start, true);
+  const node =
+      card(parent, "Timeline",
+           "Drag, or press ← and →, to move. Pinch, press + and -, or hold Ctrl and turn the " +
+               "wheel to zoom. A gap is idle time." + some + start,
+           true);
   const status = element("span", {className: "quiet"});
   const controls = element("div", {className: "controls"});
   node.append(controls);
 
+  /** The length of the slices that are drawn, which start at its multiples; 0 for intervals. */
+  let slice = 0;
   const tip = ({raw, dataset}) => {
     const [begin, end] = raw.x;
+    if (slice) {
+      const start = Math.floor((begin + end) / 2 / slice) * slice;
+      const length = Math.min(slice, timeline.end_s - start);
+      return `${dataset.label} for ${percent((end - begin) / length)} of the ${
+          seconds(length)} from ${seconds(start)}, in all`;
+    }
     const scope =
         scopes.filter(([enter, leave]) => enter <= (begin + end) / 2 && (begin + end) / 2 < leave)
             .pop();
@@ -86,12 +137,18 @@ function timelineSection(parent) {
         Math.min(timeline.end_s, Math.max(length, timeline.end_s * 1e-7, 8 * timeline.slice_s));
     const from = Math.max(0, Math.min(start, timeline.end_s - length));
     const to = from + length;
-    let shown = lanes.map((lane) => lane.filter(([begin, end]) => end > from && begin < to));
-    let slice = timeline.slice_s;
+    const within = (first, last) =>
+        lanes.map((lane) => lane.filter(([begin, end]) => end > first && begin < last));
+    let shown = within(from, to);
+    slice = timeline.slice_s;
     if (sum(shown.map((lane) => lane.length)) > mostBars) {
-      const slices = Math.min(300, Math.ceil(mostBars / 2 / lanes.length));
-      shown = shown.map((lane) => summarized(lane, from, to, slices));
-      slice = length / slices;
+      const width = length / Math.min(300, Math.ceil(mostBars / 2 / lanes.length));
+      // The order of states within a stored slice means nothing, so none is cut in two.
+      slice = slice ? Math.ceil(width / slice) * slice : width;
+      const first = Math.floor(from / slice) * slice;
+      const slices = Math.ceil((to - first) / slice - 1e-6);
+      shown = within(first, first + slices * slice)
+                  .map((lane) => summarized(lane, first, slice, slices));
     }
     status.textContent = `${seconds(length)} shown` +
         (slice ? `, as each state's share of every ${seconds(slice)}` : "");
@@ -113,20 +170,12 @@ function timelineSection(parent) {
   const zoom = (factor, about = chart.scales.x.min + range() / 2) =>
       show(about - (about - chart.scales.x.min) * factor, range() * factor);
 
-  for (const [text, onclick] of [
-           ["Zoom in", () => zoom(1 / 3)], ["Zoom out", () => zoom(3)],
-           ["Whole run", () => show(0, Infinity)]]) {
+  for (const [text, onclick] of [["Zoom in", () => zoom(1 / 3)], ["Zoom out", () => zoom(3)],
+                                 ["Whole run", () => show(0, Infinity)]]) {
     controls.append(element("button", {onclick}, text));
   }
   controls.append(status);
-  chart.canvas.addEventListener("wheel", (event) => {
-    if (!event.ctrlKey && !event.metaKey) return;
-    event.preventDefault();
-    zoom(event.deltaY < 0 ? 0.7 : 1 / 0.7, chart.scales.x.getValueForPixel(event.offsetX));
-  }, {passive: false});
-  chart.canvas.addEventListener("pointermove", (event) => {
-    if (event.buttons === 1)
-      show(chart.scales.x.min - event.movementX * range() / chart.scales.x.width, range());
-  });
+  const pan = (share) => show(chart.scales.x.min + share * range(), range());
+  steer(chart, {pan, zoom, whole: () => show(0, Infinity)});
   show(0, Infinity);
 }

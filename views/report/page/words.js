@@ -12,6 +12,15 @@ const unique = (values) => [...new Set(values)];
 const plural = (count, noun) => `${count} ${noun}${count === 1 ? "" : "s"}`;
 const shortened = (text, most = 36) => text.length > most ? text.slice(0, most - 1) + "…" : text;
 
+function grouped(items, keyOf) {
+  const groups = new Map();
+  for (const item of items) {
+    if (!groups.has(keyOf(item))) groups.set(keyOf(item), []);
+    groups.get(keyOf(item)).push(item);
+  }
+  return groups;
+}
+
 const figures =
     data.columns.filter((each) => !each.setting && each.values && unique(each.values).length > 1);
 const mainFigure = column("time_s") || figures[0];
@@ -41,6 +50,8 @@ function describe(run, among = settings) {
 }
 const nameOf = (run) => describe(run) || `run ${run + 1}`;
 
+const part = (id) => document.getElementById(id);
+
 function element(tag, properties, ...children) {
   const node = Object.assign(document.createElement(tag), properties);
   node.append(...children.filter((child) => child !== null && child !== undefined));
@@ -49,29 +60,51 @@ function element(tag, properties, ...children) {
 
 function card(parent, title, explanation, wide = false) {
   const id = title.toLowerCase().replace(/\W+/g, "-");
-  const node = element(
-      "section", {id, className: wide ? "wide" : ""}, element("h2", {}, title),
-      element("p", {className: "quiet"}, explanation));
+  const node = element("section", {id, className: wide ? "wide" : ""}, element("h2", {}, title),
+                       element("p", {className: "quiet"}, explanation));
   parent.append(node);
   return node;
 }
 
-/** `numbers` lists the columns that align right. */
-function table(headings, rows, numbers = []) {
+/** Two parts side by side, or one above the other on a narrow screen. */
+function beside(parent) {
+  const parts = [element("div"), element("div")];
+  parent.append(element("div", {className: "beside"}, ...parts));
+  return parts;
+}
+
+/** `numbers` lists the columns that align right, and `extras` those that a narrow screen omits. */
+function table(headings, rows, numbers = [], extras = []) {
+  const classes = headings.map(
+      (_, index) =>
+          `${numbers.includes(index) ? "number" : ""} ${extras.includes(index) ? "extra" : ""}`);
   const line = (tag, cells) => element(
-      "tr", {},
-      ...cells.map(
-          (cell, index) =>
-              element(tag, {className: numbers.includes(index) ? "number" : ""}, cell)));
-  return element(
-      "div", {className: "scroll"},
-      element("table", {}, line("th", headings), ...rows.map((row) => line("td", row))));
+      "tr", {}, ...cells.map((cell, index) => element(tag, {className: classes[index]}, cell)));
+  return element("div", {className: "scroll"},
+                 element("table", {}, line("th", headings), ...rows.map((row) => line("td", row))));
 }
 
 function chooser(label, choices, chosen, onChange) {
-  const select = element(
-      "select", {onchange: () => onChange(select.selectedIndex)},
-      ...choices.map((choice) => element("option", {}, choice)));
+  const select = element("select", {name: label, onchange: () => onChange(select.selectedIndex)},
+                         ...choices.map((choice) => element("option", {}, choice)));
   select.selectedIndex = chosen;
   return element("label", {}, label + " ", select);
+}
+
+/** Text for a shell, with a button that copies it. */
+function copyable(text) {
+  const code = element("code", {}, text);
+  const button = element("button", {ariaLive: "polite"}, "Copy");
+  button.onclick = async () => {
+    try {
+      await navigator.clipboard.writeText(text);
+      button.textContent = "Copied";
+    } catch {
+      // A page that is served without HTTPS has no `navigator.clipboard`.
+      getSelection().selectAllChildren(code);
+      button.textContent = document.execCommand("copy") ? "Copied" : "Press Ctrl-C";
+    }
+  };
+  button.onblur = () => button.textContent = "Copy";
+  return element("div", {className: "copyable"}, code, button);
 }
