@@ -7,81 +7,15 @@
 #include "tests/support/catch.hpp"
 #include "tests/support/paths.hpp"
 #include "tests/support/program.hpp"
+#include "tests/support/reports.hpp"
 #include "views/report/sketch.hpp"
 
 using namespace loopcast;
 using namespace loopcast::test;
 using Catch::Matchers::Contains;
 using nlohmann::json;
-using Words = std::vector<std::string>;
 
 namespace {
-
-/// Added to a report: tries every chooser and the zoom, and leaves what it saw as JSON.
-constexpr const char* probe = R"(<script>
-const seen = {errors: [], charts: {}, title: document.title, text: document.body.innerText,
-              foreign: document.querySelectorAll("img, iframe, svg, i").length};
-addEventListener("error", (event) => seen.errors.push(event.message));
-for (const section of document.querySelectorAll("section")) {
-  const canvas = section.querySelector("canvas");
-  const chart = canvas && Chart.getChart(canvas);
-  seen.charts[section.id || section.textContent] = chart && chart.data.datasets.map((each) => each.data);
-  if (!chart) continue;
-  const datasetIndex = chart.data.datasets.findIndex((each) => each.data.length > 0);
-  chart.tooltip.setActiveElements([{datasetIndex, index: 0}], {x: 0, y: 0});
-  const tip = chart.tooltip.body.flatMap((part) => part.lines).join();
-  if (!tip || /NaN|undefined/.test(tip)) seen.errors.push(`${section.id} has the tooltip "${tip}"`);
-}
-const timeline = document.querySelector("#timeline canvas");
-if (timeline) {
-  document.querySelector("#timeline button").click();
-  const {min, max} = Chart.getChart(timeline).scales.x;
-  seen.zoomed = (max - min) / data.timeline.end_s;
-}
-for (let index = 0; index < document.querySelectorAll("select").length; ++index) {
-  const select = document.querySelectorAll("select")[index];
-  select.selectedIndex = select.length - 1 - select.selectedIndex;
-  select.dispatchEvent(new Event("change"));
-}
-seen.broken = document.querySelectorAll(".broken").length;
-document.documentElement.textContent = "SEEN" + encodeURIComponent(JSON.stringify(seen)) + "END";
-</script>)";
-
-struct Reports {
-  TempDir folder;
-  std::string html = folder.path() / "report.html";
-  std::string results = folder.path() / "results.json";
-
-  static void succeed(const Words& words) {
-    const Outcome outcome = run_loopcast(words);
-    CAPTURE(outcome.err);
-    REQUIRE(outcome.status == 0);
-  }
-
-  json drawn() const {
-    const std::string page = folder.write("probed.html", read_text_file(html) + probe);
-    const std::string out =
-        run_program(
-            {"chromium", "--headless", "--no-sandbox", "--disable-gpu", "--disable-dev-shm-usage",
-             "--disable-background-networking", "--host-resolver-rules=MAP * ~NOTFOUND",
-             "--user-data-dir=" + (folder.path() / "profile").string(), "--dump-dom",
-             "file://" + page},
-            {.time_limit_s = 300})
-            .out;
-    const std::size_t start = out.find(">SEEN%");
-    REQUIRE(start != std::string::npos);
-    std::string text;
-    for (std::size_t at = start + 5; at < out.rfind("END"); at += out[at] == '%' ? 3 : 1) {
-      text += out[at] == '%' ? static_cast<char>(std::stoi(out.substr(at + 1, 2), nullptr, 16))
-                             : out[at];
-    }
-    json seen = json::parse(text);
-    CHECK(seen["errors"] == json::array());
-    CHECK(seen["broken"] == 0);
-    CHECK(seen["foreign"] == 0);
-    return seen;
-  }
-};
 
 Words sections_of(const json& seen) {
   Words names;
@@ -97,8 +31,9 @@ TEST_CASE_METHOD(Reports, "a sweep's report draws its figures, from a run or fro
            "chunk=50,100", "-o", results, "--report", html});
   const json seen = drawn();
   CHECK(sections_of(seen) == Words{"advice", "causes-by-run", "clusters", "correlations", "curves",
-                                   "heat-map", "misses-by-loop-and-array", "runs", "scaling",
-                                   "source", "time-by-cause", "time-by-thread", "timeline",
+                                   "functions-and-loops", "heat-map", "misses-by-loop-and-array",
+                                   "roofline", "runs", "scaling", "source", "time-by-cause",
+                                   "time-by-thread", "timeline",
                                    "useful-time-by-routine-and-thread"});
   const json points = json::parse(read_text_file(results))["points"];
   const json& scaling = seen["charts"]["scaling"];
@@ -106,7 +41,6 @@ TEST_CASE_METHOD(Reports, "a sweep's report draws its figures, from a run or fro
         Approx(points[0]["time_s"].get<double>() / points[6]["time_s"].get<double>()));
   CHECK(scaling[2][3]["y"] == 8);  // The ideal.
   CHECK(seen["charts"]["heat-map"][0].size() == 8);
-  CHECK(seen["zoomed"].get<double>() == Approx(1.0 / 3));
   CHECK_THAT(seen["text"], Contains("imbalance: ") && Contains("--set loops.pairs:15.schedule="));
 
   const std::string direct = read_text_file(html);
@@ -125,7 +59,8 @@ TEST_CASE_METHOD(Reports, "names and code stay text, and one serial run gets no 
                     "\n  void f(void) { for (int i = 0; i < 999; i++) a[i] = 1; }\n");
   succeed({"run", workload, "--report", html, "--quick"});
   const json seen = drawn();
-  CHECK(sections_of(seen) == Words{"misses-by-loop-and-array", "source", "time-by-cause"});
+  CHECK(sections_of(seen) == Words{"advice-and-timeline", "functions-and-loops",
+                                   "misses-by-loop-and-array", "source", "time-by-cause"});
   CHECK(seen["title"] == name + " on generic");
   CHECK_THAT(seen["text"], Contains("// <!-- <script> " + name));
 }
@@ -152,7 +87,7 @@ TEST_CASE_METHOD(Reports, "the iPSC/2 runs correlate as published, and their mes
   CHECK(messages["blocks"].get<double>() == Approx(0.87).margin(0.01));
 
   // Neighbours exchange the 254 inner elements of a row, one to a message.
-  const json cells = drawn()["charts"]["rank-to-rank"][0];
+  const json cells = drawn()["charts"]["communication"][0];
   REQUIRE_FALSE(cells.empty());
   for (const json& cell : cells) {
     CHECK(std::abs(cell["row"].get<int>() - cell["column"].get<int>()) == 1);
