@@ -41,14 +41,15 @@ struct Operations {
   double flops = 0;
   double divider_s = 0;  ///< For which the unit for divisions and square roots was busy.
   double mispredictions = 0;
-  double draws = 0;           ///< Calls of `rand`.
-  double heap_calls = 0;      ///< Of `malloc`, `free` and their kin.
+  double draws = 0;  ///< Calls of `rand`.
+  double allocations = 0, frees = 0;
   double strided_misses = 0;  ///< In the first cache, by references that leap in even steps.
 
   void add(const Operations& other, double times = 1) {
     for (const auto member :
          {&Operations::flops, &Operations::divider_s, &Operations::mispredictions,
-          &Operations::draws, &Operations::heap_calls, &Operations::strided_misses})
+          &Operations::draws, &Operations::allocations, &Operations::frees,
+          &Operations::strided_misses})
       this->*member += times * other.*member;
   }
 };

@@ -61,7 +61,7 @@ CoreTime core_time(const LoopCost& loop, const Core& core, std::span<const std::
   if (loop.shared_out)
     usage.add(integer_usage(core, kChunkInstructions), static_cast<double>(executions));
   double surprises = 0, in_libraries = 0, draws = 0, branches = 0;
-  double heap_calls = 0, heap_cycles = 0;
+  double allocations = 0, frees = 0, heap_cycles = 0;
   LoopCost::Trip trip = loop.lanes > 1 ? loop.vector : loop.scalar;
   for (std::size_t index = 0; index < loop.parts.size(); ++index) {
     const LoopCost::Part& part = loop.parts[index];
@@ -69,7 +69,8 @@ CoreTime core_time(const LoopCost& loop, const Core& core, std::span<const std::
     if (count == 0) continue;
     in_libraries += part.library_cycles * count;
     draws += part.draws * count;
-    heap_calls += part.heap_calls * count;
+    allocations += part.allocations * count;
+    frees += part.frees * count;
     heap_cycles += part.heap_cycles * count;
     branches += part.branches * count;
     if (index > 0) usage.add(part.usage, count);
@@ -88,7 +89,8 @@ CoreTime core_time(const LoopCost& loop, const Core& core, std::span<const std::
       .busy_s = *busiest * cycle_s,
       .bound = cause_of(static_cast<int>(busiest - usage.cycles.begin()), usage),
       .heap_s = heap_cycles * cycle_s,
-      .heap_calls = heap_calls,
+      .allocations = allocations,
+      .frees = frees,
       .divider_s = usage.cycles[Divider] * cycle_s,
       .mispredictions = surprises,
       .units_s =

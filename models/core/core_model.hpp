@@ -22,7 +22,7 @@ struct CoreTime {
   double start_s = 0;  ///< Entering and leaving the loop.
   double branch_s = 0;
   double library_s = 0;
-  double heap_s = 0, heap_calls = 0;  ///< The time is part of `library_s`.
+  double heap_s = 0, allocations = 0, frees = 0;  ///< The time is part of `library_s`.
   double divider_s = 0, mispredictions = 0;
   double units_s = 0;  ///< Of the busiest unit, in libraries too.
   double draws = 0;    ///< Calls of `rand`.
@@ -50,13 +50,14 @@ struct LoopCost {
     std::vector<int> uncertain_arms;
     double library_cycles = 0;  ///< In functions whose code is not seen. Nothing overlaps them.
     double draws = 0;  ///< Calls of `rand`, whose time without contention is in `library_cycles`.
-    double heap_calls = 0, heap_cycles = 0;  ///< The cycles are in `library_cycles` too.
-    double branches = 0;                     ///< Conditional ones, but for the loop's own.
+    double allocations = 0, frees = 0,
+           heap_cycles = 0;  ///< The cycles are in `library_cycles` too.
+    double branches = 0;     ///< Conditional ones, but for the loop's own.
 
     bool mispredicted = false;  ///< It counts mispredicted branches, and has no instructions.
 
-    void add_heap_calls(double calls, double cycles_each) {
-      heap_calls += calls;
+    void add_heap_calls(bool allocates, double calls, double cycles_each) {
+      (allocates ? allocations : frees) += calls;
       heap_cycles += calls * cycles_each;
       library_cycles += calls * cycles_each;
     }

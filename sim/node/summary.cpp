@@ -196,7 +196,7 @@ class Summarizer {
     const Machine& machine = point_.machine;
     const cost::CoreTime core = cost::core_time(source_.cost(index, machine), machine.core, runs);
     Operations done{tallies_[index].flops, core.divider_s, core.mispredictions, core.draws,
-                    core.heap_calls};
+                    core.allocations,      core.frees};
     for (const int slot : site.slots) {
       if (!machine.caches.empty() && cost::has_long_stride(source_.slots[slot].pattern))
         done.strided_misses +=

@@ -64,6 +64,11 @@ dependence::Analysis& Study::analysis() {
   return *analysis_;
 }
 
+const std::optional<rewrite::GccRemarks>& Study::by_gcc() {
+  if (!by_gcc_) by_gcc_.emplace(rewrite::ask_gcc(point_, variant_.revision.text()));
+  return *by_gcc_;
+}
+
 bool Study::is_safe(const rewrite::Edits& edits) {
   if (edits.empty()) return false;
   try {

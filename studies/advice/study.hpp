@@ -9,6 +9,7 @@
 #include "studies/experiment/resolve.hpp"
 #include "studies/experiment/runner.hpp"
 #include "workloads/dependence/analysis.hpp"
+#include "workloads/rewrite/gcc_remarks.hpp"
 
 namespace loopcast::advice {
 
@@ -37,6 +38,7 @@ class Study {
   /// Of the program as its text has it, before any setting transforms it.
   const Workload& written() const { return options_.resolver->workload(spec()); }
   dependence::Analysis& analysis();
+  const std::optional<rewrite::GccRemarks>& by_gcc();
   /// Whether the text still compiles after the edits, and its threads keep apart as they did.
   bool is_safe(const rewrite::Edits& edits);
 
@@ -66,6 +68,7 @@ class Study {
   Point point_;
   std::optional<std::vector<dependence::LoopReport>> verdicts_;
   std::unique_ptr<dependence::Analysis> analysis_;
+  std::optional<std::optional<rewrite::GccRemarks>> by_gcc_;
   std::map<std::string, Result> results_;
 };
 

@@ -53,6 +53,7 @@ void add_advice(CloseUp& close_up, const PointResult& run, const Backend& backen
                 const RunOptions& options) {
   const advice::Consultation consultation = advice::advise(run, backend, options);
   close_up.advice_json = to_json(advice_table(consultation.advice));
+  close_up.plan_json = to_json(advice_table(consultation.plan));
   close_up.without_advice = without_advice(consultation);
   close_up.simulations += consultation.remedies_tried;
   if (options.deadline.has_passed())

@@ -47,11 +47,11 @@ struct Patched : Patient {
 };
 
 constexpr const char* columns = R"(#include <stdio.h>
-double a[600][600], b[600][600];
+double a[1024][1024], b[1024][1024];
 int main(void) {
   int i, j;
-  for (j = 0; j < 600; j++)  // columns
-    for (i = 0; i < 600; i++) /* rows */
+  for (j = 0; j < 1024; j++)  // columns
+    for (i = 0; i < 1024; i++) /* rows */
       a[i][j] = b[i][j] + i - 2 * j;
   printf("%g\n", a[7][9]);
 })";
@@ -68,7 +68,7 @@ TEST_CASE_METHOD(Patched, "a walk down columns is interchanged, and keeps its co
   CHECK_THAT(
       mended("loop order", 5),
       Contains(
-          "  for (i = 0; i < 600; i++)  // columns\n    for (j = 0; j < 600; j++) /* rows */\n"));
+          "  for (i = 0; i < 1024; i++)  // columns\n    for (j = 0; j < 1024; j++) /* rows */\n"));
 }
 
 TEST_CASE_METHOD(Patched, "an interchanged parallel nest keeps its counters private", "[advise]") {
@@ -78,17 +78,16 @@ TEST_CASE_METHOD(Patched, "an interchanged parallel nest keeps its counters priv
 }
 
 TEST_CASE_METHOD(Patched, "loops are not interchanged against a dependence", "[advise]") {
-  const std::string body = GENERATE("a[i][j] = i < 599 && j > 0 ? a[i + 1][j - 1] + 1 : 0;",
+  const std::string body = GENERATE("a[i][j] = i < 1023 && j > 0 ? a[i + 1][j - 1] + 1 : 0;",
                                     "a[7][9] += 0.1 * b[i][j];", "b[i][j] = printf(\"%d\", i);");
   CHECK_FALSE(advises("loop order", with(columns, "a[i][j] = b[i][j] + i - 2 * j;", body)));
 }
 
 TEST_CASE_METHOD(Patched, "an interchange that GCC makes itself is not advised", "[advise]") {
-  code = R"(double a[500][500], b[500][500], c[500][500];
+  code = R"(double a[1024][1024], b[1024][1024];
 void f(void) {
-  for (int i = 0; i < 500; i++)
-    for (int j = 0; j < 500; j++)
-      for (int k = 0; k < 500; k++) c[i][j] += a[i][k] * b[k][j];
+  for (int j = 0; j < 1024; j++)
+    for (int i = 0; i < 1024; i++) a[i][j] += b[i][j];
 })";
   CHECK(advises("loop order", code));
   flags = {"--set", "cflags=-O3"};
@@ -98,13 +97,13 @@ void f(void) {
 TEST_CASE_METHOD(Patched, "a product that sums in a variable is interchanged in place",
                  "[advise]") {
   code = R"(#include <stdio.h>
-double a[8][700], b[700][700], c[8][700];
+double a[8][1024], b[1024][1024], c[8][1024];
 int main(void) {
-  for (int k = 0; k < 700; k++) a[3][k] = b[k][5] = 1.0 / (k + 1);
+  for (int k = 0; k < 1024; k++) a[3][k] = b[k][5] = 1.0 / (k + 1);
   for (int i = 0; i < 8; i++)
-    for (int j = 0; j < 700; j++) {
+    for (int j = 0; j < 1024; j++) {
       double sum = 0;
-      for (int k = 0; k < 700; k++) sum += a[i][k] * b[k][j];
+      for (int k = 0; k < 1024; k++) sum += a[i][k] * b[k][j];
       c[i][j] = STORED;
     }
   printf("%.17g\n", c[3][5]);
@@ -252,6 +251,7 @@ TEST_CASE_METHOD(Patched, "an edit that hangs on unknown callers stays out of th
   code =
       "void f(float *a, float *b) {\n  for (int r = 0; r < 99; r++)\n"
       "    for (int i = 0; i < 1024; i++) a[i] += b[i];\n}\n";
+  flags = {"--set", "threads=1"};
   CHECK_THAT(first("not vectorized", 3).at("remedy"), Contains("if no caller"));
   CHECK(patched() == code);
 }

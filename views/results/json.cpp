@@ -51,7 +51,8 @@ void fields(Either<LoopResult> auto& loop, auto& field) {
   field("divider_s", loop.operations.divider_s);
   field("mispredictions", loop.operations.mispredictions);
   field("rand_calls", loop.operations.draws);
-  field("heap_calls", loop.operations.heap_calls);
+  field("allocations", loop.operations.allocations);
+  field("frees", loop.operations.frees);
   field("strided_misses", loop.operations.strided_misses);
   counts_fields(loop.counts, field);
   field("causes", loop.causes);

@@ -144,11 +144,13 @@ int Reader::function_id(CXCursor definition) {
   const auto [found, is_new] = functions_.emplace(definition, definitions_.size());
   if (is_new) {
     definitions_.push_back(definition);
-    program_.functions.push_back({.name = name_of(definition),
-                                  .result = ir::void_type(),
-                                  .position = position(definition),
-                                  .external = is_external(definition),
-                                  .runs_unasked = runs_unasked(definition)});
+    program_.functions.push_back(
+        {.name = name_of(definition),
+         .result = ir::void_type(),
+         .position = position(definition),
+         .external = is_external(definition),
+         .runs_unasked = runs_unasked(definition),
+         .never_inlined = is_external(definition) && has_attribute(definition, "noinline")});
   }
   return found->second;
 }

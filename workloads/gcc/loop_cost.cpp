@@ -137,7 +137,8 @@ class Describer {
       }
       if ((one.step->op == skeleton::Op::Allocate || one.step->op == skeleton::Op::Free) &&
           one.fate == Fate::Runs && lanes == cost_.outer_lanes)
-        cost_.parts[one.part].add_heap_calls(one.step->weight,
+        cost_.parts[one.part].add_heap_calls(one.step->op == skeleton::Op::Allocate,
+                                             one.step->weight,
                                              cost::library_cycles(core, kHeapInstructions));
       if (one.fate == Fate::Hoisted && lanes == cost_.outer_lanes)
         cost_.hoisted.add(cost.usage, one.step->weight);

@@ -47,6 +47,7 @@ struct Function {
   std::optional<Error> unread;  ///< Why a statement is missing from its body.
   bool external = false;        ///< Other files can call it.
   bool runs_unasked = false;    ///< It is a constructor or a destructor.
+  bool never_inlined = false;   ///< So its compiler does not see what its pointers lead to.
 };
 
 struct SourceFile {

@@ -100,11 +100,13 @@ List intrinsic(const llvm::IntrinsicInst& call, bool fuses) {
   return plain(operand, compares && !operand->isVectorTy() ? 2 : 1, true);
 }
 
-bool uses_heap(const llvm::CallBase& call) {
-  static const llvm::Regex names(
-      "^([mcv]alloc|realloc|aligned_alloc|(posix_)?memalign|free|_Zn[wa]m.*|_Zd[la]Pv.*|"
-      "_FortranA(Allocatable|Pointer)(Allocate|Deallocate))$");
-  return names.match(call.getCalledOperand()->getName());
+Kind kind_of_library_call(const llvm::CallBase& call) {
+  static const llvm::Regex takes(
+      "^([mcv]alloc|realloc|aligned_alloc|(posix_)?memalign|_Zn[wa]m.*|"
+      "_FortranA(Allocatable|Pointer)Allocate)$");
+  static const llvm::Regex gives("^(free|_Zd[la]Pv.*|_FortranA(Allocatable|Pointer)Deallocate)$");
+  const llvm::StringRef name = call.getCalledOperand()->getName();
+  return takes.match(name) ? Kind::Allocate : gives.match(name) ? Kind::Release : Kind::Library;
 }
 
 List call_of(const llvm::CallBase& call, bool fuses) {
@@ -120,8 +122,7 @@ List call_of(const llvm::CallBase& call, bool fuses) {
     case CalleeCost::Kind::Library:
       if (llvm::is_contained({"rand", "random"}, call.getCalledOperand()->getName()))
         return single(word, Kind::Draw);
-      return single(word, uses_heap(call) ? Kind::Heap : Kind::Library,
-                    cost.instructions + passing);
+      return single(word, kind_of_library_call(call), cost.instructions + passing);
     case CalleeCost::Kind::Runtime:
       return call.getCalledFunction()->getName().starts_with("__loopcast_")
                  ? free_of_charge(call)

@@ -31,9 +31,11 @@ class Collector final : public llvm::DiagnosticHandler {
     if (remark == nullptr) return others_->handleDiagnostics(info);
     const std::string message = remark->getMsg();
     llvm::StringRef text = message;
-    if (remark->isAnalysis() && text.consume_front("loop not vectorized: ")) {
-      if (obstacle_.empty()) obstacle_ = text.split('\n').first.split(". ").first.str();
-    } else if (remark->getPassName() == kVectorizer && !remark->isAnalysis()) {
+    const bool is_verdict = remark->isMissed() || remark->isPassed();
+    if (!is_verdict && text.consume_front("loop not vectorized: ")) {
+      if (obstacle_.empty())
+        obstacle_ = text.split('\n').first.split(". ").first.split(';').first.str();
+    } else if (remark->getPassName() == kVectorizer && is_verdict) {
       const std::string obstacle = std::exchange(obstacle_, "");
       if (remark->isMissed() && remark->isLocationAvailable() && !obstacle.empty()) {
         const llvm::DiagnosticLocation place = remark->getLocation();

@@ -43,7 +43,8 @@ enum class OperationKind : std::uint16_t {
   Convert,   ///< From or to a real.
   Branch,    ///< A conditional one.
   Draw,      ///< A call of `rand`.
-  Heap,      ///< A call that takes a block or gives one back, in `count` instructions.
+  Allocate,  ///< A call that takes a block from the heap, in `count` instructions.
+  Release,   ///< One that gives a block back.
 };
 
 struct Input {

@@ -1,18 +1,11 @@
 #include "workloads/rewrite/interchange.hpp"
 
 #include <algorithm>
-#include <filesystem>
 
-#include "common/process.hpp"
-#include "common/quantity.hpp"
-#include "common/scratch_folder.hpp"
-#include "common/text.hpp"
-#include "common/text_file.hpp"
 #include "workloads/c/counted.hpp"
 #include "workloads/c/effects.hpp"
 #include "workloads/dependence/reordering.hpp"
 #include "workloads/dependence/restrictable.hpp"
-#include "workloads/description.hpp"
 #include "workloads/ir/build.hpp"
 #include "workloads/ir/fold.hpp"
 #include "workloads/ir/walk.hpp"
@@ -253,44 +246,6 @@ bool walks_across(const Stmt& outer, const Stmt& inner) {
     found |= by_outer >= 0 && by_outer < reach_of(whole, inner.loop.counted->counter);
   });
   return found;
-}
-
-std::vector<int> interchanged_by_gcc(const Workload& workload, const std::string& flags) {
-  const ir::SourceFile& file = workload.program.files[0];
-  const ScratchFolder scratch;
-  std::vector<std::string> command{
-      "gcc",
-      "-fopenmp",
-      "-fopt-info-loop-optimized",
-      "-w",
-      "-S",
-      "-o",
-      scratch.file("code"),
-      scratch.file("main.c"),
-      "-I" + std::filesystem::absolute(file.name).parent_path().string()};
-  bool may_interchange = false;
-  for (const std::string& flag : split_words(flags)) {
-    may_interchange |= flag == "-O3" || flag == "-Ofast" || flag == "-floop-interchange";
-    if (flag.starts_with("-O") || flag.ends_with("loop-interchange") || flag == "-ffast-math")
-      command.push_back(flag);
-  }
-  if (!may_interchange || !find_program("gcc")) return {};
-  for (const std::string& define : defines_of(workload.resolved)) command.push_back("-D" + define);
-  for (const std::string& folder : include_dirs_of(workload.resolved))
-    command.push_back("-I" + folder);
-  for (const auto& [name, value] : workload.params) {
-    if (workload.constants.contains(name)) command.push_back("-D" + name + "=" + value);
-  }
-  write_file(scratch.file("main.c"), file.text);
-  const std::string remarks = run_program(command, {.environment = {{"LC_ALL", "C"}}}).err;
-  std::vector<int> lines;
-  for (const std::string_view remark : split(remarks, '\n')) {
-    if (!remark.starts_with(scratch.file("main.c")) || !transform::contains(remark, "interchanged"))
-      continue;
-    const std::string_view number = split(remark.substr(scratch.file("main.c").size()), ':').at(1);
-    lines.push_back(static_cast<int>(parse_integer(number).value_or(0)) + file.first_line - 1);
-  }
-  return lines;
 }
 
 }  // namespace loopcast::rewrite

@@ -21,7 +21,4 @@ std::optional<Interchange> interchange(const Workload& workload, dependence::Sco
 /// Whether an access inside moves by a shorter step in the loop `outer` than in `inner`.
 bool walks_across(const ir::Stmt& outer, const ir::Stmt& inner);
 
-/// The lines at which this host's GCC interchanges a nest by itself, under these flags.
-std::vector<int> interchanged_by_gcc(const Workload& workload, const std::string& flags);
-
 }  // namespace loopcast::rewrite

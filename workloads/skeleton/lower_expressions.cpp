@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "workloads/ir/build.hpp"
+#include "workloads/ir/fold.hpp"
 #include "workloads/ir/walk.hpp"
 #include "workloads/skeleton/lowering.hpp"
 
@@ -11,6 +12,15 @@ namespace {
 
 using ir::Expr;
 using ir::Operator;
+
+/// Whether the pointer comes from a parameter that the compiler can say nothing about.
+bool is_opaque(const ir::Program& program, const ir::ExprPtr& pointer) {
+  const int root = ir::root_variable(pointer);
+  if (root < 0) return false;
+  const ir::Variable& variable = program.variables[root];
+  return variable.storage == ir::Variable::Storage::Parameter && !variable.type->is_restrict &&
+         variable.function >= 0 && program.functions[variable.function].never_inlined;
+}
 
 Op op_of(Operator op) {
   switch (op) {
@@ -95,10 +105,12 @@ Lowering::Place Lowering::place(const Expr& expr) {
       const Register base = scalar(expr.operands[0]);
       const Register index = scalar(expr.operands[1]);
       out_.position = expr.position;
-      return {.address = advance(base, expr.type, index, false)};
+      return {.address = advance(base, expr.type, index, false),
+              .anonymous = is_opaque(program_, expr.operands[0])};
     }
     case Expr::Kind::Dereference:
-      return {.address = scalar(expr.operands[0])};
+      return {.address = scalar(expr.operands[0]),
+              .anonymous = is_opaque(program_, expr.operands[0])};
     case Expr::Kind::Member:
       return member(place(*expr.operands[0]), expr.operands[0]->type->record, expr.id);
     default:

@@ -207,7 +207,8 @@ Lowering::Place Lowering::member(const Place& whole, int record, int field) {
   const ir::Record& layout = program_.records[record];
   if (whole.address != kNone) {
     const int key = layout.is_union ? -1 : record * kFieldsPerRecord + field;
-    return {.address = leaf_address(whole.address, {nullptr, layout.fields[field].offset, key})};
+    return {.address = leaf_address(whole.address, {nullptr, layout.fields[field].offset, key}),
+            .anonymous = whole.anonymous};
   }
   auto first = whole.registers.begin();
   for (int earlier = 0; earlier < field; ++earlier)
@@ -226,6 +227,7 @@ Lowering::Value Lowering::read(const Place& place, const ir::TypePtr& type, cons
   Value parts;
   for (const Leaf& leaf : leaves(type)) {
     Reference reference = how;
+    reference.anonymous = reference.exposed = place.anonymous;
     reference.is_volatile = leaf.type->is_volatile;
     const Register address = type->is_record() ? leaf_address(place.address, leaf) : place.address;
     parts.push_back(out_.load(address, scalar_of(*leaf.type), reference));
@@ -241,6 +243,7 @@ void Lowering::write(const Place& place, const Value& value, const ir::TypePtr& 
     const Leaf& leaf = parts[index];
     if (place.address != kNone) {
       Reference reference = how;
+      reference.anonymous = reference.exposed = place.anonymous;
       reference.is_volatile = leaf.type->is_volatile;
       const Register address =
           type->is_record() ? leaf_address(place.address, leaf) : place.address;

@@ -26,6 +26,7 @@ class Lowering {
   struct Place {
     Value registers;
     Register address = kNone;
+    bool anonymous = false;  ///< See `Storage`.
   };
 
   struct Leaf {

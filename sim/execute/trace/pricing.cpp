@@ -33,8 +33,9 @@ class Pricer {
       (operation.part == 0 ? loop.scalar.usage : part.usage).add(cost.usage, 1);
       if (operation.kind == Kind::Library)
         part.library_cycles += cost::library_cycles(core_, operation.count * operation.lanes);
-      if (operation.kind == Kind::Heap)
-        part.add_heap_calls(1, cost::library_cycles(core_, operation.count));
+      if (operation.kind == Kind::Allocate || operation.kind == Kind::Release)
+        part.add_heap_calls(operation.kind == Kind::Allocate, 1,
+                            cost::library_cycles(core_, operation.count));
       if (operation.kind == Kind::Surprise)
         part.library_cycles += operation.count * core_.branch_miss_cycles;
       if (operation.kind == Kind::Branch) ++part.branches;
@@ -69,11 +70,11 @@ class Pricer {
   int possible_lanes() const {
     int widest_bytes = 0;
     for (const probes::Operation& one : site_.operations) {
-      if (one.kind >= Kind::Add && one.kind <= Kind::Store)
-        widest_bytes = std::max<int>(widest_bytes, one.bytes);
+      if (one.kind < Kind::Add || one.kind > Kind::Store) continue;
+      if (one.lanes > 1) return 1;  // It has vectors already, across an unrolled inner loop.
+      widest_bytes = std::max<int>(widest_bytes, one.bytes);
     }
-    return site_.lanes > 1 || widest_bytes == 0 ? 1
-                                                : std::max(site_.vector_bytes / widest_bytes, 1);
+    return widest_bytes == 0 ? 1 : std::max(site_.vector_bytes / widest_bytes, 1);
   }
 
   cost::Chains chains_with(int part) const { return cost::find_chains(flow_with(part)); }

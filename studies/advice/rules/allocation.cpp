@@ -41,14 +41,18 @@ Findings first_touch(const Result& result) {
 Findings allocation(Study& study) {
   const Result& result = study.result();
   const double call_s = most_call_cycles / study.point().machine.core.clock_hz;
-  // A loop that builds a table makes one call for each block. One that gives them back makes two.
+  const auto calls = [](const LoopResult& loop) {
+    return loop.operations.allocations + loop.operations.frees;
+  };
   const auto lost_s = [&](const LoopResult& loop) {
-    if (loop.operations.heap_calls < 2 * static_cast<double>(loop.iterations) * 0.9 ||
-        trip_count(loop) < 2)
+    // A loop that builds a table, or takes one down, needs each of its blocks.
+    const double returned = std::min(loop.operations.allocations, loop.operations.frees);
+    if (2 * returned < static_cast<double>(loop.iterations) ||
+        returned < 2 * static_cast<double>(loop.executions))
       return 0.0;
     const double calls_s =
         std::min(time_in(loop.causes, {"library calls"}),
-                 loop.operations.heap_calls * call_s / static_cast<double>(result.threads.size()));
+                 calls(loop) * call_s / static_cast<double>(result.threads.size()));
     return fault_s(loop) + elapsed(loop, calls_s);
   };
   const Loops loops = losing_most(result, lost_s, least_share);
@@ -58,9 +62,8 @@ Findings allocation(Study& study) {
            .evidence = fmt::format(
                "the loop allocates or frees {} times; the calls take {} of the run, and page "
                "faults in it {}",
-               format_count(sum_over(
-                   loops, [](const LoopResult& loop) { return loop.operations.heap_calls; })),
-               percent(all_s - faults_s, result.time_s), percent(faults_s, result.time_s)),
+               format_count(sum_over(loops, calls)), percent(all_s - faults_s, result.time_s),
+               percent(faults_s, result.time_s)),
            .remedies = {leaving_out({Cost::Allocation, Cost::PageFaults}, loops,
                                     "hoist the allocation out of the loop: allocate once, for each "
                                     "thread, and use the block again")},

@@ -40,6 +40,22 @@ bool uses_unmarked_pointers(const ir::Program& program, const ir::Stmt& loop) {
   });
 }
 
+/// The reader only imitates GCC, so the real one has the last word if it is there.
+bool gcc_disagrees(Study& study, const ir::Stmt& loop, const Remedy& remedy) {
+  const auto vectorizes = [&](const rewrite::GccRemarks& remarks, const rewrite::Revision& text) {
+    const rewrite::Revision& now = study.variant().revision;
+    return std::ranges::any_of(remarks.vectorized, [&](int line) {
+      return text.original_line(line) >= now.original_line(loop.position.line) &&
+             text.original_line(line) <= now.original_line(loop.loop.last_line);
+    });
+  };
+  if (!study.by_gcc()) return false;
+  if (vectorizes(*study.by_gcc(), study.variant().revision)) return true;
+  const rewrite::Revision edited = study.variant().with(remedy).revision;
+  const std::optional<rewrite::GccRemarks> after = rewrite::ask_gcc(study.point(), edited.text());
+  return !after || !vectorizes(*after, edited);
+}
+
 }  // namespace
 
 Findings blocked_vectors(Study& study) {
@@ -53,6 +69,7 @@ Findings blocked_vectors(Study& study) {
                : 0;
   };
   Findings findings;
+  std::vector<int> scalar_loops;  // By finding.
   for (const LoopResult* loop : losing_most(result, scalar_s, 3 * least_gain)) {
     const dependence::LoopReport* const report = study.verdict(loop->id);
     if (report == nullptr || report->verdict == dependence::Verdict::Serial) continue;
@@ -63,6 +80,7 @@ Findings blocked_vectors(Study& study) {
     });
     const bool has_sum = sum != scoping.reductions.end();
     if (!has_sum && !uses_unmarked_pointers(editor.program, editor.loop(loop->id))) continue;
+    scalar_loops.push_back(loop->id);
     Finding& finding = findings.emplace_back(Finding{
         .places = places_of({loop}),
         .evidence =
@@ -94,6 +112,11 @@ Findings blocked_vectors(Study& study) {
              has_sum ? "; the last digits of the result may change" : ""),
          .edits = rewrite::ask_for_vectors(editor, *report),
          .is_conditional = is_open});
+  }
+  for (Finding& finding : findings) {
+    const ir::Stmt& loop = editor.loop(scalar_loops.at(&finding - findings.data()));
+    std::erase_if(finding.remedies,
+                  [&](const Remedy& remedy) { return gcc_disagrees(study, loop, remedy); });
   }
   return findings;
 }

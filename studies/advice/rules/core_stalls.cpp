@@ -87,7 +87,7 @@ Findings scalar_loop(Study& study) {
   const auto scalar_s = [&](const LoopResult& loop) {
     return obstacle_of(loop) != nullptr && trip_count(loop) >= fewest_vector_trips &&
                    is_innermost(result, loop) &&
-                   loop.operations.heap_calls + loop.operations.draws == 0
+                   loop.operations.allocations + loop.operations.draws == 0
                ? elapsed(loop, core_time(loop.causes))
                : 0;
   };

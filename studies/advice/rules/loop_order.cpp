@@ -46,13 +46,10 @@ std::optional<Remedy> swap(Study& study, const std::vector<Level>& levels) {
   return Remedy{.text = text, .edits = made->edits, .is_conditional = is_conditional};
 }
 
-bool is_left_to_compiler(Study& study, const Loops& nest, std::optional<std::vector<int>>& lines) {
-  const Point& point = study.point();
-  if (!lines) {
-    lines = rewrite::interchanged_by_gcc(
-        study.written(), point.settings.cflags.value_or(point.machine.core.compiler_flags));
-  }
-  const auto done = std::ranges::find_first_of(nest, *lines, {}, &LoopResult::line);
+bool is_left_to_compiler(Study& study, const Loops& nest) {
+  if (!study.by_gcc()) return false;
+  const auto done =
+      std::ranges::find_first_of(nest, study.by_gcc()->interchanged, {}, &LoopResult::line);
   if (done == nest.end()) return false;
   study.notes.push_back(fmt::format(
       "GCC interchanges the nest at line {} by itself under these flags, so it is faster than "
@@ -76,7 +73,6 @@ Findings loop_order(Study& study) {
   }
   std::ranges::stable_sort(inner_loops, std::greater(), &LoopResult::time_s);
   Findings findings;
-  std::optional<std::vector<int>> by_compiler;
   for (const LoopResult* inner : inner_loops) {
     if (findings.size() >= most_nests) break;
     const Loops nest = enclosing(result, *inner);
@@ -85,7 +81,7 @@ Findings loop_order(Study& study) {
       if (levels.size() < 2 || !rewrite::walks_across(*levels.front().loop, *levels.back().loop))
         continue;
       const std::optional<Remedy> remedy = swap(study, levels);
-      if (!remedy || is_left_to_compiler(study, nest, by_compiler)) continue;
+      if (!remedy || is_left_to_compiler(study, nest)) continue;
       findings.push_back(
           {places_of({outer, inner}),
            fmt::format("the loop at line {} leaps from row to row{}, where that at line {} would "
