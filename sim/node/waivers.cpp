@@ -74,6 +74,8 @@ void Waivers::cut_work(int site, const cost::LoopCost& loop, cost::CoreTime& tim
   if (covers(Cost::Allocation, site)) time.library_s -= time.heap_s;
   if (covers(Cost::Rand, site)) time.draws = 0;
   if (covers(Cost::ScalarCode, site) && loop.is_loop && loop.innermost) {
+    // Several vectors also break any chain from one iteration to the next.
+    if (loop.possible_lanes > 1) time.busy_s = std::min(time.busy_s, time.units_s);
     for (double* part : {&time.busy_s, &time.uneven_s, &time.units_s, &time.instructions})
       *part /= loop.possible_lanes;
   }

@@ -10,8 +10,8 @@ namespace loopcast::advice {
 namespace {
 
 Remedy with_loop_setting(const Loops& loops, const char* key, const std::string& value,
-                         const std::string& clause) {
-  Remedy remedy{fmt::format("write {} on the loop{}", clause, loops.size() > 1 ? "s" : "")};
+                         const std::string& text) {
+  Remedy remedy{text + (loops.size() > 1 ? "s" : "")};
   for (const LoopResult* loop : loops)
     remedy.sets.push_back(fmt::format("loops.{}.{}={}", loop->label, key, value));
   return remedy;
@@ -21,7 +21,7 @@ Remedy with_loop_setting(const Loops& loops, const char* key, const std::string&
 
 Remedy with_schedule(const Loops& loops, const std::string& schedule) {
   return with_loop_setting(loops, "schedule", schedule,
-                           "schedule(" + join(split(schedule, ','), ", ") + ")");
+                           "write schedule(" + join(split(schedule, ','), ", ") + ") on the loop");
 }
 
 std::vector<Remedy> with_fewer_threads(const Loops& loops, int threads) {
@@ -33,8 +33,9 @@ std::vector<Remedy> with_fewer_threads(const Loops& loops, int threads) {
   std::vector<Remedy> remedies;
   for (const int count : counts) {
     if (count > most) break;
-    remedies.push_back(with_loop_setting(loops, "threads", std::to_string(count),
-                                         fmt::format("num_threads({})", count)));
+    remedies.push_back(with_loop_setting(
+        loops, "threads", std::to_string(count),
+        fmt::format("write num_threads({}) on the `omp parallel` of the loop", count)));
   }
   if (!remedies.empty()) {
     remedies[0].text =

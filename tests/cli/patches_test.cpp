@@ -97,17 +97,18 @@ void f(void) {
 TEST_CASE_METHOD(Patched, "a product that sums in a variable is interchanged in place",
                  "[advise]") {
   code = R"(#include <stdio.h>
-double a[8][1024], b[1024][1024], c[8][1024];
+double a[8][1100], b[1100][1100], c[8][1100];
 int main(void) {
-  for (int k = 0; k < 1024; k++) a[3][k] = b[k][5] = 1.0 / (k + 1);
+  for (int k = 0; k < 1100; k++) a[3][k] = b[k][5] = 1.0 / (k + 1);
   for (int i = 0; i < 8; i++)
-    for (int j = 0; j < 1024; j++) {
+    for (int j = 0; j < 1100; j++) {
       double sum = 0;
-      for (int k = 0; k < 1024; k++) sum += a[i][k] * b[k][j];
+      for (int k = 0; k < 1100; k++) sum += a[i][k] * b[k][j];
       c[i][j] = STORED;
     }
   printf("%.17g\n", c[3][5]);
 })";
+  flags = {"--set", "machine.caches.L2.size=64KiB"};
   code = with(code, "STORED", GENERATE("sum", "sum * 3"));
   CHECK_THAT(mended("loop order", 6), Contains("c[i][j] += a[i][k] * b[k][j];"));
 }

@@ -115,10 +115,9 @@ class Splitter {
     for (std::size_t token = outer_.keyword; token < close_; ++token) {
       if (editor_.is_directive(token)) return false;
     }
-    const auto is_whole = [&](std::size_t first, std::size_t after) {
-      transform::Tokens::Place token = first;
-      while (token && *token < after) token = editor_.after_statement(*token);
-      return token == after;
+    const auto is_whole = [&](std::size_t token, std::size_t after) {
+      while (token < after) token = editor_.after_brackets(token).value_or(token + 1);
+      return token == after && transform::contains(";{}", editor_.at(after - 1));
     };
     return !outer_.directive && editor_.at(outer_.body) == "{" &&
            editor_.at(outer_.keyword - 1) != ":" && is_whole(outer_.body + 1, inner_.keyword) &&
