@@ -194,12 +194,12 @@ int main(void) {
 
 TEST_CASE_METHOD(Patched, "a sum that blocks vectors gets omp simd", "[advise]") {
   code = R"(#include <stdio.h>
-float x[2000];
+float x[2048];
 int main(void) {
-  for (int i = 0; i < 2000; i++) x[i] = i % 3;
+  for (int i = 0; i < 2048; i++) x[i] = i % 3;
   float sum = 0;
   for (int step = 0; step < 500; step++)
-    for (int i = 0; i < 2000; i++) sum += x[i] * x[i];
+    for (int i = 0; i < 2048; i++) sum += x[i] * x[i];
   printf("%.0f\n", sum);
 })";
   CHECK_THAT(mended("not vectorized", 7),

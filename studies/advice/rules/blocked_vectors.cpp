@@ -40,8 +40,33 @@ bool uses_unmarked_pointers(const ir::Program& program, const ir::Stmt& loop) {
   });
 }
 
+std::vector<Remedy> remedies_for(Study& study, const rewrite::Editor& editor,
+                                 const dependence::LoopReport& loop, bool has_sum) {
+  std::vector<Remedy> remedies;
+  const bool is_open = loop.verdict == dependence::Verdict::Unknown;
+  const bool are_apart = dependence::are_pointers_apart(study.analysis(), loop.loop);
+  if (!has_sum && (are_apart || is_open)) {
+    Remedy& remedy =
+        remedies.emplace_back(restricted(editor, editor.program.functions[loop.function]));
+    remedy.is_conditional = !are_apart;
+    if (!are_apart) remedy.text.insert(0, "if no caller passes arrays that overlap, ");
+  }
+  if (!loop.obstacle.empty() || !loop.scoping.first_privates.empty() ||
+      (is_open && loop.answers.empty()))
+    return remedies;
+  remedies.push_back(
+      {.text = fmt::format(
+           "{}write `#pragma omp simd{}` on the loop, and build with -fopenmp or -fopenmp-simd{}",
+           is_open ? "if it is true that " + join(loop.answers, " and ") + ", " : "",
+           rewrite::scoping_clauses(editor.program, loop.scoping),
+           has_sum ? "; the last digits of the result may change" : ""),
+       .edits = rewrite::ask_for_vectors(editor, loop),
+       .is_conditional = is_open});
+  return remedies;
+}
+
 /// The reader only imitates GCC, so the real one has the last word if it is there.
-bool gcc_disagrees(Study& study, const ir::Stmt& loop, const Remedy& remedy) {
+bool gcc_disagrees(Study& study, const ir::Stmt& loop, bool has_sum, const Remedy& remedy) {
   const auto vectorizes = [&](const rewrite::GccRemarks& remarks, const rewrite::Revision& text) {
     const rewrite::Revision& now = study.variant().revision;
     return std::ranges::any_of(remarks.vectorized, [&](int line) {
@@ -50,7 +75,8 @@ bool gcc_disagrees(Study& study, const ir::Stmt& loop, const Remedy& remedy) {
     });
   };
   if (!study.by_gcc()) return false;
-  if (vectorizes(*study.by_gcc(), study.variant().revision)) return true;
+  // It also calls a loop vectorized whose sum still takes one element after another.
+  if (!has_sum && vectorizes(*study.by_gcc(), study.variant().revision)) return true;
   const rewrite::Revision edited = study.variant().with(remedy).revision;
   const std::optional<rewrite::GccRemarks> after = rewrite::ask_gcc(study.point(), edited.text());
   return !after || !vectorizes(*after, edited);
@@ -69,18 +95,15 @@ Findings blocked_vectors(Study& study) {
                : 0;
   };
   Findings findings;
-  std::vector<int> scalar_loops;  // By finding.
   for (const LoopResult* loop : losing_most(result, scalar_s, 3 * least_gain)) {
     const dependence::LoopReport* const report = study.verdict(loop->id);
     if (report == nullptr || report->verdict == dependence::Verdict::Serial) continue;
-    const bool is_open = report->verdict == dependence::Verdict::Unknown;
     const dependence::Scoping& scoping = report->scoping;
     const auto sum = std::ranges::find_if(scoping.reductions, [&](const ir::Reduction& reduction) {
       return editor.program.variables[reduction.variable].type->is_floating();
     });
     const bool has_sum = sum != scoping.reductions.end();
     if (!has_sum && !uses_unmarked_pointers(editor.program, editor.loop(loop->id))) continue;
-    scalar_loops.push_back(loop->id);
     Finding& finding = findings.emplace_back(Finding{
         .places = places_of({loop}),
         .evidence =
@@ -88,35 +111,16 @@ Findings blocked_vectors(Study& study) {
                         percent(scalar_s(*loop), result.time_s),
                         has_sum ? "vectors would change the order of the operations on " +
                                       editor.program.variables[sum->variable].name
-                                : "for all that the compiler knows, its pointers overlap"),
+                                : "the compiler would have to test whether its pointers overlap"),
         .bears_out =
             [id = loop->id](const Result&, const Result& after) {
               return loop_result(after, id) != nullptr && loop_result(after, id)->vector_lanes > 1;
             },
         .weight = has_sum ? reordering_weight : 1});
-    const bool are_apart = dependence::are_pointers_apart(study.analysis(), loop->id);
-    if (!has_sum && (are_apart || is_open)) {
-      Remedy& remedy = finding.remedies.emplace_back(
-          restricted(editor, editor.program.functions[report->function]));
-      remedy.is_conditional = !are_apart;
-      if (!are_apart) remedy.text.insert(0, "if no caller passes arrays that overlap, ");
-    }
-    if (!report->obstacle.empty() || !scoping.first_privates.empty() ||
-        (is_open && report->answers.empty()))
-      continue;
-    finding.remedies.push_back(
-        {.text = fmt::format(
-             "{}write `#pragma omp simd{}` on the loop, and build with -fopenmp or -fopenmp-simd{}",
-             is_open ? "if it is true that " + join(report->answers, " and ") + ", " : "",
-             rewrite::scoping_clauses(editor.program, scoping),
-             has_sum ? "; the last digits of the result may change" : ""),
-         .edits = rewrite::ask_for_vectors(editor, *report),
-         .is_conditional = is_open});
-  }
-  for (Finding& finding : findings) {
-    const ir::Stmt& loop = editor.loop(scalar_loops.at(&finding - findings.data()));
-    std::erase_if(finding.remedies,
-                  [&](const Remedy& remedy) { return gcc_disagrees(study, loop, remedy); });
+    finding.remedies = remedies_for(study, editor, *report, has_sum);
+    std::erase_if(finding.remedies, [&](const Remedy& remedy) {
+      return gcc_disagrees(study, editor.loop(loop->id), has_sum, remedy);
+    });
   }
   return findings;
 }
