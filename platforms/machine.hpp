@@ -236,7 +236,7 @@ struct Machine {
   int domains() const { return (cores + memory.cores_per_domain - 1) / memory.cores_per_domain; }
 };
 
-/// With the rates that its `core_share` and `memory_share` leave. Latencies stay as they are.
+/// With the rates that its `core_share` and `memory_share` leave. Only memory's latency grows.
 Machine with_other_tenants(Machine machine);
 
 }  // namespace loopcast
