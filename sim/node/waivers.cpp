@@ -13,7 +13,7 @@ Waivers::Waivers(const Point& point, const Source& source)
   core.divide = core.multiply;
   core.integer_divide = core.integer_multiply;
   core.single_divide = 1;
-  core.divide_lanes = std::max<double>(core.vector_bytes / cost::kWordBytes, 1);
+  core.divide_lanes = std::max(static_cast<double>(core.vector_bytes) / cost::kWordBytes, 1.0);
 }
 
 Costs Waivers::of(int site) {

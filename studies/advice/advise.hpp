@@ -47,7 +47,7 @@ Consultation advise(const PointSpec& spec, const Backend& backend, RunOptions op
 /// of `options`. If that has no budget, they may cost about nine times what the point did.
 Consultation advise(const PointResult& run, const Backend& backend, RunOptions options);
 
-Table advice_table(const std::vector<Advice>& advice);
+Table advice_table(const std::vector<Advice>& all);
 std::string advice_text(const Consultation& consultation);
 std::string patch_text(const Patch& patch, const std::string& path);
 /// What to say in place of an empty list.

@@ -106,8 +106,13 @@ std::vector<Result> Study::simulate(const std::vector<Remedy>& remedies) {
     if (simulations() + untried.size() >= most_simulations_ || options_.deadline.has_passed())
       break;
     if (has_simulated(remedy) || !keys.insert(key_of(remedy)).second) continue;
+    Variant variant = variant_.with(remedy);
+    if (!remedy.edits.empty() && by_gcc() && !rewrite::ask_gcc(point_, variant.revision.text())) {
+      results_[key_of(remedy)] = Result{.ok = false};  // The reader lets more pass than a compiler.
+      continue;
+    }
     untried.push_back(&remedy);
-    specs.push_back(variants.emplace_back(variant_.with(remedy)).spec);
+    specs.push_back(variants.emplace_back(std::move(variant)).spec);
   }
   RunOptions options = options_;
   options.edit = [&](std::size_t index, Point& point) { variants[index].make_edits(point); };

@@ -46,8 +46,8 @@ class Study {
   /// if it cannot be read, or only slowly.
   std::unique_ptr<Study> as_read() const;
 
-  /// A result for each remedy, which is not `ok` if it cannot be applied, or if the study has run
-  /// out of time or simulations before its turn.
+  /// A result for each remedy, which is not `ok` if it cannot be applied or compiled, or if the
+  /// study has run out of time or simulations before its turn.
   std::vector<Result> simulate(const std::vector<Remedy>& remedies);
   bool has_simulated(const Remedy& remedy) const;
   std::size_t simulations() const { return results_.size() - 1; }

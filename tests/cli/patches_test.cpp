@@ -256,3 +256,98 @@ TEST_CASE_METHOD(Patched, "an edit that hangs on unknown callers stays out of th
   CHECK_THAT(first("not vectorized", 3).at("remedy"), Contains("if no caller"));
   CHECK(patched() == code);
 }
+
+TEST_CASE_METHOD(Patched, "an interchange never lets a counter capture a name", "[advise]") {
+  const std::string limit = GENERATE("n", "LIMIT");
+  const std::string nest = with(R"(#define COUNT n
+#define LIMIT (COUNT + 0)
+double a[1024][1024], b[1024][1024];
+void f(void) {
+  const int n = 900;
+  for (int x = 0; x < BOUND; x++)
+    for (int k = 0; k < 1024; k++) a[k][x] += b[k][x];
+})",
+                                "BOUND", limit);
+  CHECK(advises("loop order", nest));
+  CHECK_FALSE(advises("loop order", with(nest, "int k = 0; k < 1024; k++) a[k][x] += b[k][x]",
+                                         "int n = 0; n < 1024; n++) a[n][x] += b[n][x]")));
+}
+
+TEST_CASE_METHOD(Patched, "fusion renames no counter that a macro hides", "[advise]") {
+  code = R"(#define AT(k) a[k]
+#define HERE a[k]
+double a[1000000], b[1000000];
+int k;
+void f(void) {
+  for (int i = 0; i < 1000000; i++) a[i] = i + b[i];
+  for (int k = 0; k < 1000000; k++) b[k] = 2 * AT(k);
+})";
+  CHECK(advises("repeated passes", code));
+  CHECK_FALSE(advises("repeated passes", with(code, "2 * AT(k)", "2 * HERE")));
+}
+
+TEST_CASE_METHOD(Patched, "a counter that becomes the shared one loses its first value",
+                 "[advise]") {
+  code = with(with(columns, "int i, j", "int i = 0, j"), "  for (j",
+              "#pragma omp parallel for firstprivate(i) private(j)\n  for (j");
+  flags = {"--set", "threads=2"};
+  CHECK_THAT(mended("loop order", 6), Contains("parallel for private(j)\n"));
+}
+
+TEST_CASE_METHOD(Patched, "a reduction takes the place of a lock and of a shared clause",
+                 "[advise]") {
+  const auto [given, left] = GENERATE(table<std::string, std::string>(
+      {{"shared(s)", "for"}, {"default(none), shared(a, s,n)", "shared(a, n)"}}));
+  code = with(R"(#include <stdio.h>
+int a[20000], n = 20000;
+int main(void) {
+  long s = 0;
+#pragma omp parallel for CLAUSES
+  for (int i = 0; i < n; i++) {
+#pragma omp atomic
+    s += a[i] + i;
+  }
+  printf("%ld\n", s);
+})",
+              "CLAUSES", given);
+  flags = {"--set", "threads=4"};
+  CHECK_THAT(mended("contended lock", 6), Contains(left + " reduction(+:s)\n"));
+}
+
+TEST_CASE_METHOD(Patched, "a lock stays if the team also updates its variable elsewhere",
+                 "[advise]") {
+  code = R"(long a[20000], s, other;
+void f(void) {
+#pragma omp parallel
+  {
+#pragma omp for nowait
+    for (int i = 0; i < 20000; i++) {
+#pragma omp critical
+      s += a[i];
+    }
+#pragma omp critical
+    other *= 2;
+  }
+})";
+  flags = {"--set", "threads=4"};
+  CHECK_THAT(patched(), Contains("reduction(+:s)"));
+  code = with(code, "other *= 2", "s += 2");
+  CHECK(patched() == code);
+}
+
+TEST_CASE_METHOD(Patched, "serial loops are shared out together, if OpenMP takes their headers",
+                 "[advise]") {
+  code = R"(#include <math.h>
+#include <stdio.h>
+double x[60000], y[60000], z[60000];
+int main(void) {
+  for (int i = 0; i < 60000; i++) x[i] = sin(i);
+  for (int i = 0; i < 60000; i++) y[i] = cos(x[59999 - i]);
+  for (int i = 0; i < 6e4; i++) z[i] = exp(y[59999 - i]);
+  printf("%g\n", z[599]);
+})";
+  flags = {"--set", "threads=4"};
+  CHECK_THAT(patched(), Contains("parallel for\n  for (int i = 0; i < 60000; i++) x") &&
+                            Contains("parallel for\n  for (int i = 0; i < 60000; i++) y") &&
+                            Contains("i]);\n  for (int i = 0; i < 6e4"));
+}

@@ -70,7 +70,13 @@ Edits reduce_instead(const Editor& editor, int loop, const std::vector<ir::Reduc
   const ir::Stmt& stmt = editor.loop(loop);
   const std::optional<LoopText> text = editor.locate(stmt);
   if (!text || !text->directive) return {};
-  Edits edits{editor.add_clause(*text->directive, reduction_clauses(editor.program, reductions))};
+  std::vector<std::string> names;
+  names.reserve(reductions.size());
+  for (const ir::Reduction& each : reductions)
+    names.push_back(editor.program.variables[each.variable].name);
+  Edits edits = editor.unlist(*text->directive, "shared", names);
+  edits.push_back(
+      editor.add_clause(*text->directive, reduction_clauses(editor.program, reductions)));
   remove_inside(editor, stmt, *text, edits, [&](std::size_t token) {
     return editor.is_openmp(token, "critical") || editor.is_openmp(token, "atomic");
   });

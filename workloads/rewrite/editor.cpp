@@ -1,6 +1,8 @@
 #include "workloads/rewrite/editor.hpp"
 
 #include <algorithm>
+#include <set>
+#include <utility>
 
 #include "common/text.hpp"
 #include "workloads/c/source_text.hpp"
@@ -19,7 +21,7 @@ const ir::Stmt& Editor::loop(int id) const {
 std::optional<LoopText> Editor::locate(const ir::Stmt& loop) const {
   const Place keyword = find(loop.position);
   if (!keyword || at(*keyword) != "for" || is_in_parentheses(*keyword) || !loop.loop.counted ||
-      !has_plain_header(*keyword, program.variables[loop.loop.counted->counter].name))
+      !has_plain_header(*keyword, loop))
     return {};
   const std::size_t before = *keyword - 1;
   if (at(before) == ")" && at(before - 3) == "_Pragma") return {};
@@ -65,6 +67,25 @@ std::vector<std::size_t> Editor::mentions(std::string_view name, std::size_t fir
       found.push_back(token);
   }
   return found;
+}
+
+bool Editor::hides_in_macro(std::string_view name, std::size_t first, std::size_t after) const {
+  std::set<std::string_view> used, hidden;
+  for (std::size_t token = first; token < after; ++token) used.insert(at(token));
+  for (std::size_t known = 0; std::exchange(known, used.size()) != used.size();) {
+    for (std::size_t token = 0; token < first; ++token) {
+      if (!is_directive(token)) continue;
+      const std::vector<std::string_view> all = pieces(token);
+      if (all.size() < 4 || all[1] != "define" || !used.contains(all[2])) continue;
+      const bool has_parameters = all[3] == "(" && all[2].end() == all[3].begin();
+      const auto body = has_parameters ? std::ranges::find(all, ")") : all.begin() + 3;
+      for (auto piece = body; piece != all.end(); ++piece) {
+        if (std::find(all.begin() + 3, body, *piece) == body) hidden.insert(*piece);
+      }
+    }
+    used.insert(hidden.begin(), hidden.end());
+  }
+  return hidden.contains(name);
 }
 
 std::string Editor::new_line(std::size_t token) const {
@@ -113,6 +134,28 @@ Edit Editor::set_clause(std::size_t directive, const std::string& clause) const 
     }
   }
   return add_clause(directive, clause);
+}
+
+Edits Editor::unlist(std::size_t directive, std::string_view kind,
+                     const std::vector<std::string>& names) const {
+  const std::vector<std::string_view> all = pieces(directive);
+  const auto offset = [&](const char* place) -> std::size_t { return place - text().data(); };
+  Edits edits;
+  for (auto word = all.begin(); word + 1 != all.end(); ++word) {
+    const auto close = std::find(word, all.end(), ")");
+    if (*word != kind || word[1] != "(" || close == all.end()) continue;
+    std::vector<std::string> kept(word + 2, close);
+    std::erase(kept, ",");
+    if (std::erase_if(kept, [&](auto& name) { return std::ranges::count(names, name) > 0; }) == 0)
+      continue;
+    // Commas between clauses are optional, so those on both sides can go.
+    const std::string_view before = word[word[-1] == "," ? -2 : -1];
+    const std::string_view last = close + 1 != all.end() && close[1] == "," ? close[1] : *close;
+    edits.push_back(kept.empty()
+                        ? Edit{offset(before.end()), offset(last.end())}
+                        : Edit{offset(word[1].end()), offset(close->begin()), join(kept, ", ")});
+  }
+  return edits;
 }
 
 }  // namespace loopcast::rewrite

@@ -37,6 +37,8 @@ class Editor : public transform::Tokens {
   /// The tokens in a range that are this name, and no member of a struct.
   std::vector<std::size_t> mentions(std::string_view name, std::size_t first,
                                     std::size_t after) const;
+  /// Whether a macro that the range uses has this name in its text, other than as a parameter.
+  bool hides_in_macro(std::string_view name, std::size_t first, std::size_t after) const;
   /// A line end, and the indentation of the token's line.
   std::string new_line(std::size_t token) const;
 
@@ -55,8 +57,12 @@ class Editor : public transform::Tokens {
   Edit append_lines(std::size_t token, std::string words) const;
   Edit insert_line_before(std::size_t token, const std::string& line) const;
   Edit add_clause(std::size_t directive, const std::string& clause) const;
-  /// Likewise, in place of any clause of its kind.
+  /// Adds the clause in place of any of its kind.
   Edit set_clause(std::size_t directive, const std::string& clause) const;
+  /// Takes the names out of the directive's lists of one kind, such as `shared`. A list that is
+  /// left empty goes too.
+  Edits unlist(std::size_t directive, std::string_view kind,
+               const std::vector<std::string>& names) const;
   /// The offset just past a word of the directive.
   std::optional<std::size_t> after_word(std::size_t directive, std::string_view word) const;
 

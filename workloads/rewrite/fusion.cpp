@@ -64,6 +64,8 @@ class Fuser {
       const std::vector<std::size_t> own =
           editor_.mentions(next.counter, next.text.body, *next.text.after);
       if (editor_.at(next.text.keyword + 2) == next.counter ||
+          editor_.hides_in_macro(first.counter, next.text.body, *next.text.after) ||
+          editor_.hides_in_macro(next.counter, next.text.body, *next.text.after) ||
           !editor_.mentions(first.counter, next.text.body, *next.text.after).empty() ||
           std::ranges::any_of(own, [&](std::size_t token) { return editor_.is_directive(token); }))
         return false;

@@ -51,6 +51,26 @@ bool is_rectangular(const ir::Program& program, const std::vector<Level>& levels
   });
 }
 
+const std::string& counter_of(const ir::Program& program, const Level& level) {
+  return program.variables[level.loop->loop.counted->counter].name;
+}
+
+/// Whether a header uses the name of another level's counter for something else, so that the name
+/// could change its meaning once the headers move.
+bool reuses_names(const Editor& editor, const std::vector<Level>& levels) {
+  for (const Level& level : levels) {
+    const std::optional<LoopText> text = editor.locate(*level.loop);
+    if (!text) return true;
+    for (const Level& other : levels) {
+      const std::string& name = counter_of(editor.program, other);
+      if (&other != &level && (!editor.mentions(name, text->keyword, text->body).empty() ||
+                               editor.hides_in_macro(name, text->keyword, text->body)))
+        return true;
+    }
+  }
+  return false;
+}
+
 /// The target of a statement that is one plain assignment; else null.
 ExprPtr target_of(const Stmt& stmt) {
   const bool assigns = stmt.kind == Stmt::Kind::Expression &&
@@ -165,16 +185,20 @@ class Splitter {
 };
 
 /// A counter that is declared outside was private only as long as its loop was the shared one.
-Edits swapped_headers(const Editor& editor, const Level& level, const LoopText& outer,
+Edits swapped_headers(const Editor& editor, const std::vector<Level>& levels, const LoopText& outer,
                       const LoopText& inner) {
   for (std::size_t token = outer.body; token < inner.keyword; ++token) {
     if (editor.is_directive(token)) return {};
   }
   Edits edits{editor.replace(outer.keyword, outer.body, editor.header(inner)),
               editor.replace(inner.keyword, inner.body, editor.header(outer))};
-  const std::string& counter = editor.program.variables[level.loop->loop.counted->counter].name;
-  if (outer.directive && editor.at(outer.keyword + 2) == counter &&
-      !editor.after_word(*outer.directive, counter))
+  if (!outer.directive) return edits;
+  // A counter is set before it is used, and OpenMP forbids a first value for the shared one.
+  std::ranges::copy(
+      editor.unlist(*outer.directive, "firstprivate", {counter_of(editor.program, levels.back())}),
+      std::back_inserter(edits));
+  const std::string& counter = counter_of(editor.program, levels.front());
+  if (editor.at(outer.keyword + 2) == counter && !editor.after_word(*outer.directive, counter))
     edits.push_back(editor.add_clause(*outer.directive, "private(" + counter + ")"));
   return edits;
 }
@@ -201,6 +225,7 @@ std::optional<Interchange> interchange(const Workload& workload, dependence::Sco
   const std::optional<LoopText> outer = editor.locate(*level.loop),
                                 inner = editor.locate(*levels.back().loop);
   if (!outer || !inner || inner->directive || !is_rectangular(workload.program, levels) ||
+      reuses_names(editor, levels) ||
       (outer->directive && editor.is_openmp(*outer->directive, "lastprivate")))
     return {};
   std::vector<int> ids;
@@ -229,7 +254,7 @@ std::optional<Interchange> interchange(const Workload& workload, dependence::Sco
     }
     splitter.split(made.edits);
   } else {
-    made.edits = swapped_headers(editor, level, *outer, *inner);
+    made.edits = swapped_headers(editor, levels, *outer, *inner);
   }
   dependence::Analysis analysis(analyzed, scope);
   if (made.edits.empty() || !dependence::may_interchange(analysis, ids)) return {};

@@ -147,7 +147,7 @@ class Slicer {
           const bool accesses = is_access(step.op);
           const Reference* reference = accesses ? &skeleton_.references[step.detail] : nullptr;
           if ((accesses && reference->cached && !reference->repeat) ||
-              (step.needed && !(is_pure(step.op) && step.op != Op::Move && step.costless)))
+              (step.needed && (!is_pure(step.op) || step.op == Op::Move || !step.costless)))
             return {};
           if (!step.costless && !accesses)
             steps += step.op == Op::Math || step.op == Op::Divide ? kMostMergedSteps : 1;

@@ -1,7 +1,5 @@
 #include "workloads/transform/source_layout.hpp"
 
-#include "workloads/ir/build.hpp"
-
 namespace loopcast::transform {
 
 std::string SourceLayout::obstacle(const ir::Stmt& loop) const {
@@ -15,10 +13,7 @@ std::string SourceLayout::obstacle(const ir::Stmt& loop) const {
       (before.starts_with('#') && contains(before, "pragma") && !contains(before, "scop")) ||
       (before == ")" && tokens_.at(*keyword - 4) == "_Pragma");
   if (after_pragma) return "another pragma applies to it";
-  const ir::Expr& condition = *loop.loop.condition;
-  const ir::Variable& counter = program_.variables[loop.loop.counted->counter];
-  if (!ir::is_comparison(condition.op) || !condition.operands[0]->type->is_integer() ||
-      !tokens_.has_plain_header(*keyword, counter.name)) {
+  if (!tokens_.has_plain_header(*keyword, loop)) {
     return "OpenMP needs its header written as for (i = first; i < limit; i += step), with "
            "integers";
   }

@@ -10,7 +10,7 @@ namespace loopcast::transform {
 /// `program` must outlive it.
 class SourceLayout {
  public:
-  explicit SourceLayout(const ir::Program& program) : program_(program), tokens_(program) {}
+  explicit SourceLayout(const ir::Program& program) : tokens_(program) {}
 
   /// Why `#pragma omp for` cannot be written before the loop; empty if it can.
   std::string obstacle(const ir::Stmt& loop) const;
@@ -25,7 +25,6 @@ class SourceLayout {
   std::size_t end(const ir::Position& loop) const;
 
  private:
-  const ir::Program& program_;
   Tokens tokens_;
 };
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "workloads/c/source_text.hpp"
+#include "workloads/ir/build.hpp"
 
 namespace loopcast::transform {
 namespace {
@@ -81,9 +82,12 @@ Tokens::Place Tokens::after_statement(std::size_t first) const {
   return std::nullopt;
 }
 
-bool Tokens::has_plain_header(std::size_t keyword, const std::string& counter) const {
+bool Tokens::has_plain_header(std::size_t keyword, const ir::Stmt& loop) const {
+  const std::string& counter = program_.variables[loop.loop.counted->counter].name;
+  const ir::Expr& condition = *loop.loop.condition;
   const Place end = after_brackets(keyword + 1);
-  if (!end) return false;
+  if (!end || !ir::is_comparison(condition.op) || !condition.operands[0]->type->is_integer())
+    return false;
   std::vector<std::vector<std::string_view>> slots(1);
   for (std::size_t token = keyword + 2; token + 1 < *end;) {
     if (at(token) == ",") return false;

@@ -5,6 +5,7 @@
 
 #include "studies/advice/rules.hpp"
 #include "studies/advice/sharing.hpp"
+#include "workloads/c/effects.hpp"
 #include "workloads/ir/walk.hpp"
 #include "workloads/rewrite/directives.hpp"
 
@@ -28,6 +29,19 @@ void change_directive(ir::Program& program, int loop,
   }
 }
 
+/// Whether the loop's directive is a `parallel for`.
+bool is_combined(const ir::Program& program, int loop) {
+  bool found = false;
+  for (const ir::Function& function : program.functions) {
+    ir::for_each_stmt(function.body, [&](const ir::Stmt& stmt) {
+      found =
+          found || (is_directive(stmt, Kind::Parallel) && stmt.directive.combined &&
+                    is_directive(stmt.body[0], Kind::For) && stmt.body[0].body[0].loop.id == loop);
+    });
+  }
+  return found;
+}
+
 /// Returns whether there were any.
 bool take_out_locks(ir::Stmt& shared_loop) {
   bool found = false;
@@ -37,13 +51,32 @@ bool take_out_locks(ir::Stmt& shared_loop) {
   return found;
 }
 
+/// OpenMP combines a reduction outside the user's locks. Unless the team runs this loop alone, that
+/// can race with a locked update of the same variable before or after it.
+bool is_locked_elsewhere(const ir::Program& unlocked, const Reductions& reductions) {
+  const auto may_be_reduced = [&](int variable) {
+    return unlocked.variables[variable].type->is_pointer() ||
+           std::ranges::count(reductions, variable, &ir::Reduction::variable) > 0;
+  };
+  bool found = false;
+  for (const ir::Function& function : unlocked.functions) {
+    ir::for_each_stmt(function.body, [&](const ir::Stmt& stmt) {
+      found =
+          found || (is_lock(stmt) &&
+                    std::ranges::any_of(c::effects_of(unlocked, stmt).mentioned, may_be_reduced));
+    });
+  }
+  return found;
+}
+
 /// The further clauses with which the loop needs no lock; none if no clauses will do.
-Reductions in_place_of_locks(Workload workload, int loop) {
+Reductions in_place_of_locks(Workload workload, int loop, bool is_nested) {
   std::optional<Reductions> present;
   change_directive(workload.program, loop, [&](ir::Stmt& stmt) {
     if (take_out_locks(stmt)) present = stmt.directive.reductions;
   });
-  if (!present) return {};
+  const bool has_own_team = is_combined(workload.program, loop);
+  if (!present || (has_own_team && is_nested)) return {};
   const Reports reports = dependence::analyze_loops(workload);
   const auto report = std::ranges::find(reports, loop, &dependence::LoopReport::loop);
   if (report == reports.end() || report->verdict != dependence::Verdict::Reduction ||
@@ -53,6 +86,7 @@ Reductions in_place_of_locks(Workload workload, int loop) {
   std::erase_if(needed, [&](const ir::Reduction& reduction) {
     return std::ranges::count(*present, reduction.variable, &ir::Reduction::variable) > 0;
   });
+  if (!has_own_team && is_locked_elsewhere(workload.program, needed)) return {};
   change_directive(workload.program, loop, [&](ir::Stmt& stmt) {
     std::ranges::copy(needed, std::back_inserter(stmt.directive.reductions));
   });
@@ -69,7 +103,9 @@ Findings contended_lock(Study& study) {
   for (const Loops& loops : study.losing({"locks"}, 0.1)) {
     if (loops.size() > 1) continue;
     const int loop = loops[0]->id;
-    const Reductions reductions = in_place_of_locks(study.written(), loop);
+    const bool is_nested =
+        std::ranges::count_if(enclosing(study.result(), *loops[0]), &LoopResult::parallel) > 1;
+    const Reductions reductions = in_place_of_locks(study.written(), loop, is_nested);
     if (reductions.empty()) continue;
     const rewrite::Editor editor(study.written().program);
     const std::string text = fmt::format(

@@ -17,6 +17,7 @@ Findings serial_loop(Study& study) {
   const Result& result = study.result();
   if (study.threads() == 1 || time_in(result.causes, {"serial"}) < least_gain * result.time_s)
     return {};
+  const double fork_join_s = study.point().machine.runtime.fork_join.at(study.threads());
   Loops loops;
   double time_s = 0;
   for (const LoopResult& loop : result.loops) {
@@ -24,6 +25,8 @@ Findings serial_loop(Study& study) {
     if (!is_serial || loop.time_s < least_gain / 3 * result.time_s || runs_in_team(study, loop) ||
         !can_share(study.verdict(loop.id)))
       continue;
+    // Each time, it must save more than its team costs.
+    if (loop.time_s < 2 * fork_join_s * static_cast<double>(loop.executions)) continue;
     const LoopResult* outer = loop_result(result, loop.parent);
     while (outer != nullptr && !can_share(study.verdict(outer->id)))
       outer = loop_result(result, outer->parent);
@@ -47,10 +50,16 @@ Findings serial_loop(Study& study) {
                         {shared_out(study, {*study.verdict(loop->id)})}});
   }
   if (loops.size() > 1) {
-    findings.push_back(
-        {places_of(loops),
-         evidence("these loops have", time_s),
-         {{"share them out; `loopcast parallelize` writes the directives", {"parallelize=auto"}}}});
+    Reports reports;
+    for (const LoopResult* loop : loops) {
+      if (std::ranges::count(reports, loop->id, &dependence::LoopReport::loop) == 0)
+        reports.push_back(*study.verdict(loop->id));
+    }
+    Remedy remedy = shared_out(study, reports);
+    if (remedy.edits.empty())
+      remedy = {"share them out; `loopcast parallelize` says what that needs",
+                {"parallelize=auto"}};
+    findings.push_back({places_of(loops), evidence("these loops have", time_s), {remedy}});
   }
   return findings;
 }

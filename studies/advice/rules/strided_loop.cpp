@@ -41,9 +41,10 @@ Findings strided_loop(Study& study) {
                                format_count(worst.operations.strided_misses), result.levels[0],
                                format_count(static_cast<double>(worst.iterations)),
                                percent(sum_over(loops, lost_s), result.time_s)),
-       .remedies = {leaving_out({Cost::Strides}, loops,
-                                "walk along the rows: interchange the loops or swap the array's "
-                                "dimensions, or tile the nest if another array needs this order")},
+       .remedies = {leaving_out(
+           {Cost::Strides}, loops,
+           "walk along the rows: swap the array's dimensions; or, if the "
+           "order of the iterations does not matter, interchange or tile the loops")},
        .stake_s = sum_over(loops, lost_s)}};
 }
 
