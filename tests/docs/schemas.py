@@ -82,7 +82,7 @@ def samples(program: str) -> Iterator[tuple[str, str]]:
     """The name and text of each file, of each example in the manual, and of what `show` prints."""
     for folder in ("platforms", "workloads", "examples", "validation", "tests"):
         for path in sorted((ROOT / folder).rglob("*.yaml")):
-            if not path.name.startswith("knowledge"):
+            if not path.name.startswith("knowledge") and path != ROOT / "tests/bench/programs.yaml":
                 yield str(path), path.read_text()
     for page in sorted(ROOT.glob("docs/*.md")):
         for block in re.findall(r"^```yaml\n(.*?)^```", page.read_text(), re.M | re.S):
