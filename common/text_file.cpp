@@ -112,12 +112,12 @@ std::string decode_text(std::string bytes, const std::string& file) {
   else if (is_ascii(bytes) || to_utf8(bytes, "UTF-8"))
     text = std::move(bytes);
   else
-    text = to_utf8(bytes.substr(bytes.starts_with("\xEF\xBB\xBF") ? 3 : 0), "ISO-8859-1");
+    text = to_utf8(bytes.substr(bytes.starts_with(byte_order_mark) ? 3 : 0), "ISO-8859-1");
   if (!text || text->find('\0') != std::string::npos)
     throw Error({file}, "this is not a text file",
                 "give plain text, saved as UTF-8; unpack a compressed file, and export a "
                 "spreadsheet as CSV");
-  if (text->starts_with("\xEF\xBB\xBF")) text->erase(0, 3);
+  if (text->starts_with(byte_order_mark)) text->erase(0, 3);
   unify_line_ends(*text);
   return std::move(*text);
 }

@@ -8,6 +8,8 @@
 
 namespace loopcast {
 
+inline constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";  ///< Of UTF-8.
+
 /// UTF-8 with "\n" line ends and no byte-order mark, from UTF-8, UTF-16 or Latin-1 with any line
 /// ends. Throws at `file` if the bytes are not text.
 std::string decode_text(std::string bytes, const std::string& file);

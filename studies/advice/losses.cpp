@@ -95,6 +95,10 @@ double sum_over(const Loops& loops, const Amount& amount) {
   return sum;
 }
 
+const std::string& main_cause(const LoopResult& loop) {
+  return loop.causes.at(loop.causes[0].name == "serial" ? 1 : 0).name;
+}
+
 std::int64_t trip_count(const LoopResult& loop) {
   return static_cast<std::int64_t>(loop.iterations / std::max<std::uint64_t>(loop.executions, 1));
 }

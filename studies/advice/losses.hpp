@@ -37,6 +37,8 @@ const LoopResult* innermost_with(const Result& result, const Amount& amount);
 /// None unless they lose `share` of the run together.
 Loops losing_most(const Result& result, const Amount& lost_s, double share);
 double sum_over(const Loops& loops, const Amount& amount);
+/// What its working threads spend most time on.
+const std::string& main_cause(const LoopResult& loop);
 /// Iterations in one execution.
 std::int64_t trip_count(const LoopResult& loop);
 

@@ -64,9 +64,10 @@ dependence::Analysis& Study::analysis() {
   return *analysis_;
 }
 
-const std::optional<rewrite::GccRemarks>& Study::by_gcc() {
-  if (!by_gcc_) by_gcc_.emplace(rewrite::ask_gcc(point_, variant_.revision.text()));
-  return *by_gcc_;
+const std::optional<rewrite::GccRemarks>& Study::by_gcc(const rewrite::Revision& revision) {
+  const auto [entry, is_new] = by_gcc_.try_emplace(revision.text());
+  if (is_new) entry->second = rewrite::ask_gcc(point_, revision.text());
+  return entry->second;
 }
 
 bool Study::is_safe(const rewrite::Edits& edits) {
@@ -107,7 +108,7 @@ std::vector<Result> Study::simulate(const std::vector<Remedy>& remedies) {
       break;
     if (has_simulated(remedy) || !keys.insert(key_of(remedy)).second) continue;
     Variant variant = variant_.with(remedy);
-    if (!remedy.edits.empty() && by_gcc() && !rewrite::ask_gcc(point_, variant.revision.text())) {
+    if (!remedy.edits.empty() && by_gcc() && !by_gcc(variant.revision)) {
       results_[key_of(remedy)] = Result{.ok = false};  // The reader lets more pass than a compiler.
       continue;
     }

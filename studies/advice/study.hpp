@@ -38,7 +38,9 @@ class Study {
   /// Of the program as its text has it, before any setting transforms it.
   const Workload& written() const { return options_.resolver->workload(spec()); }
   dependence::Analysis& analysis();
-  const std::optional<rewrite::GccRemarks>& by_gcc();
+  /// What GCC says of the text, or of an edited one. It compiles each once.
+  const std::optional<rewrite::GccRemarks>& by_gcc() { return by_gcc(variant_.revision); }
+  const std::optional<rewrite::GccRemarks>& by_gcc(const rewrite::Revision& revision);
   /// Whether the text still compiles after the edits, and its threads keep apart as they did.
   bool is_safe(const rewrite::Edits& edits);
 
@@ -68,7 +70,7 @@ class Study {
   Point point_;
   std::optional<std::vector<dependence::LoopReport>> verdicts_;
   std::unique_ptr<dependence::Analysis> analysis_;
-  std::optional<std::optional<rewrite::GccRemarks>> by_gcc_;
+  std::map<std::string, std::optional<rewrite::GccRemarks>> by_gcc_;  ///< By text.
   std::map<std::string, Result> results_;
 };
 

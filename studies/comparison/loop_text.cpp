@@ -27,8 +27,7 @@ std::vector<Token> c_tokens(std::string_view source) {
     if (source[at] == '#') c::directive_text(source, at);
     if (at == start) at = c::piece_end(source, at);
     const std::string_view piece = source.substr(start, at - start);
-    const bool is_comment = piece.starts_with("//") || piece.starts_with("/*");
-    if (!is_comment && !trim(piece).empty() && piece[0] != '#' && piece[0] != '\\')
+    if (!c::is_comment(piece) && !trim(piece).empty() && piece[0] != '#' && piece[0] != '\\')
       tokens.push_back({std::string(piece), lines});
     lines += std::ranges::count(piece, '\n');
   }

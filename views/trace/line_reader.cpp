@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "common/text.hpp"
+#include "common/text_file.hpp"
 
 namespace loopcast::trace {
 namespace {
@@ -77,7 +78,7 @@ std::optional<std::string_view> LineReader::next() {
   }
   std::string_view line(buffer_.data() + begin_, length);
   begin_ += unfinished_ ? length : length + 1;
-  if (++line_ == 1 && line.starts_with("\xEF\xBB\xBF")) line.remove_prefix(3);
+  if (++line_ == 1 && line.starts_with(byte_order_mark)) line.remove_prefix(3);
   return line.empty() || (line.front() > ' ' && line.back() > ' ') ? line : trim(line);
 }
 

@@ -53,4 +53,10 @@ Effects effects_of(const ir::Program& program, const ir::Stmt& stmt) {
   return gather(program, stmt);
 }
 
+std::set<int> changed_in(const ir::Program& program, const ir::Stmt& stmt) {
+  std::set<int> changed = effects_of(program, stmt).assigned;
+  ir::for_each_stmt(stmt, [&](const ir::Stmt& part) { changed.insert(part.variable); });
+  return changed;
+}
+
 }  // namespace loopcast::c

@@ -15,5 +15,7 @@ struct Effects {
 
 Effects effects_of(const ir::Program& program, const ir::ExprPtr& expr);
 Effects effects_of(const ir::Program& program, const ir::Stmt& stmt);
+/// The variables that it assigns or declares.
+std::set<int> changed_in(const ir::Program& program, const ir::Stmt& stmt);
 
 }  // namespace loopcast::c

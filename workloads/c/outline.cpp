@@ -47,7 +47,7 @@ void Outline::scan(std::string_view text, int file) {
     line = lines.last;
     if (text[at] == '#') {
       add_directive(piece, lines, open);
-    } else if (!trim(piece).empty() && !piece.starts_with("//") && !piece.starts_with("/*")) {
+    } else if (!trim(piece).empty() && !is_comment(piece)) {
       if (is_identifier(piece)) words_[file].emplace(line, piece);
       for (Conditional& around : open) {
         around.has_code = true;

@@ -10,36 +10,6 @@
 namespace loopcast::dependence {
 namespace {
 
-/// The first instance after `from` of the loop with this id and this parent; or -1.
-int next_instance(const Model& model, int from, int parent, int id) {
-  for (int at = from + 1; at < std::ssize(model.loops); ++at) {
-    const LoopInstance& loop = model.loops[at];
-    if (loop.stmt->loop.id == id && loop.parent == parent && loop.frame == model.loops[from].frame)
-      return at;
-  }
-  return -1;
-}
-
-/// Whether addresses in the region cannot be compared across the view's iterations.
-bool is_incomparable(View& view, int region) {
-  if (view.wanders(region)) return true;
-  if (view.model.regions[region].kind != Region::Kind::Loaded) return false;
-  const std::vector<Reference>& references = view.references.at(region);
-  int first = references.front().number;
-  for (const Reference& reference : references) first = std::min(first, reference.address.named_at);
-  Aliasing& aliasing = view.context.aliasing;
-  if (aliasing.is_set_between(region, first, references.back().number)) return true;
-  const auto in_first_row = [&](const Reference& reference) {
-    const std::vector<Poly>& row = reference.address.row;
-    return row == references.front().address.row &&
-           std::all_of(row.begin(), row.end(),
-                       [&](const Poly& index) { return view.symbols.home(index) < view.loop; });
-  };
-  return !aliasing.has_separate_rows(region) &&
-         view.declared(Assumption::Kind::Distinct, region) == nullptr &&
-         !std::all_of(references.begin(), references.end(), in_first_row);
-}
-
 /// The statements of a nest of depth d fall into 2d - 1 parts: those before each inner loop, the
 /// innermost body, and those after each inner loop. The parts then run one after another,
 /// except for those that sink into the tiles.
@@ -266,104 +236,6 @@ class Nest {
   Substitution other_;
 };
 
-bool is_listed(const std::vector<int>& ids, int id) {
-  return std::find(ids.begin(), ids.end(), id) != ids.end();
-}
-
-/// The references that a loop makes to a region that it shares. A clause that copies to or from
-/// the region makes `whole` true.
-std::vector<const Reference*> shared_references(View& view, int region, const LoopInstance& loop,
-                                                const LoopReport& report, bool& whole) {
-  const int own = view.model.regions[region].variable;
-  const Scoping& scoping = report.scoping;
-  const bool copied =
-      is_listed(scoping.first_privates, own) || is_listed(scoping.last_privates, own) ||
-      std::any_of(
-          scoping.reductions.begin(), scoping.reductions.end(),
-          [&](const ir::Reduction& each) { return each.variable == view.variable_of(region); });
-  std::vector<const Reference*> found;
-  if (!copied && (is_listed(scoping.privates, own) || own == loop.stmt->loop.counted->counter))
-    return found;
-  for (const Reference& reference : view.references.at(region)) {
-    if (reference.number >= loop.header && reference.number < loop.end) found.push_back(&reference);
-  }
-  whole |= copied;
-  return found;
-}
-
-bool touch_the_same(View& view, const LoopReport& first, const LoopInstance& next,
-                    const LoopReport& second) {
-  for (const auto& early : view.references) {
-    for (const auto& late : view.references) {
-      const int a = early.first;
-      const int b = late.first;
-      if ((!view.is_written(a) && !view.is_written(b)) ||
-          (a != b && !view.may_alias(a, b, !view.model.any_caller)))
-        continue;
-      bool whole = a != b || is_incomparable(view, a);
-      const auto before = shared_references(view, a, view.instance, first, whole);
-      const auto after = shared_references(view, b, next, second, whole);
-      for (const Reference* x : before) {
-        for (const Reference* y : after) {
-          if ((!x->access->write && !y->access->write) ||
-              (a != b && !view.types_meet(*x->access, *y->access)))
-            continue;
-          if (whole) return true;
-          const Poly place = same_place(view.symbols, *x, *y, Bound::May);
-          if (view.possible(view.symbols.both(place, view.symbols.both(x->guard, y->guard))))
-            return true;
-        }
-      }
-    }
-  }
-  return false;
-}
-
-/// Whether an iteration of `next` needs a later one of the view's own loop to have run.
-bool looks_ahead(View& view, const LoopInstance& next, const std::set<int>& scratch) {
-  Symbols& symbols = view.symbols;
-  const LoopInstance& first = view.instance;
-  const Poly later = symbols.at_least(
-      (Poly::of_symbol(first.counter) - Poly::of_symbol(next.counter)) * (first.rising ? 1 : -1),
-      1);
-  for (const auto& [a, early] : view.references) {
-    for (const auto& [b, late] : view.references) {
-      const Region& region = view.model.regions[a];
-      if ((!view.is_written(a) && !view.is_written(b)) || (a != b && !view.may_alias(a, b)) ||
-          (a == b && region.kind == Region::Kind::Variable && scratch.contains(region.variable)))
-        continue;
-      for (const Reference& x : early) {
-        for (const Reference& y : late) {
-          if (x.number >= first.end || y.number < next.header ||
-              (!x.access->write && !y.access->write))
-            continue;
-          if (a != b || is_incomparable(view, a) ||
-              view.possible(symbols.both(symbols.both(same_place(symbols, x, y, Bound::May), later),
-                                         symbols.both(x.guard, y.guard))))
-            return true;
-        }
-      }
-    }
-  }
-  return false;
-}
-
-/// Calls `test` with a view from each site of the loop `first` to the end of its neighbour
-/// `second`.
-bool holds_for_neighbours(Analysis& analysis, int first, int second,
-                          const std::function<bool(View&, const LoopInstance& next)>& test) {
-  return std::ranges::all_of(analysis.sites(first), [&](const Site& site) {
-    const Model& model = *site.context->model;
-    const int next = next_instance(model, site.loop, model.loops[site.loop].parent, second);
-    bool holds = false;
-    if (next >= 0) {
-      analysis.examine(
-          site, [&](View& view) { holds = test(view, model.loops[next]); }, model.loops[next].end);
-    }
-    return holds;
-  });
-}
-
 std::string reordering_obstacle(Analysis& analysis, const std::vector<int>& loops, TilingForm& form,
                                 const std::vector<int>& order) {
   if (analysis.sites(loops[0]).empty()) return "the run does not reach it";
@@ -384,6 +256,34 @@ std::string reordering_obstacle(Analysis& analysis, const std::vector<int>& loop
 
 }  // namespace
 
+int next_instance(const Model& model, int from, int parent, int id) {
+  for (int at = from + 1; at < std::ssize(model.loops); ++at) {
+    const LoopInstance& loop = model.loops[at];
+    if (loop.stmt->loop.id == id && loop.parent == parent && loop.frame == model.loops[from].frame)
+      return at;
+  }
+  return -1;
+}
+
+bool is_incomparable(View& view, int region) {
+  if (view.wanders(region)) return true;
+  if (view.model.regions[region].kind != Region::Kind::Loaded) return false;
+  const std::vector<Reference>& references = view.references.at(region);
+  int first = references.front().number;
+  for (const Reference& reference : references) first = std::min(first, reference.address.named_at);
+  Aliasing& aliasing = view.context.aliasing;
+  if (aliasing.is_set_between(region, first, references.back().number)) return true;
+  const auto in_first_row = [&](const Reference& reference) {
+    const std::vector<Poly>& row = reference.address.row;
+    return row == references.front().address.row &&
+           std::all_of(row.begin(), row.end(),
+                       [&](const Poly& index) { return view.symbols.home(index) < view.loop; });
+  };
+  return !aliasing.has_separate_rows(region) &&
+         view.declared(Assumption::Kind::Distinct, region) == nullptr &&
+         !std::all_of(references.begin(), references.end(), in_first_row);
+}
+
 std::string tiling_obstacle(Analysis& analysis, const std::vector<int>& loops, TilingForm& form) {
   return reordering_obstacle(analysis, loops, form, {});
 }
@@ -394,34 +294,6 @@ bool may_interchange(Analysis& analysis, const std::vector<int>& loops) {
   std::swap(order.front(), order.back());
   TilingForm form{std::vector<bool>(loops.size() - 1)};
   return reordering_obstacle(analysis, loops, form, order).empty();
-}
-
-bool may_overlap_in_time(Analysis& analysis, const LoopReport& first, const LoopReport& second) {
-  return holds_for_neighbours(analysis, first.loop, second.loop,
-                              [&](View& view, const LoopInstance& next) {
-                                return !touch_the_same(view, first, next, second);
-                              });
-}
-
-bool may_fuse(Analysis& analysis, const LoopReport& first, const LoopReport& second) {
-  const auto suits = [&](View& view, const LoopInstance& next) {
-    const LoopInstance& own = view.instance;
-    if (!own.hindrances.empty() || !next.hindrances.empty()) return false;
-    for (const auto bound : {&LoopInstance::first, &LoopInstance::last, &LoopInstance::step}) {
-      const Poly value = view.resolved(own.*bound);
-      if (view.is_obscure(value) || value != view.resolved(next.*bound)) return false;
-    }
-    // Each loop sets these before it reads them.
-    std::set<int> scratch{own.stmt->loop.counted->counter, next.stmt->loop.counted->counter};
-    for (const int variable : first.scoping.privates) {
-      if (std::max(first.verdict, second.verdict) != Verdict::Serial &&
-          is_listed(second.scoping.privates, variable))
-        scratch.insert(variable);
-    }
-    return !looks_ahead(view, next, scratch);
-  };
-  return !analysis.sites(first.loop).empty() &&
-         holds_for_neighbours(analysis, first.loop, second.loop, suits);
 }
 
 }  // namespace loopcast::dependence

@@ -1,4 +1,4 @@
-// Whether the iterations of several loops may be run in another order.
+// Whether the iterations of a nest may be run in another order.
 #pragma once
 
 #include <string>
@@ -17,12 +17,9 @@ std::string tiling_obstacle(Analysis& analysis, const std::vector<int>& loops, T
 /// statements between the loops get loops of their own, before and after the nest.
 bool may_interchange(Analysis& analysis, const std::vector<int>& loops);
 
-/// Whether each iteration of `second` may run right after the same one of `first`, which comes
-/// earlier in the same block. Both are counted.
-bool may_fuse(Analysis& analysis, const LoopReport& first, const LoopReport& second);
-
-/// Whether any iterations of the loop `second` may run while `first`, which comes earlier in the
-/// same block, still does. Each has the clauses that its report gives.
-bool may_overlap_in_time(Analysis& analysis, const LoopReport& first, const LoopReport& second);
+/// The first instance after `from` of the loop with this id and this parent; or -1.
+int next_instance(const Model& model, int from, int parent, int id);
+/// Whether addresses in the region cannot be compared across the view's iterations.
+bool is_incomparable(View& view, int region);
 
 }  // namespace loopcast::dependence

@@ -39,8 +39,7 @@ std::vector<std::string_view> Editor::pieces(std::size_t directive) const {
     const std::size_t next = c::piece_end(whole, offset);
     const std::string_view piece = whole.substr(offset, next - offset);
     offset = next;
-    if (!trim(piece).empty() && !piece.starts_with("//") && !piece.starts_with("/*") &&
-        !piece.starts_with('\\'))
+    if (!trim(piece).empty() && !c::is_comment(piece) && !piece.starts_with('\\'))
       all.push_back(piece);
   }
   return all;

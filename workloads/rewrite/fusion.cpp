@@ -4,7 +4,7 @@
 
 #include "common/text.hpp"
 #include "workloads/c/counted.hpp"
-#include "workloads/dependence/reordering.hpp"
+#include "workloads/dependence/neighbours.hpp"
 #include "workloads/transform/nest.hpp"
 
 namespace loopcast::rewrite {
@@ -70,7 +70,7 @@ class Fuser {
           std::ranges::any_of(own, [&](std::size_t token) { return editor_.is_directive(token); }))
         return false;
     }
-    run.front().report = report_on(analysis_, {function, first.loop});
+    if (run.size() == 1) run.front().report = report_on(analysis_, {function, first.loop});
     next.report = report_on(analysis_, {function, next.loop});
     return std::ranges::all_of(run, [&](const Member& earlier) {
       return may_fuse(analysis_, earlier.report, next.report);

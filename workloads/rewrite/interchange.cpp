@@ -33,15 +33,8 @@ int times_named(const Stmt& stmt, int variable) {
   return times;
 }
 
-/// Those that it assigns or declares.
-std::set<int> changed_in(const ir::Program& program, const Stmt& stmt) {
-  std::set<int> changed = c::effects_of(program, stmt).assigned;
-  ir::for_each_stmt(stmt, [&](const Stmt& part) { changed.insert(part.variable); });
-  return changed;
-}
-
 bool is_rectangular(const ir::Program& program, const std::vector<Level>& levels) {
-  const std::set<int> changed = changed_in(program, *levels.front().loop);
+  const std::set<int> changed = c::changed_in(program, *levels.front().loop);
   return std::ranges::all_of(levels, [&](const Level& level) {
     const ir::CountedLoop& header = *level.loop->loop.counted;
     return std::ranges::none_of(changed, [&](int variable) {
@@ -95,7 +88,7 @@ std::optional<Accumulation> accumulation_in(const ir::Program& program, const Le
   const ir::Variable& variable = program.variables[sum];
   const Stmt& body = outer.loop->body[1];
   const int array = ir::root_variable(element);
-  const std::set<int> changed = changed_in(program, body);
+  const std::set<int> changed = c::changed_in(program, body);
   const bool stays = !ir::any_expr(element, [&](const Expr& part) {
     return part.kind == Expr::Kind::Variable && part.id != array && changed.contains(part.id);
   });

@@ -26,7 +26,6 @@ class Revision {
   explicit Revision(const ir::SourceFile& file);
 
   const std::string& text() const { return text_; }
-  bool is_edited() const { return text_ != original_.text; }
   /// In the user's file. For a new line, that at which it was put in.
   int original_line(int line) const;
   /// The number that a line of the present text would have after the edits.

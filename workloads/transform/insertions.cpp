@@ -7,20 +7,20 @@
 #include <iterator>
 
 #include "common/text.hpp"
+#include "common/text_file.hpp"
 #include "workloads/c/source_text.hpp"
 
 namespace loopcast::transform {
 namespace {
 
 constexpr std::string_view blanks = " \t";
-constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
 
 /// Whether nothing but whole comments follows on the line.
 bool is_line_end(std::string_view text, std::size_t offset) {
   for (; offset < text.size() && text[offset] != '\n'; offset = c::piece_end(text, offset)) {
     const std::string_view piece = text.substr(offset, c::piece_end(text, offset) - offset);
-    const bool comment = piece.starts_with("//") || piece.starts_with("/*");
-    if (comment ? piece.find('\n') != std::string_view::npos : !trim(piece).empty()) return false;
+    if (c::is_comment(piece) ? piece.find('\n') != std::string_view::npos : !trim(piece).empty())
+      return false;
   }
   return true;
 }

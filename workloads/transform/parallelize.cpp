@@ -7,7 +7,7 @@
 #include <utility>
 
 #include "common/text.hpp"
-#include "workloads/dependence/reordering.hpp"
+#include "workloads/dependence/neighbours.hpp"
 #include "workloads/dependence/stack.hpp"
 #include "workloads/ir/build.hpp"
 #include "workloads/transform/source_layout.hpp"

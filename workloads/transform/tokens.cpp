@@ -8,9 +8,6 @@
 namespace loopcast::transform {
 namespace {
 
-bool is_comment(std::string_view piece) {
-  return piece.starts_with("//") || piece.starts_with("/*");
-}
 bool opens(std::string_view token) { return token == "(" || token == "[" || token == "{"; }
 bool closes(std::string_view token) { return token == ")" || token == "]" || token == "}"; }
 
@@ -30,7 +27,7 @@ Tokens::Tokens(const ir::Program& program)
       next = c::piece_end(text_, next);
     const std::string_view piece = text_.substr(offset, next - offset);
     offset = next;
-    if (contains(" \t\f\v\n\\", piece.substr(0, 1)) || is_comment(piece)) continue;
+    if (contains(" \t\f\v\n\\", piece.substr(0, 1)) || c::is_comment(piece)) continue;
     if (piece == ")") parentheses = std::max(parentheses - 1, 0);
     tokens_.push_back({piece, parentheses});
     if (piece == "(") ++parentheses;

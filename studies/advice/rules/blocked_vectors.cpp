@@ -78,7 +78,7 @@ bool gcc_disagrees(Study& study, const ir::Stmt& loop, bool has_sum, const Remed
   // It also calls a loop vectorized whose sum still takes one element after another.
   if (!has_sum && vectorizes(*study.by_gcc(), study.variant().revision)) return true;
   const rewrite::Revision edited = study.variant().with(remedy).revision;
-  const std::optional<rewrite::GccRemarks> after = rewrite::ask_gcc(study.point(), edited.text());
+  const std::optional<rewrite::GccRemarks>& after = study.by_gcc(edited);
   return !after || !vectorizes(*after, edited);
 }
 

@@ -15,8 +15,7 @@ namespace {
 
 /// Whether it divides a quotient, divides twice by the same, or by something that does not change.
 bool could_divide_less(const ir::Program& program, const ir::Stmt& loop) {
-  std::set<int> changed = c::effects_of(program, loop).assigned;
-  ir::for_each_stmt(loop, [&](const ir::Stmt& stmt) { changed.insert(stmt.variable); });
+  const std::set<int> changed = c::changed_in(program, loop);
   const auto varies = [&](const ir::Expr& part) {
     return part.kind == ir::Expr::Kind::Variable && changed.contains(part.id);
   };

@@ -87,8 +87,7 @@ Findings loop_order(Study& study) {
            fmt::format("the loop at line {} leaps from row to row{}, where that at line {} would "
                        "walk along one; it takes {} of the run, mostly for {}",
                        inner->line, inner->arrays.empty() ? "" : " of " + inner->arrays[0].name,
-                       outer->line, percent(inner->time_s, result.time_s),
-                       inner->causes.at(inner->causes[0].name == "serial" ? 1 : 0).name),
+                       outer->line, percent(inner->time_s, result.time_s), main_cause(*inner)),
            {*remedy}});
     }
   }

@@ -30,8 +30,7 @@ Findings serial_share(Study& study) {
   std::vector<std::string> parts;
   for (const LoopResult* loop : loops) {
     parts.push_back(fmt::format("{} at {}, mostly for {}", percent(loop->time_s, result.time_s),
-                                loop->label,
-                                loop->causes.at(loop->causes[0].name == "serial" ? 1 : 0).name));
+                                loop->label, main_cause(*loop)));
   }
   return {
       {.places = loops.empty() ? std::vector<Location>{{study.program().files[0].name}}
