@@ -1,12 +1,16 @@
 #include "sim/node/turns.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 namespace loopcast::node {
 namespace {
 
 constexpr std::uint64_t kFirstTurn = 64;
-constexpr std::uint64_t kGrowth = 4;
+constexpr double kGrowth = 4;
+/// A thread that catches up with its rival overshoots by its last turn. Unless that is less than it
+/// lagged, the two keep leaping past each other, and never meet again.
+constexpr double kGrowthAfterFight = 1.5;
 /// While one thread waits for a line, the other runs some turns undisturbed. That is no peace.
 constexpr int kTruceTurns = 64;
 constexpr double kLongestTurn = 0x1p60;
@@ -31,14 +35,16 @@ void Turns::observe(int thread, std::uint64_t work, const Segment& segment) {
   if (std::exchange(member.fights_seen, fights_) != fights_ && involved) {
     member.length = machine_.coherence.burst;
     member.truce = kTruceTurns;
+    member.has_fought = true;
     return;
   }
   // A turn that ended early is no reason to grow, but may show that the length is too much already.
   const bool is_whole = work >= member.length;
   if (is_whole) member.truce = std::max(member.truce - 1, 0);
   if (member.truce > 0 || work < (is_whole ? 0 : kFirstTurn)) return;
-  double length =
-      std::min(static_cast<double>(is_whole ? work * kGrowth : member.length), kLongestTurn);
+  const double grown =
+      std::ceil(static_cast<double>(work) * (member.has_fought ? kGrowthAfterFight : kGrowth));
+  double length = std::min(is_whole ? grown : static_cast<double>(member.length), kLongestTurn);
   for (int level = 0; level < std::ssize(machine_.caches); ++level) {
     const CacheLevel& cache = machine_.caches[level];
     const std::uint64_t lookups =

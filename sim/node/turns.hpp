@@ -29,6 +29,7 @@ class Turns {
     std::uint64_t length = 0;
     std::uint64_t fights_seen = 0;
     int truce = 0;  ///< The quiet turns that must yet pass before they grow again.
+    bool has_fought = false;
   };
 
   const Machine& machine_;

@@ -48,6 +48,23 @@ TEST_CASE("A block that goes back to the system is faulted in again", "[execute]
         Approx(6 * (512 + 19 * 100)).epsilon(0.05));
 }
 
+TEST_CASE("Two threads that fight over a line do not drift apart", "[execute][effects]") {
+  const char* const code = R"(#include <omp.h>
+double slot[64];
+int main(void) {
+#pragma omp parallel
+  {
+    int me = omp_get_thread_num();
+#pragma omp for
+    for (int i = 0; i < 400000; i++) slot[me] += i * 0.5;
+  }
+})";
+  const Json point =
+      predict(code, either_method() + "--set threads=2 --set cflags=-O0 --set fidelity=exact");
+  // Each update takes the line from the other thread.
+  CHECK(point.at("false_sharing").get<double>() == Approx(400000).epsilon(0.01));
+}
+
 TEST_CASE("Only the touched part of a static array is faulted in, and must fit",
           "[execute][effects]") {
   const std::string flags =
