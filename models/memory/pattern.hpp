@@ -21,12 +21,14 @@ struct Slot {
   int site = 0;
   int array = 0;
   Pattern pattern = Pattern::Sequential;
-  bool writes_in_place = false;  ///< The site keeps writing one element.
+  bool writes_in_place = false;  ///< The site keeps reading and writing one element.
   /// Of a `Piled` slot, if it serves several machines: the largest power of two that divides its
   /// stride.
   std::int64_t pile_bytes = 0;
   double update_cycles =
       0;  ///< From one update of an element that data pick to the next of the same.
+  /// The source keeps writing one element, but the compiler stores it only when the loop ends.
+  bool is_held_in_register = false;
 };
 
 inline bool has_long_stride(Pattern pattern) {

@@ -54,7 +54,7 @@ double Meter::take_slots(const Site& site, Activity& activity) {
     std::uint64_t any = 0;
     for (int field = 0; field < width; ++field) any |= counts[field];
     if (any == 0) continue;
-    waivers_.cut_misses(slot, counts);
+    waivers_.cut_misses(slot, activity.counters[site.entries], counts);
     misses_.push_back(slot);
     misses_.insert(misses_.end(), counts, counts + width);
     traffic += counts[traffic_field_];

@@ -3,6 +3,21 @@
 #include <algorithm>
 
 namespace loopcast::node {
+namespace {
+
+/// Takes all false sharing but `most` out of a slot's counts, with the misses that it caused.
+void keep_false_sharing(const Machine& machine, std::uint64_t* counts, std::uint64_t most) {
+  const std::uint64_t taken =
+      counts[cost::FalseSharing] - std::min(counts[cost::FalseSharing], most);
+  const auto cut = [&](int field) { counts[field] -= std::min(counts[field], taken); };
+  for (const int field : {cost::FalseSharing, cost::Transfers, cost::Invalidations}) cut(field);
+  for (int level = 0; level < cost::private_levels(machine); ++level) {
+    cut(cost::field_of(level, cost::Misses));
+    cut(cost::field_of(level, cost::WriteBacks));
+  }
+}
+
+}  // namespace
 
 Waivers::Waivers(const Point& point, const Source& source)
     : point_(point),
@@ -45,21 +60,11 @@ cost::Slot Waivers::slot_as_timed(int slot) {
   return timed;
 }
 
-void Waivers::cut_misses(int slot, std::uint64_t* counts) {
+void Waivers::cut_misses(int slot, std::uint64_t entries, std::uint64_t* counts) {
   const Machine& machine = point_.machine;
+  if (source_.slots[slot].is_held_in_register) keep_false_sharing(machine, counts, entries);
   if (!any_ || machine.caches.empty()) return;
-  const auto cut = [&](int field, std::uint64_t by) {
-    counts[field] -= std::min(counts[field], by);
-  };
-  if (covers(Cost::FalseSharing, source_.slots[slot].site)) {
-    const std::uint64_t taken = counts[cost::FalseSharing];
-    for (const int field : {cost::FalseSharing, cost::Transfers, cost::Invalidations})
-      cut(field, taken);
-    for (int level = 0; level < cost::private_levels(machine); ++level) {
-      cut(cost::field_of(level, cost::Misses), taken);
-      cut(cost::field_of(level, cost::WriteBacks), taken);
-    }
-  }
+  if (covers(Cost::FalseSharing, source_.slots[slot].site)) keep_false_sharing(machine, counts, 0);
   if (!is_straightened(slot)) return;
   // Each miss in the first cache was of one element. Side by side, a line's worth share one.
   const std::uint64_t lines = counts[cost::field_of(0, cost::Misses)] * cost::kWordBytes /

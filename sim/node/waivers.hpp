@@ -1,4 +1,5 @@
-// Takes the costs that the setting `without` names out of the sites that it names.
+// Takes costs out of sites: those that the setting `without` names, and the false sharing of
+// elements that the compiler holds in registers.
 #pragma once
 
 #include <cstdint>
@@ -20,7 +21,8 @@ class Waivers {
   const Machine& machine_for(int site);
   /// The slot as the memory model is to see it.
   cost::Slot slot_as_timed(int slot);
-  void cut_misses(int slot, std::uint64_t* counts);
+  /// `counts` are those of so many `entries` into the slot's site.
+  void cut_misses(int slot, std::uint64_t entries, std::uint64_t* counts);
   void cut_work(int site, const cost::LoopCost& loop, cost::CoreTime& time);
   /// What the site's work is multiplied by, in a team of so many.
   double pace(int site, int team);

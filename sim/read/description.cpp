@@ -1,7 +1,9 @@
 #include "sim/read/description.hpp"
 
+#include <algorithm>
 #include <cmath>
 
+#include "workloads/gcc/loop_body.hpp"
 #include "workloads/gcc/loop_cost.hpp"
 #include "workloads/ir/walk.hpp"
 
@@ -55,7 +57,36 @@ Description::Description(const Point& point, State& state, std::vector<Scope> ma
     }
     described.counts_mispredictions = site.mispredictions >= 0;
     if (described.counts_mispredictions) described.parts.push_back({site.mispredictions});
+    describe_writes_in_place(site);
   }
+}
+
+void Description::describe_writes_in_place(const gcc::Site& site) {
+  using Fate = gcc::Instruction::Fate;
+  const auto has_write_in_place = [&](const gcc::Part& part) {
+    return std::ranges::any_of(part.steps, [&](const skeleton::Step* step) {
+      return step->op == skeleton::Op::Store &&
+             state_.skeleton.references[step->detail].motion == skeleton::Motion::Invariant;
+    });
+  };
+  if (std::ranges::none_of(site.parts, has_write_in_place)) return;
+  const gcc::LoopBody body = gcc::compile_body(site, parent_of(site), state_.skeleton, compiler_);
+  for (const int index : site.slots) {
+    cost::Slot& slot = slots[index];
+    const auto has = [&](bool writes, Fate fate) {
+      return std::ranges::any_of(body.instructions, [&](const gcc::Instruction& one) {
+        return one.reference != nullptr && one.reference->write == writes && one.fate == fate &&
+               one.reference->motion == skeleton::Motion::Invariant &&
+               one.reference->array == arrays[slot.array];
+      });
+    };
+    slot.writes_in_place = has(true, Fate::Runs) && has(false, Fate::Runs);
+    slot.is_held_in_register = has(true, Fate::Hoisted) && !has(true, Fate::Runs);
+  }
+}
+
+const gcc::Site* Description::parent_of(const gcc::Site& site) const {
+  return site.parent < 0 ? nullptr : &state_.code.sites[site.parent];
 }
 
 node::Thread& Description::add_thread() {
@@ -69,11 +100,9 @@ node::Thread& Description::add_thread() {
 
 const cost::LoopCost& Description::cost(int site, const Machine& machine) {
   if (costs_[site]) return *costs_[site];
-  const std::vector<gcc::Site>& all = state_.code.sites;
-  const gcc::Site& source = all[site];
-  cost::LoopCost& made = costs_[site].emplace(
-      gcc::loop_cost(source, source.parent < 0 ? nullptr : &all[source.parent], state_.skeleton,
-                     machine, compiler_, outer_vectors_[site]));
+  const gcc::Site& source = state_.code.sites[site];
+  cost::LoopCost& made = costs_[site].emplace(gcc::loop_cost(
+      source, parent_of(source), state_.skeleton, machine, compiler_, outer_vectors_[site]));
   if (source.mispredictions >= 0) made.parts.push_back({.mispredicted = true});
   const auto& measured = point_.settings.measured_iteration_s;
   if (source.node != nullptr && source.innermost && measured.contains(source.node->loop.id))

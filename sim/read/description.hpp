@@ -24,6 +24,10 @@ class Description final : public node::Source {
   std::map<std::string, std::uint64_t> array_bytes() const override;
 
  private:
+  /// Tells the site's slots what the compiler makes of the elements that its loop keeps writing.
+  void describe_writes_in_place(const gcc::Site& site);
+  const gcc::Site* parent_of(const gcc::Site& site) const;
+
   const Point& point_;
   State& state_;
   cost::Compiler compiler_;

@@ -2,20 +2,7 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
-
 namespace loopcast::reading {
-namespace {
-
-/// Whether a loop keeps writing one element of `array`, which a compiler may hold in a register.
-bool writes_in_place(const State& state, const std::string& array) {
-  return std::ranges::any_of(state.skeleton.references, [&](const skeleton::Reference& reference) {
-    return reference.write && reference.array == array && !reference.is_volatile &&
-           reference.motion == skeleton::Motion::Invariant;
-  });
-}
-
-}  // namespace
 
 std::vector<std::string> notes_on(const Point& point, const State& state, const Result& result) {
   std::vector<std::string> notes = state.program.notes;
@@ -37,15 +24,6 @@ std::vector<std::string> notes_on(const Point& point, const State& state, const 
     notes.emplace_back(
         "the program has no parallel region, so one thread does all the work; try --set "
         "parallelize=auto");
-  for (const ArrayResult& array : result.arrays) {
-    const std::uint64_t fights = array.counts.false_sharing;
-    if (fights < 100 || fights * 100 < array.counts.accesses || !writes_in_place(state, array.name))
-      continue;
-    notes.push_back(
-        fmt::format("threads fight over lines of '{}', as the source has it; a compiler that keeps "
-                    "the element in a register hides this",
-                    array.name));
-  }
   return notes;
 }
 

@@ -30,32 +30,6 @@ Round look_at(Study& study) {
   return round;
 }
 
-/// The reader counts each access that the source has, but a compiler may keep a thread's own
-/// element in a register, and so remove false sharing. This gives the executed run if that is so.
-std::optional<PointResult> as_compiled(const PointResult& run, const Backend& backend,
-                                       RunOptions options) {
-  constexpr std::uint64_t most_slot_bytes = 256, most_accesses = 2'000'000'000;
-  const Result& read = run.result;
-  const auto has_slots = [&](const ArrayResult& array) {
-    return 100 * array.counts.false_sharing > array.counts.accesses &&
-           array.bytes <= most_slot_bytes * std::max<std::size_t>(read.threads.size(), 16);
-  };
-  if (read.method != "read" || method_of(*run.spec) != Method::Auto ||
-      !run.spec->program.may_execute || read.counts.accesses > most_accesses ||
-      std::ranges::none_of(read.arrays, has_slots))
-    return {};
-  PointSpec spec = *run.spec;
-  spec.program.automatic = Method::Execute;
-  spec.program.method_note =
-      "the program was executed, since the compiler removes false sharing that its source has";
-  options.tolerant = true;
-  std::vector<PointResult> executed = run_points({spec}, backend, options);
-  if (executed.empty() || !executed[0].result.ok ||
-      10 * executed[0].result.counts.false_sharing > read.counts.false_sharing)
-    return {};
-  return std::move(executed[0]);
-}
-
 /// A later step goes on from a real change to the user's own point.
 bool may_be_step(const Cure& cure) {
   return cure.advice.gain() >= least_gain && cure.suspect.finding.given.empty();
@@ -126,8 +100,6 @@ Consultation advise(const PointSpec& spec, const Backend& backend, RunOptions op
 Consultation advise(const PointResult& run, const Backend& backend, RunOptions options) {
   Resolver resolver;
   if (options.resolver == nullptr) options.resolver = &resolver;
-  if (const std::optional<PointResult> executed = as_compiled(run, backend, options))
-    return advise(*executed, backend, options);
   const Allowance allowance = options.deadline.has_budget()
                                   ? Allowance{SIZE_MAX, SIZE_MAX, SIZE_MAX}
                                   : affordable_simulations(run.result);

@@ -48,21 +48,27 @@ TEST_CASE("A block that goes back to the system is faulted in again", "[execute]
         Approx(6 * (512 + 19 * 100)).epsilon(0.05));
 }
 
-TEST_CASE("Two threads that fight over a line do not drift apart", "[execute][effects]") {
-  const char* const code = R"(#include <omp.h>
+TEST_CASE("Threads fight over a line only if the compiler leaves their slots in memory",
+          "[execute][effects]") {
+  const std::string update = GENERATE("slot[me] += i * 0.5;", "slot[me] = slot[me] + i * 0.5;");
+  const std::string code = R"(#include <omp.h>
 double slot[64];
 int main(void) {
 #pragma omp parallel
   {
     int me = omp_get_thread_num();
 #pragma omp for
-    for (int i = 0; i < 400000; i++) slot[me] += i * 0.5;
-  }
-})";
-  const Json point =
-      predict(code, either_method() + "--set threads=2 --set cflags=-O0 --set fidelity=exact");
-  // Each update takes the line from the other thread.
-  CHECK(point.at("false_sharing").get<double>() == Approx(400000).epsilon(0.01));
+    for (int i = 0; i < 400000; i++) )" +
+                           update + "\n  }\n}";
+  const std::string flags = either_method() + "--set threads=2 --set fidelity=exact --set cflags=";
+  // Each update takes the line from the other thread, which takes 60 ns.
+  const Json in_memory = predict(code, flags + "-O0");
+  CHECK(in_memory.at("false_sharing").get<double>() == Approx(400000).epsilon(0.01));
+  CHECK(seconds(in_memory) == Approx(200000 * 60e-9).epsilon(0.15));
+  // Each addition waits for the last, for 4 cycles.
+  const Json in_register = predict(code, flags + "-O2");
+  CHECK(in_register.at("false_sharing").get<double>() <= 2);
+  CHECK(seconds(in_register) == Approx(200000 * 4 / kGenericHz).epsilon(0.15));
 }
 
 TEST_CASE("Only the touched part of a static array is faulted in, and must fit",

@@ -14,6 +14,8 @@ constexpr const char* kStepTag = "loopcast.step";
 /// The code generator turns a `memcpy` of up to so many bytes into moves.
 constexpr std::uint64_t kMostMovedBytes = 128;
 constexpr int kMostCopies = 16;
+/// In instructions, each of which feeds the next.
+constexpr int kLongestAddress = 8;
 
 Access make_access(const llvm::Instruction& at, llvm::Value* address, llvm::Type* type,
                    llvm::MaybeAlign alignment, bool writes) {
@@ -168,6 +170,48 @@ std::optional<std::vector<Stream>> as_copies(std::vector<Stream> streams, int co
   return merged;
 }
 
+template <class Test>
+bool any_instruction(const llvm::Loop& loop, const Test& test) {
+  return llvm::any_of(loop.blocks(),
+                      [&](llvm::BasicBlock* block) { return llvm::any_of(*block, test); });
+}
+
+/// Null unless it is one of the instructions that addresses are made of.
+const llvm::Instruction* address_step(const llvm::Value* value, int depth) {
+  return depth < kLongestAddress && llvm::isa<llvm::LoadInst, llvm::CastInst,
+                                              llvm::GetElementPtrInst, llvm::BinaryOperator>(value)
+             ? llvm::cast<llvm::Instruction>(value)
+             : nullptr;
+}
+
+/// Code that is not optimized loads a variable anew wherever the source mentions it.
+bool is_computed_alike(const llvm::Value* a, const llvm::Value* b, int depth = 0) {
+  const llvm::Instruction *const one = address_step(a, depth), *const other =
+                                                                   address_step(b, depth);
+  return a == b ||
+         (one != nullptr && other != nullptr && one->isSameOperationAs(other) &&
+          llvm::all_of(llvm::seq(one->getNumOperands()), [&](unsigned at) {
+            return is_computed_alike(one->getOperand(at), other->getOperand(at), depth + 1);
+          }));
+}
+
+/// Whether each trip has the same value, even if it computes it again from variables in memory.
+/// Those are taken to change only where the loop itself assigns to them.
+bool stays(const llvm::Value* value, const llvm::Loop& loop, int depth = 0) {
+  if (loop.isLoopInvariant(value)) return true;
+  const llvm::Instruction* const step = address_step(value, depth);
+  if (step == nullptr || !llvm::all_of(step->operand_values(), [&](const llvm::Value* operand) {
+        return stays(operand, loop, depth + 1);
+      }))
+    return false;
+  const auto* const load = llvm::dyn_cast<llvm::LoadInst>(step);
+  return load == nullptr || !any_instruction(loop, [&](const llvm::Instruction& one) {
+           const auto* const store = llvm::dyn_cast<llvm::StoreInst>(&one);
+           return store != nullptr &&
+                  is_computed_alike(store->getPointerOperand(), load->getPointerOperand());
+         });
+}
+
 }  // namespace
 
 llvm::SmallVector<Access, 2> accesses_of(llvm::Instruction& instruction) {
@@ -229,13 +273,11 @@ std::optional<Motion> motion_of(llvm::Value* value, const llvm::Loop& loop,
 
 bool rewrites(const Access& access, const llvm::Loop& loop, llvm::ScalarEvolution& evolution) {
   if (access.reference.writes == 0 || access.gathers()) return false;
-  const auto loads_it = [&](llvm::Instruction& one) {
-    auto* const load = llvm::dyn_cast<llvm::LoadInst>(&one);
-    return load != nullptr &&
-           evolution.getSCEV(load->getPointerOperand()) == evolution.getSCEV(access.address);
-  };
-  return access.reads || llvm::any_of(loop.blocks(), [&](llvm::BasicBlock* block) {
-           return llvm::any_of(*block, loads_it);
+  return access.reads || any_instruction(loop, [&](llvm::Instruction& one) {
+           auto* const load = llvm::dyn_cast<llvm::LoadInst>(&one);
+           return load != nullptr && (evolution.getSCEV(load->getPointerOperand()) ==
+                                          evolution.getSCEV(access.address) ||
+                                      is_computed_alike(load->getPointerOperand(), access.address));
          });
 }
 
@@ -251,7 +293,7 @@ void classify(Access& access, const llvm::Function& function, const llvm::Loop* 
       reference.reach = static_cast<int>(stride);
     return;
   }
-  reference.in_place = loop != nullptr && loop->isLoopInvariant(access.address) &&
+  reference.in_place = loop != nullptr && reference.writes != 0 && stays(access.address, *loop) &&
                        rewrites(access, *loop, evolution);
   reference.reach = (iterations_per_trip - 1) * reference.bytes;
   const auto chains = [&](const llvm::Value* value) { return is_link(value, function, loop); };

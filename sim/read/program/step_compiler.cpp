@@ -142,9 +142,6 @@ WalkReference StepCompiler::reference(const Step& step) {
   const int first = slot(step, source.chained     ? Pattern::Chained
                                : source.irregular ? Pattern::Scattered
                                                   : Pattern::Strided);
-  code_.slots[first].writes_in_place |=
-      source.write && source.motion == skeleton::Motion::Invariant;
-  code_.slots[first + 1].writes_in_place = code_.slots[first].writes_in_place;
   if (code_.slots[first + 1].pattern == Pattern::Strided) made.piled_slot = first + 2;
   made.tag = static_cast<cost::Event>(first) << cost::kKindBits |
              (source.write ? cost::kWrite : cost::kRead);
