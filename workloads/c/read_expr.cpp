@@ -214,8 +214,9 @@ ExprPtr Reader::member(const ExprPtr& base, const std::string& name) const {
   const std::vector<ir::Field>& fields = program_.records[base->type->record].fields;
   for (int id = 0; id < std::ssize(fields); ++id) {
     if (fields[id].name != name && !fields[id].name.starts_with("unnamed_")) continue;
-    auto field =
-        std::make_shared<Expr>(*ir::make_expr(Expr::Kind::Member, fields[id].type, {base}));
+    const TypePtr& own = fields[id].type;
+    auto field = std::make_shared<Expr>(*ir::make_expr(
+        Expr::Kind::Member, base->type->is_volatile ? ir::as_volatile(*own) : own, {base}));
     field->id = id;
     if (fields[id].name == name) return field;
     if (ExprPtr inner = member(field, name)) return inner;

@@ -150,7 +150,8 @@ int Reader::function_id(CXCursor definition) {
          .position = position(definition),
          .external = is_external(definition),
          .runs_unasked = runs_unasked(definition),
-         .never_inlined = is_external(definition) && has_attribute(definition, "noinline")});
+         .never_inlined = is_external(definition) && has_attribute(definition, "noinline"),
+         .stands_for_library = name_of(definition).starts_with("__loopcast_")});
   }
   return found->second;
 }

@@ -44,6 +44,12 @@ TypePtr qualified(ir::Type type, CXType from) {
   return std::make_shared<const ir::Type>(std::move(type));
 }
 
+/// Clang's canonical types have the elements' qualifiers on the array.
+TypePtr array_as(CXType from, TypePtr element, ExprPtr extent) {
+  if (clang_isVolatileQualifiedType(from) != 0) element = ir::as_volatile(*element);
+  return ir::array_of(std::move(element), std::move(extent));
+}
+
 std::vector<CXCursor> fields_of(CXType record) {
   std::vector<CXCursor> fields;
   clang_Type_visitFields(
@@ -98,10 +104,10 @@ TypePtr Reader::type(CXType from, CXCursor user) {
                        from);
     }
     case CXType_IncompleteArray:
-      return ir::array_of(type(clang_getArrayElementType(from), user), nullptr);
+      return array_as(from, type(clang_getArrayElementType(from), user), nullptr);
     case CXType_ConstantArray: {
-      TypePtr array = ir::array_of(type(clang_getArrayElementType(from), user),
-                                   ir::make_integer(clang_getArraySize(from), ir::long_type()));
+      TypePtr array = array_as(from, type(clang_getArrayElementType(from), user),
+                               ir::make_integer(clang_getArraySize(from), ir::long_type()));
       if (array->bytes <= ir::largest_array_bytes) return array;
       throw error(user, "this array is larger than 64 TiB",
                   "keep each array below the limit of 4 TiB");
@@ -184,8 +190,8 @@ TypePtr Reader::variable_length_type(CXType from, std::vector<CXCursor>& extents
         *ir::pointer_to(variable_length_type(clang_getPointeeType(from), extents, user)), from);
   }
   if (from.kind == CXType_IncompleteArray) {
-    return ir::array_of(variable_length_type(clang_getArrayElementType(from), extents, user),
-                        nullptr);
+    return array_as(from, variable_length_type(clang_getArrayElementType(from), extents, user),
+                    nullptr);
   }
   if (extents.empty()) {
     throw error(user, "cannot tell the extents of this variable-length array",
@@ -198,8 +204,8 @@ TypePtr Reader::variable_length_type(CXType from, std::vector<CXCursor>& extents
   }
   ExprPtr extent = fixed_extent(extents.back(), user);
   extents.pop_back();
-  return ir::array_of(variable_length_type(clang_getArrayElementType(from), extents, user),
-                      std::move(extent));
+  return array_as(from, variable_length_type(clang_getArrayElementType(from), extents, user),
+                  std::move(extent));
 }
 
 int Reader::record_id(CXType from, CXCursor user) {

@@ -25,6 +25,12 @@ constexpr std::size_t kMostReferences = 2000;
 
 bool is_store(const Instruction& one) { return one.step->op == Op::Store; }
 
+/// An atomic update or a call, across which GCC holds no element in a register.
+bool clobbers_memory(const Step& step) {
+  return !step.costless && (step.op == Op::Atomic || step.op == Op::Call || step.op == Op::Random ||
+                            step.op == Op::SeedRandom || step.op == Op::Unknown);
+}
+
 bool same_family(const Instruction& a, const Instruction& b) {
   return a.reference->family >= 0 && a.reference->family == b.reference->family;
 }
@@ -72,6 +78,7 @@ class BodyCompiler {
       if (!made.reference->cached || made.reference->repeat) made.fate = Fate::Gone;
       if (made.fate == Fate::Runs) accesses_.push_back(static_cast<int>(all_.size()));
     }
+    clobbers_memory_ |= clobbers_memory(step);
     skeleton::for_each_operand(step, [&](Register operand) { ++uses_[operand]; });
     if (step.result != skeleton::kNone) makers_[step.result] = static_cast<int>(all_.size());
     all_.push_back(made);
@@ -125,8 +132,8 @@ class BodyCompiler {
 
   void keep_in_register(int index) {
     Instruction& one = all_[index];
-    if (one.reference->is_volatile) return;
     const bool invariant = one.reference->motion == Motion::Invariant && site_.innermost;
+    if (one.reference->is_volatile || (invariant && clobbers_memory_)) return;
     if (is_store(one)) {
       if (invariant && one.part == 0 && !any_alias(one, [](int) { return true; }))
         one.fate = Fate::Hoisted;
@@ -257,8 +264,7 @@ class BodyCompiler {
   }
 
   /// GCC takes a constant step of a power of two for a group of interleaved elements, and gives up
-  /// on
-  /// one that is wider than a vector.
+  /// on one that is wider than a vector.
   bool walks_a_column() const {
     return std::ranges::any_of(accesses_, [&](int index) {
       const auto stride =
@@ -305,6 +311,7 @@ class BodyCompiler {
   std::vector<Instruction>& all_;
   std::vector<int> accesses_;  ///< The loads and stores that reach memory in the source.
   std::map<Register, int> uses_, makers_;
+  bool clobbers_memory_ = false;
 };
 
 }  // namespace

@@ -144,6 +144,13 @@ TypePtr array_of(TypePtr element, ExprPtr extent) {
                     .extent = std::move(extent)});
 }
 
+TypePtr as_volatile(const Type& type) {
+  if (type.is_array()) return array_of(as_volatile(*type.element), type.extent);
+  Type qualified = type;
+  qualified.is_volatile = true;
+  return share(std::move(qualified));
+}
+
 TypePtr innermost_element(TypePtr type) {
   while (type->is_array()) type = type->element;
   return type;

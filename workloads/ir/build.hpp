@@ -17,6 +17,8 @@ TypePtr float_type(std::int64_t bytes = 8);
 TypePtr pointer_to(TypePtr element);
 /// `extent` may be null for unknown.
 TypePtr array_of(TypePtr element, ExprPtr extent);
+/// The type of an element or member of something volatile.
+TypePtr as_volatile(const Type& type);
 
 /// What is left of `type` below all its array dimensions.
 TypePtr innermost_element(TypePtr type);

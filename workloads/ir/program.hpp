@@ -44,10 +44,11 @@ struct Function {
   Position position;
   /// Why its body could not be read. Nothing that the driver reaches has this.
   std::optional<Error> unsupported;
-  std::optional<Error> unread;  ///< Why a statement is missing from its body.
-  bool external = false;        ///< Other files can call it.
-  bool runs_unasked = false;    ///< It is a constructor or a destructor.
-  bool never_inlined = false;   ///< So its compiler does not see what its pointers lead to.
+  std::optional<Error> unread;      ///< Why a statement is missing from its body.
+  bool external = false;            ///< Other files can call it.
+  bool runs_unasked = false;        ///< It is a constructor or a destructor.
+  bool never_inlined = false;       ///< So its compiler does not see what its pointers lead to.
+  bool stands_for_library = false;  ///< Our own text for a function such as `rand_r`.
 };
 
 struct SourceFile {

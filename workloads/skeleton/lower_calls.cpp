@@ -59,6 +59,7 @@ Lowering::Value Lowering::call(int function, const std::vector<ir::ExprPtr>& arg
   for (std::size_t index = 0; index < std::min(values.size(), callee.parameters.size()); ++index) {
     bind(callee.parameters[index], values[index]);
   }
+  if (callee.never_inlined || callee.stands_for_library) out_.act(Op::Call, kLong, false);
   Bindings copies;
   for (const auto& [id, original] : static_places_) {
     if (places_[id].address != original.address || places_[id].registers != original.registers)

@@ -67,6 +67,7 @@ enum class Op : std::uint8_t {
   Publish,  ///< The thread wrote shared register a; the others see it at its next Flush.
   Flush,
   Atomic,  ///< Marks an atomic update of an array element, for its cost.
+  Call,    ///< Marks a call that is inlined here, but not by the compiler.
 };
 
 enum class RandomKind : int { Rand, Long48, Double48 };

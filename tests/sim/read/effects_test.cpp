@@ -75,6 +75,27 @@ TEST_CASE("Counters in one line are many times slower than counters in their own
   CHECK(shared.time_s > 20 * apart.time_s);
 }
 
+TEST_CASE("A counter that the compiler may not hold in a register is fought over", "[effects]") {
+  const auto [declaration, update] = GENERATE(table<std::string, std::string>({
+      {"volatile long count[4][2];", "count[t][0]++;"},
+      {"volatile struct { long hits, misses; } count[4];", "count[t].hits++;"},
+      {"volatile struct { long of[4]; } count;", "count.of[t]++;"},
+      {"long count[4];", "_Pragma(\"omp atomic\") count[t]++;"},
+      {"long count[4];", "count[t] += rand_r(&seed);"},
+      {"long count[4]; __attribute__((noinline)) void add(int t) { count[t]++; }", "add(t);"},
+  }));
+  const std::string code = "#include <stdlib.h>\n" + declaration + R"(
+    void kernel(void) {
+      #pragma omp parallel for
+      for (int t = 0; t < 4; t++) {
+        unsigned seed = t;
+        for (int i = 0; i < 20000; i++) { )" +
+                           update + " }\n}}";
+  INFO(code);
+  CHECK(static_cast<double>(predict(code, "generic", 4).counts.false_sharing) ==
+        Approx(80000).epsilon(0.05));
+}
+
 TEST_CASE("Interleaved chunks of one element share lines falsely", "[effects]") {
   const Result woven = predict("false-sharing", "generic", 4, {{"CHUNK", 1}, {"REPEAT", 100}});
   const Result blocks = predict("false-sharing", "generic", 4, {{"CHUNK", 512}, {"REPEAT", 100}});
