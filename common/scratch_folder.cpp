@@ -12,13 +12,13 @@ namespace fs = std::filesystem;
 
 std::filesystem::path cached_folder(std::string_view part, const std::string& key,
                                     const std::function<void(const ScratchFolder&)>& fill) {
-  constexpr int kHoursKept = 24 * 30;
+  constexpr int hours_kept = 24 * 30;
   const std::filesystem::path parent = cache_folder(part);
   std::filesystem::path folder = parent / digest_of(key);
   std::error_code problem;
   std::filesystem::last_write_time(folder, std::filesystem::file_time_type::clock::now(), problem);
   if (!problem) return folder;
-  remove_older(parent, kHoursKept);
+  remove_older(parent, hours_kept);
   const ScratchFolder scratch;
   fill(scratch);
   std::filesystem::rename(scratch.path(), folder, problem);  // Another run may have been faster.

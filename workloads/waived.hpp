@@ -25,11 +25,11 @@ enum class Cost {
 };
 
 /// As the setting `without` spells them.
-inline constexpr std::array<std::string_view, 12> kCostNames{
+inline constexpr std::array<std::string_view, 12> cost_names{
     "allocation", "divides",     "false-sharing", "locks",       "mispredictions", "page-faults",
     "rand",       "scalar-code", "scheduling",    "serial-work", "strides",        "subnormals"};
 
-using Costs = std::bitset<kCostNames.size()>;
+using Costs = std::bitset<cost_names.size()>;
 
 struct Waived {
   Costs everywhere;

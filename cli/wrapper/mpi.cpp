@@ -18,7 +18,7 @@ namespace {
 namespace fs = std::filesystem;
 
 /// Inside a folder of modules, this one has the twins of those that depend on MPI.
-constexpr const char* kTwinModules = ".loopcast-modules";
+constexpr const char* twin_modules = ".loopcast-modules";
 
 /// A compiler's arguments, sorted.
 struct Command {
@@ -58,7 +58,7 @@ void compile(Language language, const Words& arguments, const probes::PassOption
   command.insert(command.end(), arguments.begin(), arguments.end());
   command.insert(command.end(), {"-w", "-c", source});
   const ProcessResult run = run_program(
-      command, {{{"LC_ALL", "C"}, {probes::kOptionsVariable, options.to_text()}}, folder});
+      command, {{{"LC_ALL", "C"}, {probes::options_variable, options.to_text()}}, folder});
   if (!run.ending.ok()) throw compiler_error(run.err, source);
 }
 
@@ -84,7 +84,7 @@ bool depends_on_mpi(const SourceScan& scan, const Words& module_dirs) {
   if (scan.includes_mpi || scan.uses_mpi_modules()) return !scan.has_mpi_stub();
   return std::ranges::any_of(scan.used_modules, [&](const std::string& name) {
     return std::ranges::any_of(module_dirs, [&](const fs::path& folder) {
-      return fs::exists(folder / kTwinModules / (name + ".mod"));
+      return fs::exists(folder / twin_modules / (name + ".mod"));
     });
   });
 }
@@ -96,7 +96,7 @@ Words prepare_mpi(Language language, const Words& arguments, probes::PassOptions
   const bool fortran = language == Language::Fortran;
   Words folders = command.include_dirs;
   if (fortran) folders.insert(folders.begin(), {".", command.module_dir});
-  const fs::path twins = fs::path(command.module_dir) / kTwinModules;
+  const fs::path twins = fs::path(command.module_dir) / twin_modules;
   const bool makes_code = std::ranges::none_of(arguments, [](const std::string& word) {
     return word == "-E" || word == "-M" || word == "-MM" || word == "-###";
   });
@@ -113,7 +113,7 @@ Words prepare_mpi(Language language, const Words& arguments, probes::PassOptions
     if (!makes_code) continue;
     Words flags = header_flags(Mpi::Simulated, language);
     for (const std::string& folder : fortran ? folders : Words{})
-      flags.push_back("-I" + (fs::absolute(folder) / kTwinModules).string());
+      flags.push_back("-I" + (fs::absolute(folder) / twin_modules).string());
     for (const std::string& folder : folders)
       flags.push_back("-I" + (fortran ? fs::absolute(folder).string() : folder));
     flags.insert(flags.end(), command.flags.begin(), command.flags.end());

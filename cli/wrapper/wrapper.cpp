@@ -56,7 +56,7 @@ int compile(Language language, Words arguments) {
   const ScratchFolder twins;
   options.twin_folder = twins.path();
   const Words mpi = prepare_mpi(language, arguments, options);
-  setenv(probes::kOptionsVariable, options.to_text().c_str(), 1);
+  setenv(probes::options_variable, options.to_text().c_str(), 1);
 
   const auto is_input = [](const std::string& word) {
     return word == "-" || (!word.starts_with('-') && (language_of(word) || is_linkable(word)));

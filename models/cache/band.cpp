@@ -15,12 +15,12 @@ void Band::reset(int ways, Lines all) {
 
 /// Once the list is long, an item joins an older one of its block if none between shares a place.
 bool Band::compact() {
-  const bool joins = count_of(live_) > kCapacity / 2;
+  const bool joins = count_of(live_) > capacity / 2;
   where_.fill(0);
   top_ = 0;
   for (std::uint64_t left = live_; left != 0; left &= left - 1) {
     const Item item = items_[std::countr_zero(left)];
-    std::uint64_t& where = where_[item.block >> hash_shift_ & (kCapacity - 1)];
+    std::uint64_t& where = where_[item.block >> hash_shift_ & (capacity - 1)];
     if (joins && where != 0) {
       const unsigned kin = std::bit_width(where) - 1;
       Lines between = 0;
@@ -34,8 +34,8 @@ bool Band::compact() {
     where |= std::uint64_t{1} << top_;
     items_[top_++] = item;
   }
-  live_ = top_ == kCapacity ? ~std::uint64_t{0} : (std::uint64_t{1} << top_) - 1;
-  return top_ <= kMostLive;
+  live_ = top_ == capacity ? ~std::uint64_t{0} : (std::uint64_t{1} << top_) - 1;
+  return top_ <= most_live;
 }
 
 Lines Band::occupy(Lines places) {
@@ -62,17 +62,17 @@ void Band::list(std::vector<Item>& out) const {
 /// where they are the oldest.
 template <class Entry>
 bool Band::gather(const Entry* sets, int pitch, int ways, int place_bits) {
-  constexpr unsigned kMostGathered = kMostLive - 8;
+  constexpr unsigned most_gathered = most_live - 8;
   const int places = 1 << place_bits;
   reset(0, 0);
   std::array<int, 64> left{};
   for (int place = 0; place < places; ++place) {
     const Entry* const set = sets + static_cast<std::ptrdiff_t>(place) * pitch;
-    left[place] = static_cast<int>(std::find(set, set + ways, kEmptyEntry<Entry>) - set);
+    left[place] = static_cast<int>(std::find(set, set + ways, empty_entry<Entry>) - set);
     for (int count = 0; count < ways - left[place]; ++count) vacant_[count] |= Lines{1} << place;
   }
   const auto oldest = [&](std::ptrdiff_t place) { return sets[place * pitch + left[place] - 1]; };
-  while (top_ < kMostGathered) {
+  while (top_ < most_gathered) {
     const auto fullest = std::max_element(left.begin(), left.begin() + places) - left.begin();
     if (left[fullest] == 0) return true;
     Item item{std::uint64_t{oldest(fullest)} >> 1, 0, 0};
@@ -89,7 +89,7 @@ bool Band::gather(const Entry* sets, int pitch, int ways, int place_bits) {
 
 template <class Entry>
 void scatter(std::span<const Band::Item> items, Entry* sets, int pitch, int place_bits) {
-  std::fill_n(sets, pitch << place_bits, kEmptyEntry<Entry>);
+  std::fill_n(sets, pitch << place_bits, empty_entry<Entry>);
   std::array<int, 64> used{};
   for (std::size_t at = items.size(); at-- > 0;) {
     const Band::Item& item = items[at];

@@ -15,7 +15,7 @@ namespace loopcast::cost {
 
 class Band {
  public:
-  static constexpr int kMostWays = 24;
+  static constexpr int most_ways = 24;
 
   struct Item {
     std::uint64_t block;
@@ -32,19 +32,19 @@ class Band {
   Band(int ways, Lines all) { reset(ways, all); }
 
   /// Whether there is room for another item. A list that is too scattered has none.
-  bool make_room() { return top_ < kCapacity || compact(); }
+  bool make_room() { return top_ < capacity || compact(); }
 
   void prefetch_index(std::uint64_t hash) const {
     __builtin_prefetch(&live_);
-    __builtin_prefetch(&where_[hash & (kCapacity - 1)]);
+    __builtin_prefetch(&where_[hash & (capacity - 1)]);
   }
 
   /// Those that an access to the block is likely to need.
   void prefetch_items(std::uint64_t block) const {
-    const std::uint64_t last = std::uint64_t{1} << (kCapacity - 1);
-    const std::uint64_t found = where_[block >> hash_shift_ & (kCapacity - 1)] & live_;
+    const std::uint64_t last = std::uint64_t{1} << (capacity - 1);
+    const std::uint64_t found = where_[block >> hash_shift_ & (capacity - 1)] & live_;
     __builtin_prefetch(&items_[std::countr_zero((found != 0 ? found : live_) | last)]);
-    __builtin_prefetch(&items_[top_ & (kCapacity - 1)]);
+    __builtin_prefetch(&items_[top_ & (capacity - 1)]);
   }
 
   /// Takes out those of the lines that are held. Their ways must be refilled or `vacate`d.
@@ -101,7 +101,7 @@ class Band {
       items_[top_ - 1].lines |= item.lines;
       items_[top_ - 1].dirty |= item.dirty;
     } else {
-      where_[item.block >> hash_shift_ & (kCapacity - 1)] |= std::uint64_t{1} << top_;
+      where_[item.block >> hash_shift_ & (capacity - 1)] |= std::uint64_t{1} << top_;
       items_[top_++] = item;
     }
     live_ |= std::uint64_t{1} << (top_ - 1);
@@ -118,12 +118,12 @@ class Band {
   void set_bands(std::uint64_t bands) { hash_shift_ = std::countr_zero(bands); }
 
  private:
-  static constexpr unsigned kCapacity = 64;
-  static constexpr unsigned kMostLive = 56;
+  static constexpr unsigned capacity = 64;
+  static constexpr unsigned most_live = 56;
 
   template <class Visit>
   void for_each_item(std::uint64_t block, Visit&& visit) {
-    for (std::uint64_t left = where_[block >> hash_shift_ & (kCapacity - 1)] & live_; left != 0;
+    for (std::uint64_t left = where_[block >> hash_shift_ & (capacity - 1)] & live_; left != 0;
          left &= left - 1) {
       Item& item = items_[std::countr_zero(left)];
       if (item.block == block) visit(item, left & -left);
@@ -138,9 +138,9 @@ class Band {
   std::uint64_t live_ = 0;  ///< The items that hold lines.
   unsigned top_ = 0;
   int hash_shift_ = 0;
-  std::array<Lines, kMostWays + 1> vacant_{};  ///< The places with more than so many vacant ways.
-  std::array<std::uint64_t, kCapacity> where_{};  ///< Items, by a hash of their block.
-  std::array<Item, kCapacity> items_;
+  std::array<Lines, most_ways + 1> vacant_{};    ///< The places with more than so many vacant ways.
+  std::array<std::uint64_t, capacity> where_{};  ///< Items, by a hash of their block.
+  std::array<Item, capacity> items_;
 };
 
 /// Writes `items`, the oldest first, as sets in `Stage`'s form.

@@ -8,42 +8,42 @@
 namespace loopcast::cost {
 namespace {
 
-/// `kWays` is 0 for any number.
-template <class EntryType, unsigned kWays>
+/// `way_count` is 0 for any number.
+template <class EntryType, unsigned way_count>
 struct ScalarSets {
   using Entry = EntryType;
 
-  static int pitch(const Stage& stage) { return kWays > 0 ? kWays : stage.pitch; }
+  static int pitch(const Stage& stage) { return way_count > 0 ? way_count : stage.pitch; }
 
   static unsigned find(const Entry* set, Entry key, unsigned ways) {
     const auto differs = [&](unsigned way) { return (set[way] ^ key) > 1 ? 1U : 0U; };
-    if constexpr (kWays == 1) return differs(0);
-    if constexpr (kWays == 2) return differs(0) + (differs(0) & differs(1));
+    if constexpr (way_count == 1) return differs(0);
+    if constexpr (way_count == 2) return differs(0) + (differs(0) & differs(1));
     unsigned position = 0;
     while (position < ways && differs(position) != 0) ++position;
     return position;
   }
 
   static void put_first(Entry* set, unsigned position, Entry entry) {
-    if (kWays == 2 || (kWays == 0 && position <= 1)) set[position] = set[0];
-    if (kWays == 0 && position > 1) std::memmove(set + 1, set, position * sizeof(Entry));
+    if (way_count == 2 || (way_count == 0 && position <= 1)) set[position] = set[0];
+    if (way_count == 0 && position > 1) std::memmove(set + 1, set, position * sizeof(Entry));
     set[0] = entry;
   }
 
   static bool promote(Entry* set, Entry key, unsigned write, unsigned ways) {
     const unsigned position = find(set, key, ways);
-    if (position == (kWays > 0 ? kWays : ways)) return false;
+    if (position == (way_count > 0 ? way_count : ways)) return false;
     put_first(set, position, set[position] | write);
     return true;
   }
 
   static void replace(Entry* set, Entry key, unsigned write, unsigned ways) {
-    put_first(set, (kWays > 0 ? kWays : ways) - 1, key | write);
+    put_first(set, (way_count > 0 ? way_count : ways) - 1, key | write);
   }
 
   static void remove(Entry* set, unsigned position, unsigned ways) {
     std::copy(set + position + 1, set + ways, set + position);
-    set[ways - 1] = kEmptyEntry<Entry>;
+    set[ways - 1] = empty_entry<Entry>;
   }
 };
 
@@ -66,7 +66,7 @@ class OpenSet {
 
   std::uint32_t* entries_;
   unsigned ways_;
-  std::array<std::uint32_t, kMostListedWays> before_;
+  std::array<std::uint32_t, most_listed_ways> before_;
 };
 
 bool has_vectors() {
@@ -88,10 +88,10 @@ StageFunction narrow_function(const Stage& stage) {
 /// The entries come in whole groups of lanes, which the compiler searches at once.
 template <class Entry>
 bool holds(const Entry* set, int pitch, Entry key) {
-  constexpr int kLanes = 8;
+  constexpr int lanes = 8;
   Entry found = 0;
-  for (const Entry* group = set; group < set + pitch; group += kLanes) {
-    for (int lane = 0; lane < kLanes; ++lane)
+  for (const Entry* group = set; group < set + pitch; group += lanes) {
+    for (int lane = 0; lane < lanes; ++lane)
       found |= (group[lane] | 1) == (key | 1) ? ~Entry{0} : 0;
   }
   return found != 0;
@@ -117,8 +117,9 @@ bool snoop_line(Stage& stage, std::uint64_t line, bool remove) {
 }  // namespace
 
 void Cache::allocate() {
-  constexpr std::size_t kAlignment = 64;
-  entries_.reset(std::aligned_alloc(kAlignment, (bytes() / kAlignment + 1) * kAlignment));
+  constexpr std::size_t alignment_bytes = 64;
+  entries_.reset(
+      std::aligned_alloc(alignment_bytes, (bytes() / alignment_bytes + 1) * alignment_bytes));
   if (!entries_) throw std::bad_alloc();
   stage_.entries = entries_.get();
 }
@@ -137,12 +138,12 @@ Cache::Cache(const Stage& stage, std::optional<Blocks> blocks) : stage_(stage) {
   allocate();
   if (listed_ == 0) {
     std::fill_n(static_cast<std::uint32_t*>(stage_.entries), stage_.sets * stage_.pitch,
-                kEmptyEntry<std::uint32_t>);
+                empty_entry<std::uint32_t>);
   }
 }
 
 void Cache::extend(std::uint64_t end) {
-  if (wide_ || end >> stage_.line_shift >> stage_.implied_bits < kEmptyEntry<std::uint32_t> >> 1)
+  if (wide_ || end >> stage_.line_shift >> stage_.implied_bits < empty_entry<std::uint32_t> >> 1)
     return;
   const auto narrow = std::move(entries_);
   const auto* const old = static_cast<const std::uint32_t*>(narrow.get());
@@ -151,7 +152,7 @@ void Cache::extend(std::uint64_t end) {
   for (std::size_t at = 0; at < stage_.sets * stage_.pitch; ++at) {
     if (!forms_.empty() && forms_[at / stage_.pitch >> blocks_.place_bits].listed) continue;
     static_cast<std::uint64_t*>(stage_.entries)[at] =
-        old[at] == kEmptyEntry<std::uint32_t> ? kEmptyEntry<std::uint64_t> : old[at];
+        old[at] == empty_entry<std::uint32_t> ? empty_entry<std::uint64_t> : old[at];
   }
   function_ = StageLoops<ScalarSets<std::uint64_t, 0>>::choose(stage_);
 }
@@ -171,7 +172,7 @@ std::span<Event> Cache::take(std::span<const Event> events, std::vector<Event>& 
   if (listed_ > 0) unlist_all();
   if (out.size() <= 3 * events.size()) out.resize(3 * events.size() + 1);
   stage_.tally = tally;
-  stage_.prefetches = bytes() > kHostCacheBytes;
+  stage_.prefetches = bytes() > host_cache_bytes;
   return {out.data(), function_(stage_, events.data(), events.data() + events.size(), out.data())};
 }
 

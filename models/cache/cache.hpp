@@ -16,7 +16,7 @@
 namespace loopcast::cost {
 
 /// What is larger is unlikely to stay in the host's own caches, and is worth prefetching.
-inline constexpr std::uint64_t kHostCacheBytes = 256 << 10;
+inline constexpr std::uint64_t host_cache_bytes = 256 << 10;
 
 class Cache {
  public:
@@ -68,7 +68,7 @@ class Cache {
   void unlist_all();
   Run* take_in_sets(const Run& run, std::size_t band, Run* out);
   void prefetch(std::span<const Run> runs) const;
-  template <bool kPlain>
+  template <bool plain>
   void take_in_bands(std::span<const Run> runs, RunList& onward);
   bool snoop_set(std::uint64_t line, bool remove);
 

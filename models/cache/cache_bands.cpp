@@ -8,13 +8,13 @@ namespace loopcast::cost {
 namespace {
 
 /// A run costs a band as much as so many lines cost the sets.
-constexpr std::int32_t kLinesPerRun = 4;
+constexpr std::int32_t lines_per_run = 4;
 /// Changing a band's form there and back costs as much as so many searches for each of its lines.
-constexpr std::int32_t kSearchesPerLine = 3;
+constexpr std::int32_t searches_per_line = 3;
 /// Each line of a run makes at most a read, an eviction and a claim.
-constexpr std::size_t kMostRunsMade = std::size_t{3} * 64;
+constexpr std::size_t most_runs_made = std::size_t{3} * 64;
 /// Stands in a saved copy for the number of a band's items, if its sets follow instead.
-constexpr std::uint64_t kInSets = ~std::uint64_t{0};
+constexpr std::uint64_t in_sets = ~std::uint64_t{0};
 
 /// Adds a line to one of the runs from `first` on, unless it would overtake an access at its place.
 Run* merge(const Run& line, Run* first, Run* end) {
@@ -74,7 +74,7 @@ void Cache::unlist_all() {
 
 Run* Cache::take_in_sets(const Run& run, std::size_t band, Run* out) {
   std::array<Event, 64> events;
-  std::array<Event, kMostRunsMade + 1> onward;
+  std::array<Event, most_runs_made + 1> onward;
   const Event* const end = blocks_.expand(run, events.data());
   Run* const first = out;
   for (const Event event :
@@ -83,9 +83,9 @@ Run* Cache::take_in_sets(const Run& run, std::size_t band, Run* out) {
 
   if (!stage_.lru) return out;
   Form& form = forms_[band];
-  const std::int32_t price = kSearchesPerLine * stage_.ways << blocks_.place_bits;
+  const std::int32_t price = searches_per_line * stage_.ways << blocks_.place_bits;
   form.credit = std::max(form.credit + static_cast<std::int32_t>(end - events.data()) -
-                             std::min(kLinesPerRun, blocks_.places() / 4),
+                             std::min(lines_per_run, blocks_.places() / 4),
                          -price);
   if (form.credit < price) return out;
   form.credit = 0;
@@ -96,17 +96,17 @@ Run* Cache::take_in_sets(const Run& run, std::size_t band, Run* out) {
   return out;
 }
 
-/// Every level writes back and allocates, so only the first sees writes. `kPlain` is for one that
+/// Every level writes back and allocates, so only the first sees writes. `plain` is for one that
 /// is neither a victim cache nor above one.
-template <bool kPlain>
+template <bool plain>
 void Cache::take_in_bands(std::span<const Run> runs, RunList& onward) {
   const Tally tally = stage_.tally;
-  const int shift = kAddressShift + blocks_.shift();
-  const bool victim = !kPlain && stage_.victim;
+  const int shift = address_shift + blocks_.shift();
+  const bool victim = !plain && stage_.victim;
   for (const Run run : runs) {
-    Run* out = onward.reserve(kMostRunsMade);
-    const Event kind = run.event & kKindMask;
-    if (kind == kOwn) {
+    Run* out = onward.reserve(most_runs_made);
+    const Event kind = run.event & kind_mask;
+    if (kind == own_kind) {
       onward.push(run);
       continue;
     }
@@ -121,7 +121,7 @@ void Cache::take_in_bands(std::span<const Run> runs, RunList& onward) {
     }
     Band& band = *form.band;
     std::uint64_t* const counters = tally.of(run.event) + stage_.first_field;
-    if (kind == kWriteBack && !victim) {
+    if (kind == write_back_kind && !victim) {
       const Lines absent = run.lines & ~band.make_dirty(block, run.lines);
       if (absent == 0) continue;
       counters[WriteBacks] += count_of(absent);
@@ -131,34 +131,34 @@ void Cache::take_in_bands(std::span<const Run> runs, RunList& onward) {
     const Band::Found found = band.pull(block, run.lines);
     const Lines absent = run.lines ^ found.lines;
     Lines kept = run.lines;
-    if (victim && kind < kWriteBack) {
+    if (victim && kind < write_back_kind) {
       kept = stage_.hands_up ? found.dirty : found.lines;
       band.vacate(found.lines ^ kept);
       stage_.changes += count_of(found.lines ^ kept);
     }
     if (absent != 0) {
       const std::uint64_t count = count_of(absent);
-      if (kPlain || kind < kWriteBack) {
+      if (plain || kind < write_back_kind) {
         counters[Misses] += count;
-        *out++ = {run.event & ~kWrite, absent};
+        *out++ = {run.event & ~write_kind, absent};
       }
-      if (kPlain || (absent & kept) != 0) {
+      if (plain || (absent & kept) != 0) {
         stage_.changes += count;
         band.evict(absent, [&](const Band::Item& old) {
-          const Event cause = old.block << shift | (run.event & kSlotMask);
+          const Event cause = old.block << shift | (run.event & slot_mask);
           if (old.dirty != 0) {
             counters[WriteBacks] += count_of(old.dirty);
-            *out++ = {cause | kWriteBack, old.dirty};
+            *out++ = {cause | write_back_kind, old.dirty};
           }
-          if (!kPlain && stage_.evicts_clean && old.lines != old.dirty)
-            *out++ = {cause | kEvict, old.lines ^ old.dirty};
+          if (!plain && stage_.evicts_clean && old.lines != old.dirty)
+            *out++ = {cause | evict_kind, old.lines ^ old.dirty};
         });
       }
     }
-    const bool dirties = kind == kWrite || (!kPlain && kind == kWriteBack);
-    if (kPlain || kept != 0) band.push({block, kept, dirties ? kept : found.dirty});
-    if (stage_.reports_own && kind == kWrite && found.dirty != kept)
-      *out++ = {(run.event & ~kKindMask) | kOwn, kept ^ found.dirty};
+    const bool dirties = kind == write_kind || (!plain && kind == write_back_kind);
+    if (plain || kept != 0) band.push({block, kept, dirties ? kept : found.dirty});
+    if (stage_.reports_own && kind == write_kind && found.dirty != kept)
+      *out++ = {(run.event & ~kind_mask) | own_kind, kept ^ found.dirty};
     onward.commit(out);
   }
 }
@@ -215,7 +215,7 @@ void Cache::list_blocks(const Blocks& units, std::vector<std::uint64_t>& out) co
     }
     with_sets(band, [&]<class Entry>(const Entry* sets) {
       for (const Entry entry : std::span(sets, sets_in_band * stage_.pitch)) {
-        if (entry != kEmptyEntry<Entry>)
+        if (entry != empty_entry<Entry>)
           out.push_back(entry >> (1 + units.shift() - stage_.line_shift - stage_.implied_bits));
       }
     });
@@ -232,7 +232,7 @@ void Cache::save(std::vector<std::uint64_t>& out) const {
     at += (bytes + 7) / 8;
   };
   append(wide_ ? 1 : 0, nullptr, 0);
-  if (forms_.empty()) return append(kInSets, stage_.entries, bytes());
+  if (forms_.empty()) return append(in_sets, stage_.entries, bytes());
   std::vector<Band::Item> items;
   for (std::size_t band = 0; band < forms_.size(); ++band) {
     if (forms_[band].listed) {
@@ -240,7 +240,7 @@ void Cache::save(std::vector<std::uint64_t>& out) const {
       append(items.size(), items.data(), items.size() * sizeof(Band::Item));
     } else {
       with_sets(band, [&](const auto* sets) {
-        append(kInSets, sets, sizeof *sets * stage_.pitch << blocks_.place_bits);
+        append(in_sets, sets, sizeof *sets * stage_.pitch << blocks_.place_bits);
       });
     }
   }
@@ -253,7 +253,7 @@ bool Cache::matches(std::span<const std::uint64_t> saved) const {
   std::vector<Band::Item> now, then;
   const auto same_band = [&]<class Entry>(std::size_t band, const Entry* sets) {
     const std::size_t count = static_cast<std::size_t>(stage_.pitch) << blocks_.place_bits;
-    const bool was_listed = *next != kInSets;
+    const bool was_listed = *next != in_sets;
     const std::size_t size = was_listed ? *next * sizeof(Band::Item) : count * sizeof(Entry);
     const void* old = next + 1;
     then.resize(was_listed ? *next : 0);

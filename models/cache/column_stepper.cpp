@@ -6,33 +6,33 @@ namespace loopcast::cost {
 namespace {
 
 /// A shorter loop does not pay for visiting each set, and a longer one outgrows any second cache.
-constexpr std::int64_t kFewestTripsForASet = 2;
-constexpr std::int64_t kFewestTrips = 64;
-constexpr std::int64_t kMostTrips = 1 << 15;
+constexpr std::int64_t fewest_trips_for_aset = 2;
+constexpr std::int64_t fewest_trips = 64;
+constexpr std::int64_t most_trips = 1 << 15;
 /// The lists pay once so many executions in a row have used them.
-constexpr std::int64_t kFewestUses = 3;
+constexpr std::int64_t fewest_uses = 3;
 
 }  // namespace
 
 bool ColumnStepper::suits(const Geometry& first) {
-  constexpr std::int64_t kMostSets = 1024;
-  return is_power_of_two(first.sets) && first.sets <= kMostSets && first.ways > 2 &&
-         first.ways <= kMostListedWays && first.line >= kMostListedStreams;
+  constexpr std::int64_t most_sets = 1024;
+  return is_power_of_two(first.sets) && first.sets <= most_sets && first.ways > 2 &&
+         first.ways <= most_listed_ways && first.line >= most_listed_streams;
 }
 
 ColumnStepper::ColumnStepper(const Geometry& first, std::optional<Geometry> second)
     : first_(first), second_(std::move(second)), lists_(first), counts_(first.sets) {}
 
 bool ColumnStepper::takes(std::span<const Stream> streams, std::int64_t trips, const Cache& first) {
-  if (trips < std::max(kFewestTrips, kFewestTripsForASet * first_.sets) || trips > kMostTrips ||
-      std::ssize(streams) > std::min(first_.ways, kMostListedStreams) || first.is_wide())
+  if (trips < std::max(fewest_trips, fewest_trips_for_aset * first_.sets) || trips > most_trips ||
+      std::ssize(streams) > std::min(first_.ways, most_listed_streams) || first.is_wide())
     return false;
   if (trips < std::exchange(last_trips_, trips) || !lists_.start_alike(streams, last_streams_)) {
     last_streams_.assign(streams.begin(), streams.end());
-    usual_uses_ = std::max(usual_uses_ - 1, std::min(std::exchange(uses_, 0), 2 * kFewestUses));
+    usual_uses_ = std::max(usual_uses_ - 1, std::min(std::exchange(uses_, 0), 2 * fewest_uses));
     forget();
   }
-  return std::max(++uses_, usual_uses_) >= kFewestUses;
+  return std::max(++uses_, usual_uses_) >= fewest_uses;
 }
 
 void ColumnStepper::note(std::span<const Event> events) {

@@ -34,10 +34,10 @@ class ColumnStepper {
 
  private:
   struct Counts {
-    std::array<std::uint32_t, kMostListedStreams> misses{}, write_backs{};
+    std::array<std::uint32_t, most_listed_streams> misses{}, write_backs{};
 
     void add(const Counts& other, int times) {
-      for (int stream = 0; stream < kMostListedStreams; ++stream) {
+      for (int stream = 0; stream < most_listed_streams; ++stream) {
         misses[stream] += times * other.misses[stream];
         write_backs[stream] += times * other.write_backs[stream];
       }

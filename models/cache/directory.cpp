@@ -48,7 +48,8 @@ void Directory::grow() {
 }
 
 void Directory::forget_absent() {
-  constexpr std::uint64_t kLinesForEachBlock = 4;  // Bounds what the search costs for each new one.
+  constexpr std::uint64_t lines_for_each_block =
+      4;  // Bounds what the search costs for each new one.
   std::set<const Cache*> caches;
   for (const auto& path : paths_) caches.insert(path.begin(), path.end());
   const std::vector<Block> old = std::exchange(blocks_, std::vector<Block>(blocks_.size()));
@@ -74,7 +75,7 @@ void Directory::forget_absent() {
     }
     find(block.key - 1) = block;
   }
-  tidy_at_ = std::min<std::size_t>(2 * used_ + lines / kLinesForEachBlock, kMostBlocks);
+  tidy_at_ = std::min<std::size_t>(2 * used_ + lines / lines_for_each_block, most_blocks);
 }
 
 void Directory::spill() {
@@ -93,7 +94,7 @@ void Directory::spill() {
   overflow_.find_holders(paths_, units_);
   claims_.resize(1);
   used_ = 0;
-  tidy_at_ = kMostBlocks;
+  tidy_at_ = most_blocks;
 }
 
 Lines Directory::snoop(std::uint64_t number, Lines lines, int other, int core, bool remove) {
@@ -234,54 +235,55 @@ void Directory::own(std::uint64_t number, Lines lines, int core, std::uint64_t* 
 }
 
 std::span<Event> Directory::take(std::span<Event> events, int core, const Tally& tally) {
-  constexpr std::size_t kLookahead = 8;
-  const bool is_large = std::span(blocks_).size_bytes() > kHostCacheBytes;
-  const auto claims = [](Event event) { return (event & kKindMask) == kOwn; };
+  constexpr std::size_t lookahead = 8;
+  const bool is_large = std::span(blocks_).size_bytes() > host_cache_bytes;
+  const auto claims = [](Event event) { return (event & kind_mask) == own_kind; };
   auto claim = std::ranges::find_if(events, claims);
   std::size_t kept = 0;
   for (auto next = events.begin(); next != events.end(); ++next) {
     Event event = *next;
-    if (is_large && static_cast<std::size_t>(events.end() - next) > kLookahead) {
-      const Block& block = blocks_[first_place(units_.number_of(next[kLookahead]))];
+    if (is_large && static_cast<std::size_t>(events.end() - next) > lookahead) {
+      const Block& block = blocks_[first_place(units_.number_of(next[lookahead]))];
       __builtin_prefetch(&block.key);
       __builtin_prefetch(&block.lodged);
     }
     if (claim == next) claim = std::find_if(next + 1, events.end(), claims);
-    const Event kind = event & kKindMask;
+    const Event kind = event & kind_mask;
     const std::uint64_t number = units_.number_of(event);
     const Lines line = units_.run_of(event).lines;
     const bool to_own =
-        claim != events.end() && (*claim ^ event) >> (kAddressShift + units_.line_shift) == 0;
-    if (kind == kRead && fetch_anywhere(number, line, core, to_own) != 0) {
+        claim != events.end() && (*claim ^ event) >> (address_shift + units_.line_shift) == 0;
+    if (kind == read_kind && fetch_anywhere(number, line, core, to_own) != 0) {
       ++events_;
       ++tally.of(event)[Transfers];
-      event |= kTransfer;
+      event |= transfer_kind;
     }
-    if (kind == kWrite || kind == kOwn) own(number, line, core, tally.of(event));
-    if (kind != kOwn) events[kept++] = event;
+    if (kind == write_kind || kind == own_kind) own(number, line, core, tally.of(event));
+    if (kind != own_kind) events[kept++] = event;
   }
   return events.first(kept);
 }
 
 void Directory::take(std::span<const Run> runs, RunList& out, int core, const Tally& tally) {
-  const auto claims = [](const Run& run) { return (run.event & kKindMask) == kOwn; };
+  const auto claims = [](const Run& run) { return (run.event & kind_mask) == own_kind; };
   auto claim = std::ranges::find_if(runs, claims);
   for (auto next = runs.begin(); next != runs.end(); ++next) {
     Run run = *next;
-    const Event kind = run.event & kKindMask;
+    const Event kind = run.event & kind_mask;
     const std::uint64_t number = units_.number_of(run.event);
-    if (kind == kOwn) {
+    if (kind == own_kind) {
       own(number, run.lines, core, tally.of(run.event));
       claim = std::find_if(next + 1, runs.end(), claims);
       continue;
     }
     const bool to_own = claim != runs.end() && units_.number_of(claim->event) == number &&
                         (run.lines & ~claim->lines) == 0;
-    if (const Lines served = kind == kRead ? fetch_anywhere(number, run.lines, core, to_own) : 0;
+    if (const Lines served =
+            kind == read_kind ? fetch_anywhere(number, run.lines, core, to_own) : 0;
         served != 0) {
       events_ += count_of(served);
       tally.of(run.event)[Transfers] += count_of(served);
-      out.push({run.event | kTransfer, served});
+      out.push({run.event | transfer_kind, served});
       run.lines ^= served;
     }
     if (run.lines != 0) out.push(run);

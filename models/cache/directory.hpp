@@ -25,7 +25,7 @@ class Directory {
   /// If too many are left, they go to the overflow. No line may be on its way from one cache to
   /// another.
   void tidy() {
-    if (used_ > tidy_at_) used_ > kMostBlocks ? spill() : forget_absent();
+    if (used_ > tidy_at_) used_ > most_blocks ? spill() : forget_absent();
   }
   void new_phase() {
     ++phase_;
@@ -36,7 +36,7 @@ class Directory {
 
  private:
   /// The table grows to 2^20 entries.
-  static constexpr std::size_t kMostBlocks = 400'000;
+  static constexpr std::size_t most_blocks = 400'000;
 
   /// What one core may have of a block.
   struct Claim {

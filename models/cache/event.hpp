@@ -8,20 +8,20 @@ namespace loopcast::cost {
 /// An address, above the slot whose counters it moves, above its kind.
 using Event = std::uint64_t;
 
-inline constexpr Event kRead = 0;
-inline constexpr Event kWrite = 1;
-inline constexpr Event kTransfer = 2;   ///< A read that another core's dirty line serves.
-inline constexpr Event kWriteBack = 4;  ///< This kind and the later ones never fetch a line.
-inline constexpr Event kEvict = 5;      ///< A clean line, for a victim cache.
-inline constexpr Event kOwn = 6;        ///< A clean line became dirty: other copies must go.
+inline constexpr Event read_kind = 0;
+inline constexpr Event write_kind = 1;
+inline constexpr Event transfer_kind = 2;    ///< A read that another core's dirty line serves.
+inline constexpr Event write_back_kind = 4;  ///< This kind and the later ones never fetch a line.
+inline constexpr Event evict_kind = 5;       ///< A clean line, for a victim cache.
+inline constexpr Event own_kind = 6;         ///< A clean line became dirty: other copies must go.
 
-inline constexpr int kKindBits = 3;
-inline constexpr int kAddressShift = 20;
-inline constexpr Event kKindMask = (Event{1} << kKindBits) - 1;
-inline constexpr Event kSlotMask = (Event{1} << kAddressShift) - 1 - kKindMask;
-inline constexpr Event kNextSlot = Event{1} << kKindBits;
-inline constexpr int kMostSlots = 1 << (kAddressShift - kKindBits);
-inline constexpr std::uint64_t kAddressSpace = std::uint64_t{1} << (64 - kAddressShift);
+inline constexpr int kind_bits = 3;
+inline constexpr int address_shift = 20;
+inline constexpr Event kind_mask = (Event{1} << kind_bits) - 1;
+inline constexpr Event slot_mask = (Event{1} << address_shift) - 1 - kind_mask;
+inline constexpr Event next_slot = Event{1} << kind_bits;
+inline constexpr int most_slots = 1 << (address_shift - kind_bits);
+inline constexpr std::uint64_t address_space = std::uint64_t{1} << (64 - address_shift);
 
 /// The accesses that one reference makes in a loop.
 struct Stream {
@@ -30,8 +30,8 @@ struct Stream {
   Event tag = 0;  ///< Its slot and kind.
 
   std::uint64_t address_at(std::int64_t iteration) const { return address + stride * iteration; }
-  Event at(std::int64_t iteration) const { return address_at(iteration) << kAddressShift | tag; }
-  bool writes() const { return (tag & kWrite) != 0; }
+  Event at(std::int64_t iteration) const { return address_at(iteration) << address_shift | tag; }
+  bool writes() const { return (tag & write_kind) != 0; }
 };
 
 /// A slot's counters: these, and then a `LevelField` group for each cache.
@@ -60,7 +60,7 @@ enum LevelField : int {
 };
 
 /// What a write that no cache keeps, or an access without any cache, is taken to move.
-inline constexpr int kWordBytes = 8;
+inline constexpr int word_bytes = 8;
 
 constexpr int field_of(int level, LevelField field) {
   return FixedFields + level * LevelFields + field;
@@ -73,7 +73,7 @@ struct Tally {
   std::uint64_t* domain_bytes = nullptr;  ///< Read, then written, for each NUMA domain.
 
   std::uint64_t* of(Event event) const {
-    return slots + ((event & kSlotMask) >> kKindBits) * width;
+    return slots + ((event & slot_mask) >> kind_bits) * width;
   }
 };
 

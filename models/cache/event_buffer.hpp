@@ -12,7 +12,7 @@ namespace loopcast::cost {
 
 /// The accesses that one reference makes in an indirect loop.
 struct Source {
-  static constexpr int kMost = 64;  ///< In one loop.
+  static constexpr int most = 64;  ///< In one loop.
 
   const Event* events = nullptr;  ///< If set, it has them all.
   Stream stream;
@@ -26,28 +26,28 @@ struct Source {
 
 class EventBuffer {
  public:
-  static constexpr std::int64_t kCapacity = 1024;
+  static constexpr std::int64_t capacity = 1024;
 
   explicit EventBuffer(std::function<void(std::span<const Event>)> consume)
       : consume_(std::move(consume)) {}
 
   void push(Event event) {
     events_[size_++] = event;
-    if (size_ == kCapacity) drain();
+    if (size_ == capacity) drain();
   }
 
   /// Where up to `count` events may be written, which must be at most the capacity.
   Event* reserve(std::int64_t count) {
-    if (size_ + count > kCapacity) drain();
+    if (size_ + count > capacity) drain();
     return &events_[size_];
   }
 
   void commit(std::int64_t count) {
     size_ += count;
-    if (size_ == kCapacity) drain();
+    if (size_ == capacity) drain();
   }
 
-  std::int64_t room() const { return kCapacity - size_; }
+  std::int64_t room() const { return capacity - size_; }
   bool empty() const { return size_ == 0; }
 
   void drain() {
@@ -69,7 +69,7 @@ class EventBuffer {
       const std::int64_t rows = count * width <= room() ? count : room() / width;
       Event* column = &events_[size_];
       for (const Stream& stream : streams) {
-        const Event step = static_cast<Event>(stream.stride) << kAddressShift;
+        const Event step = static_cast<Event>(stream.stride) << address_shift;
         Event event = stream.at(first);
         for (std::int64_t row = 0; row < rows; ++row, event += step) column[row * width] = event;
         ++column;
@@ -83,7 +83,7 @@ class EventBuffer {
  private:
   std::function<void(std::span<const Event>)> consume_;
   int size_ = 0;  // Not 64 bits wide, so that the compiler knows that no event overwrites it.
-  std::array<Event, kCapacity> events_;
+  std::array<Event, capacity> events_;
 };
 
 }  // namespace loopcast::cost

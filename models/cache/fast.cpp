@@ -14,14 +14,14 @@ namespace loopcast::cost {
 namespace {
 
 /// Copying and comparing so many bytes of a cache costs less than simulating one access.
-constexpr std::uint64_t kBytesPerAccess = 4;
+constexpr std::uint64_t bytes_per_access = 4;
 
 /// A shorter loop goes to the caches faster as single accesses.
-constexpr std::int64_t kFewestSteppedTrips = 4;
+constexpr std::int64_t fewest_stepped_trips = 4;
 
 /// With random replacement, or sets that fill unevenly, it takes about so many times as long to get
 /// rid of the old lines.
-constexpr double kRandomFillings = 2, kScatteredFillings = 1.4;
+constexpr double random_fillings = 2, scattered_fillings = 1.4;
 
 /// The lines that coherence acts on; none if it has nothing to do.
 std::optional<Blocks> units_of(const Machine& machine, bool several_cores) {
@@ -63,7 +63,7 @@ class FastMemory final : public MemorySystem {
   }
 
   void walk(std::span<const Stream> streams, std::int64_t trips) override {
-    if (levels_ == 0 || trips < kFewestSteppedTrips) return MemorySystem::walk(streams, trips);
+    if (levels_ == 0 || trips < fewest_stepped_trips) return MemorySystem::walk(streams, trips);
     accesses_.drain();
     private_.walk(streams, trips);
   }
@@ -102,7 +102,7 @@ class FastMemory final : public MemorySystem {
       Mark::Copy& kept = mark.copies[index];
       kept.changes = copy.cache.changes();
       kept.saved = copy.cache.bytes() * (all_cores ? copies_at_.at(copy.level) : 1) <=
-                   work * kBytesPerAccess;
+                   work * bytes_per_access;
       if (kept.saved) copy.cache.save(kept.content);
     }
   }
@@ -138,22 +138,22 @@ class FastMemory final : public MemorySystem {
     std::vector<double> times;
     for (const int index : own_copies_[core_]) {
       const auto& [cache, level] = copies_[index];
-      if (level == kFirstTlb) continue;
+      if (level == first_tlb_level) continue;
       auto lines = static_cast<double>(cache.lines());
       // Old lines stay within reach until they have left the copies above a victim cache too.
       if (level > 0 && machine_.caches[level].victim)
         lines += static_cast<double>(copies_[own_copies_[core_][level - 1]].cache.lines() *
                                      copies_at_[level - 1]) /
                  static_cast<double>(copies_at_[level]);
-      if (level > 0 && !machine_.caches[level].lru) lines *= kRandomFillings;
-      if (level > 0 && homes_.frames(level).key != 0) lines *= kScatteredFillings;
+      if (level > 0 && !machine_.caches[level].lru) lines *= random_fillings;
+      if (level > 0 && homes_.frames(level).key != 0) lines *= scattered_fillings;
       times.push_back(static_cast<double>(cache.changes()) / lines);
     }
     return times;
   }
 
  private:
-  static constexpr int kTlb = -1, kFirstTlb = -2;
+  static constexpr int tlb_level = -1, first_tlb_level = -2;
 
   struct Copy {
     Cache cache;
@@ -161,8 +161,9 @@ class FastMemory final : public MemorySystem {
   };
 
   Stage stage_of(int level) const {
-    if (level == kTlb) return Translation::stage(*machine_.tlb, TlbMisses);
-    if (level == kFirstTlb) return Translation::stage(machine_.tlb->first_level(), FirstTlbMisses);
+    if (level == tlb_level) return Translation::stage(*machine_.tlb, TlbMisses);
+    if (level == first_tlb_level)
+      return Translation::stage(machine_.tlb->first_level(), FirstTlbMisses);
     const CacheLevel& shape = machine_.caches[level];
     return {
         .sets = shape.sets(),
@@ -199,8 +200,8 @@ class FastMemory final : public MemorySystem {
     }
     private_caches_[core].assign(paths_[core].begin(), paths_[core].begin() + private_levels_);
     if (!machine_.tlb) return;
-    for (const int level : {kTlb, kFirstTlb}) {
-      if (level == kFirstTlb && machine_.tlb->first_entries == 0) return;
+    for (const int level : {tlb_level, first_tlb_level}) {
+      if (level == first_tlb_level && machine_.tlb->first_entries == 0) return;
       own_copies_[core].push_back(copy_for(level, core));
       private_caches_[core].push_back(&copies_[own_copies_[core].back()].cache);
     }

@@ -11,26 +11,26 @@ namespace loopcast::cost {
 namespace {
 
 /// Loads are added so many sets at a time, which the compiler does in one instruction.
-constexpr std::int64_t kLanes = 16;
+constexpr std::int64_t lanes = 16;
 
 std::int64_t set_of(std::int64_t number, std::int64_t sets) {
   return is_power_of_two(sets) ? number & (sets - 1) : (number % sets + sets) % sets;
 }
 
-std::int64_t row_length(const Holder& holder) { return 2 * holder.sets + kLanes; }
+std::int64_t row_length(const Holder& holder) { return 2 * holder.sets + lanes; }
 
 }  // namespace
 
 bool Footprint::fits(std::span<const std::uint64_t> bases) const {
-  using Lanes = std::uint8_t __attribute__((vector_size(kLanes), aligned(1), may_alias));
+  using Lanes = std::uint8_t __attribute__((vector_size(lanes), aligned(1), may_alias));
   for (const auto& [holder, loads] : doubts_) {
-    std::array<const std::uint8_t*, FootprintMaker::kMostGroups> rows;
+    std::array<const std::uint8_t*, FootprintMaker::most_groups> rows;
     for (std::size_t group = 0; group < bases.size(); ++group) {
       const auto first = static_cast<std::int64_t>(bases[group] >> holder.shift);
       rows[group] = &loads[group * row_length(holder) + holder.sets - set_of(first, holder.sets)];
     }
     Lanes over{};
-    for (std::int64_t set = 0; set < holder.sets; set += kLanes) {
+    for (std::int64_t set = 0; set < holder.sets; set += lanes) {
       Lanes sum{};
       for (const std::uint8_t* row : std::span(rows.data(), bases.size())) {
         sum += *reinterpret_cast<const Lanes*>(row + set);
@@ -50,7 +50,7 @@ void Footprint::play(std::span<const std::uint64_t> bases, EventBuffer& out) con
     const std::int64_t count = std::min(all - done, out.room());
     Event* const to = out.reserve(count);
     for (std::int64_t at = 0; at < count; ++at)
-      to[at] = (bases[groups[done + at]] << kAddressShift) + events[done + at];
+      to[at] = (bases[groups[done + at]] << address_shift) + events[done + at];
     out.commit(count);
     done += count;
   }
@@ -72,7 +72,7 @@ FootprintMaker::FootprintMaker(std::vector<Holder> holders)
 
 inline FootprintMaker::Line& FootprintMaker::line_of(int group, std::int64_t number) {
   const std::uint64_t hash =
-      (static_cast<std::uint64_t>(number) * kMostGroups + group) * 0x9e3779b97f4a7c15;
+      (static_cast<std::uint64_t>(number) * most_groups + group) * 0x9e3779b97f4a7c15;
   for (auto place = static_cast<std::uint32_t>(hash >> 40);; ++place) {
     place &= table_.size() - 1;
     if (table_[place] == 0) {
@@ -88,14 +88,14 @@ void FootprintMaker::add(int group, std::int64_t offset, Event tag) {
   if (overflows()) return;
   Line& line = line_of(group, offset >> holders_.front().shift);
   const bool is_new = std::exchange(line.used, ++clock_) == 0;
-  const bool is_first_write = (tag & kWrite) != 0 && !std::exchange(line.written, true);
+  const bool is_first_write = (tag & write_kind) != 0 && !std::exchange(line.written, true);
   if (!is_new && !is_first_write) return;
-  if (!is_new && line.kept + 1 == events_.size() && ((events_.back() ^ tag) & kSlotMask) == 0) {
-    events_.back() |= kWrite;
+  if (!is_new && line.kept + 1 == events_.size() && ((events_.back() ^ tag) & slot_mask) == 0) {
+    events_.back() |= write_kind;
     return;
   }
   line.kept = events_.size();
-  events_.push_back(static_cast<Event>(offset) << kAddressShift | tag);
+  events_.push_back(static_cast<Event>(offset) << address_shift | tag);
   groups_.push_back(group);
 }
 
@@ -138,7 +138,7 @@ void FootprintMaker::restore_order(Footprint& made) {
     made.groups_.push_back(groups_[at]);
   };
   for (const Line& line : lines_) {
-    if (line.kept < copied) copy(line.kept, ~kWrite);
+    if (line.kept < copied) copy(line.kept, ~write_kind);
     for (; copied <= line.kept; ++copied) copy(copied, ~Event{0});
   }
 }

@@ -47,7 +47,7 @@ class Footprint {
 /// Is given the accesses of a stretch in order, and then gives its footprint and starts afresh.
 class FootprintMaker {
  public:
-  static constexpr int kMostGroups = 96, kMostSets = 1024;
+  static constexpr int most_groups = 96, most_sets = 1024;
 
   /// The first is the cache. No other has smaller lines.
   explicit FootprintMaker(std::vector<Holder> holders);

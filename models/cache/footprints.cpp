@@ -7,12 +7,12 @@ namespace loopcast::cost {
 namespace {
 
 /// In one footprint.
-constexpr std::int64_t kMostAccesses = 1 << 14;
-constexpr std::int64_t kFirstCredit = 1 << 21, kAccessesPerCredit = 32;
-constexpr std::size_t kMostBytes = 32 << 20;
+constexpr std::int64_t most_accesses = 1 << 14;
+constexpr std::int64_t first_credit = 1 << 21, accesses_per_credit = 32;
+constexpr std::size_t most_bytes = 32 << 20;
 /// A loop that goes through so many lines in a row is faster as runs.
-constexpr std::int64_t kLongRunLines = 24;
-constexpr int kTrialTries = 16;
+constexpr std::int64_t long_run_lines = 24;
+constexpr int trial_tries = 16;
 
 /// Of an iteration of the loop: all its accesses, and those that are faster as runs.
 std::pair<std::int64_t, std::int64_t> count_accesses(const NestItem& loop, std::int64_t line) {
@@ -28,14 +28,14 @@ std::pair<std::int64_t, std::int64_t> count_accesses(const NestItem& loop, std::
     if (own != 0) stride = own;
   });
   const bool runs =
-      in_step && std::abs(stride) <= line && loop.trips * std::abs(stride) >= kLongRunLines * line;
+      in_step && std::abs(stride) <= line && loop.trips * std::abs(stride) >= long_run_lines * line;
   return {all, runs ? all : in_runs};
 }
 
 /// An innermost loop that enters a new line in each of many iterations has its own steppers.
 bool walks_long_columns(const NestItem& loop, std::int64_t line) {
-  constexpr std::int64_t kFewestTrips = 256;
-  return loop.trips >= kFewestTrips && std::ranges::none_of(loop.body(), &NestItem::is_loop) &&
+  constexpr std::int64_t fewest_trips = 256;
+  return loop.trips >= fewest_trips && std::ranges::none_of(loop.body(), &NestItem::is_loop) &&
          std::ranges::any_of(loop.body(), [&](const NestItem& access) {
            return std::abs(access.strides[loop.level]) > line;
          });
@@ -54,7 +54,7 @@ std::unique_ptr<Footprints> Footprints::make(const Machine& machine) {
   if (machine.tlb) add(*machine.tlb);
   if (machine.tlb && machine.tlb->first_entries > 0) add(machine.tlb->first_level());
   const bool suits = std::ranges::all_of(holders, [&](const Holder& holder) {
-    return holder.shift >= holders.front().shift && holder.sets <= FootprintMaker::kMostSets;
+    return holder.shift >= holders.front().shift && holder.sets <= FootprintMaker::most_sets;
   });
   if (!suits || !first.lru || !first.write_back || !first.write_allocate || first.victim ||
       first.line_bytes > 256)
@@ -63,15 +63,15 @@ std::unique_ptr<Footprints> Footprints::make(const Machine& machine) {
 }
 
 Footprints::Footprints(std::vector<Holder> holders)
-    : maker_(holders), line_(std::int64_t{1} << holders.front().shift), credit_(kFirstCredit) {}
+    : maker_(holders), line_(std::int64_t{1} << holders.front().shift), credit_(first_credit) {}
 
 void Footprints::tidy() {
-  if (bytes_ < kMostBytes) return;
+  if (bytes_ < most_bytes) return;
   shapes_.clear();
   bytes_ = 0;
 }
 
-void Footprints::earn(std::int64_t accesses) { credit_ += accesses / kAccessesPerCredit; }
+void Footprints::earn(std::int64_t accesses) { credit_ += accesses / accesses_per_credit; }
 
 /// Accesses form a group if they move together, and may meet within so many iterations.
 bool Footprints::find_groups(const NestItem& item, std::int64_t count, Loop& loop) {
@@ -82,7 +82,7 @@ bool Footprints::find_groups(const NestItem& item, std::int64_t count, Loop& loo
     Reach& reach = reaches_.emplace_back(Reach{&access, 0, start, start});
     for (int level = 0; level <= item.level; ++level)
       reach.motion = (reach.motion + access.strides[level]) * 0x9e3779b97f4a7c15;
-    for (int level = item.level; level < kMostNestLevels; ++level)
+    for (int level = item.level; level < most_nest_levels; ++level)
       (access.strides[level] < 0 ? reach.lowest : reach.highest) +=
           access.strides[level] * (trips[level] - 1);
   });
@@ -99,7 +99,7 @@ bool Footprints::find_groups(const NestItem& item, std::int64_t count, Loop& loo
   for (Reach open; const Reach& reach : reaches_) {
     if (open.access == nullptr || !move_alike(open, reach) ||
         reach.lowest >= open.highest + line_) {
-      if (std::ssize(loop.leaders) == FootprintMaker::kMostGroups) return false;
+      if (std::ssize(loop.leaders) == FootprintMaker::most_groups) return false;
       loop.leaders.push_back((open = reach).access);
     }
     open.highest = std::max(open.highest, reach.highest);
@@ -112,11 +112,11 @@ void Footprints::prepare(const NestItem& item, Loop& loop) {
   const auto [accesses, in_runs] = count_accesses(item, line_);
   loop.accesses = accesses;
   loop.shape = nullptr;
-  if (accesses == 0 || accesses > kMostAccesses || 2 * in_runs > accesses ||
+  if (accesses == 0 || accesses > most_accesses || 2 * in_runs > accesses ||
       walks_long_columns(item, line_))
     return;
   const auto most =
-      static_cast<std::int64_t>(std::bit_floor<std::uint64_t>(kMostAccesses / accesses));
+      static_cast<std::int64_t>(std::bit_floor<std::uint64_t>(most_accesses / accesses));
   if (!find_groups(item, std::min<std::int64_t>(most, std::bit_ceil<std::uint64_t>(item.trips)),
                    loop))
     return;
@@ -174,7 +174,7 @@ bool Footprints::play(const NestItem& item, const Loop& loop, const ByLevel& ite
   auto known = shape.footprints.find(key_);
   if (known == shape.footprints.end()) {
     if (!has_credit()) return false;
-    credit_ -= count * loop.accesses + kMostAccesses / 16;
+    credit_ -= count * loop.accesses + most_accesses / 16;
     ByLevel moving = iterations;
     for (; moving[item.level] < iterations[item.level] + count; ++moving[item.level])
       enumerate(item.body(), item, loop, moving);
@@ -185,9 +185,9 @@ bool Footprints::play(const NestItem& item, const Loop& loop, const ByLevel& ite
   if (fits) known->second.play(bases_, out);
   if (2 * count <= std::min(shape.most, item.trips)) return fits;
   shape.misfits += fits ? 0 : 1;
-  if (4 * shape.misfits >= kTrialTries)
+  if (4 * shape.misfits >= trial_tries)
     shape.most = static_cast<std::int64_t>(std::bit_ceil<std::uint64_t>(count) / 2);
-  if (++shape.tries == kTrialTries || 4 * shape.misfits >= kTrialTries)
+  if (++shape.tries == trial_tries || 4 * shape.misfits >= trial_tries)
     shape.tries = shape.misfits = 0;
   return fits;
 }

@@ -6,14 +6,14 @@
 namespace loopcast::cost {
 namespace {
 
-/// `kLists` is how many sources have a list of events, or 0 for any number.
-template <int kLists>
+/// `fixed_lists` is how many sources have a list of events, or 0 for any number.
+template <int fixed_lists>
 void step(std::span<const Source> sources, std::span<const Event* const> lists, std::int64_t trips,
           const Geometry& first, EventBuffer& buffer) {
-  const int shift = kAddressShift + std::countr_zero(static_cast<std::uint64_t>(first.line));
+  const int shift = address_shift + std::countr_zero(static_cast<std::uint64_t>(first.line));
   const std::uint64_t places = std::min<std::int64_t>(first.sets & -first.sets, 64) - 1;
   const auto place_of = [&](Event event) { return std::uint64_t{1} << (event >> shift & places); };
-  const std::size_t count = kLists > 0 ? kLists : lists.size();
+  const std::size_t count = fixed_lists > 0 ? fixed_lists : lists.size();
   // Whether the earlier streams at its place are all in its line.
   const auto joins = [&](const Source& own, std::int64_t at) {
     return std::all_of(sources.data(), &own, [&](const Source& other) {
@@ -30,7 +30,7 @@ void step(std::span<const Source> sources, std::span<const Event* const> lists, 
     Event previous = 0;
     for (const Source& source : sources) {
       const Event event = source.at(done);
-      if (&source != sources.data() && (event ^ previous) <= kWrite) {
+      if (&source != sources.data() && (event ^ previous) <= write_kind) {
         out[-1] |= event;
       } else {
         *out++ = event;
@@ -41,7 +41,7 @@ void step(std::span<const Source> sources, std::span<const Event* const> lists, 
         continue;
       }
       if (source.stream.stride != 0)
-        stay = std::min(stay, first.stay(event >> kAddressShift, source.stream.stride));
+        stay = std::min(stay, first.stay(event >> address_shift, source.stream.stride));
       if ((resting & place_of(event)) != 0 && !joins(source, done)) visited |= place_of(event);
       resting |= place_of(event);
     }
@@ -52,7 +52,7 @@ void step(std::span<const Source> sources, std::span<const Event* const> lists, 
       for (std::size_t list = 0; list < count; ++list) {
         const Event event = lists[list][done];
         visited |= place_of(event);
-        if (list > 0 && (event ^ row[-1]) <= kWrite) {
+        if (list > 0 && (event ^ row[-1]) <= write_kind) {
           row[-1] |= event;
         } else {
           *row++ = event;
@@ -69,7 +69,7 @@ void step(std::span<const Source> sources, std::span<const Event* const> lists, 
 
 void step_gather(std::span<const Source> sources, std::int64_t trips, const Geometry& first,
                  EventBuffer& out) {
-  std::array<const Event*, Source::kMost> all;
+  std::array<const Event*, Source::most> all;
   std::size_t count = 0;
   for (const Source& source : sources) {
     if (source.events != nullptr) all[count++] = source.events;

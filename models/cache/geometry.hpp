@@ -41,7 +41,7 @@ class Geometry {
     auto& [known, found] = gaps_[static_cast<std::uint64_t>(size) % gaps_.size()];
     if (known == size) return found;
     known = size;
-    for (found = (way_bytes - line) / size + 1; found < kLongestGap; ++found) {
+    for (found = (way_bytes - line) / size + 1; found < longest_gap; ++found) {
       const std::int64_t offset = wrap(found * size);
       if (offset < line || offset > way_bytes - line) break;
     }
@@ -52,7 +52,7 @@ class Geometry {
   const int ways;
 
  private:
-  static constexpr std::int64_t kLongestGap = 256;
+  static constexpr std::int64_t longest_gap = 256;
 
   std::array<std::array<std::int64_t, 2>, 31> gaps_{};
 };

@@ -13,13 +13,12 @@ namespace {
 /// Most events have one of a few slots and kinds. Each pass counts those that are like the first,
 /// and moves the others to the front.
 void count_alike(std::span<Event> events, const Tally& tally) {
-  constexpr Event kTagMask = kSlotMask | kKindMask;
-  static_assert(kRead == 0 && kWrite == 1 && kWriteBack == 4);
-  static constexpr std::array<std::uint8_t, 8> kFields{MemoryReads, MemoryWords, 0, 0,
-                                                       MemoryWrites};
-  static constexpr std::array<std::uint8_t, 8> kCounts{1, 1, 0, 0, 1};
+  constexpr Event tag_mask = slot_mask | kind_mask;
+  static_assert(read_kind == 0 && write_kind == 1 && write_back_kind == 4);
+  static constexpr std::array<std::uint8_t, 8> fields{MemoryReads, MemoryWords, 0, 0, MemoryWrites};
+  static constexpr std::array<std::uint8_t, 8> counts{1, 1, 0, 0, 1};
   const auto count = [tally](Event event, std::uint64_t times) {
-    tally.of(event)[kFields[event & kKindMask]] += times * kCounts[event & kKindMask];
+    tally.of(event)[fields[event & kind_mask]] += times * counts[event & kind_mask];
   };
   for (bool pays = true; pays && !events.empty();) {
     const Event first = events.front();
@@ -27,7 +26,7 @@ void count_alike(std::span<Event> events, const Tally& tally) {
 #pragma GCC unroll 4
     for (const Event event : events) {
       events[others] = event;
-      others += ((event ^ first) & kTagMask) != 0 ? 1 : 0;
+      others += ((event ^ first) & tag_mask) != 0 ? 1 : 0;
     }
     count(first, events.size() - others);
     pays = 2 * others < events.size();
@@ -61,20 +60,22 @@ void Homes::serve_by_domain(std::span<const Item> items, int core, const Tally& 
   int hops = 0;
   for (const Item& item : items) {
     const auto [event, count] = counted(item);
-    const Event kind = event & kKindMask;
-    if (kind != kRead && kind != kWrite && kind != kWriteBack) continue;
+    const Event kind = event & kind_mask;
+    if (kind != read_kind && kind != write_kind && kind != write_back_kind) continue;
     std::uint64_t* const counters = tally.of(event);
-    counters[kind == kRead ? MemoryReads : kind == kWrite ? MemoryWords : MemoryWrites] += count;
+    counters[kind == read_kind    ? MemoryReads
+             : kind == write_kind ? MemoryWords
+                                  : MemoryWrites] += count;
     if (domains_ == 1) continue;
 
-    const int home = touch(event >> kAddressShift, own);
-    tally.domain_bytes[2 * home + (kind == kRead ? 0 : 1)] +=
-        count * (kind == kWrite ? kWordBytes : line_bytes_);
-    if (home == own || kind == kWrite) continue;
+    const int home = touch(event >> address_shift, own);
+    tally.domain_bytes[2 * home + (kind == read_kind ? 0 : 1)] +=
+        count * (kind == write_kind ? word_bytes : line_bytes_);
+    if (home == own || kind == write_kind) continue;
     if (home != last_home) hops = topology_.route(own, home).hops;
     last_home = home;
-    counters[kind == kRead ? RemoteReads : RemoteWrites] += count;
-    if (kind == kRead) counters[Hops] += count * hops;
+    counters[kind == read_kind ? RemoteReads : RemoteWrites] += count;
+    if (kind == read_kind) counters[Hops] += count * hops;
   }
 }
 

@@ -7,12 +7,12 @@
 namespace loopcast::cost {
 namespace {
 
-constexpr std::int64_t kFewestTrips = 6;
-constexpr std::size_t kMostStreams = 128;
+constexpr std::int64_t fewest_trips = 6;
+constexpr std::size_t most_streams = 128;
 /// A bar is the periods from one repetition of the still references to the next, in events.
-constexpr std::int64_t kShortestBar = 32;
-constexpr std::int64_t kLongestBar = 128;
-constexpr std::int64_t kNever = std::numeric_limits<std::int64_t>::max();
+constexpr std::int64_t shortest_bar = 32;
+constexpr std::int64_t longest_bar = 128;
+constexpr std::int64_t never = std::numeric_limits<std::int64_t>::max();
 
 std::int64_t distance(const Stream& from, const Stream& to) {
   return static_cast<std::int64_t>(to.address - from.address);
@@ -21,7 +21,7 @@ std::int64_t distance(const Stream& from, const Stream& to) {
 }  // namespace
 
 void LineStepper::walk(std::span<const Stream> streams, std::int64_t trips) {
-  if (trips >= kFewestTrips && streams.size() <= kMostStreams) {
+  if (trips >= fewest_trips && streams.size() <= most_streams) {
     std::int64_t stride = 0;
     bool in_step = true;
     for (const Stream& stream : streams) {
@@ -65,7 +65,7 @@ bool LineStepper::walk_in_step(std::span<const Stream> streams, std::int64_t tri
   const bool crowded = crowd.moving > 1;
   const std::int64_t period = geometry_.line / std::abs(stride);
   if (std::max(crowd.moving, crowd.still) > geometry_.ways) return false;
-  if (!keeps_writes_ && (crowded || period * std::ssize(streams) > EventBuffer::kCapacity))
+  if (!keeps_writes_ && (crowded || period * std::ssize(streams) > EventBuffer::capacity))
     return false;
   if (crowd.moving + crowd.still > geometry_.ways) {
     walk_between_meetings(streams, trips, crowded);
@@ -95,10 +95,10 @@ void LineStepper::walk_between_meetings(std::span<const Stream> streams, std::in
       }
     }
     const std::int64_t length = together > 0 ? std::min(together, trips - done) : clear;
-    if (together > 0 || length < kFewestTrips) {
+    if (together > 0 || length < fewest_trips) {
       out_.push_iterations(streams, done, length);
     } else {
-      enter_lines(streams, done, length, crowded, kNever);
+      enter_lines(streams, done, length, crowded, never);
     }
     done += length;
   }
@@ -112,14 +112,14 @@ bool LineStepper::follows(std::span<const Stream> streams, std::size_t index, Ev
     const Stream& leader = streams[other];
     if (other == index || leader.stride == 0 || always(leader)) continue;
     const std::int64_t ahead = own.stride > 0 ? distance(own, leader) : distance(leader, own);
-    if (ahead != 0 || ((leader.tag ^ own.tag) & kSlotMask) != 0) continue;
+    if (ahead != 0 || ((leader.tag ^ own.tag) & slot_mask) != 0) continue;
     if (other < index) return true;
-    tag |= leader.tag & kWrite;
+    tag |= leader.tag & write_kind;
   }
   return std::ranges::any_of(streams, [&](const Stream& leader) {
     const std::int64_t ahead = own.stride > 0 ? distance(own, leader) : distance(leader, own);
     return leader.stride != 0 && !always(leader) && ahead >= std::abs(own.stride) &&
-           ahead < geometry_.line && (leader.writes() || (tag & kWrite) == 0);
+           ahead < geometry_.line && (leader.writes() || (tag & write_kind) == 0);
   });
 }
 
@@ -133,7 +133,7 @@ void LineStepper::enter_lines(std::span<const Stream> streams, std::int64_t firs
     auto place = beats_.end();
     while (place != beats_.begin() && (place - 1)->iteration > iteration) --place;
     beats_.insert(place, {stream.at(first + iteration) | tag,
-                          static_cast<Event>(stream.stride * period) << kAddressShift, iteration});
+                          static_cast<Event>(stream.stride * period) << address_shift, iteration});
   };
   for (std::size_t index = 0; index < streams.size(); ++index) {
     const Stream& stream = streams[index];
@@ -161,7 +161,7 @@ bool LineStepper::walk_records(std::span<const Stream> streams, std::int64_t tri
   const std::int64_t period = line / (std::abs(stride) & -std::abs(stride));
   const std::int64_t refresh = geometry_.way_bytes / 2 / (std::abs(stride) * period);
   if (!keeps_writes_ || trips < 8 * period || refresh == 0 ||
-      period * std::ssize(streams) > EventBuffer::kCapacity)
+      period * std::ssize(streams) > EventBuffer::capacity)
     return false;
   const auto near = [&](const Stream& a, const Stream& b) {
     return a.stride == b.stride && std::abs(distance(a, b)) < line;
@@ -187,7 +187,7 @@ bool LineStepper::walk_records(std::span<const Stream> streams, std::int64_t tri
       };
       if (std::ranges::none_of(streams, has_been_there))
         beats_.push_back(
-            {one.at(iteration), static_cast<Event>(stride * period) << kAddressShift, iteration});
+            {one.at(iteration), static_cast<Event>(stride * period) << address_shift, iteration});
     }
   }
   out_.push_iterations(streams, 0, 1);
@@ -199,7 +199,7 @@ bool LineStepper::walk_records(std::span<const Stream> streams, std::int64_t tri
 bool LineStepper::walk_mixed(std::span<const Stream> streams, std::int64_t trips) {
   const std::int64_t line = geometry_.line;
   std::int64_t period = 1;
-  std::int64_t gap = kNever;
+  std::int64_t gap = never;
   int distinct = 0;
   for (std::size_t index = 0; index < streams.size(); ++index) {
     const std::int64_t size = std::abs(streams[index].stride);
@@ -208,7 +208,7 @@ bool LineStepper::walk_mixed(std::span<const Stream> streams, std::int64_t trips
     if (size > 0 && size < line) period = std::max(period, line / (size & -size));
   }
   if (distinct > geometry_.ways || gap <= period + 1 || trips < 3 * period ||
-      period * std::ssize(streams) > EventBuffer::kCapacity)
+      period * std::ssize(streams) > EventBuffer::capacity)
     return false;
   beats_.clear();
   for (std::int64_t iteration = 1; iteration <= period; ++iteration) {
@@ -217,9 +217,9 @@ bool LineStepper::walk_mixed(std::span<const Stream> streams, std::int64_t trips
       const std::uint64_t after = stream.address_at(iteration + 1);
       if (!always(stream) && (before ^ after) < static_cast<std::uint64_t>(line)) continue;
       const Beat beat{stream.at(iteration),
-                      static_cast<Event>(stream.stride * period) << kAddressShift, iteration};
+                      static_cast<Event>(stream.stride * period) << address_shift, iteration};
       if (keeps_writes_ && !beats_.empty() && beats_.back().iteration == iteration &&
-          beats_.back().step == beat.step && (beats_.back().event ^ beat.event) <= kWrite) {
+          beats_.back().step == beat.step && (beats_.back().event ^ beat.event) <= write_kind) {
         beats_.back().event |= beat.event;
       } else {
         beats_.push_back(beat);
@@ -240,8 +240,8 @@ void LineStepper::repeat(std::span<const Stream> streams, std::int64_t iteration
   std::int64_t left = iterations >> std::countr_zero(static_cast<std::uint64_t>(period));
   const auto is_still = [&](const Stream& stream) { return stream.stride == 0 && !always(stream); };
   const std::int64_t stills = std::ranges::count_if(streams, is_still);
-  if (stills == 0) refresh = std::max<std::int64_t>(kShortestBar / width, 1);
-  if (refresh <= left / 4 && refresh * width + stills <= kLongestBar) {
+  if (stills == 0) refresh = std::max<std::int64_t>(shortest_bar / width, 1);
+  if (refresh <= left / 4 && refresh * width + stills <= longest_bar) {
     events_.clear();
     steps_.clear();
     for (std::int64_t row = 0; row < refresh; ++row) {
@@ -258,7 +258,7 @@ void LineStepper::repeat(std::span<const Stream> streams, std::int64_t iteration
     for (Beat& beat : beats_) beat.event += beat.step * bars * refresh;
     left -= bars * refresh;
   }
-  if (stills == 0) refresh = kNever;
+  if (stills == 0) refresh = never;
   for (std::int64_t fresh_for = refresh; left > 0;) {
     Event* column = out_.reserve(width);
     std::int64_t rows = std::min(left, fresh_for);

@@ -33,7 +33,7 @@ class UntimedMemory final : public MemorySystem {
     for_each_access(nest, [&](const NestItem& access, const ByLevel& trips) {
       std::uint64_t lowest = access.address;
       steps_.clear();
-      for (int level = 0; level < kMostNestLevels; ++level) {
+      for (int level = 0; level < most_nest_levels; ++level) {
         const std::int64_t stride = access.strides[level];
         if (stride < 0) lowest += stride * (trips[level] - 1);
         if (stride != 0 && trips[level] > 1) steps_.emplace_back(std::abs(stride), trips[level]);
@@ -61,7 +61,7 @@ class UntimedMemory final : public MemorySystem {
 
   void take(std::span<const Event> events) override {
     if (homes_.domains() == 1) return;
-    for (const Event event : events) homes_.touch(event >> kAddressShift, domain_);
+    for (const Event event : events) homes_.touch(event >> address_shift, domain_);
   }
 
   Homes& homes_;
@@ -89,11 +89,11 @@ bool is_scattered(const Machine& machine, const CacheLevel& level) {
 }
 
 int largest_line(const Machine& machine) {
-  return machine.caches.empty() ? kWordBytes : machine.caches.back().line_bytes;
+  return machine.caches.empty() ? word_bytes : machine.caches.back().line_bytes;
 }
 
 int first_line(const Machine& machine) {
-  return machine.caches.empty() ? kWordBytes : machine.caches.front().line_bytes;
+  return machine.caches.empty() ? word_bytes : machine.caches.front().line_bytes;
 }
 
 std::int64_t way_bytes(const Machine& machine) {

@@ -48,7 +48,7 @@ class MemorySystem {
   virtual void write_around(Event /*event*/) {}
   /// Besides its accesses: this write updates, in place, an element that data have picked.
   virtual void update(Event event) {
-    if (updates_ && updates_->lengthens(event >> kAddressShift))
+    if (updates_ && updates_->lengthens(event >> address_shift))
       ++updates_tally_.of(event)[UpdateLinks];
   }
   /// Later updates count as they would whatever came before.
@@ -65,7 +65,7 @@ class MemorySystem {
     accesses_.push_iterations(streams, 0, trips);
   }
   virtual void walk_nest(Nest nest);
-  /// As `walk`. There may be no more accesses in all than `EventBuffer::kCapacity`.
+  /// As `walk`. There may be no more accesses in all than `EventBuffer::capacity`.
   virtual void gather(std::span<const Source> sources, std::int64_t trips) {
     for (std::int64_t at = 0; at < trips; ++at) {
       for (const Source& source : sources) accesses_.push(source.at(at));

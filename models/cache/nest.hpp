@@ -9,9 +9,9 @@
 
 namespace loopcast::cost {
 
-inline constexpr int kMostNestLevels = 8;
+inline constexpr int most_nest_levels = 8;
 /// One number for each level of loops, from the outermost.
-using ByLevel = std::array<std::int64_t, kMostNestLevels>;
+using ByLevel = std::array<std::int64_t, most_nest_levels>;
 
 struct NestItem;
 /// Accesses and loops in the order in which they run. Each loop is followed by its body.
@@ -31,7 +31,7 @@ struct NestItem {
   bool is_loop() const { return trips > 0; }
   Nest body() const { return {this + 1, static_cast<std::size_t>(size)}; }
   /// Loops from the level `depth` on are in their first iterations.
-  std::uint64_t address_at(const ByLevel& iterations, int depth = kMostNestLevels) const {
+  std::uint64_t address_at(const ByLevel& iterations, int depth = most_nest_levels) const {
     std::uint64_t moved = address;
     for (int at = 0; at < depth; ++at)
       moved += static_cast<std::uint64_t>(strides[at]) * iterations[at];

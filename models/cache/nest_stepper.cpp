@@ -7,8 +7,8 @@ namespace loopcast::cost {
 namespace {
 
 /// Looking for a repeat costs about as much as simulating so many accesses.
-constexpr std::int64_t kFewestRepeatedAccesses = 256;
-constexpr std::int64_t kTrialMarks = 12;
+constexpr std::int64_t fewest_repeated_accesses = 256;
+constexpr std::int64_t trial_marks = 12;
 
 std::int64_t finest_grain(const Machine& machine) {
   const std::uint64_t page = machine.tlb ? machine.tlb->page_bytes : machine.memory.page_bytes;
@@ -42,7 +42,7 @@ void NestStepper::find_movers(const NestItem& item, Loop& loop) const {
   loop.may_repeat = true;
   for_each_access(item.body(), [&](const NestItem& access, const ByLevel& trips) {
     std::int64_t steps = grain_, times = 1;
-    for (int level = item.level + 1; level < kMostNestLevels; ++level) {
+    for (int level = item.level + 1; level < most_nest_levels; ++level) {
       if (trips[level] > 1) steps |= access.strides[level];
       times *= trips[level];
     }
@@ -50,10 +50,10 @@ void NestStepper::find_movers(const NestItem& item, Loop& loop) const {
     const std::int64_t stride = access.strides[item.level], grain = steps & -steps;
     if (stride != 0) loop.movers.push_back({&access, grain});
     loop.may_repeat &= 4 * std::abs(stride) <= grain;
-    loop.slots.push_back(access.tag & kSlotMask);
+    loop.slots.push_back(access.tag & slot_mask);
   });
   loop.accesses = accesses;
-  loop.may_repeat &= accesses >= kFewestRepeatedAccesses;
+  loop.may_repeat &= accesses >= fewest_repeated_accesses;
   if (!loop.may_repeat) return;
   std::ranges::sort(loop.slots);
   loop.slots.erase(std::unique(loop.slots.begin(), loop.slots.end()), loop.slots.end());
@@ -91,10 +91,10 @@ void NestStepper::walk_loop(const NestItem& item) {
 
 void NestStepper::play(const NestItem& item, const Loop& loop, std::int64_t first,
                        std::int64_t count) {
-  constexpr std::int64_t kFewestHalvedAccesses = 128;
+  constexpr std::int64_t fewest_halved_accesses = 128;
   iterations_[item.level] = first;
   if (footprints_->play(item, loop, iterations_, count, singles_)) return;
-  if (count == 1 || count * loop.accesses < kFewestHalvedAccesses || !footprints_->has_credit())
+  if (count == 1 || count * loop.accesses < fewest_halved_accesses || !footprints_->has_credit())
     return iterate(item, first, count);
   const auto half = static_cast<std::int64_t>(std::bit_ceil<std::uint64_t>(count) / 2);
   play(item, loop, first, half);
@@ -123,13 +123,13 @@ void NestStepper::for_each_counter(const Loop& loop, Visit&& visit) const {
 /// All these iterations touch the same lines. The first finds the caches unlike the others do.
 void NestStepper::repeat(const NestItem& item, const Loop& loop, std::int64_t first,
                          std::int64_t count) {
-  constexpr std::int64_t kMostTries = 4;
+  constexpr std::int64_t most_tries = 4;
   Luck& luck = luck_[item.level];
   if (count < 3 || --luck.rest >= 0) return iterate(item, first, count);
   iterate(item, first, 1);
   std::int64_t done = 1;
   std::vector<std::uint64_t>& before = counts_[item.level];
-  while (done + 1 < count && done <= kMostTries) {
+  while (done + 1 < count && done <= most_tries) {
     memory_.mark(marks_[item.level], loop.accesses * std::max<std::int64_t>(count / 8, 4), false);
     ++luck.marks;
     before.clear();
@@ -143,7 +143,7 @@ void NestStepper::repeat(const NestItem& item, const Loop& loop, std::int64_t fi
     done = count;
   }
   if (done < count) iterate(item, first + done, count - done);
-  if (luck.marks < kTrialMarks) return;
+  if (luck.marks < trial_marks) return;
   const std::int64_t rest =
       2 * luck.skipped < luck.marks ? std::min<std::int64_t>(2 * luck.next_rest + 8, 512) : 0;
   luck = {.rest = rest, .next_rest = rest};

@@ -56,9 +56,9 @@ class NestStepper final : private NestWalker {
   Nest nest_;
   std::uint64_t nests_ = 0;
   std::vector<Loop> loops_;  ///< By item.
-  std::array<Luck, kMostNestLevels> luck_;
-  std::array<Mark, kMostNestLevels> marks_;
-  std::array<std::vector<std::uint64_t>, kMostNestLevels> counts_;  ///< When each was made.
+  std::array<Luck, most_nest_levels> luck_;
+  std::array<Mark, most_nest_levels> marks_;
+  std::array<std::vector<std::uint64_t>, most_nest_levels> counts_;  ///< When each was made.
 };
 
 }  // namespace loopcast::cost

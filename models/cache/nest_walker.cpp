@@ -9,7 +9,7 @@ namespace loopcast::cost {
 void NestWalker::walk(Nest nest, int depth) {
   for_each_outermost(nest, [&](const NestItem& item) {
     if (!item.is_loop())
-      return memory_.access(item.address_at(iterations_, depth) << kAddressShift | item.tag);
+      return memory_.access(item.address_at(iterations_, depth) << address_shift | item.tag);
     walk_loop(item);
     iterations_[item.level] = 0;
   });

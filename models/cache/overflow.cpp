@@ -6,12 +6,12 @@
 namespace loopcast::cost {
 
 void Overflow::add_writer(std::uint64_t block, int core) {
-  regions_.resize(std::size_t{1} << kIndexBits);
+  regions_.resize(std::size_t{1} << index_bits);
   regions_[index_of(block)].writers |= std::uint64_t{1} << core % 64;
 }
 
 void Overflow::find_holders(const std::vector<std::vector<Cache*>>& paths, const Blocks& units) {
-  regions_.resize(std::size_t{1} << kIndexBits);
+  regions_.resize(std::size_t{1} << index_bits);
   for (Region& region : regions_) region.holders = 0;
   std::map<const Cache*, std::uint64_t> users;
   for (std::size_t core = 0; core < paths.size(); ++core) {

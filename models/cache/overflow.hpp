@@ -35,12 +35,12 @@ class Overflow {
   void new_phase() { written_.clear(); }
 
  private:
-  static constexpr int kBlockBits = 10;
-  static constexpr int kIndexBits = 18;
+  static constexpr int block_bits = 10;
+  static constexpr int index_bits = 18;
 
   static std::size_t index_of(std::uint64_t block) {
-    const std::uint64_t region = block >> kBlockBits;
-    return (region ^ region >> kIndexBits) & ((std::size_t{1} << kIndexBits) - 1);
+    const std::uint64_t region = block >> block_bits;
+    return (region ^ region >> index_bits) & ((std::size_t{1} << index_bits) - 1);
   }
 
   std::vector<Region> regions_;

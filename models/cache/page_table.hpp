@@ -13,7 +13,7 @@ class PageTable {
   /// The page's domain, which becomes `toucher` if it has none yet.
   int touch(std::uint64_t page, int toucher) {
     ++effort_;
-    Recent& recent = recent_[page * 0x9e3779b97f4a7c15 >> (64 - kRecentBits)];
+    Recent& recent = recent_[page * 0x9e3779b97f4a7c15 >> (64 - recent_bits)];
     if (recent.page != page) recent = {page, look_up(page, toucher)};
     return recent.domain;
   }
@@ -25,9 +25,9 @@ class PageTable {
   std::uint64_t effort() const { return effort_; }
 
  private:
-  static constexpr std::uint64_t kPages = 4096;
-  static constexpr std::uint64_t kWord = 64;
-  static constexpr int kRecentBits = 8;
+  static constexpr std::uint64_t pages = 4096;
+  static constexpr std::uint64_t word_bits = 64;
+  static constexpr int recent_bits = 8;
 
   struct Recent {
     std::uint64_t page = ~std::uint64_t{0};
@@ -45,7 +45,8 @@ class PageTable {
     int home_of(std::uint64_t page) const {
       int found = home;
       for (int bit = 0; bit < bits; ++bit)
-        found |= static_cast<int>(words[page / kWord * bits + bit] >> page % kWord & 1) << bit;
+        found |= static_cast<int>(words[page / word_bits * bits + bit] >> page % word_bits & 1)
+                 << bit;
       return found;
     }
     void widen(int wanted);
@@ -55,7 +56,7 @@ class PageTable {
   int look_up(std::uint64_t page, int toucher);
 
   std::vector<Block> blocks_;
-  std::array<Recent, 1 << kRecentBits> recent_;
+  std::array<Recent, 1 << recent_bits> recent_;
   std::uint64_t placed_ = 0, effort_ = 0;
 };
 

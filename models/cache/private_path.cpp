@@ -9,16 +9,16 @@ namespace loopcast::cost {
 namespace {
 
 /// A single access costs a band as much as taking so many lines as runs saves.
-constexpr std::int64_t kLinesPerSingle = 2;
+constexpr std::int64_t lines_per_single = 2;
 /// The caches change their form once it has cost so many times their private lines.
-constexpr std::int64_t kPatience = 2;
+constexpr std::int64_t patience = 2;
 /// For each cache that it passes through; see `MemorySystem::effort`.
-constexpr std::uint64_t kEventEffort = 6, kRunEffort = 40;
+constexpr std::uint64_t event_effort = 6, run_effort = 40;
 /// For each TLB, and for a stream also once for the caches.
-constexpr std::uint64_t kLookUpEffort = 2, kStreamEffort = 10;
-constexpr std::size_t kRunsInBatch = 256, kFewestSifted = 64;
+constexpr std::uint64_t look_up_effort = 2, stream_effort = 10;
+constexpr std::size_t runs_in_batch = 256, fewest_sifted = 64;
 /// Bounds the runs that one walk makes.
-constexpr std::int64_t kMostTripsInRuns = 1 << 15;
+constexpr std::int64_t most_trips_in_runs = 1 << 15;
 
 bool keeps_writes(const CacheLevel& level) { return level.write_back && level.write_allocate; }
 
@@ -39,15 +39,15 @@ bool keeps_sets_apart(const Machine& machine) {
 }  // namespace
 
 std::optional<Blocks> blocks_of(const Machine& machine) {
-  constexpr int kFewestPlaceBits = 3;
+  constexpr int fewest_place_bits = 3;
   if (machine.caches.empty() || machine.caches.front().victim) return {};
   const int line = machine.caches.front().line_bytes;
   std::uint64_t sizes = 64 | machine.memory.page_bytes / line;
   for (const CacheLevel& level : machine.caches) {
-    if (level.line_bytes != line || !keeps_writes(level) || level.ways > Band::kMostWays) return {};
+    if (level.line_bytes != line || !keeps_writes(level) || level.ways > Band::most_ways) return {};
     sizes |= level.sets();
   }
-  if (std::countr_zero(sizes) < kFewestPlaceBits ||
+  if (std::countr_zero(sizes) < fewest_place_bits ||
       machine.memory.page_bytes < static_cast<std::uint64_t>(line))
     return {};
   return Blocks{std::countr_zero(static_cast<unsigned>(line)), std::countr_zero(sizes)};
@@ -70,7 +70,7 @@ PrivatePath::PrivatePath(const Machine& machine, int levels)
       ColumnStepper::suits(stepper_->geometry()))
     column_stepper_.emplace(stepper_->geometry(), geometry_of(machine.caches[1]));
   const CacheLevel& last = machine.caches[private_levels(machine) - 1];
-  patience_ = kPatience * static_cast<std::int64_t>(last.sets()) * last.ways;
+  patience_ = patience * static_cast<std::int64_t>(last.sets()) * last.ways;
   in_runs_ = true;
   balance_ = patience_ / 4;
 }
@@ -86,9 +86,9 @@ void PrivatePath::select(std::span<Cache* const> caches, const Tally& tally, Sha
 
 void PrivatePath::take(std::span<const Event> events) {
   for (Translation& translation : translations_) translation.take(events);
-  effort_ += kLookUpEffort * translations_.size() * events.size();
-  if (events.size() >= kFewestSifted && gathers() && --sifting_rest_ < 0) return sift(events);
-  if (lines_.empty() && (in_runs_ || 2 * std::ssize(events) > EventBuffer::kCapacity))
+  effort_ += look_up_effort * translations_.size() * events.size();
+  if (events.size() >= fewest_sifted && gathers() && --sifting_rest_ < 0) return sift(events);
+  if (lines_.empty() && (in_runs_ || 2 * std::ssize(events) > EventBuffer::capacity))
     return descend(events);
   std::ranges::copy(events, lines_.reserve(std::ssize(events)));
   lines_.commit(std::ssize(events));
@@ -97,38 +97,38 @@ void PrivatePath::take(std::span<const Event> events) {
 /// Leaves out each access to the line that its set has seen last, unless it is the first write. The
 /// cache would find that it changes nothing, but takes longer over it.
 void PrivatePath::sift(std::span<const Event> events) {
-  constexpr std::size_t kPlaces = 64;
-  constexpr int kRest = 8;
+  constexpr std::size_t place_count = 64;
+  constexpr int rest_count = 8;
   const Geometry& first = stepper_->geometry();
-  const int shift = kAddressShift + std::countr_zero(static_cast<std::uint64_t>(first.line));
-  const std::uint64_t places = std::min<std::uint64_t>(first.sets & -first.sets, kPlaces) - 1;
-  std::array<Event, kPlaces> newest;  // A line above a bit that is set unless it was written.
+  const int shift = address_shift + std::countr_zero(static_cast<std::uint64_t>(first.line));
+  const std::uint64_t places = std::min<std::uint64_t>(first.sets & -first.sets, place_count) - 1;
+  std::array<Event, place_count> newest;  // A line above a bit that is set unless it was written.
   newest.fill(~Event{0});
   Event* const begin = lines_.reserve(std::ssize(events));
   Event* out = begin;
   for (const Event event : events) {
-    const Event line = event >> shift, own = 2 * line + (~event & kWrite);
+    const Event line = event >> shift, own = 2 * line + (~event & write_kind);
     *out = event;
     out += own - std::exchange(newest[line & places], own) > (own & 1) ? 1 : 0;
   }
-  if (4 * (out - begin) > 3 * std::ssize(events)) sifting_rest_ = kRest;
+  if (4 * (out - begin) > 3 * std::ssize(events)) sifting_rest_ = rest_count;
   sifting_rest_ = std::max(sifting_rest_, 0);
   lines_.commit(out - begin);
 }
 
 void PrivatePath::walk(std::span<const Stream> streams, std::int64_t trips) {
   for (Translation& translation : translations_) translation.walk(streams, trips);
-  effort_ += kStreamEffort * (1 + translations_.size()) * streams.size();
+  effort_ += stream_effort * (1 + translations_.size()) * streams.size();
   const std::int64_t stride = run_stepper_ ? run_stepper_->common_stride(streams) : 0;
   if (stride == 0) {
     if (!walk_columns(streams, trips)) stepper_->walk(streams, trips);
     return;
   }
-  if (trips <= kMostTripsInRuns) return walk_in_step(streams, trips, stride);
+  if (trips <= most_trips_in_runs) return walk_in_step(streams, trips, stride);
   std::vector<Stream> rest(streams.begin(), streams.end());
-  for (; trips > 0; trips -= kMostTripsInRuns) {
-    walk_in_step(rest, std::min(trips, kMostTripsInRuns), stride);
-    for (Stream& stream : rest) stream.address = stream.address_at(kMostTripsInRuns);
+  for (; trips > 0; trips -= most_trips_in_runs) {
+    walk_in_step(rest, std::min(trips, most_trips_in_runs), stride);
+    for (Stream& stream : rest) stream.address = stream.address_at(most_trips_in_runs);
   }
 }
 
@@ -156,11 +156,11 @@ inline void PrivatePath::walk_in_step(std::span<const Stream> streams, std::int6
   const std::int64_t gain = (lines - 1) * std::ssize(streams);
   if (in_runs_) lines_.drain();
   if (!in_runs_ || !run_stepper_->walk(streams, trips, stride, runs_)) {
-    if (!in_runs_) weigh((1 + kLinesPerSingle) * gain);  // They are about to count as singles.
+    if (!in_runs_) weigh((1 + lines_per_single) * gain);  // They are about to count as singles.
     return stepper_->walk(streams, trips);
   }
   weigh(gain);
-  if (runs_.size() >= kRunsInBatch) descend_runs();
+  if (runs_.size() >= runs_in_batch) descend_runs();
 }
 
 bool PrivatePath::walk_columns(std::span<const Stream> streams, std::int64_t trips) {
@@ -172,7 +172,7 @@ bool PrivatePath::walk_columns(std::span<const Stream> streams, std::int64_t tri
     return false;
   lines_.drain();
   descend_runs();
-  weigh(-kLinesPerSingle * trips);
+  weigh(-lines_per_single * trips);
   descend_from(1, column_stepper_->walk(streams, trips, *caches_[0], tally_));
   return true;
 }
@@ -183,23 +183,23 @@ void PrivatePath::descend_runs() {
   RunList* from = &runs_;
   RunList* to = &onward_runs_;
   for (Cache* const cache : caches_.first(levels_)) {
-    effort_ += kRunEffort * from->size();
+    effort_ += run_effort * from->size();
     cache->take(from->all(), *to, tally_);
     from->clear();
     std::swap(from, to);
   }
-  effort_ += kRunEffort * shared_->stages() * from->size();
+  effort_ += run_effort * shared_->stages() * from->size();
   shared_->take(from->all());
   from->clear();
 }
 
 void PrivatePath::descend(std::span<const Event> events) {
-  if (blocks_) weigh(-kLinesPerSingle * std::ssize(events));
+  if (blocks_) weigh(-lines_per_single * std::ssize(events));
   if (in_runs_) {
     Run* out = runs_.reserve(events.size());
     for (const Event event : events) *out++ = blocks_->run_of(event);
     runs_.commit(out);
-    if (runs_.size() >= kRunsInBatch) descend_runs();
+    if (runs_.size() >= runs_in_batch) descend_runs();
     return;
   }
   descend_runs();
@@ -211,11 +211,11 @@ void PrivatePath::descend_from(int first, std::span<const Event> events) {
   if (levels_ == 0) onward_[0].assign(events.begin(), events.end());
   std::span<Event> onward = onward_[0];
   for (int level = first; level < levels_; ++level) {
-    effort_ += kEventEffort * events.size();
+    effort_ += event_effort * events.size();
     events = onward = caches_[level]->take(events, onward_[level % 2], tally_);
     if (onward.empty()) return;
   }
-  effort_ += kEventEffort * shared_->stages() * onward.size();
+  effort_ += event_effort * shared_->stages() * onward.size();
   shared_->take(onward);
 }
 

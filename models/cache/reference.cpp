@@ -48,14 +48,14 @@ class ReferenceMemory final : public MemorySystem {
  private:
   void take(std::span<const Event> events) override {
     for (const Event event : events) {
-      slot_ = event & kSlotMask;
+      slot_ = event & slot_mask;
       counters_ = tally_.of(event);
       if (const auto& tlb = machine_.tlb) {
-        translate(*tlb, TlbMisses, event >> kAddressShift);
+        translate(*tlb, TlbMisses, event >> address_shift);
         if (tlb->first_entries > 0)
-          translate(tlb->first_level(), FirstTlbMisses, event >> kAddressShift);
+          translate(tlb->first_level(), FirstTlbMisses, event >> address_shift);
       }
-      send(0, event & kKindMask, event >> kAddressShift);
+      send(0, event & kind_mask, event >> address_shift);
     }
   }
 
@@ -76,21 +76,21 @@ class ReferenceMemory final : public MemorySystem {
 
   void send(int level, Event kind, std::uint64_t address) {
     if (several_cores_ && levels_ > 0 && level == private_levels_) {
-      if (kind == kRead && snoop(address, false)) {
+      if (kind == read_kind && snoop(address, false)) {
         ++counters_[Transfers];
-        kind = kTransfer;
+        kind = transfer_kind;
       }
-      if (kind == kWrite) own(address);
+      if (kind == write_kind) own(address);
     }
     if (level < levels_) return look_up(level, kind, address);
-    Event event = address << kAddressShift | slot_ | kind;
+    Event event = address << address_shift | slot_ | kind;
     homes_.serve({&event, 1}, core_, tally_);
   }
 
   void pass_on(int level, Event kind, std::uint64_t address) {
-    if (kind == kRead || kind == kTransfer) ++counters_[field_of(level, Misses)];
-    if (kind == kWriteBack) ++counters_[field_of(level, WriteBacks)];
-    if (kind == kWrite) ++counters_[field_of(level, Throughs)];
+    if (kind == read_kind || kind == transfer_kind) ++counters_[field_of(level, Misses)];
+    if (kind == write_back_kind) ++counters_[field_of(level, WriteBacks)];
+    if (kind == write_kind) ++counters_[field_of(level, Throughs)];
     send(level + 1, kind, address);
   }
 
@@ -105,7 +105,7 @@ class ReferenceMemory final : public MemorySystem {
     set.erase(way);
     const bool to_victim = level + 1 < levels_ && machine_.caches[level + 1].victim;
     if (old.dirty || to_victim)
-      pass_on(level, old.dirty ? kWriteBack : kEvict, old.number * shape.line_bytes);
+      pass_on(level, old.dirty ? write_back_kind : evict_kind, old.number * shape.line_bytes);
   }
 
   void look_up(int level, Event kind, std::uint64_t address) {
@@ -115,27 +115,27 @@ class ReferenceMemory final : public MemorySystem {
     const auto found = find(set, number);
     const bool hit = found != set.end();
     const bool was_dirty = hit && found->dirty;
-    const bool dirties = (kind == kWrite || kind == kWriteBack) && shape.write_back;
+    const bool dirties = (kind == write_kind || kind == write_back_kind) && shape.write_back;
     bool kept = hit;
-    if (kind == kWriteBack && !shape.victim) {  // It neither takes a line nor counts as a use.
+    if (kind == write_back_kind && !shape.victim) {  // It neither takes a line nor counts as a use.
       if (hit) found->dirty |= dirties;
-    } else if (kind == kWriteBack || kind == kEvict || hit) {
+    } else if (kind == write_back_kind || kind == evict_kind || hit) {
       if (hit) set.erase(found);
-      const bool moves_up = shape.victim && (kind == kRead || kind == kTransfer) && !was_dirty &&
-                            (!several_cores_ || level < private_levels_);
+      const bool moves_up = shape.victim && (kind == read_kind || kind == transfer_kind) &&
+                            !was_dirty && (!several_cores_ || level < private_levels_);
       if (!moves_up) insert(level, set, {number, was_dirty || dirties});
       kept = true;
-    } else if (kind == kWrite && (shape.victim || !shape.write_allocate)) {
+    } else if (kind == write_kind && (shape.victim || !shape.write_allocate)) {
       ++counters_[field_of(level, Misses)];
       ++counters_[field_of(level, Posted)];
     } else {
-      pass_on(level, kind == kWrite ? kRead : kind, address);
+      pass_on(level, kind == write_kind ? read_kind : kind, address);
       if (!shape.victim) insert(level, set, {number, dirties});
       kept = true;
     }
-    if (kind != kWrite && kind != kWriteBack) return;
+    if (kind != write_kind && kind != write_back_kind) return;
     if (!kept || !shape.write_back) return pass_on(level, kind, address);
-    if (kind == kWrite && !was_dirty && several_cores_ && level < private_levels_) own(address);
+    if (kind == write_kind && !was_dirty && several_cores_ && level < private_levels_) own(address);
   }
 
   void own(std::uint64_t address) {

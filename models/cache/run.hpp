@@ -40,17 +40,17 @@ struct Blocks {
   int place_of(std::uint64_t address) const {
     return static_cast<int>(address >> line_shift) & (places() - 1);
   }
-  std::uint64_t number_of(Event event) const { return event >> (kAddressShift + shift()); }
+  std::uint64_t number_of(Event event) const { return event >> (address_shift + shift()); }
 
   Run run_of(Event event) const {
-    const Event within = ((Event{1} << shift()) - 1) << kAddressShift;
-    return {event & ~within, Lines{1} << place_of(event >> kAddressShift)};
+    const Event within = ((Event{1} << shift()) - 1) << address_shift;
+    return {event & ~within, Lines{1} << place_of(event >> address_shift)};
   }
 
   /// Writes an event for each line, and returns their end.
   Event* expand(const Run& run, Event* out) const {
     for (Lines left = run.lines; left != 0; left &= left - 1)
-      *out++ = run.event + (Event{1} << (kAddressShift + line_shift)) * std::countr_zero(left);
+      *out++ = run.event + (Event{1} << (address_shift + line_shift)) * std::countr_zero(left);
     return out;
   }
 };

@@ -13,7 +13,7 @@ std::int64_t RunStepper::common_stride(std::span<const Stream> streams) const {
     stride = stream.stride;
   }
   const bool suits =
-      streams.size() <= kMostStreams && std::abs(stride) <= std::int64_t{1} << blocks_.line_shift;
+      streams.size() <= most_streams && std::abs(stride) <= std::int64_t{1} << blocks_.line_shift;
   return suits ? stride : 0;
 }
 
@@ -24,7 +24,7 @@ inline void RunStepper::add_still(const Stream& stream) {
   } else {
     Run* last = &stills_[still_count_ - 1];
     while (last->lines != run.lines) --last;
-    if ((last->event ^ run.event) <= kWrite) {
+    if ((last->event ^ run.event) <= write_kind) {
       last->event |= run.event;
       return;
     }
@@ -40,7 +40,7 @@ inline int RunStepper::crowd() const {
   const auto meets = [&](const Mover& one, const Mover& other) {
     const std::uint64_t apart = one.first - other.first + reach;
     return (apart & within) < 2 * reach &&
-           (apart >= 2 * reach || ((one.tag ^ other.tag) & kSlotMask) != 0);
+           (apart >= 2 * reach || ((one.tag ^ other.tag) & slot_mask) != 0);
   };
   const std::span movers(movers_.data(), mover_count_);
   bool any = false;
@@ -80,7 +80,7 @@ inline void RunStepper::drop_followers(bool rises) {
     for (int other = 0; other < mover_count_; ++other) {
       const Mover& leader = movers_[other];
       const std::uint64_t ahead = rises ? leader.first - own.first : own.first - leader.first;
-      if (ahead - 1 >= line - 1 || (own.tag & ~leader.tag & kWrite) != 0) continue;
+      if (ahead - 1 >= line - 1 || (own.tag & ~leader.tag & write_kind) != 0) continue;
       own.last = own.first;
       if ((own.first ^ leader.first) < line) dropped |= std::uint64_t{1} << index;
     }
@@ -100,7 +100,7 @@ inline void RunStepper::play(bool rises, bool ends_in_full, RunList& list) {
   const auto up_to = [&](std::uint64_t address) {
     return (Lines{2} << blocks_.place_of(address)) - 1;
   };
-  std::array<Cursor, kMostStreams> cursors;
+  std::array<Cursor, most_streams> cursors;
   std::int64_t rounds = 0;
   for (int index = 0; index < mover_count_; ++index) {
     const Mover& own = movers_[index];
@@ -109,14 +109,14 @@ inline void RunStepper::play(bool rises, bool ends_in_full, RunList& list) {
       rank += movers_[other].lead + (other < index ? 1 : 0) > own.lead ? 1 : 0;
     const auto blocks =
         std::abs(static_cast<std::int64_t>((own.last >> shift) - (own.first >> shift)));
-    cursors[rank] = {{own.first >> shift << (shift + kAddressShift) | own.tag,
+    cursors[rank] = {{own.first >> shift << (shift + address_shift) | own.tag,
                       rises ? from(own.first) : up_to(own.first)},
                      rises ? up_to(own.last) : from(own.last),
                      blocks};
     rounds = std::max(rounds, blocks + 1);
   }
 
-  const Event step = (rises ? Event{1} : ~Event{0}) << (shift + kAddressShift);
+  const Event step = (rises ? Event{1} : ~Event{0}) << (shift + address_shift);
   const int spare = ways_ - still_depth_;
   const int movers = mover_count_;
   const Lines still_places = still_places_;

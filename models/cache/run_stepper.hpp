@@ -25,7 +25,7 @@ class RunStepper {
   bool walk(std::span<const Stream> streams, std::int64_t trips, std::int64_t stride, RunList& out);
 
  private:
-  static constexpr std::size_t kMostStreams = 64;
+  static constexpr std::size_t most_streams = 64;
 
   struct Mover {
     std::uint64_t first, last;  ///< Addresses.
@@ -48,8 +48,8 @@ class RunStepper {
 
   Blocks blocks_;
   int ways_;
-  std::array<Mover, kMostStreams> movers_{};
-  std::array<Run, kMostStreams> stills_{};
+  std::array<Mover, most_streams> movers_{};
+  std::array<Run, most_streams> stills_{};
   int mover_count_ = 0, still_count_ = 0;
   Lines still_places_ = 0;
   int still_depth_ = 0;  ///< No set holds more of the still lines.

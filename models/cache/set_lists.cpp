@@ -8,7 +8,7 @@ namespace loopcast::cost {
 namespace {
 
 /// A stream that leaves each line sooner is listed in every iteration.
-constexpr std::int64_t kShortestRest = 4;
+constexpr std::int64_t shortest_rest = 4;
 
 std::int64_t divide_up(std::int64_t a, std::int64_t b) { return (a + b - 1) / b; }
 
@@ -21,7 +21,7 @@ std::int64_t stretch_of(std::int64_t stride, std::int64_t line) {
 
 SetLists::SetLists(const Geometry& geometry)
     : geometry_(geometry),
-      event_shift_(kAddressShift + std::countr_zero(static_cast<std::uint64_t>(geometry.line))),
+      event_shift_(address_shift + std::countr_zero(static_cast<std::uint64_t>(geometry.line))),
       set_mask_(geometry.sets - 1),
       lists_(geometry.sets) {}
 
@@ -44,8 +44,8 @@ void SetLists::start(std::span<const Stream> streams) {
     const bool has_twin = std::ranges::any_of(streams_, [&](const Walker& other) {
       return other.stream.address == stream.address && other.stream.stride == stream.stride;
     });
-    const Walker walker{stream, stream.tag | Event{streams_.size()} << kAddressShift, has_twin,
-                        std::abs(stream.stride) * kShortestRest <= geometry_.line};
+    const Walker walker{stream, stream.tag | Event{streams_.size()} << address_shift, has_twin,
+                        std::abs(stream.stride) * shortest_rest <= geometry_.line};
     streams_.push_back(walker);
     if (walker.rests && stream.stride != 0 && (!has_twin || stream.writes())) {
       row_ = walker;
@@ -80,9 +80,9 @@ inline void SetLists::append(Event event) {
   const int set = set_of(event);
   std::vector<Event>& events = lists_[set].events;
   if (!events.empty() && (events.back() ^ event) >> event_shift_ == 0) {
-    if ((event & ~events.back() & kWrite) == 0) return;
-    if (((events.back() ^ event) & kSlotMask) == 0) {
-      events.back() |= kWrite;
+    if ((event & ~events.back() & write_kind) == 0) return;
+    if (((events.back() ^ event) & slot_mask) == 0) {
+      events.back() |= write_kind;
       return note_change(set);
     }
   }
@@ -122,15 +122,15 @@ std::int64_t SetLists::add_moves(std::int64_t at, std::int64_t end) {
 
 /// Likewise, where all lists have been noted as changed. It goes on to `trips` if there is one row,
 /// which it takes from line to line for as long as that meets no other stream in a set.
-template <int kLeapers>
+template <int fixed_leapers>
 inline std::int64_t SetLists::add_leaps(std::int64_t at, std::int64_t end, std::int64_t trips) {
   const int shift = event_shift_;
   const std::uint64_t mask = set_mask_;
   List* const lists = lists_.data();
-  std::array<Event, kLeapers> places, steps, marks;
-  for (int index = 0; index < kLeapers; ++index) {
-    places[index] = moving_[index].stream.address_at(at) << kAddressShift;
-    steps[index] = static_cast<Event>(moving_[index].stream.stride) << kAddressShift;
+  std::array<Event, fixed_leapers> places, steps, marks;
+  for (int index = 0; index < fixed_leapers; ++index) {
+    places[index] = moving_[index].stream.address_at(at) << address_shift;
+    steps[index] = static_cast<Event>(moving_[index].stream.stride) << address_shift;
     marks[index] = moving_[index].marks;
   }
   const auto meets = [&](std::uint64_t sets) {
@@ -142,7 +142,7 @@ inline std::int64_t SetLists::add_leaps(std::int64_t at, std::int64_t end, std::
     for (; at < end; ++at) {
       if (meets(resting)) return at;
 #pragma GCC unroll 3
-      for (int index = 0; index < kLeapers; ++index) {
+      for (int index = 0; index < fixed_leapers; ++index) {
         const std::uint64_t line = places[index] >> shift;
         lists[line & mask].events.push_back(line << shift | marks[index]);
         places[index] += steps[index];

@@ -53,7 +53,7 @@ class SetLists {
   Event event_of(const Walker& walker, std::int64_t at) const;
   void append(Event event);
   std::int64_t add_in_full(std::int64_t at);
-  template <int kLeapers>
+  template <int fixed_leapers>
   std::int64_t add_leaps(std::int64_t at, std::int64_t end, std::int64_t trips);
   std::int64_t add_moves(std::int64_t at, std::int64_t end);
   std::uint64_t bit_of(Event event) const { return std::uint64_t{1} << (set_of(event) & 63); }

@@ -9,8 +9,8 @@
 namespace loopcast::cost {
 
 /// A listed event has its stream's number in place of its offset in the line.
-inline constexpr int kMostListedStreams = 8;
-inline constexpr int kMostListedWays = 32;
+inline constexpr int most_listed_streams = 8;
+inline constexpr int most_listed_ways = 32;
 
 struct SetPass {
   const Event* in = nullptr;
@@ -41,21 +41,21 @@ PassFunction vector_pass(const Stage& stage);
 template <class OpenSet>
 void take_pass(const Stage& stage, std::uint32_t* entries, SetPass& pass) {
   const auto ways = static_cast<unsigned>(stage.ways);
-  const int shift = kAddressShift + stage.line_shift + stage.implied_bits;
-  const Event kept = ((Event{1} << shift) - (Event{1} << (shift - stage.implied_bits))) | kSlotMask;
+  const int shift = address_shift + stage.line_shift + stage.implied_bits;
+  const Event kept = ((Event{1} << shift) - (Event{1} << (shift - stage.implied_bits))) | slot_mask;
   const bool reports_own = stage.reports_own;
   const std::ptrdiff_t read_step = pass.sends_reads ? 1 : 0;
   std::uint32_t* const misses = pass.misses;
   Event* out = pass.out;
   OpenSet set(entries, ways);
-  std::uint32_t first_keys[kMostListedWays + 1];  // NOLINT(*-avoid-c-arrays): shares no code.
-  unsigned lines = 0;                             // That the pass has touched, as long as they fit.
+  std::uint32_t first_keys[most_listed_ways + 1];  // NOLINT(*-avoid-c-arrays): shares no code.
+  unsigned lines = 0;  // That the pass has touched, as long as they fit.
   bool cold = true;
   bool dirties = false;
   for (const Event* in = pass.in, * const end = pass.end; in != end; ++in) {
     const Event event = *in;
     const auto key = static_cast<std::uint32_t>(event >> shift << 1);
-    const auto write = static_cast<std::uint32_t>(event & kWrite);
+    const auto write = static_cast<std::uint32_t>(event & write_kind);
     if (const unsigned depth = set.find(key); depth != ways) {
       const bool is_old = depth >= lines;
       cold &= !is_old;
@@ -65,7 +65,7 @@ void take_pass(const Stage& stage, std::uint32_t* entries, SetPass& pass) {
     } else {
       const std::uint32_t old = set.promote(ways - 1);
       set.set_newest(key | write);
-      const std::uint64_t stream = event >> kAddressShift & (kMostListedStreams - 1);
+      const std::uint64_t stream = event >> address_shift & (most_listed_streams - 1);
       first_keys[lines < ways ? lines : ways] = key;
       ++lines;
       ++misses[stream];
@@ -75,11 +75,11 @@ void take_pass(const Stage& stage, std::uint32_t* entries, SetPass& pass) {
         continue;
       if ((old & 1) != 0) {
         ++pass.write_backs[stream];
-        *out++ = Event{old} >> 1 << shift | (event & kept) | kWriteBack;
+        *out++ = Event{old} >> 1 << shift | (event & kept) | write_back_kind;
       }
     }
     dirties = true;
-    if (write != 0 && reports_own) *out++ = (event & ~kKindMask) | kOwn;
+    if (write != 0 && reports_own) *out++ = (event & ~kind_mask) | own_kind;
   }
   const bool changed = set.close();
   pass.out = out;

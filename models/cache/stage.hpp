@@ -38,7 +38,7 @@ struct Stage {
 using StageFunction = Event* (*)(Stage & stage, const Event* in, const Event* end, Event* out);
 
 template <class Entry>
-inline constexpr Entry kEmptyEntry = static_cast<Entry>(~Entry{1});
+inline constexpr Entry empty_entry = static_cast<Entry>(~Entry{1});
 
 /// For sets of 8 or 16 entries of 32 bits; null if this processor has no such search.
 StageFunction vector_stage(const Stage& stage);
@@ -73,49 +73,49 @@ class StageLoops {
   }
 
   static void prefetch(const Stage& stage, const Event* in, const Event* end) {
-    constexpr std::ptrdiff_t kLookahead = 12;
-    if (stage.prefetches && end - in > kLookahead)
-      __builtin_prefetch(set_of(stage, in[kLookahead] >> (kAddressShift + stage.line_shift)));
+    constexpr std::ptrdiff_t lookahead = 12;
+    if (stage.prefetches && end - in > lookahead)
+      __builtin_prefetch(set_of(stage, in[lookahead] >> (address_shift + stage.line_shift)));
   }
 
   /// The bits of an event that those of all lines in its set share, and its slot.
   static Event kept_bits(const Stage& stage) {
-    return ((Event{1} << stage.implied_bits) - 1) << (kAddressShift + stage.line_shift) | kSlotMask;
+    return ((Event{1} << stage.implied_bits) - 1) << (address_shift + stage.line_shift) | slot_mask;
   }
 
   static Event eviction(const Stage& stage, Entry old, Event cause) {
-    return Event{old} >> 1 << (kAddressShift + stage.line_shift + stage.implied_bits) |
-           (cause & kept_bits(stage)) | (kEvict - (old & 1));
+    return Event{old} >> 1 << (address_shift + stage.line_shift + stage.implied_bits) |
+           (cause & kept_bits(stage)) | (evict_kind - (old & 1));
   }
 
   static void count(const Stage& stage, Event event, LevelField field, std::uint64_t times = 1) {
-    stage.tally.slots[((event & kSlotMask) >> kKindBits) * stage.tally.width + stage.first_field +
+    stage.tally.slots[((event & slot_mask) >> kind_bits) * stage.tally.width + stage.first_field +
                       field] += times;
   }
 
-  /// Write-back with allocation. `kMasks` is for sets that are the low bits of a line's number.
-  template <bool kReports, bool kMasks>
+  /// Write-back with allocation. `with_masks` is for sets that are the low bits of a line's number.
+  template <bool with_reports, bool with_masks>
   static Event* plain(Stage& shared, const Event* in, const Event* end, Event* out) {
     const Stage stage = shared;
-    const int shift = kAddressShift + stage.line_shift;
+    const int shift = address_shift + stage.line_shift;
     const auto ways = static_cast<unsigned>(stage.ways);
     const std::uint64_t mask = stage.sets - 1;
     std::uint64_t* const counters = stage.tally.slots + stage.first_field;
     const auto width = static_cast<std::uint64_t>(stage.tally.width);
     const auto counters_of = [&](Event event) {
-      return counters + ((event & kSlotMask) >> kKindBits) * width;
+      return counters + ((event & slot_mask) >> kind_bits) * width;
     };
     std::uint64_t changes = 0;
     for (; in != end; ++in) {
       const Event event = *in;
       const std::uint64_t line = event >> shift;
-      if (!kMasks) prefetch(stage, in, end);
+      if (!with_masks) prefetch(stage, in, end);
       Entry* const set =
-          kMasks ? static_cast<Entry*>(stage.entries) + (line & mask) * Sets::pitch(stage)
-                 : set_of(stage, line);
+          with_masks ? static_cast<Entry*>(stage.entries) + (line & mask) * Sets::pitch(stage)
+                     : set_of(stage, line);
       const auto key = static_cast<Entry>(line >> stage.implied_bits << 1);
-      if ((event & kWriteBack) != 0) [[unlikely]] {
-        if ((event & kKindMask) == kWriteBack) {
+      if ((event & write_back_kind) != 0) [[unlikely]] {
+        if ((event & kind_mask) == write_back_kind) {
           if (const unsigned position = Sets::find(set, key, ways); position != ways) {
             set[position] |= 1;
             continue;
@@ -125,9 +125,9 @@ class StageLoops {
         *out++ = event;
         continue;
       }
-      const auto write = static_cast<unsigned>(event & kWrite);
+      const auto write = static_cast<unsigned>(event & write_kind);
       bool claims = false;
-      if (kReports && stage.reports_own && write != 0) {
+      if (with_reports && stage.reports_own && write != 0) {
         const unsigned position = Sets::find(set, key, ways);
         claims = position == ways || (set[position] & 1) == 0;
       }
@@ -138,10 +138,10 @@ class StageLoops {
         ++counters_of(event)[Misses];
         *out++ = event ^ write;
         if ((old & 1) != 0) ++counters_of(event)[WriteBacks];
-        if ((old & 1) != 0 || (kReports && stage.evicts_clean && old != kEmptyEntry<Entry>))
+        if ((old & 1) != 0 || (with_reports && stage.evicts_clean && old != empty_entry<Entry>))
           *out++ = eviction(stage, old, event);
       }
-      if (claims) *out++ = (event & ~kKindMask) | kOwn;
+      if (claims) *out++ = (event & ~kind_mask) | own_kind;
     }
     shared.changes += changes;
     return out;
@@ -149,60 +149,60 @@ class StageLoops {
 
   static Event* general(Stage& shared, const Event* in, const Event* end, Event* out) {
     const Stage stage = shared;
-    const int shift = kAddressShift + stage.line_shift;
+    const int shift = address_shift + stage.line_shift;
     const auto ways = static_cast<unsigned>(stage.ways);
-    const Event line_and_tag = ~Event{0} << shift | kSlotMask | kKindMask;
+    const Event line_and_tag = ~Event{0} << shift | slot_mask | kind_mask;
     std::uint64_t changes = 0;
     for (; in != end; ++in) {
       prefetch(stage, in, end);
       const Event event = *in;
-      const Event kind = event & kKindMask;
+      const Event kind = event & kind_mask;
       std::uint64_t times = 1;
-      if (kind == kWrite && stage.merges_writes) {
+      if (kind == write_kind && stage.merges_writes) {
         for (; in + 1 != end && ((in[1] ^ event) & line_and_tag) == 0; ++in) ++times;
       }
       Entry* const set = set_of(stage, event >> shift);
       const auto key = static_cast<Entry>(event >> shift >> stage.implied_bits << 1);
       const unsigned position = Sets::find(set, key, ways);
-      const bool writes = kind == kWrite || kind == kWriteBack;
+      const bool writes = kind == write_kind || kind == write_back_kind;
       const Entry dirties = writes && stage.write_back ? 1 : 0;
       const Entry was_dirty = position != ways ? set[position] & 1 : 0;
       bool kept = position != ways;
-      if (kind == kOwn) {
+      if (kind == own_kind) {
         *out++ = event;
-      } else if (kind == kWriteBack && !stage.victim) {
+      } else if (kind == write_back_kind && !stage.victim) {
         if (kept) set[position] |= dirties;
-      } else if (kept && stage.hands_up && !writes && kind != kEvict && was_dirty == 0) {
+      } else if (kept && stage.hands_up && !writes && kind != evict_kind && was_dirty == 0) {
         Sets::remove(set, position, ways);
         ++changes;
       } else if (kept) {
         Sets::put_first(set, position, static_cast<Entry>(key | was_dirty | dirties));
-      } else if (kind == kWrite && (stage.victim || !stage.write_allocate)) {
+      } else if (kind == write_kind && (stage.victim || !stage.write_allocate)) {
         count(stage, event, Misses, times);
         count(stage, event, Posted, times);
       } else {
-        if (kind < kWriteBack) {
+        if (kind < write_back_kind) {
           count(stage, event, Misses);
-          *out++ = event & ~kWrite;
+          *out++ = event & ~write_kind;
           if (stage.victim) continue;
         }
         const unsigned way =
-            stage.lru || set[ways - 1] == kEmptyEntry<Entry>
+            stage.lru || set[ways - 1] == empty_entry<Entry>
                 ? ways - 1
                 : random_way(event >> shift, eviction(stage, set[0], event) >> shift, ways);
         const Entry old = set[way];
         Sets::put_first(set, way, static_cast<Entry>(key | dirties));
         if ((old & 1) != 0) count(stage, event, WriteBacks);
-        if ((old & 1) != 0 || (stage.evicts_clean && old != kEmptyEntry<Entry>))
+        if ((old & 1) != 0 || (stage.evicts_clean && old != empty_entry<Entry>))
           *out++ = eviction(stage, old, event);
         kept = true;
         ++changes;
       }
       if (writes && (!kept || !stage.write_back)) {
-        count(stage, event, kind == kWrite ? Throughs : WriteBacks, times);
+        count(stage, event, kind == write_kind ? Throughs : WriteBacks, times);
         *out++ = event;
-      } else if (kind == kWrite && was_dirty == 0 && stage.reports_own) {
-        *out++ = (event & ~kKindMask) | kOwn;
+      } else if (kind == write_kind && was_dirty == 0 && stage.reports_own) {
+        *out++ = (event & ~kind_mask) | own_kind;
       }
     }
     shared.changes += changes;

@@ -12,17 +12,17 @@ namespace loopcast::cost {
 namespace {
 
 /// Row n brings entry n to the front. The last two mark the front entry as clean and dirty.
-alignas(32) constexpr std::uint32_t kLanes[10][8] = {  // NOLINT(*-avoid-c-arrays): shares no code.
+alignas(32) constexpr std::uint32_t lanes[10][8] = {  // NOLINT(*-avoid-c-arrays): shares no code.
     {0, 1, 2, 3, 4, 5, 6, 7}, {1, 0, 2, 3, 4, 5, 6, 7}, {2, 0, 1, 3, 4, 5, 6, 7},
     {3, 0, 1, 2, 4, 5, 6, 7}, {4, 0, 1, 2, 3, 5, 6, 7}, {5, 0, 1, 2, 3, 4, 6, 7},
     {6, 0, 1, 2, 3, 4, 5, 7}, {7, 0, 1, 2, 3, 4, 5, 6}, {0, 0, 0, 0, 0, 0, 0, 0},
     {1, 0, 0, 0, 0, 0, 0, 0}};
 
-template <int kPitch>
+template <int set_pitch>
 struct VectorSets {
   using Entry = std::uint32_t;
 
-  static int pitch(const Stage& /*stage*/) { return kPitch; }
+  static int pitch(const Stage& /*stage*/) { return set_pitch; }
 
   static __m256i load(const Entry* from) {
     return _mm256_load_si256(reinterpret_cast<const __m256i*>(from));
@@ -43,13 +43,13 @@ struct VectorSets {
 
   static unsigned find(const Entry* set, Entry key, unsigned ways) {
     unsigned found = 1U << ways;
-    for (int half = 0; half < kPitch; half += 8) found |= matches(load(set + half), key) << half;
+    for (int half = 0; half < set_pitch; half += 8) found |= matches(load(set + half), key) << half;
     return _tzcnt_u32(found);
   }
 
   static void put_first(Entry* set, unsigned position, Entry entry) {
     __m256i carried = all(entry);
-    for (int half = 0; half < kPitch; half += 8) {
+    for (int half = 0; half < set_pitch; half += 8) {
       const __m256i old = load(set + half);
       const __m256i rotated =
           _mm256_permutevar8x32_epi32(old, _mm256_setr_epi32(7, 0, 1, 2, 3, 4, 5, 6));
@@ -60,11 +60,11 @@ struct VectorSets {
   }
 
   static __m256i forward(__m256i half, unsigned position) {
-    return _mm256_permutevar8x32_epi32(half, load(kLanes[position]));
+    return _mm256_permutevar8x32_epi32(half, load(lanes[position]));
   }
 
   static __m256i written(__m256i entries, unsigned write) {
-    return _mm256_or_si256(entries, load(kLanes[8 + write]));
+    return _mm256_or_si256(entries, load(lanes[8 + write]));
   }
 
   static unsigned matches(__m256i half, Entry key) {
@@ -77,7 +77,7 @@ struct VectorSets {
       store(set, written(forward(load(set), _tzcnt_u32(found)), write));
       return true;
     }
-    const unsigned found = kPitch == 8 ? 0 : matches(load(set + 8), key);
+    const unsigned found = set_pitch == 8 ? 0 : matches(load(set + 8), key);
     if (found == 0) return false;
     const __m256i first = forward(load(set), 7);
     const __m256i second = forward(load(set + 8), _tzcnt_u32(found));
@@ -87,15 +87,16 @@ struct VectorSets {
   }
 
   static void replace(Entry* set, Entry key, unsigned write, unsigned ways) {
-    const __m256i first = forward(load(set), kPitch == 8 ? ways - 1 : 7);
+    const __m256i first = forward(load(set), set_pitch == 8 ? ways - 1 : 7);
     store(set, written(_mm256_blend_epi32(first, all(key), 1), write));
-    if (kPitch > 8) store(set + 8, _mm256_blend_epi32(forward(load(set + 8), ways - 9), first, 1));
+    if (set_pitch > 8)
+      store(set + 8, _mm256_blend_epi32(forward(load(set + 8), ways - 9), first, 1));
   }
 
   /// The entries past `ways` are empty, so they may move up too.
   static void remove(Entry* set, unsigned position, unsigned /*ways*/) {
-    __m256i carried = all(kEmptyEntry<Entry>);
-    for (int half = kPitch - 8; half >= 0; half -= 8) {
+    __m256i carried = all(empty_entry<Entry>);
+    for (int half = set_pitch - 8; half >= 0; half -= 8) {
       const __m256i old = load(set + half);
       const __m256i rotated =
           _mm256_permutevar8x32_epi32(old, _mm256_setr_epi32(1, 2, 3, 4, 5, 6, 7, 0));
@@ -107,22 +108,22 @@ struct VectorSets {
 };
 
 /// Keeps a set in registers.
-template <int kPitch>
+template <int set_pitch>
 class OpenSet {
  public:
   OpenSet(std::uint32_t* entries, unsigned ways)
       : entries_(entries),
         absent_(1U << ways),
         newer_(Sets::load(entries)),
-        older_(kPitch > 8 ? Sets::load(entries + 8) : newer_) {}
+        older_(set_pitch > 8 ? Sets::load(entries + 8) : newer_) {}
 
   unsigned find(std::uint32_t key) const {
     return _tzcnt_u32(absent_ | Sets::matches(newer_, key) |
-                      (kPitch > 8 ? Sets::matches(older_, key) << 8 : 0));
+                      (set_pitch > 8 ? Sets::matches(older_, key) << 8 : 0));
   }
 
   std::uint32_t promote(unsigned depth) {
-    if (kPitch == 8 || depth < 8) {
+    if (set_pitch == 8 || depth < 8) {
       newer_ = Sets::forward(newer_, depth);
     } else {
       const __m256i first = Sets::forward(newer_, 7);
@@ -138,7 +139,7 @@ class OpenSet {
   bool close() {
     __m256i changes = _mm256_xor_si256(newer_, Sets::load(entries_));
     Sets::store(entries_, newer_);
-    if (kPitch > 8) {
+    if (set_pitch > 8) {
       changes = _mm256_or_si256(changes, _mm256_xor_si256(older_, Sets::load(entries_ + 8)));
       Sets::store(entries_ + 8, older_);
     }
@@ -146,7 +147,7 @@ class OpenSet {
   }
 
  private:
-  using Sets = VectorSets<kPitch>;
+  using Sets = VectorSets<set_pitch>;
 
   std::uint32_t* entries_;
   unsigned absent_;

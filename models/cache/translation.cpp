@@ -33,12 +33,12 @@ void Translation::look_up(std::span<const Event> events) {
 }
 
 void Translation::take(std::span<const Event> events) {
-  const Event page = static_cast<Event>(geometry_.line) << kAddressShift;
+  const Event page = static_cast<Event>(geometry_.line) << address_shift;
   Event* const first = pages_.reserve(std::ssize(events));
   Event* out = first;
   Event previous = ~events.front();
   for (const Event event : events) {
-    *out = event & ~kWrite;
+    *out = event & ~write_kind;
     out += (event ^ previous) >= page ? 1 : 0;
     previous = event;
   }
@@ -48,7 +48,7 @@ void Translation::take(std::span<const Event> events) {
 void Translation::gather(std::span<const Source> sources, std::int64_t trips) {
   Event* out = pages_.reserve(trips * std::ssize(sources));
   for (std::int64_t at = 0; at < trips; ++at) {
-    for (const Source& source : sources) *out++ = source.at(at) & ~kWrite;
+    for (const Source& source : sources) *out++ = source.at(at) & ~write_kind;
   }
   pages_.commit(trips * std::ssize(sources));
 }
@@ -65,14 +65,14 @@ void Translation::stand(std::span<const Stream> streams, std::int64_t first, std
 }
 
 void Translation::walk(std::span<const Stream> streams, std::int64_t trips) {
-  constexpr std::int64_t kFewestStays = 8;
+  constexpr std::int64_t fewest_stays = 8;
   const auto leaps = [&](const Stream& stream) {
-    return std::abs(stream.stride) * kFewestStays > geometry_.line;
+    return std::abs(stream.stride) * fewest_stays > geometry_.line;
   };
   reads_.clear();
   leaping_.clear();
   for (const Stream& stream : streams) {
-    reads_.push_back({stream.address, stream.stride, stream.tag & ~kWrite});
+    reads_.push_back({stream.address, stream.stride, stream.tag & ~write_kind});
     if (leaps(stream)) leaping_.push_back(reads_.back());
   }
   if (!leaping_.empty() && column_stepper_ && column_stepper_->takes(reads_, trips, *tlb_)) {

@@ -10,8 +10,8 @@ namespace loopcast::cost {
 namespace {
 
 /// SSE2 and NEON, which need no flag.
-constexpr int kBaselineVectorBytes = 16;
-constexpr int kUnroll = 4;
+constexpr int baseline_vector_bytes = 16;
+constexpr int default_unroll = 4;
 
 struct Processor {
   std::string_view names;  ///< With a space before and after each.
@@ -20,7 +20,7 @@ struct Processor {
 };
 
 /// As GCC 12 knows and tunes for them. Any other name stands for the machine's own.
-constexpr Processor kProcessors[] = {
+constexpr Processor processors[] = {
     {" x86-64 x86-64-v2 nocona core2 nehalem corei7 westmere atom bonnell silvermont goldmont "
      "tremont k8 opteron athlon64 amdfam10 barcelona ",
      16, 16, false},
@@ -35,7 +35,7 @@ constexpr Processor kProcessors[] = {
 };
 
 Processor processor_named(std::string_view name, const Core& core) {
-  for (const Processor& known : kProcessors) {
+  for (const Processor& known : processors) {
     if (known.names.find(' ' + std::string(name) + ' ') != std::string_view::npos) return known;
   }
   return {"", core.vector_bytes, core.vector_bytes, true};
@@ -51,7 +51,7 @@ int level_of(std::string_view name) {
 
 Compiler read_compiler_flags(std::string_view flags, const Core& core) {
   Compiler compiler{.level = 0};
-  int vector_bytes = kBaselineVectorBytes;
+  int vector_bytes = baseline_vector_bytes;
   std::optional<int> preferred_bytes;
   int tuned_bytes = 0;
   std::optional<bool> vectorize;
@@ -66,7 +66,7 @@ Compiler read_compiler_flags(std::string_view flags, const Core& core) {
     if (flag == "-fno-math-errno") compiler.sets_errno = false;
     if (flag == "-ftree-vectorize" || flag == "-ftree-loop-vectorize") vectorize = true;
     if (flag == "-fno-tree-vectorize" || flag == "-fno-tree-loop-vectorize") vectorize = false;
-    if (flag == "-funroll-loops" || flag == "-funroll-all-loops") compiler.unroll = kUnroll;
+    if (flag == "-funroll-loops" || flag == "-funroll-all-loops") compiler.unroll = default_unroll;
     if (flag == "-ffp-contract=off" || flag == "-mno-fma") contracts = false;
     if (flag == "-mfma") may_fuse = true;
     if (flag == "-mavx" || flag == "-mavx2") vector_bytes = std::max(vector_bytes, 32);

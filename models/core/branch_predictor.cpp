@@ -19,7 +19,7 @@ BranchPredictor::BranchPredictor(const Core& core)
       last_values_(core.branch_entries),
       next_values_(core.branch_entries) {
   int length = std::min(core.branch_history, 64);
-  for (std::size_t table = kTables; table-- > 0; length = length * 5 / 16) {
+  for (std::size_t table = tables; table-- > 0; length = length * 5 / 16) {
     history_masks_[table] = length == 0 ? 0 : ~std::uint64_t{0} >> (64 - length);
     tables_[table].resize(core.branch_entries);
   }
@@ -30,11 +30,11 @@ bool BranchPredictor::branch(std::uint32_t address, bool taken) {
   std::int8_t& plain = counters_[index_of(own)];
   const std::uint64_t history = history_;
   history_ = history << 1 | (taken ? 1 : 0);
-  std::array<Entry*, kTables> entries{};
-  std::array<std::uint16_t, kTables> tags{};
+  std::array<Entry*, tables> entries{};
+  std::array<std::uint16_t, tables> tags{};
   Entry* provider = nullptr;
   std::size_t longer = 0;
-  for (std::size_t table = 0; table < kTables; ++table) {
+  for (std::size_t table = 0; table < tables; ++table) {
     const std::uint64_t recent = history & history_masks_[table];
     const std::uint64_t hash = mixed((recent ^ recent >> 31) + own);
     entries[table] = &tables_[table][index_of(hash)];
@@ -54,7 +54,7 @@ bool BranchPredictor::branch(std::uint32_t address, bool taken) {
     if (provider_right != plain_right) provider->useful = provider_right;
   }
   if (trusted ? provider_right : plain_right) return false;
-  for (; longer < kTables && !provider_right; ++longer) {
+  for (; longer < tables && !provider_right; ++longer) {
     if (std::exchange(entries[longer]->useful, false)) continue;
     *entries[longer] = {tags[longer], static_cast<std::int8_t>(taken ? 0 : -1)};
     break;
@@ -63,7 +63,7 @@ bool BranchPredictor::branch(std::uint32_t address, bool taken) {
 }
 
 bool BranchPredictor::value(std::uint32_t address, std::uint64_t actual) {
-  constexpr int kBitsOfEach = 10;
+  constexpr int bits_of_each = 10;
   const std::uint64_t own = mixed(address);
   Guess& last = last_values_[index_of(own)];
   Guess& next = next_values_[index_of(mixed(own + value_history_))];
@@ -71,7 +71,7 @@ bool BranchPredictor::value(std::uint32_t address, std::uint64_t actual) {
                          ? next.confirmed && next.value != actual && next.owner == address
                          : next.value != actual || next.owner != address;
   value_history_ =
-      (value_history_ << kBitsOfEach ^ mixed(actual) >> (64 - kBitsOfEach)) & 0xff'ffff'ffff;
+      (value_history_ << bits_of_each ^ mixed(actual) >> (64 - bits_of_each)) & 0xff'ffff'ffff;
   for (Guess* guess : {&last, &next})
     *guess = {actual, address, guess->value == actual && guess->owner == address};
   return wrong;

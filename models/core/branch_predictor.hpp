@@ -21,7 +21,7 @@ class BranchPredictor {
   bool value(std::uint32_t address, std::uint64_t actual);
 
  private:
-  static constexpr std::size_t kTables = 3;
+  static constexpr std::size_t tables = 3;
 
   struct Entry {
     std::uint16_t tag = 0;
@@ -37,9 +37,9 @@ class BranchPredictor {
 
   std::size_t index_of(std::uint64_t hash) const { return hash >> 40 & (last_values_.size() - 1); }
 
-  std::array<std::uint64_t, kTables> history_masks_{};  ///< From the shortest up.
+  std::array<std::uint64_t, tables> history_masks_{};  ///< From the shortest up.
   std::vector<std::int8_t> counters_;
-  std::array<std::vector<Entry>, kTables> tables_;
+  std::array<std::vector<Entry>, tables> tables_;
   std::vector<Guess> last_values_, next_values_;
   std::uint64_t history_ = 0, value_history_ = 0;
 };

@@ -32,7 +32,7 @@ enum CauseId : int {
   FirstCache,
 };
 
-inline constexpr std::array<std::string_view, FirstCache> kCauseNames{
+inline constexpr std::array<std::string_view, FirstCache> cause_names{
     "arithmetic",       "dependences",      "loads and stores", "loop overhead", "branches",
     "memory latency",   "memory bandwidth", "remote memory",    "TLB",           "coherence",
     "fork/join",        "barrier",          "scheduling",       "locks",         "imbalance",

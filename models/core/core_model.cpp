@@ -7,13 +7,13 @@ namespace {
 
 /// A part that takes so many times as long as a usual iteration does not hide under other
 /// iterations' work.
-constexpr double kHeavyPart = 4;
+constexpr double heavy_part = 4;
 /// To find the bounds of a chunk.
-constexpr double kChunkInstructions = 4;
+constexpr double chunk_instructions = 4;
 /// The schedulers fill before the window does.
-constexpr double kWaitingShare = 0.8;
+constexpr double waiting_share = 0.8;
 /// A loop that takes so many times its least time counts as bound by its dependences.
-constexpr double kMostlyWaiting = 1.5;
+constexpr double mostly_waiting = 1.5;
 
 CauseId cause_of(int unit, const Usage& usage) {
   const double moving = std::max(usage.cycles[Loads], usage.cycles[Stores]);
@@ -29,7 +29,7 @@ double waiting_cycles(const LoopCost& loop, const Core& core, const LoopCost::Tr
   if (core.window == 0) return trips * std::max(trip.chain_cycles, trip.path_cycles / loop.unroll);
   const double instructions = std::max(trip.usage.cycles[Issue] * core.issue_width, 1.0);
   const double floats = trip.usage.cycles[Floats] * core.float_per_cycle;
-  double ahead = kWaitingShare * core.window / instructions;
+  double ahead = waiting_share * core.window / instructions;
   if (core.float_queue > 0 && floats > 0) ahead = std::min(ahead, core.float_queue / floats);
   if (trips == 0) return 0;
   return trips * std::max(trip.chain_cycles * trips / (trips + entries * ahead),
@@ -59,7 +59,7 @@ CoreTime core_time(const LoopCost& loop, const Core& core, std::span<const std::
   usage.add(loop.vector.usage, vector_trips);
   usage.add(loop.hoisted, entries);
   if (loop.shared_out)
-    usage.add(integer_usage(core, kChunkInstructions), static_cast<double>(executions));
+    usage.add(integer_usage(core, chunk_instructions), static_cast<double>(executions));
   double surprises = 0, in_libraries = 0, draws = 0, branches = 0;
   double allocations = 0, frees = 0, heap_cycles = 0;
   LoopCost::Trip trip = loop.lanes > 1 ? loop.vector : loop.scalar;
@@ -121,7 +121,7 @@ CoreTime core_time(const LoopCost& loop, const Core& core, std::span<const std::
     for (std::size_t index = 0; index < usual.size(); ++index)
       usual[index] = 3 * runs[1 + index] >= iterations;
     const double slowdown = trip.pipeline->slowdown(usual);
-    bound_by(slowdown > kMostlyWaiting ? Dependences : time.bound,
+    bound_by(slowdown > mostly_waiting ? Dependences : time.bound,
              slowdown * std::max(*busiest, waiting));
   }
   // A branch that is foretold comes in long stretches. At each change, the window reaches out.
@@ -136,7 +136,7 @@ CoreTime core_time(const LoopCost& loop, const Core& core, std::span<const std::
     rest.add(band, -1);
     const double rest_cycles = std::ranges::max(rest.cycles);
     const bool is_heavy = std::ranges::max(band.cycles) / count >
-                          kHeavyPart * rest_cycles / static_cast<double>(iterations);
+                          heavy_part * rest_cycles / static_cast<double>(iterations);
     band.add(rest, share);
     const double uneven_cycles =
         is_heavy ? std::ranges::max(band.cycles) - share * rest_cycles : *busiest - rest_cycles;

@@ -17,11 +17,11 @@ Operands operands_of(const FlowNode& node, std::span<const double> done, std::si
 }
 
 Chains find_chains(std::span<const FlowNode> body) {
-  constexpr std::size_t kSettling = 12;
+  constexpr std::size_t settling = 12;
   std::vector<double> done;  // By trip and instruction.
-  done.reserve(2 * kSettling * body.size());
+  done.reserve(2 * settling * body.size());
   std::vector<double> latest(1);  // After each trip.
-  for (std::size_t trip = 0; trip < 2 * kSettling; ++trip) {
+  for (std::size_t trip = 0; trip < 2 * settling; ++trip) {
     latest.push_back(latest.back());
     for (const FlowNode& node : body) {
       const auto [start, forwarded] = operands_of(node, done, trip, body.size());
@@ -29,7 +29,7 @@ Chains find_chains(std::span<const FlowNode> body) {
                                done.emplace_back(std::max(start + node.latency_cycles, forwarded)));
     }
   }
-  return {latest[1], (latest.back() - latest[kSettling]) / kSettling};
+  return {latest[1], (latest.back() - latest[settling]) / settling};
 }
 
 }  // namespace loopcast::cost

@@ -9,26 +9,26 @@ namespace loopcast::cost {
 namespace {
 
 /// Trips for so many windows warm the pipeline up, and as many more are timed.
-constexpr double kWindows = 3;
-constexpr double kTiny = 1e-9;
+constexpr double windows = 3;
+constexpr double tiny = 1e-9;
 
 /// When one kind of unit is busy.
 class Calendar {
  public:
-  /// Books so many cycles from `ready` on, and gives when the last of them starts.
-  double book(double ready, double cycles) {
+  /// Statistics so many cycles from `ready` on, and gives when the last of them starts.
+  double reserve(double ready, double cycles) {
     auto cycle = static_cast<std::size_t>(ready);
     for (;; ++cycle) {
-      if (cycle >= booked_.size()) booked_.resize(2 * cycle + 64);
-      const double taken = std::min(cycles, 1 - booked_[cycle]);
-      booked_[cycle] += taken;
+      if (cycle >= reserved_.size()) reserved_.resize(2 * cycle + 64);
+      const double taken = std::min(cycles, 1 - reserved_[cycle]);
+      reserved_[cycle] += taken;
       cycles -= taken;
-      if (cycles < kTiny) return std::max(ready, static_cast<double>(cycle));
+      if (cycles < tiny) return std::max(ready, static_cast<double>(cycle));
     }
   }
 
  private:
-  std::vector<double> booked_;
+  std::vector<double> reserved_;
 };
 
 class Scheduler {
@@ -51,23 +51,23 @@ class Scheduler {
       const double cycles = usage.cycles[unit];
       // The latency of a slow instruction includes the time for which it holds its unit.
       if (cycles > 0)
-        start = std::max(start, units_[unit].book(start, cycles) + 1 - std::ceil(cycles));
+        start = std::max(start, units_[unit].reserve(start, cycles) + 1 - std::ceil(cycles));
     }
     // It leaves the queue only once the unit is known to have taken it.
-    if (queues) queue_.push(start + kQueueCycles);
+    if (queues) queue_.push(start + queue_cycles);
     return start;
   }
 
   /// Of the instruction that started last. Gives when it leaves the window.
   double finish(const Usage& usage, double done) {
-    retired_ = std::max(retired_, done + kQueueCycles);
+    retired_ = std::max(retired_, done + queue_cycles);
     in_window_ += window_.emplace_back(retired_, usage.cycles[Issue] * core_.issue_width).second;
     return retired_;
   }
 
  private:
   /// From giving up an entry of a queue until the front end has filled it again.
-  static constexpr double kQueueCycles = 4;
+  static constexpr double queue_cycles = 4;
 
   const Core& core_;
   std::array<Calendar, Units> units_;
@@ -115,7 +115,7 @@ double Pipeline::slowdown(const std::vector<bool>& runs) {
   const double instructions = all.cycles[Issue] * core_.issue_width;
   if (instructions < 1) return 1;
   const double least = std::max(std::ranges::max(all.cycles), find_chains(flow).chain_cycles);
-  const auto half = static_cast<std::size_t>(2 + kWindows * core_.window / instructions);
+  const auto half = static_cast<std::size_t>(2 + windows * core_.window / instructions);
   return entry->second = std::max(cycles_per_trip(core_, flow, usages, half) / least, 1.0);
 }
 

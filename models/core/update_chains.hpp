@@ -13,7 +13,7 @@ namespace loopcast::cost {
 /// window. This follows the longest chain that they make.
 class UpdateChains {
  public:
-  explicit UpdateChains(int window) : in_window_(std::max(window / kInstructionsPerUpdate, 1)) {}
+  explicit UpdateChains(int window) : in_window_(std::max(window / instructions_per_update, 1)) {}
 
   /// Whether an update of this address makes that chain longer by waiting for its element.
   bool lengthens(std::uint64_t address) {
@@ -30,7 +30,7 @@ class UpdateChains {
   void restart() { retired_ = longest_; }
 
  private:
-  static constexpr int kInstructionsPerUpdate = 6;
+  static constexpr int instructions_per_update = 6;
 
   struct Last {
     std::uint64_t address = 0, depth = 0;

@@ -6,16 +6,16 @@ namespace loopcast::cost {
 namespace {
 
 /// Most loads are folded into the instruction that uses them.
-constexpr double kLoadIssue = 0.5;
+constexpr double load_issue = 0.5;
 /// In a function such as exp.
-constexpr double kCallInstructions = 30;
+constexpr double call_instructions = 30;
 
 }  // namespace
 
 void InstructionCost::run(const Core& core, Unit unit, const Operation& operation, double count,
                           double depth) {
   usage.cycles[unit] += count / operation.per_cycle;
-  usage.cycles[Issue] += count * (unit == Loads ? kLoadIssue : 1) / core.issue_width;
+  usage.cycles[Issue] += count * (unit == Loads ? load_issue : 1) / core.issue_width;
   if (unit == Adders || unit == Multipliers) usage.cycles[Floats] += count / core.float_per_cycle;
   latency_cycles += depth * operation.latency_cycles;
 }
@@ -34,7 +34,7 @@ void InstructionCost::call(const Core& core, double count, double share) {
   count *= share;
   usage.cycles[Library] += count / core.math_call.per_cycle;
   usage.cycles[Issue] +=
-      std::min(kCallInstructions / core.issue_width, 1 / core.math_call.per_cycle) * count;
+      std::min(call_instructions / core.issue_width, 1 / core.math_call.per_cycle) * count;
   latency_cycles += share * core.math_call.latency_cycles;
 }
 

@@ -10,16 +10,16 @@
 namespace loopcast::cost {
 namespace {
 
-constexpr int kSequential = static_cast<int>(Pattern::Sequential);
-constexpr int kStrided = static_cast<int>(Pattern::Strided);
-constexpr int kPiled = static_cast<int>(Pattern::Piled);
-constexpr int kScattered = static_cast<int>(Pattern::Scattered);
-constexpr int kChained = static_cast<int>(Pattern::Chained);
+constexpr int sequential = static_cast<int>(Pattern::Sequential);
+constexpr int strided_index = static_cast<int>(Pattern::Strided);
+constexpr int piled = static_cast<int>(Pattern::Piled);
+constexpr int scattered = static_cast<int>(Pattern::Scattered);
+constexpr int chained = static_cast<int>(Pattern::Chained);
 
-constexpr double kPipelinedLookUps = 8;
+constexpr double pipelined_look_ups = 8;
 /// With so many lines from memory for each walk, its entry has left the inner caches since its last
 /// use.
-constexpr double kColdWalkLines = 8;
+constexpr double cold_walk_lines = 8;
 
 double per_byte(double bytes_per_s) { return bytes_per_s > 0 ? 1 / bytes_per_s : 0; }
 
@@ -72,7 +72,7 @@ void MemoryModel::add(const Slot& slot, const std::uint64_t* counters) {
   };
   const auto written = [&](int level) {
     return count(field_of(level, WriteBacks)) * machine_.caches[level].line_bytes +
-           count(field_of(level, Throughs)) * kWordBytes;
+           count(field_of(level, Throughs)) * word_bytes;
   };
   const int kind = static_cast<int>(pattern);
   idle_ = false;
@@ -93,7 +93,7 @@ void MemoryModel::add(const Slot& slot, const std::uint64_t* counters) {
   }
   Source& memory = sources_.back();
   memory.served[kind] += count(MemoryReads);
-  memory.written_bytes += count(MemoryWrites) * memory.line_bytes + count(MemoryWords) * kWordBytes;
+  memory.written_bytes += count(MemoryWrites) * memory.line_bytes + count(MemoryWords) * word_bytes;
 
   const Interconnect& links = machine_.memory.interconnect;
   remote_s_[kind] +=
@@ -103,7 +103,7 @@ void MemoryModel::add(const Slot& slot, const std::uint64_t* counters) {
     const double served_s =
         std::max(count(FirstTlbMisses) - count(TlbMisses), 0.0) * machine_.tlb->first_miss_s;
     pattern == Pattern::Chained ? blocking_[TlbRefill] += served_s
-                                : first_tlb_s_ += served_s / kPipelinedLookUps;
+                                : first_tlb_s_ += served_s / pipelined_look_ups;
   }
   const Coherence& coherence = machine_.coherence;
   const double contended = count(FalseSharing);
@@ -123,7 +123,7 @@ MemoryModel::ByPattern MemoryModel::overlaps(const ByPattern& misses, const Core
   const auto in_window = [&](double count) {
     return std::clamp(machine_.core.window * count / std::max(core.instructions, 1.0), 1.0, most);
   };
-  const double leaping = misses[kStrided] + misses[kPiled] + misses[kScattered];
+  const double leaping = misses[strided_index] + misses[piled] + misses[scattered];
   // Strided misses come in bursts, somewhere between evenly spread and one in every iteration.
   const double strided = in_window(std::max(leaping, std::sqrt(leaping * core.trips)));
   // A line on its way holds a place in its set, of which only about half can be spared.
@@ -135,10 +135,10 @@ void MemoryModel::charge(Source& source, const CoreTime& core) {
   const bool is_memory = source.cause == MemoryLatency;
   const int by_rate = is_memory ? MemoryBandwidth : source.cause;
   const double line_s = source.line_bytes * source.byte_s;
-  for (const int pattern : {kStrided, kPiled})
+  for (const int pattern : {strided_index, piled})
     source.served[pattern] = visits(source.served[pattern], core);
   ByPattern overlap = overlaps(source.served, core, machine_.core.outstanding_misses);
-  for (const int pattern : {kStrided, kPiled})
+  for (const int pattern : {strided_index, piled})
     overlap[pattern] = std::min(overlap[pattern] + machine_.core.prefetch_leaps,
                                 std::max(overlap[pattern], machine_.core.outstanding_misses));
   // A stream keeps as many lines in flight as its rate needs, so a longer way slows it in
@@ -149,18 +149,18 @@ void MemoryModel::charge(Source& source, const CoreTime& core) {
     double reached = own.window / std::max(core.instructions, 1.0);
     if (own.float_queue > 0)
       reached = std::min(reached, own.float_queue / std::max(core.floats, 1.0));
-    streamed = std::min(streamed, own.prefetch_depth + reached * source.served[kSequential]);
+    streamed = std::min(streamed, own.prefetch_depth + reached * source.served[sequential]);
   }
-  overlap[kSequential] =
-      machine_.core.prefetch_streams > 0 ? streamed : std::min(overlap[kSequential], streamed);
-  for (const int pattern : {kSequential, kStrided, kPiled, kScattered}) {
+  overlap[sequential] =
+      machine_.core.prefetch_streams > 0 ? streamed : std::min(overlap[sequential], streamed);
+  for (const int pattern : {sequential, strided_index, piled, scattered}) {
     const double latency_s = source.latency_s / overlap[pattern];
     overlapping_[latency_s > 1.001 * line_s ? source.cause : by_rate] +=
         source.served[pattern] * std::max(latency_s, line_s);
     if (is_memory) overlapping_[RemoteMemory] += remote_s_[pattern] / overlap[pattern];
   }
-  blocking_[source.cause] += source.served[kChained] * source.latency_s;
-  if (is_memory) blocking_[RemoteMemory] += remote_s_[kChained];
+  blocking_[source.cause] += source.served[chained] * source.latency_s;
+  if (is_memory) blocking_[RemoteMemory] += remote_s_[chained];
   // A write-back counts for whichever reference evicts it, so only the site's sum means anything.
   overlapping_[by_rate] +=
       std::max(source.written_bytes, 0.0) * source.byte_s * machine_.memory.core_write_cost;
@@ -171,29 +171,29 @@ void MemoryModel::charge(Source& source, const CoreTime& core) {
 /// Returns the time of the page walks that go on beside other work.
 double MemoryModel::translation_s(const CoreTime& core, double from_memory) {
   const Tlb& tlb = *machine_.tlb;
-  tlb_misses_[kStrided] =
-      visits(tlb_misses_[kStrided] + std::exchange(tlb_misses_[kPiled], 0), core);
+  tlb_misses_[strided_index] =
+      visits(tlb_misses_[strided_index] + std::exchange(tlb_misses_[piled], 0), core);
   if (tlb.blocking) {
     blocking_[TlbRefill] +=
         std::accumulate(tlb_misses_.begin(), tlb_misses_.end(), 0.0) * tlb.miss_s;
     return 0;
   }
 
-  const double walks = tlb_misses_[kStrided] + tlb_misses_[kScattered] + tlb_misses_[kChained];
+  const double walks = tlb_misses_[strided_index] + tlb_misses_[scattered] + tlb_misses_[chained];
   const double cold =
-      levels_ > 2 ? std::min(from_memory / std::max(kColdWalkLines * walks, 1.0), 1.0) : 0;
+      levels_ > 2 ? std::min(from_memory / std::max(cold_walk_lines * walks, 1.0), 1.0) : 0;
   // A walk is a chain of loads, which hit the second cache, or the last if they are cold.
   const double cold_s =
       cold > 0 ? cold * tlb.miss_s *
                      (machine_.caches.back().latency_s / machine_.caches[1].latency_s - 1)
                : 0;
-  blocking_[TlbRefill] += tlb_misses_[kChained] * (tlb.miss_s + cold_s);
+  blocking_[TlbRefill] += tlb_misses_[chained] * (tlb.miss_s + cold_s);
   const ByPattern overlap = overlaps(tlb_misses_, core, tlb.walkers);
-  const double streams = machine_.core.prefetch_streams > 0 ? 0 : tlb_misses_[kSequential];
+  const double streams = machine_.core.prefetch_streams > 0 ? 0 : tlb_misses_[sequential];
   // Without a stride to run ahead on, a line is asked for only after its walk.
-  overlapping_[TlbRefill] += tlb_misses_[kScattered] / overlap[kScattered] * (tlb.miss_s + cold_s) +
-                             tlb_misses_[kStrided] / overlap[kStrided] * cold_s;
-  return (streams + tlb_misses_[kStrided] / overlap[kStrided]) * tlb.miss_s;
+  overlapping_[TlbRefill] += tlb_misses_[scattered] / overlap[scattered] * (tlb.miss_s + cold_s) +
+                             tlb_misses_[strided_index] / overlap[strided_index] * cold_s;
+  return (streams + tlb_misses_[strided_index] / overlap[strided_index]) * tlb.miss_s;
 }
 
 double MemoryModel::settle(CoreTime core, double* by_cause) {

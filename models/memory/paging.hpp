@@ -9,10 +9,10 @@
 namespace loopcast::cost {
 
 /// From this size a block has pages of its own, until such a block is freed. The threshold then
-/// rises to that block's size, as far as `kHighestMappedFrom`.
-inline constexpr std::uint64_t kFirstMappedFrom = 128 << 10, kHighestMappedFrom = 32 << 20;
+/// rises to that block's size, as far as `highest_mapped_from`.
+inline constexpr std::uint64_t first_mapped_from = 128 << 10, highest_mapped_from = 32 << 20;
 /// The free end of the heap is given back once it is twice the threshold, but for so much.
-inline constexpr std::uint64_t kTopPad = 128 << 10;
+inline constexpr std::uint64_t top_pad = 128 << 10;
 
 inline bool has_page_faults(const Memory& memory) {
   return memory.page_fault_s > 0 || (memory.huge_page_bytes > 0 && memory.huge_page_fault_s > 0);

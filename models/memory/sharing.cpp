@@ -10,10 +10,10 @@ namespace loopcast::cost {
 namespace {
 
 /// Links and caches saturate abruptly.
-constexpr double kSharpKnee = 8;
+constexpr double sharp_knee = 8;
 /// Two hardware threads get in each other's way well before a unit is always busy.
-constexpr double kCoreKnee = 3;
-constexpr double kLeastLoss = 0.002;
+constexpr double core_knee = 3;
+constexpr double least_loss = 0.002;
 
 struct Load {
   double rate = 0;  ///< Each lane's highest, summed.
@@ -84,9 +84,9 @@ double Resources::delivered(int resource, double demand) const {
   const bool is_core = resource >= first_core_;
   if (resource == generator_ || (is_core && machine_.core.hardware_threads == 1) || demand <= 0)
     return std::min(demand, 1.0);
-  const double knee = is_core                  ? kCoreKnee
+  const double knee = is_core                  ? core_knee
                       : resource < first_link_ ? machine_.memory.knee
-                                               : kSharpKnee;
+                                               : sharp_knee;
   return std::min(demand, 1.0) *
          std::pow(1 + std::pow(std::min(demand, 1 / demand), knee), -1 / knee);
 }
@@ -103,7 +103,7 @@ bool Resources::keep_contended(std::span<Lane> lanes) const {
   auto loads = loads_of(lanes);
   std::erase_if(loads, [&](const std::pair<const int, Load>& entry) {
     const auto& [resource, load] = entry;
-    return load.lanes < 2 || delivered(resource, load.rate) > (1 - kLeastLoss) * load.rate;
+    return load.lanes < 2 || delivered(resource, load.rate) > (1 - least_loss) * load.rate;
   });
   for (Lane& lane : lanes) {
     for (Flow& flow : lane.flows)

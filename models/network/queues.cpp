@@ -12,10 +12,10 @@ double LinkQueues::serve(int from_node, int to_node, double start_s, double alon
     end_s = std::max(end_s, free_at_s);
   };
   // These lie beyond the numbers of any route's links.
-  constexpr std::uint64_t kFirstMemory = std::uint64_t{3} << 62;
+  constexpr std::uint64_t first_memory = std::uint64_t{3} << 62;
   if (from_node == to_node) {
     if (network_.node_share() > 0)
-      occupy(kFirstMemory + from_node, alone_s * network_.node_share());
+      occupy(first_memory + from_node, alone_s * network_.node_share());
   } else if (every_link_) {
     const std::vector<NetworkLink> links = network_.links(from_node, to_node);
     const double slowest = std::ranges::min(links, {}, &NetworkLink::bytes_per_s).bytes_per_s;

@@ -30,7 +30,7 @@ int random_branch_before(const skeleton::Skeleton& skeleton, int watch) {
     for (const skeleton::Step& step : node.steps) {
       if (step.op != skeleton::Op::Chance || first > 0) continue;
       const std::int64_t share = skeleton.constants[step.b].value_or(1);
-      if (share > 0 && share < skeleton::kCertain) first = step.position.line;
+      if (share > 0 && share < skeleton::certain) first = step.position.line;
     }
     if (node.kind == skeleton::Node::Kind::Signal && node.signal == skeleton::Signal::Host &&
         node.detail != static_cast<int>(Report::Touch) &&

@@ -10,9 +10,9 @@ namespace {
 using engine::smpi::Role;
 
 /// Beyond so many pairs, only those with the most bytes are listed.
-constexpr std::size_t kMostPairs = 1 << 16;
+constexpr std::size_t most_pairs = 1 << 16;
 /// Two clocks that have taken different steps may differ by their rounding.
-constexpr double kSlack = 100 * engine::smpi::World::kPrecision;
+constexpr double slack = 100 * engine::smpi::World::precision;
 
 void add(Traffic& traffic, std::uint64_t bytes) {
   ++traffic.messages;
@@ -46,7 +46,7 @@ void Accounts::compute(int rank, double begin_s, double end_s) {
 }
 
 double Accounts::hear(Rank& rank, double now_s) {
-  for (; !rank.coming.empty() && rank.coming.top().time_s <= now_s + kSlack; rank.coming.pop()) {
+  for (; !rank.coming.empty() && rank.coming.top().time_s <= now_s + slack; rank.coming.pop()) {
     if (rank.coming.top().entry_s > rank.latest.entry_s) rank.latest = rank.coming.top();
   }
   return std::max(rank.entered_s, rank.latest.entry_s);
@@ -126,7 +126,7 @@ double Accounts::leave(int rank, double now_s, bool found_nothing) {
   }
   if (site.role == Role::Completes || (site.role == Role::Polls && !found_nothing)) {
     std::erase_if(own.unreceived, [&](const Message& message) {
-      if (message.arrival_s > now_s + kSlack) return false;
+      if (message.arrival_s > now_s + slack) return false;
       timeline_->message(message.from, rank, message.sent_s, now_s, message.bytes);
       return true;
     });
@@ -163,7 +163,7 @@ DistributedResult Accounts::summary(const std::vector<int>& nodes) const {
   std::ranges::sort(run.pairs, {}, [&](const PairResult& pair) {
     return std::pair(~pair.traffic.bytes, ends_of(pair));
   });
-  run.pairs.resize(std::min(run.pairs.size(), kMostPairs));
+  run.pairs.resize(std::min(run.pairs.size(), most_pairs));
   std::ranges::sort(run.pairs, {}, ends_of);
   return run;
 }

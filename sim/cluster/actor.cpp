@@ -22,10 +22,10 @@ long Actor::near(long address) const {
   const auto lies_in = [&](std::uint64_t first, std::uint64_t bytes) {
     return static_cast<std::uint64_t>(address) - first < bytes;
   };
-  if (lies_in(Arena::kBase, stage_.processes.arena_bytes()))
+  if (lies_in(Arena::base, stage_.processes.arena_bytes()))
     return address + stage_.processes.shift(rank_);
   const std::span<std::byte> all = stage_.processes.all();
-  if (address == 0 || address == probes::kBottom || address == probes::kInPlace ||
+  if (address == 0 || address == probes::bottom || address == probes::in_place ||
       lies_in(executing::address_of(all.data()), all.size()))
     return address;
   throw Refusal{"is given an address that is not of the program's own data",
@@ -34,8 +34,8 @@ long Actor::near(long address) const {
 
 long Actor::far(long address) const {
   const long own = address - stage_.processes.shift(rank_);
-  return static_cast<std::uint64_t>(own) - Arena::kBase < stage_.processes.arena_bytes() ? own
-                                                                                         : address;
+  return static_cast<std::uint64_t>(own) - Arena::base < stage_.processes.arena_bytes() ? own
+                                                                                        : address;
 }
 
 void Actor::resume() { stage_.processes.resume(rank_, place_); }
@@ -80,7 +80,7 @@ void Actor::compute(double until_s) {
   double left_s = alone_s;
   for (Port::Stream& stream : port_.streams) {
     const double own_s = std::min(stream.alone_s, left_s), before_s = World::now();
-    if (own_s <= World::kPrecision) continue;
+    if (own_s <= World::precision) continue;
     World::stream(stage_.placement.memories[rank_], own_s, stream.busy_s * own_s / stream.alone_s);
     stream.delay_s = std::max(World::now() - before_s - own_s, 0.0);
     left_s -= own_s;

@@ -13,22 +13,22 @@ namespace {
 using engine::smpi::World;
 
 /// `contention=auto` has the solver share the links up to so many ranks.
-constexpr int kMostSharedRanks = 64;
+constexpr int most_shared_ranks = 64;
 /// For that, all routes are found beforehand.
-constexpr int kMostSharedNodes = 1024;
+constexpr int most_shared_nodes = 1024;
 /// A poll that finds nothing takes so much of a message's latency inside a node.
-constexpr double kPollShare = 0.1;
+constexpr double poll_share = 0.1;
 
 std::string contention_for(const Point& point, const Placement& placement) {
   const std::string& asked = point.settings.ranks.contention;
-  if (asked == "full" && placement.nodes.back() >= kMostSharedNodes)
+  if (asked == "full" && placement.nodes.back() >= most_shared_nodes)
     throw Error({},
                 fmt::format("for a program that calls MPI, contention=full takes at most {} nodes",
-                            kMostSharedNodes),
+                            most_shared_nodes),
                 "use contention=queued");
-  return asked != "auto"                                  ? asked
-         : point.settings.ranks.count <= kMostSharedRanks ? "full"
-                                                          : "queued";
+  return asked != "auto"                                   ? asked
+         : point.settings.ranks.count <= most_shared_ranks ? "full"
+                                                           : "queued";
 }
 
 Result failed(const World::Ending& ending, const std::deque<Actor>& actors) {
@@ -59,7 +59,7 @@ Result run(const Point& point, const Listeners& listeners, executing::Overlay& f
               processes,
               cost::NetworkModel(point.machine),
               Accounts(ranks, timeline ? &*timeline : nullptr),
-              Polling(kPollShare * point.machine.network.node.latency_s)};
+              Polling(poll_share * point.machine.network.node.latency_s)};
   std::deque<Actor> actors;
   for (int rank = 0; rank < ranks; ++rank) actors.emplace_back(stage, rank);
 

@@ -9,7 +9,7 @@
 namespace loopcast::cluster {
 namespace {
 
-constexpr std::size_t kMostNamedRanks = 4, kMostNamedPartners = 3;
+constexpr std::size_t most_named_ranks = 4, most_named_partners = 3;
 
 std::string and_more(std::vector<std::string> items, std::size_t most, std::string_view separator,
                      std::string_view what) {
@@ -38,7 +38,7 @@ std::string wait_of(const std::deque<Actor>& actors, int rank) {
   }
   return fmt::format(
       "rank {} waits in {} at {}{}", rank, actor.call()->function, to_string(actor.where()),
-      partners.empty() ? "" : " for " + and_more(partners, kMostNamedPartners, ", ", "ranks"));
+      partners.empty() ? "" : " for " + and_more(partners, most_named_partners, ", ", "ranks"));
 }
 
 }  // namespace
@@ -52,12 +52,12 @@ Error deadlock_of(const std::deque<Actor>& actors) {
       (places.insert(actors[rank].call()).second ? first : others).push_back(rank);
   }
   first.insert(first.end(), others.begin(), others.end());
-  const std::size_t named = std::min(first.size(), kMostNamedRanks);
+  const std::size_t named = std::min(first.size(), most_named_ranks);
   std::sort(first.begin(), first.begin() + static_cast<long>(named));
   std::vector<std::string> waits(first.size());
   for (std::size_t at = 0; at < named; ++at) waits[at] = wait_of(actors, first[at]);
   return {first.empty() ? Location{} : actors[first.front()].where(),
-          "deadlock: " + and_more(waits, kMostNamedRanks, "; ", "ranks wait"),
+          "deadlock: " + and_more(waits, most_named_ranks, "; ", "ranks wait"),
           "check that each send has its receive, and that all ranks make the same collective "
           "calls; a send above the machine's eager_limit waits for its receive"};
 }

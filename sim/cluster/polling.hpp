@@ -20,7 +20,7 @@ class Polling {
 
   /// Whether the rank has only gone round its loop since its last vain poll.
   static bool is_idle(const Streak& streak, std::uint64_t work) {
-    return streak.began_s >= 0 && work <= kMostIdleWork;
+    return streak.began_s >= 0 && work <= most_idle_work;
   }
 
   /// Ranks that are computing now.
@@ -39,16 +39,16 @@ class Polling {
     const bool is_quiet = busy == 0 && now_s > quiet_from_s_ && !is_transferring;
     if (is_quiet && !may_skip) ++vain_polls_;
     has_waited_for_ever_ |=
-        vain_polls_ > kMostVainPolls ||
-        (is_quiet && now_s - std::max(quiet_from_s_, streak.began_s) > kLongestQuiet);
+        vain_polls_ > most_vain_polls ||
+        (is_quiet && now_s - std::max(quiet_from_s_, streak.began_s) > longest_quiet);
     return is_quiet && !may_skip ? poll_s_
-                                 : std::max(poll_s_, kSkippedShare * (now_s - streak.began_s));
+                                 : std::max(poll_s_, skipped_share * (now_s - streak.began_s));
   }
   bool has_waited_for_ever() const { return has_waited_for_ever_; }
 
  private:
-  static constexpr std::uint64_t kMostIdleWork = 64, kMostVainPolls = 500'000;
-  static constexpr double kSkippedShare = 1.0 / 128, kLongestQuiet = 3600;
+  static constexpr std::uint64_t most_idle_work = 64, most_vain_polls = 500'000;
+  static constexpr double skipped_share = 1.0 / 128, longest_quiet = 3600;
 
   double poll_s_;
   double quiet_from_s_ = 0;

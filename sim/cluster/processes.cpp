@@ -19,25 +19,25 @@ namespace {
 using executing::Port;
 using namespace std::chrono_literals;
 
-constexpr int kMostRanks = 16384;
-constexpr std::uint64_t kMostBytes = std::uint64_t{1} << 45, kLargestSlice = std::uint64_t{1} << 40,
-                        kSmallestSlice = 128 << 20;
-constexpr std::uint64_t kLargestReserve = 512 << 20;
-constexpr auto kBetweenChecks = 20ms;
+constexpr int most_ranks = 16384;
+constexpr std::uint64_t most_bytes = std::uint64_t{1} << 45, largest_slice = std::uint64_t{1} << 40,
+                        smallest_slice = 128 << 20;
+constexpr std::uint64_t largest_reserve = 512 << 20;
+constexpr auto between_checks = 20ms;
 /// The ranks' seeds lie so far apart, so that those of two runs differ too.
-constexpr std::uint64_t kSeedStep = 10'007;
+constexpr std::uint64_t seed_step = 10'007;
 
 /// A process maps all slices once, and its own a second time.
 std::uint64_t slice_bytes_for(int ranks) {
-  if (ranks > kMostRanks)
+  if (ranks > most_ranks)
     throw Error(
-        {}, fmt::format("a program that calls MPI passes the fixed limit of {} ranks", kMostRanks),
+        {}, fmt::format("a program that calls MPI passes the fixed limit of {} ranks", most_ranks),
         "use fewer ranks");
   rlimit addresses{};
   getrlimit(RLIMIT_AS, &addresses);
   const std::uint64_t bytes = std::bit_floor(std::min(
-      kLargestSlice, std::min<std::uint64_t>(kMostBytes, addresses.rlim_cur / 2) / (ranks + 2)));
-  if (bytes < kSmallestSlice)
+      largest_slice, std::min<std::uint64_t>(most_bytes, addresses.rlim_cur / 2) / (ranks + 2)));
+  if (bytes < smallest_slice)
     throw Error({}, fmt::format("{} ranks need more addresses than `ulimit -v` allows", ranks),
                 "raise it, or use fewer ranks");
   return bytes;
@@ -53,7 +53,7 @@ Processes::Processes(const Point& point, const Placement& placement, const Liste
       ranks_(point.settings.ranks.count),
       slice_bytes_(slice_bytes_for(ranks_)),
       file_(memfd_create("ranks", MFD_CLOEXEC)),
-      reserve_bytes_(std::min(available_memory() / 10, kLargestReserve)) {
+      reserve_bytes_(std::min(available_memory() / 10, largest_reserve)) {
   if (ftruncate(file_.number(), static_cast<off_t>(all().size())) != 0 ||
       mmap(all().data(), all().size(), PROT_READ | PROT_WRITE,
            MAP_SHARED | MAP_FIXED_NOREPLACE | MAP_NORESERVE, file_.number(), 0) != all().data())
@@ -88,7 +88,7 @@ Port& Processes::port(int rank) const {
 }
 
 long Processes::shift(int rank) const {
-  return static_cast<long>(kAddress + slice_bytes_ * rank - executing::Arena::kBase);
+  return static_cast<long>(address + slice_bytes_ * rank - executing::Arena::base);
 }
 
 /// As under mpirun, only the first rank gets the input.
@@ -109,11 +109,11 @@ void Processes::run_rank(int rank, const Placement& placement, executing::Overla
   if (std::vector<double>& paces = point.settings.waived.paces; !paces.empty())
     paces = {paces.at(rank)};
   point.machine = placement.machine;
-  point.settings.seed += kSeedStep * rank;
+  point.settings.seed += seed_step * rank;
   std::string bytes;
   try {
     bytes = pack_result(executing::run_process(point, {}, files, streams_, &place));
-    if (bytes.size() > kPortBytes - sizeof own)
+    if (bytes.size() > port_bytes - sizeof own)
       throw Error({}, "the result of a rank is too large", "use fewer threads");
   } catch (const Error& error) {
     bytes = pack_result({.ok = false, .failure = one_line(error)});
@@ -155,7 +155,7 @@ Result Processes::take_result(int rank) {
 void Processes::check_limits(const Location& where) {
   const auto now = std::chrono::steady_clock::now();
   if (now < next_check_) return;
-  next_check_ = now + kBetweenChecks;
+  next_check_ = now + between_checks;
   streams_.drain();
   if (listeners_.progress) listeners_.progress({.accesses = work_});
   const Settings& settings = point_.settings;

@@ -35,14 +35,14 @@ class Processes {
   long shift(int rank) const;
   /// All that is shared, at the addresses of this side.
   std::span<std::byte> all() const {
-    return {executing::pointer_to<std::byte>(kAddress), slice_bytes_ * (ranks_ + 1)};
+    return {executing::pointer_to<std::byte>(address), slice_bytes_ * (ranks_ + 1)};
   }
-  std::uint64_t arena_bytes() const { return slice_bytes_ - kPortBytes; }
+  std::uint64_t arena_bytes() const { return slice_bytes_ - port_bytes; }
   std::span<std::byte> dummy() const { return all().last(slice_bytes_); }
 
  private:
-  static constexpr std::uint64_t kAddress = 0x3000'0000'0000;
-  static constexpr std::uint64_t kPortBytes = 32 << 20;  ///< With room for a result.
+  static constexpr std::uint64_t address = 0x3000'0000'0000;
+  static constexpr std::uint64_t port_bytes = 32 << 20;  ///< With room for a result.
 
   void run_rank(int rank, const Placement& placement, executing::Overlay& files) const;
 

@@ -88,8 +88,8 @@ void add_nests(const spmd::Spmd& spmd, const Ledger& ledger, const std::vector<L
 }  // namespace
 
 std::vector<int> listed_ranks(int ranks) {
-  constexpr int kMostListed = 1024;
-  std::vector<int> listed(std::min(ranks, kMostListed));
+  constexpr int most_listed = 1024;
+  std::vector<int> listed(std::min(ranks, most_listed));
   for (std::size_t at = 0; at < listed.size(); ++at)
     listed[at] = static_cast<int>(at * ranks / listed.size());
   return listed;

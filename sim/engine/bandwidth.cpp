@@ -22,17 +22,17 @@ namespace {
 namespace s4u = simgrid::s4u;
 
 /// Hosts cannot be added once the engine runs. Past this number, the least loaded are left out.
-constexpr int kMostResources = 1024;
-constexpr int kTimerCores = 1 << 16;
+constexpr int most_resources = 1024;
+constexpr int timer_cores = 1 << 16;
 /// Shorter demands are below the solver's precision.
-constexpr double kShortest = 1e-6;
+constexpr double shortest = 1e-6;
 
 class Player {
  public:
   Player() : engine_(&start_engine({})) {
     s4u::NetZone* const zone = s4u::create_empty_zone("node");
-    timer_ = zone->create_host("timer", 1)->set_core_count(kTimerCores)->seal();
-    for (int index = 0; index < kMostResources; ++index) {
+    timer_ = zone->create_host("timer", 1)->set_core_count(timer_cores)->seal();
+    for (int index = 0; index < most_resources; ++index) {
       const auto capacity = [this, index](double full, int users) {
         return users < 2
                    ? full
@@ -113,7 +113,7 @@ class Player {
   }
 
   bool wait(std::size_t lane, double seconds) {
-    if (seconds <= kShortest * scale_s_) return false;
+    if (seconds <= shortest * scale_s_) return false;
     start(lane, nullptr, seconds / scale_s_, 1);
     return true;
   }
@@ -125,7 +125,7 @@ class Player {
       cursor.started = s4u::Engine::get_clock();
       for (const cost::Demand& demand : flow.demands) {
         const auto host = host_of_.find(demand.resource);
-        if (host != host_of_.end() && demand.busy_s > kShortest * scale_s_)
+        if (host != host_of_.end() && demand.busy_s > shortest * scale_s_)
           start(lane, host->second, demand.busy_s / scale_s_, demand.busy_s / flow.alone_s);
       }
       if (cursor.running == 0) wait(lane, flow.alone_s);
@@ -151,7 +151,7 @@ class Player {
 
   s4u::Engine* engine_;
   s4u::Host* timer_ = nullptr;
-  std::array<Host, kMostResources> hosts_;
+  std::array<Host, most_resources> hosts_;
 
   const cost::Resources* resources_ = nullptr;
   std::span<cost::Lane> lanes_;

@@ -31,7 +31,7 @@ class SharedFabric : public Fabric {
  public:
   SharedFabric(cost::NetworkModel& network, const NodePairs& pairs)
       : inside_nodes_(network, false) {
-    std::vector<std::string> options = kPlainNetwork;
+    std::vector<std::string> options = plain_network;
     options.emplace_back("surf/precision:1e-13");
     engine_ = &start_engine(options);
     build(network, pairs);

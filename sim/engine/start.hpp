@@ -8,7 +8,7 @@
 namespace loopcast::engine {
 
 /// With these, a message takes its latency and its size over the bandwidth, and nothing more.
-inline const std::vector<std::string> kPlainNetwork{"network/model:CM02", "network/crosstraffic:0",
+inline const std::vector<std::string> plain_network{"network/model:CM02", "network/crosstraffic:0",
                                                     "network/TCP-gamma:1e30"};
 
 /// It is silent, leaves the process's signal handlers as they were, and lives as long as the

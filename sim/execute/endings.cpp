@@ -14,11 +14,11 @@
 namespace loopcast::executing {
 namespace {
 
-constexpr const char* kFindFault = "find the fault with a native build and -fsanitize=address";
+constexpr const char* find_fault = "find the fault with a native build and -fsanitize=address";
 
 /// The innermost line outside system headers that the instruction belongs to.
 Location line_of(const build::Build& build, std::uint64_t instruction) {
-  if ((instruction - probes::kImageAddress) >> 32 != 0) return {};
+  if ((instruction - probes::image_address) >> 32 != 0) return {};
   const std::string lines = run_program({"addr2line", "--inlines", "--exe", build.linked.path,
                                          fmt::format("{:#x}", instruction)})
                                 .out;
@@ -48,7 +48,7 @@ std::uint64_t Endings::resident_bytes() const {
   char* next = text.data();
   std::strtoull(next, &next, 10);
   const std::uint64_t pages = std::strtoull(next, &next, 10);
-  return (pages - std::strtoull(next, &next, 10)) * Arena::kPageBytes;  // Less those of files.
+  return (pages - std::strtoull(next, &next, 10)) * Arena::page_size;  // Less those of files.
 }
 
 void Endings::exit(int status) {
@@ -97,7 +97,7 @@ Location Endings::where() const {
 
 Error Endings::fault_error() const {
   const std::uint64_t stack = run_.thread().stack;
-  if (number_ == SIGSEGV && address_ < stack && address_ >= stack - kGuardBytes)
+  if (number_ == SIGSEGV && address_ < stack && address_ >= stack - guard_bytes)
     return {where(), "the program has overflowed its stack",
             "check that its recursion ends, and allocate large arrays on the heap"};
   if (number_ == SIGABRT) return {where(), "the program aborted", "see what it printed"};
@@ -110,8 +110,8 @@ Error Endings::fault_error() const {
             "look for undefined behaviour with a native build and -fsanitize=undefined"};
   return {where(),
           fmt::format("the program crashed: {}{}", lower_case(strsignal(number_)),
-                      address_ < Arena::kPageBytes ? " through a null pointer" : ""),
-          kFindFault};
+                      address_ < Arena::page_size ? " through a null pointer" : ""),
+          find_fault};
 }
 
 std::optional<Error> Endings::failure() const {

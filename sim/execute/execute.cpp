@@ -82,7 +82,7 @@ std::vector<std::string> notes_on(const Execution& run) {
     notes.push_back(fmt::format(
         "the time in `{}` was not simulated: it is the host's, in cycles, and varies from run to "
         "run. It was spent in {}",
-        kForeignCause,
+        foreign_cause,
         join(std::vector(run.foreign_libraries.begin(), run.foreign_libraries.end()), ", ")));
   }
   return notes;
@@ -106,7 +106,7 @@ Result result_on(Execution& run, node::Node& on, node::CacheSampler& sampler) {
   result.tasks = tasks_of(run);
   const std::vector<std::string> notes = notes_on(run);
   result.notes.insert(result.notes.begin(), notes.begin(), notes.end());
-  sampler.describe(result, on.books);
+  sampler.describe(result, on.stats);
   if (result.noise) {
     result.notes.emplace_back(
         "all work was counted, but caches were simulated only in windows, so the time and the "
@@ -124,12 +124,12 @@ Result summarize(Execution& run, DeferredTimeline* timeline) {
                 "the program ends before it calls " + in_quotes(program.entry),
                 "check its arguments, or name another function");
   Result result = result_on(run, run.node(), run.scheduler.sampler);
-  if (run.rank != nullptr) run.rank->place.port->now_s = run.node().books.clock_s;
+  if (run.rank != nullptr) run.rank->place.port->now_s = run.node().stats.clock_s;
   run.openmp->policies.report(result);
   if (timeline != nullptr)
     timeline->replay(
         {static_cast<int>(result.threads.size()), run.scheduler.tree.scopes, result.levels},
-        run.node().books.clock_s);
+        run.node().stats.clock_s);
   return result;
 }
 

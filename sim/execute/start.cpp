@@ -23,13 +23,13 @@ class Strings {
 
  private:
   void* take(std::size_t bytes) {
-    if (next_ + bytes > probes::kImageAddress)
+    if (next_ + bytes > probes::image_address)
       throw Error({}, "the program's arguments and environment pass the fixed limit of 4 MiB",
                   "put the data into a file");
     return pointer_to(std::exchange(next_, next_ + round_up(bytes, sizeof(char*))));
   }
 
-  std::uint64_t next_ = Arena::kBase + Arena::kPageBytes;
+  std::uint64_t next_ = Arena::base + Arena::page_size;
 };
 
 /// The user's, but for OpenMP's variables, which the settings stand for.
@@ -59,8 +59,8 @@ void watch_globals(Execution& run) {
     end = std::max(end, symbol.address + symbol.bytes);
   }
   // The first page may come from the file, with others that the host has at hand.
-  first = round_up(first, Arena::kPageBytes);
-  if (end > first) run.arena.watch(first, round_up(end - first, Arena::kPageBytes));
+  first = round_up(first, Arena::page_size);
+  if (end > first) run.arena.watch(first, round_up(end - first, Arena::page_size));
 }
 
 }  // namespace
@@ -76,8 +76,8 @@ void start_program(Execution& run) {
   *loader.library<char*>("program_invocation_name") =
       *loader.library<char*>("program_invocation_short_name") = arguments[0];
 #ifdef __x86_64__
-  constexpr unsigned kFlushesSubnormals = 0x8040;  // As a program linked with -ffast-math does.
-  if (point.build->fast_math) _mm_setcsr(_mm_getcsr() | kFlushesSubnormals);
+  constexpr unsigned flushes_subnormals = 0x8040;  // As a program linked with -ffast-math does.
+  if (point.build->fast_math) _mm_setcsr(_mm_getcsr() | flushes_subnormals);
 #endif
 
   Link const link = run.scheduler.tree.first_link();

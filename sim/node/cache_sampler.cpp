@@ -12,38 +12,39 @@ namespace loopcast::node {
 namespace {
 
 // Effort is counted in about nanoseconds of the host's.
-constexpr double kAutoHead = 1.2e8, kSampledHead = 2e7;
+constexpr double auto_head = 1.2e8, sampled_head = 2e7;
 /// One thread's error holds up its whole team, so a team is traced for longer.
-constexpr double kTeamHead = 1e8;
-constexpr double kAutoAllowance = 0.3, kSampledAllowance = 0.1;  ///< For each unit of work.
-constexpr double kTurnEffort = 2000, kFollowedMissEffort = 1, kLeapingMissEffort = 5;
-constexpr double kShortestWindow = 1e7, kLongestWarming = 5e7, kLineEffort = 100;
+constexpr double team_head = 1e8;
+constexpr double auto_allowance = 0.3, sampled_allowance = 0.1;  ///< For each unit of work.
+constexpr double turn_effort = 2000, followed_miss_effort = 1, leaping_miss_effort = 5;
+constexpr double shortest_window = 1e7, max_warming = 5e7, line_effort = 100;
 
-constexpr std::uint64_t kLongestTurn = 1 << 19, kShortestSkippedTurn = 1 << 15, kPeekTurn = 1 << 13;
+constexpr std::uint64_t max_turn_work = 1 << 19, shortest_skipped_turn = 1 << 15,
+                        peek_turn = 1 << 13;
 /// Peeks, and the ends of skipped turns, lie so much of the run so far apart.
-constexpr double kPeekShare = 1.0 / 200;
-constexpr int kMostPeekers = 4;
-constexpr double kWarmingMargin = 1.25;  ///< Since sets fill unevenly.
+constexpr double peek_share = 1.0 / 200;
+constexpr int most_peekers = 4;
+constexpr double warming_margin = 1.25;  ///< Since sets fill unevenly.
 /// Scattered pages, and the chunks of a thread, fall on the sets by chance. So many more lines for
 /// each set leave only a few percent of the old ones.
-constexpr double kScatteredMarginLines = 2.5;
+constexpr double scattered_margin_lines = 2.5;
 /// So much may pass unseen before a window is opened for it, and as much again for each 1,000 times
 /// that the run has done it.
-constexpr double kMostUnseenSize = 2e4, kUnseenShare = 0.001;
+constexpr double most_unseen_size = 2e4, unseen_share = 0.001;
 /// A stratum with a fiftieth of the run is traced again once so many times more was estimated,
 /// unless it is well seen already.
-constexpr double kHotShare = 0.02, kMostEstimatedTimes = 100, kWellSeenSize = 2e6;
+constexpr double hot_share = 0.02, most_estimated_times = 100, well_seen_size = 2e6;
 
 /// A window whose time is further than this from that of the rates before it is followed by
 /// another, while the run has spent no more than so much on such windows.
-constexpr double kSettledShare = 0.02, kMostSettlingEffort = 2e8;
+constexpr double settled_share = 0.02, most_settling_effort = 2e8;
 
 /// Earlier windows together weigh at most so many times the last.
-constexpr double kLongestMemory = 4;
+constexpr double longest_memory = 4;
 /// Of a stratum's time, if it was measured only once, or not at all.
-constexpr double kUnconfirmedError = 0.05, kUnmeasuredError = 0.25;
+constexpr double unconfirmed_error = 0.05, unmeasured_error = 0.25;
 /// Work that was never traced may have waited so much of the memory's latency at each access.
-constexpr double kUnknownMissShare = 0.02;
+constexpr double unknown_miss_share = 0.02;
 
 }  // namespace
 
@@ -57,10 +58,10 @@ CacheSampler::CacheSampler(const Point& point, Source& source, const State& stat
       strata_(point.machine, source, state, homes),
       may_skip_(point.settings.fidelity == Fidelity::Auto ||
                 point.settings.fidelity == Fidelity::Sampled),
-      allowance_per_work_(point.settings.fidelity == Fidelity::Auto ? kAutoAllowance
-                                                                    : kSampledAllowance),
+      allowance_per_work_(point.settings.fidelity == Fidelity::Auto ? auto_allowance
+                                                                    : sampled_allowance),
       fineness_(fineness),
-      credit_(point.settings.fidelity == Fidelity::Auto ? kAutoHead : kSampledHead),
+      credit_(point.settings.fidelity == Fidelity::Auto ? auto_head : sampled_head),
       missed_(point.machine.caches.size()),
       taken_(missed_.size()),
       filled_(missed_.size()),
@@ -68,19 +69,19 @@ CacheSampler::CacheSampler(const Point& point, Source& source, const State& stat
 
 /// The threads must stay near each other, so that a window finds them all at one stage.
 std::uint64_t CacheSampler::longest_turn() const {
-  if (traces()) return phase_ == Phase::Peeking ? kPeekTurn : kLongestTurn;
+  if (traces()) return phase_ == Phase::Peeking ? peek_turn : max_turn_work;
   const auto between = std::bit_floor(static_cast<std::uint64_t>(between_peeks()));
   return std::min(between / state_.team,
-                  std::max(kLongestTurn / state_.team, kShortestSkippedTurn)) /
+                  std::max(max_turn_work / state_.team, shortest_skipped_turn)) /
          fineness_;
 }
 
 double CacheSampler::between_peeks() const {
-  return std::max(kPeekShare * all_size_, 4.0 * kPeekTurn * state_.team);
+  return std::max(peek_share * all_size_, 4.0 * peek_turn * state_.team);
 }
 
 double CacheSampler::most_unseen() const {
-  return (kMostUnseenSize + kUnseenShare * all_size_) / fineness_;
+  return (most_unseen_size + unseen_share * all_size_) / fineness_;
 }
 
 /// Returns the effort that they have cost.
@@ -94,7 +95,7 @@ double CacheSampler::count_misses(std::initializer_list<std::vector<double>*> su
       for (int level = 0; level < std::ssize(missed_); ++level) {
         const auto misses = static_cast<double>(counts[cost::field_of(level, cost::Misses)]);
         for (std::vector<double>* by_level : sums) (*by_level)[level] += misses;
-        effort += misses * (followed ? kFollowedMissEffort : kLeapingMissEffort);
+        effort += misses * (followed ? followed_miss_effort : leaping_miss_effort);
       }
     }
   }
@@ -119,7 +120,7 @@ void CacheSampler::learn(const Thread& thread) {
   for (const int site : activity_->touched) {
     const Amount amount = amount_of(source_.sites[site], *activity_);
     Stratum& stratum = strata_.stratum_of(site, thread);
-    if (stratum.traced < kSeenSize && stratum.traced + amount.size() >= kSeenSize)
+    if (stratum.traced < seen_size && stratum.traced + amount.size() >= seen_size)
       quiet_effort_ = 0;
     stratum.traced += amount.size();
     if (&stratum == awaited_) awaited_ = nullptr;
@@ -138,7 +139,7 @@ void CacheSampler::estimate(const Thread& thread) {
   const bool warms = phase_ == Phase::Warming;
   const auto is_known = [&](int site) {
     return strata_.stratum_of(site, thread).known.amount.size() >=
-           std::min(kSeenSize, amount_of(source_.sites[site], *activity_).size());
+           std::min(seen_size, amount_of(source_.sites[site], *activity_).size());
   };
   const bool replaces = warms && std::ranges::all_of(activity.touched, is_known);
   if (replaces || phase_ == Phase::Peeking) std::ranges::fill(activity.domain_bytes, 0);
@@ -164,12 +165,12 @@ void CacheSampler::estimate(const Thread& thread) {
     stratum.estimated += amount.size();
     all_size_ += amount.size();
     const bool is_starved =
-        stratum.traced < kWellSeenSize &&
+        stratum.traced < well_seen_size &&
         stratum.estimated >
             stratum.patience *
-                std::max((rates == &stratum.known ? kMostEstimatedTimes : 1) * stratum.traced,
-                         kHotShare * all_size_);
-    if (stratum.traced >= kSeenSize && !is_starved) continue;
+                std::max((rates == &stratum.known ? most_estimated_times : 1) * stratum.traced,
+                         hot_share * all_size_);
+    if (stratum.traced >= seen_size && !is_starved) continue;
     if (stratum.unseen == 0 && amount.size() > 0) asking_.push_back(&stratum);
     const double unseen =
         is_starved && amount.size() > 0 ? 2 * most_unseen() : amount.size() / stratum.patience;
@@ -193,7 +194,7 @@ void CacheSampler::repay(const Thread& thread) {
       const Sample* const rates = strata_.rates_for(stratum);
       const bool knows =
           (rates == &stratum.known || (rates == &stratum.rough && phase_ != Phase::Warming)) &&
-          rates->amount.size() >= kSeenSize;
+          rates->amount.size() >= seen_size;
       const bool is_paid =
           knows && owed->second.repay(*rates, source_.sites[site], *activity_, state_.slot_width);
       if (knows && !is_paid) repaid_at[site] = 0;
@@ -210,7 +211,7 @@ void CacheSampler::peek(const Thread& thread) {
   for (const int site : activity_->touched) {
     const Amount amount = amount_of(source_.sites[site], *activity_);
     Stratum& stratum = strata_.stratum_of(site, thread);
-    if (stratum.miss_rate >= 0 && stratum.traced < kSeenSize && amount.accesses >= kSeenSize)
+    if (stratum.miss_rate >= 0 && stratum.traced < seen_size && amount.accesses >= seen_size)
       stratum.rough.add_turn(source_.sites[site], *activity_, amount, amount.accesses / all,
                              state_.slot_width);
   }
@@ -235,8 +236,8 @@ double CacheSampler::lines_in(std::size_t level) const {
 /// How many times its lines a cache must take in to be rid of those that it held.
 double CacheSampler::margin(std::size_t level) const {
   if (homes_.frames(static_cast<int>(level)).key == 0 && state_.roster.size() == 1)
-    return kWarmingMargin;
-  return std::max(kWarmingMargin, 1 + kScatteredMarginLines / machine_.caches[level].ways);
+    return warming_margin;
+  return std::max(warming_margin, 1 + scattered_margin_lines / machine_.caches[level].ways);
 }
 
 /// A victim cache starts to fill only once the one above is full.
@@ -249,8 +250,8 @@ double CacheSampler::lines_to_fill(std::size_t level) const {
 double CacheSampler::longest_warming() const {
   double lines = 0;
   for (std::size_t level = 0; level < missed_.size(); ++level) lines += lines_in(level);
-  return std::max(kLongestWarming, kLineEffort * lines) *
-         (missed_.empty() ? 1 : margin(missed_.size() - 1) / kWarmingMargin);
+  return std::max(max_warming, line_effort * lines) *
+         (missed_.empty() ? 1 : margin(missed_.size() - 1) / warming_margin);
 }
 
 /// A cache that has never been full writes nothing back, and makes data seem to fit. One that would
@@ -283,7 +284,7 @@ bool CacheSampler::close_window() {
     const Sample fresh = std::exchange(stratum->fresh, {});
     const Sample* const rates = strata_.rates_for(*stratum);
     const bool tells = fresh.amount.size() >=
-                       std::clamp(stratum->known.amount.size() / 50, kSeenSize, 10 * kSeenSize);
+                       std::clamp(stratum->known.amount.size() / 50, seen_size, 10 * seen_size);
     if (tells && rates != nullptr && has_skipped_) {
       const double now_s = appraiser_.unit_s(stratum->site, fresh, fresh, stratum->threads);
       const double difference_s =
@@ -296,7 +297,7 @@ bool CacheSampler::close_window() {
     }
     if (tells && transient_) stratum->known = {};
     Sample known = fresh;
-    known.add(stratum->known, tells ? std::min(0.5, kLongestMemory * fresh.amount.size() /
+    known.add(stratum->known, tells ? std::min(0.5, longest_memory * fresh.amount.size() /
                                                         std::max(stratum->known.amount.size(), 1.0))
                                     : 1);
     stratum->known = std::move(known);
@@ -305,7 +306,7 @@ bool CacheSampler::close_window() {
   variance_ += change_s * change_s;
   window_effort_ = 0;
   transient_ = false;
-  return std::abs(surprise_s) <= kSettledShare * window_s;
+  return std::abs(surprise_s) <= settled_share * window_s;
 }
 
 void CacheSampler::enter(Phase phase) {
@@ -329,19 +330,19 @@ void CacheSampler::advance() {
   if (phase_ == Phase::Warming && is_warm()) return enter(Phase::Measuring);
   if (phase_ == Phase::Skipping) {
     // By chance, so that windows do not fall into step with the program's own period.
-    const double due = (2 * last_warming_ + kShortestWindow) *
+    const double due = (2 * last_warming_ + shortest_window) *
                        (0.5 + static_cast<double>(random_ >> 11) * 0x1p-53);
     if ((leads_ && credit_ >= due) || unseen_size_ >= most_unseen()) {
       has_opened_ = true;
       enter(Phase::Warming);
     } else if (all_size_ >= next_peek_) {
-      peeks_left_ = std::min(state_.team, kMostPeekers);
+      peeks_left_ = std::min(state_.team, most_peekers);
       turns_to_peek_ = static_cast<int>((peekers_ += peeks_left_) % state_.team);
       next_peek_ = all_size_ + between_peeks();
     }
     return;
   }
-  if (phase_ != Phase::Measuring || window_effort_ < kShortestWindow) return;
+  if (phase_ != Phase::Measuring || window_effort_ < shortest_window) return;
   // A window in which the caches have become full is not like those after it either.
   if (const bool is_transient = is_filling();
       std::exchange(was_filling_, is_transient) || is_transient) {
@@ -349,13 +350,13 @@ void CacheSampler::advance() {
     transient_ = true;
     return;
   }
-  const bool may_stop = credit_ < 0 && (awaited_ == nullptr || phase_effort_ >= kLongestWarming) &&
-                        quiet_effort_ >= kShortestWindow && phase_effort_ >= last_warming_ / 2;
-  if (!may_stop && window_effort_ < std::max(2 * kShortestWindow, last_warming_)) return;
+  const bool may_stop = credit_ < 0 && (awaited_ == nullptr || phase_effort_ >= max_warming) &&
+                        quiet_effort_ >= shortest_window && phase_effort_ >= last_warming_ / 2;
+  if (!may_stop && window_effort_ < std::max(2 * shortest_window, last_warming_)) return;
   const double effort = window_effort_;
   const bool has_settled = close_window();
   if (!may_stop) return;
-  if (!has_settled && settling_effort_ < kMostSettlingEffort) {
+  if (!has_settled && settling_effort_ < most_settling_effort) {
     settling_effort_ += effort;
     return;
   }
@@ -364,8 +365,8 @@ void CacheSampler::advance() {
 }
 
 void CacheSampler::share(int samplers, bool leads) {
-  constexpr double kFullyServed = 4;
-  allowance_per_work_ *= std::min(kFullyServed / samplers, 1.0);
+  constexpr double fully_served = 4;
+  allowance_per_work_ *= std::min(fully_served / samplers, 1.0);
   leads_ = leads;
 }
 
@@ -377,17 +378,17 @@ void CacheSampler::review(const Thread& thread, Activity& activity, const Turn& 
   if (!may_skip_) return;
   credit_ += allowance_per_work_ * static_cast<double>(turn.work);
   if (state_.team > 1 && !std::exchange(has_met_team_, true))
-    credit_ = std::max(credit_, kTeamHead);
+    credit_ = std::max(credit_, team_head);
   activity_ = &activity;
   strata_.begin_turn(thread, activity, turn.cut_short, traces());
   if (traces()) ++lessons_;
   if (phase_ == Phase::Peeking) {
-    credit_ -= turn.effort + kTurnEffort;
+    credit_ -= turn.effort + turn_effort;
     return peek(thread);
   }
   if (traces()) {
     std::vector<double> misses(missed_.size());
-    const double effort = turn.effort + kTurnEffort + count_misses({&taken_, &misses});
+    const double effort = turn.effort + turn_effort + count_misses({&taken_, &misses});
     const bool has_grown = std::exchange(threads_, state_.roster.size()) != threads_;
     for (std::size_t level = 0; level < misses.size(); ++level) {
       const int shared_by = machine_.caches[level].shared_by;
@@ -407,7 +408,7 @@ void CacheSampler::review(const Thread& thread, Activity& activity, const Turn& 
   if (phase_ == Phase::Skipping && peeks_left_ > 0 && --turns_to_peek_ < 0) phase_ = Phase::Peeking;
 }
 
-void CacheSampler::describe(Result& result, const Books& books) {
+void CacheSampler::describe(Result& result, const Statistics& stats) {
   if (!has_skipped_) return;
   close_window();
   double unchecked_s = 0;
@@ -415,8 +416,8 @@ void CacheSampler::describe(Result& result, const Books& books) {
     const Sample* const rates = strata_.rates_for(stratum);
     if (stratum.unchecked == 0 || rates == nullptr) continue;
     const double error = stratum.windows > 0       ? stratum.spread
-                         : rates == &stratum.known ? kUnconfirmedError
-                                                   : kUnmeasuredError;
+                         : rates == &stratum.known ? unconfirmed_error
+                                                   : unmeasured_error;
     unchecked_s += error * stratum.unchecked *
                    appraiser_.unit_s(stratum.site, *rates, *rates, stratum.threads);
   }
@@ -427,20 +428,20 @@ void CacheSampler::describe(Result& result, const Books& books) {
     unchecked_s +=
         debt.amount.size() / stratum.threads *
         (rates != nullptr ? appraiser_.unit_s(stratum.site, *rates, *rates, stratum.threads)
-                          : kUnknownMissShare * machine_.memory.latency_s);
+                          : unknown_miss_share * machine_.memory.latency_s);
   }
   result.fidelity = "sampled";
   const double doubt_s = std::abs(drift_s_) + std::sqrt(variance_) + unchecked_s;
   // Another sampler may have multiplied the turns that this one saw.
-  double booked = 0;
+  double recorded = 0;
   for (std::size_t site = 0; site < source_.sites.size(); ++site) {
     if (!strata_.has_site(site)) continue;
     for (const Part& part : source_.sites[site].parts)
-      booked += static_cast<double>(*books.counters[part.counter]) * part.cache_accesses;
+      recorded += static_cast<double>(*stats.counters[part.counter]) * part.cache_accesses;
   }
-  const double times = std::max(booked / std::max(all_size_, 1.0), 1.0);
-  const bool deals_chunks = time_in(result.causes, {cost::kCauseNames[cost::Scheduling]}) > 0;
-  result.noise = result.noise.value_or(kUnseenError + error_of_turns(result, deals_chunks)) +
+  const double times = std::max(recorded / std::max(all_size_, 1.0), 1.0);
+  const bool deals_chunks = time_in(result.causes, {cost::cause_names[cost::Scheduling]}) > 0;
+  result.noise = result.noise.value_or(unseen_error + error_of_turns(result, deals_chunks)) +
                  (result.time_s > 0 ? times * doubt_s / result.time_s : 0);
 }
 

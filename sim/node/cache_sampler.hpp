@@ -7,7 +7,7 @@
 
 #include "common/result.hpp"
 #include "models/cache/homes.hpp"
-#include "sim/node/books.hpp"
+#include "sim/node/statistics.hpp"
 #include "sim/node/strata.hpp"
 #include "workloads/point.hpp"
 
@@ -53,7 +53,7 @@ class CacheSampler {
   void join_window();
 
   /// If anything was estimated, says so in the result, with the error.
-  void describe(Result& result, const Books& books);
+  void describe(Result& result, const Statistics& stats);
 
  private:
   enum class Phase { Measuring, Skipping, Peeking, Warming };

@@ -9,12 +9,12 @@
 namespace loopcast::node {
 
 Clocks::Clocks(const Machine& machine, const cost::Homes& homes, Source& source, State& state,
-               Books& books, Waivers& waivers, bool use_engine)
+               Statistics& stats, Waivers& waivers, bool use_engine)
     : machine_(machine),
       resources_(machine, homes),
       source_(source),
       state_(state),
-      books_(books),
+      stats_(stats),
       waivers_(waivers),
       use_engine_(use_engine) {}
 
@@ -29,28 +29,28 @@ Clocks::Piece& Clocks::piece(int thread, std::size_t domain_counters) {
 }
 
 /// `site` matters only if the sites have scopes.
-void Clocks::book_thread(int thread, double seconds, ThreadState state, int site) {
+void Clocks::record_thread(int thread, double seconds, ThreadState state, int site) {
   const bool by_site = source_.sites_have_scopes;
   if (by_site && !source_.sites[site].timed) return;
-  seconds *= state_.weighing.weight;
-  double* const row = books_.threads[thread];
-  row[state == ThreadState::Running    ? Books::Running
-      : state == ThreadState::ForkJoin ? Books::Forking
-                                       : Books::Synchronizing] += seconds;
+  seconds *= state_.sample.weight;
+  double* const row = stats_.threads[thread];
+  row[state == ThreadState::Running    ? Statistics::Running
+      : state == ThreadState::ForkJoin ? Statistics::Forking
+                                       : Statistics::Synchronizing] += seconds;
   const int scope = by_site ? source_.sites[site].routine : routine;
   if (scope < 0) return;
-  if (state == ThreadState::Running) row[Books::FirstScope + scope] += seconds;
+  if (state == ThreadState::Running) row[Statistics::FirstScope + scope] += seconds;
   // Threads that are all in one routine spend as long there as the first.
-  if (by_site) *books_.scopes[scope] += seconds / state_.roster[thread]->peers;
-  if (!by_site && thread == 0) *books_.scopes[scope] += seconds;
+  if (by_site) *stats_.scopes[scope] += seconds / state_.roster[thread]->peers;
+  if (!by_site && thread == 0) *stats_.scopes[scope] += seconds;
 }
 
-void Clocks::book_site(int thread, int site, int cause, double seconds, ThreadState state) {
-  seconds *= state_.weighing.weight;
-  double* const row = books_.sites[site];
-  row[Books::FirstCause + cause] += seconds;
-  row[Books::Elapsed] += seconds / state_.roster[thread]->peers;
-  if (state == ThreadState::Running) row[Books::Useful] += seconds;
+void Clocks::record_site(int thread, int site, int cause, double seconds, ThreadState state) {
+  seconds *= state_.sample.weight;
+  double* const row = stats_.sites[site];
+  row[Statistics::FirstCause + cause] += seconds;
+  row[Statistics::Elapsed] += seconds / state_.roster[thread]->peers;
+  if (state == ThreadState::Running) row[Statistics::Useful] += seconds;
 }
 
 void Clocks::move_to(int thread, std::span<const int> scopes) {
@@ -103,9 +103,9 @@ void Clocks::run(int thread, const Segment& segment, std::span<std::uint64_t> do
   tracks_[thread].now_s += segment.seconds;
   if (source_.sites_have_scopes) {
     for (const Segment::Share& share : segment.shares)
-      book_thread(thread, share.seconds, ThreadState::Running, share.site);
+      record_thread(thread, share.seconds, ThreadState::Running, share.site);
   } else {
-    book_thread(thread, segment.seconds, ThreadState::Running, 0);
+    record_thread(thread, segment.seconds, ThreadState::Running, 0);
   }
   const auto count = [&](int field) {
     return static_cast<double>(segment.counts[field]) * segment.weight;
@@ -126,7 +126,7 @@ void Clocks::run(int thread, const Segment& segment, std::span<std::uint64_t> do
         2) {  // With one domain, the memory counts nothing by domain.
       open.needs.domain_bytes[0] += count(cost::MemoryReads) * cost::largest_line(machine_);
       open.needs.domain_bytes[1] += count(cost::MemoryWrites) * cost::largest_line(machine_) +
-                                    count(cost::MemoryWords) * cost::kWordBytes;
+                                    count(cost::MemoryWords) * cost::word_bytes;
     }
     for (const Segment::Share& share : segment.shares) {
       auto known = std::ranges::find(open.shares, share.site, &Segment::Share::site);
@@ -142,8 +142,8 @@ void Clocks::run(int thread, const Segment& segment, std::span<std::uint64_t> do
 void Clocks::spend(int thread, double seconds, int site, int cause, ThreadState state) {
   seconds *= waivers_.pace(site, state_.team, cause);
   if (seconds <= 0) return;
-  book_thread(thread, seconds, state, site);
-  book_site(thread, site, cause, seconds, state);
+  record_thread(thread, seconds, state, site);
+  record_site(thread, site, cause, seconds, state);
   Track& track = tracks_[thread];
   track.now_s += seconds;
   if (!track.pieces.empty()) {
@@ -173,11 +173,11 @@ void Clocks::delay(int thread, const Piece& piece, const cost::Flow& flow) {
   for (const Segment::Share& share : piece.shares) total += weight(share);
   for (const Segment::Share& share : piece.shares) {
     const double delay_s = flow.delay_s * weight(share) / total;
-    book_site(thread, share.site, cause, delay_s, ThreadState::Running);
-    if (source_.sites_have_scopes) book_thread(thread, delay_s, ThreadState::Running, share.site);
+    record_site(thread, share.site, cause, delay_s, ThreadState::Running);
+    if (source_.sites_have_scopes) record_thread(thread, delay_s, ThreadState::Running, share.site);
   }
   tracks_[thread].now_s += flow.delay_s;
-  if (!source_.sites_have_scopes) book_thread(thread, flow.delay_s, ThreadState::Running, 0);
+  if (!source_.sites_have_scopes) record_thread(thread, flow.delay_s, ThreadState::Running, 0);
 }
 
 /// Empty if nobody holds anybody up.
@@ -198,9 +198,9 @@ std::vector<cost::Lane> Clocks::compete() {
   if (use_engine_ && std::any_of(tracks_.begin(), tracks_.begin() + state_.team, is_long) &&
       engine::share_bandwidth(lanes, resources_)) {
     // The engine's clock runs on from phase to phase, and its rounding must not break ties.
-    constexpr double kGrain = 1e-13;
+    constexpr double grain = 1e-13;
     for (cost::Lane& lane : lanes) {
-      for (cost::Flow& flow : lane.flows) flow.delay_s = std::round(flow.delay_s / kGrain) * kGrain;
+      for (cost::Flow& flow : lane.flows) flow.delay_s = std::round(flow.delay_s / grain) * grain;
     }
     return lanes;
   }
@@ -220,7 +220,7 @@ void Clocks::report(int thread, const cost::Lane* lane) {
     return item.seconds *
            (1 + lane->flows[item.piece].delay_s / track.pieces[item.piece].running_s);
   };
-  double time_s = books_.clock_s + track.reported_s;
+  double time_s = stats_.clock_s + track.reported_s;
   for (const Item& item : track.items) {
     if (item.scope >= 0) {
       item.enters ? timeline->enter(thread, time_s, item.scope)
@@ -252,10 +252,10 @@ void Clocks::settle() {
 }
 
 void Clocks::restart() {
-  books_.clock_s += tracks_.front().now_s * state_.weighing.weight;
+  stats_.clock_s += tracks_.front().now_s * state_.sample.weight;
   for (int thread = 0; thread < state_.team; ++thread)
     tracks_[thread].now_s = tracks_[thread].settled_s = tracks_[thread].reported_s = 0;
-  if (timeline != nullptr) timeline->advance(books_.clock_s);
+  if (timeline != nullptr) timeline->advance(stats_.clock_s);
 }
 
 }  // namespace loopcast::node

@@ -9,15 +9,15 @@
 
 #include "common/timeline.hpp"
 #include "models/memory/sharing.hpp"
-#include "sim/node/books.hpp"
 #include "sim/node/meter.hpp"
+#include "sim/node/statistics.hpp"
 
 namespace loopcast::node {
 
 class Clocks {
  public:
   Clocks(const Machine& machine, const cost::Homes& homes, Source& source, State& state,
-         Books& books, Waivers& waivers, bool use_engine);
+         Statistics& stats, Waivers& waivers, bool use_engine);
 
   Timeline* timeline = nullptr;
   int routine = -1;  ///< The scope of the innermost one, unless the sites say.
@@ -37,9 +37,9 @@ class Clocks {
   void new_flow(int thread) { tracks_[thread].open = false; }
 
   /// Whether so much waits for the timeline that it is time to settle.
-  bool overdue() const { return waiting_items_ > kMostWaitingItems; }
+  bool overdue() const { return waiting_items_ > most_waiting_items; }
   void settle();
-  /// The team must be settled. Nothing is booked.
+  /// The team must be settled. Nothing is recorded.
   void set(int thread, double now_s) { tracks_[thread].now_s = tracks_[thread].settled_s = now_s; }
   /// A thread that was idle starts at this time. The team must be settled.
   void start(int thread, double now_s) {
@@ -52,7 +52,7 @@ class Clocks {
   void restart();
 
  private:
-  static constexpr std::size_t kMostWaitingItems = 1 << 16;
+  static constexpr std::size_t most_waiting_items = 1 << 16;
 
   /// What makes one `cost::Flow`.
   struct Piece {
@@ -82,8 +82,8 @@ class Clocks {
   };
 
   Piece& piece(int thread, std::size_t domain_counters);
-  void book_thread(int thread, double seconds, ThreadState state, int site);
-  void book_site(int thread, int site, int cause, double seconds, ThreadState state);
+  void record_thread(int thread, double seconds, ThreadState state, int site);
+  void record_site(int thread, int site, int cause, double seconds, ThreadState state);
   void move_to(int thread, std::span<const int> scopes);
   void show(int thread, const Segment& segment);
   void add_item(int thread, Item item);
@@ -95,7 +95,7 @@ class Clocks {
   cost::Resources resources_;
   Source& source_;
   State& state_;
-  Books& books_;
+  Statistics& stats_;
   Waivers& waivers_;
   bool use_engine_;
   std::vector<Track> tracks_;

@@ -9,11 +9,11 @@
 
 namespace loopcast::node {
 
-Meter::Meter(const Point& point, Source& source, State& state, Books& books, Waivers& waivers)
+Meter::Meter(const Point& point, Source& source, State& state, Statistics& stats, Waivers& waivers)
     : point_(point),
       source_(source),
       state_(state),
-      books_(books),
+      stats_(stats),
       waivers_(waivers),
       memory_(point.machine),
       traffic_field_(point.machine.caches.empty()
@@ -39,8 +39,8 @@ double Meter::slowdown(const Thread& thread) {
                   variance / 2);
 }
 
-std::uint64_t Meter::booked(std::uint64_t count) const {
-  const double weight = segment_.weight * state_.weighing.weight;
+std::uint64_t Meter::weighted(std::uint64_t count) const {
+  const double weight = segment_.weight * state_.sample.weight;
   return weight == 1 ? count
                      : static_cast<std::uint64_t>(std::round(static_cast<double>(count) * weight));
 }
@@ -58,9 +58,9 @@ double Meter::take_slots(const Site& site, Activity& activity) {
     misses_.push_back(slot);
     misses_.insert(misses_.end(), counts, counts + width);
     traffic += counts[traffic_field_];
-    std::uint64_t* const totals = books_.slots[slot];
+    std::uint64_t* const totals = stats_.slots[slot];
     for (int field = 0; field < width; ++field) {
-      totals[field] += booked(counts[field]);
+      totals[field] += weighted(counts[field]);
       if (!site.timed) untimed_[field] += counts[field];
       segment_.counts[field] += std::exchange(counts[field], 0);
     }
@@ -93,27 +93,27 @@ const Meter::Costing& Meter::costing(int site) {
   return last;
 }
 
-void Meter::add(Glimpse& glimpse, const Costing& turn) const {
+void Meter::add(SampledTurns& sampled, const Costing& turn) const {
   const auto add_to = [](std::vector<std::uint64_t>& sums, std::span<const std::uint64_t> counts) {
     sums.resize(counts.size());
     std::ranges::transform(counts, sums, sums.begin(), std::plus());
   };
-  glimpse.seconds += turn.seconds;
-  add_to(glimpse.work, turn.work);
+  sampled.seconds += turn.seconds;
+  add_to(sampled.work, turn.work);
   for (std::size_t at = 0; at < turn.misses.size(); at += 1 + state_.slot_width)
-    add_to(glimpse.misses[static_cast<int>(turn.misses[at])],
+    add_to(sampled.misses[static_cast<int>(turn.misses[at])],
            std::span(turn.misses).subspan(at + 1, state_.slot_width));
 }
 
 double Meter::unevenness(int site, const Thread& thread) {
-  const auto entry = glimpses_.extract({thread.number, site});
+  const auto entry = sampled_turns_.extract({thread.number, site});
   if (entry.empty()) return 1;
-  const Glimpse& glimpse = entry.mapped();
-  for (const auto& [slot, counts] : glimpse.misses)
+  const SampledTurns& sampled = entry.mapped();
+  for (const auto& [slot, counts] : sampled.misses)
     memory_.add(waivers_.slot_as_timed(slot), counts.data());
   std::vector<double> by_cause(cost::FirstCache + point_.machine.caches.size());
-  const double together_s = memory_.settle(core_time(site, glimpse.work), by_cause.data());
-  return together_s > 0 ? glimpse.seconds / together_s : 1;
+  const double together_s = memory_.settle(core_time(site, sampled.work), by_cause.data());
+  return together_s > 0 ? sampled.seconds / together_s : 1;
 }
 
 void Meter::note_team() {
@@ -135,10 +135,10 @@ const Segment& Meter::read(Thread& thread, Activity& activity) {
   segment_.shares.clear();
   segment_.share_misses.clear();
   std::ranges::fill(segment_.counts, 0);
-  segment_.weight = thread.weighing.weight;
+  segment_.weight = thread.sample.weight;
   const double pace = slowdown(thread) * segment_.weight;
-  const bool is_made_up = std::exchange(thread.weighing.is_made_up, false);
-  const double times = state_.weighing.weight;
+  const bool is_made_up = std::exchange(thread.sample.is_made_up, false);
+  const double times = state_.sample.weight;
   for (const int index : activity.touched) {
     const Site& site = source_.sites[index];
     activity.is_touched[index] = 0;
@@ -147,22 +147,22 @@ const Segment& Meter::read(Thread& thread, Activity& activity) {
     for (const Part& part : site.parts) work_.push_back(activity.counters[part.counter]);
     if (misses_.empty() && std::ranges::max(work_) == 0) continue;
     const Costing& cost = costing(index);
-    if (segment_.weight == 0 && !is_made_up && !thread.weighing.places_only)
-      add(glimpses_[{thread.number, index}], cost);
+    if (segment_.weight == 0 && !is_made_up && !thread.sample.places_only)
+      add(sampled_turns_[{thread.number, index}], cost);
     const double factor = pace * waivers_.pace(index, state_.team) *
                           (pace > 0 && is_made_up ? unevenness(index, thread) : 1);
     const double seconds = factor * cost.seconds;
-    double* const row = books_.sites[index];
+    double* const row = stats_.sites[index];
     for (std::size_t cause = 0; cause < cost.by_cause.size(); ++cause)
-      row[Books::FirstCause + cause] += times * factor * cost.by_cause[cause];
-    row[Books::Useful] += times * seconds;
-    row[Books::Elapsed] += times * seconds / thread.peers;
-    *books_.counters[site.entries] += booked(std::exchange(activity.counters[site.entries], 0));
+      row[Statistics::FirstCause + cause] += times * factor * cost.by_cause[cause];
+    row[Statistics::Useful] += times * seconds;
+    row[Statistics::Elapsed] += times * seconds / thread.peers;
+    *stats_.counters[site.entries] += weighted(std::exchange(activity.counters[site.entries], 0));
     for (const Part& part : site.parts) {
-      const std::uint64_t count = booked(std::exchange(activity.counters[part.counter], 0));
-      *books_.counters[part.counter] += count;
+      const std::uint64_t count = weighted(std::exchange(activity.counters[part.counter], 0));
+      *stats_.counters[part.counter] += count;
       if (site.timed)
-        *books_.thread_accesses[thread.number] += static_cast<double>(count) * part.accesses;
+        *stats_.thread_accesses[thread.number] += static_cast<double>(count) * part.accesses;
     }
     segment_.seconds += seconds;
     segment_.occupied_s += factor * cost.occupied_s;
@@ -175,8 +175,8 @@ const Segment& Meter::read(Thread& thread, Activity& activity) {
   }
   activity.touched.clear();
   for (int field = 0; field < state_.slot_width; ++field)
-    books_.thread_slots[thread.number][field] +=
-        booked(segment_.counts[field] - std::exchange(untimed_[field], 0));
+    stats_.thread_slots[thread.number][field] +=
+        weighted(segment_.counts[field] - std::exchange(untimed_[field], 0));
   return segment_;
 }
 

@@ -7,8 +7,8 @@
 
 #include "models/core/core_model.hpp"
 #include "models/memory/memory_model.hpp"
-#include "sim/node/books.hpp"
 #include "sim/node/source.hpp"
+#include "sim/node/statistics.hpp"
 #include "sim/node/waivers.hpp"
 #include "workloads/point.hpp"
 
@@ -34,10 +34,10 @@ struct Segment {
 
 class Meter {
  public:
-  Meter(const Point& point, Source& source, State& state, Books& books, Waivers& waivers);
+  Meter(const Point& point, Source& source, State& state, Statistics& stats, Waivers& waivers);
 
-  /// Moves the thread's counts, and their time, into the books. The result lasts until the next
-  /// call.
+  /// Moves the thread's counts, and their time, into the statistics. The result lasts until the
+  /// next call.
   const Segment& read(Thread& thread, Activity& activity);
 
  private:
@@ -51,7 +51,7 @@ class Meter {
   };
 
   /// The turns of one thread at one site that an estimate will stand for.
-  struct Glimpse {
+  struct SampledTurns {
     std::vector<std::uint64_t> work;
     std::map<int, std::vector<std::uint64_t>> misses;  ///< By slot.
     double seconds = 0;
@@ -64,17 +64,17 @@ class Meter {
   cost::CoreTime core_time(int site, std::span<const std::uint64_t> work);
   /// Of `work_` and `misses_`.
   const Costing& costing(int site);
-  void add(Glimpse& glimpse, const Costing& turn) const;
+  void add(SampledTurns& sampled, const Costing& turn) const;
   /// Misses overlap with work only within a turn, and an estimate sums many turns. This gives how
   /// much longer the turns took apart than they would together, and forgets them.
   double unevenness(int site, const Thread& thread);
-  /// As it counts in the books.
-  std::uint64_t booked(std::uint64_t count) const;
+  /// As it counts in the statistics.
+  std::uint64_t weighted(std::uint64_t count) const;
 
   const Point& point_;
   Source& source_;
   State& state_;
-  Books& books_;
+  Statistics& stats_;
   Waivers& waivers_;
   cost::MemoryModel memory_;
   int traffic_field_;
@@ -82,7 +82,7 @@ class Meter {
   std::vector<Costing> costings_;  ///< By site.
   std::vector<std::uint64_t> work_, misses_;
   std::vector<std::uint64_t> untimed_;  ///< The part of the segment's counts that is not timed.
-  std::map<std::pair<int, int>, Glimpse> glimpses_;  ///< By thread and site.
+  std::map<std::pair<int, int>, SampledTurns> sampled_turns_;  ///< By thread and site.
   std::mt19937_64 noise_;
   Segment segment_;
 };

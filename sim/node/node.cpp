@@ -10,7 +10,7 @@
 namespace loopcast::node {
 namespace {
 
-constexpr std::size_t kMostOtherCauses = 8;
+constexpr std::size_t most_other_causes = 8;
 
 }  // namespace
 
@@ -19,15 +19,15 @@ Node::Node(const Point& point, Source& source, State& state, bool several_cores,
       source_(source),
       state_(state),
       several_cores_(several_cores),
-      causes_(cost::kCauseNames.begin(), cost::kCauseNames.end()),
+      causes_(cost::cause_names.begin(), cost::cause_names.end()),
       waivers_(point, source),
       homes(point.machine, several_cores, point.settings.seed, point.settings.interleaves_pages),
-      books(empty_books()),
-      meter(point, source, state, books, waivers_),
-      clocks(point.machine, homes, source, state, books, waivers_, use_engine),
+      stats(empty_stats()),
+      meter(point, source, state, stats, waivers_),
+      clocks(point.machine, homes, source, state, stats, waivers_, use_engine),
       turns(point.machine),
-      team(point, source, state, books, clocks, turns),
-      worksharing(point, state, books, clocks, team),
+      team(point, source, state, stats, clocks, turns),
+      worksharing(point, state, stats, clocks, team),
       locks(point.machine.runtime, state, clocks, team),
       untimed_(cost::make_untimed_memory(homes)) {
   for (const CacheLevel& level : point.machine.caches) causes_.push_back(level.name);
@@ -35,12 +35,12 @@ Node::Node(const Point& point, Source& source, State& state, bool several_cores,
   state.slot_width = slot_width(point.machine);
 }
 
-Books Node::empty_books() const {
+Statistics Node::empty_stats() const {
   const std::size_t threads = state_.roster.size();
-  const std::size_t causes = cost::FirstCache + point_.machine.caches.size() + kMostOtherCauses;
+  const std::size_t causes = cost::FirstCache + point_.machine.caches.size() + most_other_causes;
   const auto width = static_cast<std::size_t>(slot_width(point_.machine));
-  return {.sites = {source_.sites.size(), Books::FirstCause + causes},
-          .threads = {threads, Books::FirstScope + source_.scopes.size()},
+  return {.sites = {source_.sites.size(), Statistics::FirstCause + causes},
+          .threads = {threads, Statistics::FirstScope + source_.scopes.size()},
           .scopes = {source_.scopes.size(), 1},
           .counters = {static_cast<std::size_t>(source_.counters), 1},
           .slots = {source_.slots.size(), width},
@@ -50,18 +50,18 @@ Books Node::empty_books() const {
 }
 
 void Node::grow() {
-  books.sites.grow(source_.sites.size());
-  books.shared_executions.grow(source_.sites.size());
-  books.threads.widen(Books::FirstScope + source_.scopes.size());
-  books.scopes.grow(source_.scopes.size());
-  books.counters.grow(source_.counters);
-  books.slots.grow(source_.slots.size());
+  stats.sites.grow(source_.sites.size());
+  stats.shared_executions.grow(source_.sites.size());
+  stats.threads.widen(Statistics::FirstScope + source_.scopes.size());
+  stats.scopes.grow(source_.scopes.size());
+  stats.counters.grow(source_.counters);
+  stats.slots.grow(source_.slots.size());
 }
 
 void Node::start(bool caches) {
   catch_up();
   worksharing.forget();
-  books = empty_books();
+  stats = empty_stats();
   ++state_.events;
   if (!caches) return;
   const auto make = point_.settings.fidelity == Fidelity::Reference ? cost::make_reference_memory
@@ -72,7 +72,7 @@ void Node::start(bool caches) {
 }
 
 void Node::begin_turn(const Thread& thread, Activity& activity, std::uint64_t end, bool traced) {
-  const bool places_only = thread.weighing.places_only || state_.weighing.places_only;
+  const bool places_only = thread.sample.places_only || state_.sample.places_only;
   state_.memory = memory_ && traced && !places_only ? memory_.get() : untimed_.get();
   if (memory_) memory_->extend(end);
   activity.domain_bytes.resize(2 * static_cast<std::size_t>(homes.domains()));
@@ -98,12 +98,12 @@ void Node::catch_up() {
 int Node::cause_named(std::string_view name) {
   auto cause = std::ranges::find(causes_, name);
   if (cause == causes_.end()) cause = causes_.emplace(cause, name);
-  assert(causes_.size() <= cost::FirstCache + point_.machine.caches.size() + kMostOtherCauses);
+  assert(causes_.size() <= cost::FirstCache + point_.machine.caches.size() + most_other_causes);
   return static_cast<int>(cause - causes_.begin());
 }
 
 Result Node::result() {
-  Result result = summarize(point_, source_, state_, books, causes_);
+  Result result = summarize(point_, source_, state_, stats, causes_);
   result.fidelity = point_.settings.fidelity == Fidelity::Reference ? "reference" : "exact";
   if (point_.settings.waived.any())
     result.notes.emplace_back(

@@ -30,18 +30,18 @@ class Node {
   void begin_turn(const Thread& thread, Activity& activity, std::uint64_t end, bool traced = true);
   /// Times the turn, in which the thread did so much work.
   const Segment& end_turn(Thread& thread, Activity& activity, std::uint64_t work);
-  /// Puts a lone thread's time into the books.
+  /// Puts a lone thread's time into the statistics.
   void catch_up();
 
   /// See `cost::MemorySystem::effort`.
   std::uint64_t effort() const { return earlier_effort_ + (memory_ ? memory_->effort() : 0); }
   const Machine& machine() const { return point_.machine; }
-  /// `name` is one of `cost::kCauseNames`, or one of at most eight others.
+  /// `name` is one of `cost::cause_names`, or one of at most eight others.
   int cause_named(std::string_view name);
   Result result();
 
  private:
-  Books empty_books() const;
+  Statistics empty_stats() const;
 
   const Point& point_;
   Source& source_;
@@ -52,7 +52,7 @@ class Node {
 
  public:
   cost::Homes homes;
-  Books books;
+  Statistics stats;
   Meter meter;
   Clocks clocks;
   Turns turns;

@@ -93,10 +93,10 @@ bool Debt::repay(const Sample& rates, const Site& own, Activity& activity, int w
   const auto count = [&](std::size_t at) -> std::uint64_t& {
     return activity.slots[static_cast<std::size_t>(own.slots[at / width]) * width + at % width];
   };
-  constexpr double kNegligible = 64;
+  constexpr double negligible = 64;
   double share = 1;
   for (std::size_t at = 0; at < given.size(); ++at) {
-    if (due(at) < -kNegligible && count(at) > 0)
+    if (due(at) < -negligible && count(at) > 0)
       share = std::min(share, static_cast<double>(count(at)) / -due(at));
   }
   for (std::size_t at = 0; at < given.size(); ++at) {
@@ -109,14 +109,14 @@ bool Debt::repay(const Sample& rates, const Site& own, Activity& activity, int w
 }
 
 double Appraiser::unit_s(int site, const Sample& work, const Sample& rates, int threads) {
-  constexpr double kScale = 1024;  // So that rounding to counts loses little.
+  constexpr double scale = 1024;  // So that rounding to counts loses little.
   const int width = slot_width(machine_);
   std::vector<std::uint64_t> runs, counts(width);
-  for (const double count : work.runs) runs.push_back(static_cast<std::uint64_t>(kScale * count));
+  for (const double count : work.runs) runs.push_back(static_cast<std::uint64_t>(scale * count));
   if (source_.sites[site].counts_mispredictions)
-    runs.back() = static_cast<std::uint64_t>(kScale * rates.runs.back() *
+    runs.back() = static_cast<std::uint64_t>(scale * rates.runs.back() *
                                              ratio(work.amount.branches, rates.amount.branches));
-  const double times = kScale * ratio(work.amount.accesses, rates.amount.accesses);
+  const double times = scale * ratio(work.amount.accesses, rates.amount.accesses);
   double lines = 0;
   for (std::size_t at = 0; at < rates.counts.size(); at += width) {
     for (int field = 0; field < width; ++field)
@@ -130,7 +130,7 @@ double Appraiser::unit_s(int site, const Sample& work, const Sample& rates, int 
   const double crowded_s = ratio(
       lines * cost::largest_line(machine_) * std::min(threads, machine_.memory.cores_per_domain),
       machine_.memory.domain_bytes_per_s);
-  return ratio(std::max(alone_s, crowded_s), kScale * work.amount.size());
+  return ratio(std::max(alone_s, crowded_s), scale * work.amount.size());
 }
 
 }  // namespace loopcast::node

@@ -10,8 +10,8 @@
 #include "common/timeline.hpp"
 #include "models/core/core_model.hpp"
 #include "models/memory/pattern.hpp"
-#include "sim/node/books.hpp"
 #include "sim/node/state.hpp"
+#include "sim/node/statistics.hpp"
 
 namespace loopcast::node {
 
@@ -81,7 +81,7 @@ class Source {
   virtual const cost::LoopCost& cost(int site, const Machine& machine) = 0;
   virtual Location locate(int place) const = 0;
 
-  virtual SiteTally tally(int site, const Books& books) = 0;
+  virtual SiteTally tally(int site, const Statistics& stats) = 0;
   /// In the order in which results list them.
   virtual std::vector<SourceLoop> loops() const = 0;
   virtual std::map<std::string, std::uint64_t> array_bytes() const = 0;

@@ -9,10 +9,10 @@
 
 namespace loopcast::node {
 
-inline constexpr std::uint64_t kNoLimit = std::numeric_limits<std::uint64_t>::max();
+inline constexpr std::uint64_t no_limit = std::numeric_limits<std::uint64_t>::max();
 
 /// What is being simulated counts for nothing while a sampler makes its estimate.
-struct Weighing {
+struct SampleWeight {
   double weight = 1;
   bool places_only = false;  ///< It passes by the caches, and only touches its pages.
   /// The present turn's counts hold an estimate, or work that only placed pages.
@@ -30,7 +30,7 @@ struct Thread {
   /// A second of its time is 1 / `peers` seconds of the run's: the product of its teams' sizes.
   double peers = 1;
   std::uint64_t work = 0;  ///< Accesses, iterations and branches so far.
-  Weighing weighing;
+  SampleWeight sample;
 };
 
 /// What a thread has done since it was last timed.
@@ -59,7 +59,7 @@ struct State {
   cost::MemorySystem* memory = nullptr;
   /// Grows when something happens that rules out skipping to a later iteration.
   std::uint64_t events = 0;
-  Weighing weighing;  ///< For all threads. It applies only in the books.
+  SampleWeight sample;  ///< For all threads. It applies only in the statistics.
 };
 
 }  // namespace loopcast::node

@@ -10,17 +10,17 @@ namespace {
 
 /// Loops with more bits in their trips count as equally long. In a team they do so sooner, as its
 /// chunks differ.
-constexpr int kLongest = 17, kLongestInTeam = 5;
+constexpr int longest = 17, longest_in_team = 5;
 /// A smaller turn, such as a lock or a fight over a line makes, shows too little of any loop. It is
 /// taken to be of the kind that the last larger one was.
-constexpr double kLeastTellingSize = 32;
-constexpr double kBusyShare = 0.05;
+constexpr double least_telling_size = 32;
+constexpr double busy_share = 0.05;
 /// The loops around a site count if a turn shows so many of their executions.
-constexpr double kFewestEntries = 4;
-constexpr double kLongestOuter = 16, kStepsInOctave = 4;
+constexpr double fewest_entries = 4;
+constexpr double longest_outer = 16, steps_in_octave = 4;
 /// Within a regime, a turn's misses may differ by so much of the expected ones, and of its
 /// accesses.
-constexpr double kRegimeTolerance = 0.5, kRegimeSlack = 0.05;
+constexpr double regime_tolerance = 0.5, regime_slack = 0.05;
 
 }  // namespace
 
@@ -37,8 +37,8 @@ void Strata::begin_turn(const Thread& thread, const Activity& activity, bool cut
   turns_.resize(source_.sites.size());
   for (const int site : activity.touched) {
     Turn& turn = turns_[site];
-    if (size >= kLeastTellingSize || !turn.has_told) turn.kind = kind_of(site, thread);
-    turn.has_told |= size >= kLeastTellingSize;
+    if (size >= least_telling_size || !turn.has_told) turn.kind = kind_of(site, thread);
+    turn.has_told |= size >= least_telling_size;
     turn.kind.domain = homes_.domain_of(thread.core);
     turn.kind.places_pages = places_pages;
     turn.first = &first_of(site, turn.kind);
@@ -59,8 +59,8 @@ void Strata::note_lengths(const Thread& thread) {
     Recent& recent = recent_[thread.number][index];
     recent.entries += static_cast<double>(entries);
     recent.trips += static_cast<double>(trips);
-    if (recent.entries >= kFewestEntries ||
-        recent.trips >= kLongestOuter * std::max(recent.entries, 1.0))
+    if (recent.entries >= fewest_entries ||
+        recent.trips >= longest_outer * std::max(recent.entries, 1.0))
       recent = {0, 0, recent.trips / std::max(recent.entries, 1.0), recent.open_trips,
                 recent.last_trips};
     recent.open_trips += trips;
@@ -68,29 +68,29 @@ void Strata::note_lengths(const Thread& thread) {
     const std::uint64_t length = std::max(recent.last_trips, recent.open_trips);
     if (cut_short_ && lengths_[index] >= 0) continue;
     lengths_[index] =
-        site.is_loop ? std::min(static_cast<int>(std::bit_width(length)), kLongest) : 0;
+        site.is_loop ? std::min(static_cast<int>(std::bit_width(length)), longest) : 0;
   }
 }
 
 Strata::Kind Strata::kind_of(int site, const Thread& thread) const {
   const Site& own = source_.sites[site];
   const int length = lengths_[site];
-  Kind kind{.length = state_.team > 1 && length > kLongestInTeam ? kLongest : length};
+  Kind kind{.length = state_.team > 1 && length > longest_in_team ? longest : length};
   // Each further trip of a short loop may find the lines that the first one missed.
-  for (int outer = own.parent; outer >= 0 && length < kLongest;
+  for (int outer = own.parent; outer >= 0 && length < longest;
        outer = source_.sites[outer].parent) {
     const Site& around = source_.sites[outer];
     if (!around.is_loop) continue;
     const auto entries = static_cast<double>(activity_->counters[around.entries]);
-    if (entries < kFewestEntries && kind.outer_lengths != 0) break;
+    if (entries < fewest_entries && kind.outer_lengths != 0) break;
     const double trips = recent_[thread.number][outer].length;
     if (trips == 0) break;
     kind.outer_lengths =
         kind.outer_lengths * 64 + 1 +
-        std::llround(kStepsInOctave * std::log2(std::clamp(trips, 0.5, kLongestOuter)) +
-                     kStepsInOctave);
+        std::llround(steps_in_octave * std::log2(std::clamp(trips, 0.5, longest_outer)) +
+                     steps_in_octave);
   }
-  const double busy = kBusyShare * amount_of(own, *activity_).accesses;
+  const double busy = busy_share * amount_of(own, *activity_).accesses;
   for (std::size_t at = 0; at < own.parts.size(); ++at) {
     if (static_cast<double>(activity_->counters[own.parts[at].counter]) *
             own.parts[at].cache_accesses >
@@ -121,7 +121,7 @@ void Strata::note_regimes(const Thread& thread) {
       static_cast<double>(machine_.caches.front().sets()) * machine_.caches.front().ways;
   for (const int site : activity_->touched) {
     const double accesses = amount_of(source_.sites[site], *activity_).accesses;
-    if (accesses < kSeenSize) continue;
+    if (accesses < seen_size) continue;
     double seen = 0;
     for (const int slot : source_.sites[site].slots)
       seen +=
@@ -129,7 +129,7 @@ void Strata::note_regimes(const Thread& thread) {
                                                cost::field_of(0, cost::Misses)]);
     const auto fits = [&](const Stratum* one) {
       const double expected = one->miss_rate * accesses;
-      const double slack = kRegimeTolerance * std::min(seen, expected) + kRegimeSlack * accesses;
+      const double slack = regime_tolerance * std::min(seen, expected) + regime_slack * accesses;
       return seen - cold <= expected + slack && seen >= expected - slack;
     };
     Stratum& first = *turns_[site].first;
@@ -149,11 +149,11 @@ void Strata::note_regimes(const Thread& thread) {
 /// Its own, or else those of the site's other strata.
 const Sample* Strata::rates_for(const Stratum& stratum) const {
   const auto best_of = [](const Stratum& one) {
-    return one.known.amount.size() >= std::min(kSeenSize, one.rough.amount.size()) ? &one.known
+    return one.known.amount.size() >= std::min(seen_size, one.rough.amount.size()) ? &one.known
                                                                                    : &one.rough;
   };
   const Sample* best = best_of(stratum);
-  if (best->amount.size() >= kSeenSize) return best;
+  if (best->amount.size() >= seen_size) return best;
   for (const auto& [kind, other] : of_site_[stratum.site]) {
     if (best_of(*other)->amount.size() > best->amount.size()) best = best_of(*other);
   }

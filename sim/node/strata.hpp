@@ -10,7 +10,7 @@
 namespace loopcast::node {
 
 /// A stratum counts as seen once so much of it has been traced.
-inline constexpr double kSeenSize = 1000;
+inline constexpr double seen_size = 1000;
 
 /// The turns of one site, on one NUMA domain, in executions of about one length, with one mix of
 /// its parts.

@@ -15,24 +15,24 @@ struct ArraySum {
 
 /// Of some sites together.
 struct Sum {
-  std::vector<double> seconds;  ///< As a row of `Books::sites`.
+  std::vector<double> seconds;  ///< As a row of `Statistics::sites`.
   std::map<std::string, ArraySum> arrays;
   Operations operations;
 };
 
 class Summarizer {
  public:
-  Summarizer(const Point& point, Source& source, const State& state, const Books& books,
+  Summarizer(const Point& point, Source& source, const State& state, const Statistics& stats,
              const std::vector<std::string>& causes)
       : point_(point),
         source_(source),
         state_(state),
-        books_(books),
+        stats_(stats),
         causes_(causes),
         threads_(std::max(point.settings.threads, static_cast<int>(state.roster.size()))),
         bytes_(source.array_bytes()) {
     for (int site = 0; site < std::ssize(source.sites); ++site)
-      tallies_.push_back(source.sites[site].timed ? source.tally(site, books) : SiteTally{});
+      tallies_.push_back(source.sites[site].timed ? source.tally(site, stats) : SiteTally{});
     for (int site = 0; site < std::ssize(source.sites); ++site)
       operations_.push_back(operations_at(site));
   }
@@ -41,15 +41,15 @@ class Summarizer {
 
   void add(Sum& sum, int index) const {
     const Site& site = source_.sites[index];
-    sum.seconds.resize(Books::FirstCause + causes_.size());
+    sum.seconds.resize(Statistics::FirstCause + causes_.size());
     if (!site.timed) return;
     sum.operations.add(operations_[index]);
     for (std::size_t column = 0; column < sum.seconds.size(); ++column)
-      sum.seconds[column] += books_.sites[index][column];
+      sum.seconds[column] += stats_.sites[index][column];
     for (const auto& [array, accesses] : tallies_[index].accesses)
       sum.arrays[array].accesses += accesses;
     for (const int slot : site.slots) {
-      const std::span counts(books_.slots[slot], state_.slot_width);
+      const std::span counts(stats_.slots[slot], state_.slot_width);
       if (std::ranges::max(counts) == 0) continue;
       auto& totals = sum.arrays[source_.arrays[source_.slots[slot].array]].counts;
       totals.resize(counts.size());
@@ -66,7 +66,7 @@ class Summarizer {
                   .cache_to_cache = field(cost::Transfers),
                   .false_sharing = field(cost::FalseSharing),
                   .memory_bytes = (field(cost::MemoryReads) + field(cost::MemoryWrites)) * line +
-                                  field(cost::MemoryWords) * cost::kWordBytes,
+                                  field(cost::MemoryWords) * cost::word_bytes,
                   .remote_bytes = (field(cost::RemoteReads) + field(cost::RemoteWrites)) * line};
     for (int level = 0; level < std::ssize(point_.machine.caches); ++level) {
       counts.misses.push_back(field(cost::field_of(level, cost::Misses)));
@@ -110,11 +110,11 @@ class Summarizer {
 
   /// Threads outside the team are idle, which counts as serial time.
   std::vector<Cause> causes_of(const Sum& sum) const {
-    const double elapsed_s = sum.seconds[Books::Elapsed];
+    const double elapsed_s = sum.seconds[Statistics::Elapsed];
     std::vector<Cause> causes;
     double idle_s = elapsed_s;
     for (std::size_t cause = 0; cause < causes_.size(); ++cause) {
-      causes.push_back({causes_[cause], sum.seconds[Books::FirstCause + cause] / threads_});
+      causes.push_back({causes_[cause], sum.seconds[Statistics::FirstCause + cause] / threads_});
       idle_s -= causes.back().time_s;
     }
     causes[cost::Serial].time_s += idle_s;
@@ -156,8 +156,8 @@ class Summarizer {
       loop.function = found.function;
       loop.file = found.file;
       loop.line = found.line;
-      loop.time_s = sum.seconds[Books::Elapsed];
-      loop.useful_s = sum.seconds[Books::Useful] / threads_;
+      loop.time_s = sum.seconds[Statistics::Elapsed];
+      loop.useful_s = sum.seconds[Statistics::Useful] / threads_;
       loop.counts = counts_of(sum);
       loop.causes = causes_of(sum);
       loop.arrays = arrays_of(sum);
@@ -173,25 +173,26 @@ class Summarizer {
               .core = number % point_.machine.cores,
               .idle_s = time_s,
               .counts = counts_of(0, {})};
-    const double* const row = books_.threads[number];
-    const double busy_s = row[Books::Running] + row[Books::Synchronizing] + row[Books::Forking];
+    const double* const row = stats_.threads[number];
+    const double busy_s =
+        row[Statistics::Running] + row[Statistics::Synchronizing] + row[Statistics::Forking];
     return {.thread = number,
             .core = state_.roster[number]->core,
-            .useful_s = row[Books::Running],
-            .synchronization_s = row[Books::Synchronizing],
-            .fork_join_s = row[Books::Forking],
+            .useful_s = row[Statistics::Running],
+            .synchronization_s = row[Statistics::Synchronizing],
+            .fork_join_s = row[Statistics::Forking],
             .idle_s = busy_s > (1 - 1e-9) * time_s ? 0 : time_s - busy_s,
             .counts = counts_of(
-                *books_.thread_accesses[number],
-                {books_.thread_slots[number], static_cast<std::size_t>(state_.slot_width)})};
+                *stats_.thread_accesses[number],
+                {stats_.thread_slots[number], static_cast<std::size_t>(state_.slot_width)})};
   }
 
  private:
   Operations operations_at(int index) const {
     const Site& site = source_.sites[index];
     if (!site.timed || !tallies_[index].has_cost) return {.flops = tallies_[index].flops};
-    std::vector<std::uint64_t> runs{*books_.counters[site.entries]};
-    for (const Part& part : site.parts) runs.push_back(*books_.counters[part.counter]);
+    std::vector<std::uint64_t> runs{*stats_.counters[site.entries]};
+    for (const Part& part : site.parts) runs.push_back(*stats_.counters[part.counter]);
     if (std::ranges::max(runs) == 0) return {};
     const Machine& machine = point_.machine;
     const cost::CoreTime core = cost::core_time(source_.cost(index, machine), machine.core, runs);
@@ -200,7 +201,7 @@ class Summarizer {
     for (const int slot : site.slots) {
       if (!machine.caches.empty() && cost::has_long_stride(source_.slots[slot].pattern))
         done.strided_misses +=
-            static_cast<double>(books_.slots[slot][cost::field_of(0, cost::Misses)]);
+            static_cast<double>(stats_.slots[slot][cost::field_of(0, cost::Misses)]);
     }
     return done;
   }
@@ -208,7 +209,7 @@ class Summarizer {
   const Point& point_;
   Source& source_;
   const State& state_;
-  const Books& books_;
+  const Statistics& stats_;
   const std::vector<std::string>& causes_;
   int threads_;
   std::map<std::string, std::uint64_t> bytes_;
@@ -218,13 +219,13 @@ class Summarizer {
 
 }  // namespace
 
-Result summarize(const Point& point, Source& source, const State& state, const Books& books,
+Result summarize(const Point& point, Source& source, const State& state, const Statistics& stats,
                  const std::vector<std::string>& causes) {
-  const Summarizer summarizer(point, source, state, books, causes);
+  const Summarizer summarizer(point, source, state, stats, causes);
   Sum all;
   for (int site = 0; site < std::ssize(source.sites); ++site) summarizer.add(all, site);
   const bool all_timed = std::ranges::all_of(source.sites, &Site::timed);
-  Result result{.time_s = all_timed ? books.clock_s : all.seconds[Books::Elapsed],
+  Result result{.time_s = all_timed ? stats.clock_s : all.seconds[Statistics::Elapsed],
                 .counts = summarizer.counts_of(all),
                 .flops = std::round(all.operations.flops),
                 .causes = summarizer.causes_of(all),
@@ -232,16 +233,16 @@ Result summarize(const Point& point, Source& source, const State& state, const B
                 .arrays = summarizer.arrays_of(all)};
   if (result.time_s > 0)
     result.parallel_efficiency =
-        std::min(all.seconds[Books::Useful] / summarizer.threads() / result.time_s, 1.0);
+        std::min(all.seconds[Statistics::Useful] / summarizer.threads() / result.time_s, 1.0);
   for (const CacheLevel& level : point.machine.caches) result.levels.push_back(level.name);
   for (int number = 0; number < summarizer.threads(); ++number)
     result.threads.push_back(summarizer.thread(number, result.time_s));
   for (std::size_t scope = 0; scope < source.scopes.size(); ++scope) {
-    if (*books.scopes[scope] == 0) continue;
-    RoutineResult routine{source.scopes[scope].name, *books.scopes[scope],
+    if (*stats.scopes[scope] == 0) continue;
+    RoutineResult routine{source.scopes[scope].name, *stats.scopes[scope],
                           std::vector<double>(summarizer.threads())};
     for (std::size_t number = 0; number < state.roster.size(); ++number)
-      routine.useful_s[number] = books.threads[number][Books::FirstScope + scope];
+      routine.useful_s[number] = stats.threads[number][Statistics::FirstScope + scope];
     result.routines.push_back(std::move(routine));
   }
   return result;

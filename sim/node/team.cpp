@@ -8,13 +8,13 @@
 
 namespace loopcast::node {
 
-Team::Team(const Point& point, Source& source, State& state, Books& books, Clocks& clocks,
+Team::Team(const Point& point, Source& source, State& state, Statistics& stats, Clocks& clocks,
            Turns& turns)
     : point_(point),
       runtime_(point.machine.runtime),
       source_(source),
       state_(state),
-      books_(books),
+      stats_(stats),
       clocks_(clocks),
       turns_(turns) {
   add_threads(1, false);
@@ -37,9 +37,9 @@ void Team::add_threads(int count, bool nested) {
   waits_at_.resize(state_.roster.size());
   earlier_work_.resize(state_.roster.size());
   clocks_.grow(count);
-  books_.threads.grow(count);
-  books_.thread_slots.grow(count);
-  books_.thread_accesses.grow(count);
+  stats_.threads.grow(count);
+  stats_.thread_slots.grow(count);
+  stats_.thread_accesses.grow(count);
 }
 
 bool Team::later(int a, int b) const {

@@ -42,7 +42,7 @@ struct Group {
 /// with the earliest clock.
 class Team {
  public:
-  Team(const Point& point, Source& source, State& state, Books& books, Clocks& clocks,
+  Team(const Point& point, Source& source, State& state, Statistics& stats, Clocks& clocks,
        Turns& turns);
 
   /// Throws if the threads are deadlocked.
@@ -93,7 +93,7 @@ class Team {
   const Runtime& runtime_;
   Source& source_;
   State& state_;
-  Books& books_;
+  Statistics& stats_;
   Clocks& clocks_;
   Turns& turns_;
 

@@ -6,7 +6,7 @@
 namespace loopcast::node {
 
 /// Whatever the threads, for the flaws of a window's warm-up, as a share of the time.
-inline constexpr double kUnseenError = 0.01;
+inline constexpr double unseen_error = 0.01;
 
 /// As a share of the time. `deals_chunks` if sampled loops gave out their iterations in rounds.
 double error_of_turns(const Result& result, bool deals_chunks);

@@ -6,26 +6,26 @@
 namespace loopcast::node {
 namespace {
 
-constexpr std::uint64_t kFirstTurn = 64;
-constexpr double kGrowth = 4;
+constexpr std::uint64_t first_turn = 64;
+constexpr double growth = 4;
 /// A thread that catches up with its rival overshoots by its last turn. Unless that is less than it
 /// lagged, the two keep leaping past each other, and never meet again.
-constexpr double kGrowthAfterFight = 1.5;
+constexpr double growth_after_fight = 1.5;
 /// While one thread waits for a line, the other runs some turns undisturbed. That is no peace.
-constexpr int kTruceTurns = 64;
-constexpr double kLongestTurn = 0x1p60;
+constexpr int truce_turns = 64;
+constexpr double max_turn_work = 0x1p60;
 /// One round of turns may replace this share of a shared cache.
-constexpr double kShareOfCache = 0.25;
+constexpr double share_of_cache = 0.25;
 
 }  // namespace
 
 void Turns::reset(int threads) {
-  members_.assign(threads, {kFirstTurn, 0});
+  members_.assign(threads, {first_turn, 0});
   fights_ = 0;
 }
 
 void Turns::grow(int threads) {
-  if (threads > std::ssize(members_)) members_.resize(threads, {kFirstTurn, fights_});
+  if (threads > std::ssize(members_)) members_.resize(threads, {first_turn, fights_});
 }
 
 void Turns::observe(int thread, std::uint64_t work, const Segment& segment) {
@@ -34,17 +34,17 @@ void Turns::observe(int thread, std::uint64_t work, const Segment& segment) {
   const bool involved = segment.counts[cost::FalseSharing] + segment.counts[cost::Transfers] > 0;
   if (std::exchange(member.fights_seen, fights_) != fights_ && involved) {
     member.length = machine_.coherence.burst;
-    member.truce = kTruceTurns;
+    member.truce = truce_turns;
     member.has_fought = true;
     return;
   }
   // A turn that ended early is no reason to grow, but may show that the length is too much already.
   const bool is_whole = work >= member.length;
   if (is_whole) member.truce = std::max(member.truce - 1, 0);
-  if (member.truce > 0 || work < (is_whole ? 0 : kFirstTurn)) return;
+  if (member.truce > 0 || work < (is_whole ? 0 : first_turn)) return;
   const double grown =
-      std::ceil(static_cast<double>(work) * (member.has_fought ? kGrowthAfterFight : kGrowth));
-  double length = std::min(is_whole ? grown : static_cast<double>(member.length), kLongestTurn);
+      std::ceil(static_cast<double>(work) * (member.has_fought ? growth_after_fight : growth));
+  double length = std::min(is_whole ? grown : static_cast<double>(member.length), max_turn_work);
   for (int level = 0; level < std::ssize(machine_.caches); ++level) {
     const CacheLevel& cache = machine_.caches[level];
     const std::uint64_t lookups =
@@ -52,10 +52,10 @@ void Turns::observe(int thread, std::uint64_t work, const Segment& segment) {
     if (cache.shared_by == 1 || lookups == 0) continue;
     const double sharers = std::min<double>(cache.shared_by, static_cast<double>(members_.size()));
     const double allowed =
-        kShareOfCache * static_cast<double>(cache.size_bytes) / cache.line_bytes / sharers;
+        share_of_cache * static_cast<double>(cache.size_bytes) / cache.line_bytes / sharers;
     length = std::min(length,
                       std::max(static_cast<double>(work) * allowed / static_cast<double>(lookups),
-                               double{kFirstTurn}));
+                               double{first_turn}));
   }
   member.length = static_cast<std::uint64_t>(length);
 }

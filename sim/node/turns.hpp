@@ -19,7 +19,7 @@ class Turns {
   /// More threads start in the middle of a phase.
   void grow(int threads);
   std::uint64_t length(int thread) const {
-    return members_.size() == 1 ? kNoLimit : members_[thread].length;
+    return members_.size() == 1 ? no_limit : members_[thread].length;
   }
   /// The thread has done `work`, which gave `segment`.
   void observe(int thread, std::uint64_t work, const Segment& segment);

@@ -28,7 +28,7 @@ Waivers::Waivers(const Point& point, const Source& source)
   core.divide = core.multiply;
   core.integer_divide = core.integer_multiply;
   core.single_divide = 1;
-  core.divide_lanes = std::max(static_cast<double>(core.vector_bytes) / cost::kWordBytes, 1.0);
+  core.divide_lanes = std::max(static_cast<double>(core.vector_bytes) / cost::word_bytes, 1.0);
 }
 
 Costs Waivers::of(int site) {
@@ -67,7 +67,7 @@ void Waivers::cut_misses(int slot, std::uint64_t entries, std::uint64_t* counts)
   if (covers(Cost::FalseSharing, source_.slots[slot].site)) keep_false_sharing(machine, counts, 0);
   if (!is_straightened(slot)) return;
   // Each miss in the first cache was of one element. Side by side, a line's worth share one.
-  const std::uint64_t lines = counts[cost::field_of(0, cost::Misses)] * cost::kWordBytes /
+  const std::uint64_t lines = counts[cost::field_of(0, cost::Misses)] * cost::word_bytes /
                               static_cast<std::uint64_t>(cost::first_line(machine));
   for (int field = 0; field < slot_width(machine); ++field)
     counts[field] = std::min(counts[field], lines);

@@ -11,7 +11,7 @@
 namespace loopcast::node {
 
 /// The node owns it. The meter passes each site's counts and times through it before they are
-/// booked, and the clocks ask it about all other time. In most runs it changes nothing.
+/// recorded, and the clocks ask it about all other time. In most runs it changes nothing.
 class Waivers {
  public:
   Waivers(const Point& point, const Source& source);

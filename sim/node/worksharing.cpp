@@ -6,11 +6,11 @@ namespace loopcast::node {
 namespace {
 
 /// A dynamic schedule learns of contention for memory so many times in a loop.
-constexpr std::int64_t kSettlements = 16;
-constexpr std::int64_t kFewestSampledRounds = 24;
+constexpr std::int64_t settlements = 16;
+constexpr std::int64_t fewest_sampled_rounds = 24;
 
 std::int64_t settling_stride(std::int64_t iterations, std::int64_t threads) {
-  return std::max(iterations / kSettlements, 2 * threads);
+  return std::max(iterations / settlements, 2 * threads);
 }
 
 Group::Member& member_of(const Thread& thread) { return thread.group->members[thread.rank]; }
@@ -49,14 +49,14 @@ Sharing Worksharing::start(const Thread& thread, const SharedLoop& loop, int sit
   sharing.settle_at = settling_stride(sharing.iterations, size);
   if (sharing.schedule->adaptive()) ++state_.events;
   if (sharing.schedule->selected()) ++selections_;
-  ++*books_.shared_executions[site];
+  ++*stats_.shared_executions[site];
 
   const std::int64_t each = name == "dynamic" ? std::max<std::int64_t>(chunk, 1) : chunk;
   const bool even = (name == "dynamic" || name == "static") && each > 0 &&
                     !sharing.schedule->adaptive() && !own_schedule;
   sharing.even_chunk = even ? each : 0;
   if (even && loop.may_sample && clocks_.timeline == nullptr &&
-      sharing.iterations / each / size >= kFewestSampledRounds)
+      sharing.iterations / each / size >= fewest_sampled_rounds)
     sharing.rounds.emplace(*sharing.schedule, sharing.iterations, each, size);
   return sharing;
 }

@@ -40,8 +40,8 @@ struct Sharing {
 /// None of these makes a thread wait. Those that threads race for are called in order of time.
 class Worksharing {
  public:
-  Worksharing(const Point& point, State& state, Books& books, Clocks& clocks, Team& team)
-      : point_(point), state_(state), books_(books), clocks_(clocks), team_(team) {}
+  Worksharing(const Point& point, State& state, Statistics& stats, Clocks& clocks, Team& team)
+      : point_(point), state_(state), stats_(stats), clocks_(clocks), team_(team) {}
 
   /// If set, it makes the schedule of a loop, by id, or gives null to leave that to the settings.
   std::function<std::unique_ptr<policy::Schedule>(int)> own_schedule;
@@ -70,7 +70,7 @@ class Worksharing {
 
   const Point& point_;
   State& state_;
-  Books& books_;
+  Statistics& stats_;
   Clocks& clocks_;
   Team& team_;
 

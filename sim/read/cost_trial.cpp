@@ -9,10 +9,10 @@ namespace loopcast::reading {
 namespace {
 
 // In about nanoseconds of the host's.
-constexpr double kEffortOfExecuting = 1e9;
+constexpr double effort_of_executing = 1e9;
 /// A pace is known after so much, and so much is spent on getting past loops that could be skipped.
-constexpr double kTellingEffort = 3e7, kMostSkippableEffort = 6e7;
-constexpr std::int64_t kFewestSkippedTrips = 16;
+constexpr double telling_effort = 3e7, most_skippable_effort = 6e7;
+constexpr std::int64_t fewest_skipped_trips = 16;
 
 struct Verdict : std::exception {
   explicit Verdict(bool slow) : is_slow(slow) {}
@@ -27,7 +27,7 @@ bool may_be_skipped(const LoopCode& loop) {
 bool is_in_skippable_loop(const State& state) {
   const std::vector<std::int64_t>& r = state.threads.front().registers;
   return std::ranges::any_of(state.code.loops, [&](const LoopCode& loop) {
-    return may_be_skipped(loop) && r[loop.left] > 0 && r[loop.trips] >= kFewestSkippedTrips;
+    return may_be_skipped(loop) && r[loop.left] > 0 && r[loop.trips] >= fewest_skipped_trips;
   });
 }
 
@@ -37,15 +37,15 @@ class Judge {
   void hear(const State& state, const Progress& progress) {
     const bool is_skippable = is_in_skippable_loop(state);
     (is_skippable ? skippable_ : needed_) += state.effort - std::exchange(last_, state.effort);
-    if (skippable_ > kMostSkippableEffort) throw Verdict(false);
+    if (skippable_ > most_skippable_effort) throw Verdict(false);
     if (progress.line != start_.line || progress.fraction < start_.fraction) {
       start_ = progress;
       needed_at_start_ = needed_;
     }
     const double spent = needed_ - needed_at_start_, done = progress.fraction - start_.fraction;
     const double rest =
-        spent >= kTellingEffort && done > 0 ? spent / done * (1 - progress.fraction) : 0;
-    if (needed_ + rest > kEffortOfExecuting) throw Verdict(true);
+        spent >= telling_effort && done > 0 ? spent / done * (1 - progress.fraction) : 0;
+    if (needed_ + rest > effort_of_executing) throw Verdict(true);
   }
 
  private:

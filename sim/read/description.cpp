@@ -114,18 +114,18 @@ Location Description::locate(int place) const {
   return state_.program.locate(state_.code.signals[place].node->position);
 }
 
-node::SiteTally Description::tally(int site, const Books& books) {
+node::SiteTally Description::tally(int site, const Statistics& stats) {
   const gcc::Site& source = state_.code.sites[site];
   node::SiteTally tally{.parallel = source.node != nullptr && source.node->loop.shared_out,
-                        .iterations = *books.counters[source.parts.front().counter]};
+                        .iterations = *stats.counters[source.parts.front().counter]};
   tally.executions = tally.parallel
-                         ? static_cast<std::uint64_t>(std::round(*books.shared_executions[site]))
-                         : *books.counters[source.entries];
+                         ? static_cast<std::uint64_t>(std::round(*stats.shared_executions[site]))
+                         : *stats.counters[source.entries];
   tally.ran = tally.executions > 0;
   tally.has_cost = costs_[site].has_value();
   if (costs_[site]) tally.lanes = costs_[site]->lanes * costs_[site]->outer_lanes;
   for (const gcc::Part& part : source.parts) {
-    const auto runs = static_cast<double>(*books.counters[part.counter]);
+    const auto runs = static_cast<double>(*stats.counters[part.counter]);
     if (runs == 0) continue;
     for (const skeleton::Step* step : part.steps)
       tally.flops += is_flop(*step) ? runs * step->weight : 0;

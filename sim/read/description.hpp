@@ -19,7 +19,7 @@ class Description final : public node::Source {
   node::Thread& add_thread() override;
   const cost::LoopCost& cost(int site, const Machine& machine) override;
   Location locate(int place) const override;
-  node::SiteTally tally(int site, const Books& books) override;
+  node::SiteTally tally(int site, const Statistics& stats) override;
   std::vector<node::SourceLoop> loops() const override;
   std::map<std::string, std::uint64_t> array_bytes() const override;
 

@@ -100,9 +100,10 @@ bool Directives::parks(Thread& thread, const SignalCode& signal) {
   const std::int64_t done = rounds->count() - rounds->stop();
   const double effort =
       static_cast<double>(thread.work - thread.group->members[thread.rank].work_before_sharing) +
-      static_cast<double>(done) * sampling::kTurnEffort;
-  rounds->steered |= state_.sampling && !state_.weighing.places_only &&
-                     effort * state_.team >= sampling::kLeastEffort && rounds->stop() > done / 4 &&
+      static_cast<double>(done) * sampling::turn_effort;
+  rounds->steered |= state_.sampling && !state_.sample.places_only &&
+                     effort * state_.team >= sampling::minimum_effort &&
+                     rounds->stop() > done / 4 &&
                      (rounds->steered || is_one_piece(thread, signal, *rounds));
   if (!rounds->steered) {
     rounds->stop_at(std::max<std::int64_t>(rounds->stop() - done / 8 - 1, 0));

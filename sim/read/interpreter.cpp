@@ -11,9 +11,9 @@ namespace loopcast::reading {
 namespace {
 
 /// Changing threads takes about as long as so many iterations.
-constexpr std::int64_t kIterationsPerTurn = 64;
-constexpr std::int64_t kTurnEffort = 1000, kInstructionEffort = 2, kAccessEffort = 10,
-                       kEvaluationEffort = 5;
+constexpr std::int64_t iterations_per_turn = 64;
+constexpr std::int64_t turn_effort = 1000, instruction_effort = 2, access_effort = 10,
+                       evaluation_effort = 5;
 
 bool fits_int(std::int64_t value) { return value == static_cast<std::int32_t>(value); }
 
@@ -27,7 +27,7 @@ Interpreter::Interpreter(State& state, Effects& effects, Repeats& repeats, Sampl
       sampler_(sampler),
       heartbeat_(std::move(heartbeat)),
       batches_(state),
-      nests_(state, sampling::kLeastEffort) {
+      nests_(state, sampling::minimum_effort) {
   for (const LoopCode& loop : state.code.loops) {
     streams_.resize(std::max(streams_.size(), loop.references.size()));
     starts_.resize(std::max(starts_.size(), loop.inductions.size() + 1));
@@ -42,7 +42,7 @@ void Interpreter::fail(const ir::Position& position, const std::string& cause,
 
 std::int64_t Interpreter::evaluate(const Instruction& instruction, const std::int64_t* registers) {
   using skeleton::Trouble;
-  effort_ += kEvaluationEffort;
+  effort_ += evaluation_effort;
   const skeleton::Step& step = *instruction.step;
   Trouble trouble = Trouble::None;
   const std::int64_t value = skeleton::evaluate(
@@ -70,32 +70,32 @@ inline void Interpreter::access(const Instruction& instruction, std::int64_t* re
   if (instruction.op == Opcode::Follow) {
     const std::int64_t last = std::exchange(registers[instruction.c], address);
     if (!state_.prefetcher.is_near(static_cast<std::int64_t>(address) - last))
-      tag += cost::kNextSlot;
+      tag += cost::next_slot;
   }
-  state_.memory->access(address << cost::kAddressShift | tag);
-  if (instruction.b != 0) state_.memory->update(address << cost::kAddressShift | tag);
+  state_.memory->access(address << cost::address_shift | tag);
+  if (instruction.b != 0) state_.memory->update(address << cost::address_shift | tag);
 }
 
 /// No iteration is skipped while the predictor may still be learning.
 void Interpreter::predict(const Instruction& branch, int address, Thread& thread) {
-  constexpr std::uint64_t kLearningMisses = 1 << 14;
+  constexpr std::uint64_t learning_misses = 1 << 14;
   if (!thread.predictor) thread.predictor.emplace(state_.core);
   if (!thread.predictor->branch(address, thread.registers[branch.a] != 0)) return;
   ++thread.counters[branch.b];
-  if (++mispredictions_ < kLearningMisses) ++state_.events;
+  if (++mispredictions_ < learning_misses) ++state_.events;
 }
 
 inline bool Interpreter::turn_ends(const Thread& thread) {
-  for (--until_heartbeat_; until_heartbeat_ < 0; until_heartbeat_ += kHeartbeatIterations) {
-    effort_ += kTurnEffort;
+  for (--until_heartbeat_; until_heartbeat_ < 0; until_heartbeat_ += heartbeat_iterations) {
+    effort_ += turn_effort;
     heartbeat_(thread);
   }
   return thread.work >= thread.work_limit;
 }
 
 std::int64_t Interpreter::effort() {
-  effort_ += kInstructionEffort * nests_.take_effort();
-  return effort_ + kAccessEffort * interpreted_;
+  effort_ += instruction_effort * nests_.take_effort();
+  return effort_ + access_effort * interpreted_;
 }
 
 Pause Interpreter::run(Thread& thread) {
@@ -107,8 +107,8 @@ Pause Interpreter::run(Thread& thread) {
        site = state_.code.sites[site].parent)
     thread.touch(site);
   ++state_.turn;
-  until_heartbeat_ -= kIterationsPerTurn;
-  effort_ += kTurnEffort;
+  until_heartbeat_ -= iterations_per_turn;
+  effort_ += turn_effort;
 
   const Instruction* next = code + thread.next;
   const auto here = [&] { return static_cast<int>(next - code); };

@@ -28,7 +28,7 @@ struct Pause {
 class Interpreter {
  public:
   /// Loop iterations between two heartbeats, without those that are skipped.
-  static constexpr std::int64_t kHeartbeatIterations = 1 << 18;
+  static constexpr std::int64_t heartbeat_iterations = 1 << 18;
 
   Interpreter(State& state, Effects& effects, Repeats& repeats, Sampler& sampler,
               std::function<void(const Thread&)> heartbeat);

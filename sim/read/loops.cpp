@@ -15,11 +15,11 @@ namespace loopcast::reading {
 namespace {
 
 /// A shorter walk is not worth sampling.
-constexpr std::int64_t kFirstWalkedWork = 1 << 16;
-constexpr std::int64_t kWalkEffort = 40, kStreamEffort = 15, kBatchEffort = 1;
+constexpr std::int64_t first_walked_work = 1 << 16;
+constexpr std::int64_t walk_effort = 40, stream_effort = 15, batch_effort = 1;
 /// With fewer, the size of the nest is checked only the first time that the loop is entered.
-constexpr std::int64_t kManyTrips = 4096;
-constexpr std::int64_t kEndless = std::numeric_limits<std::int64_t>::max();
+constexpr std::int64_t many_trips = 4096;
+constexpr std::int64_t endless_trips = std::numeric_limits<std::int64_t>::max();
 
 }  // namespace
 
@@ -35,7 +35,7 @@ int Interpreter::enter(const LoopCode& loop, Thread& thread, int next) {
   r[loop.entered] = static_cast<std::int64_t>(thread.work);
   if (loop.node->loop.irregular && state_.sampling && thread.in_windows < 0) {
     const bool is_known = state_.windowed[&loop - state_.code.loops.data()] != 0;
-    thread.work_limit = std::min(thread.work_limit, thread.work + (is_known ? 0 : kIrregularWork));
+    thread.work_limit = std::min(thread.work_limit, thread.work + (is_known ? 0 : irregular_work));
   }
   if (!loop.fixed) return next;
   const skeleton::Loop& source = loop.node->loop;
@@ -62,13 +62,13 @@ int Interpreter::enter(const LoopCode& loop, Thread& thread, int next) {
            "declare the counter with a wider type, such as long");
     }
   } else if (trips < 0) {
-    trips = kEndless / std::max<std::int64_t>(std::abs(r[loop.step]), 1) / 2;
+    trips = endless_trips / std::max<std::int64_t>(std::abs(r[loop.step]), 1) / 2;
   }
   r[loop.trips] = r[loop.left] = trips;
-  if (loop.has_site && (trips >= kManyTrips || thread.counters[loop.entries] == 1))
+  if (loop.has_site && (trips >= many_trips || thread.counters[loop.entries] == 1))
     check_nest(state_, loop, thread);
   r[loop.check] = trips - 1;
-  const std::int64_t first_look = source.walk ? kFirstWalkedWork / loop.work : 1;
+  const std::int64_t first_look = source.walk ? first_walked_work / loop.work : 1;
   r[loop.window] =
       state_.may_sample && trips > 4 * first_look && loop.sampled ? trips - first_look : 0;
   r[loop.floor] = 0;
@@ -95,7 +95,7 @@ void Interpreter::check_progress(const LoopCode& loop, const Thread& thread) {
 }
 
 int Interpreter::test(const LoopCode& loop, Thread& thread, int next) {
-  constexpr std::int64_t kCheckedEvery = 4096;
+  constexpr std::int64_t checked_every = 4096;
   std::int64_t* const r = thread.registers.data();
   const skeleton::Loop& source = loop.node->loop;
   if (loop.condition >= 0 ? r[loop.condition] == 0
@@ -108,7 +108,7 @@ int Interpreter::test(const LoopCode& loop, Thread& thread, int next) {
     fail(loop.node->position,
          "this loop never ends: its body changes nothing that could make its condition false",
          "check which variable it advances, and that no unsigned one is compared with 0");
-  if (++r[loop.trips] % kCheckedEvery == 0 && loop.has_site) check_progress(loop, thread);
+  if (++r[loop.trips] % checked_every == 0 && loop.has_site) check_progress(loop, thread);
   return next;
 }
 
@@ -117,23 +117,23 @@ int Interpreter::batch(const LoopCode& loop, Thread& thread, int next) {
   const std::int64_t trips = batches_.run(loop, thread);
   if (trips == 0) return next;
   until_heartbeat_ -= trips - 1;
-  effort_ += kBatchEffort * trips * (loop.batch.end - loop.batch.begin);
+  effort_ += batch_effort * trips * (loop.batch.end - loop.batch.begin);
   return loop.batch.end;
 }
 
 int Interpreter::nest(int index, Thread& thread, int next) {
-  constexpr std::uint64_t kWorkPerIteration = 8;
+  constexpr std::uint64_t work_per_iteration = 8;
   const std::uint64_t before = thread.work;
   if (!state_.batches || !nests_.run(index, thread)) return next;
-  until_heartbeat_ -= static_cast<std::int64_t>((thread.work - before) / kWorkPerIteration);
+  until_heartbeat_ -= static_cast<std::int64_t>((thread.work - before) / work_per_iteration);
   return state_.code.loops[index].end - 1;
 }
 
 int Interpreter::walk_first(const LoopCode& loop, Thread& thread, int next) {
   const std::int64_t* const r = thread.registers.data();
-  if (r[loop.left] < kFewestWalkedTrips) return loop.head;
+  if (r[loop.left] < fewest_walked_trips) return loop.head;
   walk_trips_ = r[loop.left] - r[loop.window];
-  if (!loop.references.empty()) walk_trips_ = std::min(walk_trips_, kMostWalkedTrips);
+  if (!loop.references.empty()) walk_trips_ = std::min(walk_trips_, most_walked_trips);
   const std::uint64_t room = thread.work_limit - std::min(thread.work, thread.work_limit);
   if (static_cast<std::uint64_t>(walk_trips_ * loop.work) > room)
     walk_trips_ = std::max<std::int64_t>(static_cast<std::int64_t>(room) / loop.work, 1);
@@ -172,7 +172,7 @@ inline void Interpreter::find_stream(const LoopCode& loop, std::size_t index,
   const std::int64_t earlier = std::exchange(registers[reference.trail], end);
   if (!state_.prefetcher.follows(stride, walk_trips_,
                                  static_cast<std::int64_t>(stream.address) - earlier))
-    stream.tag += cost::kNextSlot;
+    stream.tag += cost::next_slot;
 }
 
 int Interpreter::walk_end(const LoopCode& loop, Thread& thread) {
@@ -188,8 +188,8 @@ int Interpreter::walk_end(const LoopCode& loop, Thread& thread) {
   state_.memory->walk({streams_.data(), loop.references.size()}, walk_trips_);
   thread.counters[loop.iterations] += walk_trips_;
   thread.work += walk_trips_ * loop.work;
-  until_heartbeat_ -= std::min(walk_trips_, kMostWalkedTrips);
-  effort_ += kWalkEffort + kStreamEffort * std::ssize(loop.references);
+  until_heartbeat_ -= std::min(walk_trips_, most_walked_trips);
+  effort_ += walk_effort + stream_effort * std::ssize(loop.references);
   r[loop.counter] += r[loop.step] * walk_trips_;
   r[loop.left] -= walk_trips_;
   return r[loop.left] == 0 ? loop.end : loop.walk_start;

@@ -21,7 +21,7 @@ using skeleton::Signal;
 
 /// `fidelity=auto` samples once it has cost about so many of the host's nanoseconds, and then makes
 /// haste where careful sampling would take it past the second figure.
-constexpr double kMostExactEffort = 5e8, kMostCarefulEffort = 1e9;
+constexpr double most_exact_effort = 5e8, most_careful_effort = 1e9;
 
 /// Whether it matters which thread gets there first.
 bool is_race(Signal signal) {
@@ -59,7 +59,7 @@ class NodeRun::Parts {
         effects_(state_),
         page_faults_(point.machine, state_),
         directives_(point, state_, effects_, node_),
-        repeats_(state_, node_.books),
+        repeats_(state_, node_.stats),
         sampler_(point.machine, state_, node_),
         irregular_(point, description_, state_, node_),
         interpreter_(state_, effects_, repeats_, sampler_,
@@ -98,7 +98,7 @@ class NodeRun::Parts {
   node::Node& node() { return node_; }
   bool started() const { return started_; }
   double now() const {
-    return node_.books.clock_s + node_.clocks.now(caller_ != nullptr ? caller_->number : 0);
+    return node_.stats.clock_s + node_.clocks.now(caller_ != nullptr ? caller_->number : 0);
   }
 
   void spend(double seconds, std::string_view name, ThreadState state) {
@@ -154,7 +154,7 @@ class NodeRun::Parts {
     node_.begin_turn(thread, thread, state_.objects.end());
     const std::uint64_t before = thread.work;
     const std::uint64_t length = node_.turns.length(thread.number);
-    const std::uint64_t limit = length == kNoLimit ? kNoLimit : before + length;
+    const std::uint64_t limit = length == no_limit ? no_limit : before + length;
     Pause pause{Pause::Kind::Limit};
     while (pause.kind == Pause::Kind::Limit) {
       irregular_.begin_stretch(thread, limit);
@@ -269,7 +269,7 @@ class NodeRun::Parts {
   void start() {
     node_.start(options_.timed);
     started_ = true;
-    if (point_.settings.fidelity == Fidelity::Auto) state_.careful_effort = kMostCarefulEffort;
+    if (point_.settings.fidelity == Fidelity::Auto) state_.careful_effort = most_careful_effort;
     if (!options_.timed) return;
     effort_before_ = static_cast<double>(interpreter_.effort());
     state_.effort = 0;
@@ -294,16 +294,16 @@ class NodeRun::Parts {
     }
     node_.catch_up();
     ended_ = true;
-    if (node_.clocks.timeline != nullptr) node_.clocks.timeline->end(node_.books.clock_s);
+    if (node_.clocks.timeline != nullptr) node_.clocks.timeline->end(node_.stats.clock_s);
   }
 
   void count_effort() {
-    constexpr double kLeastTellingWork = 1 << 20;
+    constexpr double least_telling_work = 1 << 20;
     double work = 0;
     for (const Thread& thread : state_.threads) work += static_cast<double>(thread.work);
     const double effort =
         static_cast<double>(node_.effort() + interpreter_.effort()) - effort_before_;
-    if (state_.may_sample && work - told_work_ >= kLeastTellingWork) {
+    if (state_.may_sample && work - told_work_ >= least_telling_work) {
       state_.effort_per_work = (effort - told_effort_) / (work - told_work_);
       told_effort_ = effort;
       told_work_ = work;
@@ -313,12 +313,12 @@ class NodeRun::Parts {
 
   void beat(const Thread& thread) {
     count_effort();
-    if (state_.may_sample && !state_.sampling && state_.effort > kMostExactEffort) {
+    if (state_.may_sample && !state_.sampling && state_.effort > most_exact_effort) {
       state_.sampling = true;
       state_.threads[thread.number].work_limit = thread.work;  // It may be in an irregular loop.
     }
-    const Progress progress = progress_of(state_, node_.books, description_, thread);
-    check_work(state_, thread, iterations_ += Interpreter::kHeartbeatIterations, progress);
+    const Progress progress = progress_of(state_, node_.stats, description_, thread);
+    check_work(state_, thread, iterations_ += Interpreter::heartbeat_iterations, progress);
     if (listeners_.progress) listeners_.progress(progress);
   }
 

@@ -58,7 +58,7 @@ class NodeRun {
   /// The calling thread's time since then.
   double now() const;
   /// The calling thread takes so much longer, in the loop that it is in. `cause` is one of
-  /// `cost::kCauseNames`, or one of at most eight other names.
+  /// `cost::cause_names`, or one of at most eight other names.
   void spend(double seconds, std::string_view cause, ThreadState state = ThreadState::Running);
 
   /// Once the program has ended; or so far, at a call outside any parallel region.

@@ -54,7 +54,7 @@ void PageFaults::count(const Thread& thread) {
     add(storage, static_cast<double>(bytes),
         made.last_fresh_bytes > 0 ? made.last_fresh_bytes : bytes);
   }
-  const double times = state_.weighing.weight;
+  const double times = state_.sample.weight;
   for (const int site : thread.touched) {
     double seconds = 0;
     for (const int slot : state_.code.sites[site].slots) {
@@ -64,7 +64,7 @@ void PageFaults::count(const Thread& thread) {
                                                         : cost::first_line(machine_);
       const auto lines = static_cast<double>(
           thread.slots[static_cast<std::size_t>(slot) * state_.slot_width + fresh.field]);
-      const double touched = std::min(fresh.bytes, lines * line * thread.weighing.weight * times);
+      const double touched = std::min(fresh.bytes, lines * line * thread.sample.weight * times);
       fresh.bytes -= touched;
       seconds += touched * fresh.byte_s / times;
     }

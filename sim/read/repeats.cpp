@@ -6,10 +6,10 @@ namespace loopcast::reading {
 namespace {
 
 /// Watching costs about as much as simulating so many accesses.
-constexpr std::uint64_t kLeastWork = 256;
-constexpr int kFreeFailures = 4;
+constexpr std::uint64_t least_work = 256;
+constexpr int free_failures = 4;
 /// So many time steps may differ, as in a policy's trials, before any counts as a failure.
-constexpr int kFreeUpsets = 24;
+constexpr int free_upsets = 24;
 
 std::span<std::uint64_t> part_of(std::vector<std::uint64_t>& all, Range range, std::size_t width) {
   return std::span(all).subspan(range.begin * width, (range.end - range.begin) * width);
@@ -54,7 +54,7 @@ void Repeats::arm(Watch& watch, const LoopCode& loop, Thread& thread, std::uint6
     for (const int source : loop.state) watch.registers.push_back(one.registers[source]);
   });
   if (loop.signals) {
-    watch.books = books_;
+    watch.stats = stats_;
     return;
   }
   const auto counters = part_of(thread.counters, loop.counters, 1);
@@ -93,7 +93,7 @@ void Repeats::skip(Watch& watch, const LoopCode& loop, Thread& thread) {
   }
   watch.armed = false;
   if (loop.signals) {
-    books_.extrapolate(watch.books, times);
+    stats_.extrapolate(watch.stats, times);
   } else {
     const std::uint64_t room = thread.work_limit - std::min(thread.work + 1, thread.work_limit);
     times = static_cast<std::int64_t>(std::min<std::uint64_t>(times, room / work));
@@ -117,7 +117,7 @@ void Repeats::skip_equal(Watch& watch, const LoopCode& loop, Thread& thread) {
   std::uint64_t work = work_per_iteration(loop, thread);
   if (loop.signals) work *= state_.threads.size();
   const auto work_left = static_cast<double>(work) * static_cast<double>(r[loop.left]);
-  if (r[loop.left] < 2 || (!loop.signals && work_left < 2 * kLeastWork)) {
+  if (r[loop.left] < 2 || (!loop.signals && work_left < 2 * least_work)) {
     r[loop.check] = 0;
     return;
   }
@@ -130,11 +130,11 @@ void Repeats::skip_equal(Watch& watch, const LoopCode& loop, Thread& thread) {
       watch.length *= 2;
     } else if (pure && state_.memory->repeats(watch.caches)) {
       return skip(watch, loop, thread);
-    } else if ((pure || !loop.signals || ++watch.upsets > kFreeUpsets) &&
-               ++watch.failures > kFreeFailures) {
+    } else if ((pure || !loop.signals || ++watch.upsets > free_upsets) &&
+               ++watch.failures > free_failures) {
       watch.armed = false;
       r[loop.check] =
-          r[loop.left] - (std::int64_t{1} << std::min(watch.failures - kFreeFailures, 40));
+          r[loop.left] - (std::int64_t{1} << std::min(watch.failures - free_failures, 40));
       return;
     }
   }

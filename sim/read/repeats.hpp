@@ -6,20 +6,20 @@
 
 #include <vector>
 
-#include "sim/node/books.hpp"
+#include "sim/node/statistics.hpp"
 #include "sim/read/program/state.hpp"
 
 namespace loopcast::reading {
 
 class Repeats {
  public:
-  Repeats(State& state, Books& books)
-      : state_(state), books_(books), watches_(state.code.loops.size()) {}
+  Repeats(State& state, Statistics& stats)
+      : state_(state), stats_(stats), watches_(state.code.loops.size()) {}
 
   /// At the head of a loop that holds no signal.
   void skip_within_turn(int index, Thread& thread);
   /// At the same place in an iteration of any other, with the whole team there and all its time
-  /// in the books.
+  /// in the statistics.
   void skip_across_phases(int index);
 
  private:
@@ -38,7 +38,7 @@ class Repeats {
     std::vector<std::int64_t> registers;
     cost::Mark caches;
     std::vector<std::uint64_t> counters, slots, domain_bytes;
-    Books books;
+    Statistics stats;
   };
 
   /// The threads that take part: one, or the whole team and those that rest.
@@ -51,7 +51,7 @@ class Repeats {
   void skip_equal(Watch& watch, const LoopCode& loop, Thread& thread);
 
   State& state_;
-  Books& books_;
+  Statistics& stats_;
   std::vector<Watch> watches_;
 };
 

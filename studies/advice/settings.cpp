@@ -47,7 +47,7 @@ std::vector<Remedy> with_fewer_threads(const Loops& loops, int threads) {
 
 Remedy leaving_out(std::initializer_list<Cost> costs, const Loops& loops, std::string text) {
   std::vector<std::string_view> names;
-  for (const Cost cost : costs) names.push_back(kCostNames.at(static_cast<std::size_t>(cost)));
+  for (const Cost cost : costs) names.push_back(cost_names.at(static_cast<std::size_t>(cost)));
   const std::string set =
       "without=" + (names.size() > 1 ? '[' + join(names, ",") + ']' : std::string(names[0]));
   Remedy remedy{.text = std::move(text), .is_bound = true};

@@ -26,9 +26,9 @@ namespace loopcast {
 namespace {
 
 /// Beyond so many variants of a program, the rest are taken to be like them.
-constexpr std::size_t kMostVariants = 64;
+constexpr std::size_t most_variants = 64;
 /// Programs allocate early, so a tenth of a second of reading shows how much.
-constexpr double kMostRoomEffort = 1e8;
+constexpr double most_room_effort = 1e8;
 
 /// What the description alone allows.
 enum class Methods { OnlyRead, Kernel, Either, EitherWithMpi, OnlyExecuted };
@@ -90,7 +90,7 @@ void check_room(Resolver& resolver, const PointSpec& spec) {
   Listeners listeners;
   reading::NodeRun run(point, listeners, {.timed = false});
   listeners.progress = [&](const Progress&) {
-    if (run.state().effort > kMostRoomEffort) throw Enough();
+    if (run.state().effort > most_room_effort) throw Enough();
   };
   try {
     run.finish();
@@ -207,7 +207,7 @@ void choose_method(Experiment& experiment, const MethodWishes& wishes) {
       if (methods == Methods::Kernel) kernel = spec;
       if (!seen.insert(variant_of(spec)).second) continue;
       // The last is kept too, since sweeps tend to grow.
-      (variants.size() < kMostVariants ? variants.emplace_back() : variants.back()) =
+      (variants.size() < most_variants ? variants.emplace_back() : variants.back()) =
           std::move(spec);
     }
     if (kernel && by_workload.size() == 1) choose_for_kernel(*kernel, experiment.program);

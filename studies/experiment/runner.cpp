@@ -18,9 +18,9 @@
 namespace loopcast {
 namespace {
 
-constexpr double kSecondsToStop = 5;
+constexpr double seconds_to_stop = 5;
 /// Results hold the text of each file that has a loop with so much of the time.
-constexpr double kLeastListedShare = 0.01;
+constexpr double least_listed_share = 0.01;
 
 PointResult identify(const Point& point) {
   return {.machine = point.machine.name,
@@ -68,7 +68,7 @@ void add_inputs(Resolver& resolver, const PointSpec& spec, PointResult& point) {
     const auto known = std::ranges::find_if(point.sources, is_its);
     if (known != point.sources.end()) known->name = loop.file;
     const bool is_wanted = known == point.sources.end() &&
-                           loop.time_s >= kLeastListedShare * point.result.time_s &&
+                           loop.time_s >= least_listed_share * point.result.time_s &&
                            !loop.file.starts_with("/usr/");
     if (is_wanted && !file_digest(loop.file).empty())
       point.sources.push_back({loop.file, read_text_file(loop.file)});
@@ -157,7 +157,7 @@ Limits Sweep::limits_of(std::size_t index) const {
   if (memory != nullptr) limits.memory_bytes = parse_size(memory->as_text(), memory->where);
   // An executed program keeps to them by itself, and then says where it was.
   if (states_[index].is_executed) {
-    limits.time_s += limits.time_s > 0 ? kSecondsToStop : 0;
+    limits.time_s += limits.time_s > 0 ? seconds_to_stop : 0;
     limits.memory_bytes = 0;
   }
   return limits;

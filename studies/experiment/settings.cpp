@@ -80,7 +80,7 @@ void set_without(Point& point, Name label, Value value) {
   Costs costs;
   for (const Document& item : one_or_more(&value)) {
     if (lower_case(trim(item.as_text())) == "none") continue;
-    costs.set(choice_of(item, "cost", {kCostNames.begin(), kCostNames.end()}));
+    costs.set(choice_of(item, "cost", {cost_names.begin(), cost_names.end()}));
   }
   if (costs.none()) return;
   Waived& waived = point.settings.waived;

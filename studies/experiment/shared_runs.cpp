@@ -13,9 +13,9 @@
 namespace loopcast {
 namespace {
 
-constexpr std::size_t kFewestPoints = 3, kMostPoints = 32;
+constexpr std::size_t fewest_points = 3, most_points = 32;
 /// A program that only waits for its timer to tick does a little more or less on another machine.
-constexpr double kSameWork = 1e-3;
+constexpr double same_work = 1e-3;
 
 bool may_differ(const Document& setting) {
   return setting.key == "machine.core.clock" ||
@@ -52,7 +52,7 @@ SharedRun run_apart(const std::vector<Point>& points, bool is_output_wanted) {
 
 bool does_the_same(const Result& one, const Result& other) {
   const auto differs = [&](double a, double b) {
-    return std::abs(a - b) > kSameWork * static_cast<double>(one.counts.accesses);
+    return std::abs(a - b) > same_work * static_cast<double>(one.counts.accesses);
   };
   std::map<int, double> accesses;
   for (const LoopResult& loop : one.loops)
@@ -87,9 +87,9 @@ std::vector<std::vector<std::size_t>> find_shared_runs(
   for (auto& [key, points] : alike) {
     // The first leads, and its caches take longest to warm.
     std::ranges::stable_sort(points, std::greater(), &std::pair<std::uint64_t, std::size_t>::first);
-    for (std::size_t first = 0; first + kFewestPoints <= points.size(); first += kMostPoints) {
+    for (std::size_t first = 0; first + fewest_points <= points.size(); first += most_points) {
       std::vector<std::size_t>& run = runs.emplace_back();
-      for (std::size_t at = first; at < std::min(first + kMostPoints, points.size()); ++at)
+      for (std::size_t at = first; at < std::min(first + most_points, points.size()); ++at)
         run.push_back(points[at].second);
     }
   }
@@ -108,7 +108,7 @@ std::vector<std::optional<Result>> run_shared(const std::vector<Point>& points,
   const Result& leader = run.results.front();
   bool is_same = true;
   for (const auto witness : {fastest, slowest}) {
-    if (!is_same || std::abs(witness->time_s / leader.time_s - 1) < kSameWork) continue;
+    if (!is_same || std::abs(witness->time_s / leader.time_s - 1) < same_work) continue;
     const auto index = witness - run.results.begin();
     const SharedRun alone = run_apart({points[index]}, is_output_wanted);
     is_same = !alone.results.empty() && does_the_same(leader, alone.results.front());

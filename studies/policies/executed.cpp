@@ -90,7 +90,7 @@ void decide_while_running(const Point& point, const std::vector<std::string>& mo
 
 policy::Features features_in(const Point& point, const ExecutedRegion& region, const Result& run,
                              double executions) {
-  constexpr double kElementBytes = 8;
+  constexpr double element_bytes = 8;
   policy::Features features{.size = 0};
   std::map<std::string, ArrayResult> arrays;
   double cycles = 0, accesses = 0;
@@ -117,7 +117,7 @@ policy::Features features_in(const Point& point, const ExecutedRegion& region, c
   for (const auto& [name, array] : arrays)
     features.footprint +=
         std::min(static_cast<double>(array.bytes),
-                 kElementBytes * static_cast<double>(array.counts.accesses) / executions);
+                 element_bytes * static_cast<double>(array.counts.accesses) / executions);
   features.arrays = static_cast<double>(arrays.size());
   features.references = accesses / std::max(features.size, 1.0);
   features.work = cycles;

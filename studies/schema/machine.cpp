@@ -50,7 +50,7 @@ Json figure(const FieldSpec& field) {
     case Number:
       return number("number", "|/.+", "1/5");
     case Size:
-      return number("integer", "([kKmMgGtTpP][iI]?)?\\s*(B|[bB][yY][tT][eE][sS]?|[bB]its)?",
+      return number("integer", "([km_mg_gt_tp_p][iI]?)?\\s*(B|[bB][yY][tT][eE][sS]?|[bB]its)?",
                     "32 KiB");
     case Time:
     case Cycles:
@@ -58,7 +58,7 @@ Json figure(const FieldSpec& field) {
     case Rate:
       return rate();
     case Frequency:
-      return quantity("[kKmMgG]?[hH][zZ]", "2.4 GHz");
+      return quantity("[km_mg_g]?[hH][zZ]", "2.4 GHz");
     case Curve:
       return any_of({time(), mapping(or_null(time()))});
     case WritePolicy:

@@ -64,7 +64,7 @@ double on_many_threads(Case one, Figures& ratios, benchmark::UserCounters& shown
   return many.simulate_s;
 }
 
-[[maybe_unused]] const bool kRegistered = [] {
+[[maybe_unused]] const bool registered = [] {
   static Speedups speedups;
   static Figures ratios;
   for (const Kernel& kernel : kernels()) {

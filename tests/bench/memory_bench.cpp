@@ -19,7 +19,7 @@ std::vector<Case> cases() {
   return all;
 }
 
-[[maybe_unused]] const bool kRegistered = [] {
+[[maybe_unused]] const bool registered = [] {
   static Figures peaks;
   for (const Case& one : cases()) {
     add_row(

@@ -30,18 +30,18 @@ double run_experiment(const std::filesystem::path& file) {
       .cpu_s;
 }
 
-[[maybe_unused]] const bool kRegistered = [] {
+[[maybe_unused]] const bool registered = [] {
   static std::vector<double> times_s;
   for (const std::filesystem::path& file : experiments()) {
     add_row("papers/" + file.stem().string(),
             [=](auto& /*shown*/) { return times_s.emplace_back(run_experiment(file)); });
   }
   add_row("papers/all", [](auto& shown) {
-    constexpr int kProducts = 20;
+    constexpr int products = 20;
     if (times_s.size() < experiments().size()) throw std::runtime_error("not all were run");
     const double ours_s = std::accumulate(times_s.begin(), times_s.end(), 0.0);
     const double theirs_s =
-        kProducts * test::run_cachegrind(Case{"matmul", {{"N", 512}}}.point()).cpu_s;
+        products * test::run_cachegrind(Case{"matmul", {{"N", 512}}}.point()).cpu_s;
     shown["cachegrind_extrapolated_s"] = theirs_s;
     shown["speedup"] = theirs_s / ours_s;
     return ours_s;

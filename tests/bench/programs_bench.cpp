@@ -121,7 +121,7 @@ double in_searches(const Program& program, Sums& sums, benchmark::UserCounters& 
   return sweep_s;
 }
 
-[[maybe_unused]] const bool kRegistered = [] {
+[[maybe_unused]] const bool registered = [] {
   static std::map<std::string, Sums> sums;
   using Row = double (*)(const Program&, Sums&, benchmark::UserCounters&);
   for (const auto& [group, row] :

@@ -108,7 +108,7 @@ double halo_beside_smpirun(benchmark::UserCounters& shown) {
   return ours_s;
 }
 
-[[maybe_unused]] const bool kRegistered = [] {
+[[maybe_unused]] const bool registered = [] {
   add_row("ranks/1024", beside_smpirun);
   add_row("ranks/mpi-4096", halo_beside_smpirun);
   add_row("ranks/65536", [](auto& shown) {

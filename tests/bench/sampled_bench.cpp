@@ -85,13 +85,12 @@ struct Findings {
 };
 
 double beside_native(const Kernel& kernel, Findings& findings, benchmark::UserCounters& shown) {
-  constexpr long kShortening = 50;
+  constexpr long shortening = 50;
   const Simulation ours = simulate_apart(kernel.full, Fidelity::Sampled);
   const bool repeats = !kernel.steps.empty();
   Case timed = kernel.full;
-  if (repeats) timed.params[kernel.steps] /= kShortening;
-  const double native_s =
-      test::time_without_cachegrind(timed.point()) * (repeats ? kShortening : 1);
+  if (repeats) timed.params[kernel.steps] /= shortening;
+  const double native_s = test::time_without_cachegrind(timed.point()) * (repeats ? shortening : 1);
   shown[repeats ? "native_extrapolated_s" : "native_s"] = native_s;
   shown["speedup"] = findings.speedups.add(native_s / ours.simulate_s);
   const Simulation larger =
@@ -102,7 +101,7 @@ double beside_native(const Kernel& kernel, Findings& findings, benchmark::UserCo
   return ours.simulate_s;
 }
 
-[[maybe_unused]] const bool kRegistered = [] {
+[[maybe_unused]] const bool registered = [] {
   static Findings findings;
   static Errors team_errors;
   for (const Kernel& kernel : kernels()) {

@@ -100,7 +100,7 @@ double by_default(const Shape& shape, Figures& ratios, benchmark::UserCounters& 
   return most_s;
 }
 
-[[maybe_unused]] const bool kRegistered = [] {
+[[maybe_unused]] const bool registered = [] {
   static Speedups speedups;
   static Figures tuned, set_aside;
   for (const Shape& shape : shapes())

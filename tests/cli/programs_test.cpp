@@ -12,7 +12,7 @@ using Catch::Matchers::Contains;
 namespace {
 
 /// It converges in 20 steps, which only its data can tell.
-const std::string kConverging = R"(#define N 1000
+const std::string converging = R"(#define N 1000
 double a[N];
 void solve(void) {
   a[0] = 1;
@@ -22,7 +22,7 @@ void solve(void) {
   }
 }
 )";
-const std::string kMain = "int main(void) { solve(); }\n";
+const std::string main_source = "int main(void) { solve(); }\n";
 
 }  // namespace
 
@@ -30,7 +30,7 @@ TEST_CASE("A C file is read unless that needs a guess", "[execute][method]") {
   const Project project;
   project.write("plain.c",
                 "double a[99]; int main(void) { for (int i = 0; i < 99; i++) a[i] = i; }");
-  project.write("p.c", kConverging + kMain);
+  project.write("p.c", converging + main_source);
   CHECK(project.point("plain.c")["method"] == "read");
   const Json point = project.point("p.c");
   CHECK(point["method"] == "execute");
@@ -45,14 +45,15 @@ TEST_CASE("A C file is read unless that needs a guess", "[execute][method]") {
 TEST_CASE("What cannot be executed is still read, with its guesses beside the time",
           "[execute][method]") {
   const Project project;
-  project.write("kernel.c", kConverging);
-  project.write("missing.c",
-                kConverging + "void elsewhere(void); void unused(void) { elsewhere(); }\n" + kMain);
-  project.write("p.c", kConverging + kMain);
+  project.write("kernel.c", converging);
+  project.write(
+      "missing.c",
+      converging + "void elsewhere(void); void unused(void) { elsewhere(); }\n" + main_source);
+  project.write("p.c", converging + main_source);
   project.write(
       "usage.c",
-      kConverging + "int main(int argc, char** argv) { if (argc < 2) return 1; solve(); }");
-  project.write("uncalled.c", kConverging + "int main(void) {}");
+      converging + "int main(int argc, char** argv) { if (argc < 2) return 1; solve(); }");
+  project.write("uncalled.c", converging + "int main(void) {}");
   for (const char* inputs : {"kernel.c", "missing.c", "usage.c", "uncalled.c --entry solve",
                              "p.c --set N=100000000 --set memory_limit=500MiB",
                              "p.c --set padding=64", "p.c --set method=read"}) {

@@ -12,11 +12,11 @@ namespace {
 
 /// The share of the second half that is mispredicted.
 double missed_share(const std::function<bool(BranchPredictor&, int)>& step) {
-  constexpr int kSteps = 20000;
+  constexpr int steps = 20000;
   BranchPredictor predictor{loopcast::Core()};
   int missed = 0;
-  for (int at = 0; at < 2 * kSteps; ++at) missed += step(predictor, at) && at >= kSteps ? 1 : 0;
-  return static_cast<double>(missed) / kSteps;
+  for (int at = 0; at < 2 * steps; ++at) missed += step(predictor, at) && at >= steps ? 1 : 0;
+  return static_cast<double>(missed) / steps;
 }
 
 }  // namespace

@@ -9,7 +9,7 @@ namespace {
 
 using Catch::Contains;
 
-constexpr double kGenericHz = 3e9;
+constexpr double generic_hz = 3e9;
 
 Json predict(const std::string& code, const std::string& flags) {
   const Project project;
@@ -68,7 +68,7 @@ int main(void) {
   // Each addition waits for the last, for 4 cycles.
   const Json in_register = predict(code, flags + "-O2");
   CHECK(in_register.at("false_sharing").get<double>() <= 2);
-  CHECK(seconds(in_register) == Approx(200000 * 4 / kGenericHz).epsilon(0.15));
+  CHECK(seconds(in_register) == Approx(200000 * 4 / generic_hz).epsilon(0.15));
 }
 
 TEST_CASE("Only the touched part of a static array is faulted in, and must fit",
@@ -94,7 +94,7 @@ int main(void) {{
                                        value),
                            flags),
                    "branches") *
-           kGenericHz / 15;
+           generic_hz / 15;
   };
   CHECK(misses("rand()") == Approx(50000).epsilon(0.05));
   CHECK(misses("i / 1000 + rand() % 2 * 2") < 1000);
@@ -111,7 +111,7 @@ int main(void) {{
 }})",
                                        kinds),
                            flags)) *
-           kGenericHz / 500000;
+           generic_hz / 500000;
   };
   // A store's latency of 5, and an addition's of 4.
   CHECK(cycles(1) == Approx(9).epsilon(0.03));
@@ -220,7 +220,7 @@ TEST_CASE("Subnormal numbers are named and charged", "[execute][effects]") {
   };
   const Json slow = point("1e-310");
   CHECK_THAT(notes_of(slow), Contains("p.c:5: the program computed with subnormal numbers"));
-  CHECK(time_in(slow, "subnormal numbers") * kGenericHz == Approx(2 * 200000 * 100).epsilon(0.05));
+  CHECK(time_in(slow, "subnormal numbers") * generic_hz == Approx(2 * 200000 * 100).epsilon(0.05));
   CHECK_THAT(notes_of(point("1e-3 * rand()")), !Contains("subnormal"));
 }
 

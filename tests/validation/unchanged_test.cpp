@@ -10,7 +10,7 @@ namespace {
 using Catch::Contains;
 
 /// It prints the thread of each iteration, and what `lastprivate` and a reduction give.
-constexpr const char* kOwners = R"(#include <omp.h>
+constexpr const char* owners_source = R"(#include <omp.h>
 #include <cstdio>
 int main() {
   char owners[13] = {};
@@ -25,7 +25,7 @@ int main() {
 
 TEST_CASE("Settings choose the schedules and teams of a native program", "[native][execute]") {
   const Project project;
-  project.write("p.cpp", kOwners);
+  project.write("p.cpp", owners_source);
   const std::string input =
       fmt::format("p.cpp -DSTEPS=3 --backend native --set threads=2 '-DSCHEDULE={}' ",
                   GENERATE("", "schedule(dynamic)"));
@@ -40,7 +40,7 @@ TEST_CASE("Settings choose the schedules and teams of a native program", "[nativ
 
 TEST_CASE("A policy serializes a tiny region of a program from the wrappers", "[native][execute]") {
   const Project project;
-  project.write("p.cpp", kOwners);
+  project.write("p.cpp", owners_source);
   project.must("loopcast-c++ -O2 -fopenmp -DSTEPS=2000 -DSCHEDULE= p.cpp -o p");
   const Json point = project.point("./p --backend native --set threads=2 --set serialize=dynamic");
   CHECK_THAT(point.at("output").get<std::string>(), Catch::EndsWith(" 66 11"));

@@ -59,7 +59,7 @@ Launcher make_launcher(const std::string& command, int ranks, int threads) {
   if (launcher.command.empty() || !find_program(launcher.command[0])) {
     throw Error(
         {"launcher"}, "cannot find the launcher " + in_quotes(command),
-        std::string(build::kHowToInstallMpi) + ", or name another with --set launcher=COMMAND");
+        std::string(build::how_to_install_mpi) + ", or name another with --set launcher=COMMAND");
   }
   launcher.command.insert(launcher.command.end(), {"-n", std::to_string(ranks)});
   // Other MPIs ignore these. Open MPI would refuse more ranks than cores, and give a rank one core.

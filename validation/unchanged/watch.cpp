@@ -25,7 +25,7 @@ namespace {
 
 using build::Words;
 
-constexpr std::size_t kKeptOutput = 64 << 10, kShownOutput = 400;
+constexpr std::size_t kept_output = 64 << 10, shown_output = 400;
 
 const EmbeddedFile& runtime_file(std::string_view name) {
   return *std::ranges::find(watch_runtime(), name, &EmbeddedFile::name);
@@ -129,7 +129,7 @@ Watched watch(const Point& point, const std::string& program, bool counts,
   const auto tail = [](const std::string& text, std::size_t most) {
     return text.substr(text.size() - std::min(text.size(), most));
   };
-  Watched watched{.output = tail(run.out + run.err, kKeptOutput)};
+  Watched watched{.output = tail(run.out + run.err, kept_output)};
   if (listeners.show_output) fmt::print(stderr, "{}{}", run.out, run.err);
   if (!listeners.kept_files.empty())
     watched.kept_files =
@@ -141,7 +141,7 @@ Watched watch(const Point& point, const std::string& program, bool counts,
       throw NativeFailure(fmt::format(
           "the native run {}: {}",
           run.ending.ok() ? "ended without passing through exit" : to_string(run.ending),
-          mpi::explain_launch(run.err.empty() ? tail(run.out, kShownOutput) : run.err)));
+          mpi::explain_launch(run.err.empty() ? tail(run.out, shown_output) : run.err)));
     watched.processes.push_back(read_report(path));
   }
   if (std::filesystem::exists(scratch.file("decisions-0")))

@@ -38,7 +38,7 @@ Words host_mpi_flags(Language language) {
     throw Error({variable_for(language)},
                 "native runs on ranks need MPI, and there is no working " +
                     in_quotes(wrapper_for(language)),
-                std::string(kHowToInstallMpi) + ", or set " + variable_for(language) +
+                std::string(how_to_install_mpi) + ", or set " + variable_for(language) +
                     "; simulating the sources needs neither");
   }
   flags.erase(flags.begin());

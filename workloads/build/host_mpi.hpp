@@ -5,7 +5,7 @@
 
 namespace loopcast::build {
 
-inline constexpr const char* kHowToInstallMpi =
+inline constexpr const char* how_to_install_mpi =
     "install Open MPI (Debian: libopenmpi-dev and openmpi-bin)";
 
 bool host_has_mpi(Language language);

@@ -15,8 +15,8 @@ namespace {
 namespace fs = std::filesystem;
 
 /// Without the version.
-constexpr std::string_view kAnyMark{probes::KeptUnit::kMark.data(),
-                                    probes::KeptUnit::kMark.size() - 1};
+constexpr std::string_view any_mark{probes::KeptUnit::format_mark.data(),
+                                    probes::KeptUnit::format_mark.size() - 1};
 
 /// Empty if the file has none of this name.
 std::string section_of(const std::string& path, const char* name) {
@@ -30,7 +30,7 @@ void add_file(const std::string& path, KeptProgram& program) {
   const std::vector<probes::KeptUnit> units = kept_units_in(path);
   if (units.empty()) return;
   program.units.insert(program.units.end(), units.begin(), units.end());
-  const std::string link = section_of(path, probes::kLinkSection);
+  const std::string link = section_of(path, probes::link_section);
   for (const std::string_view word : split(link, '\0')) {
     // An archive that has been cleaned away is missed only if another compiler made part of it.
     if (!word.empty() && (word.starts_with('-') || fs::exists(word)))
@@ -45,10 +45,10 @@ std::vector<probes::KeptUnit> kept_units_in(const std::string& path) {
   const std::string bytes = read_file(path);
   std::vector<probes::KeptUnit> units;
   probes::Unpacker unpacker{bytes};
-  for (std::size_t at = 0; (at = unpacker.bytes.find(kAnyMark)) != std::string::npos;) {
+  for (std::size_t at = 0; (at = unpacker.bytes.find(any_mark)) != std::string::npos;) {
     unpacker.bytes.remove_prefix(at);
     unpacker(units.emplace_back());
-    if (!unpacker.ok || units.back().mark != probes::KeptUnit::kMark)
+    if (!unpacker.ok || units.back().mark != probes::KeptUnit::format_mark)
       throw Error({path}, "this file is damaged, or was built by a later loopcast",
                   "build it again");
   }
@@ -96,7 +96,7 @@ void keep_link(const std::string& path, const Words& arguments) {
   const ScratchFolder scratch;
   write_file(scratch.file("link"), kept);
   const ProcessResult run = run_program(
-      {"objcopy", "--add-section", fmt::format("{}={}", probes::kLinkSection, scratch.file("link")),
+      {"objcopy", "--add-section", fmt::format("{}={}", probes::link_section, scratch.file("link")),
        fs::absolute(path)});
   if (!run.ending.ok()) throw compiler_error(run.err, path);
 }

@@ -162,7 +162,7 @@ Linked link_units(const Recipe& recipe, const std::vector<CompiledUnit>& units,
                   "-o",
                   scratch.file("program.so"),
                   "-Wl,-z,defs,-Bsymbolic,--as-needed",
-                  fmt::format("-Wl,-Ttext-segment={:#x}", probes::kImageAddress)};
+                  fmt::format("-Wl,-Ttext-segment={:#x}", probes::image_address)};
     const ScratchFolder objects;
     Words archive{"ar", "rcs", objects.file("kept.a")};
     for (std::size_t index = 0; index < units.size(); ++index) {

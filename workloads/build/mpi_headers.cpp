@@ -19,14 +19,14 @@ namespace {
 namespace fs = std::filesystem;
 
 std::string_view type_of(const MpiHandle& handle) {
-  return probes::kHandleKinds.at(static_cast<std::size_t>(handle.kind));
+  return probes::handle_kinds.at(static_cast<std::size_t>(handle.kind));
 }
 
 std::string c_lists() {
   std::string text =
       fmt::format("#define MPI_BOTTOM ((void *){})\n#define MPI_IN_PLACE ((void *){})\n",
-                  probes::kBottom, probes::kInPlace);
-  for (const std::string_view kind : probes::kHandleKinds) {
+                  probes::bottom, probes::in_place);
+  for (const std::string_view kind : probes::handle_kinds) {
     text += fmt::format(
         "typedef int MPI_{0};\n#define MPI_{1}_c2f(h) (h)\n#define MPI_{1}_f2c(h) (h)\n", kind,
         kind == "Datatype" ? "Type" : kind);
@@ -74,7 +74,7 @@ std::string fortran_header() {
       double precision MPI_WTIME, MPI_WTICK
       external MPI_WTIME, MPI_WTICK
 )",
-                            probes::kFortranBlock);
+                            probes::fortran_block);
 }
 
 /// Any argument but a text is passed by its address, whatever its type. The names are for keywords.
@@ -113,7 +113,7 @@ std::string fortran_modules(const std::string& header) {
     handles += fmt::format("type(MPI_{1}), parameter :: {0} = MPI_{1}(raw_{0})\n", handle.name,
                            type_of(handle));
   }
-  for (const std::string_view kind : probes::kHandleKinds) {
+  for (const std::string_view kind : probes::handle_kinds) {
     types += fmt::format("type, bind(c) :: MPI_{}\ninteger :: MPI_VAL\nend type\n", kind);
     for (const auto& [word, sign] : {std::pair("eq", "=="), std::pair("ne", "/=")}) {
       types +=

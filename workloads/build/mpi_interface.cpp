@@ -22,21 +22,21 @@ std::vector<MpiParameter> parameters_of(const MpiFunction& function) {
 }
 
 std::span<const MpiFunction> mpi_functions() {
-  static constexpr MpiFunction kAll[] = {
+  static constexpr MpiFunction table_rows[] = {
 #define X(name, parameters) {#name, parameters},
 #include <mpi_functions.inc>
 #undef X
   };
-  return kAll;
+  return table_rows;
 }
 
 std::span<const MpiConstant> mpi_constants() {
-  static constexpr MpiConstant kAll[] = {
+  static constexpr MpiConstant table_rows[] = {
 #define X(name, value) {#name, value},
 #include <mpi_constants.inc>
 #undef X
       {"MPI_GRAPH", 1}, {"MPI_CART", 2}, {"MPI_DIST_GRAPH", 3}};
-  return kAll;
+  return table_rows;
 }
 
 std::span<const MpiHandle> mpi_handles() {

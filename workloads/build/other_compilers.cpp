@@ -20,10 +20,10 @@ namespace {
 namespace fs = std::filesystem;
 
 /// By `Language`.
-constexpr std::array kVariables{"CC", "CXX", "FC"}, kUsual{"cc", "c++", "gfortran"};
+constexpr std::array variables{"CC", "CXX", "FC"}, usual{"cc", "c++", "gfortran"};
 
 Words named_for(Language language) {
-  const char* const given = std::getenv(kVariables[static_cast<std::size_t>(language)]);
+  const char* const given = std::getenv(variables[static_cast<std::size_t>(language)]);
   const Words command = split_words(given != nullptr ? given : "");
   const bool is_ours =
       !command.empty() && fs::path(command.back()).filename().string().starts_with("loopcast-");
@@ -32,7 +32,7 @@ Words named_for(Language language) {
 
 Words command_for(Language language, const std::string& cflags) {
   Words command = named_for(language);
-  if (command.empty()) command = {kUsual[static_cast<std::size_t>(language)]};
+  if (command.empty()) command = {usual[static_cast<std::size_t>(language)]};
   command.insert(command.end(), {"-fopenmp", "-w"});
   std::ranges::copy(split_words(cflags), std::back_inserter(command));
   return command;

@@ -152,10 +152,10 @@ Error compiler_error(const std::string& messages, const std::string& source) {
   static const std::regex linker(
       "^(?:/\\S*/ld\\S*: )?(.+?)(?::([0-9]+))?:(?:\\(.*\\):)? (undefined reference to|multiple "
       "definition of) .([^']*)'.*");
-  constexpr std::size_t kLongestLine = 2000;  // The matcher recurses for each character.
+  constexpr std::size_t longest_line = 2000;  // The matcher recurses for each character.
   std::string other;
   for (const std::string_view whole : split(messages, '\n')) {
-    const std::string line(whole.substr(0, kLongestLine));
+    const std::string line(whole.substr(0, longest_line));
     std::smatch found;
     if (std::regex_match(line, found, located)) {
       return {{found[1], std::stoi(found[2]), found[3].matched ? std::stoi(found[3]) : 0},

@@ -18,7 +18,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr int kHoursKept = 24 * 30;
+constexpr int hours_kept = 24 * 30;
 
 std::string key_of(const Job& job, const std::vector<CompiledUnit>& earlier) {
   Words parts = job.flags;
@@ -95,7 +95,7 @@ CompiledUnit compile(const Job& job, const std::string& key,
   CompiledUnit unit;
   const ProcessResult run =
       run_program(command_for(job, scratch, unit.dropped_flags),
-                  {.environment = {{"LC_ALL", "C"}, {probes::kOptionsVariable, pass.to_text()}}});
+                  {.environment = {{"LC_ALL", "C"}, {probes::options_variable, pass.to_text()}}});
   if (!run.ending.ok()) throw compiler_error(run.err, job.source);
   unit.object = read_file(scratch.file("object"));
   if (!pass.keep) unit.description = read_file(pass.description_path);
@@ -124,7 +124,7 @@ std::vector<CompiledUnit> compile_units(const std::vector<Job>& jobs, int at_onc
   const auto compile_missing = [&] {
     if (missing.empty()) return;
     support_folder();
-    remove_older(folder, kHoursKept);
+    remove_older(folder, hours_kept);
     std::map<std::size_t, Error> errors;
     run_forked_each(
         missing.size(), at_once,

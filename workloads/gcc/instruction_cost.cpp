@@ -125,7 +125,8 @@ class Pricer {
   }
 
   void integer(const Step& step) {
-    const auto constant = step.b == skeleton::kNone ? std::nullopt : skeleton_.constants[step.b];
+    const auto constant =
+        step.b == skeleton::no_register ? std::nullopt : skeleton_.constants[step.b];
     const bool shifts = constant && std::has_single_bit(static_cast<std::uint64_t>(*constant));
     const bool divides = step.op == Op::Divide || step.op == Op::Remainder;
     if (divides && !constant) return run(Divider, core_.integer_divide);

@@ -19,9 +19,9 @@ using skeleton::Step;
 using Fate = Instruction::Fate;
 
 /// GCC's limit on the pairs of references whose overlap it tests at run time.
-constexpr std::size_t kMostOverlapTests = 10;
+constexpr std::size_t most_overlap_tests = 10;
 /// Pairs of references are compared only in bodies up to this size.
-constexpr std::size_t kMostReferences = 2000;
+constexpr std::size_t most_references = 2000;
 
 bool is_store(const Instruction& one) { return one.step->op == Op::Store; }
 
@@ -59,14 +59,14 @@ class BodyCompiler {
 
   LoopBody run() {
     if (compiler_.level == 0) return std::move(body_);
-    if (accesses_.size() <= kMostReferences) {
+    if (accesses_.size() <= most_references) {
       for (const int index : accesses_) find_source(index);
       for (const int index : accesses_) keep_in_register(index);
       link_held_variables();
     }
     simplify();
     if (compiler_.fuses) fuse();
-    if (site_.node != nullptr && accesses_.size() <= kMostReferences) vectorize();
+    if (site_.node != nullptr && accesses_.size() <= most_references) vectorize();
     return std::move(body_);
   }
 
@@ -80,7 +80,7 @@ class BodyCompiler {
     }
     clobbers_memory_ |= clobbers_memory(step);
     skeleton::for_each_operand(step, [&](Register operand) { ++uses_[operand]; });
-    if (step.result != skeleton::kNone) makers_[step.result] = static_cast<int>(all_.size());
+    if (step.result != skeleton::no_register) makers_[step.result] = static_cast<int>(all_.size());
     all_.push_back(made);
   }
 
@@ -208,7 +208,7 @@ class BodyCompiler {
       skeleton::for_each_operand(step,
                                  [&](Register operand) { inside |= tainted.contains(operand); });
       if (!inside) continue;
-      if (step.result != skeleton::kNone) tainted.insert(step.result);
+      if (step.result != skeleton::no_register) tainted.insert(step.result);
       if (one.reference != nullptr && one.fate == Fate::Runs) return false;
       if (one.reference != nullptr || step.op == Op::Move || step.op == Op::Convert ||
           step.op == Op::Publish)
@@ -297,7 +297,7 @@ class BodyCompiler {
     const auto tests = overlap_tests(lanes);
     bool allowed = loop.simd || loop.library;
     if (compiler_.vectorizes == Vectorizes::WhenFaster)
-      allowed |= tests && *tests <= kMostOverlapTests;
+      allowed |= tests && *tests <= most_overlap_tests;
     if (compiler_.vectorizes == Vectorizes::WhenFree)
       allowed |= tests == 0U && loop.constant_trips && *loop.constant_trips % lanes == 0;
     if (allowed) body_.lanes = lanes;

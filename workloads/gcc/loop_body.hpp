@@ -33,7 +33,7 @@ struct LoopBody {
 };
 
 /// At -O3, GCC unrolls completely a loop of at most so many iterations.
-inline constexpr std::int64_t kMostFlattenedTrips = 16;
+inline constexpr std::int64_t most_flattened_trips = 16;
 
 /// Whether two accesses may touch the same array, as far as the compiler can tell.
 bool may_overlap(const skeleton::Step& a, const skeleton::Step& b,

@@ -15,12 +15,12 @@ using skeleton::Register;
 using Fate = Instruction::Fate;
 
 /// The mean of `malloc` and `free`, for a small block.
-constexpr double kHeapInstructions = 68;
+constexpr double heap_instructions = 68;
 /// GCC's limit on a loop that it unrolls completely.
-constexpr std::int64_t kMostFlattenedSteps = 200;
+constexpr std::int64_t most_flattened_steps = 200;
 /// Below -O3, it does so only where the code does not grow, as its estimate of the loop's own steps
 /// has it.
-constexpr std::int64_t kMostFreeSteps = 8;
+constexpr std::int64_t most_free_steps = 8;
 
 /// A register that no earlier instruction has written comes from the last trip.
 std::vector<cost::FlowNode> flow_of(const LoopBody& body, const std::vector<double>& latencies,
@@ -28,7 +28,7 @@ std::vector<cost::FlowNode> flow_of(const LoopBody& body, const std::vector<doub
   std::map<Register, cost::Dependence> writers;
   for (int index = 0; const Instruction& one : body.instructions)
     writers[one.step->result] = {index++, 1};
-  writers.erase(skeleton::kNone);
+  writers.erase(skeleton::no_register);
   std::vector<cost::FlowNode> nodes;
   for (const Instruction& one : body.instructions) {
     const int index = static_cast<int>(nodes.size());
@@ -42,7 +42,7 @@ std::vector<cost::FlowNode> flow_of(const LoopBody& body, const std::vector<doub
     if (one.source >= 0)
       dependences.push_back({one.source, static_cast<int>(one.distance),
                              one.fate == Fate::Runs ? forwarding_cycles : 0});
-    if (one.step->result != skeleton::kNone) writers[one.step->result] = {index, 0};
+    if (one.step->result != skeleton::no_register) writers[one.step->result] = {index, 0};
   }
   return nodes;
 }
@@ -100,12 +100,12 @@ class Describer {
     const auto steps = std::ranges::count_if(body_.instructions, [](const Instruction& one) {
       return one.fate == Fate::Runs && one.step->op != skeleton::Op::Move;
     });
-    const std::int64_t trips = site_.node->loop.constant_trips.value_or(kMostFlattenedTrips + 1);
+    const std::int64_t trips = site_.node->loop.constant_trips.value_or(most_flattened_trips + 1);
     cost_.flattened =
         compiler_.level >= 3
-            ? trips <= kMostFlattenedTrips && trips * steps <= kMostFlattenedSteps
-            : compiler_.level > 0 &&
-                  (trips <= 2 || (trips <= kMostFlattenedTrips && trips * steps <= kMostFreeSteps));
+            ? trips <= most_flattened_trips && trips * steps <= most_flattened_steps
+            : compiler_.level > 0 && (trips <= 2 || (trips <= most_flattened_trips &&
+                                                     trips * steps <= most_free_steps));
     cost_.unroll =
         cost_.flattened ? static_cast<double>(std::max<std::int64_t>(trips, 1)) : compiler_.unroll;
   }
@@ -139,7 +139,7 @@ class Describer {
           one.fate == Fate::Runs && lanes == cost_.outer_lanes)
         cost_.parts[one.part].add_heap_calls(one.step->op == skeleton::Op::Allocate,
                                              one.step->weight,
-                                             cost::library_cycles(core, kHeapInstructions));
+                                             cost::library_cycles(core, heap_instructions));
       if (one.fate == Fate::Hoisted && lanes == cost_.outer_lanes)
         cost_.hoisted.add(cost.usage, one.step->weight);
     }

@@ -27,14 +27,14 @@ Nest nest_at(const std::vector<Site>& sites, int outer, const Compiler& compiler
     if (!loop.counted() || !loop.fixed_limit || loop.exits || site.parts.size() > 1) return {};
     if (index > outer && (site.parent != index - 1 || !loop.repetition)) return {};
     if (index > outer)
-      copies *=
-          std::min(loop.constant_trips.value_or(kMostFlattenedTrips + 1), kMostFlattenedTrips + 1);
+      copies *= std::min(loop.constant_trips.value_or(most_flattened_trips + 1),
+                         most_flattened_trips + 1);
     nest.sites.push_back(index);
     if (index == outer) nest.outer_steps = site.parts[0].steps;
     nest.steps.insert(nest.steps.end(), site.parts[0].steps.begin(), site.parts[0].steps.end());
     if (!site.innermost) continue;
     if (index + 1 < std::ssize(sites) && sites[index + 1].parent >= outer) return {};
-    nest.flattens = compiler.level >= 3 && copies <= kMostFlattenedTrips;
+    nest.flattens = compiler.level >= 3 && copies <= most_flattened_trips;
     return nest.flattens || nest.sites.size() == 2 ? nest : Nest();
   }
 }

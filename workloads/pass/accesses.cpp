@@ -10,12 +10,12 @@
 namespace loopcast::pass {
 namespace {
 
-constexpr const char* kStepTag = "loopcast.step";
+constexpr const char* step_tag = "loopcast.step";
 /// The code generator turns a `memcpy` of up to so many bytes into moves.
-constexpr std::uint64_t kMostMovedBytes = 128;
-constexpr int kMostCopies = 16;
+constexpr std::uint64_t most_moved_bytes = 128;
+constexpr int most_copies = 16;
 /// In instructions, each of which feeds the next.
-constexpr int kLongestAddress = 8;
+constexpr int longest_address = 8;
 
 Access make_access(const llvm::Instruction& at, llvm::Value* address, llvm::Type* type,
                    llvm::MaybeAlign alignment, bool writes) {
@@ -37,7 +37,7 @@ Access make_access(const llvm::Instruction& at, llvm::Value* address, llvm::Type
 
 llvm::SmallVector<Access, 2> moves_of(llvm::MemIntrinsic& call) {
   const auto* const length = llvm::dyn_cast<llvm::ConstantInt>(call.getLength());
-  if (length == nullptr || length->isZero() || length->getZExtValue() > kMostMovedBytes) return {};
+  if (length == nullptr || length->isZero() || length->getZExtValue() > most_moved_bytes) return {};
   llvm::Type* const word = llvm::Type::getInt64Ty(call.getContext());
   llvm::Type* const type =
       length->getZExtValue() < 16
@@ -53,10 +53,10 @@ llvm::SmallVector<Access, 2> moves_of(llvm::MemIntrinsic& call) {
 /// Whether `test` holds for anything that the value is computed from within one trip.
 template <class Test>
 bool comes_from(const llvm::Value* value, const llvm::Loop* loop, Test&& test) {
-  constexpr std::size_t kMostVisited = 64;
+  constexpr std::size_t most_visited = 64;
   llvm::SmallPtrSet<const llvm::Value*, 16> seen{value};
   llvm::SmallVector<const llvm::Value*> waiting{value};
-  while (!waiting.empty() && seen.size() < kMostVisited) {
+  while (!waiting.empty() && seen.size() < most_visited) {
     const llvm::Value* const next = waiting.pop_back_val();
     const auto* const one = llvm::dyn_cast<llvm::Instruction>(next);
     if (loop != nullptr && (one == nullptr || !loop->contains(one))) continue;
@@ -178,7 +178,7 @@ bool any_instruction(const llvm::Loop& loop, const Test& test) {
 
 /// Null unless it is one of the instructions that addresses are made of.
 const llvm::Instruction* address_step(const llvm::Value* value, int depth) {
-  return depth < kLongestAddress && llvm::isa<llvm::LoadInst, llvm::CastInst,
+  return depth < longest_address && llvm::isa<llvm::LoadInst, llvm::CastInst,
                                               llvm::GetElementPtrInst, llvm::BinaryOperator>(value)
              ? llvm::cast<llvm::Instruction>(value)
              : nullptr;
@@ -283,13 +283,13 @@ bool rewrites(const Access& access, const llvm::Loop& loop, llvm::ScalarEvolutio
 
 void classify(Access& access, const llvm::Function& function, const llvm::Loop* loop,
               int iterations_per_trip, llvm::ScalarEvolution& evolution) {
-  constexpr std::int64_t kLongestFollowedStride = 128;
+  constexpr std::int64_t longest_followed_stride = 128;
   probes::Reference& reference = access.reference;
   if (const auto motion =
           loop != nullptr ? motion_of(access.address, *loop, evolution) : std::nullopt;
       motion && !motion->stride->isZero()) {
     const std::int64_t stride = std::abs(constant_of(motion->stride).value_or(0));
-    if (stride <= kLongestFollowedStride * iterations_per_trip && iterations_per_trip > 1)
+    if (stride <= longest_followed_stride * iterations_per_trip && iterations_per_trip > 1)
       reference.reach = static_cast<int>(stride);
     return;
   }
@@ -306,7 +306,7 @@ void classify(Access& access, const llvm::Function& function, const llvm::Loop* 
 int merge_copies(std::vector<Stream>& streams, llvm::ScalarEvolution& evolution) {
   const auto moving = std::ranges::count_if(
       streams, [](const Stream& stream) { return !stream.motion.stride->isZero(); });
-  for (int copies = std::min(kMostCopies, static_cast<int>(moving)); copies > 1; --copies) {
+  for (int copies = std::min(most_copies, static_cast<int>(moving)); copies > 1; --copies) {
     auto merged = moving % copies == 0 ? as_copies(streams, copies, evolution) : std::nullopt;
     if (!merged) continue;
     streams = std::move(*merged);
@@ -318,11 +318,11 @@ int merge_copies(std::vector<Stream>& streams, llvm::ScalarEvolution& evolution)
 void note_step(llvm::Loop& loop, llvm::ScalarEvolution& evolution) {
   const std::int64_t step =
       largest_step(loop, evolution, [](const llvm::PHINode&) { return true; });
-  if (step > 0 && step < INT32_MAX) llvm::addStringMetadataToLoop(&loop, kStepTag, step);
+  if (step > 0 && step < INT32_MAX) llvm::addStringMetadataToLoop(&loop, step_tag, step);
 }
 
 int iterations_per_trip(const llvm::Loop& loop, llvm::ScalarEvolution& evolution) {
-  constexpr std::int64_t kMost = 4096;
+  constexpr std::int64_t most = 4096;
   // The vectorizer's own counter, which the exit tests, counts the source's iterations.
   const llvm::ICmpInst* const test = loop.getLatchCmpInst();
   if (test != nullptr && llvm::getBooleanLoopAttribute(&loop, "llvm.loop.isvectorized") &&
@@ -330,14 +330,14 @@ int iterations_per_trip(const llvm::Loop& loop, llvm::ScalarEvolution& evolution
     const std::int64_t step = largest_step(loop, evolution, [&](const llvm::PHINode& phi) {
       return comes_from(test, &loop, [&](const llvm::Value* value) { return value == &phi; });
     });
-    const bool is_remainder = llvm::getOptionalIntLoopAttribute(&loop, kStepTag) ==
+    const bool is_remainder = llvm::getOptionalIntLoopAttribute(&loop, step_tag) ==
                               largest_step(loop, evolution, [](auto&) { return true; });
-    if (step > 0 && !is_remainder) return static_cast<int>(std::min(step, kMost));
+    if (step > 0 && !is_remainder) return static_cast<int>(std::min(step, most));
   }
-  const std::int64_t before = llvm::getOptionalIntLoopAttribute(&loop, kStepTag).value_or(0);
+  const std::int64_t before = llvm::getOptionalIntLoopAttribute(&loop, step_tag).value_or(0);
   const std::int64_t now = largest_step(loop, evolution, [](const llvm::PHINode&) { return true; });
   return before > 0 && now % before == 0
-             ? static_cast<int>(std::clamp<std::int64_t>(now / before, 1, kMost))
+             ? static_cast<int>(std::clamp<std::int64_t>(now / before, 1, most))
              : 1;
 }
 

@@ -7,7 +7,7 @@
 namespace loopcast::pass {
 
 bool CountingCopy::suits(const llvm::Loop& loop) {
-  constexpr std::size_t kMostInstructions = 2000;
+  constexpr std::size_t most_instructions = 2000;
   std::size_t size = 0;
   for (const llvm::BasicBlock* block : loop.blocks()) {
     size += block->size();
@@ -20,7 +20,7 @@ bool CountingCopy::suits(const llvm::Loop& loop) {
       return false;
   }
   return loop.isInnermost() && loop.isLoopSimplifyForm() && loop.isSafeToClone() &&
-         llvm::pred_size(loop.getHeader()) == 2 && size <= kMostInstructions;
+         llvm::pred_size(loop.getHeader()) == 2 && size <= most_instructions;
 }
 
 CountingCopy::CountingCopy(const llvm::Loop& loop, std::int64_t work, int trips)

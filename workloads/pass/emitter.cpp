@@ -32,7 +32,7 @@ Emitter::Emitter(llvm::Function& function, std::uint64_t key) : builder_(functio
 }
 
 llvm::Value* Emitter::control(std::size_t offset) {
-  return builder_.CreateIntToPtr(builder_.getInt64(probes::kControlAddress + offset),
+  return builder_.CreateIntToPtr(builder_.getInt64(probes::control_address + offset),
                                  builder_.getPtrTy());
 }
 
@@ -97,7 +97,7 @@ void Emitter::probe(llvm::Instruction* at, int number, llvm::ArrayRef<llvm::Valu
   seldom(builder_.CreateIsNeg(left));
   llvm::Value* const cursor = control(offsetof(Control, cursor));
   llvm::Value* const record = builder_.CreateLoad(builder_.getPtrTy(), cursor);
-  const std::uint64_t mark = static_cast<std::uint64_t>(number) << probes::kFrameBits;
+  const std::uint64_t mark = static_cast<std::uint64_t>(number) << probes::frame_bits;
   builder_.CreateStore(
       builder_.CreateOr(builder_.CreatePtrToInt(frame_, builder_.getInt64Ty()), mark), record);
   int size = 1;

@@ -16,7 +16,7 @@ using List = llvm::SmallVector<Lowered, 2>;
 using Opcode = llvm::Instruction;
 
 /// The call and the return, and saving and restoring a few registers.
-constexpr float kCallInstructions = 6;
+constexpr float call_instructions = 6;
 
 List single(const llvm::Type* type, Kind kind, float count = 1, int flops_per_lane = 0) {
   const probes::Operation operation = operation_on(type, kind, count);
@@ -50,10 +50,10 @@ bool is_fusable_product(const llvm::Value* value) {
 
 /// Where multiplications are not fused, as in plain x86-64, rounding is taken to be a call too.
 List math(const llvm::Type* type, llvm::StringRef name, bool fuses) {
-  constexpr float kRoundingInstructions = 8;
+  constexpr float rounding_instructions = 8;
   if (!fuses && llvm::is_contained({"floor", "ceil", "trunc", "round"}, name))
     return followed_by(single(type, Kind::Convert),
-                       single(type->getScalarType(), Kind::Library, kRoundingInstructions));
+                       single(type->getScalarType(), Kind::Library, rounding_instructions));
   if (name == "sqrt") return single(type, Kind::SquareRoot);
   if (llvm::is_contained({"floor", "ceil", "trunc", "rint", "nearbyint", "round", "roundeven",
                           "lrint", "llrint", "lround", "llround", "fmin", "fmax", "minnum",
@@ -128,7 +128,7 @@ List call_of(const llvm::CallBase& call, bool fuses) {
                  ? free_of_charge(call)
                  : plain(word, 2 + passing);
     default:
-      return plain(word, kCallInstructions + passing);
+      return plain(word, call_instructions + passing);
   }
 }
 

@@ -20,7 +20,7 @@ namespace {
 using probes::Probe;
 
 /// More addresses at a time would not stay in registers until their probe.
-constexpr int kMostAddresses = 12;
+constexpr int most_addresses = 12;
 
 bool forks(const llvm::Instruction& instruction) {
   const auto* const call = llvm::dyn_cast<llvm::CallBase>(&instruction);
@@ -96,7 +96,7 @@ class Instrumenter {
     made.references = static_cast<int>(described_.references.size()) - first_reference_;
     first_reference_ += made.references;
     const int index = static_cast<int>(described_.probes.size());
-    if (index == probes::kMostProbes)
+    if (index == probes::most_probes)
       function_.getContext().emitError("'" + function_.getName() + "' is too long to simulate");
     described_.probes.push_back(made);
     steps_.emplace_back(
@@ -195,7 +195,7 @@ class Instrumenter {
       if (needs_link(*one)) plan_call(llvm::cast<llvm::CallBase>(*one), probed);
       if (!probed) continue;
       for (const Access& access : accesses_of(*one)) {
-        if (words_ > kMostAddresses) flush(one);
+        if (words_ > most_addresses) flush(one);
         if (access.reference.writes != 0 && (one->isAtomic() || one->isVolatile()))
           plan_shared_write(*one, access);
         gather(access, *one);
@@ -243,8 +243,8 @@ class Instrumenter {
     const std::optional<Pass> pass = pass_of(call);
     // What a call allocates can be passed over only once it is there.
     const bool after = pass && !call.isTerminator() && !call.isMustTailCall() &&
-                       (pass->writes == Pass::kResult || pass->length == Pass::Length::Elements);
-    if (pass && !after && pass->writes != Pass::kResult) plan_pass(call, *pass, &call);
+                       (pass->writes == Pass::result || pass->length == Pass::Length::Elements);
+    if (pass && !after && pass->writes != Pass::result) plan_pass(call, *pass, &call);
     const int word = plan_link(call);
     if (after) plan_pass(call, *pass, call.getNextNode());
     const auto* const callee = llvm::dyn_cast<llvm::Function>(call.getCalledOperand());

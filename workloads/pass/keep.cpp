@@ -55,7 +55,7 @@ void keep_unit(llvm::Module& module, const probes::PassOptions& options) {
       llvm::ConstantDataArray::getString(module.getContext(), unit, false);
   auto* const kept = new llvm::GlobalVariable(module, bytes->getType(), true,
                                               llvm::GlobalValue::PrivateLinkage, bytes);
-  kept->setSection(probes::kUnitsSection);
+  kept->setSection(probes::units_section);
   kept->setAlignment(llvm::Align(1));
   kept->setCodeModel(llvm::CodeModel::Small);  // All pieces of a section must have the same flags.
   llvm::appendToUsed(module, {kept});

@@ -9,7 +9,7 @@
 namespace loopcast::pass {
 namespace {
 
-constexpr std::size_t kMostStreams = (probes::kMostWords - 2) / 2;
+constexpr std::size_t most_streams = (probes::most_words - 2) / 2;
 
 bool can_compute(const llvm::SCEV* value, const llvm::Loop& loop,
                  llvm::ScalarEvolution& evolution) {
@@ -47,7 +47,7 @@ std::optional<std::vector<Stream>> streams_of(const SiteLayout& site,
       }
     }
   }
-  if (streams.size() > kMostStreams) return {};
+  if (streams.size() > most_streams) return {};
   return streams;
 }
 

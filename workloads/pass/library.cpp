@@ -10,7 +10,7 @@ namespace loopcast::pass {
 namespace {
 
 using Length = Pass::Length;
-constexpr int kNone = Pass::kNone;
+constexpr int no_argument = Pass::no_argument;
 
 struct Row {
   const char* names;  ///< A regular expression for the whole name.
@@ -19,28 +19,29 @@ struct Row {
   float per_integer = 0, per_real = 0;  ///< For each argument that is formatted or scanned.
 };
 
-constexpr float kOtherInstructions = 40;
+constexpr float other_instructions = 40;
 
 /// The first row that fits counts. Instructions were counted by Callgrind in glibc 2.36, libstdc++
 /// 12 and flang 22's runtime; those of related functions, and of the steps of `mem*` and `str*`,
 /// are estimates.
-constexpr Row kRows[] = {
-    {"llvm\\.mem(cpy|move).*|(__)?mem(p?cpy|move)(_chk)?", 10, Pass{Length::Bytes, 2, 1, kNone, 0}},
-    {"llvm\\.memset.*|(__)?memset(_chk)?", 10, Pass{Length::Bytes, 2, kNone, kNone, 0}},
-    {"bzero", 10, Pass{Length::Bytes, 1, kNone, kNone, 0}},
-    {"memcmp|bcmp", 15, Pass{Length::Bytes, 2, 0, 1, kNone, 3}},
-    {"strlen|strr?chr|strdup", 15, Pass{Length::Text, 0, 0, kNone, kNone, 3}},
-    {"strcmp|strcasecmp", 20, Pass{Length::Text, 0, 0, 1, kNone, 5}},
-    {"(__)?st[rp]cpy(_chk)?", 20, Pass{Length::Text, 1, 1, kNone, 0, 3}},
-    {"calloc", 150, Pass{Length::Zeroed, 0, kNone, kNone, Pass::kResult}},
+constexpr Row rows[] = {
+    {"llvm\\.mem(cpy|move).*|(__)?mem(p?cpy|move)(_chk)?", 10,
+     Pass{Length::Bytes, 2, 1, no_argument, 0}},
+    {"llvm\\.memset.*|(__)?memset(_chk)?", 10, Pass{Length::Bytes, 2, no_argument, no_argument, 0}},
+    {"bzero", 10, Pass{Length::Bytes, 1, no_argument, no_argument, 0}},
+    {"memcmp|bcmp", 15, Pass{Length::Bytes, 2, 0, 1, no_argument, 3}},
+    {"strlen|strr?chr|strdup", 15, Pass{Length::Text, 0, 0, no_argument, no_argument, 3}},
+    {"strcmp|strcasecmp", 20, Pass{Length::Text, 0, 0, 1, no_argument, 5}},
+    {"(__)?st[rp]cpy(_chk)?", 20, Pass{Length::Text, 1, 1, no_argument, 0, 3}},
+    {"calloc", 150, Pass{Length::Zeroed, 0, no_argument, no_argument, Pass::result}},
     {"malloc|_Zn[wa]m.*", 75},
     {"free|_Zd[la]Pv.*", 60},
     {"realloc|aligned_alloc|posix_memalign|memalign|valloc", 400},
     {"rand|random", 55},
     {"rand_r", 20},
     {"[delmnj]rand48", 60},
-    {"qsort(_r)?", 200, Pass{Length::Sorted, 1, kNone, kNone, kNone, 23, 0.45F}},
-    {"fread(_unlocked)?", 130, Pass{Length::Items, 1, kNone, kNone, 0}},
+    {"qsort(_r)?", 200, Pass{Length::Sorted, 1, no_argument, no_argument, no_argument, 23, 0.45F}},
+    {"fread(_unlocked)?", 130, Pass{Length::Items, 1, no_argument, no_argument, 0}},
     {"fwrite(_unlocked)?", 130, Pass{Length::Items, 1, 0}},
     {"(__)?(f|s|sn|d)?printf(_chk)?", 245, {}, 345, 2500},
     {"(__isoc[0-9]+_)?[fs]?scanf", 600, {}, 700, 700},
@@ -58,28 +59,29 @@ constexpr Row kRows[] = {
     {"_ZSt16__ostream_insert.*", 170},
     {"_ZSt18_Rb_tree_(in|de)crement.*", 12},
     {"unformatted _FortranAio(Out|In)putDescriptor", 400,
-     Pass{Length::Elements, 1, 1, kNone, kNone, 2}},
+     Pass{Length::Elements, 1, 1, no_argument, no_argument, 2}},
     {"_FortranAio(Out|In)put(Real|Complex).*", 4500},
-    {"_FortranAio(Out|In)putDescriptor", 400, Pass{Length::Elements, 1, 1, kNone, kNone, 400}},
+    {"_FortranAio(Out|In)putDescriptor", 400,
+     Pass{Length::Elements, 1, 1, no_argument, no_argument, 400}},
     {"_FortranAio.*", 400},
     {"_FortranA(Assign.*|Copy(In|Out)Assign|ShallowCopy.*)", 600,
-     Pass{Length::Elements, 1, 1, kNone, 0, 1}},
-    {"_FortranARandomNumber", 100, Pass{Length::Elements, 0, kNone, kNone, 0, 140}},
-    {"_FortranADotProduct.*", 100, Pass{Length::Elements, 0, 0, 1, kNone, 4}},
+     Pass{Length::Elements, 1, 1, no_argument, 0, 1}},
+    {"_FortranARandomNumber", 100, Pass{Length::Elements, 0, no_argument, no_argument, 0, 140}},
+    {"_FortranADotProduct.*", 100, Pass{Length::Elements, 0, 0, 1, no_argument, 4}},
     {"_FortranA(Sum|Product|Maxval|Minval|Norm2_|Count|All|Any)((Real|Integer|Complex)?[0-9]*)",
-     100, Pass{Length::Elements, 0, 0, kNone, kNone, 44}},
-    {"_FortranAMatmul.*", 300, Pass{Length::Product, 1, kNone, kNone, kNone, 2}},
+     100, Pass{Length::Elements, 0, 0, no_argument, no_argument, 44}},
+    {"_FortranAMatmul.*", 300, Pass{Length::Product, 1, no_argument, no_argument, no_argument, 2}},
     {"_FortranA(Pack|Unpack|Reshape|Spread|Cshift.*|Eoshift.*|Transpose)", 300,
-     Pass{Length::Elements, 1, 1, kNone, 0, 185}},
+     Pass{Length::Elements, 1, 1, no_argument, 0, 185}},
     {"_FortranA(M(ax|in)loc.*|Findloc.*|.*Dim)", 300,
-     Pass{Length::Elements, 1, 1, kNone, kNone, 44}},
+     Pass{Length::Elements, 1, 1, no_argument, no_argument, 44}},
     {"_FortranA(Allocatable|Pointer)(Allocate|Deallocate)", 200},
     {"(getarg|iargc|getlog|fdate|flush|etime|hostnm|get[ug]id|sleep|signal|[is]?rand|time|d?secnds|"
      "access|chdir|ierrno|perror)_",
      100},
     // The policies are loopcast's own, as timed in tests/bench/policy_bench.cpp.
     {"loopcast_.*|_ZNK?8loopcast6policy.*", 90},
-    {"_Fortran.*|__cxa_.*|_Unwind_.*|_Z(St|NK?(S[tsodia]|9__gnu_cxx)).*", kOtherInstructions},
+    {"_Fortran.*|__cxa_.*|_Unwind_.*|_Z(St|NK?(S[tsodia]|9__gnu_cxx)).*", other_instructions},
 };
 
 const Row* row_for(llvm::StringRef name) {
@@ -88,11 +90,11 @@ const Row* row_for(llvm::StringRef name) {
   if (!added) return entry->second;
   static const std::vector<llvm::Regex> patterns = [] {
     std::vector<llvm::Regex> all;
-    for (const Row& row : kRows) all.emplace_back("^(" + std::string(row.names) + ")$");
+    for (const Row& row : rows) all.emplace_back("^(" + std::string(row.names) + ")$");
     return all;
   }();
   for (std::size_t index = 0; index < patterns.size() && entry->second == nullptr; ++index) {
-    if (patterns[index].match(name)) entry->second = &kRows[index];
+    if (patterns[index].match(name)) entry->second = &rows[index];
   }
   return entry->second;
 }
@@ -116,7 +118,7 @@ bool fits(const llvm::CallBase& call, const Pass& pass) {
                     pass.length == Length::Product;
   return is(pass.amount, points) && (!pair || is(pass.amount + 1, points)) &&
          is(pass.reads, true) && is(pass.also_reads, true) && is(pass.writes, true) &&
-         (pass.writes != Pass::kResult || call.getType()->isPointerTy());
+         (pass.writes != Pass::result || call.getType()->isPointerTy());
 }
 
 }  // namespace
@@ -148,7 +150,7 @@ CalleeCost callee_cost(const llvm::CallBase& call) {
   }
   // The clocks are chosen as the library is loaded, and may lie in the kernel's page.
   const bool in_c = is_in("libc.so.6", name) || name == "gettimeofday" || name == "time";
-  return in_c ? CalleeCost{Kind::Library, "", kOtherInstructions} : CalleeCost{};
+  return in_c ? CalleeCost{Kind::Library, "", other_instructions} : CalleeCost{};
 }
 
 }  // namespace loopcast::pass

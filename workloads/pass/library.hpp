@@ -19,13 +19,13 @@ struct Pass {
     Elements,  ///< A step for each element of the Fortran array there.
     Product,   ///< Likewise, for each product in multiplying it with the next.
   };
-  static constexpr int kNone = -1, kResult = -2;
+  static constexpr int no_argument = -1, result = -2;
 
   Length length = Length::Bytes;
   int amount = 0;
-  int reads = kNone, also_reads = kNone, writes = kNone;  ///< Arguments.
-  float instructions = 1;                                 ///< In a step, but for its accesses.
-  float surprises = 0;                                    ///< Likewise, mispredicted branches.
+  int reads = no_argument, also_reads = no_argument, writes = no_argument;  ///< Arguments.
+  float instructions = 1;  ///< In a step, but for its accesses.
+  float surprises = 0;     ///< Likewise, mispredicted branches.
 };
 
 struct CalleeCost {

@@ -8,7 +8,7 @@ namespace {
 using Length = Pass::Length;
 
 /// From this size on, glibc maps a block by itself.
-constexpr std::uint64_t kFreshBytes = 128 << 10;
+constexpr std::uint64_t fresh_bytes = 128 << 10;
 
 bool is_fortran(const Pass& pass) { return pass.length >= Length::Elements; }
 
@@ -33,7 +33,7 @@ llvm::Value* steps_of(llvm::IRBuilder<>& builder, llvm::CallBase& call, const Pa
           builder.CreateAdd(call_hook(builder, "strlen", {first}, word), builder.getInt64(1)));
     case Length::Zeroed: {
       llvm::Value* const length = builder.CreateMul(number(0), number(1));
-      return builder.CreateSelect(builder.CreateICmpULT(length, builder.getInt64(kFreshBytes)),
+      return builder.CreateSelect(builder.CreateICmpULT(length, builder.getInt64(fresh_bytes)),
                                   covering(length), builder.getInt64(0));
     }
     case Length::Sorted: {
@@ -60,12 +60,12 @@ std::vector<llvm::Value*> pass_payload(llvm::IRBuilder<>& builder, llvm::CallBas
   const int bytes = step_bytes(pass, library_bytes);
   std::vector<llvm::Value*> payload{steps_of(builder, call, pass, bytes)};
   const auto add = [&](int argument, bool writes) {
-    if (argument == Pass::kNone) return;
+    if (argument == Pass::no_argument) return;
     references.push_back({.word = static_cast<int>(payload.size()) + 1,
                           .bytes = is_fortran(pass) ? 1 : bytes,
                           .elements = std::max(bytes / 8, 1),
                           .writes = writes});
-    llvm::Value* const pointer = argument == Pass::kResult ? &call : call.getArgOperand(argument);
+    llvm::Value* const pointer = argument == Pass::result ? &call : call.getArgOperand(argument);
     if (!is_fortran(pass))
       return static_cast<void>(payload.insert(payload.end(), {pointer, builder.getInt64(bytes)}));
     // A descriptor starts with the array's address and the size of an element.

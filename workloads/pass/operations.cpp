@@ -14,7 +14,7 @@ namespace {
 using Kind = probes::OperationKind;
 
 /// A store is too long ago to hold up a load so many trips later.
-constexpr int kFarthestStore = 4;
+constexpr int farthest_store = 4;
 
 class Lister {
  public:
@@ -153,7 +153,7 @@ class Lister {
       }
       const llvm::SCEV* ahead = start;
       for (std::int16_t distance = 1;
-           stride != nullptr && input.operation < 0 && distance <= kFarthestStore; ++distance) {
+           stride != nullptr && input.operation < 0 && distance <= farthest_store; ++distance) {
         ahead = evolution_.getAddExpr(ahead, stride);
         if (const auto found = stores.find({ahead, stride});
             found != stores.end() && !stride->isZero())
@@ -188,9 +188,11 @@ void describe_step(probes::Site& site, const Pass& pass, int bytes) {
   const auto words = static_cast<std::uint16_t>(std::max(bytes / 8, 1));
   probes::Part& part = site.parts.emplace_back();
   for (const int argument : {pass.reads, pass.also_reads}) {
-    if (argument != Pass::kNone) site.operations.push_back({.kind = Kind::Load, .lanes = words});
+    if (argument != Pass::no_argument)
+      site.operations.push_back({.kind = Kind::Load, .lanes = words});
   }
-  if (pass.writes != Pass::kNone) site.operations.push_back({.kind = Kind::Store, .lanes = words});
+  if (pass.writes != Pass::no_argument)
+    site.operations.push_back({.kind = Kind::Store, .lanes = words});
   part.accesses = static_cast<int>(site.operations.size()) * words;
   part.flops = pass.length == Pass::Length::Product ? 2 : 0;
   site.operations.push_back({.kind = Kind::Library, .count = pass.instructions});

@@ -21,7 +21,7 @@ namespace loopcast::pass {
 namespace {
 
 const probes::PassOptions& options() {
-  const char* const text = std::getenv(probes::kOptionsVariable);
+  const char* const text = std::getenv(probes::options_variable);
   static const auto given = probes::PassOptions::from_text(text != nullptr ? text : "1");
   return given;
 }
@@ -77,12 +77,11 @@ void after_optimization(llvm::Module& module, llvm::FunctionAnalysisManager& ana
     module.getContext().emitError("cannot write " + options().description_path);
 }
 
-template <auto kWork>
-struct Step : llvm::PassInfoMixin<Step<kWork>> {
+template <auto work>
+struct Step : llvm::PassInfoMixin<Step<work>> {
   static bool isRequired() { return true; }
   llvm::PreservedAnalyses run(llvm::Module& module, llvm::ModuleAnalysisManager& analyses) {
-    kWork(module,
-          analyses.getResult<llvm::FunctionAnalysisManagerModuleProxy>(module).getManager());
+    work(module, analyses.getResult<llvm::FunctionAnalysisManagerModuleProxy>(module).getManager());
     return llvm::PreservedAnalyses::none();
   }
 };

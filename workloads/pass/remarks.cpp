@@ -10,7 +10,7 @@
 namespace loopcast::pass {
 namespace {
 
-constexpr llvm::StringRef kVectorizer = "loop-vectorize";
+constexpr llvm::StringRef vectorizer = "loop-vectorize";
 
 /// By the file and the line on which the loop starts.
 std::map<std::pair<std::string, unsigned>, std::string> reasons;
@@ -23,8 +23,8 @@ class Collector final : public llvm::DiagnosticHandler {
       : others_(std::move(others)) {}
 
   bool isAnyRemarkEnabled() const override { return true; }
-  bool isAnalysisRemarkEnabled(llvm::StringRef pass) const override { return pass == kVectorizer; }
-  bool isMissedOptRemarkEnabled(llvm::StringRef pass) const override { return pass == kVectorizer; }
+  bool isAnalysisRemarkEnabled(llvm::StringRef pass) const override { return pass == vectorizer; }
+  bool isMissedOptRemarkEnabled(llvm::StringRef pass) const override { return pass == vectorizer; }
 
   bool handleDiagnostics(const llvm::DiagnosticInfo& info) override {
     const auto* const remark = llvm::dyn_cast<llvm::DiagnosticInfoOptimizationBase>(&info);
@@ -35,7 +35,7 @@ class Collector final : public llvm::DiagnosticHandler {
     if (!is_verdict && text.consume_front("loop not vectorized: ")) {
       if (obstacle_.empty())
         obstacle_ = text.split('\n').first.split(". ").first.split(';').first.str();
-    } else if (remark->getPassName() == kVectorizer && is_verdict) {
+    } else if (remark->getPassName() == vectorizer && is_verdict) {
       const std::string obstacle = std::exchange(obstacle_, "");
       if (remark->isMissed() && remark->isLocationAvailable() && !obstacle.empty()) {
         const llvm::DiagnosticLocation place = remark->getLocation();

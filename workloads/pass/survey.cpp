@@ -11,9 +11,9 @@ namespace loopcast::pass {
 namespace {
 
 // Programs that users keep hold these, so their layouts must stay readable.
-constexpr const char* kLoopsName = "loopcast.loops";
-constexpr const char* kNamesName = "loopcast.names";
-constexpr const char* kLoopTag = "loopcast.loop";
+constexpr const char* loops_name = "loopcast.loops";
+constexpr const char* names_name = "loopcast.names";
+constexpr const char* loop_tag = "loopcast.loop";
 
 std::string path_of(const llvm::DIScope& scope) {
   llvm::SmallString<256> path(scope.getFilename());
@@ -36,8 +36,8 @@ const llvm::DILocation* users_own(const llvm::DILocation* location) {
 
 /// The function of the source that an outlined one was taken from.
 const llvm::Function* home_of(const llvm::Function* function, int depth = 0) {
-  constexpr int kDeepest = 32;
-  if (!is_outlined(function->getName()) || depth == kDeepest) return function;
+  constexpr int deepest = 32;
+  if (!is_outlined(function->getName()) || depth == deepest) return function;
   for (const llvm::User* user : function->users()) {
     if (const auto* use = llvm::dyn_cast<llvm::Instruction>(user))
       return home_of(use->getFunction(), depth + 1);
@@ -65,8 +65,8 @@ class Surveyor {
  public:
   explicit Surveyor(llvm::Module& module)
       : context_(module.getContext()),
-        loops_(module.getOrInsertNamedMetadata(kLoopsName)),
-        names_(module.getOrInsertNamedMetadata(kNamesName)) {}
+        loops_(module.getOrInsertNamedMetadata(loops_name)),
+        names_(module.getOrInsertNamedMetadata(names_name)) {}
 
   void add(llvm::Function& function, llvm::LoopInfo& loops) {
     llvm::DISubprogram* const scope = function.getSubprogram();
@@ -83,7 +83,7 @@ class Surveyor {
       if (start == nullptr || start->getLine() == 0) continue;
       const int own = static_cast<int>(start->getLine());
       const int found = text_of(*start).loop_line(own);
-      llvm::addStringMetadataToLoop(loop, kLoopTag, loops_->getNumOperands());
+      llvm::addStringMetadataToLoop(loop, loop_tag, loops_->getNumOperands());
       add(scope, *start, found > 0 ? found : own, {own, last_line(*loop, *start)}, false);
     }
   }
@@ -142,7 +142,7 @@ bool is_named(const llvm::Function& function, llvm::StringRef name) {
 }
 
 void survey(llvm::Module& module, llvm::FunctionAnalysisManager& analyses) {
-  if (module.getNamedMetadata(kLoopsName) != nullptr) return;
+  if (module.getNamedMetadata(loops_name) != nullptr) return;
   Surveyor surveyor(module);
   for (llvm::Function& function : module) {
     if (!function.isDeclaration() && function.getSubprogram() != nullptr)
@@ -162,9 +162,9 @@ Origins::Origins(const llvm::Module& module, probes::Unit& unit) : unit_(unit) {
     return static_cast<int>(
         llvm::mdconst::extract<llvm::ConstantInt>(row->getOperand(at))->getSExtValue());
   };
-  for (const llvm::MDNode* row : module.getNamedMetadata(kNamesName)->operands())
+  for (const llvm::MDNode* row : module.getNamedMetadata(names_name)->operands())
     names_[scope(row)] = words(row, 1);
-  for (const llvm::MDNode* row : module.getNamedMetadata(kLoopsName)->operands()) {
+  for (const llvm::MDNode* row : module.getNamedMetadata(loops_name)->operands()) {
     surveyed_.push_back({scope(row), words(row, 1), words(row, 2), number(row, 3), number(row, 4),
                          number(row, 5), number(row, 6), number(row, 7) != 0});
     if (!is_system(*surveyed_.back().scope)) enter(surveyed_.back());
@@ -222,7 +222,7 @@ int Origins::enter(const Surveyed& loop) {
 
 int Origins::loop(const llvm::Loop& optimized) {
   const llvm::DILocation* start = optimized.getStartLoc();
-  const auto tag = llvm::getOptionalIntLoopAttribute(&optimized, kLoopTag);
+  const auto tag = llvm::getOptionalIntLoopAttribute(&optimized, loop_tag);
   if (tag && !is_system(*surveyed_[*tag].scope)) return enter(surveyed_[*tag]);
   if (start == nullptr) return -1;
   const int around = is_system(*start->getScope()) ? -1 : loop_around(start);

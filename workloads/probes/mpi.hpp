@@ -10,18 +10,18 @@ namespace loopcast::probes {
 enum class HandleKind { Comm, Datatype, Errhandler, File, Group, Info, Message, Op, Request, Win };
 
 /// Each stands after "MPI_" in the name of its type.
-inline constexpr std::array<std::string_view, 10> kHandleKinds{
+inline constexpr std::array<std::string_view, 10> handle_kinds{
     "Comm", "Datatype", "Errhandler", "File", "Group", "Info", "Message", "Op", "Request", "Win"};
 
 /// Fortran's constants that stand for addresses lie in this common block, at these offsets.
-inline constexpr std::string_view kFortranBlock = "loopcast_mpi";
+inline constexpr std::string_view fortran_block = "loopcast_mpi";
 enum FortranOffset {
   FortranBottom = 0,
   FortranInPlace = 4,
   FortranNoStatus = 8,
   FortranNoStatuses = 28
 };
-inline constexpr long kBottom = -111, kInPlace = -222;
+inline constexpr long bottom = -111, in_place = -222;
 
 }  // namespace loopcast::probes
 

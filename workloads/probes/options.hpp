@@ -52,9 +52,9 @@ struct PassOptions {
 /// One source file before optimization, so that it can still be optimized for any machine. Users
 /// keep programs that hold these, so a change of layout needs a new `mark`.
 struct KeptUnit {
-  static constexpr std::array<char, 8> kMark{'l', 'c', '-', 'u', 'n', 'i', 't', '1'};
+  static constexpr std::array<char, 8> format_mark{'l', 'c', '-', 'u', 'n', 'i', 't', '1'};
 
-  std::array<char, 8> mark = kMark;
+  std::array<char, 8> mark = format_mark;
   std::string source;  ///< Its name.
   std::string flags;   ///< Those that bear on optimization.
   std::string bitcode;

@@ -21,9 +21,9 @@ struct Control {
 };
 
 /// An instruction can name an address below 2^31, and so needs no register to reach it.
-inline constexpr std::uint64_t kControlAddress = 0x7000'0000;
+inline constexpr std::uint64_t control_address = 0x7000'0000;
 /// The program's code and data start here, and all else that it allocates follows.
-inline constexpr std::uint64_t kImageAddress = 0x2000'0040'0000;
+inline constexpr std::uint64_t image_address = 0x2000'0040'0000;
 
 /// A frame has these words, and then its counters and the links of its calls.
 enum FrameWord : int {
@@ -44,15 +44,15 @@ constexpr std::uint64_t function_key(std::uint32_t unit, std::uint32_t function)
 }
 
 /// A record starts with the number of its probe, above so many bits for the address of its frame.
-inline constexpr int kFrameBits = 47;
-inline constexpr int kMostProbes = 1 << (64 - kFrameBits);
+inline constexpr int frame_bits = 47;
+inline constexpr int most_probes = 1 << (64 - frame_bits);
 /// In one record.
-inline constexpr int kMostWords = 1024;
+inline constexpr int most_words = 1024;
 
 /// The environment variable that holds `PassOptions`.
-inline constexpr const char* kOptionsVariable = "LOOPCAST_PASS";
+inline constexpr const char* options_variable = "LOOPCAST_PASS";
 /// Where a program built by the compiler wrappers keeps its units, and how it was linked.
-inline constexpr const char* kUnitsSection = "loopcast_units";
-inline constexpr const char* kLinkSection = "loopcast_link";
+inline constexpr const char* units_section = "loopcast_units";
+inline constexpr const char* link_section = "loopcast_link";
 
 }  // namespace loopcast::probes

@@ -18,7 +18,7 @@ std::uint64_t joined(double low, double high) {
   return static_cast<std::uint64_t>(high) << 32 | static_cast<std::uint64_t>(low);
 }
 
-constexpr std::array kMathFunctions{
+constexpr std::array math_functions{
     MathFunction{"", Cost::Call, nullptr},
     MathFunction{"fabs", Cost::Simple, [](double x, double) { return std::fabs(x); }},
     MathFunction{"floor", Cost::Simple, [](double x, double) { return std::floor(x); }},
@@ -240,8 +240,8 @@ std::int64_t evaluate(const Step& step, std::int64_t a, std::int64_t b, std::int
 
 int find_math_function(std::string_view name) {
   if (name.starts_with("__builtin_")) name.remove_prefix(10);
-  for (std::size_t row = 1; row < kMathFunctions.size(); ++row) {
-    const std::string_view known = kMathFunctions[row].name;
+  for (std::size_t row = 1; row < math_functions.size(); ++row) {
+    const std::string_view known = math_functions[row].name;
     if (!name.starts_with(known)) continue;
     const std::string_view suffix = name.substr(known.size());
     if (suffix.empty() || suffix == "f" || suffix == "l" || (suffix == "ll" && known != "clz"))
@@ -250,6 +250,6 @@ int find_math_function(std::string_view name) {
   return 0;
 }
 
-const MathFunction& math_function(int row) { return kMathFunctions[row]; }
+const MathFunction& math_function(int row) { return math_functions[row]; }
 
 }  // namespace loopcast::skeleton

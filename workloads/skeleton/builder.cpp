@@ -33,8 +33,8 @@ Register Builder::constant(double value, Scalar type) {
 
 Node& Builder::append(Node::Kind kind) {
   Node& node = nodes_->emplace_back();
-  constexpr int kStepsForANode = 4;
-  size_ += kStepsForANode;
+  constexpr int steps_for_anode = 4;
+  size_ += steps_for_anode;
   node.kind = kind;
   node.position = position;
   return node;
@@ -61,7 +61,9 @@ void Builder::assign(Register target, Register value, Scalar type) {
 }
 
 Builder::Key Builder::key(const Step& step) const {
-  const auto version = [&](Register source) { return source == kNone ? 0 : versions_[source]; };
+  const auto version = [&](Register source) {
+    return source == no_register ? 0 : versions_[source];
+  };
   const auto code = [](Scalar type) { return static_cast<int>(type.kind) * 64 + type.bytes; };
   // A costless step must not stand in for one that the program pays for.
   const int kind =
@@ -78,14 +80,14 @@ Builder::Key Builder::key(const Step& step) const {
 }
 
 Register Builder::reuse(const Step& step) {
-  const auto [entry, added] = available_.try_emplace(key(step), kNone);
+  const auto [entry, added] = available_.try_emplace(key(step), no_register);
   if (added) entry->second = append(step, true);
   return entry->second;
 }
 
 Register Builder::simplify(const Step& step) {
   const auto known = [&](Register source) -> std::optional<std::int64_t> {
-    return source == kNone ? 0 : value_of(source);
+    return source == no_register ? 0 : value_of(source);
   };
   const auto a = known(step.a);
   const auto b = known(step.b);
@@ -109,7 +111,7 @@ Register Builder::simplify(const Step& step) {
 }
 
 Register Builder::compute(Op op, Scalar type, Register a, Register b, Register c, int detail) {
-  const bool commutes = (op == Op::Add && type != kPointer) || op == Op::Multiply;
+  const bool commutes = (op == Op::Add && type != pointer_scalar) || op == Op::Multiply;
   const auto rank = [&](Register source) {
     return std::pair(value_of(source).has_value(), source);
   };
@@ -139,7 +141,7 @@ int Builder::add_reference(Reference reference) {
 
 Register Builder::load(Register address, Scalar type, Reference reference) {
   Step step{.op = Op::Load, .type = type, .a = address};
-  const auto [entry, added] = available_.try_emplace(key(step), kNone);
+  const auto [entry, added] = available_.try_emplace(key(step), no_register);
   reference.repeat = !added && !reference.is_volatile;
   const bool fresh = !reference.repeat;
   step.detail = add_reference(std::move(reference));

@@ -36,11 +36,11 @@ class Builder {
   /// Says that something other than `assign` wrote `target`.
   void touch(Register target) { ++versions_[target]; }
 
-  Register compute(Op op, Scalar type, Register a, Register b = kNone, Register c = kNone,
-                   int detail = -1);
+  Register compute(Op op, Scalar type, Register a, Register b = no_register,
+                   Register c = no_register, int detail = -1);
   Register convert(Register value, Scalar from, Scalar to);
   /// A step with an effect; it returns a register if `has_result`.
-  Register act(Op op, Scalar type, bool has_result, Register a = kNone, int detail = -1);
+  Register act(Op op, Scalar type, bool has_result, Register a = no_register, int detail = -1);
   Register load(Register address, Scalar type, Reference reference = {});
   void store(Register address, Register value, Scalar type, Reference reference = {});
 
@@ -52,7 +52,7 @@ class Builder {
   void jump(int label);
   /// Appends nothing if no jump leads here.
   void place_label(int label);
-  Node& signal(Signal signal, int detail = -1, Register a = kNone, Register b = kNone);
+  Node& signal(Signal signal, int detail = -1, Register a = no_register, Register b = no_register);
 
   std::size_t size() const { return size_; }
 

@@ -11,7 +11,7 @@ void find_exits(const std::vector<Node>& nodes, const std::vector<Node>& body,
   for (const Node& node : nodes) {
     if (node.kind == Node::Kind::If && leaves(node.body, body) != leaves(node.other, body))
       staying[node.a] = leaves(node.other, body);
-    if (node.loop.condition != kNone) staying[node.loop.condition] = true;
+    if (node.loop.condition != no_register) staying[node.loop.condition] = true;
     find_exits(node.body, node.kind == Node::Kind::Loop ? node.body : body, staying);
     find_exits(node.other, body, staying);
   }

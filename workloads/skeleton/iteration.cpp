@@ -8,15 +8,15 @@
 namespace loopcast::skeleton {
 namespace {
 
-constexpr std::size_t kMostTerms = 24;
-constexpr std::int64_t kLongestPeriod = 64;
+constexpr std::size_t most_terms = 24;
+constexpr std::int64_t longest_period = 64;
 
 std::set<Register> written_in(const std::vector<Node>& nodes) {
   std::set<Register> written;
   for_each_node(nodes, [&](const Node& node) {
     for_each_output(node, [&](Register output) { written.insert(output); });
     for (const Step& step : node.steps) {
-      if (step.result != kNone) written.insert(step.result);
+      if (step.result != no_register) written.insert(step.result);
       if (step.op == Op::Chance) written.insert(step.c);
     }
   });
@@ -91,7 +91,7 @@ bool Iteration::always_assigns(Register target) const {
 }
 
 Polynomial Iteration::read(Register source) {
-  if (source == kNone) return {};
+  if (source == no_register) return {};
   const auto binding = bindings_.find(source);
   if ((binding == bindings_.end() || !binding->second.certain) && written.contains(source))
     carried.insert(source);
@@ -126,7 +126,7 @@ bool Iteration::is_periodic(const Step& step, const Polynomial& a, const Polynom
   if ((step.op != Op::Remainder && step.op != Op::BitAnd) || !loop_.counted() || !b.constant())
     return false;
   const std::int64_t length = *b.constant() + (step.op == Op::BitAnd ? 1 : 0);
-  if (length < 1 || length > kLongestPeriod || std::lcm(period, length) > kLongestPeriod)
+  if (length < 1 || length > longest_period || std::lcm(period, length) > longest_period)
     return false;
   if (step.op == Op::BitAnd && !std::has_single_bit(static_cast<std::uint64_t>(length)))
     return false;
@@ -142,7 +142,7 @@ Polynomial Iteration::result_of(const Step& step) {
   const Polynomial b = read(step.b);
   const Polynomial c = read(step.c);
   if (step.op == Op::Move) return a;
-  if (!step.type.is_floating() && a.terms().size() * b.terms().size() <= kMostTerms) {
+  if (!step.type.is_floating() && a.terms().size() * b.terms().size() <= most_terms) {
     switch (step.op) {
       case Op::Add:
       case Op::Field:
@@ -193,7 +193,7 @@ void Iteration::walk(std::vector<Node>& nodes, bool direct) {
       }
       const Polynomial result = result_of(step);
       visits.push_back({&step, accesses ? read(step.a) : result, direct});
-      if (step.result != kNone) write(step.result, result);
+      if (step.result != no_register) write(step.result, result);
       if (step.op == Op::Chance) forget(step.c);
     }
     if (node.kind == Node::Kind::If) {

@@ -18,7 +18,7 @@ class Iteration {
  public:
   /// A value that is no polynomial in others.
   struct Atom {
-    Register holder = kNone;  ///< A register that holds it, if it is invariant or a head.
+    Register holder = no_register;  ///< A register that holds it, if it is invariant or a head.
     bool invariant = false;
     bool head = false;         ///< What `holder` was left with by the iteration before.
     bool by_counter = false;   ///< It depends on the loop's counter.

@@ -30,11 +30,11 @@ std::vector<bool> filled_places(const Skeleton& skeleton,
   }
   std::vector<bool> set(skeleton.constants.size(), true);
   for_each_step(skeleton.nodes, [&](const Step& step) {
-    if (step.result != kNone) set[step.result] = false;
+    if (step.result != no_register) set[step.result] = false;
   });
   for_each_node(skeleton.nodes, [&](const Node& node) {
     for (const Register answer : {node.a, node.b}) {
-      if (node.answers() && answer != kNone) set[answer] = true;
+      if (node.answers() && answer != no_register) set[answer] = true;
     }
   });
   for (bool changed = true; changed;) {
@@ -55,7 +55,7 @@ std::vector<bool> filled_places(const Skeleton& skeleton,
       } else if (is_pure(step.op)) {
         for_each_source(step, [&](Register source) { ready = ready && set[source]; });
       }
-      if (ready && step.result != kNone) raise(set[step.result]);
+      if (ready && step.result != no_register) raise(set[step.result]);
     });
   }
   return filled;
@@ -96,7 +96,7 @@ Knowledge find_knowledge(const Skeleton& skeleton, const std::vector<int>& stora
         for (const int place : skeleton.references[step.detail].places)
           spread(unknown_places[place], knowledge.unknown[step.b]);
       }
-      if (step.result == kNone) return;
+      if (step.result == no_register) return;
       std::string& result = knowledge.unknown[step.result];
       if (step.op == Op::Load) load(step);
       if (step.op == Op::Unknown) spread(result, "the result of a call that is skipped");

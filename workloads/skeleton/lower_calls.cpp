@@ -13,7 +13,7 @@ namespace {
 
 using ir::Builtin;
 using ir::Expr;
-constexpr std::size_t kMostSteps = 2'000'000;
+constexpr std::size_t most_steps = 2'000'000;
 
 /// What a pointer pointed to before it was cast to void *, with arrays taken apart.
 ir::TypePtr element_behind(ir::ExprPtr pointer) {
@@ -45,8 +45,8 @@ const ir::Stmt* last_statement(const ir::Stmt& stmt) {
 Lowering::Value Lowering::call(int function, const std::vector<ir::ExprPtr>& arguments) {
   const ir::Function& callee = program_.functions[function];
   if (callee.unsupported) throw Error(*callee.unsupported);
-  if (out_.size() > kMostSteps) {
-    fail(fmt::format("with its calls inlined, the program has more than {} operations", kMostSteps),
+  if (out_.size() > most_steps) {
+    fail(fmt::format("with its calls inlined, the program has more than {} operations", most_steps),
          "predict one part at a time with --entry");
   }
   const ir::Position caller = out_.position;
@@ -59,7 +59,7 @@ Lowering::Value Lowering::call(int function, const std::vector<ir::ExprPtr>& arg
   for (std::size_t index = 0; index < std::min(values.size(), callee.parameters.size()); ++index) {
     bind(callee.parameters[index], values[index]);
   }
-  if (callee.never_inlined || callee.stands_for_library) out_.act(Op::Call, kLong, false);
+  if (callee.never_inlined || callee.stands_for_library) out_.act(Op::Call, long_scalar, false);
   Bindings copies;
   for (const auto& [id, original] : static_places_) {
     if (places_[id].address != original.address || places_[id].registers != original.registers)
@@ -93,13 +93,13 @@ Register Lowering::mathematical(const Expr& expr) {
   for (const auto& operand : expr.operands) {
     operands.push_back(out_.convert(scalar(operand), scalar_of(*operand->type), type));
   }
-  operands.resize(3, kNone);
+  operands.resize(3, no_register);
   out_.position = expr.position;
   const Register x = operands[0];
   if (!type.is_floating() && expr.name.ends_with("abs")) {
     return out_.compute(Op::Max, type, x, out_.compute(Op::Negate, type, x));
   }
-  if (operands[2] != kNone && expr.name.find("fma") != std::string::npos) {
+  if (operands[2] != no_register && expr.name.find("fma") != std::string::npos) {
     return out_.compute(Op::Add, type, out_.compute(Op::Multiply, type, x, operands[1]),
                         operands[2]);
   }
@@ -107,7 +107,7 @@ Register Lowering::mathematical(const Expr& expr) {
   if (math_function(row).name == "pow" && operands[1] == out_.constant(2.0, type)) {
     return out_.compute(Op::Multiply, type, x, x);
   }
-  return out_.convert(out_.compute(Op::Math, type, x, operands[1], kNone, row), type, result);
+  return out_.convert(out_.compute(Op::Math, type, x, operands[1], no_register, row), type, result);
 }
 
 Register Lowering::allocate(const Expr& expr) {
@@ -118,7 +118,7 @@ Register Lowering::allocate(const Expr& expr) {
   const Register bytes = scalar(expr.operands[0]);
   out_.position = expr.position;
   skeleton_.storage.push_back(std::move(storage));
-  return out_.act(Op::Allocate, kPointer, true, bytes,
+  return out_.act(Op::Allocate, pointer_scalar, true, bytes,
                   static_cast<int>(skeleton_.storage.size()) - 1);
 }
 
@@ -128,7 +128,7 @@ void Lowering::for_each_element(Register count, bool library,
             .limit = out_.freeze(count),
             .step = out_.constant(1),
             .library = library};
-  out_.assign(loop.counter, out_.constant(0), kLong);
+  out_.assign(loop.counter, out_.constant(0), long_scalar);
   out_.loop(loop, [&](Loop&) { body(loop.counter); });
 }
 
@@ -147,24 +147,24 @@ Register Lowering::fill_or_copy(const Expr& expr) {
       element = source->is_record() && element->is_record() ? byte_type : source;
   }
   const bool before = std::exchange(out_.costless, true);
-  const Register count = out_.compute(Op::Divide, kLong, bytes, size_of(element));
+  const Register count = out_.compute(Op::Divide, long_scalar, bytes, size_of(element));
   Value filling;
   if (expr.builtin == Builtin::Fill) {
-    constexpr Scalar kWord{Scalar::Kind::Unsigned, 8};
-    const Register byte = out_.compute(Op::BitAnd, kWord, from, out_.constant(0xff));
+    constexpr Scalar word_scalar{Scalar::Kind::Unsigned, 8};
+    const Register byte = out_.compute(Op::BitAnd, word_scalar, from, out_.constant(0xff));
     const Register word =
-        out_.compute(Op::Multiply, kWord, byte, out_.constant(0x0101010101010101));
+        out_.compute(Op::Multiply, word_scalar, byte, out_.constant(0x0101010101010101));
     for (const Leaf& leaf : leaves(element)) {
-      filling.push_back(leaf.type->is_integer() ? out_.convert(word, kWord, scalar_of(*leaf.type))
-                                                : word);
+      filling.push_back(
+          leaf.type->is_integer() ? out_.convert(word, word_scalar, scalar_of(*leaf.type)) : word);
     }
   }
   out_.costless = before;
   const auto move = [&](const ir::TypePtr& type, Register first, Register number, bool backwards) {
-    const Register last = out_.compute(Op::Subtract, kLong, number, out_.constant(1));
+    const Register last = out_.compute(Op::Subtract, long_scalar, number, out_.constant(1));
     for_each_element(number, true, [&](Register index) {
-      if (backwards) index = out_.compute(Op::Subtract, kLong, last, index);
-      if (first != kNone) index = out_.compute(Op::Add, kLong, index, first);
+      if (backwards) index = out_.compute(Op::Subtract, long_scalar, last, index);
+      if (first != no_register) index = out_.compute(Op::Add, long_scalar, index, first);
       const auto at = [&](Register base) {
         return Place{.address = advance(base, type, index, false)};
       };
@@ -177,19 +177,19 @@ Register Lowering::fill_or_copy(const Expr& expr) {
   };
   const auto move_rest = [&](bool backwards) {
     if (is_multiple(expr.operands[2], element->bytes)) return;
-    const Register rest = out_.compute(Op::Remainder, kLong, bytes, size_of(element));
+    const Register rest = out_.compute(Op::Remainder, long_scalar, bytes, size_of(element));
     out_.branch(rest, [&] {
-      move(byte_type, out_.compute(Op::Subtract, kLong, bytes, rest), rest, backwards);
+      move(byte_type, out_.compute(Op::Subtract, long_scalar, bytes, rest), rest, backwards);
     });
   };
   const auto move_all = [&](bool backwards) {
     if (backwards) move_rest(true);
-    move(element, kNone, count, backwards);
+    move(element, no_register, count, backwards);
     if (!backwards) move_rest(false);
   };
   if (expr.name.ends_with("memmove")) {
     out_.branch(
-        out_.compute(Op::Less, kPointer, from, to), [&] { move_all(true); },
+        out_.compute(Op::Less, pointer_scalar, from, to), [&] { move_all(true); },
         [&] { move_all(false); });
   } else {
     move_all(false);
@@ -199,10 +199,10 @@ Register Lowering::fill_or_copy(const Expr& expr) {
 
 Lowering::Value Lowering::builtin(const Expr& expr) {
   const auto in_team = [&](Op op, std::int64_t alone) {
-    return in_team_ ? out_.act(op, kInt, true) : out_.constant(alone);
+    return in_team_ ? out_.act(op, int_scalar, true) : out_.constant(alone);
   };
   const auto with_operand = [&](Op op, int detail = -1) {
-    out_.act(op, kLong, false, scalar(expr.operands[0]), detail);
+    out_.act(op, long_scalar, false, scalar(expr.operands[0]), detail);
     return Value{};
   };
   const bool uses_48_bits = expr.name.ends_with("48");
@@ -220,7 +220,8 @@ Lowering::Value Lowering::builtin(const Expr& expr) {
     case Builtin::Random: {
       RandomKind kind = uses_48_bits ? RandomKind::Long48 : RandomKind::Rand;
       if (expr.type->is_floating()) kind = RandomKind::Double48;
-      return {out_.act(Op::Random, scalar_of(*expr.type), true, kNone, static_cast<int>(kind))};
+      return {
+          out_.act(Op::Random, scalar_of(*expr.type), true, no_register, static_cast<int>(kind))};
     }
     case Builtin::SeedRandom:
       return with_operand(Op::SeedRandom,
@@ -231,11 +232,11 @@ Lowering::Value Lowering::builtin(const Expr& expr) {
       return {in_team(Op::ThreadCount, 1)};
     case Builtin::InParallel:
       if (!in_region_) return {out_.constant(0)};
-      return {
-          out_.compute(Op::Less, kInt, out_.constant(1), out_.act(Op::ThreadCount, kInt, true))};
+      return {out_.compute(Op::Less, int_scalar, out_.constant(1),
+                           out_.act(Op::ThreadCount, int_scalar, true))};
     case Builtin::MaxThreads:
       if (expr.name == "omp_get_num_procs") return {out_.constant(options_.cores)};
-      return {out_.act(Op::MaxThreads, kInt, true)};
+      return {out_.act(Op::MaxThreads, int_scalar, true)};
     case Builtin::SetThreadCount:
       if (regions_ > 0) {
         fail("omp_set_num_threads inside a parallel region cannot be modelled",

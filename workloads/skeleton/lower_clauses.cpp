@@ -12,7 +12,7 @@ namespace {
 using ir::Operator;
 
 /// The runtime's own copying goes through the caches, but is none of the source's accesses.
-const Reference kByRuntime{.counted = false};
+const Reference by_runtime{.counted = false};
 
 ir::TypePtr innermost(ir::TypePtr type) {
   while (type->is_array()) type = type->element;
@@ -44,9 +44,9 @@ Register identity(Builder& out, Operator op, Scalar type) {
 }  // namespace
 
 void Lowering::copy(const Place& to, const Place& from, const ir::TypePtr& type) {
-  if (!type->is_array()) return write(to, read(from, type, kByRuntime), type, kByRuntime);
+  if (!type->is_array()) return write(to, read(from, type, by_runtime), type, by_runtime);
   const ir::TypePtr element = innermost(type);
-  for_each_element(out_.compute(Op::Divide, kLong, size_of(type), size_of(element)), true,
+  for_each_element(out_.compute(Op::Divide, long_scalar, size_of(type), size_of(element)), true,
                    [&](Register index) {
                      copy({.address = advance(to.address, element, index, false)},
                           {.address = advance(from.address, element, index, false)}, element);
@@ -57,12 +57,13 @@ Lowering::Section Lowering::reduced_elements(const ir::Reduction& reduction) {
   const ir::TypePtr& type = program_.variables[reduction.variable].type;
   const ir::TypePtr element = innermost(type->element);
   const auto elements = [&](const ir::TypePtr& whole) {
-    return out_.compute(Op::Divide, kLong, size_of(whole), size_of(element));
+    return out_.compute(Op::Divide, long_scalar, size_of(whole), size_of(element));
   };
   if (!reduction.length) return {element, out_.constant(0), elements(type)};
   const Register first = reduction.first ? hidden(reduction.first) : out_.constant(0);
-  return {element, out_.compute(Op::Multiply, kLong, first, elements(type->element)),
-          out_.compute(Op::Multiply, kLong, hidden(reduction.length), elements(type->element))};
+  return {
+      element, out_.compute(Op::Multiply, long_scalar, first, elements(type->element)),
+      out_.compute(Op::Multiply, long_scalar, hidden(reduction.length), elements(type->element))};
 }
 
 void Lowering::start_reduction(const ir::Reduction& reduction) {
@@ -76,11 +77,11 @@ void Lowering::start_reduction(const ir::Reduction& reduction) {
   const ir::TypePtr& element = section.element;
   const int storage = add_storage(reduction.variable, Storage::Origin::Local);
   skeleton_.storage[storage].in_registers = false;
-  const Register bytes = out_.compute(Op::Multiply, kLong, section.count, size_of(element));
-  const Register own = out_.act(Op::Declare, kPointer, true, bytes, storage);
+  const Register bytes = out_.compute(Op::Multiply, long_scalar, section.count, size_of(element));
+  const Register own = out_.act(Op::Declare, pointer_scalar, true, bytes, storage);
   for_each_element(section.count, true, [&](Register index) {
     write({.address = advance(own, element, index, false)},
-          {identity(out_, reduction.op, scalar_of(*element))}, element, kByRuntime);
+          {identity(out_, reduction.op, scalar_of(*element))}, element, by_runtime);
   });
   const Register start = advance(own, element, section.first, true);
   if (type->is_array()) {
@@ -130,10 +131,11 @@ void Lowering::privatize_thread_privates(Bindings& saved) {
     const int storage = entry->second;
     skeleton_.storage[storage].zeroed = true;
     const Register address = out_.variable();
-    out_.assign(address, places_[variable].address, kPointer);
-    out_.branch(out_.act(Op::ThreadNumber, kInt, true), [&] {
-      out_.assign(address, out_.act(Op::Declare, kPointer, true, size_of(source.type), storage),
-                  kPointer);
+    out_.assign(address, places_[variable].address, pointer_scalar);
+    out_.branch(out_.act(Op::ThreadNumber, int_scalar, true), [&] {
+      out_.assign(address,
+                  out_.act(Op::Declare, pointer_scalar, true, size_of(source.type), storage),
+                  pointer_scalar);
     });
     places_[variable] = {.address = address};
   }
@@ -154,7 +156,7 @@ void Lowering::privatize_thread_privates(Bindings& saved) {
         }
         frames_ = frames;
         out_.costless = before;
-        out_.assign(has_thread_privates_, out_.constant(1), kInt);
+        out_.assign(has_thread_privates_, out_.constant(1), int_scalar);
       });
 }
 
@@ -168,20 +170,20 @@ void Lowering::combine(const ir::Directive& directive, const Bindings& saved, in
     if (entry == saved.end()) continue;
     const ir::TypePtr& type = program_.variables[reduction.variable].type;
     const auto fold = [&](const Place& total, const Place& part, const ir::TypePtr& element) {
-      Register own = read(part, element, kByRuntime).front();
-      Register others = read(total, element, kByRuntime).front();
+      Register own = read(part, element, by_runtime).front();
+      Register others = read(total, element, by_runtime).front();
       Operator op = reduction.op == Operator::Subtract ? Operator::Add : reduction.op;
       if (op == Operator::And || op == Operator::Or) {
         op = op == Operator::And ? Operator::Multiply : Operator::Max;
         for (Register* value : {&own, &others}) {
           const Scalar kind = scalar_of(*element);
-          *value =
-              out_.convert(out_.compute(Op::NotEqual, kind, *value, out_.constant(0)), kInt, kind);
+          *value = out_.convert(out_.compute(Op::NotEqual, kind, *value, out_.constant(0)),
+                                int_scalar, kind);
         }
       } else if (element->kind == ir::Type::Kind::Bool && op == Operator::Add) {
         op = Operator::Max;
       }
-      write(total, {apply(op, element, others, own)}, element, kByRuntime);
+      write(total, {apply(op, element, others, own)}, element, by_runtime);
     };
     if (!type->element) {
       fold(entry->second, places_[reduction.variable], type);
@@ -203,7 +205,7 @@ void Lowering::combine(const ir::Directive& directive, const Bindings& saved, in
     in_team ? locked({"reduction"}, fold_all) : fold_all();
   }
   if (scalars == 0 || !in_team) return;
-  out_.act(Op::Flush, kLong, false);
+  out_.act(Op::Flush, long_scalar, false);
   out_.signal(Signal::Reduce, scalars).charged_loop = loop_id;
 }
 

@@ -97,7 +97,7 @@ bool can_speculate(const ir::ExprPtr& root) {
 Lowering::Place Lowering::place(const Expr& expr) {
   switch (expr.kind) {
     case Expr::Kind::Variable:
-      if (places_[expr.id].address == kNone && places_[expr.id].registers.empty()) {
+      if (places_[expr.id].address == no_register && places_[expr.id].registers.empty()) {
         places_[expr.id] = create(expr.id);  // Its declaration was jumped over.
       }
       return places_[expr.id];
@@ -146,9 +146,9 @@ Register Lowering::cast(Register source, const ir::Type& from, const ir::Type& t
 Register Lowering::advance(Register pointer, const ir::TypePtr& element, Register count,
                            bool backwards) {
   const bool before = std::exchange(out_.costless, true);  // Addressing modes scale and add.
-  const Register bytes = out_.compute(Op::Multiply, kLong, count, size_of(element));
+  const Register bytes = out_.compute(Op::Multiply, long_scalar, count, size_of(element));
   const Register address =
-      out_.compute(backwards ? Op::Subtract : Op::Add, kPointer, pointer, bytes);
+      out_.compute(backwards ? Op::Subtract : Op::Add, pointer_scalar, pointer, bytes);
   out_.costless = before;
   return address;
 }
@@ -190,8 +190,8 @@ Lowering::Value Lowering::binary(const Expr& expr) {
       return {(*known != 0) == (expr.op == Operator::And) ? truth(right) : first};
     }
     const Register result = out_.variable();
-    const auto decided = [&] { out_.assign(result, first, kInt); };
-    const auto go_on = [&] { out_.assign(result, truth(right), kInt); };
+    const auto decided = [&] { out_.assign(result, first, int_scalar); };
+    const auto go_on = [&] { out_.assign(result, truth(right), int_scalar); };
     if (expr.op == Operator::And) {
       out_.branch(first, go_on, decided);
     } else {
@@ -204,8 +204,8 @@ Lowering::Value Lowering::binary(const Expr& expr) {
   const Register b = scalar(right);
   out_.position = expr.position;
   if (expr.op == Operator::Subtract && left->type->is_pointer() && right->type->is_pointer()) {
-    const Register bytes = out_.compute(Op::Subtract, kLong, a, b);
-    return {out_.compute(Op::Divide, kLong, bytes, size_of(left->type->element))};
+    const Register bytes = out_.compute(Op::Subtract, long_scalar, a, b);
+    return {out_.compute(Op::Divide, long_scalar, bytes, size_of(left->type->element))};
   }
   const bool mixed = expr.type->kind == ir::Type::Kind::Complex;
   return {apply(expr.op, mixed ? expr.type : left->type, a, b)};
@@ -236,7 +236,7 @@ Lowering::Value Lowering::assignment(const Expr& expr) {
   }
   const Place where = place(target);
   const bool calls = ir::has_side_effects(source);  // A call may write the target: it runs first.
-  Register operand = calls ? scalar(source) : kNone;
+  Register operand = calls ? scalar(source) : no_register;
   out_.position = expr.position;
   Register old = read(where, target.type).front();
   if (expr.yields_old) old = out_.freeze(old);
@@ -292,7 +292,7 @@ Lowering::Value Lowering::value(const Expr& expr) {
       return builtin(expr);
     case Expr::Kind::AddressOf: {
       const Register address = place(*expr.operands[0]).address;
-      if (address == kNone)
+      if (address == no_register)
         fail("the address of a temporary value is taken", "store the value in a variable first");
       return {address};
     }

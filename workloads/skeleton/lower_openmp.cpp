@@ -57,7 +57,7 @@ void Lowering::parallel(const Stmt& stmt) {
     fail("nested parallel regions with threads of their own cannot be modelled",
          "share out both levels in one region, with collapse");
   }
-  const Register threads = clauses.thread_count ? scalar(clauses.thread_count) : kNone;
+  const Register threads = clauses.thread_count ? scalar(clauses.thread_count) : no_register;
   const Register wanted = clauses.condition ? truth(clauses.condition) : out_.constant(1);
   const auto without_team = [&] {
     const bool outer = std::exchange(in_team_, false);
@@ -68,10 +68,11 @@ void Lowering::parallel(const Stmt& stmt) {
   if (in_region_) {
     without_team();
   } else if (may_pass_on_threads(stmt)) {
-    const Register size = threads != kNone ? threads : out_.act(Op::MaxThreads, kInt, true);
-    const Register several = out_.compute(Op::Less, kLong, out_.constant(1), size);
+    const Register size =
+        threads != no_register ? threads : out_.act(Op::MaxThreads, int_scalar, true);
+    const Register several = out_.compute(Op::Less, long_scalar, out_.constant(1), size);
     out_.branch(
-        out_.compute(Op::BitAnd, kInt, wanted, several), [&] { fork(stmt, threads, wanted); },
+        out_.compute(Op::BitAnd, int_scalar, wanted, several), [&] { fork(stmt, threads, wanted); },
         without_team);
   } else {
     fork(stmt, threads, wanted);
@@ -114,7 +115,9 @@ void Lowering::deal_out(const Stmt& stmt, Register ran_last) {
     Register counter, first, step, trips;
   };
   const auto nest = ir::collapsed_loops(stmt);
-  const auto integer = [&](Op op, Register a, Register b) { return out_.compute(op, kLong, a, b); };
+  const auto integer = [&](Op op, Register a, Register b) {
+    return out_.compute(op, long_scalar, a, b);
+  };
   const bool before = std::exchange(out_.costless, true);
   std::vector<Range> ranges;
   Register total = out_.constant(1);
@@ -143,35 +146,36 @@ void Lowering::deal_out(const Stmt& stmt, Register ran_last) {
     const Register limit = scalar(header.limit);
     const Register step = out_.freeze(scalar(header.step));
     const Register trips =
-        out_.compute(Op::Trips, kLong, first, limit, step, static_cast<int>(header.compare));
+        out_.compute(Op::Trips, long_scalar, first, limit, step, static_cast<int>(header.compare));
     ranges.push_back({out_.variable(), first, step, trips});
     total = integer(Op::Multiply, total, trips);
   }
 
   // A ragged nest is gone through row by row: once to count it, and then to find each chunk.
-  const Register row = ragged ? out_.variable() : kNone;
-  const Register row_end = ragged ? out_.variable() : kNone;
+  const Register row = ragged ? out_.variable() : no_register;
+  const Register row_end = ragged ? out_.variable() : no_register;
   const auto rewind = [&] {
     for (const Register cursor : {row, row_end, ranges[1].trips})
-      out_.assign(cursor, out_.constant(0), kLong);
+      out_.assign(cursor, out_.constant(0), long_scalar);
   };
   const auto pass_rows_while = [&](const std::function<Register()>& holds) {
     const Range &outer = ranges[0], &inner = ranges[1];
     const ir::CountedLoop& header = *nest[1]->loop.counted;
     const Register goes_on = out_.variable();
-    out_.assign(goes_on, holds(), kInt);
+    out_.assign(goes_on, holds(), int_scalar);
     out_.loop({.condition = goes_on, .costless = true}, [&](Loop&) {
       out_.assign(outer.counter,
-                  integer(Op::Add, outer.first, integer(Op::Multiply, row, outer.step)), kLong);
+                  integer(Op::Add, outer.first, integer(Op::Multiply, row, outer.step)),
+                  long_scalar);
       places_[nest[0]->loop.counted->counter] = {{outer.counter}};
-      out_.assign(inner.first, scalar(header.first), kLong);
+      out_.assign(inner.first, scalar(header.first), long_scalar);
       out_.assign(inner.trips,
-                  out_.compute(Op::Trips, kLong, inner.first, scalar(header.limit), inner.step,
-                               static_cast<int>(header.compare)),
-                  kLong);
-      out_.assign(row_end, integer(Op::Add, row_end, inner.trips), kLong);
-      out_.assign(row, integer(Op::Add, row, out_.constant(1)), kLong);
-      out_.assign(goes_on, holds(), kInt);
+                  out_.compute(Op::Trips, long_scalar, inner.first, scalar(header.limit),
+                               inner.step, static_cast<int>(header.compare)),
+                  long_scalar);
+      out_.assign(row_end, integer(Op::Add, row_end, inner.trips), long_scalar);
+      out_.assign(row, integer(Op::Add, row, out_.constant(1)), long_scalar);
+      out_.assign(goes_on, holds(), int_scalar);
     });
   };
   if (ragged) {
@@ -183,7 +187,7 @@ void Lowering::deal_out(const Stmt& stmt, Register ran_last) {
   const int loop_id = nest.front()->loop.id;
   const int index = static_cast<int>(skeleton_.shared_loops.size());
   skeleton_.shared_loops.push_back({loop_id, stmt.directive.schedule});
-  const Register chunk = stmt.directive.chunk ? scalar(stmt.directive.chunk) : kNone;
+  const Register chunk = stmt.directive.chunk ? scalar(stmt.directive.chunk) : no_register;
   out_.position = nest.front()->position;
   out_.signal(Signal::Share, index, total, chunk).charged_loop = loop_id;
 
@@ -194,7 +198,7 @@ void Lowering::deal_out(const Stmt& stmt, Register ran_last) {
     out_.signal(Signal::NextChunk, index, next, end).charged_loop = loop_id;
   };
   fetch();
-  out_.assign(more, integer(Op::Less, next, end), kInt);
+  out_.assign(more, integer(Op::Less, next, end), int_scalar);
   out_.loop({.condition = more, .costless = true}, [&](Loop&) {
     const Range& inner = ranges.back();
     Register rest = next;
@@ -215,23 +219,24 @@ void Lowering::deal_out(const Stmt& stmt, Register ran_last) {
       if (level > top) rest = integer(Op::Divide, rest, range.trips);
       Register trips = size == one ? left : integer(Op::Divide, left, size);
       if (level > 0) trips = integer(Op::Min, trips, integer(Op::Subtract, range.trips, done));
-      if (is_whole != one) trips = out_.compute(Op::Select, kLong, is_whole, trips, one);
+      if (is_whole != one) trips = out_.compute(Op::Select, long_scalar, is_whole, trips, one);
       block[level] = {out_.freeze(done), out_.freeze(trips)};
       size = size == one ? block[level].second : integer(Op::Multiply, size, trips);
       if (level > top)
         is_whole = integer(Op::BitAnd, is_whole, integer(Op::Equal, trips, range.trips));
     }
-    out_.assign(next, integer(Op::Add, next, size), kLong);
+    out_.assign(next, integer(Op::Add, next, size), long_scalar);
     const auto set_counter = [&](std::size_t level, Register done) {
       const Range& range = ranges[level];
       out_.assign(range.counter,
-                  integer(Op::Add, range.first, integer(Op::Multiply, done, range.step)), kLong);
+                  integer(Op::Add, range.first, integer(Op::Multiply, done, range.step)),
+                  long_scalar);
       places_[nest[level]->loop.counted->counter] = {{range.counter}};
     };
     const std::function<void(std::size_t)> run = [&](std::size_t level) {
       if (level + 1 < ranges.size()) {
         const Register done = out_.variable();
-        out_.assign(done, block[level].first, kLong);
+        out_.assign(done, block[level].first, long_scalar);
         const Register stop = integer(Op::Add, block[level].first, block[level].second);
         return out_.loop({.counter = done, .limit = stop, .step = one, .costless = true},
                          [&](Loop&) {
@@ -254,13 +259,13 @@ void Lowering::deal_out(const Stmt& stmt, Register ran_last) {
       out_.costless = true;
     };
     run(top);
-    out_.assign(ran_last, integer(Op::Equal, next, total), kInt);
+    out_.assign(ran_last, integer(Op::Equal, next, total), int_scalar);
     if (ranges.size() == 1) {
       fetch();
     } else {
       out_.branch(integer(Op::Equal, next, end), fetch);
     }
-    out_.assign(more, integer(Op::Less, next, end), kInt);
+    out_.assign(more, integer(Op::Less, next, end), int_scalar);
   });
   out_.costless = before;
 }
@@ -276,7 +281,7 @@ void Lowering::worksharing(const Stmt& stmt, bool ends_region) {
   scoped(options_.scope_of_loop, loop_id, [&] {
     const Bindings saved = privatize(clauses, counters);
     const Register ran_last = out_.variable();
-    out_.assign(ran_last, out_.constant(0), kInt);
+    out_.assign(ran_last, out_.constant(0), int_scalar);
     deal_out(stmt, ran_last);
     if (!clauses.last_privates.empty()) {
       out_.branch(ran_last, [&] {
@@ -285,8 +290,8 @@ void Lowering::worksharing(const Stmt& stmt, bool ends_region) {
           const Register counter = places_[counters[level]].registers.front();
           out_.assign(
               counter,
-              out_.compute(Op::Add, kLong, counter, hidden(nest[level]->loop.counted->step)),
-              kLong);
+              out_.compute(Op::Add, long_scalar, counter, hidden(nest[level]->loop.counted->step)),
+              long_scalar);
         }
         copy_out(clauses, saved);
       });
@@ -306,11 +311,11 @@ void Lowering::single(const Stmt& stmt) {
     alone(stmt, [&] { statement(stmt.body[0]); });
     for (const int variable : stmt.directive.copy_privates) {
       Value parts = places_[variable].registers;
-      if (places_[variable].address != kNone) {
+      if (places_[variable].address != no_register) {
         parts = {sources[variable] = out_.variable()};
-        out_.assign(parts[0], places_[variable].address, kPointer);
+        out_.assign(parts[0], places_[variable].address, pointer_scalar);
       }
-      for (const Register part : parts) out_.act(Op::Publish, kLong, false, part);
+      for (const Register part : parts) out_.act(Op::Publish, long_scalar, false, part);
     }
   });
   if (!stmt.directive.nowait) out_.signal(Signal::Barrier);
@@ -357,7 +362,7 @@ void Lowering::atomic(const Stmt& stmt) {
   });
   if ((!element || shared_scalar) && in_region_)
     return locked({scalar_name, true}, [&] { statement(stmt.body[0]); });
-  out_.act(Op::Atomic, kLong, false);
+  out_.act(Op::Atomic, long_scalar, false);
   statement(stmt.body[0]);
 }
 
@@ -378,7 +383,8 @@ void Lowering::directive(const Stmt& stmt) {
     case Directive::Kind::Master:
       if (!in_team_) return body();
       return out_.branch(
-          out_.compute(Op::Equal, kInt, out_.act(Op::ThreadNumber, kInt, true), out_.constant(0)),
+          out_.compute(Op::Equal, int_scalar, out_.act(Op::ThreadNumber, int_scalar, true),
+                       out_.constant(0)),
           body);
     case Directive::Kind::Critical:
       return locked({stmt.directive.name}, body);

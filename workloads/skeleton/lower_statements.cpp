@@ -28,7 +28,7 @@ void Lowering::run() {
   out_.may_wrap = program_.integers_wrap;
   has_thread_privates_ = out_.variable();
   skeleton_.thread_privates.push_back(has_thread_privates_);
-  out_.assign(has_thread_privates_, out_.constant(1), kInt);
+  out_.assign(has_thread_privates_, out_.constant(1), int_scalar);
   for (const Source kind : {Source::Static, Source::Argument}) {
     for (int id = 0; id < std::ssize(program_.variables); ++id) {
       const ir::Variable& variable = program_.variables[id];
@@ -173,7 +173,7 @@ void Lowering::counted_loop(const Stmt& stmt, bool simd) {
   });
   const Register limit = out_.freeze(scalar(header.limit));
   loop.limit = reads_memory ? out_.variable() : limit;
-  if (reads_memory) out_.assign(loop.limit, limit, kLong);
+  if (reads_memory) out_.assign(loop.limit, limit, long_scalar);
   loop.step = out_.freeze(hidden(header.step));
   if (header.first->kind == Expr::Kind::Integer && header.limit->kind == Expr::Kind::Integer &&
       header.step->kind == Expr::Kind::Integer) {
@@ -185,7 +185,7 @@ void Lowering::counted_loop(const Stmt& stmt, bool simd) {
   out_.position = stmt.position;
   out_.loop(loop, [&](Loop&) {
     loop_body(stmt.body[1]);
-    if (reads_memory) out_.assign(loop.limit, scalar(header.limit), kLong);
+    if (reads_memory) out_.assign(loop.limit, scalar(header.limit), long_scalar);
   });
 }
 
@@ -222,7 +222,8 @@ void Lowering::check_direction(const Stmt& stmt) {
   const Register last = hidden(limit);
   out_.position = stmt.position;
   const Register step = out_.constant(advance->op == Operator::Add ? *size : -*size);
-  out_.branch(out_.compute(Op::Trips, kLong, first, last, step, static_cast<int>(test->op)), [] {});
+  out_.branch(out_.compute(Op::Trips, long_scalar, first, last, step, static_cast<int>(test->op)),
+              [] {});
 }
 
 void Lowering::general_loop(const Stmt& stmt) {
@@ -231,7 +232,7 @@ void Lowering::general_loop(const Stmt& stmt) {
   const Register go_on = out_.variable();
   const auto test = [&](bool skip) {
     out_.assign(go_on, stmt.loop.condition && !skip ? truth(stmt.loop.condition) : out_.constant(1),
-                kInt);
+                int_scalar);
   };
   test(stmt.loop.tests_last);
   out_.position = stmt.position;

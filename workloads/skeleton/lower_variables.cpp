@@ -10,8 +10,8 @@ namespace loopcast::skeleton {
 namespace {
 
 using ir::Expr;
-constexpr std::size_t kMostLeaves = 4096;
-constexpr int kFieldsPerRecord = 1 << 16;
+constexpr std::size_t most_leaves = 4096;
+constexpr int fields_per_record = 1 << 16;
 
 /// The variable that `expr` is, or is a member of; -1 if it is reached through a pointer.
 int root_variable(const Expr& expr) {
@@ -34,7 +34,7 @@ Scalar scalar_of(const ir::Type& type) {
     case Kind::Integer:
       return {type.is_signed ? Scalar::Kind::Signed : Scalar::Kind::Unsigned, bytes};
     default:
-      return kPointer;
+      return pointer_scalar;
   }
 }
 
@@ -80,8 +80,8 @@ bool Lowering::lives_in_memory(int variable) const {
 std::vector<Lowering::Leaf> Lowering::leaves(const ir::TypePtr& type) const {
   std::vector<Leaf> found;
   const std::function<void(const Leaf&)> expand = [&](const Leaf& part) {
-    if (found.size() > kMostLeaves || part.type->bytes < 0) {
-      fail(fmt::format("a struct of more than {} values is copied as a whole", kMostLeaves),
+    if (found.size() > most_leaves || part.type->bytes < 0) {
+      fail(fmt::format("a struct of more than {} values is copied as a whole", most_leaves),
            "pass a pointer to it, or copy its arrays with memcpy or a loop");
     }
     if (part.type->is_array()) {
@@ -92,7 +92,7 @@ std::vector<Lowering::Leaf> Lowering::leaves(const ir::TypePtr& type) const {
       }
     } else if (part.type->is_record()) {
       const ir::Record& record = program_.records[part.type->record];
-      int key = part.type->record * kFieldsPerRecord;
+      int key = part.type->record * fields_per_record;
       for (const ir::Field& field : record.fields) {
         expand({field.type, part.offset + field.offset, record.is_union ? part.field : key++});
       }
@@ -108,7 +108,7 @@ Register Lowering::size_of(const ir::TypePtr& type) {
   if (type->kind == ir::Type::Kind::Void) return out_.constant(1);
   if (type->bytes >= 0 || !type->extent) return out_.constant(type->bytes);
   const Register element = size_of(type->element);
-  return out_.compute(Op::Multiply, kLong, hidden(type->extent), element);
+  return out_.compute(Op::Multiply, long_scalar, hidden(type->extent), element);
 }
 
 int Lowering::add_storage(int variable, Storage::Origin origin) {
@@ -135,7 +135,8 @@ Lowering::Place Lowering::create(int variable, Storage::Origin origin) {
   Place made;
   if (lives_in_memory(variable)) {
     const Register bytes = size_of(type);
-    made.address = out_.act(Op::Declare, kPointer, true, bytes, add_storage(variable, origin));
+    made.address =
+        out_.act(Op::Declare, pointer_scalar, true, bytes, add_storage(variable, origin));
   } else {
     made.registers.resize(leaves(type).size());
     for (Register& part : made.registers) part = out_.variable();
@@ -180,7 +181,7 @@ void Lowering::initialize(const Place& place, const ir::TypePtr& type,
     const std::int64_t rest = type->bytes / std::max<std::int64_t>(type->element->bytes, 1) - index;
     if (rest <= 0 || frames_.empty()) return;  // Statics start as zeros.
     for_each_element(out_.constant(rest), true, [&](Register done) {
-      initialize(at(out_.compute(Op::Add, kLong, done, out_.constant(index))), type->element,
+      initialize(at(out_.compute(Op::Add, long_scalar, done, out_.constant(index))), type->element,
                  nullptr);
     });
   } else {
@@ -205,8 +206,8 @@ void Lowering::declare(int variable, const ir::ExprPtr& initializer, Storage::Or
 
 Lowering::Place Lowering::member(const Place& whole, int record, int field) {
   const ir::Record& layout = program_.records[record];
-  if (whole.address != kNone) {
-    const int key = layout.is_union ? -1 : record * kFieldsPerRecord + field;
+  if (whole.address != no_register) {
+    const int key = layout.is_union ? -1 : record * fields_per_record + field;
     return {.address = leaf_address(whole.address, {nullptr, layout.fields[field].offset, key}),
             .anonymous = whole.anonymous};
   }
@@ -217,12 +218,12 @@ Lowering::Place Lowering::member(const Place& whole, int record, int field) {
 }
 
 Register Lowering::leaf_address(Register base, const Leaf& leaf) {
-  return out_.compute(leaf.field < 0 ? Op::Add : Op::Field, kPointer, base,
-                      out_.constant(leaf.offset), kNone, leaf.field);
+  return out_.compute(leaf.field < 0 ? Op::Add : Op::Field, pointer_scalar, base,
+                      out_.constant(leaf.offset), no_register, leaf.field);
 }
 
 Lowering::Value Lowering::read(const Place& place, const ir::TypePtr& type, const Reference& how) {
-  if (place.address == kNone) return place.registers;
+  if (place.address == no_register) return place.registers;
   if (type->is_array()) return {place.address};
   Value parts;
   for (const Leaf& leaf : leaves(type)) {
@@ -241,7 +242,7 @@ void Lowering::write(const Place& place, const Value& value, const ir::TypePtr& 
   const auto& own = skeleton_.thread_privates;
   for (std::size_t index = 0; index < parts.size(); ++index) {
     const Leaf& leaf = parts[index];
-    if (place.address != kNone) {
+    if (place.address != no_register) {
       Reference reference = how;
       reference.anonymous = reference.exposed = place.anonymous;
       reference.is_volatile = leaf.type->is_volatile;
@@ -254,7 +255,7 @@ void Lowering::write(const Place& place, const Value& value, const ir::TypePtr& 
     out_.assign(target, value[index], scalar_of(*leaf.type));
     if (in_region_ && target < first_private_ &&
         std::find(own.begin(), own.end(), target) == own.end()) {
-      out_.act(Op::Publish, kLong, false, target);
+      out_.act(Op::Publish, long_scalar, false, target);
     }
   }
 }

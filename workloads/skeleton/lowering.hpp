@@ -25,7 +25,7 @@ class Lowering {
   /// Where an object is: in registers, or else at an address.
   struct Place {
     Value registers;
-    Register address = kNone;
+    Register address = no_register;
     bool anonymous = false;  ///< See `Storage`.
   };
 
@@ -51,7 +51,7 @@ class Lowering {
   /// Of an array, in its innermost elements.
   struct Section {
     ir::TypePtr element;
-    Register first = kNone, count = kNone;
+    Register first = no_register, count = no_register;
   };
 
   // lower_variables.cpp
@@ -141,7 +141,7 @@ class Lowering {
   std::vector<Place> places_;                      ///< By variable, in the call being inlined.
   std::map<int, int> thread_private_storage_;
   Register has_thread_privates_ =
-      kNone;                            ///< Whether this thread has given them their first values.
+      no_register;                      ///< Whether this thread has given them their first values.
   std::map<int, Place> static_places_;  ///< A called function sees these, and no private copies.
   bool allows_nesting_ = false;
   std::vector<Target> breaks_, continues_;

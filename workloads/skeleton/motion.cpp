@@ -11,7 +11,7 @@ namespace loopcast::skeleton {
 namespace {
 
 /// To the hardware, so short a loop is as many streams of the loop around it.
-constexpr std::int64_t kMostTinyTrips = 8;
+constexpr std::int64_t most_tiny_trips = 8;
 
 /// Calls `visit` with each register that something needed reads.
 template <class Visit>
@@ -83,7 +83,7 @@ class Classifier {
     }
     bool stops = false;
     for_each_node(node_.body, [&](const Node& node) { stops |= node.kind == Node::Kind::Signal; });
-    loop_.endless = loop_.condition != kNone && !loop_.exits && !stops &&
+    loop_.endless = loop_.condition != no_register && !loop_.exits && !stops &&
                     iteration_.summary(iteration_.at_end(loop_.condition)).invariant;
   }
 
@@ -128,7 +128,7 @@ class Classifier {
     Reference& reference = skeleton_.references[step.detail];
     if (reference.cached && !advance) loop_.walk = false;
     const bool tiny = (advance || reference.in_tiny_loop) &&
-                      loop_.constant_trips.value_or(kMostTinyTrips + 1) <= kMostTinyTrips;
+                      loop_.constant_trips.value_or(most_tiny_trips + 1) <= most_tiny_trips;
     if (reference.moving_stride == 0 && motion != Motion::Invariant && tiny) {
       reference.in_tiny_loop = true;
     } else if (reference.moving_stride == 0 && motion != Motion::Invariant && !loop_.costless) {
@@ -192,7 +192,7 @@ class Classifier {
   }
 
   void find_period() {
-    constexpr std::int64_t kLongest = 1024;
+    constexpr std::int64_t longest = 1024;
     for (const auto& visit : iteration_.visits) {
       const Step& step = *visit.step;
       if (!step.needed || step.a != loop_.counter ||
@@ -200,7 +200,7 @@ class Classifier {
         continue;
       const std::int64_t length =
           skeleton_.constants[step.b].value_or(0) + (step.op == Op::BitAnd ? 1 : 0);
-      if (length > 0 && length <= kLongest && std::lcm(length, loop_.period) <= kLongest)
+      if (length > 0 && length <= longest && std::lcm(length, loop_.period) <= longest)
         loop_.period = static_cast<int>(std::lcm(length, loop_.period));
     }
     loop_.period = std::lcm(loop_.period, iteration_.period);
@@ -276,7 +276,7 @@ void find_motion(Skeleton& skeleton) {
   for_each_node(skeleton.nodes, [&](const Node& node) {
     for_each_input(node, [&](Register input) { needed[input] = true; });
     for (const Step& step : node.steps) {
-      if (step.needed && step.result != kNone) needed[step.result] = true;
+      if (step.needed && step.result != no_register) needed[step.result] = true;
       if (step.op == Op::Chance) needed[step.c] = true;
     }
   });

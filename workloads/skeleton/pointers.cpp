@@ -8,7 +8,7 @@ namespace loopcast::skeleton {
 namespace {
 
 using Places = std::set<int>;
-constexpr int kWhole = -1;
+constexpr int whole = -1;
 
 class PointsTo {
  public:
@@ -24,8 +24,8 @@ class PointsTo {
     Places found = targets_[address];
     for (const int target : targets_[address]) {
       const int storage = storage_[target];
-      auto member = numbers_.lower_bound({storage, kWhole});
-      if (member->second != target || member->first.second != kWhole) continue;
+      auto member = numbers_.lower_bound({storage, whole});
+      if (member->second != target || member->first.second != whole) continue;
       for (; member != numbers_.end() && member->first.first == storage; ++member)
         found.insert(member->second);
     }
@@ -51,15 +51,15 @@ class PointsTo {
 
   void follow(const Step& step) {
     if (step.op == Op::Declare || step.op == Op::Allocate) {
-      include(targets_[step.result], {place(step.detail, kWhole)});
+      include(targets_[step.result], {place(step.detail, whole)});
     } else if (step.op == Op::Field) {
       for (const int target : targets_[step.a])
         include(targets_[step.result], {place(storage_[target], step.detail)});
-    } else if (step.op == Op::Load && step.result != kNone && step.type.bytes == 8) {
+    } else if (step.op == Op::Load && step.result != no_register && step.type.bytes == 8) {
       for (const int target : reached(step.a)) include(targets_[step.result], contents_[target]);
     } else if (step.op == Op::Store && !targets_[step.b].empty()) {
       for (const int target : reached(step.a)) include(contents_[target], targets_[step.b]);
-    } else if (step.type == kPointer && (step.op == Op::Add || step.op == Op::Subtract)) {
+    } else if (step.type == pointer_scalar && (step.op == Op::Add || step.op == Op::Subtract)) {
       include(targets_[step.result], targets_[step.a]);
     } else if (is_pure(step.op) && !is_comparison(step.op) && step.op != Op::Multiply) {
       for_each_operand(

@@ -76,11 +76,11 @@ struct Repetition {
 };
 
 struct Loop {
-  int id = -1;                 ///< `ir::Loop::id`; -1 for one that lowering adds.
-  Register condition = kNone;  ///< If not counted: tested before each iteration.
-  Register counter = kNone, limit = kNone, step = kNone;
-  Scalar counter_type = kLong;
-  Scalar compared_as = kLong;  ///< The type in which it meets its limit.
+  int id = -1;                       ///< `ir::Loop::id`; -1 for one that lowering adds.
+  Register condition = no_register;  ///< If not counted: tested before each iteration.
+  Register counter = no_register, limit = no_register, step = no_register;
+  Scalar counter_type = long_scalar;
+  Scalar compared_as = long_scalar;  ///< The type in which it meets its limit.
   ir::Operator compare = ir::Operator::Less;
   bool simd = false;
   bool library = false;  ///< The inside of memset or memcpy.
@@ -109,7 +109,7 @@ struct Loop {
   /// a few pieces, each of which is regular.
   bool piecewise = false;
 
-  bool counted() const { return counter != kNone; }
+  bool counted() const { return counter != no_register; }
   /// It goes round for each chunk, or block of a chunk.
   bool deals() const { return costless && !counted(); }
 };
@@ -120,9 +120,9 @@ enum class Signal {
   Stop,  ///< The timed part.
   Enter,
   Leave,  ///< Scope `detail`.
-  Fork,   ///< a threads (kNone for the default) if b is not 0.
+  Fork,   ///< a threads (no_register for the default) if b is not 0.
   Join,
-  Share,      ///< A worksharing loop `detail` of a iterations, with chunk b (or kNone).
+  Share,      ///< A worksharing loop `detail` of a iterations, with chunk b (or no_register).
   NextChunk,  ///< Sets a and b to the chunk's first iteration and its end; equal if none is left.
   Barrier,
   Reduce,  ///< Combines `detail` scalars.
@@ -148,7 +148,7 @@ struct Node {
   std::vector<Node> body, other;
   Loop loop;
   Signal signal = Signal::Start;
-  Register a = kNone, b = kNone;
+  Register a = no_register, b = no_register;
   std::vector<Register> arguments;
   int detail = -1;
   /// Signals: the id of the loop that pays for it; -1 for the enclosing one.
@@ -221,7 +221,7 @@ void for_each_input(const Node& node, Visit&& visit) {
   const Loop& loop = node.loop;
   for (const Register input :
        {node.a, node.b, loop.condition, loop.counter, loop.limit, loop.step}) {
-    if (input != kNone) visit(input);
+    if (input != no_register) visit(input);
   }
 }
 
@@ -230,7 +230,7 @@ template <class Visit>
 void for_each_output(const Node& node, Visit&& visit) {
   if (node.loop.counted()) visit(node.loop.counter);
   if (node.answers()) visit(node.a);
-  if (node.answers() && node.b != kNone) visit(node.b);
+  if (node.answers() && node.b != no_register) visit(node.b);
 }
 
 }  // namespace loopcast::skeleton

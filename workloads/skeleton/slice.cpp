@@ -13,7 +13,7 @@ namespace loopcast::skeleton {
 namespace {
 
 /// A branch on known array data is merged only if its arms are as small as a minimum's.
-constexpr std::size_t kMostMergedSteps = 6;
+constexpr std::size_t most_merged_steps = 6;
 
 class Slicer {
  public:
@@ -31,7 +31,7 @@ class Slicer {
     for_each_node(skeleton.nodes, [&](const Node& node) {
       if (node.answers()) for_each_output(node, [&](Register output) { written_[output] = true; });
       for (const Step& step : node.steps) {
-        if (step.result != kNone) written_[step.result] = true;
+        if (step.result != no_register) written_[step.result] = true;
       }
     });
     for_each_step(skeleton.nodes, [&](const Step& step) {
@@ -99,7 +99,7 @@ class Slicer {
         return true;
       case Op::Random:
       case Op::SeedRandom:
-        return random_needed_ || (step.result != kNone && needed_[step.result]);
+        return random_needed_ || (step.result != no_register && needed_[step.result]);
       case Op::Publish:
         return needed_[step.a];
       case Op::Store: {
@@ -108,7 +108,7 @@ class Slicer {
                            [&](int place) { return needed_places_[place]; });
       }
       default:
-        return step.result != kNone && needed_[step.result];
+        return step.result != no_register && needed_[step.result];
     }
   }
 
@@ -150,11 +150,11 @@ class Slicer {
               (step.needed && (!is_pure(step.op) || step.op == Op::Move || !step.costless)))
             return {};
           if (!step.costless && !accesses)
-            steps += step.op == Op::Math || step.op == Op::Divide ? kMostMergedSteps : 1;
+            steps += step.op == Op::Math || step.op == Op::Divide ? most_merged_steps : 1;
         }
       }
     }
-    return by_chance || steps <= kMostMergedSteps ? std::optional(steps) : std::nullopt;
+    return by_chance || steps <= most_merged_steps ? std::optional(steps) : std::nullopt;
   }
 
   void mark(std::vector<Node>& nodes) {
@@ -221,9 +221,9 @@ class Slicer {
     double holds = probability(comparison.position);
     if (stays != staying_.end() && !is_given(comparison.position)) holds = stays->second ? 1 : 0;
     note(comparison.position, holds, steering_.contains(comparison.result));
-    const Register share = new_register(std::llround(holds * kCertain));
+    const Register share = new_register(std::llround(holds * certain));
     const Step chance{.op = Op::Chance,
-                      .type = kInt,
+                      .type = int_scalar,
                       .result = comparison.result,
                       .b = share,
                       .c = new_register({}),
@@ -266,7 +266,7 @@ class Slicer {
   /// A loop without a counter needs some way to end that simulation can know.
   void check_ending(const Node& node) const {
     const Register condition = node.loop.condition;
-    if (condition == kNone) return;
+    if (condition == no_register) return;
     std::optional<ir::Position> guess;
     bool ends = false;
     const auto consider = [&](Register test) {

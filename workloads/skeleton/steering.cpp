@@ -23,7 +23,7 @@ class Followers {
     const auto is_periodic = [&](const Step& step) {
       if ((step.op != Op::Remainder && step.op != Op::BitAnd) || constants.empty()) return false;
       const std::int64_t length = constants[step.b].value_or(-1) + (step.op == Op::BitAnd ? 1 : 0);
-      return length > 0 && loop.loop.period <= kLongestShortPeriod &&
+      return length > 0 && loop.loop.period <= longest_short_period &&
              loop.loop.period % length == 0;
     };
     const auto is_curved = [&](const Step& step) {
@@ -33,10 +33,10 @@ class Followers {
     for (bool changed = true; std::exchange(changed, false);) {
       for_each_step(loop.body, [&](const Step& step) {
         const Trend read = std::max({of(step.a), of(step.b), of(step.c)});
-        if (!step.needed || step.result == kNone || read == Trend::Still) return;
+        if (!step.needed || step.result == no_register || read == Trend::Still) return;
         if (is_curved(step)) changed |= curved_.insert(step.result).second;
         const bool by_constant =
-            step.b != kNone && step.b < std::ssize(constants) && constants[step.b];
+            step.b != no_register && step.b < std::ssize(constants) && constants[step.b];
         const Trend trend = std::max(read, through(step.op, by_constant));
         if (trend <= of(step.result)) return;
         trends_[step.result] = trend;
@@ -115,7 +115,7 @@ Regularity regularity_of(const Skeleton& skeleton, const Node& loop) {
                                                                   : Regularity::Irregular);
   };
   for_each_node(loop.body, [&](const Node& node) {
-    const bool is_test = node.kind == Node::Kind::If || node.loop.condition != kNone;
+    const bool is_test = node.kind == Node::Kind::If || node.loop.condition != no_register;
     for_each_input(node,
                    [&](Register input) { check(input, is_test ? Trend::Still : Trend::Kinked); });
     if (followers.of(node.loop.condition) != Trend::Still) worst = Regularity::Irregular;
@@ -128,9 +128,9 @@ Regularity regularity_of(const Skeleton& skeleton, const Node& loop) {
 }
 
 bool is_plain(const Node& loop) {
-  constexpr int kMostLevels = 8;
+  constexpr int max_levels = 8;
   const auto runs_to_end = [](const Loop& one) { return !one.exits && one.fixed_limit; };
-  bool plain = runs_to_end(loop.loop) && depth_of(loop.body) < kMostLevels;
+  bool plain = runs_to_end(loop.loop) && depth_of(loop.body) < max_levels;
   for_each_node(loop.body, [&](const Node& node) {
     plain &= node.kind != Node::Kind::Signal && !node.on_data && runs_to_end(node.loop);
     for (const Step& step : node.steps) {

@@ -10,7 +10,7 @@ namespace loopcast::skeleton {
 bool moves_tiles(const Node& loop);
 
 /// So many iterations, such as the red and the black, can be taken for one.
-inline constexpr int kLongestShortPeriod = 8;
+inline constexpr int longest_short_period = 8;
 
 /// A loop is irregular if its counter decides a branch, or reaches a bound or an address through
 /// data or a choice. Any one iteration may then do far more than its neighbours. It is piecewise if

@@ -8,7 +8,7 @@
 namespace loopcast::skeleton {
 
 using Register = int;
-inline constexpr Register kNone = -1;
+inline constexpr Register no_register = -1;
 
 /// What a register holds. Floating-point values are kept as the bits of a double.
 struct Scalar {
@@ -21,9 +21,9 @@ struct Scalar {
   auto operator<=>(const Scalar&) const = default;
 };
 
-inline constexpr Scalar kInt{Scalar::Kind::Signed, 4};
-inline constexpr Scalar kLong{Scalar::Kind::Signed, 8};
-inline constexpr Scalar kPointer{Scalar::Kind::Pointer, 8};
+inline constexpr Scalar int_scalar{Scalar::Kind::Signed, 4};
+inline constexpr Scalar long_scalar{Scalar::Kind::Signed, 8};
+inline constexpr Scalar pointer_scalar{Scalar::Kind::Pointer, 8};
 
 enum class Op : std::uint8_t {
   // Functions of their operands. `type` is the operands' type; comparisons give 0 or 1.
@@ -73,7 +73,7 @@ enum class Op : std::uint8_t {
 enum class RandomKind : int { Rand, Long48, Double48 };
 
 /// A Chance of this share always holds.
-inline constexpr std::int64_t kCertain = 1'000'000'000;
+inline constexpr std::int64_t certain = 1'000'000'000;
 
 inline bool is_pure(Op op) { return op <= Op::Trips; }
 inline bool is_access(Op op) { return op == Op::Load || op == Op::Store; }
@@ -86,7 +86,7 @@ struct Step {
   Op op = Op::Move;
   Scalar type;
   Scalar from;
-  Register result = kNone, a = kNone, b = kNone, c = kNone;
+  Register result = no_register, a = no_register, b = no_register, c = no_register;
   int detail = -1;
   ir::Position position;
   bool costless = false;  ///< The compiled program has no instruction for it.
@@ -100,7 +100,7 @@ struct Step {
 template <class Visit>
 void for_each_operand(const Step& step, Visit&& visit) {
   for (const Register operand : {step.a, step.b, step.c}) {
-    if (operand != kNone) visit(operand);
+    if (operand != no_register) visit(operand);
   }
 }
 

@@ -13,7 +13,7 @@ namespace {
 using enum Parameter::Kind;
 
 /// More than any text that SMPI writes.
-constexpr std::size_t kTextRoom = 4096;
+constexpr std::size_t text_room = 4096;
 
 bool completes_requests(std::string_view name) {
   return name.starts_with("MPI_Wait") || name.starts_with("MPI_Test") ||
@@ -76,7 +76,7 @@ std::size_t Arguments::count_of(std::size_t index) const {
     int ranks = 0;
     const bool is_request = function_.parameters[index].kind != ConstHandleArray;
     if (!is_request && words[8] != 0) PMPI_Comm_size(as<MPI_Comm>(words[8]), &ranks);
-    count = is_request ? 1 : index == 3 && words[0] == probes::kInPlace ? 0 : ranks;
+    count = is_request ? 1 : index == 3 && words[0] == probes::in_place ? 0 : ranks;
   } else if (name == "MPI_Type_get_contents") {
     count = words[3];
   } else if (function_.parameters[index].kind == ConstHandleArray ||
@@ -100,7 +100,7 @@ long Arguments::copy_text(const Parameter& parameter, char* text, std::size_t le
   Copy& copy =
       copies_.emplace_back(Copy{.parameter = &parameter, .original = text, .length = length});
   if (parameter.kind == Text) copy.text = trim({text, length});
-  copy.text.resize(length + kTextRoom);
+  copy.text.resize(length + text_room);
   return word_of(copy.text.data());
 }
 

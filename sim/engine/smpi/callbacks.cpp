@@ -45,13 +45,13 @@ class Lent {
 
 // SMPI passes these two kinds no state, so each of the program's functions needs one of ours. A
 // function has the same address in all ranks.
-constexpr std::size_t kMostFunctions = 64;
+constexpr std::size_t most_functions = 64;
 std::vector<std::pair<long, HandleKind>> programs_functions;
 
 std::size_t slot_for(long function, HandleKind kind) {
   const auto known = std::ranges::find(programs_functions, std::pair(function, kind));
   if (known != programs_functions.end()) return known - programs_functions.begin();
-  if (programs_functions.size() == kMostFunctions)
+  if (programs_functions.size() == most_functions)
     throw Refusal{"passes the fixed limit of 64 reductions and error handlers", "use fewer"};
   programs_functions.emplace_back(function, kind);
   return programs_functions.size() - 1;
@@ -77,26 +77,26 @@ void handle_error(std::pair<long, HandleKind> handler, void* object, int code) {
   numbers.give_back(nullptr);
 }
 
-template <std::size_t kSlot>
+template <std::size_t slot_number>
 void reduction(void* in, void* both, const int* count, MPI_Datatype* type) {
-  reduce(programs_functions[kSlot].first, in, both, *count, *type);
+  reduce(programs_functions[slot_number].first, in, both, *count, *type);
 }
-template <std::size_t kSlot>
+template <std::size_t slot_number>
 void error_handler(void** object, const int* code) {
-  handle_error(programs_functions[kSlot], *object, *code);
+  handle_error(programs_functions[slot_number], *object, *code);
 }
 
-template <std::size_t... kSlots>
-long function_at(std::size_t slot, bool reduces, std::index_sequence<kSlots...> /*all*/) {
-  return reduces ? reinterpret_cast<long>(std::array{&reduction<kSlots>...}.at(slot))
-                 : reinterpret_cast<long>(std::array{&error_handler<kSlots>...}.at(slot));
+template <std::size_t... slots>
+long function_at(std::size_t slot, bool reduces, std::index_sequence<slots...> /*all*/) {
+  return reduces ? reinterpret_cast<long>(std::array{&reduction<slots>...}.at(slot))
+                 : reinterpret_cast<long>(std::array{&error_handler<slots>...}.at(slot));
 }
 
 int create_with_slot(Calls& calls, const Function& function, Arguments& call, HandleKind kind) {
   callers[simgrid::s4u::this_actor::get_pid()] = &calls;
   if (call.words[0] != 0)
     call.words[0] = function_at(slot_for(call.words[0], kind), kind == HandleKind::Op,
-                                std::make_index_sequence<kMostFunctions>());
+                                std::make_index_sequence<most_functions>());
   return function.call(call.words);
 }
 

@@ -16,7 +16,7 @@ struct Constructor {
   std::string_view parameters;
 };
 
-const std::map<std::string_view, Constructor> kConstructors{
+const std::map<std::string_view, Constructor> constructors{
     {"MPI_Type_dup", {MPI_COMBINER_DUP, "t"}},
     {"MPI_Type_contiguous", {MPI_COMBINER_CONTIGUOUS, "it"}},
     {"MPI_Type_vector", {MPI_COMBINER_VECTOR, "iiit"}},
@@ -216,11 +216,11 @@ void note_copy(MPI_Datatype copy, MPI_Datatype original) {
 
 }  // namespace
 
-bool creates_type(std::string_view name) { return kConstructors.contains(name); }
+bool creates_type(std::string_view name) { return constructors.contains(name); }
 
 /// SMPI's own constructor checks the arguments.
 int create_type(Calls& /*calls*/, const Function& function, Arguments& call) {
-  const Constructor& constructor = kConstructors.at(function.name);
+  const Constructor& constructor = constructors.at(function.name);
   // Only SMPI asks that the elements of a subarray be committed.
   if (auto* part = as<MPI_Datatype>(call.words[5]); constructor.combiner == MPI_COMBINER_SUBARRAY)
     PMPI_Type_commit(&part);

@@ -13,16 +13,16 @@ using HandleTypes = std::tuple<MPI_Comm, MPI_Datatype, MPI_Errhandler, MPI_File,
                                MPI_Info, MPI_Message, MPI_Op, MPI_Request, MPI_Win>;
 
 /// -1 if the type is no handle.
-template <class T, int kIndex = std::tuple_size_v<HandleTypes> - 1>
+template <class T, int index = std::tuple_size_v<HandleTypes> - 1>
 constexpr int handle_index() {
-  if constexpr (kIndex < 0) {
+  if constexpr (index < 0) {
     return -1;
   } else {
     // SMPI has no messages, and its type for them is no handle's alone.
-    constexpr bool kIsMessage = kIndex == static_cast<int>(probes::HandleKind::Message);
-    return !kIsMessage && std::is_same_v<T, std::tuple_element_t<kIndex, HandleTypes>>
-               ? kIndex
-               : handle_index<T, kIndex - 1>();
+    constexpr bool is_message = index == static_cast<int>(probes::HandleKind::Message);
+    return !is_message && std::is_same_v<T, std::tuple_element_t<index, HandleTypes>>
+               ? index
+               : handle_index<T, index - 1>();
   }
 }
 
@@ -30,11 +30,12 @@ template <class T>
 constexpr Parameter parameter_of() {
   using enum Parameter::Kind;
   using Target = std::remove_pointer_t<T>;
-  constexpr int kOwn = handle_index<T>(), kTarget = handle_index<std::remove_const_t<Target>>();
-  if (kOwn >= 0) return {Handle, static_cast<probes::HandleKind>(kOwn)};
-  if (kTarget >= 0)
+  constexpr int own_index = handle_index<T>(),
+                target_index = handle_index<std::remove_const_t<Target>>();
+  if (own_index >= 0) return {Handle, static_cast<probes::HandleKind>(own_index)};
+  if (target_index >= 0)
     return {std::is_const_v<Target> ? ConstHandleArray : HandleArray,
-            static_cast<probes::HandleKind>(kTarget)};
+            static_cast<probes::HandleKind>(target_index)};
   if (std::is_same_v<T, int>) return {Integer};
   if (std::is_integral_v<T>) return {Wide};
   if (std::is_same_v<std::remove_const_t<Target>, char>)

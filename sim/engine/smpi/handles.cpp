@@ -33,7 +33,7 @@ void* Handles::object(probes::HandleKind kind, int number) const {
   if (number == 0) return null_of(kind);
   if (number < 0 || number >= std::ssize(entries_) || entries_[number].kind != kind) {
     throw Refusal{fmt::format("is given something that is no MPI_{}",
-                              probes::kHandleKinds.at(static_cast<std::size_t>(kind))),
+                              probes::handle_kinds.at(static_cast<std::size_t>(kind))),
                   "check the order of its arguments, and that each handle has been set"};
   }
   const Entry& entry = entries_[number];

@@ -18,7 +18,7 @@ namespace s4u = simgrid::s4u;
 namespace routing = simgrid::kernel::routing;
 
 /// SMPI adds so many to each message.
-constexpr double kEnvelopeBytes = 16;
+constexpr double envelope_bytes = 16;
 
 class Zone : public routing::NetZoneImpl {
  public:
@@ -62,7 +62,7 @@ class Zone : public routing::NetZoneImpl {
     plan_.on_message({static_cast<int>(from->get_netpoint()->id()),
                       static_cast<int>(to->get_netpoint()->id()), static_cast<std::uint64_t>(bytes),
                       end_s + latency_s, cost.eager});
-    return std::max(latency_s + (has_links ? 0 : end_s - now_s), World::kPrecision);
+    return std::max(latency_s + (has_links ? 0 : end_s - now_s), World::precision);
   }
 
   void get_local_route(const routing::NetPoint* from, const routing::NetPoint* to,
@@ -93,14 +93,14 @@ std::pair<s4u::NetZone*, std::vector<s4u::Host*>> build_network(const World::Pla
   auto* const model = zone->get_iface()->get_network_model();
   model->set_lat_factor_cb([zone](double size, const s4u::Host* from, const s4u::Host* to,
                                   const std::vector<s4u::Link*>& links, const auto& /*zones*/) {
-    return zone->start(from, to, size - kEnvelopeBytes, !links.empty());
+    return zone->start(from, to, size - envelope_bytes, !links.empty());
   });
   model->set_bw_factor_cb([zone](double size, const s4u::Host* from, const s4u::Host* to,
                                  const std::vector<s4u::Link*>& links, const auto& /*zones*/) {
     if (links.empty()) return 1.0;
     const double slowest = std::ranges::min(links, {}, &s4u::Link::get_bandwidth)->get_bandwidth();
     return size / slowest /
-           std::max(zone->cost_of(from, to, size - kEnvelopeBytes).transfer_s, World::kPrecision);
+           std::max(zone->cost_of(from, to, size - envelope_bytes).transfer_s, World::precision);
   });
   for (const SmpiOperation operation :
        {SmpiOperation::SEND, SmpiOperation::ISEND, SmpiOperation::RECV}) {

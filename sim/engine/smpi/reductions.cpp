@@ -22,10 +22,10 @@ class Request {
 namespace loopcast::engine::smpi {
 namespace {
 
-constexpr int kScanTag = -888;
+constexpr int scan_tag = -888;
 
 /// All start with the same five parameters.
-constexpr std::array<std::string_view, 12> kReductions{
+constexpr std::array<std::string_view, 12> reductions{
     "MPI_Reduce",  "MPI_Allreduce",       "MPI_Scan",
     "MPI_Exscan",  "MPI_Reduce_scatter",  "MPI_Reduce_scatter_block",
     "MPI_Ireduce", "MPI_Iallreduce",      "MPI_Iscan",
@@ -45,8 +45,8 @@ struct Reduction {
   }
   /// It leaves the gaps in `target` alone.
   void copy(const void* source, void* target, int count) const {
-    simgrid::smpi::Request::sendrecv(source, count, type, rank, kScanTag, target, count, type, rank,
-                                     kScanTag, comm, MPI_STATUS_IGNORE);
+    simgrid::smpi::Request::sendrecv(source, count, type, rank, scan_tag, target, count, type, rank,
+                                     scan_tag, comm, MPI_STATUS_IGNORE);
   }
 };
 
@@ -66,8 +66,8 @@ int scan(const Reduction& own, int count, bool is_inclusive) {
   for (int distance = 1; distance < own.ranks; distance *= 2) {
     const int partner = own.rank ^ distance;
     if (partner >= own.ranks) continue;
-    simgrid::smpi::Request::sendrecv(partial.data(), count, own.type, partner, kScanTag,
-                                     received.data(), count, own.type, partner, kScanTag, own.comm,
+    simgrid::smpi::Request::sendrecv(partial.data(), count, own.type, partner, scan_tag,
+                                     received.data(), count, own.type, partner, scan_tag, own.comm,
                                      MPI_STATUS_IGNORE);
     if (partner > own.rank) {
       combine(partial.data(), received.data());
@@ -97,13 +97,13 @@ int reduce_then_scatter(const Reduction& own, const std::vector<int>& counts) {
 
 }  // namespace
 
-bool is_reduction(std::string_view name) { return std::ranges::count(kReductions, name) > 0; }
+bool is_reduction(std::string_view name) { return std::ranges::count(reductions, name) > 0; }
 
 int reduce_or_refuse(Calls& /*calls*/, const Function& function, Arguments& call) {
   const Words& words = call.words;
   const std::string_view name = function.name;
   Reduction own{
-      as<void*>(words[words[0] == probes::kInPlace ? 1 : 0]), as<void*>(words[1]),
+      as<void*>(words[words[0] == probes::in_place ? 1 : 0]), as<void*>(words[1]),
       as<MPI_Datatype>(words[3]), as<MPI_Op>(words[4]),
       as<MPI_Comm>(words[name.ends_with("_Reduce") || name.ends_with("_Ireduce") ? 6 : 5])};
   if (own.type == MPI_DATATYPE_NULL || own.operation == MPI_OP_NULL || own.comm == MPI_COMM_NULL ||

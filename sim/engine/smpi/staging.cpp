@@ -28,7 +28,7 @@ struct Collective {
   Side sent, received;
 };
 
-const std::map<std::string_view, Collective> kCollectives{
+const std::map<std::string_view, Collective> collectives{
     {"MPI_Bcast", {{0, Parts::One, true}, {0, Parts::One}}},
     {"MPI_Gather", {{0, Parts::One}, {3, Parts::Alike, true}}},
     {"MPI_Scatter", {{0, Parts::Alike, true}, {3, Parts::One}}},
@@ -50,7 +50,7 @@ class Stage {
       if (count < 0) throw Refusal{"is given a negative count", "check its arguments"};
       const long place = varies ? as<int*>(words[side.buffer + 2])[part] : count * part;
       const long buffer = words[side.buffer];
-      const long address = (buffer == probes::kBottom ? 0 : buffer) + place * shape.extent();
+      const long address = (buffer == probes::bottom ? 0 : buffer) + place * shape.extent();
       addresses_.push_back(address == 0 ? buffer : address);
       counts_.push_back(static_cast<int>(count));
       places_.push_back(as_count(total));
@@ -90,7 +90,7 @@ class Stage {
 
 }  // namespace
 
-bool is_staged_collective(std::string_view name) { return kCollectives.contains(name); }
+bool is_staged_collective(std::string_view name) { return collectives.contains(name); }
 
 /// SMPI's own function reports whatever is wrong with the arguments.
 int stage_collective(Calls& /*calls*/, const Function& function, Arguments& call) {
@@ -99,10 +99,10 @@ int stage_collective(Calls& /*calls*/, const Function& function, Arguments& call
   int rank = 0, ranks = 0;
   if (PMPI_Comm_rank(as<MPI_Comm>(words[last]), &rank) != MPI_SUCCESS) return function.call(words);
   PMPI_Comm_size(as<MPI_Comm>(words[last]), &ranks);
-  const Collective& collective = kCollectives.at(function.name);
+  const Collective& collective = collectives.at(function.name);
   std::vector<Side> sides;
   for (const Side& side : {collective.sent, collective.received}) {
-    if ((!side.only_at_root || rank == words[last - 1]) && words[side.buffer] != probes::kInPlace)
+    if ((!side.only_at_root || rank == words[last - 1]) && words[side.buffer] != probes::in_place)
       sides.push_back(side);
   }
   const auto type_of = [&](const Side& side) { return as<MPI_Datatype>(words[side.type()]); };

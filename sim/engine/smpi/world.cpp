@@ -32,8 +32,8 @@ namespace {
 namespace s4u = simgrid::s4u;
 using Kind = World::Ending::Kind;
 
-constexpr const char* kInstance = "program";
-constexpr std::array kFaults{SIGABRT, SIGSEGV, SIGBUS, SIGFPE};
+constexpr const char* instance = "program";
+constexpr std::array faults{SIGABRT, SIGSEGV, SIGBUS, SIGFPE};
 
 struct Memory {
   s4u::Host* host = nullptr;
@@ -63,15 +63,15 @@ void catch_faults() {
   struct sigaction action{};
   action.sa_handler = [](int signal) { leave(signal == SIGABRT ? Kind::Aborted : Kind::Crashed); };
   action.sa_flags = SA_ONSTACK;
-  for (const int signal : kFaults) sigaction(signal, &action, nullptr);
+  for (const int signal : faults) sigaction(signal, &action, nullptr);
 }
 
 std::vector<std::string> options_for(const World::Plan& plan) {
   const std::uint64_t eager =
       std::min<std::uint64_t>(plan.machine->network.eager_bytes + 1, INT_MAX);
-  std::vector<std::string> options = kPlainNetwork;
+  std::vector<std::string> options = plain_network;
   options.insert(options.end(),
-                 {fmt::format("surf/precision:{}", World::kPrecision), "contexts/stack-size:256",
+                 {fmt::format("surf/precision:{}", World::precision), "contexts/stack-size:256",
                   "smpi/simulate-computation:no", "smpi/privatization:no", "smpi/host-speed:1f",
                   "smpi/pedantic:no", "smpi/test:0", "smpi/iprobe:0", "smpi/coll-selector:mpich",
                   fmt::format("smpi/async-small-thresh:{}", eager),
@@ -117,7 +117,7 @@ void play(const World::Plan& plan, const std::function<void(int rank)>& body,
   dummy = plan.dummy;
   smpi_comm_set_copy_data_callback(copy_message);
   const int ranks = static_cast<int>(hosts.size());
-  SMPI_app_instance_register(kInstance, nullptr, ranks);
+  SMPI_app_instance_register(instance, nullptr, ranks);
 
   int running = ranks;
   for (int rank = 0; rank < ranks; ++rank) {
@@ -132,7 +132,7 @@ void play(const World::Plan& plan, const std::function<void(int rank)>& body,
       // SMPI looks up the sender of a message that is received later.
       s4u::Semaphore::create(0)->acquire();
     });
-    actor->set_property("instance_id", kInstance);
+    actor->set_property("instance_id", instance);
     actor->set_property("rank", std::to_string(rank));
   }
   s4u::Engine::on_deadlock_cb([] { leave(Kind::Deadlock); });
@@ -152,7 +152,7 @@ World::Ending World::run(const Plan& plan, const std::function<void(int rank)>& 
   static bool has_run = false;
   getcontext(&way_out);
   if (!std::exchange(has_run, true)) play(plan, body, path);
-  for (const int signal : kFaults) std::signal(signal, SIG_DFL);
+  for (const int signal : faults) std::signal(signal, SIG_DFL);
   std::fflush(nullptr);
   ending.log = read_file(path);
   return ending;
@@ -167,7 +167,7 @@ void World::note_start() {
 double World::now() { return s4u::Engine::get_clock(); }
 
 void World::sleep(double seconds) {
-  if (seconds > kPrecision) s4u::this_actor::sleep_for(seconds);
+  if (seconds > precision) s4u::this_actor::sleep_for(seconds);
 }
 
 void World::stream(int memory, double alone_s, double busy_s) {

@@ -21,7 +21,7 @@ struct Flight {
 /// A process can run one, once, and should end soon after: nothing of it is cleaned up.
 class World {
  public:
-  static constexpr double kPrecision = 1e-12;  ///< Of its clock, in seconds.
+  static constexpr double precision = 1e-12;  ///< Of its clock, in seconds.
 
   struct Plan {
     const Machine* machine = nullptr;

@@ -14,23 +14,23 @@ namespace loopcast::executing {
 namespace {
 
 /// The date is the same in every run, but for the seed, so that `srand(time(0))` follows that.
-constexpr std::time_t kEpoch = 1'700'000'000;
+constexpr std::time_t epoch = 1'700'000'000;
 /// A reading of the kernel's clock, without a system call.
-constexpr double kReadingCycles = 60;
+constexpr double reading_cycles = 60;
 /// A thread that reads the time more often would cut the team's traffic into too many pieces.
-constexpr double kShortestSettled = 20e-6;
+constexpr double shortest_settled = 20e-6;
 
 double elapsed_s(Execution& run) {
   run.scheduler.pause();
   if (run.scheduler.state.team > 1 &&
-      run.node().clocks.unsettled_s(run.thread().number) > kShortestSettled) {
+      run.node().clocks.unsettled_s(run.thread().number) > shortest_settled) {
     run.scheduler.await_order(true);
     run.scheduler.on_each_node([](node::Node& on, node::Thread&) { on.team.settle(); });
   }
   run.has_read_clock = true;
   if (!run.shares_clock) run.scheduler.followers.give_up();
   if (run.before_clock) run.before_clock();
-  run.spend_cycles(kReadingCycles, cost::LibraryCalls);
+  run.spend_cycles(reading_cycles, cost::LibraryCalls);
   return run.scheduler.now();
 }
 
@@ -46,7 +46,7 @@ timespec split(double seconds, std::time_t from = 0) {
 }
 
 timespec date(Execution& run) {
-  return split(elapsed_s(run), kEpoch + static_cast<std::time_t>(run.date_seed % 100'000'000));
+  return split(elapsed_s(run), epoch + static_cast<std::time_t>(run.date_seed % 100'000'000));
 }
 
 timeval in_microseconds(const timespec& time) { return {time.tv_sec, time.tv_nsec / 1000}; }

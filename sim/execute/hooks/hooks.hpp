@@ -16,6 +16,6 @@ std::vector<Hook> clock_hooks();
 std::vector<Hook> system_hooks();
 
 /// The cause for the time in libraries that are timed on the host.
-inline constexpr std::string_view kForeignCause = "other libraries";
+inline constexpr std::string_view foreign_cause = "other libraries";
 
 }  // namespace loopcast::executing

@@ -40,7 +40,7 @@ void* aligned(Execution& run, std::size_t alignment, std::size_t bytes) {
   return allocate(run, bytes, alignment, false);
 }
 void* paged(Execution& run, std::size_t bytes) {
-  return allocate(run, bytes, Arena::kPageBytes, false);
+  return allocate(run, bytes, Arena::page_size, false);
 }
 
 void* zeroed(Execution& run, std::size_t count, std::size_t each) {
@@ -101,7 +101,7 @@ void* map(Execution& run, void* wanted, std::size_t bytes, int access, int flags
   } else if (chooses) {
     run.scheduler.drain();
     run.scheduler.extend();
-    run.scheduler.tree.array_map.add(address_of(pages) - Arena::kBase, bytes, array_here(run));
+    run.scheduler.tree.array_map.add(address_of(pages) - Arena::base, bytes, array_here(run));
   }
   return pages;
 }

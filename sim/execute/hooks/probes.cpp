@@ -12,7 +12,7 @@ namespace loopcast::executing {
 namespace {
 
 /// For a function of the standard libraries that is called through a pointer.
-constexpr double kLibraryInstructions = 40;
+constexpr double library_instructions = 40;
 
 std::uint64_t* enter(Execution& run, std::uint64_t key) {
   const bool from_runtime = std::exchange(run.entering_link, nullptr) == control().link;
@@ -57,7 +57,7 @@ int call(Execution& run, void* function) {
     run.foreign_libraries.insert(library);
   }
   if (!entry->second) {
-    run.spend_cycles(cost::library_cycles(run.point.machine.core, kLibraryInstructions),
+    run.spend_cycles(cost::library_cycles(run.point.machine.core, library_instructions),
                      cost::LibraryCalls);
     return 0;
   }
@@ -71,7 +71,7 @@ void call_ends(Execution& run) {
   if (--thread.foreign_calls > 0) return;
   const std::uint64_t cycles =
       std::exchange(thread.foreign_cycles, 0) + host_cycles() - thread.foreign_since;
-  run.spend_cycles(static_cast<double>(cycles), kForeignCause);
+  run.spend_cycles(static_cast<double>(cycles), foreign_cause);
 }
 
 void await(Execution& run) {

@@ -16,7 +16,7 @@ namespace loopcast::executing {
 namespace {
 
 /// A system call that finds nothing else to run.
-constexpr double kYieldCycles = 500;
+constexpr double yield_cycles = 500;
 
 int cores(Execution& run) { return run.point.machine.cores; }
 int core(Execution& run) { return run.thread().core; }
@@ -44,7 +44,7 @@ int affinity(Execution& run, long /*who*/, std::size_t bytes, cpu_set_t* set) {
 
 int yield(Execution& run) {
   run.scheduler.pause();
-  run.spend_cycles(kYieldCycles, cost::Locks, ThreadState::Synchronizing);
+  run.spend_cycles(yield_cycles, cost::Locks, ThreadState::Synchronizing);
   run.scheduler.await_order();
   return 0;
 }
@@ -111,20 +111,20 @@ int once(Execution& run, int* done, void (*code)()) {
 
 enum Refusal { Processes, Threads, Sockets };
 
-template <Refusal kKind>
+template <Refusal kind>
 int refuse(Execution& run) {
   const CallTree& tree = run.scheduler.tree;
   const std::string name =
       build::source_name(run.scheduler.tree.frame_of(control().link)
                              .function->unit->texts[tree.call_of(control().link).callee]);
-  constexpr std::array kWhat{"starts another process", "uses POSIX threads", "opens a socket"};
-  constexpr std::array kInstead{"leave the call out, or do that work before the run",
-                                "use OpenMP, or have the library keep to one thread",
-                                "read the data from a file"};
+  constexpr std::array what{"starts another process", "uses POSIX threads", "opens a socket"};
+  constexpr std::array instead{"leave the call out, or do that work before the run",
+                               "use OpenMP, or have the library keep to one thread",
+                               "read the data from a file"};
   throw Error(run.where(),
-              fmt::format("the program {}{}, which cannot be simulated", kWhat[kKind],
+              fmt::format("the program {}{}, which cannot be simulated", what[kind],
                           name.empty() ? "" : " in " + name),
-              kInstead[kKind]);
+              instead[kind]);
 }
 
 }  // namespace

@@ -11,8 +11,8 @@ namespace {
 using engine::smpi::Words;
 
 /// Above the number of functions in MPI 3.1 that give an error code.
-constexpr std::size_t kMostFunctions = 400;
-constexpr std::uint64_t kBlockAlignment = 64;
+constexpr std::size_t most_functions = 400;
+constexpr std::uint64_t block_alignment = 64;
 
 Rank& rank_of(Execution& run) {
   if (run.rank != nullptr) return *run.rank;
@@ -27,16 +27,16 @@ Rank& rank_of(Execution& run) {
 }
 
 /// It takes more words than any function has. Those beyond the caller's mean nothing.
-template <std::size_t kHook, class... Word>
+template <std::size_t hook_number, class... Word>
 int entry(Word... words) {
-  return forward(kHook, {words...});
+  return forward(hook_number, {words...});
 }
 
-template <std::size_t... kHooks, std::size_t... kWords>
-std::vector<void*> entries(std::index_sequence<kHooks...> /*hooks*/,
-                           std::index_sequence<kWords...> /*words*/) {
-  using Entry = int (*)(std::tuple_element_t<kWords, Words>...);
-  return {reinterpret_cast<void*>(static_cast<Entry>(&entry<kHooks>))...};
+template <std::size_t... hook_numbers, std::size_t... word_numbers>
+std::vector<void*> entries(std::index_sequence<hook_numbers...> /*hooks*/,
+                           std::index_sequence<word_numbers...> /*words*/) {
+  using Entry = int (*)(std::tuple_element_t<word_numbers, Words>...);
+  return {reinterpret_cast<void*>(static_cast<Entry>(&entry<hook_numbers>))...};
 }
 
 int dummy_buffer(Execution& run, std::size_t bytes, void** address) {
@@ -63,7 +63,7 @@ Rank::Rank(Execution& run, const RankPlace& given)
   run.date_seed = place.seed;
   run.before_clock = [this] { catch_up(); };
   run.scheduler.on_turn = std::bind_front(&MemoryTraffic::add, &traffic_);
-  if (const build::Symbol* block = run.point.build->find(std::string(probes::kFortranBlock) + "_"))
+  if (const build::Symbol* block = run.point.build->find(std::string(probes::fortran_block) + "_"))
     fortran_block_ = static_cast<long>(block->address);
 }
 
@@ -72,7 +72,7 @@ void Rank::spend(double seconds, int site, int cause, ThreadState state) {
   if (seconds <= 0) return;
   run_.node().clocks.spend(run_.thread().number, seconds, site, cause, state);
   if (run_.scheduler.state.team == 1)
-    run_.node().books.sites[site][node::Books::FirstCause + cause] +=
+    run_.node().stats.sites[site][node::Statistics::FirstCause + cause] +=
         seconds * (run_.point.settings.threads - 1);
 }
 
@@ -82,7 +82,7 @@ void Rank::serve(Port::Reply reply) {
   long value = port_.value;
   if (reply == Port::Reply::Allocate) {
     value = static_cast<long>(address_of(run_.allocate(
-        value, kBlockAlignment, false, run_.scheduler.tree.array_map.named("(MPI)"))));
+        value, block_alignment, false, run_.scheduler.tree.array_map.named("(MPI)"))));
   } else if (reply == Port::Reply::Release) {
     run_.release(pointer_to(value));
   } else {
@@ -120,8 +120,8 @@ void Rank::ask(Port::Request request) {
   spend(port_.crowding_s, site, cost::Oversubscription, ThreadState::Running);
   for (const auto& [seconds, cause] :
        {std::pair<double, std::string_view>(port_.startup_s, "start-up"),
-        {port_.wait_s, kWaitCause},
-        {port_.transfer_s - std::exchange(callbacks_s_, 0), kTransferCause}}) {
+        {port_.wait_s, wait_cause},
+        {port_.transfer_s - std::exchange(callbacks_s_, 0), transfer_cause}}) {
     if (seconds > 0)
       spend(seconds, site, run_.node().cause_named(cause), ThreadState::Synchronizing);
   }
@@ -144,8 +144,8 @@ int Rank::call(int function, bool fortran, Words words) {
   }
   for (long& word : words) {
     const long offset = fortran && fortran_block_ != 0 ? word - fortran_block_ : -1;
-    if (offset == probes::FortranBottom) word = probes::kBottom;
-    if (offset == probes::FortranInPlace) word = probes::kInPlace;
+    if (offset == probes::FortranBottom) word = probes::bottom;
+    if (offset == probes::FortranInPlace) word = probes::in_place;
     if (offset == probes::FortranNoStatus || offset == probes::FortranNoStatuses) word = 0;
   }
   const auto [known, added] = places_.try_emplace(control().link);
@@ -162,7 +162,7 @@ int Rank::call(int function, bool fortran, Words words) {
 }
 
 std::vector<Hook> mpi_hooks() {
-  const std::vector<void*> all = entries(std::make_index_sequence<2 * kMostFunctions>(),
+  const std::vector<void*> all = entries(std::make_index_sequence<2 * most_functions>(),
                                          std::make_index_sequence<std::tuple_size_v<Words>>());
   std::vector<Hook> hooks{constant_hook("MPI_Pcontrol"), constant_hook("mpi_pcontrol_"),
                           hook<dummy_buffer>("loopcast_dummy_buffer"),

@@ -5,7 +5,7 @@
 
 namespace loopcast::executing {
 
-inline constexpr std::string_view kTransferCause = "messages", kWaitCause = "waiting for messages";
+inline constexpr std::string_view transfer_cause = "messages", wait_cause = "waiting for messages";
 
 /// It enters itself in the execution, and lasts as long.
 class Rank {

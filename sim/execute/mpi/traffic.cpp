@@ -5,9 +5,9 @@ namespace {
 
 /// A loop goes into the first stream for which it would ask at least so many times the memory's
 /// bandwidth, if all neighbours ran it too.
-constexpr std::array kLeastDemands{2.4, 1.2, 0.6, 0.15};
+constexpr std::array least_demands{2.4, 1.2, 0.6, 0.15};
 /// A stream that asks for less is not worth playing.
-constexpr double kLeastBusy = 1e-6;
+constexpr double least_busy = 1e-6;
 
 }  // namespace
 
@@ -27,7 +27,7 @@ void MemoryTraffic::add(const Thread& thread, const node::Segment& turn) {
   const double line = cost::largest_line(machine_);
   const double bytes =
       count(cost::MemoryReads) * line +
-      (count(cost::MemoryWrites) * line + count(cost::MemoryWords) * cost::kWordBytes) *
+      (count(cost::MemoryWrites) * line + count(cost::MemoryWords) * cost::word_bytes) *
           machine_.memory.domain_write_cost;
   const std::size_t levels = machine_.caches.size();
   const bool has_misses = !turn.share_misses.empty() && turn.share_misses.back() > 0;
@@ -50,16 +50,16 @@ bool MemoryTraffic::describe(Port& port) {
     // The rank's own threads have already held each other up.
     const double seconds = std::max(use.seconds, use.busy_s);
     const auto least = std::ranges::find_if(
-        kLeastDemands, [&](double demand) { return use.busy_s * sharers_ > demand * seconds; });
+        least_demands, [&](double demand) { return use.busy_s * sharers_ > demand * seconds; });
     use.stream =
-        least == kLeastDemands.end() ? -1 : static_cast<int>(least - kLeastDemands.begin());
+        least == least_demands.end() ? -1 : static_cast<int>(least - least_demands.begin());
     if (use.stream < 0) continue;
     port.streams.at(use.stream).alone_s += seconds;
     port.streams.at(use.stream).busy_s += use.busy_s;
   }
   bool any = false;
   for (Port::Stream& stream : port.streams) {
-    if (stream.busy_s * sharers_ < kLeastBusy) stream = {};
+    if (stream.busy_s * sharers_ < least_busy) stream = {};
     any |= stream.busy_s > 0;
   }
   return any;

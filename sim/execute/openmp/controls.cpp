@@ -8,7 +8,7 @@
 namespace loopcast::executing {
 namespace {
 
-constexpr int kMostLevels = 255;
+constexpr int max_levels = 255;
 
 Controls& controls(Execution& run) { return member_of(run).controls; }
 
@@ -23,7 +23,7 @@ int in_parallel(Execution& run) { return active_level(run) > 0 ? 1 : 0; }
 int most_levels(Execution& run) { return controls(run).active_levels; }
 void set_levels(Execution& run, int count) { controls(run).active_levels = std::max(count, 0); }
 int is_nested(Execution& run) { return most_levels(run) > 1 ? 1 : 0; }
-void set_nested(Execution& run, int on) { set_levels(run, on != 0 ? kMostLevels : 1); }
+void set_nested(Execution& run, int on) { set_levels(run, on != 0 ? max_levels : 1); }
 int is_dynamic(Execution& run) { return controls(run).dynamic ? 1 : 0; }
 void set_dynamic(Execution& run, int on) { controls(run).dynamic = on != 0; }
 
@@ -65,12 +65,12 @@ int whole_number(const std::string& variable, std::string_view text, int least) 
 
 void read_schedule(std::string_view text, Controls& first) {
   const std::vector<std::string_view> parts = split(text.substr(text.find(':') + 1), ',');
-  constexpr std::array<std::string_view, 4> kNames{"static", "dynamic", "guided", "auto"};
-  const auto* const name = std::ranges::find(kNames, trim(parts[0]));
-  if (name == kNames.end())
+  constexpr std::array<std::string_view, 4> names{"static", "dynamic", "guided", "auto"};
+  const auto* const name = std::ranges::find(names, trim(parts[0]));
+  if (name == names.end())
     throw Error({"OMP_SCHEDULE"}, in_quotes(parts[0]) + " is not a schedule of OpenMP's",
                 "use static, dynamic, guided or auto");
-  first.schedule = static_cast<int>(name - kNames.begin()) + 1;
+  first.schedule = static_cast<int>(name - names.begin()) + 1;
   if (parts.size() > 1) first.chunk = whole_number("OMP_SCHEDULE", parts[1], 1);
 }
 
@@ -85,7 +85,7 @@ OpenMp::OpenMp(Execution& run, adaptive::DecisionEvents* events)
     if (name == "OMP_SCHEDULE") read_schedule(value, first);
     if (name == "OMP_THREAD_LIMIT") thread_limit = whole_number(name, value, 1);
     if (name == "OMP_NESTED" && value == "true" && first.active_levels == 1)
-      first.active_levels = kMostLevels;
+      first.active_levels = max_levels;
     if (name == "OMP_MAX_ACTIVE_LEVELS") first.active_levels = whole_number(name, value, 0);
     if (name != "OMP_NUM_THREADS") continue;
     for (const std::string_view count : split(value, ','))
@@ -109,7 +109,7 @@ std::vector<Hook> query_hooks() {
                           hook<in_parallel>("omp_in_parallel"),
                           hook<most_levels>("omp_get_max_active_levels"),
                           hook<set_levels>("omp_set_max_active_levels"),
-                          constant_hook<kMostLevels>("omp_get_supported_active_levels"),
+                          constant_hook<max_levels>("omp_get_supported_active_levels"),
                           hook<is_nested>("omp_get_nested"),
                           hook<set_nested>("omp_set_nested"),
                           hook<is_dynamic>("omp_get_dynamic"),

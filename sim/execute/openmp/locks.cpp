@@ -62,11 +62,11 @@ void unlock(Execution& run, const void* name) {
 }
 
 /// Gives how often the thread now holds it.
-template <bool kWaits>
+template <bool waits>
 int lock_nested(Execution& run, const void* name) {
   if (run.openmp->nested_locks[name].thread != &run.thread()) {
-    if (kWaits) lock(run, name);
-    if (!kWaits && try_lock(run, name) == 0) return 0;
+    if (waits) lock(run, name);
+    if (!waits && try_lock(run, name) == 0) return 0;
     run.openmp->nested_locks[name] = {&run.thread()};
   }
   return ++run.openmp->nested_locks[name].times;

@@ -21,8 +21,8 @@ enum Kind {
   Distribute,
 };
 
-constexpr int kKindMask = 0xffff;  ///< The rest are modifiers such as `monotonic`.
-constexpr int kSectionsFlag = 0x400;
+constexpr int kind_mask = 0xffff;  ///< The rest are modifiers such as `monotonic`.
+constexpr int sections_flag = 0x400;
 
 /// The start of libomp's `ident_t`.
 struct Place {
@@ -36,8 +36,8 @@ struct Bounds {
 
 node::SharedLoop schedule_for(int kind, std::int64_t chunk, const Controls& controls) {
   if (kind == FromControls || kind == FromControlsForSimd) {
-    constexpr std::array kNames{"runtime", "static", "dynamic", "guided", "auto"};
-    return {.schedule = kNames[controls.schedule], .chunk = controls.chunk};
+    constexpr std::array names{"runtime", "static", "dynamic", "guided", "auto"};
+    return {.schedule = names[controls.schedule], .chunk = controls.chunk};
   }
   if (kind == Static || kind == Automatic || kind == StaticForSimd) return {.schedule = "static"};
   return {.schedule = kind == StaticChunked ? "static"
@@ -67,7 +67,7 @@ void share(Execution& run, const Place* place, int kind, Counter first, Counter 
   loop.loop = run.scheduler.tree.call_of(control().link).loop;
   loop.iterations = own.iterations;
   // Only clang says which of its loops are sections.
-  loop.fixed = (place != nullptr && (place->flags & kSectionsFlag) != 0) ||
+  loop.fixed = (place != nullptr && (place->flags & sections_flag) != 0) ||
                (loop.loop < 0 && run.point.build->fortran);
   if (member.rank == 0 && loop.loop >= 0)
     run.scheduler.tree.note_shared(own.call.site, own.iterations);
@@ -99,7 +99,7 @@ std::optional<Bounds> next_chunk(Execution& run) {
   };
   const auto run_ahead = [&] {
     const bool may =
-        !own.ordered && worksharing.has_rounds_left(run.thread(), 4 * RunAhead::kCalls);
+        !own.ordered && worksharing.has_rounds_left(run.thread(), 4 * RunAhead::calls_per_check);
     return may ? run.scheduler.run_ahead(site) : std::nullopt;
   };
   if (!worksharing.chunks_are_shared(run.thread()) ||
@@ -137,7 +137,7 @@ int next_static(Execution& run, int* has_last, Counter* first, Counter* last,
 template <class Counter, class Step = std::make_signed_t<Counter>>
 void begin_static(Execution& run, const Place* place, int /*thread*/, int kind, int* has_last,
                   Counter* first, Counter* last, Step* stride, Step step, Step chunk) {
-  kind &= kKindMask;
+  kind &= kind_mask;
   *has_last = kind == Distribute || kind == DistributeChunked ? 1 : 0;
   *stride = static_cast<Step>(*last - *first + step);
   if (*has_last != 0) return;  // The one team has it all.
@@ -159,7 +159,7 @@ int more_static(Execution& run, int* has_last, void* first, void* last, void* st
 template <class Counter, class Step = std::make_signed_t<Counter>>
 void begin_dynamic(Execution& run, const Place* place, int /*thread*/, int kind, Counter first,
                    Counter last, Step step, Step chunk) {
-  share(run, place, kind & kKindMask, first, last, step, chunk);
+  share(run, place, kind & kind_mask, first, last, step, chunk);
 }
 
 template <class Counter>

@@ -36,7 +36,7 @@ void Policies::begin_step(const adaptive::RegionRule& rule) {
   while (site >= 0 && (tree.sites[site].loop != rule.step_loop || tree.sites[site].parts.empty()))
     site = tree.sites[site].parent;
   if (site < 0) return;
-  const std::uint64_t step = *run_.node().books.counters[tree.sites[site].parts.front().counter];
+  const std::uint64_t step = *run_.node().stats.counters[tree.sites[site].parts.front().counter];
   const auto [last, is_first] = steps_.try_emplace(rule.guard, step);
   if (!is_first && std::exchange(last->second, step) == step) return;
   if (!is_first) controller_->observe(rule.guard);

@@ -8,16 +8,17 @@
 namespace loopcast::executing {
 namespace {
 
-constexpr std::size_t kMostArguments = 512;
+constexpr std::size_t most_arguments = 512;
 
 /// A function may be passed more arguments than it takes.
-template <std::size_t... kIndices>
+template <std::size_t... argument_indices>
 void call_with(void (*code)(), int* thread, int* rank, const std::vector<void*>& arguments,
-               std::index_sequence<kIndices...> /*indices*/) {
-  using Code =
-      void (*)(int*, int*, decltype(static_cast<void>(kIndices), static_cast<void*>(nullptr))...);
-  reinterpret_cast<Code>(code)(thread, rank,
-                               (kIndices < arguments.size() ? arguments[kIndices] : nullptr)...);
+               std::index_sequence<argument_indices...> /*indices*/) {
+  using Code = void (*)(
+      int*, int*, decltype(static_cast<void>(argument_indices), static_cast<void*>(nullptr))...);
+  reinterpret_cast<Code>(code)(
+      thread, rank,
+      (argument_indices < arguments.size() ? arguments[argument_indices] : nullptr)...);
 }
 
 void run_code(Execution& run, Link link, void (*code)(), const std::vector<void*>& arguments) {
@@ -26,7 +27,7 @@ void run_code(Execution& run, Link link, void (*code)(), const std::vector<void*
   run.invoke(link, true, [&] {
     arguments.size() <= 16
         ? call_with(code, &thread, &rank, arguments, std::make_index_sequence<16>())
-        : call_with(code, &thread, &rank, arguments, std::make_index_sequence<kMostArguments>());
+        : call_with(code, &thread, &rank, arguments, std::make_index_sequence<most_arguments>());
   });
 }
 
@@ -84,7 +85,7 @@ void close_region(Execution& run) {
 }
 
 /// The entry of `__kmpc_fork_call`, and of `__kmpc_fork_teams`, whose league has one team.
-template <bool kForks>
+template <bool forks>
 void start_team(const void* /*place*/, int count, void (*code)(), ...) {
   std::vector<void*> arguments(count);
   va_list list;
@@ -92,10 +93,10 @@ void start_team(const void* /*place*/, int count, void (*code)(), ...) {
   for (void*& argument : arguments) argument = va_arg(list, void*);
   va_end(list);
   guarded([&](Execution& run) {
-    if (arguments.size() > kMostArguments)
+    if (arguments.size() > most_arguments)
       throw Error(run.where(), "this region shares over 512 variables, which is a fixed limit",
                   "put some of them into a struct");
-    if (!kForks) return run_code(run, control().link, code, arguments);
+    if (!forks) return run_code(run, control().link, code, arguments);
     const Region& region = open_region(run, true, code, std::move(arguments));
     run_code(run, region.link, code, region.arguments);
     close_region(run);

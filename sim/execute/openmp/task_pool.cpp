@@ -6,11 +6,11 @@ namespace loopcast::executing {
 namespace {
 
 // The runtime's own work, in cycles, beside the lock on a queue. These are estimates.
-constexpr double kSubmitCycles = 100, kRunCycles = 100, kDependenceCycles = 150;
+constexpr double submit_cycles = 100, run_cycles = 100, dependence_cycles = 150;
 /// A thread with so many in its queue runs a new task at once.
-constexpr std::size_t kLongestQueue = 256;
+constexpr std::size_t longest_queue = 256;
 
-constexpr std::uint8_t kReads = 1, kAllMemory = 0x80;
+constexpr std::uint8_t reads = 1, all_memory = 0x80;
 
 void spend(Execution& run, double cycles, int threads_at_lock) {
   run.spend(threads_at_lock > 0 ? run.point.machine.runtime.lock.at(threads_at_lock) : 0,
@@ -70,7 +70,7 @@ Task::Pointer take(Execution& run, const Task* waiting) {
 void execute(Execution& run, const Task::Pointer& task) {
   Member& member = member_of(run);
   Task::Pointer outer = std::exchange(member.task, task);
-  spend(run, kRunCycles, 0);
+  spend(run, run_cycles, 0);
   do {
     run.invoke(task->link, true, [&] { task->data->code(run.thread().number, task->data); });
   } while (std::exchange(task->again, false));
@@ -105,14 +105,14 @@ void add_dependences(Execution& run, const Task::Pointer& task,
   for (const Dependence& one : dependences) {
     // Address 0 stands for all memory.
     if (users.contains(0)) follow(users.at(0).writer);
-    if (one.kind != kAllMemory) {
-      use(users[one.address], one.kind != kReads);
+    if (one.kind != all_memory) {
+      use(users[one.address], one.kind != reads);
       continue;
     }
     users.try_emplace(0);
     for (auto& entry : users) use(entry.second, true);
   }
-  spend(run, kDependenceCycles * static_cast<double>(dependences.size()), 0);
+  spend(run, dependence_cycles * static_cast<double>(dependences.size()), 0);
 }
 
 void adopt(const Task::Pointer& task) {
@@ -126,8 +126,8 @@ void submit(Execution& run, const Task::Pointer& task, std::span<const Dependenc
   adopt(task);
   const Member& own = member_of(run);
   const bool at_once =
-      own.region->size() == 1 || task->parent->is_final || own.queue.size() >= kLongestQueue;
-  spend(run, kSubmitCycles, at_once ? 0 : 1);
+      own.region->size() == 1 || task->parent->is_final || own.queue.size() >= longest_queue;
+  spend(run, submit_cycles, at_once ? 0 : 1);
   if (task->unmet == 0) at_once ? execute(run, task) : make_ready(run, task);
 }
 

@@ -6,23 +6,23 @@
 namespace loopcast::executing {
 namespace {
 
-constexpr int kFinalFlag = 2, kDestructorsFlag = 8;
-constexpr std::uint64_t kAlignment = 64;
+constexpr int final_flag = 2, destructors_flag = 8;
+constexpr std::uint64_t alignment_bytes = 64;
 /// What libomp's own allocator takes for a task, in cycles. It is an estimate.
-constexpr double kAllocationCycles = 80;
+constexpr double allocation_cycles = 80;
 /// How many a `taskloop` without a clause makes for each thread, as in libomp.
-constexpr std::uint64_t kTasksOfEachThread = 10;
+constexpr std::uint64_t tasks_of_each_thread = 10;
 
 void* allocate(Execution& run, std::size_t bytes) {
   void* const block =
-      run.allocate(bytes, kAlignment, true, run.scheduler.tree.array_map.named("(tasks)"));
+      run.allocate(bytes, alignment_bytes, true, run.scheduler.tree.array_map.named("(tasks)"));
   if (block == nullptr) throw std::bad_alloc();
   return block;
 }
 
 Task::Pointer make_task(Execution& run, Task task) {
   task.data = static_cast<TaskData*>(allocate(run, task.bytes));
-  run.spend_cycles(kAllocationCycles, cost::Scheduling, ThreadState::ForkJoin);
+  run.spend_cycles(allocation_cycles, cost::Scheduling, ThreadState::ForkJoin);
   ++run.openmp->tasks_made[task.link];
   return run.openmp->tasks[task.data] = std::make_shared<Task>(task);
 }
@@ -35,8 +35,8 @@ TaskData* new_task(Execution& run, const void* /*place*/, int /*thread*/, int fl
       make_task(run, {.parent = parent,
                       .bytes = std::max(own_bytes + shared_bytes, sizeof(TaskData)),
                       .link = control().link,
-                      .is_final = parent->is_final || (flags & kFinalFlag) != 0,
-                      .has_destructors = (flags & kDestructorsFlag) != 0,
+                      .is_final = parent->is_final || (flags & final_flag) != 0,
+                      .has_destructors = (flags & destructors_flag) != 0,
                       .group = parent->group})
           ->data;
   data->shared = shared_bytes > 0 ? reinterpret_cast<char*>(data) + own_bytes : nullptr;
@@ -152,7 +152,7 @@ void loop_of_tasks(Execution& run, const void* /*place*/, int /*thread*/, TaskDa
                    int is_strict, CopyTask copy) {
   const Task::Pointer pattern = run.openmp->tasks.at(data);
   const std::uint64_t iterations = std::max<std::int64_t>((*last - *first + step) / step, 0);
-  const std::uint64_t wanted = clause == 0   ? kTasksOfEachThread * member_of(run).region->size()
+  const std::uint64_t wanted = clause == 0   ? tasks_of_each_thread * member_of(run).region->size()
                                : clause == 2 ? amount
                                              : (iterations + (is_strict != 0 ? amount - 1 : 0)) /
                                                    std::max<std::uint64_t>(amount, 1);

@@ -18,7 +18,7 @@
 namespace loopcast::executing {
 namespace {
 
-constexpr std::uint64_t kBlockPages = 4096;
+constexpr std::uint64_t block_pages = 4096;
 
 bool map_at(std::uint64_t address, std::uint64_t bytes, int flags) {
   return mmap(pointer_to(address), bytes, PROT_READ | PROT_WRITE,
@@ -30,32 +30,32 @@ bool map_at(std::uint64_t address, std::uint64_t bytes, int flags) {
 
 bool Arena::map(std::uint64_t address, std::uint64_t bytes, int flags) const {
   if (!backing_) return map_at(address, bytes, flags);
-  return address + bytes - kBase <= backing_->bytes &&
+  return address + bytes - base <= backing_->bytes &&
          mmap(pointer_to(address), bytes, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_FIXED,
               backing_->file,
-              static_cast<off_t>(backing_->offset + address - kBase)) == pointer_to(address);
+              static_cast<off_t>(backing_->offset + address - base)) == pointer_to(address);
 }
 
-std::uint64_t Arena::limit() const { return backing_ ? backing_->bytes : cost::kAddressSpace; }
+std::uint64_t Arena::limit() const { return backing_ ? backing_->bytes : cost::address_space; }
 
 /// Of the zeros that follow the file's data, only the pages that have been touched are copied.
 void Arena::share_image() {
-  const auto* const header = pointer_to<const Elf64_Ehdr>(probes::kImageAddress);
-  const std::span segments(pointer_to<const Elf64_Phdr>(probes::kImageAddress + header->e_phoff),
+  const auto* const header = pointer_to<const Elf64_Ehdr>(probes::image_address);
+  const std::span segments(pointer_to<const Elf64_Phdr>(probes::image_address + header->e_phoff),
                            header->e_phnum);
   for (const Elf64_Phdr& segment : segments) {
     if (!backing_ || segment.p_type != PT_LOAD || (segment.p_flags & PF_X) != 0 ||
         segment.p_offset == 0)
       continue;
-    const std::uint64_t first = segment.p_vaddr / kPageBytes * kPageBytes;
-    const std::uint64_t bytes = round_up(segment.p_vaddr + segment.p_memsz - first, kPageBytes);
-    std::vector<unsigned char> present(bytes / kPageBytes);
+    const std::uint64_t first = segment.p_vaddr / page_size * page_size;
+    const std::uint64_t bytes = round_up(segment.p_vaddr + segment.p_memsz - first, page_size);
+    std::vector<unsigned char> present(bytes / page_size);
     bool ok = mincore(pointer_to(first), bytes, present.data()) == 0;
-    for (std::uint64_t page = first; page < first + bytes && ok; page += kPageBytes) {
+    for (std::uint64_t page = first; page < first + bytes && ok; page += page_size) {
       if (page < segment.p_vaddr + segment.p_filesz ||
-          (present[(page - first) / kPageBytes] & 1) != 0)
-        ok = pwrite(backing_->file, pointer_to(page), kPageBytes,
-                    static_cast<off_t>(backing_->offset + page - kBase)) == kPageBytes;
+          (present[(page - first) / page_size] & 1) != 0)
+        ok = pwrite(backing_->file, pointer_to(page), page_size,
+                    static_cast<off_t>(backing_->offset + page - base)) == page_size;
     }
     if (!ok || ((segment.p_flags & PF_W) != 0 && !map(first, bytes, 0)))
       throw Error({}, "the program's data do not fit into this host's memory", "use fewer ranks");
@@ -63,17 +63,17 @@ void Arena::share_image() {
 }
 
 Arena::Arena(std::uint64_t image_end, const std::optional<Backing>& backing)
-    : backing_(backing), end_(round_up(image_end, kPageBytes * kBlockPages)) {
-  if (!map(kBase, probes::kImageAddress - kBase, 0) ||
-      !map_at(probes::kControlAddress, kPageBytes, 0)) {
+    : backing_(backing), end_(round_up(image_end, page_size * block_pages)) {
+  if (!map(base, probes::image_address - base, 0) ||
+      !map_at(probes::control_address, page_size, 0)) {
     throw Error({}, "the addresses that an executed program needs are taken in this process",
                 "run each point in a process of its own");
   }
 }
 
 std::uint64_t Arena::take(std::uint64_t bytes, bool is_data) {
-  if (bytes >= cost::kAddressSpace - size()) return 0;
-  bytes = round_up(bytes, kPageBytes);
+  if (bytes >= cost::address_space - size()) return 0;
+  bytes = round_up(bytes, page_size);
   if (!map(end_, bytes, is_data ? 0 : MAP_NORESERVE)) return 0;
   if (is_data) watch(end_, bytes);
   return std::exchange(end_, end_ + bytes);
@@ -85,21 +85,21 @@ void Arena::release(std::uint64_t address, std::uint64_t bytes) const {
 
 void Arena::watch(std::uint64_t address, std::uint64_t bytes) {
   madvise(pointer_to(address), bytes, MADV_NOHUGEPAGE);  // Or one touch would bring 512 pages.
-  for (std::uint64_t done = 0; done < bytes / kPageBytes; done += kBlockPages)
+  for (std::uint64_t done = 0; done < bytes / page_size; done += block_pages)
     blocks_.push_back(
-        {address + done * kPageBytes, {}, std::min(kBlockPages, bytes / kPageBytes - done), bytes});
+        {address + done * page_size, {}, std::min(block_pages, bytes / page_size - done), bytes});
 }
 
 void Arena::renew(std::uint64_t address, std::uint64_t bytes) {
   release(address, bytes);
   for (Block& block : blocks_) {
     if (block.touched.empty() && block.address < address + bytes &&
-        block.address + block.untouched * kPageBytes > address)
+        block.address + block.untouched * page_size > address)
       block.touched.resize(block.untouched);
     const std::uint64_t end =
-        std::min(address + bytes, block.address + block.touched.size() * kPageBytes);
-    for (std::uint64_t page = std::max(address, block.address); page < end; page += kPageBytes)
-      block.untouched -= 1 - std::exchange(block.touched[(page - block.address) / kPageBytes], 1);
+        std::min(address + bytes, block.address + block.touched.size() * page_size);
+    for (std::uint64_t page = std::max(address, block.address); page < end; page += page_size)
+      block.untouched -= 1 - std::exchange(block.touched[(page - block.address) / page_size], 1);
   }
   std::erase_if(blocks_, [](const Block& block) { return block.untouched == 0; });
   watch(address, bytes);
@@ -110,13 +110,13 @@ void Arena::find_touched(const std::function<void(std::uint64_t, std::uint64_t)>
   rusage usage{};
   getrusage(RUSAGE_SELF, &usage);
   long left = usage.ru_minflt - std::exchange(faults_, usage.ru_minflt);
-  std::array<unsigned char, kBlockPages> present;
+  std::array<unsigned char, block_pages> present;
   const std::size_t first = last_found_;
   for (std::size_t step = 0; step < blocks_.size() && left > 0; ++step) {
     Block& block = blocks_[(first + step) % blocks_.size()];
     if (block.touched.empty()) block.touched.resize(block.untouched);
     const std::size_t pages = block.touched.size();
-    if (mincore(pointer_to(block.address), pages * kPageBytes, present.data()) != 0 ||
+    if (mincore(pointer_to(block.address), pages * page_size, present.data()) != 0 ||
         std::memcmp(present.data(), block.touched.data(), pages) == 0)
       continue;
     for (std::size_t page = 0; page < pages; ++page) {
@@ -124,7 +124,7 @@ void Arena::find_touched(const std::function<void(std::uint64_t, std::uint64_t)>
       block.touched[page] = 1;
       --block.untouched;
       --left;
-      visit(block.address + page * kPageBytes - kBase, block.range_bytes);
+      visit(block.address + page * page_size - base, block.range_bytes);
       last_found_ = (first + step) % blocks_.size();
     }
   }

@@ -9,12 +9,12 @@
 
 namespace loopcast::executing {
 
-/// From `kBase` up: the arguments and the environment, the program's image, and then whatever is
+/// From `base` up: the arguments and the environment, the program's image, and then whatever is
 /// taken. A process can have only one, and keeps it until it ends.
 class Arena {
  public:
-  static constexpr std::uint64_t kBase = 0x2000'0000'0000;
-  static constexpr std::uint64_t kPageBytes = 4096;
+  static constexpr std::uint64_t base = 0x2000'0000'0000;
+  static constexpr std::uint64_t page_size = 4096;
 
   /// A part of a file, through which another process sees the arena.
   struct Backing {
@@ -35,8 +35,8 @@ class Arena {
   std::uint64_t take(std::uint64_t bytes, bool is_data);
   /// Gives the pages back to the host. They read as zeros again.
   void release(std::uint64_t address, std::uint64_t bytes) const;
-  /// From `kBase` to the end of all that was taken.
-  std::uint64_t size() const { return end_ - kBase; }
+  /// From `base` to the end of all that was taken.
+  std::uint64_t size() const { return end_ - base; }
 
   /// Pages of data that were mapped by someone else.
   void watch(std::uint64_t address, std::uint64_t bytes);

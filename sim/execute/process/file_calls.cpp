@@ -41,8 +41,8 @@ struct FileCall {
 };
 
 #ifdef __x86_64__
-constexpr long kFchmodat2 = 452;
-constexpr FileCall kCalls[] = {
+constexpr long fchmodat2 = 452;
+constexpr FileCall file_call_rules[] = {
     {SYS_open, Action::Open, 0, false, true, 1},
     {SYS_openat, Action::Open, 1, true, true, 2},
     {SYS_creat, Action::Open},
@@ -94,13 +94,13 @@ constexpr FileCall kCalls[] = {
     {SYS_openat2, Action::Lack},
     {SYS_renameat2, Action::Lack},
     {SYS_futimesat, Action::Lack},
-    {kFchmodat2, Action::Lack},
+    {fchmodat2, Action::Lack},
     {SYS_io_uring_setup, Action::Lack},
 };
-constexpr long kCreate = SYS_creat, kRemoveFolder = SYS_rmdir;
+constexpr long create = SYS_creat, remove_folder = SYS_rmdir;
 #else
-constexpr FileCall kCalls[] = {{SYS_openat, Action::Lack}};
-constexpr long kCreate = -1, kRemoveFolder = -1;
+constexpr FileCall file_call_rules[] = {{SYS_openat, Action::Lack}};
+constexpr long create = -1, remove_folder = -1;
 #endif
 
 long checked(long result) { return result < 0 ? -errno : result; }
@@ -160,11 +160,11 @@ long make(Overlay& files, const FileCall& call, SystemArguments& given, std::uin
   Path real;
   switch (call.action) {
     case Action::Open:
-      return call.number == kCreate
+      return call.number == create
                  ? open_file(files, path, O_CREAT | O_WRONLY | O_TRUNC, given[1], seed)
                  : open_file(files, path, flags, given[call.flags + 1], seed);
     case Action::Remove:
-      files.remove(path, call.number == kRemoveFolder || (flags & AT_REMOVEDIR) != 0);
+      files.remove(path, call.number == remove_folder || (flags & AT_REMOVEDIR) != 0);
       return 0;
     case Action::Rename:
       files.rename(path, path_at(2 * call.path + 1));
@@ -193,13 +193,14 @@ long make(Overlay& files, const FileCall& call, SystemArguments& given, std::uin
 
 std::vector<long> file_calls() {
   std::vector<long> numbers;
-  for (const FileCall& call : kCalls) numbers.push_back(call.number);
+  for (const FileCall& call : file_call_rules) numbers.push_back(call.number);
   return numbers;
 }
 
 long make_file_call(Overlay& files, long number, SystemArguments arguments, std::uint64_t seed) {
   try {
-    return make(files, *std::ranges::find(kCalls, number, &FileCall::number), arguments, seed);
+    return make(files, *std::ranges::find(file_call_rules, number, &FileCall::number), arguments,
+                seed);
   } catch (const std::filesystem::filesystem_error& error) {
     return -error.code().value();
   }

@@ -7,12 +7,12 @@
 namespace loopcast::executing {
 namespace {
 
-constexpr std::uint64_t kAlignment = 16;
-constexpr std::uint64_t kPoolBytes = 1 << 20;
+constexpr std::uint64_t alignment_bytes = 16;
+constexpr std::uint64_t pool_bytes = 1 << 20;
 /// Blocks of one size that a thread keeps for itself, whoever allocated them.
-constexpr std::size_t kCachedBlocks = 7;
+constexpr std::size_t cached_blocks = 7;
 /// New pages get new addresses, and so new NUMA homes, until the caches' tags would grow.
-constexpr std::uint64_t kFreshAddresses = std::uint64_t{64} << 30;
+constexpr std::uint64_t fresh_addresses = std::uint64_t{64} << 30;
 
 /// It lies in the word before the block. A chunk is the block with that word.
 struct Header {
@@ -67,8 +67,8 @@ std::uint64_t Heap::Ranges::take_before(std::uint64_t end) {
 void Heap::trim(Pool& pool) {
   pool.reached = std::max(pool.reached, pool.next);
   pool.next = free_.take_before(pool.next);
-  const std::uint64_t kept = round_up(pool.next + cost::kTopPad, Arena::kPageBytes);
-  const std::uint64_t end = std::min(round_up(pool.reached, Arena::kPageBytes), pool.end);
+  const std::uint64_t kept = round_up(pool.next + cost::top_pad, Arena::page_size);
+  const std::uint64_t end = std::min(round_up(pool.reached, Arena::page_size), pool.end);
   if (pool.reached - pool.next < trimmed_from_ || end <= kept) return;
   arena_.renew(kept, end - kept);
   pool.reached = kept;
@@ -81,14 +81,14 @@ Heap::Pool& Heap::pool_of(int thread) {
 
 /// Chunks are named by the addresses of their blocks.
 std::uint64_t Heap::carve(Pool& pool, std::uint64_t bytes) {
-  if (const std::uint64_t reused = bytes > kLargestSmall ? free_.take(bytes) : 0) return reused;
+  if (const std::uint64_t reused = bytes > largest_small ? free_.take(bytes) : 0) return reused;
   if (pool.end - pool.next < bytes) {
-    const std::uint64_t size = round_up(bytes + kAlignment, kPoolBytes);
+    const std::uint64_t size = round_up(bytes + alignment_bytes, pool_bytes);
     const std::uint64_t start = arena_.take(size, true);
     if (start == 0) return 0;
     if (start != pool.end) {
       free_.add(pool.next, pool.end - pool.next);
-      pool.reached = pool.next = start + kAlignment;
+      pool.reached = pool.next = start + alignment_bytes;
     }
     pool.end = start + size;
   }
@@ -96,12 +96,12 @@ std::uint64_t Heap::carve(Pool& pool, std::uint64_t bytes) {
 }
 
 std::uint64_t Heap::map(std::uint64_t bytes, std::uint64_t alignment) {
-  const std::uint64_t size = round_up(bytes + alignment + sizeof(Header), Arena::kPageBytes);
-  std::uint64_t start = arena_.size() > kFreshAddresses ? unmapped_.take(size) : 0;
+  const std::uint64_t size = round_up(bytes + alignment + sizeof(Header), Arena::page_size);
+  std::uint64_t start = arena_.size() > fresh_addresses ? unmapped_.take(size) : 0;
   if (start != 0) arena_.watch(start, size);
   if (start == 0) start = arena_.take(size, true);
   if (start == 0) return 0;
-  const std::uint64_t address = round_up(start + kAlignment, alignment);
+  const std::uint64_t address = round_up(start + alignment_bytes, alignment);
   mapped_[address] = {start, size};
   return address;
 }
@@ -109,20 +109,21 @@ std::uint64_t Heap::map(std::uint64_t bytes, std::uint64_t alignment) {
 std::uint64_t Heap::allocate(int thread, std::uint64_t bytes, std::uint64_t alignment,
                              bool zeroed) {
   if (std::max(bytes, alignment) >> 47 != 0) return 0;
-  alignment = std::max(alignment, kAlignment);
-  const std::uint64_t size = std::max(round_up(bytes + sizeof(Header), kAlignment), 2 * kAlignment);
+  alignment = std::max(alignment, alignment_bytes);
+  const std::uint64_t size =
+      std::max(round_up(bytes + sizeof(Header), alignment_bytes), 2 * alignment_bytes);
   if (size + alignment >= mapped_from_) return map(bytes, alignment);
   Pool& pool = pool_of(thread);
   std::uint64_t address = 0;
-  if (size <= kLargestSmall) {
-    std::vector<std::uint64_t>& spare = pool.small[size / kAlignment];
+  if (size <= largest_small) {
+    std::vector<std::uint64_t>& spare = pool.small[size / alignment_bytes];
     if (!spare.empty() && spare.back() % alignment == 0) {
       address = spare.back();
       spare.pop_back();
     }
   }
   if (address == 0) {
-    const std::uint64_t slack = alignment - kAlignment;
+    const std::uint64_t slack = alignment - alignment_bytes;
     const std::uint64_t start = carve(pool, size + slack);
     if (start == 0) return 0;
     address = round_up(start, alignment);
@@ -138,7 +139,8 @@ std::uint64_t Heap::allocate(int thread, std::uint64_t bytes, std::uint64_t alig
 std::uint64_t Heap::capacity(std::uint64_t address) const {
   if (const auto own = mapped_.find(address); own != mapped_.end())
     return own->second.first + own->second.second - address;
-  if (address % kAlignment != 0 || address - Arena::kBase - kAlignment >= arena_.size()) return 0;
+  if (address % alignment_bytes != 0 || address - Arena::base - alignment_bytes >= arena_.size())
+    return 0;
   const Header& header = header_of(address);
   return header.check == check_of(address) ? header.chunk_bytes - sizeof(Header) : 0;
 }
@@ -148,20 +150,20 @@ void Heap::release(int thread, std::uint64_t address) {
     const auto [start, size] = own.mapped();
     arena_.release(start, size);
     unmapped_.add(start, size);
-    if (size <= cost::kHighestMappedFrom && size + 2 * kAlignment > mapped_from_) {
-      mapped_from_ = size + 2 * kAlignment;
+    if (size <= cost::highest_mapped_from && size + 2 * alignment_bytes > mapped_from_) {
+      mapped_from_ = size + 2 * alignment_bytes;
       trimmed_from_ = 2 * mapped_from_;
     }
     return;
   }
   Header& header = header_of(address);
   header.check = 0;
-  if (header.chunk_bytes > kLargestSmall) {
+  if (header.chunk_bytes > largest_small) {
     free_.add(address, header.chunk_bytes);
     return trim(pool_of(static_cast<int>(header.owner)));
   }
-  const std::size_t index = header.chunk_bytes / kAlignment;
-  const bool has_room = pool_of(thread).small[index].size() < kCachedBlocks;
+  const std::size_t index = header.chunk_bytes / alignment_bytes;
+  const bool has_room = pool_of(thread).small[index].size() < cached_blocks;
   pool_of(has_room ? thread : static_cast<int>(header.owner)).small[index].push_back(address);
 }
 

@@ -26,13 +26,13 @@ class Heap {
   void release(int thread, std::uint64_t address);
 
  private:
-  static constexpr std::uint64_t kLargestSmall = 1040;
-  static constexpr std::size_t kSmallSizes = kLargestSmall / 16 + 1;
+  static constexpr std::uint64_t largest_small = 1040;
+  static constexpr std::size_t small_sizes = largest_small / 16 + 1;
 
   struct Pool {
     std::uint64_t next = 0, end = 0;  ///< What it has not yet given out.
     std::uint64_t reached = 0;        ///< The highest `next` since it was last trimmed.
-    std::array<std::vector<std::uint64_t>, kSmallSizes> small;  ///< Free blocks, by size.
+    std::array<std::vector<std::uint64_t>, small_sizes> small;  ///< Free blocks, by size.
   };
 
   /// Free ranges, which merge with their neighbours.
@@ -58,7 +58,7 @@ class Heap {
   std::deque<Pool> pools_;
   Ranges free_, unmapped_;
   /// From this size, a block has pages of its own. As in glibc, it rises as such blocks are freed.
-  std::uint64_t mapped_from_ = cost::kFirstMappedFrom;
+  std::uint64_t mapped_from_ = cost::first_mapped_from;
   std::uint64_t trimmed_from_ = mapped_from_;  ///< It rises too, to twice that.
   std::map<std::uint64_t, std::pair<std::uint64_t, std::uint64_t>> mapped_;  ///< Pages, by block.
 };

@@ -16,7 +16,7 @@ namespace {
 namespace fs = std::filesystem;
 using Path = fs::path;
 
-constexpr int kMostLinks = 40;
+constexpr int most_links = 40;
 
 [[noreturn]] void fail(std::errc code) {
   throw fs::filesystem_error("", std::make_error_code(code));
@@ -79,7 +79,7 @@ Path Overlay::resolve(int folder, const char* path, bool follow) const {
     if (!real && std::ranges::any_of(left, [](const Path& one) { return !one.empty(); }))
       fail(std::errc::no_such_file_or_directory);
     if (!real || !fs::is_symlink(status_of(*real))) continue;
-    if (++links > kMostLinks) fail(std::errc::too_many_symbolic_link_levels);
+    if (++links > most_links) fail(std::errc::too_many_symbolic_link_levels);
     const Path target = fs::read_symlink(*real);
     const Path rest = target.relative_path();
     left.insert(left.begin(), rest.begin(), rest.end());

@@ -12,12 +12,12 @@
 namespace loopcast::executing {
 namespace {
 
-constexpr long kKeptBytes = 64 << 10;
+constexpr long kept_bytes = 64 << 10;
 /// The program's own descriptors then get the numbers that they would natively, more or less.
-constexpr int kFirstOwn = 200;
+constexpr int first_own = 200;
 
 FileDescriptor moved_away(int number) {
-  return FileDescriptor(fcntl(number, F_DUPFD_CLOEXEC, kFirstOwn));
+  return FileDescriptor(fcntl(number, F_DUPFD_CLOEXEC, first_own));
 }
 
 long size_of(const FileDescriptor& file) {
@@ -41,7 +41,7 @@ Streams::Streams(const std::string& input, bool show)
     dup2((number == STDIN_FILENO ? source : output_).number(), number);
   }
   if (std::FILE* const moved =
-          fdopen(fcntl(saved_[STDERR_FILENO].number(), F_DUPFD_CLOEXEC, kFirstOwn), "w")) {
+          fdopen(fcntl(saved_[STDERR_FILENO].number(), F_DUPFD_CLOEXEC, first_own), "w")) {
     std::setvbuf(moved, nullptr, _IONBF, 0);
     stderr = moved;
   }
@@ -62,16 +62,16 @@ void Streams::drain() {
     saved_[STDERR_FILENO].write_all({piece.data(), static_cast<std::size_t>(count)});
     shown_ += count;
   }
-  if (size - forgotten_ < 16 * kKeptBytes) return;
-  forgotten_ = size - kKeptBytes;
+  if (size - forgotten_ < 16 * kept_bytes) return;
+  forgotten_ = size - kept_bytes;
   fallocate(output_.number(), FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, 0, forgotten_);
 }
 
 std::string Streams::tail() {
   const long size = size_of(output_);
-  std::string text(std::min(size, kKeptBytes), '\0');
+  std::string text(std::min(size, kept_bytes), '\0');
   static_cast<void>(pread(output_.number(), text.data(), text.size(), size - std::ssize(text)));
-  if (size > kKeptBytes)
+  if (size > kept_bytes)
     text.erase(text.begin(),
                std::ranges::find_if(text, [](char byte) { return (byte & 0xC0) != 0x80; }));
   return text;

@@ -15,10 +15,10 @@ namespace loopcast::executing {
 #ifdef __x86_64__
 namespace {
 
-constexpr unsigned kSubnormalOperand = 0x2, kItsMask = 0x100;  ///< In MXCSR.
-constexpr long long kTrapFlag = 0x100;
-constexpr int kUncountedSteps = 12000, kCountedSteps = 3000, kMostSteps = 40000;
-constexpr std::uint64_t kMostTurnsBetweenSamples = 256;
+constexpr unsigned subnormal_operand = 0x2, its_mask = 0x100;  ///< In MXCSR.
+constexpr long long trap_flag = 0x100;
+constexpr int uncounted_steps = 12000, counted_steps = 3000, most_steps = 40000;
+constexpr std::uint64_t most_turns_between_samples = 256;
 
 struct Sample {
   enum { Idle, Armed, Stepping, Done } state = Idle;
@@ -28,7 +28,7 @@ volatile bool is_paused = false;
 struct sigaction old_fault, old_trap;
 
 bool is_program(const mcontext_t& machine) {
-  return static_cast<std::uint64_t>(machine.gregs[REG_RIP]) - Arena::kBase < Arena::kBase;
+  return static_cast<std::uint64_t>(machine.gregs[REG_RIP]) - Arena::base < Arena::base;
 }
 
 /// Whether it is an addition, product, quotient or root of SSE or AVX.
@@ -50,32 +50,32 @@ bool is_arithmetic(const unsigned char* code) {
 void on_operand(int signal, siginfo_t* details, void* context) {
   mcontext_t& machine = static_cast<ucontext_t*>(context)->uc_mcontext;
   const unsigned status = machine.fpregs->mxcsr;
-  if ((status & (kSubnormalOperand | kItsMask)) != kSubnormalOperand ||
+  if ((status & (subnormal_operand | its_mask)) != subnormal_operand ||
       details->si_code != FPE_FLTUND)
     return old_fault.sa_sigaction(signal, details, context);
-  machine.fpregs->mxcsr |= kItsMask;
+  machine.fpregs->mxcsr |= its_mask;
   if (sample.state != Sample::Armed || !is_program(machine)) return;
   sample.state = Sample::Stepping;
   is_paused = false;
-  machine.gregs[REG_EFL] |= kTrapFlag;
+  machine.gregs[REG_EFL] |= trap_flag;
 }
 
 void on_step(int signal, siginfo_t* details, void* context) {
   if (details->si_code != TRAP_TRACE) return old_trap.sa_sigaction(signal, details, context);
   mcontext_t& machine = static_cast<ucontext_t*>(context)->uc_mcontext;
   sample.own += is_program(machine) ? 1 : 0;
-  if (sample.own > kUncountedSteps) {
-    sample.met += (machine.fpregs->mxcsr & kSubnormalOperand) != 0 ? 1 : 0;
+  if (sample.own > uncounted_steps) {
+    sample.met += (machine.fpregs->mxcsr & subnormal_operand) != 0 ? 1 : 0;
     sample.arithmetic +=
         is_program(machine) && is_arithmetic(pointer_to<unsigned char>(machine.gregs[REG_RIP])) ? 1
                                                                                                 : 0;
   }
-  machine.fpregs->mxcsr &= ~kSubnormalOperand;
-  if (++sample.all >= kMostSteps || sample.own >= kUncountedSteps + kCountedSteps)
+  machine.fpregs->mxcsr &= ~subnormal_operand;
+  if (++sample.all >= most_steps || sample.own >= uncounted_steps + counted_steps)
     sample.state = Sample::Done;
   if (sample.state == Sample::Stepping && !is_paused) return;
-  machine.gregs[REG_EFL] &= ~kTrapFlag;
-  machine.fpregs->mxcsr |= kSubnormalOperand;
+  machine.gregs[REG_EFL] &= ~trap_flag;
+  machine.fpregs->mxcsr |= subnormal_operand;
 }
 
 /// In front of the handlers for crashes.
@@ -93,18 +93,18 @@ bool handle_signals() {
 void Subnormals::arm() {
   if (sample.state == Sample::Idle && turns_ >= next_sample_) sample.state = Sample::Armed;
   [[maybe_unused]] static const bool handles = handle_signals();
-  if (sample.state == Sample::Armed) _mm_setcsr(_mm_getcsr() & ~kItsMask);
+  if (sample.state == Sample::Armed) _mm_setcsr(_mm_getcsr() & ~its_mask);
 }
 
 void Subnormals::watch() {
   arm();
   is_paused = false;
-  if (sample.state == Sample::Stepping) __writeeflags(__readeflags() | kTrapFlag);
+  if (sample.state == Sample::Stepping) __writeeflags(__readeflags() | trap_flag);
 }
 
 void Subnormals::pause() {
   is_paused = true;
-  if (sample.state == Sample::Armed) _mm_setcsr(_mm_getcsr() | kItsMask);
+  if (sample.state == Sample::Armed) _mm_setcsr(_mm_getcsr() | its_mask);
 }
 
 std::optional<double> Subnormals::end_turn(double instructions, bool only_counted) {
@@ -112,17 +112,17 @@ std::optional<double> Subnormals::end_turn(double instructions, bool only_counte
   if (sample.state == Sample::Done) {
     const double share = std::min(sample.met / std::max<double>(sample.arithmetic, 1), 1.0);
     share_ = samples_++ == 0 ? share : (share_ + share) / 2;
-    next_sample_ = turns_ + 1 + std::min(2 * turns_, kMostTurnsBetweenSamples);
+    next_sample_ = turns_ + 1 + std::min(2 * turns_, most_turns_between_samples);
     sample = {};
   }
   instructions_ += instructions;
 
   const unsigned status = _mm_getcsr();
-  if ((status & kSubnormalOperand) == 0) {
+  if ((status & subnormal_operand) == 0) {
     if (!only_counted) instructions_ = 0;
     return {};
   }
-  _mm_setcsr(status & ~kSubnormalOperand);
+  _mm_setcsr(status & ~subnormal_operand);
   ++turns_;
   if (samples_ == 0) return 0;
   return share_ * std::exchange(instructions_, 0);

@@ -17,8 +17,8 @@
 namespace loopcast::executing {
 namespace {
 
-constexpr std::array kFaults{SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT, SIGTRAP};
-constexpr long kTimerNanoseconds = 10'000'000;
+constexpr std::array faults{SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT, SIGTRAP};
+constexpr long timer_nanoseconds = 10'000'000;
 
 Traps traps;
 timer_t timer;
@@ -53,7 +53,7 @@ void handle(int signal) {
 
 std::vector<sock_filter> filter_for(std::span<const long> calls,
                                     std::pair<std::uint64_t, std::uint64_t> code) {
-  constexpr std::uint32_t kLow = offsetof(seccomp_data, instruction_pointer), kHigh = kLow + 4;
+  constexpr std::uint32_t low = offsetof(seccomp_data, instruction_pointer), high = low + 4;
   const auto load = [](std::uint32_t offset) {
     return sock_filter BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offset);
   };
@@ -62,18 +62,18 @@ std::vector<sock_filter> filter_for(std::span<const long> calls,
                        static_cast<std::uint8_t>(yes), static_cast<std::uint8_t>(no),
                        static_cast<std::uint32_t>(value)};
   };
-  constexpr sock_filter kAllow = BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW);
+  constexpr sock_filter allow = BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW);
   std::vector<sock_filter> filter{load(offsetof(seccomp_data, nr))};
   for (std::size_t index = 0; index < calls.size(); ++index)
     filter.push_back(jump(BPF_JEQ, calls[index], calls.size() - index, 0));
-  filter.push_back(kAllow);
+  filter.push_back(allow);
   // Words have 32 bits here, so each end of the range takes two comparisons.
   filter.insert(
       filter.end(),
-      {load(kHigh), jump(BPF_JGT, code.first >> 32, 4, 0), jump(BPF_JEQ, code.first >> 32, 0, 2),
-       load(kLow), jump(BPF_JGE, code.first, 1, 0), kAllow, load(kHigh),
-       jump(BPF_JGT, code.second >> 32, 3, 0), jump(BPF_JEQ, code.second >> 32, 0, 3), load(kLow),
-       jump(BPF_JGE, code.second, 0, 1), kAllow, BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_TRAP)});
+      {load(high), jump(BPF_JGT, code.first >> 32, 4, 0), jump(BPF_JEQ, code.first >> 32, 0, 2),
+       load(low), jump(BPF_JGE, code.first, 1, 0), allow, load(high),
+       jump(BPF_JGT, code.second >> 32, 3, 0), jump(BPF_JEQ, code.second >> 32, 0, 3), load(low),
+       jump(BPF_JGE, code.second, 0, 1), allow, BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_TRAP)});
   return filter;
 }
 
@@ -86,7 +86,7 @@ void set_traps(Traps given, std::span<const long> calls,
     static std::array<char, 1 << 20> stack;
     const stack_t alternate{.ss_sp = stack.data(), .ss_size = stack.size()};
     sigaltstack(&alternate, nullptr);
-    std::ranges::for_each(kFaults, handle);
+    std::ranges::for_each(faults, handle);
   }
   handle(SIGSYS);
   if (traps.timer) handle(timer_signal());
@@ -106,7 +106,7 @@ void set_traps(Traps given, std::span<const long> calls,
   sigevent event{};
   event.sigev_notify = SIGEV_SIGNAL;
   event.sigev_signo = timer_signal();
-  const itimerspec period{{0, kTimerNanoseconds}, {0, kTimerNanoseconds}};
+  const itimerspec period{{0, timer_nanoseconds}, {0, timer_nanoseconds}};
   timer_create(CLOCK_MONOTONIC, &event, &timer);
   timer_settime(timer, 0, &period, nullptr);
 }
@@ -114,11 +114,11 @@ void set_traps(Traps given, std::span<const long> calls,
 void clear_traps() {
   std::signal(timer_signal(), SIG_IGN);
   if (traps.timer) timer_delete(timer);
-  for (const int signal : kFaults) std::signal(signal, SIG_DFL);
+  for (const int signal : faults) std::signal(signal, SIG_DFL);
 }
 
 bool is_trap_signal(int signal) {
-  return signal == SIGSYS || signal == timer_signal() || std::ranges::count(kFaults, signal) > 0;
+  return signal == SIGSYS || signal == timer_signal() || std::ranges::count(faults, signal) > 0;
 }
 
 }  // namespace loopcast::executing

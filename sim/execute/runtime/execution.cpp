@@ -6,7 +6,7 @@ namespace loopcast::executing {
 namespace {
 
 std::uint64_t image_end(const build::Build& build) {
-  std::uint64_t end = probes::kImageAddress;
+  std::uint64_t end = probes::image_address;
   for (const build::Symbol& symbol : build.linked.symbols)
     end = std::max(end, symbol.address + symbol.bytes);
   return end + (std::uint64_t{16} << 20);  // For data without names.
@@ -35,7 +35,7 @@ void* Execution::allocate(std::uint64_t bytes, std::uint64_t alignment, bool zer
   if (address == 0) return nullptr;
   scheduler.drain();
   if (arena.size() != before) scheduler.extend();
-  scheduler.tree.array_map.add(address - Arena::kBase, heap.capacity(address), array);
+  scheduler.tree.array_map.add(address - Arena::base, heap.capacity(address), array);
   return pointer_to(address);
 }
 
@@ -47,9 +47,9 @@ void Execution::release(void* block) {
                 "past a block",
                 "find the fault with a native build and -fsanitize=address");
   }
-  constexpr std::uint64_t kLargeBlock = 32 << 10;
-  if (bytes >= kLargeBlock) scheduler.note_pages();
-  scheduler.tree.array_map.remove(address_of(block) - Arena::kBase, bytes);
+  constexpr std::uint64_t large_block = 32 << 10;
+  if (bytes >= large_block) scheduler.note_pages();
+  scheduler.tree.array_map.remove(address_of(block) - Arena::base, bytes);
   heap.release(thread().number, address_of(block));
 }
 

@@ -112,17 +112,17 @@ struct Execution {
 
 /// Runs a hook's body. Nothing that it throws may pass through the program's frames, so the run
 /// ends there and then. The thread goes back to the program in a turn.
-template <bool kResumes = true, class Body>
+template <bool then_resumes = true, class Body>
 auto guarded(Body&& body) {
   Execution& run = *Execution::running;
   run.in_program.store(false, std::memory_order_relaxed);
   try {
     if constexpr (std::is_void_v<decltype(body(run))>) {
       body(run);
-      return run.go_back(kResumes);
+      return run.go_back(then_resumes);
     } else {
       const auto value = body(run);
-      run.go_back(kResumes);
+      run.go_back(then_resumes);
       return value;
     }
   } catch (...) {
@@ -131,13 +131,13 @@ auto guarded(Body&& body) {
   run.scheduler.stop();
 }
 
-template <auto kFunction>
+template <auto hooked>
 struct HookEntry;
 
-template <class Value, class... Arguments, Value (*kFunction)(Execution&, Arguments...)>
-struct HookEntry<kFunction> {
+template <class Value, class... Arguments, Value (*hooked)(Execution&, Arguments...)>
+struct HookEntry<hooked> {
   static Value call(Arguments... arguments) {
-    return guarded([&](Execution& run) { return kFunction(run, arguments...); });
+    return guarded([&](Execution& run) { return hooked(run, arguments...); });
   }
   static Value call_from_fortran(
       std::conditional_t<std::is_pointer_v<Arguments>, Arguments, const Arguments&>... arguments) {
@@ -147,22 +147,22 @@ struct HookEntry<kFunction> {
 
 /// The program calls `name` with the function's arguments but the first. Like any in C, it may pass
 /// more than the function takes.
-template <auto kFunction>
+template <auto hooked>
 Hook hook(std::string_view name) {
-  return {std::string(name), reinterpret_cast<void*>(&HookEntry<kFunction>::call),
-          reinterpret_cast<void*>(&HookEntry<kFunction>::call_from_fortran)};
+  return {std::string(name), reinterpret_cast<void*>(&HookEntry<hooked>::call),
+          reinterpret_cast<void*>(&HookEntry<hooked>::call_from_fortran)};
 }
 
-template <int kValue>
+template <int fixed_value>
 int always() {
-  return kValue;
+  return fixed_value;
 }
 
 /// For a function that has nothing to do here, or always the same answer.
-template <int kValue = 0>
+template <int fixed_value = 0>
 Hook constant_hook(std::string_view name) {
-  return {std::string(name), reinterpret_cast<void*>(&always<kValue>),
-          reinterpret_cast<void*>(&always<kValue>)};
+  return {std::string(name), reinterpret_cast<void*>(&always<fixed_value>),
+          reinterpret_cast<void*>(&always<fixed_value>)};
 }
 
 }  // namespace loopcast::executing

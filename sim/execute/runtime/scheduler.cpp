@@ -15,13 +15,13 @@ namespace loopcast::executing {
 namespace {
 
 /// So many words of records hold many periods of a loop, and fit into the host's second cache.
-constexpr std::size_t kRecordWords = 1 << 14;
-constexpr std::int64_t kTracingFloor = -(std::int64_t{1} << 62);
-constexpr double kShortestPlayedPhase = 100e-6;
-constexpr std::uint64_t kShortTurn = 1 << 12, kMostUnsearchedTurns = 32;
-constexpr std::uint64_t kWorkBetweenReports = 1 << 24;
+constexpr std::size_t record_words = 1 << 14;
+constexpr std::int64_t tracing_floor = -(std::int64_t{1} << 62);
+constexpr double shortest_played_phase = 100e-6;
+constexpr std::uint64_t short_turn = 1 << 12, most_unsearched_turns = 32;
+constexpr std::uint64_t work_between_reports = 1 << 24;
 /// A variable that one turn updates less often is not worth queueing for.
-constexpr std::uint64_t kFewestQueuedUpdates = 2;
+constexpr std::uint64_t fewest_queued_updates = 2;
 
 /// Far more than a native run has, which costs nothing while it is not touched.
 std::uint64_t stack_bytes(bool is_first, int threads, const Arena& arena) {
@@ -31,7 +31,7 @@ std::uint64_t stack_bytes(bool is_first, int threads, const Arena& arena) {
       {addresses.rlim_cur / 8, std::max<std::uint64_t>(arena.limit() / 128, 16 << 20),
        std::uint64_t{16} << 30});
   const std::uint64_t own = is_first ? 1 << 30 : std::min<std::uint64_t>(all / threads, 128 << 20);
-  return round_up(std::clamp<std::uint64_t>(own, 1 << 20, all), Arena::kPageBytes);
+  return round_up(std::clamp<std::uint64_t>(own, 1 << 20, all), Arena::page_size);
 }
 
 bool uses_several_cores(const Point& point) {
@@ -56,19 +56,19 @@ Scheduler::Scheduler(const Point& point, std::span<const Point> following,
       followers(following, tree, uses_several_cores(point)),
       tracer_(point, following, tree, arena),
       current_(&threads.front()),
-      records_(kRecordWords + probes::kMostWords) {
+      records_(record_words + probes::most_words) {
   tree.on_growth = [this] {
     node.grow();
     followers.grow();
   };
   on_each_node(
-      [](node::Node& on, node::Thread&) { on.clocks.shortest_played_s = kShortestPlayedPhase; });
+      [](node::Node& on, node::Thread&) { on.clocks.shortest_played_s = shortest_played_phase; });
   const auto samplers = static_cast<int>(following.size()) + 1;
   sampler.share(samplers, true);
   for (Followers::Follower& follower : followers.all()) follower.sampler.share(samplers, false);
   node.start(true);
   control() = {
-      .link = tree.first_link(), .cursor = records_.data(), .full = records_.data() + kRecordWords};
+      .link = tree.first_link(), .cursor = records_.data(), .full = records_.data() + record_words};
 }
 
 node::Thread& Scheduler::add_thread() {
@@ -76,13 +76,13 @@ node::Thread& Scheduler::add_thread() {
   Thread& thread = threads.emplace_back();
   const std::uint64_t bytes = stack_bytes(
       is_first, std::max(point_.settings.threads, static_cast<int>(threads.size())), arena_);
-  const std::uint64_t guard = arena_.take(kGuardBytes + bytes, false);
+  const std::uint64_t guard = arena_.take(guard_bytes + bytes, false);
   if (guard == 0)
     throw Error({}, "this host has no room for the stack of another thread", "use fewer threads");
-  mprotect(pointer_to(guard), kGuardBytes, PROT_NONE);
-  thread.stack = guard + kGuardBytes;
+  mprotect(pointer_to(guard), guard_bytes, PROT_NONE);
+  thread.stack = guard + guard_bytes;
   thread.fiber.prepare(thread.stack, bytes, body_);
-  tree.array_map.add(thread.stack - Arena::kBase, bytes, tree.array_map.named("(stack)"), false);
+  tree.array_map.add(thread.stack - Arena::base, bytes, tree.array_map.named("(stack)"), false);
   return thread;
 }
 
@@ -115,7 +115,7 @@ void Scheduler::resume(Frame& frame) {
     return its.peeks() ? longest : std::min(longest, on.turns.length(current_->number));
   };
   const std::uint64_t length = followers.shortest(length_on(node, sampler), length_on);
-  control().floor = traced_ ? kTracingFloor : 0;
+  control().floor = traced_ ? tracing_floor : 0;
   control().budget = first_budget_ = control().floor + static_cast<std::int64_t>(length);
   if (point_.machine.core.subnormal_cycles > 0) subnormals_.arm();
   if (current_->foreign_calls > 0) current_->foreign_since = host_cycles();
@@ -131,8 +131,8 @@ void Scheduler::drain() {
 /// more short turn goes without.
 double Scheduler::place_pages(std::uint64_t work) {
   if (node.homes.domains() == 1 && !cost::has_page_faults(point_.machine.memory)) return 0;
-  if (work < kShortTurn && arena_.size() == searched_size_ &&
-      unsearched_turns_++ < std::min(vain_searches_, kMostUnsearchedTurns))
+  if (work < short_turn && arena_.size() == searched_size_ &&
+      unsearched_turns_++ < std::min(vain_searches_, most_unsearched_turns))
     return 0;
   std::uint64_t pages = 0;
   double faults_s = 0;
@@ -188,7 +188,7 @@ void Scheduler::pause() {
   tree.collect([this](Frame& frame) {
     for (const probes::Update& update : frame.function->updates) {
       const std::uint64_t count = std::exchange(frame.words[update.word + 1], 0);
-      if (count >= kFewestQueuedUpdates && state.team > 1)
+      if (count >= fewest_queued_updates && state.team > 1)
         updates_.push_back({tree.site_of(frame, update.site), frame.words[update.word], count});
     }
   });
@@ -200,7 +200,7 @@ void Scheduler::pause() {
   followers.copy_turn(thread);
   const node::CacheSampler::Turn traced{work, static_cast<double>(tracer_.take_effort()),
                                         node.team.is_level(thread, sampler.longest_turn()),
-                                        work < kShortTurn && control().budget < control().floor};
+                                        work < short_turn && control().budget < control().floor};
   node::CacheSampler::Turn own = traced;
   own.effort += static_cast<double>(node.effort() - taken_effort_);
   taken_effort_ = node.effort();
@@ -223,12 +223,12 @@ void Scheduler::pause() {
 void Scheduler::report(std::uint64_t work) {
   all_work_ += work;
   if (all_work_ < next_report_) return;
-  next_report_ = all_work_ + kWorkBetweenReports;
+  next_report_ = all_work_ + work_between_reports;
   limits::work.check(static_cast<double>(all_work_), tree.caller_of(control().link), "the run",
                      "check that it ends, or make the problem smaller");
   if (!listeners_.progress) return;
   double accesses = 0;
-  for (const Thread& thread : threads) accesses += *node.books.thread_accesses[thread.number];
+  for (const Thread& thread : threads) accesses += *node.stats.thread_accesses[thread.number];
   listeners_.progress({.accesses = static_cast<std::uint64_t>(accesses)});
 }
 
@@ -260,9 +260,9 @@ void Scheduler::await_order(bool hardly_matters) {
 
 /// A call costs less once some of the team have finished, and no longer compete.
 int Scheduler::kind_of_call(int site) const {
-  constexpr int kSteps = 8;
+  constexpr int steps = 8;
   const node::Group& team = *current_->group;
-  return site * (kSteps + 1) + (team.arrived * kSteps + team.size() - 1) / team.size();
+  return site * (steps + 1) + (team.arrived * steps + team.size() - 1) / team.size();
 }
 
 std::optional<double> Scheduler::run_ahead(int site) {
@@ -271,7 +271,7 @@ std::optional<double> Scheduler::run_ahead(int site) {
     return std::nullopt;
   followers.give_up();
   run_ahead_.disturb(state.team, node.clocks.now(current_->number));
-  if (++current_->calls_ahead % RunAhead::kCalls == 0) await_order();
+  if (++current_->calls_ahead % RunAhead::calls_per_check == 0) await_order();
   return run_ahead_.seconds(kind);
 }
 

@@ -17,7 +17,7 @@
 
 namespace loopcast::executing {
 
-inline probes::Control& control() { return *pointer_to<probes::Control>(probes::kControlAddress); }
+inline probes::Control& control() { return *pointer_to<probes::Control>(probes::control_address); }
 
 /// There is no loop here that runs the threads: each is a fiber, which calls the scheduler when its
 /// budget runs out or it needs the runtime, and switches straight to the next. The current thread
@@ -55,7 +55,7 @@ class Scheduler {
 
   Thread& current() { return *current_; }
   /// The current thread's time since the program began, as of its last pause.
-  double now() const { return node.books.clock_s + node.clocks.now(current_->number); }
+  double now() const { return node.stats.clock_s + node.clocks.now(current_->number); }
 
   /// Does something of the current thread's on every machine, as `act(node, thread)`.
   template <class Act>
@@ -71,7 +71,7 @@ class Scheduler {
   /// Takes the records so far, so that the arrays may change.
   void drain();
   /// Looks for first touches now, before pages go back to the system.
-  void note_pages() { early_faults_s_ += place_pages(kLongTurn); }
+  void note_pages() { early_faults_s_ += place_pages(long_turn); }
   void pause();
   /// Begins a turn if it is paused. Either way, the thread may now count in this frame.
   void resume(Frame& frame);
@@ -100,7 +100,7 @@ class Scheduler {
   void spin(const node::Call& call);
 
  private:
-  static constexpr std::uint64_t kLongTurn = 1 << 20;
+  static constexpr std::uint64_t long_turn = 1 << 20;
 
   struct Updates {
     int site = 0;

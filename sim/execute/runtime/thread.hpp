@@ -13,7 +13,7 @@ namespace loopcast::executing {
 struct Member;
 
 /// Below each stack, and larger than most frames, so that an overflow faults.
-inline constexpr std::uint64_t kGuardBytes = (1 << 20) + Arena::kPageBytes;
+inline constexpr std::uint64_t guard_bytes = (1 << 20) + Arena::page_size;
 
 struct Thread : node::Thread {
   /// Memory that a spinning thread waits to see changed.

@@ -26,24 +26,24 @@ class Arrays {
   }
 
   int at(std::uint64_t offset) const {
-    const std::uint64_t page = offset >> kPageBits;
+    const std::uint64_t page = offset >> page_bits;
     const std::uint32_t entry = page < pages_.size() ? pages_[page] : 0;
-    return entry < kMixed ? static_cast<int>(entry)
-                          : mixed_[entry - kMixed][offset >> kGrainBits & (kGrains - 1)];
+    return entry < mixed ? static_cast<int>(entry)
+                         : mixed_[entry - mixed][offset >> grain_bits & (grains_per_page - 1)];
   }
 
   /// The most that each has had at one time.
   std::map<std::string, std::uint64_t> bytes() const;
 
  private:
-  static constexpr int kPageBits = 12, kGrainBits = 4;
-  static constexpr std::uint64_t kGrains = 1 << (kPageBits - kGrainBits);
-  static constexpr std::uint32_t kMixed = 1 << 16;
+  static constexpr int page_bits = 12, grain_bits = 4;
+  static constexpr std::uint64_t grains_per_page = 1 << (page_bits - grain_bits);
+  static constexpr std::uint32_t mixed = 1 << 16;
 
   std::vector<std::string>& names_;
   std::map<std::string, int> numbers_;
   std::vector<std::uint32_t> pages_;  ///< The array of a whole page, or else its place in `mixed_`.
-  std::vector<std::array<std::uint16_t, kGrains>> mixed_;
+  std::vector<std::array<std::uint16_t, grains_per_page>> mixed_;
   std::vector<std::int64_t> live_, most_;  ///< Bytes, by array.
 };
 

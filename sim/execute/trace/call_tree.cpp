@@ -8,11 +8,11 @@
 namespace loopcast::executing {
 namespace {
 
-constexpr std::size_t kMostWords = 1 << 24;
+constexpr std::size_t most_words = 1 << 24;
 /// Past any of these, a function gets one more frame for all the chains of calls that are still
 /// new.
-constexpr std::size_t kMostOwnWords = 1 << 21, kMostOwnFrames = 20'000;
-constexpr std::size_t kMostOwnSites = cost::kMostSlots / 4;
+constexpr std::size_t most_own_words = 1 << 21, most_own_frames = 20'000;
+constexpr std::size_t most_own_sites = cost::most_slots / 4;
 
 }  // namespace
 
@@ -25,8 +25,8 @@ CallTree::CallTree(const Point& point, std::function<node::Thread&()> make_threa
   static const probes::Unit nowhere{.texts = {""}};
   sites_have_scopes = true;
   // The program and the caches point into these.
-  activity.counters.reserve(kMostWords);
-  activity.slots.reserve(static_cast<std::size_t>(cost::kMostSlots) *
+  activity.counters.reserve(most_words);
+  activity.slots.reserve(static_cast<std::size_t>(cost::most_slots) *
                          node::slot_width(point.machine));
   start_.unit = &nowhere;
   start_.words = int{probes::FrameWords} + probes::LinkWords;
@@ -37,7 +37,7 @@ CallTree::CallTree(const Point& point, std::function<node::Thread&()> make_threa
 
 Frame& CallTree::add_frame(Function& function, Link link, bool timed) {
   std::vector<std::uint64_t>& words = activity.counters;
-  if (words.size() + function.words > kMostWords) {
+  if (words.size() + function.words > most_words) {
     throw Error(caller_of(link), "the program has more code than loopcast can count in",
                 "predict a smaller part of it");
   }
@@ -68,8 +68,8 @@ Frame& CallTree::child_of(Link link, Function& function) {
   for (Frame* outer = &caller; outer->entered_by != nullptr; outer = &frame_of(outer->entered_by)) {
     if (outer->function == &function && outer->timed == timed) return *outer;
   }
-  if (frames_.size() < kMostOwnFrames && activity.counters.size() < kMostOwnWords &&
-      sites.size() < kMostOwnSites)
+  if (frames_.size() < most_own_frames && activity.counters.size() < most_own_words &&
+      sites.size() < most_own_sites)
     return add_frame(function, link, timed);
   Frame*& shared = shared_frames_[{function.key, timed}];
   return *(shared = shared != nullptr ? shared : &add_frame(function, link, timed));

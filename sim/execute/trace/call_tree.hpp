@@ -97,7 +97,7 @@ class CallTree final : public node::Source {
   node::Thread& add_thread() override { return make_thread_(); }
   const cost::LoopCost& cost(int site, const Machine& machine) override;
   Location locate(int place) const override;
-  node::SiteTally tally(int site, const node::Books& books) override;
+  node::SiteTally tally(int site, const node::Statistics& stats) override;
   std::vector<node::SourceLoop> loops() const override;
   std::map<std::string, std::uint64_t> array_bytes() const override { return array_map.bytes(); }
 
@@ -114,7 +114,7 @@ class CallTree final : public node::Source {
   int add_site(Frame& frame, int own);
   int add_site(Frame& frame, int own, node::Site site, const probes::Place& place);
   int scope_of(Scope scope);
-  bool stands_for_its_loop(int site, const node::Books& books) const;
+  bool stands_for_its_loop(int site, const node::Statistics& stats) const;
 
   const Point& point_;
   const build::Build& build_;

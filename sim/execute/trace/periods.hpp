@@ -24,8 +24,8 @@ struct Recurrence {
   }
 
   void judge(bool has_paid) {
-    constexpr int kLongestRest = 1023;
-    rest = next_rest = has_paid ? next_rest / 4 : std::min(2 * next_rest + 1, kLongestRest);
+    constexpr int longest_rest = 1023;
+    rest = next_rest = has_paid ? next_rest / 4 : std::min(2 * next_rest + 1, longest_rest);
     if (has_paid) rest = 0;
   }
 };
@@ -33,14 +33,14 @@ struct Recurrence {
 /// How many whole periods from `words` on, before `end`, go on as the two before them do.
 inline std::int64_t count_periods(const std::uint64_t* words, const std::uint64_t* end,
                                   std::int64_t period) {
-  constexpr int kLanes = 8;
+  constexpr int lanes = 8;
   const auto bend = [period](const std::uint64_t* at) {
     return at[0] - 2 * at[-period] + at[-2 * period];
   };
   const std::uint64_t* next = words;
-  for (; end - next >= kLanes; next += kLanes) {
+  for (; end - next >= lanes; next += lanes) {
     std::uint64_t any = 0;
-    for (int lane = 0; lane < kLanes; ++lane) any |= bend(next + lane);
+    for (int lane = 0; lane < lanes; ++lane) any |= bend(next + lane);
     if (any != 0) break;
   }
   while (next != end && bend(next) == 0) ++next;

@@ -11,9 +11,9 @@ namespace {
 using Kind = probes::OperationKind;
 
 /// Beyond so many instructions times parts, the chains through conditional parts are left out.
-constexpr std::size_t kMostFlowSteps = 200'000;
+constexpr std::size_t most_flow_steps = 200'000;
 
-constexpr double kFewestVectorUnits = 3;
+constexpr double fewest_vector_units = 3;
 
 class Pricer {
  public:
@@ -49,13 +49,13 @@ class Pricer {
     loop.scalar.chain_cycles = always.chain_cycles;
     loop.scalar.path_cycles = always.path_cycles;
     for (int part = 1; part < std::ssize(loop.parts) &&
-                       site_.operations.size() * loop.parts.size() <= kMostFlowSteps;
+                       site_.operations.size() * loop.parts.size() <= most_flow_steps;
          ++part)
       loop.parts[part].chain_cycles = chains_with(part).chain_cycles - always.chain_cycles;
     loop.parts.push_back({.mispredicted = true});
     if (core_.window == 0 || core_.float_queue == 0) return loop;
     std::vector<cost::Pipeline::Instruction> body;
-    for (std::size_t index = 0; cost::FlowNode& node : flow_with(kAllParts)) {
+    for (std::size_t index = 0; cost::FlowNode& node : flow_with(all_parts)) {
       body.push_back({std::move(node), costs_[index].usage, site_.operations[index].part});
       ++index;
     }
@@ -65,7 +65,7 @@ class Pricer {
   }
 
  private:
-  static constexpr int kAllParts = -1;
+  static constexpr int all_parts = -1;
 
   int possible_lanes() const {
     int widest_bytes = 0;
@@ -98,7 +98,7 @@ class Pricer {
   std::vector<cost::FlowNode> flow_with(int part) const {
     std::vector<cost::FlowNode> body(site_.operations.size());
     const auto runs = [&](int index) {
-      return part == kAllParts || site_.operations[index].part == 0 ||
+      return part == all_parts || site_.operations[index].part == 0 ||
              site_.operations[index].part == part;
     };
     for (int index = 0; index < std::ssize(body); ++index) {
@@ -157,7 +157,7 @@ class Pricer {
       case Kind::Logic:  // Any vector unit can do it, and not only the adders.
         cost.run(
             core_, cost::Floats,
-            {std::max(core_.float_per_cycle, kFewestVectorUnits), core_.integer.latency_cycles},
+            {std::max(core_.float_per_cycle, fewest_vector_units), core_.integer.latency_cycles},
             count, depth);
         break;
       case Kind::Load:

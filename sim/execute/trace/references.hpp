@@ -41,7 +41,7 @@ class References {
 
   /// In the arena; 0 for an address outside it.
   std::uint64_t offset_of(std::uint64_t address) const {
-    return address - Arena::kBase < arena_.size() ? address - Arena::kBase : 0;
+    return address - Arena::base < arena_.size() ? address - Arena::base : 0;
   }
   int array_at(std::uint64_t offset) const { return tree_.array_map.at(offset); }
   bool passes_by(const probes::Reference& reference) const {
@@ -94,7 +94,7 @@ class References {
     if (array != state.array || slot < 0) [[unlikely]]
       slot = find_slot(record, index, array, way);
     tree_.slot_accesses[slot] += accesses * reference.elements;
-    return slot * cost::kNextSlot | reference.writes;
+    return slot * cost::next_slot | reference.writes;
   }
   int find_slot(const Record& record, int index, int array, Way way);
 

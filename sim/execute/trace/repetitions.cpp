@@ -9,10 +9,10 @@ namespace {
 
 using probes::Probe;
 
-constexpr std::int64_t kFewestPeriods = 3, kFewestAccesses = 96;
+constexpr std::int64_t fewest_periods = 3, fewest_accesses = 96;
 /// Finding a nest's footprints costs as much, for each of its references, as so many accesses.
-constexpr std::int64_t kAccessesPerItem = 24;
-constexpr std::uint64_t kNestEffort = 300, kItemEffort = 150;
+constexpr std::int64_t accesses_per_item = 24;
+constexpr std::uint64_t nest_effort = 300, item_effort = 150;
 
 }  // namespace
 
@@ -51,7 +51,7 @@ std::int64_t Tracer::read_period(const std::uint64_t* first, std::int64_t period
   const std::uint64_t* next = first;
   for (; next < first + period; next += period_.back().probe->words) {
     Frame& frame = tree_.frame_at(frame_words(*next));
-    const Record record{&frame, &frame.function->probes[*next >> probes::kFrameBits], next};
+    const Record record{&frame, &frame.function->probes[*next >> probes::frame_bits], next};
     if (!repeats_evenly(record, period, periods)) return 0;
     // A reference that comes twice must keep its distance from itself, or its tags could change.
     const auto twin = std::ranges::find(period_.rbegin(), period_.rend(), *next,
@@ -63,7 +63,7 @@ std::int64_t Tracer::read_period(const std::uint64_t* first, std::int64_t period
     period_.push_back(record);
     accesses += 1 + record.probe->references *
                         (record.is_loop() ? std::min<std::int64_t>(
-                                                static_cast<std::int64_t>(next[1]), kFewestAccesses)
+                                                static_cast<std::int64_t>(next[1]), fewest_accesses)
                                           : 1);
   }
   return next == first + period ? accesses : 0;
@@ -107,8 +107,8 @@ void Tracer::add_loop(const Record& record, std::int64_t period, std::int64_t pe
       nest_.push_back(
           {.address = stream.address, .tag = stream.tag, .strides = {step, stream.stride}});
     for (const cost::Event end : ends_)
-      last_items_.push_back({.address = end >> cost::kAddressShift,
-                             .tag = end & (cost::kSlotMask | cost::kKindMask),
+      last_items_.push_back({.address = end >> cost::address_shift,
+                             .tag = end & (cost::slot_mask | cost::kind_mask),
                              .strides = {step}});
   }
   nest_[loop].size = static_cast<int>(nest_.size() - loop - 1);
@@ -118,13 +118,13 @@ void Tracer::add_loop(const Record& record, std::int64_t period, std::int64_t pe
 /// Once its history holds nothing but right guesses, and its counters have had time to reach their
 /// ends, further periods change nothing.
 void Tracer::predict_periods(std::int64_t periods) {
-  constexpr std::int64_t kSettlingPeriods = 10, kValueHistory = 4;
+  constexpr std::int64_t settling_periods = 10, value_history = 4;
   std::erase_if(period_,
                 [](const Record& record) { return record.probe->kind == Probe::Kind::Accesses; });
   const std::int64_t branches = std::ranges::count(
       period_, Probe::Kind::Branch, [](const Record& record) { return record.probe->kind; });
   const std::int64_t enough =
-      kSettlingPeriods + std::max(kValueHistory, branches > 0 ? 63 / branches + 1 : 0);
+      settling_periods + std::max(value_history, branches > 0 ? 63 / branches + 1 : 0);
   for (std::int64_t done = 0, right = 0; done < periods && right < enough && !period_.empty();
        ++done) {
     ++right;
@@ -135,9 +135,9 @@ void Tracer::predict_periods(std::int64_t periods) {
 std::int64_t Tracer::take_periods(const std::uint64_t* first, const std::uint64_t* end,
                                   std::int64_t period) {
   const std::int64_t periods = count_periods(first, end, period);
-  if (periods < kFewestPeriods) return 0;
-  std::int64_t gain = read_period(first, period, periods) * periods - kFewestAccesses;
-  for (const Record& record : period_) gain -= kAccessesPerItem * record.probe->references;
+  if (periods < fewest_periods) return 0;
+  std::int64_t gain = read_period(first, period, periods) * periods - fewest_accesses;
+  for (const Record& record : period_) gain -= accesses_per_item * record.probe->references;
   if (gain < 0) return 0;
   nest_.assign(1, {.trips = periods});
   updates_.clear();
@@ -162,7 +162,7 @@ std::int64_t Tracer::take_periods(const std::uint64_t* first, const std::uint64_
     for (const cost::Stream& update : updates_) memory.update(update.at(done));
   }
   predict_periods(periods);
-  effort_ += kNestEffort + kItemEffort * nest_.size() + periods * period;
+  effort_ += nest_effort + item_effort * nest_.size() + periods * period;
   return periods * period;
 }
 

@@ -77,10 +77,10 @@ node::Call CallTree::call(Link link) {
 int CallTree::slot_for(int site, int array, cost::Pattern pattern, bool in_place,
                        std::int64_t pile_bytes) {
   // Once slots run short, each site puts its new arrays into one. The last is for all that is left.
-  if (slots.size() > cost::kMostSlots / 2 &&
+  if (slots.size() > cost::most_slots / 2 &&
       !slot_numbers_.contains({site, array, pattern, pile_bytes}))
     array = 0;
-  if (slots.size() == cost::kMostSlots &&
+  if (slots.size() == cost::most_slots &&
       !slot_numbers_.contains({site, array, pattern, pile_bytes})) {
     if (!sites[site].slots.empty()) return sites[site].slots.front();
     throw Error({}, "the program has more loops than loopcast can count misses for",
@@ -124,19 +124,19 @@ const cost::LoopCost& CallTree::cost(int site, const Machine& machine) {
 
 /// One execution of a source's loop may run a vector loop and then its remainders, side by side in
 /// the code. Of these, the kind that ran most often counts the executions.
-bool CallTree::stands_for_its_loop(int site, const node::Books& books) const {
+bool CallTree::stands_for_its_loop(int site, const node::Statistics& stats) const {
   std::map<int, std::uint64_t> entries;  // By iterations in a trip.
   for (const int other : origins_[site].frame->sites) {
     if (other >= 0 && sites[other].loop == sites[site].loop &&
         sites[other].parent == sites[site].parent)
-      entries[described(other)->iterations_per_trip] += *books.counters[sites[other].entries];
+      entries[described(other)->iterations_per_trip] += *stats.counters[sites[other].entries];
   }
   return std::ranges::max_element(entries, {}, [](const auto& kind) {
            return kind.second;
          })->first == described(site)->iterations_per_trip;
 }
 
-node::SiteTally CallTree::tally(int site, const node::Books& books) {
+node::SiteTally CallTree::tally(int site, const node::Statistics& stats) {
   const node::Site& own = sites[site];
   const bool shared_out = own.loop >= 0 && build_.loops[own.loop].shared_out;
   node::SiteTally tally{.ran = true,
@@ -148,13 +148,13 @@ node::SiteTally CallTree::tally(int site, const node::Books& books) {
   if (found == nullptr) return tally;
   double accesses = 0;
   for (std::size_t part = 0; part < found->parts.size(); ++part) {
-    const auto runs = static_cast<double>(*books.counters[own.parts[part].counter]);
+    const auto runs = static_cast<double>(*stats.counters[own.parts[part].counter]);
     accesses += runs * found->parts[part].accesses;
     tally.flops += runs * found->parts[part].flops;
   }
   if (own.loop >= 0 && !shared_out) {
-    tally.executions = stands_for_its_loop(site, books) ? *books.counters[own.entries] : 0;
-    tally.iterations = *books.counters[own.parts.front().counter] *
+    tally.executions = stands_for_its_loop(site, stats) ? *stats.counters[own.entries] : 0;
+    tally.iterations = *stats.counters[own.parts.front().counter] *
                        (found->iterations_per_trip > 0 ? found->iterations_per_trip : found->lanes);
   }
   if (own.loop >= 0 && found->vector_bytes >= 16) tally.lanes = found->lanes;

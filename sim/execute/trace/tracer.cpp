@@ -6,7 +6,7 @@ namespace {
 
 using probes::Probe;
 
-constexpr std::uint64_t kAccessEffort = 4, kBranchEffort = 12, kWalkEffort = 40, kStreamEffort = 20;
+constexpr std::uint64_t access_effort = 4, branch_effort = 12, walk_effort = 40, stream_effort = 20;
 
 std::int64_t least_way_bytes(const Point& point, std::span<const Point> followers) {
   std::int64_t least = cost::way_bytes(point.machine);
@@ -41,8 +41,9 @@ void Tracer::write_around(const cost::Stream& stream, std::int64_t steps, int by
   const std::int64_t lines = (unwritten_bytes_ + steps * bytes) / line;
   unwritten_bytes_ += steps * bytes - lines * line;
   for (std::int64_t at = 0; at < lines; ++at)
-    memory_->write_around((stream.at(at * steps / lines) & ~cost::kKindMask) | cost::kWriteBack);
-  effort_ += kAccessEffort * lines;
+    memory_->write_around((stream.at(at * steps / lines) & ~cost::kind_mask) |
+                          cost::write_back_kind);
+  effort_ += access_effort * lines;
 }
 
 /// One that crosses lines, updates in place or passes by the caches.
@@ -50,11 +51,11 @@ void Tracer::access_rarely(const probes::Reference& reference, std::uint64_t off
                            cost::Event tag) {
   if (references_.passes_by(reference)) return write_around({offset, 0, tag}, 1, reference.bytes);
   cost::MemorySystem& memory = *memory_;
-  memory.access(offset << cost::kAddressShift | tag);
-  if (updates(reference)) memory.update(offset << cost::kAddressShift | tag);
+  memory.access(offset << cost::address_shift | tag);
+  if (updates(reference)) memory.update(offset << cost::address_shift | tag);
   for (std::uint64_t next = (offset | (line_ - 1)) + 1; next < offset + reference.bytes;
        next += line_)
-    memory.access(next << cost::kAddressShift | tag);
+    memory.access(next << cost::address_shift | tag);
 }
 
 [[gnu::always_inline]] inline void Tracer::access(const Record& record, Trail* trails) {
@@ -68,12 +69,12 @@ void Tracer::access_rarely(const probes::Reference& reference, std::uint64_t off
     ++index;
     if (reference.special == probes::Reference::Special::None &&
         (offset & (line - 1)) + reference.bytes <= line) [[likely]] {
-      memory.access(offset << cost::kAddressShift | tag);
+      memory.access(offset << cost::address_shift | tag);
     } else {
       access_rarely(reference, offset, tag);
     }
   }
-  effort_ += kAccessEffort * record.probe->references;
+  effort_ += access_effort * record.probe->references;
 }
 
 /// The core model itself takes the end of a long loop for a surprise.
@@ -84,7 +85,7 @@ bool Tracer::predict(const Record& record) {
   if (record.is_loop() && std::cmp_greater(outcome, machine_.core.branch_history)) return false;
   const auto address =
       static_cast<std::uint32_t>((function.salt << 12) + (&probe - function.probes.data()));
-  effort_ += kBranchEffort;
+  effort_ += branch_effort;
   const bool wrong =
       probe.kind == Probe::Kind::Branch
           ? predictor_->branch(address, outcome != 0)
@@ -105,7 +106,7 @@ void Tracer::add_streams(const probes::Reference& reference, const References::W
   if (std::abs(stride) > std::max<std::int64_t>(line_, reference.bytes)) {
     streams_.push_back({start + reference.bytes - 1, stride, tag});
   } else {
-    ends_.push_back((walk.highest + reference.bytes - 1) << cost::kAddressShift | tag);
+    ends_.push_back((walk.highest + reference.bytes - 1) << cost::address_shift | tag);
   }
 }
 
@@ -122,13 +123,13 @@ void Tracer::walk(const Record& record, std::int64_t first, std::int64_t trips) 
     ++index;
     references_.passes_by(reference) ? write_around(walk.stream, steps, reference.bytes)
                                      : add_streams(reference, walk);
-    effort_ += kStreamEffort + steps * std::min(std::abs(walk.stream.stride), line_) / line_;
+    effort_ += stream_effort + steps * std::min(std::abs(walk.stream.stride), line_) / line_;
   }
   if (streams_.empty()) return;
   cost::MemorySystem& memory = *memory_;
   memory.walk(streams_, steps);
   for (const cost::Event event : ends_) memory.access(event);
-  effort_ += kWalkEffort;
+  effort_ += walk_effort;
 }
 
 bool Tracer::runs_wild(const PendingLoop& loop) const {
@@ -150,7 +151,7 @@ Frame* Tracer::take(const std::uint64_t* first, const std::uint64_t* end, bool t
       record.frame = &tree_.frame_at(frame_words(*next));
       if (traces) trails = References::trails_of(*record.frame, core_);
     }
-    const std::uint64_t number = *next >> probes::kFrameBits;
+    const std::uint64_t number = *next >> probes::frame_bits;
     record.probe = &record.frame->function->probes[number];
     if (traces && finds_periods_) {
       Recurrence& recurrence = record.frame->recurrences[number];

@@ -44,7 +44,7 @@ class Tracer {
 
  private:
   static const std::uint64_t* frame_words(std::uint64_t heading) {
-    return pointer_to<std::uint64_t>(heading & ((std::uint64_t{1} << probes::kFrameBits) - 1));
+    return pointer_to<std::uint64_t>(heading & ((std::uint64_t{1} << probes::frame_bits) - 1));
   }
   void access(const Record& record, Trail* trails);
   void access_rarely(const probes::Reference& reference, std::uint64_t offset, cost::Event tag);

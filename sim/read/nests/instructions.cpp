@@ -32,7 +32,7 @@ bool Recorder::access(const Instruction& one) {
   if (one.op == Opcode::Follow && !is_walking_ && purpose_ == Purpose::Counts) {
     const Linear leap = address.minus(at(one.c));
     keep_nearness(leap);
-    if (!state_.prefetcher.is_near(leap.value)) tag += cost::kNextSlot;
+    if (!state_.prefetcher.is_near(leap.value)) tag += cost::next_slot;
     at(one.c) = address;
   }
   items_.push_back({.address = static_cast<std::uint64_t>(address.value),

@@ -10,18 +10,18 @@
 namespace loopcast::reading {
 namespace {
 
-using cost::kMostNestLevels;
+using cost::most_nest_levels;
 using skeleton::Op;
 using skeleton::Scalar;
 
 /// Neither the difference of two such values nor the sum of a few such slopes can overflow.
-constexpr std::int64_t kLargestValue = (std::int64_t{1} << 62) - 1,
-                       kLargestSlope = std::int64_t{1} << 48;
+constexpr std::int64_t largest_value = (std::int64_t{1} << 62) - 1,
+                       largest_slope = std::int64_t{1} << 48;
 
 std::pair<std::int64_t, std::int64_t> range_of(Scalar type) {
   const bool is_signed = type.kind != Scalar::Kind::Unsigned;
   const std::int64_t highest =
-      type.bytes >= 8 ? kLargestValue
+      type.bytes >= 8 ? largest_value
                       : (std::int64_t{1} << (8 * type.bytes - (is_signed ? 1 : 0))) - 1;
   return {is_signed ? -highest - 1 : 0, highest};
 }
@@ -32,7 +32,7 @@ bool is_within(std::int64_t value, std::pair<std::int64_t, std::int64_t> range) 
 
 /// -1 if it does not move.
 int innermost_level(const Linear& value) {
-  int level = kMostNestLevels - 1;
+  int level = most_nest_levels - 1;
   while (level >= 0 && value.slopes[level] == 0) --level;
   return level;
 }
@@ -69,17 +69,17 @@ void Guards::clear() { guards_.clear(); }
 
 /// One that holds to the end of every loop need not be kept.
 void Guards::require(const Linear& slack, bool is_condition) {
-  constexpr double kRounding = 1 + 1e-9;
+  constexpr double rounding = 1 + 1e-9;
   double fall = 0;
-  for (int level = 0; level < kMostNestLevels; ++level) {
+  for (int level = 0; level < most_nest_levels; ++level) {
     if (slack.slopes[level] < 0) fall -= static_cast<double>(slack.slopes[level]) * further_[level];
   }
-  if (fall * kRounding > static_cast<double>(slack.value))
+  if (fall * rounding > static_cast<double>(slack.value))
     guards_.push_back({slack, is_condition ? innermost_level(slack) : -1});
 }
 
 void Guards::pin(const Linear& value) {
-  for (int level = 0; level < kMostNestLevels; ++level) pinned_[level] |= value.slopes[level] != 0;
+  for (int level = 0; level < most_nest_levels; ++level) pinned_[level] |= value.slopes[level] != 0;
 }
 
 void Guards::bound(const Linear& value, std::int64_t lowest, std::int64_t highest) {
@@ -111,7 +111,7 @@ std::optional<Linear> Guards::multiply(Linear a, Linear b) {
 /// quotient stays.
 Linear Guards::divide(const Linear& a, std::int64_t divisor, bool gives_remainder) {
   Linear quotient, remainder{a.value % divisor};
-  for (int level = 0; level < kMostNestLevels; ++level) {
+  for (int level = 0; level < most_nest_levels; ++level) {
     const std::int64_t slope = a.slopes[level];
     if (slope == 0) continue;
     slope % divisor == 0 ? quotient.slopes[level] = slope / divisor
@@ -199,7 +199,7 @@ std::optional<Linear> Guards::evaluate(const skeleton::Step& step, const Linear&
   }
   std::optional<Linear> result = slopes_of(step, a, b);
   const auto is_wild = [](std::int64_t slope) {
-    return slope > kLargestSlope || slope < -kLargestSlope;
+    return slope > largest_slope || slope < -largest_slope;
   };
   if (!result || std::ranges::any_of(result->slopes, is_wild)) return {};
   result->value = value;

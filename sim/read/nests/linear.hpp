@@ -26,7 +26,7 @@ struct Linear {
       return static_cast<std::int64_t>(a + static_cast<std::uint64_t>(b) * times);
     };
     Linear sum{add(value, other.value)};
-    for (int at = 0; at < cost::kMostNestLevels; ++at)
+    for (int at = 0; at < cost::most_nest_levels; ++at)
       sum.slopes[at] = add(slopes[at], other.slopes[at]);
     return sum;
   }
@@ -79,9 +79,10 @@ class Guards {
   std::optional<Linear> slopes_of(const skeleton::Step& step, const Linear& a, const Linear& b);
 
   std::vector<Guard> guards_;
-  std::array<std::size_t, cost::kMostNestLevels> firsts_{};  ///< The guards of each open iteration.
-  std::array<double, cost::kMostNestLevels> further_{};
-  std::array<bool, cost::kMostNestLevels> pinned_{};
+  std::array<std::size_t, cost::most_nest_levels>
+      firsts_{};  ///< The guards of each open iteration.
+  std::array<double, cost::most_nest_levels> further_{};
+  std::array<bool, cost::most_nest_levels> pinned_{};
 };
 
 }  // namespace loopcast::reading

@@ -8,33 +8,33 @@ namespace loopcast::reading {
 namespace {
 
 /// In one go, so that progress can be shown, and sampling can begin.
-constexpr std::uint64_t kMostWork = 1 << 25;
-constexpr double kLeastWork = 128;
+constexpr std::uint64_t most_work = 1 << 25;
+constexpr double least_work = 128;
 /// Recording an instruction takes about as long as interpreting so many.
-constexpr std::int64_t kRecordingCost = 8;
-constexpr std::int64_t kFreeSpans = 4, kLongestRest = 1 << 16;
+constexpr std::int64_t recording_cost = 8;
+constexpr std::int64_t free_spans = 4, longest_rest = 1 << 16;
 
 }  // namespace
 
 double Nests::room_for(const Thread& thread) {
   return static_cast<double>(
-      std::min(thread.work_limit - std::min(thread.work, thread.work_limit), kMostWork));
+      std::min(thread.work_limit - std::min(thread.work, thread.work_limit), most_work));
 }
 
 bool Nests::attempt(const LoopCode& loop, Thread& thread, History& history, double room) {
   std::int64_t* const r = thread.registers.data();
   const std::int64_t most = r[loop.left] - r[loop.window];
-  if (most <= 0 || room < kLeastWork ||
-      (history.work > 0 && history.work * static_cast<double>(most) < kLeastWork))
+  if (most <= 0 || room < least_work ||
+      (history.work > 0 && history.work * static_cast<double>(most) < least_work))
     return false;
   const std::uint64_t work_before = thread.work;
   std::int64_t done = 0;
   double saved = 0;
   const auto pays = [&] {
-    return saved > static_cast<double>(kRecordingCost * recorder_.effort());
+    return saved > static_cast<double>(recording_cost * recorder_.effort());
   };
   recorder_.start(loop, thread);
-  for (int spans = 0; done < most && (spans < kFreeSpans || pays()); ++spans) {
+  for (int spans = 0; done < most && (spans < free_spans || pays()); ++spans) {
     const Recorder::Span span =
         recorder_.record(most - done, room - static_cast<double>(thread.work - work_before));
     history.work = span.work;
@@ -45,9 +45,9 @@ bool Nests::attempt(const LoopCode& loop, Thread& thread, History& history, doub
     done += span.iterations;
     saved += span.interpreted;
   }
-  effort_ += kRecordingCost * recorder_.effort();
+  effort_ += recording_cost * recorder_.effort();
   history.is_poor = !pays() && history.work < longest(room);
-  history.rest = history.next_rest = pays() ? 0 : std::min(2 * history.next_rest + 1, kLongestRest);
+  history.rest = history.next_rest = pays() ? 0 : std::min(2 * history.next_rest + 1, longest_rest);
   if (done == 0) return false;
   r[loop.counter] -= r[loop.step];
   r[loop.left] -= done - 1;

@@ -12,12 +12,12 @@ namespace loopcast::reading {
 namespace {
 
 /// Instructions for one span.
-constexpr std::int64_t kMostEffort = 1 << 16;
+constexpr std::int64_t most_effort = 1 << 16;
 /// What the interpreter spends on a walk, in instructions, beside one iteration.
-constexpr double kWalkInstructions = 30;
-constexpr double kEndless = std::numeric_limits<double>::infinity();
+constexpr double walk_instructions = 30;
+constexpr double endless_trips = std::numeric_limits<double>::infinity();
 /// No count of an iteration with less work can overflow.
-constexpr double kMostWork = 1e17;
+constexpr double most_work = 1e17;
 
 }  // namespace
 
@@ -39,7 +39,7 @@ void Recorder::forget() {
   work_ = interpreted_ = 0;
   depth_ = 0;
   is_walking_ = false;
-  most_effort_ = effort_ + kMostEffort;
+  most_effort_ = effort_ + most_effort;
 }
 
 void Recorder::start(const LoopCode& loop, Thread& thread) {
@@ -70,7 +70,7 @@ Recorder::Opening Recorder::open(int level, std::int64_t further, std::int64_t p
 
 /// Whether the iteration has added to each carried register what was guessed. It guesses anew.
 bool Recorder::carries_evenly(int level) {
-  constexpr std::int64_t kLargestGuess = std::int64_t{1} << 40;
+  constexpr std::int64_t largest_guess = std::int64_t{1} << 40;
   Execution& execution = executions_[level];
   const LoopCode& loop = *execution.loop;
   bool is_even = true;
@@ -80,7 +80,7 @@ bool Recorder::carries_evenly(int level) {
     std::int64_t& guess = execution.guesses[index];
     is_even &= change.value == guess && !change.moves();
     guess = change.value != 0 && index >= loop.first_trail ? end.slopes[level] : change.value;
-    if (guess > kLargestGuess || guess < -kLargestGuess) guess = 0;
+    if (guess > largest_guess || guess < -largest_guess) guess = 0;
   }
   return is_even;
 }
@@ -149,7 +149,7 @@ void Recorder::classify_streams(const LoopCode& loop, const Opening& opening, st
     const cost::Prefetcher& prefetcher = state_.prefetcher;
     if (prefetcher.is_near(stride) && !prefetcher.is_trained(stride * (trips - 1)))
       keep_nearness(leap);
-    if (!prefetcher.follows(stride, trips, leap.value)) item.tag += cost::kNextSlot;
+    if (!prefetcher.follows(stride, trips, leap.value)) item.tag += cost::next_slot;
     at(reference.trail) = address.plus({stride}, trips - 1);
   }
 }
@@ -176,7 +176,7 @@ bool Recorder::walk(const LoopCode& loop, std::int64_t trips) {
   is_walking_ = false;
   at(loop.counter).value += execution.step;
   classify_streams(loop, opening, trips);
-  const double interpreted = interpreted_ + kWalkInstructions;
+  const double interpreted = interpreted_ + walk_instructions;
   close(level, opening, trips - 1);
   interpreted_ = interpreted;
   return true;
@@ -200,17 +200,17 @@ bool Recorder::enter(const LoopCode& loop) {
   }
   const std::int64_t trips = trips_of(source, first.value, limit.value, step);
   if (trips == 0) return true;
-  if (trips < 0 || static_cast<double>(trips) * std::abs(static_cast<double>(step)) > kMostWork ||
+  if (trips < 0 || static_cast<double>(trips) * std::abs(static_cast<double>(step)) > most_work ||
       !guards_.evaluate({.op = skeleton::Op::Convert, .type = source.counter_type},
                         first.plus({step}, trips), {}, {}))
     return false;
   const int level = depth_;
   begin(loop, level);
-  if (source.walk && trips >= kFewestWalkedTrips && purpose_ == Purpose::Counts)
-    return trips <= kMostWalkedTrips && walk(loop, trips);
+  if (source.walk && trips >= fewest_walked_trips && purpose_ == Purpose::Counts)
+    return trips <= most_walked_trips && walk(loop, trips);
   for (std::int64_t left = trips; left > 0;) {
-    const std::int64_t iterations = span(level, left, kEndless);
-    if (iterations == 0 || (purpose_ == Purpose::Counts && work_ > kMostWork)) return false;
+    const std::int64_t iterations = span(level, left, endless_trips);
+    if (iterations == 0 || (purpose_ == Purpose::Counts && work_ > most_work)) return false;
     left -= iterations;
   }
   return true;
@@ -241,8 +241,8 @@ std::int64_t Recorder::place_pages(const LoopCode& loop, Thread& thread, std::in
   start(loop, thread);
   purpose_ = Purpose::Pages;
   std::int64_t done = 0;
-  while (done < most && effort_ < kMostEffort) {
-    const std::int64_t iterations = record(most - done, kEndless).iterations;
+  while (done < most && effort_ < most_effort) {
+    const std::int64_t iterations = record(most - done, endless_trips).iterations;
     if (iterations == 0) break;
     state_.memory->walk_nest(items_);
     done += iterations;

@@ -99,7 +99,7 @@ class Recorder {
   Purpose purpose_ = Purpose::Counts;
   bool is_walking_ = false;
   int depth_ = 0;  ///< The next level.
-  std::array<Execution, cost::kMostNestLevels> executions_;
+  std::array<Execution, cost::most_nest_levels> executions_;
   Guards guards_;
   std::int64_t effort_ = 0, most_effort_ = 0;
 

@@ -12,11 +12,11 @@ namespace {
 using skeleton::Op;
 using skeleton::Scalar;
 
-constexpr std::int64_t kFewestTrips = 4;
-constexpr std::int64_t kMostTrips = 256;
-constexpr std::size_t kMostInstructions = 512;
+constexpr std::int64_t fewest_trips = 4;
+constexpr std::int64_t most_trips = 256;
+constexpr std::size_t most_instructions = 512;
 /// Sums and multiples of so small a stride cannot overflow within a batch.
-constexpr std::int64_t kLargestStride = std::int64_t{1} << 44;
+constexpr std::int64_t largest_stride = std::int64_t{1} << 44;
 
 bool is_access(const Instruction& one) {
   return one.op == Opcode::Access || one.op == Opcode::Follow;
@@ -41,7 +41,7 @@ void copy_out(const unsigned char* from, std::int64_t stride, std::span<std::int
 
 bool suits_batches(std::span<const Instruction> body) {
   const auto accesses = std::ranges::count_if(body, is_access);
-  return accesses > 0 && accesses <= cost::Source::kMost && body.size() <= kMostInstructions &&
+  return accesses > 0 && accesses <= cost::Source::most && body.size() <= most_instructions &&
          std::ranges::all_of(body, [](const Instruction& one) {
            return one.op <= Opcode::Evaluate || one.op == Opcode::Load || is_access(one);
          });
@@ -51,7 +51,7 @@ Batches::Batches(State& state) : state_(state) {
   for (const LoopCode& loop : state.code.loops) {
     if (loop.batch.begin == loop.batch.end) continue;
     const auto lists = static_cast<std::size_t>(loop.batch.end - loop.batch.begin);
-    lists_.resize(std::max(lists_.size(), lists * kMostTrips));
+    lists_.resize(std::max(lists_.size(), lists * most_trips));
     stamps_.resize(state.code.registers.size());
     values_.resize(stamps_.size());
   }
@@ -63,7 +63,7 @@ inline bool Batches::set(int number, const Values& values) {
   kept.first = values.first;
   kept.stride = values.stride;
   kept.list = values.list;
-  return values.stride < kLargestStride && values.stride > -kLargestStride;
+  return values.stride < largest_stride && values.stride > -largest_stride;
 }
 
 inline std::int64_t* Batches::new_list() { return std::exchange(free_list_, free_list_ + trips_); }
@@ -171,7 +171,7 @@ inline bool Batches::load(const Instruction& one) {
   const Scalar type = one.step->type;
   const Values from = values_of(one.a);
   Objects& objects = state_.objects;
-  const bool plain = type.bytes == 8 || (type == skeleton::kInt);
+  const bool plain = type.bytes == 8 || (type == skeleton::int_scalar);
   if (from.list == nullptr && plain) {
     const auto [values, stride] =
         objects.values_along(*one.step, from.first, from.stride, from.stride == 0 ? 1 : trips_);
@@ -195,13 +195,13 @@ inline bool Batches::load(const Instruction& one) {
 inline bool Batches::access(const Instruction& one) {
   const Values pointers = values_of(one.a);
   const auto tag = static_cast<cost::Event>(one.immediate);
-  const cost::Event leap = one.op == Opcode::Follow ? cost::kNextSlot : 0;
+  const cost::Event leap = one.op == Opcode::Follow ? cost::next_slot : 0;
   std::int64_t last = registers_[one.c];
   const cost::Prefetcher prefetcher = state_.prefetcher;
   const auto event_at = [&](std::uint64_t address) {
     const std::int64_t before = std::exchange(last, static_cast<std::int64_t>(address));
     const bool leaps = !prefetcher.is_near(last - before);
-    return address << cost::kAddressShift | (tag + (-static_cast<cost::Event>(leaps) & leap));
+    return address << cost::address_shift | (tag + (-static_cast<cost::Event>(leaps) & leap));
   };
   Objects::Window window = state_.objects.window(pointers[0], one.target);
   cost::Source& source = sources_.emplace_back();
@@ -246,15 +246,15 @@ inline bool Batches::perform(const Instruction& one) {
 
 std::int64_t Batches::run(const LoopCode& loop, Thread& thread) {
   std::int64_t* const r = thread.registers.data();
-  trips_ = std::min(r[loop.left] - r[loop.window], kMostTrips);
-  if (trips_ < kFewestTrips || --resting_ >= 0) return 0;
+  trips_ = std::min(r[loop.left] - r[loop.window], most_trips);
+  if (trips_ < fewest_trips || --resting_ >= 0) return 0;
   const std::int64_t accesses = loop.work - 1;
-  if (trips_ * accesses > cost::EventBuffer::kCapacity)
-    trips_ = cost::EventBuffer::kCapacity / accesses;
+  if (trips_ * accesses > cost::EventBuffer::capacity)
+    trips_ = cost::EventBuffer::capacity / accesses;
   const std::uint64_t room = thread.work_limit - std::min(thread.work, thread.work_limit);
   if (static_cast<std::uint64_t>(trips_ * loop.work) > room)
     trips_ = static_cast<std::int64_t>(room) / loop.work;
-  if (trips_ < kFewestTrips) return 0;
+  if (trips_ < fewest_trips) return 0;
 
   ++stamp_;
   registers_ = r;

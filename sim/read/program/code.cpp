@@ -42,7 +42,7 @@ bool ends_alike(const Node& loop) {
   const skeleton::Repetition& repetition = *loop.loop.repetition;
   bool alike = !loop.loop.exits;
   skeleton::for_each_step(loop.body, [&](const Step& step) {
-    alike &= !step.needed || step.result == skeleton::kNone ||
+    alike &= !step.needed || step.result == skeleton::no_register ||
              std::ranges::count(repetition.derived, step.result) > 0;
   });
   return alike;
@@ -50,7 +50,7 @@ bool ends_alike(const Node& loop) {
 
 /// An even chance comes out alike every other time.
 std::int64_t period_of(const Node& loop) {
-  int period = loop.loop.period <= skeleton::kLongestShortPeriod ? loop.loop.period : 1;
+  int period = loop.loop.period <= skeleton::longest_short_period ? loop.loop.period : 1;
   skeleton::for_each_step(loop.body, [&](const Step& step) {
     if (step.op == Op::Chance) period = std::lcm(period, 2);
   });

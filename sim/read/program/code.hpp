@@ -84,7 +84,7 @@ struct WalkReference {
   /// `way_bytes` are the first cache's.
   cost::Event tag_for(std::int64_t bytes, std::int64_t way_bytes) const {
     if (piled_slot < 0 || !cost::is_piled(bytes, way_bytes)) return tag;
-    return piled_slot * cost::kNextSlot | (tag & cost::kWrite);
+    return piled_slot * cost::next_slot | (tag & cost::write_kind);
   }
 };
 

@@ -12,8 +12,8 @@ namespace loopcast::reading {
 inline std::int64_t take_chance(std::int64_t share, std::int64_t& count) {
   count += share;
   const std::int64_t holds =
-      count >= (2 * share < skeleton::kCertain ? skeleton::kCertain : 1) ? 1 : 0;
-  count -= holds * skeleton::kCertain;
+      count >= (2 * share < skeleton::certain ? skeleton::certain : 1) ? 1 : 0;
+  count -= holds * skeleton::certain;
   return holds;
 }
 

@@ -16,9 +16,9 @@ namespace {
 using skeleton::Step;
 using skeleton::Storage;
 
-constexpr std::uint64_t kMostObjects = (1 << 19) - 1;
-constexpr std::uint64_t kLargestObject = std::uint64_t{1} << 42;
-constexpr std::uint64_t kLargestTracked = std::uint64_t{8} << 30;
+constexpr std::uint64_t most_objects = (1 << 19) - 1;
+constexpr std::uint64_t largest_object = std::uint64_t{1} << 42;
+constexpr std::uint64_t largest_tracked = std::uint64_t{8} << 30;
 
 std::uint64_t hash(std::uint64_t number) { return (number + 1) * 0x9e3779b97f4a7c15; }
 
@@ -45,7 +45,7 @@ std::int64_t Objects::reuse(const Step& step, std::uint64_t bytes) {
   extents_[number].bytes = bytes;
   if (contents_[number].values) ++changes_;
   contents_[number] = {.storage = step.detail, .bytes = bytes};
-  return static_cast<std::int64_t>(number << kOffsetBits);
+  return static_cast<std::int64_t>(number << offset_bits);
 }
 
 std::int64_t Objects::create(const Step& step, std::int64_t bytes) {
@@ -53,14 +53,14 @@ std::int64_t Objects::create(const Step& step, std::int64_t bytes) {
   const Location where = program_.locate(step.position);
   const bool grows = bytes == -1 && storage.origin == Storage::Origin::Argument;
   const auto size = grows ? 0 : static_cast<std::uint64_t>(bytes);
-  if (size > kLargestObject) {
+  if (size > largest_object) {
     throw Error(where, fmt::format("'{}' would take {} bytes", storage.name, bytes),
                 bytes < 0 ? "check its size for a negative factor or an overflow"
                           : "keep each array below the limit of 4 TiB");
   }
   if (const std::int64_t old = reuse(step, size); old != 0) return old;
-  if (count_ > kMostObjects) {
-    throw Error(where, fmt::format("the program holds more than {} allocated blocks", kMostObjects),
+  if (count_ > most_objects) {
+    throw Error(where, fmt::format("the program holds more than {} allocated blocks", most_objects),
                 "free blocks that are done with, or allocate one block for many rows");
   }
   last_is_fresh_ = true;
@@ -76,12 +76,12 @@ std::int64_t Objects::create(const Step& step, std::int64_t bytes) {
       contents_.back().given_shift = std::countr_zero(each);
     }
   }
-  if (placer_.end() >= cost::kAddressSpace) {
+  if (placer_.end() >= cost::address_space) {
     throw Error(where, fmt::format("with '{}', the arrays pass the limit of 16 TiB", storage.name),
                 "make them, or their padding and offsets, smaller");
   }
   ++changes_;
-  return static_cast<std::int64_t>(count_++ << kOffsetBits);
+  return static_cast<std::int64_t>(count_++ << offset_bits);
 }
 
 void Objects::release(const Step& step, std::int64_t pointer) {
@@ -101,7 +101,7 @@ void Objects::release(const Step& step, std::int64_t pointer) {
   if (block.bytes > mapped_from_) {
     contents_[number].returned = true;
     ++returned_;
-    if (block.bytes <= cost::kHighestMappedFrom) {
+    if (block.bytes <= cost::highest_mapped_from) {
       mapped_from_ = block.bytes;
       ++changes_;
     }
@@ -158,7 +158,7 @@ void Objects::miss_along(std::int64_t first, std::int64_t stride, std::int64_t l
 void Objects::reserve(const Step& step, Content& content) {
   const Storage& storage = skeleton_.storage[content.storage];
   const std::uint64_t capacity = content.grows ? 2 * content.bytes : content.bytes;
-  Bytes values(content.bytes > kLargestTracked
+  Bytes values(content.bytes > largest_tracked
                    ? nullptr
                    : static_cast<unsigned char*>(std::calloc(capacity + 8, 1)),
                std::free);

@@ -74,14 +74,14 @@ class Objects {
   Window window(std::int64_t pointer, int bytes) const {
     const std::uint64_t number = number_of(pointer);
     if (number >= count_ || extents_[number].bytes < static_cast<std::uint64_t>(bytes)) return {};
-    return {number << kOffsetBits, extents_[number].bytes - bytes + 1, extents_[number].base};
+    return {number << offset_bits, extents_[number].bytes - bytes + 1, extents_[number].base};
   }
   bool grows(std::int64_t pointer) const { return contents_[number_of(pointer)].grows; }
   /// Like `window`, but as far as the object may yet grow.
   Window room(std::int64_t pointer, int bytes) const {
     const std::uint64_t number = number_of(pointer);
     if (number >= count_ || !contents_[number].grows) return window(pointer, bytes);
-    return {number << kOffsetBits, std::uint64_t{1} << (kOffsetBits - 2), extents_[number].base};
+    return {number << offset_bits, std::uint64_t{1} << (offset_bits - 2), extents_[number].base};
   }
   /// Where `count` values lie; nowhere unless `load` would give them all.
   Stored values_along(const skeleton::Step& step, std::int64_t pointer, std::int64_t stride,
@@ -115,15 +115,15 @@ class Objects {
     int given_shift = 0;
   };
 
-  static constexpr int kOffsetBits = 44;
+  static constexpr int offset_bits = 44;
 
   static std::uint64_t number_of(std::int64_t pointer) {
-    return (static_cast<std::uint64_t>(pointer) + (std::uint64_t{1} << (kOffsetBits - 1))) >>
-           kOffsetBits;
+    return (static_cast<std::uint64_t>(pointer) + (std::uint64_t{1} << (offset_bits - 1))) >>
+           offset_bits;
   }
   static bool same_object(std::int64_t a, std::int64_t b) { return number_of(a) == number_of(b); }
   static std::uint64_t offset_of(std::int64_t pointer) {
-    return static_cast<std::uint64_t>(pointer) - (number_of(pointer) << kOffsetBits);
+    return static_cast<std::uint64_t>(pointer) - (number_of(pointer) << offset_bits);
   }
 
   void miss(std::int64_t pointer, const skeleton::Step& step);
@@ -144,7 +144,7 @@ class Objects {
   std::set<std::tuple<int, std::uint64_t, std::uint64_t>> freed_;  ///< Storage, bytes and number.
   std::uint64_t changes_ = 0;
   std::uint64_t freed_hash_ = 0;
-  std::uint64_t freed_bytes_ = 0, mapped_from_ = cost::kFirstMappedFrom;
+  std::uint64_t freed_bytes_ = 0, mapped_from_ = cost::first_mapped_from;
   std::uint64_t returned_ = 0;  ///< Blocks.
   bool last_is_fresh_ = false;
 };

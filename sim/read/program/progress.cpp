@@ -26,10 +26,10 @@ Progress follow_loops(const State& state, const Thread& thread, bool leaves_out_
 
 }  // namespace
 
-Progress progress_of(const State& state, const Books& books, const node::Source& source,
+Progress progress_of(const State& state, const Statistics& stats, const node::Source& source,
                      const Thread& thread) {
   double accesses = 0;
-  for (const Thread& one : state.threads) accesses += *books.thread_accesses[one.number];
+  for (const Thread& one : state.threads) accesses += *stats.thread_accesses[one.number];
   for (const node::Site& site : source.sites) {
     for (const node::Part& part : site.parts)
       accesses += static_cast<double>(thread.counters[part.counter]) * part.accesses;

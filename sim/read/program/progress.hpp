@@ -1,15 +1,15 @@
 // How far a run has come.
 #pragma once
 
-#include "sim/node/books.hpp"
 #include "sim/node/listeners.hpp"
 #include "sim/node/source.hpp"
+#include "sim/node/statistics.hpp"
 #include "sim/read/program/state.hpp"
 
 namespace loopcast::reading {
 
 /// `thread` is the one that is running.
-Progress progress_of(const State& state, const Books& books, const node::Source& source,
+Progress progress_of(const State& state, const Statistics& stats, const node::Source& source,
                      const Thread& thread);
 /// The share that it has done of the loops under way, but for those that may be sampled.
 double unsampled_fraction(const State& state, const Thread& thread);

@@ -11,18 +11,18 @@
 #include <vector>
 
 #include "models/core/branch_predictor.hpp"
-#include "sim/node/books.hpp"
 #include "sim/node/state.hpp"
+#include "sim/node/statistics.hpp"
 #include "sim/read/program/code.hpp"
 #include "sim/read/program/objects.hpp"
 
 namespace loopcast::reading {
 
-using node::Books;
-using node::kNoLimit;
+using node::no_limit;
+using node::Statistics;
 
 /// An irregular loop is looked at after so much work, and is then worth sampling the caches in.
-inline constexpr std::uint64_t kIrregularWork = 1 << 20;
+inline constexpr std::uint64_t irregular_work = 1 << 20;
 
 /// Where a thread waits for the sampler: at the head of a loop, or for its next chunk of one. Inner
 /// places compare greater.
@@ -38,7 +38,7 @@ struct Thread : node::Thread, node::Activity {
   std::vector<std::int64_t> registers;
   std::vector<int> published;            ///< Shared registers that the others have yet to see.
   std::map<int, std::int64_t> declared;  ///< Its own objects, by storage.
-  std::uint64_t work_limit = kNoLimit;   ///< Its turn ends at so much work.
+  std::uint64_t work_limit = no_limit;   ///< Its turn ends at so much work.
   std::optional<Parking> parked;
   int in_windows = -1;  ///< The loop whose caches are being sampled around it.
   std::optional<cost::BranchPredictor> predictor;  ///< From its first branch on data.

@@ -10,15 +10,15 @@ namespace loopcast::reading {
 namespace {
 
 using cost::Pattern;
-using skeleton::kInt;
-using skeleton::kLong;
-using skeleton::kPointer;
+using skeleton::int_scalar;
+using skeleton::long_scalar;
 using skeleton::Op;
+using skeleton::pointer_scalar;
 using skeleton::Step;
 
 Opcode opcode_of(const Step& step) {
   const auto sized = [&](Opcode narrow, Opcode wide) {
-    return step.type == kInt ? narrow : step.type == kLong ? wide : Opcode::Evaluate;
+    return step.type == int_scalar ? narrow : step.type == long_scalar ? wide : Opcode::Evaluate;
   };
   // Only the widest unsigned values differ from their signed reading.
   const bool plain = !step.type.is_floating() &&
@@ -30,7 +30,7 @@ Opcode opcode_of(const Step& step) {
     case Op::Field:
       return Opcode::Offset;
     case Op::Add:
-      return step.type == kPointer ? Opcode::Offset : sized(Opcode::AddInt, Opcode::AddLong);
+      return step.type == pointer_scalar ? Opcode::Offset : sized(Opcode::AddInt, Opcode::AddLong);
     case Op::Subtract:
       return sized(Opcode::SubtractInt, Opcode::SubtractLong);
     case Op::Multiply:
@@ -92,7 +92,7 @@ int StepCompiler::new_register() {
 }
 
 int StepCompiler::number(skeleton::Register source) {
-  if (source == skeleton::kNone) return -1;
+  if (source == skeleton::no_register) return -1;
   if (numbers_[source] < 0) {
     numbers_[source] = new_register();
     code_.registers.back() = skeleton_.constants[source].value_or(0);
@@ -122,12 +122,12 @@ int StepCompiler::slot(const Step& step, Pattern pattern) {
     code_.sites[site].slots.push_back(static_cast<int>(code_.slots.size()));
     code_.slots.push_back({site, array->second, kind});
   }
-  if (std::ssize(code_.slots) > cost::kMostSlots) {
+  if (std::ssize(code_.slots) > cost::most_slots) {
     throw Error(
         program_.locate(step.position),
         fmt::format(
             "with its calls inlined, the program has more than {} pairs of a loop and an array",
-            cost::kMostSlots / 3),
+            cost::most_slots / 3),
         "predict one part at a time with --entry");
   }
   return entry->second;
@@ -143,11 +143,11 @@ WalkReference StepCompiler::reference(const Step& step) {
                                : source.irregular ? Pattern::Scattered
                                                   : Pattern::Strided);
   if (code_.slots[first + 1].pattern == Pattern::Strided) made.piled_slot = first + 2;
-  made.tag = static_cast<cost::Event>(first) << cost::kKindBits |
-             (source.write ? cost::kWrite : cost::kRead);
+  made.tag = static_cast<cost::Event>(first) << cost::kind_bits |
+             (source.write ? cost::write_kind : cost::read_kind);
   if (source.moving_stride &&
       std::abs(*source.moving_stride) > machine_.core.prefetch_reach * cost::first_line(machine_)) {
-    made.tag += cost::kNextSlot;
+    made.tag += cost::next_slot;
   } else if (source.moving_stride != 0 && !(source.in_tiny_loop && source.moving_stride)) {
     made.trail = trails.emplace_back(new_register());
   }
@@ -191,7 +191,7 @@ void StepCompiler::compile(const Step& step) {
     const bool updates = is_picked && source.write && gathered_.contains(step.a);
     if (is_picked && !source.write) gathered_.insert(step.a);
     for (int twin = 0; updates && twin < 2; ++twin)
-      code_.slots[std::min((made.tag >> cost::kKindBits) + twin, code_.slots.size() - 1)]
+      code_.slots[std::min((made.tag >> cost::kind_bits) + twin, code_.slots.size() - 1)]
           .update_cycles = cost::update_cycles(machine_.core, step.type.is_floating());
     emit({.op = made.trail < 0 ? Opcode::Access : Opcode::Follow,
           .a = number(step.a),

@@ -17,14 +17,14 @@ std::vector<double> Context::fillings(Thread& thread) const {
 
 void Context::count_placing(bool placing) {
   const std::uint64_t now =
-      node.homes.effort() + state.turn * static_cast<std::uint64_t>(kTurnEffort);
+      node.homes.effort() + state.turn * static_cast<std::uint64_t>(turn_effort);
   const std::uint64_t before = std::exchange(effort_seen, now);
   if (placing) placing_effort += now - before;
 }
 
 bool Context::may_place() const {
-  constexpr std::uint64_t kMostEffort = 1 << 26;
-  return placing_effort < kMostEffort;
+  constexpr std::uint64_t most_effort = 1 << 26;
+  return placing_effort < most_effort;
 }
 
 void jump(const LoopCode& loop, Thread& thread, std::int64_t iterations) {

@@ -18,14 +18,14 @@ enum Measure : std::size_t {
 
 /// The effort of simulating is counted in accesses, iterations and branches. A window takes this
 /// much at least.
-inline constexpr double kLeastEffort = 1 << 15;
+inline constexpr double minimum_effort = 1 << 15;
 /// A thread's turn, which ends at each lock or chunk, takes about this much.
-inline constexpr double kTurnEffort = 64;
+inline constexpr double turn_effort = 64;
 
 /// Elements that may share a line, and so make neighbouring iterations differ.
-inline constexpr std::int64_t kLineElements = 16;
+inline constexpr std::int64_t line_elements = 16;
 /// A loop over tiles needs so many to be worth sampling.
-inline constexpr std::int64_t kFewestTiles = 8;
+inline constexpr std::int64_t fewest_tiles = 8;
 
 struct Moment {
   std::int64_t left = 0;
@@ -54,9 +54,9 @@ struct Traits {
   bool ends_alike = false;  ///< Its last iteration leaves the same values as any other.
   std::int64_t period = 1;
   /// The iterations from one that enters new lines or pages to the next, as a power of two.
-  std::int64_t burst = kLineElements;
+  std::int64_t burst = line_elements;
   /// Likewise, of the references that inner loops move too, and that thus enter many at once.
-  std::int64_t large_burst = kLineElements;
+  std::int64_t large_burst = line_elements;
   /// The standard error, as a share of each total, at which no more windows are added.
   double tolerance = 0;
   bool followed = false;    ///< Something later may use what it leaves in the caches.

@@ -9,18 +9,18 @@ Gauge::Gauge(const Machine& machine, int slot_width)
     : levels_(static_cast<int>(machine.caches.size())),
       step_s_(levels_ > 0 ? machine.caches.front().latency_s / 2 : machine.memory.latency_s),
       field_s_(slot_width) {
-  constexpr double kOverlap = 4;
+  constexpr double overlap = 4;
   for (int level = 0; level < levels_; ++level) {
     miss_fields_.push_back(cost::field_of(level, cost::Misses));
     field_s_[miss_fields_.back()] =
         (level + 1 < levels_ ? machine.caches[level + 1].latency_s : machine.memory.latency_s) /
-        kOverlap;
+        overlap;
   }
-  field_s_[cost::Transfers] = machine.coherence.transfer_s / kOverlap;
-  field_s_[cost::RemoteReads] = machine.memory.interconnect.remote_latency_s / kOverlap;
+  field_s_[cost::Transfers] = machine.coherence.transfer_s / overlap;
+  field_s_[cost::RemoteReads] = machine.memory.interconnect.remote_latency_s / overlap;
   if (!machine.tlb) return;
   miss_fields_.push_back(cost::TlbMisses);
-  field_s_[cost::TlbMisses] = machine.tlb->miss_s / kOverlap;
+  field_s_[cost::TlbMisses] = machine.tlb->miss_s / overlap;
 }
 
 /// The errors of inner loops add up in full, since the same plan tends to err in the same way.

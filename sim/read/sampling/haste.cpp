@@ -9,7 +9,7 @@ namespace loopcast::reading::sampling {
 namespace {
 
 /// Of what a window stands for, if nothing confirms it.
-constexpr double kUnconfirmedError = 0.005;
+constexpr double unconfirmed_error = 0.005;
 
 }  // namespace
 
@@ -63,7 +63,7 @@ void Plan::extrapolate() {
     const bool is_confirmed = earlier_ && 2 * earlier_->length() >= window.length();
     errors[column] =
         rest * (is_confirmed ? std::abs(window.rate(column) - earlier_->rate(column)) / 4
-                             : kUnconfirmedError * window.rate(column));
+                             : unconfirmed_error * window.rate(column));
   }
   course_.go(1, 1, false);
   finish(std::move(estimate), std::move(errors));

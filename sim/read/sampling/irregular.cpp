@@ -8,11 +8,11 @@ namespace loopcast::reading {
 namespace {
 
 /// With no more iterations than this, it is better to sample the loops inside each.
-constexpr std::int64_t kFewIterations = 32;
+constexpr std::int64_t few_iterations = 32;
 /// Beyond so much work, the share that goes through the caches shrinks.
-constexpr double kLongRun = 1e9;
+constexpr double long_run = 1e9;
 /// Each iteration is interpreted, so that even a short turn outweighs the cost of ending it.
-constexpr int kFineness = 8;
+constexpr int fineness = 8;
 
 bool holds(const LoopCode& loop, int instruction) {
   return loop.head <= instruction && instruction <= loop.end;
@@ -25,7 +25,7 @@ IrregularLoops::IrregularLoops(const Point& point, node::Source& source, State& 
     : source_(source),
       state_(state),
       node_(node),
-      sampler_(point, source, state, node.homes, kFineness),
+      sampler_(point, source, state, node.homes, fineness),
       forks_(state.code.loops.size()) {
   for (int index = 0; index < std::ssize(state.code.loops); ++index) {
     const skeleton::Node& loop = *state.code.loops[index].node;
@@ -63,8 +63,8 @@ bool IrregularLoops::is_worth_windows(int index, const Thread& thread) const {
   bool is_countable = loop.node->loop.deals();
   skeleton::for_each_node(
       loop.node->body, [&](const skeleton::Node& inner) { is_countable &= !inner.loop.irregular; });
-  return work * state_.threads.size() >= kIrregularWork &&
-         (!(loop.fixed || is_countable) || owner.registers[loop.trips] > kFewIterations);
+  return work * state_.threads.size() >= irregular_work &&
+         (!(loop.fixed || is_countable) || owner.registers[loop.trips] > few_iterations);
 }
 
 /// Such a loop is about to replace the thread's counts by its own estimate.
@@ -79,11 +79,11 @@ bool IrregularLoops::skips_inside(int index, const Thread& thread) const {
 
 void IrregularLoops::begin_stretch(Thread& thread, std::uint64_t turn_limit) {
   thread.work_limit = turn_limit;
-  if (!state_.sampling || thread.weighing.places_only || state_.weighing.places_only) return;
+  if (!state_.sampling || thread.sample.places_only || state_.sample.places_only) return;
   const std::vector<LoopCode>& loops = state_.code.loops;
   for (const int index : loops_) {
     if (!holds(loops[index], thread.next)) continue;
-    thread.work_limit = std::min(turn_limit, thread.work + kIrregularWork);
+    thread.work_limit = std::min(turn_limit, thread.work + irregular_work);
     if (state_.windowed[index] == 0 && !is_worth_windows(index, thread)) continue;
     for (int inner = index; inner < std::ssize(loops) && holds(loops[index], loops[inner].head);
          ++inner)
@@ -114,7 +114,7 @@ void IrregularLoops::end_stretch(Thread& thread) {
   const bool cut_short = thread.work >= thread.work_limit && work < sampler_.longest_turn() / 8;
   all_work_ += static_cast<double>(work);
   const auto credited =
-      static_cast<std::uint64_t>(static_cast<double>(work) / std::sqrt(1 + all_work_ / kLongRun));
+      static_cast<std::uint64_t>(static_cast<double>(work) / std::sqrt(1 + all_work_ / long_run));
   sampler_.review(
       thread, thread,
       {credited, static_cast<double>(node_.effort() - first_effort_ + work), true, cut_short});

@@ -20,7 +20,7 @@ class IrregularLoops {
   void end_stretch(Thread& thread);
 
   /// If anything was estimated, says so in the result, with the error.
-  void describe(Result& result) { sampler_.describe(result, node_.books); }
+  void describe(Result& result) { sampler_.describe(result, node_.stats); }
 
  private:
   bool is_worth_windows(int index, const Thread& thread) const;

@@ -9,7 +9,7 @@ namespace {
 
 using Mover = skeleton::Repetition::Mover;
 
-constexpr std::uint64_t kRecordingEffort = 2;
+constexpr std::uint64_t recording_effort = 2;
 
 /// In bytes an iteration. References that stay put in `skipped` have all their pages by now.
 std::int64_t fastest_mover(const LoopCode& loop, const LoopCode* skipped, const Thread& thread) {
@@ -30,7 +30,7 @@ void place_at_once(Context& context, const LoopCode& loop, Thread& thread) {
   const std::int64_t most = r[loop.left] - r[loop.floor] - 1;
   if (!loop.node->loop.plain || most < 1 || !context.may_place()) return;
   jump(loop, thread, context.recorder.place_pages(loop, thread, most));
-  context.placing_effort += kRecordingEffort * context.recorder.effort();
+  context.placing_effort += recording_effort * context.recorder.effort();
 }
 
 void thin_out(Context& context, const LoopCode& loop, Thread& thread) {

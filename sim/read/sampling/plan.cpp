@@ -9,12 +9,12 @@ namespace {
 
 using Shape = Traits::Shape;
 
-constexpr std::size_t kMostRepeats = 6;
+constexpr std::size_t most_repeats = 6;
 /// A cache that a whole loop fills no further evicts next to nothing for want of room.
-constexpr double kRoomyFilling = 0.6;
+constexpr double roomy_filling = 0.6;
 
 double window_effort_of(const Traits& traits) {
-  return std::clamp(traits.allowance / 256, kLeastEffort, 16 * kLeastEffort);
+  return std::clamp(traits.allowance / 256, minimum_effort, 16 * minimum_effort);
 }
 
 }  // namespace
@@ -33,7 +33,7 @@ Plan::Plan(Course& course, Traits traits, std::int64_t trips)
 std::int64_t Plan::unit() const {
   const double affordable = std::max(2 * window_effort_, lines_stay_ ? traits_.allowance / 128 : 0);
   if (traits_.shape == Shape::Still || pace_ >= affordable) return traits_.period;
-  const std::int64_t most = 2 * pace_ < window_effort_ ? kLineElements : kLineElements / 2;
+  const std::int64_t most = 2 * pace_ < window_effort_ ? line_elements : line_elements / 2;
   return std::lcm(traits_.period,
                   std::min(lines_stay_ ? traits_.burst : traits_.large_burst, most));
 }
@@ -58,7 +58,7 @@ void Plan::note_pace() {
 
 /// Threads that fight over lines take turns so often that their work costs more to simulate.
 double Plan::slowness() const {
-  return 1 + kTurnEffort * (now_.turns - first_.turns) / std::max(now_.effort - first_.effort, 1.0);
+  return 1 + turn_effort * (now_.turns - first_.turns) / std::max(now_.effort - first_.effort, 1.0);
 }
 
 void Plan::run_until(Stage stage, std::int64_t stop) {
@@ -90,17 +90,17 @@ void Plan::start_repeating() {
 /// Skipping must neither make data seem to fit a cache that they overflow, nor keep them out of one
 /// that they fit. So the head fills each cache or runs to the end, if either is affordable.
 bool Plan::must_wait(std::size_t cache) const {
-  const double missing = kFillings - (now_.fillings[cache] - first_.fillings[cache]);
+  const double missing = cache_fillings - (now_.fillings[cache] - first_.fillings[cache]);
   if (missing <= 0) return false;
   const double spent = (now_.effort - first_.effort) * slowness();
   const double filled = spent + missing * (now_.effort - last_.effort) * slowness() /
                                     std::max(now_.fillings[cache] - last_.fillings[cache], 1e-12);
   const double ended = spent + pace_ * slowness() * static_cast<double>(now_.left);
-  const double at_end = kFillings - missing +
+  const double at_end = cache_fillings - missing +
                         (now_.fillings[cache] - last_.fillings[cache]) *
                             static_cast<double>(now_.left) /
                             static_cast<double>(last_.left - now_.left);
-  if (traits_.shape == Shape::Even && !traits_.followed && at_end < kRoomyFilling) return false;
+  if (traits_.shape == Shape::Even && !traits_.followed && at_end < roomy_filling) return false;
   // Only a full cache writes lines back.
   double patience = std::max(traits_.caches[cache].patience, traits_.filling_ns / now_.effort_ns);
   if (!traits_.hasty) patience = std::max(patience, traits_.allowance / 8);
@@ -112,13 +112,13 @@ bool Plan::must_wait(std::size_t cache) const {
 void Plan::end_head() {
   note_pace();
   if (course_.agreed(Pressed, course_.is_pressed() ? 1 : 0) != 0) return start_hurrying();
-  constexpr double kLargestShare = 1.0 / 128;
+  constexpr double largest_share = 1.0 / 128;
   const double rest = pace_ * static_cast<double>(now_.left);
   window_effort_ = static_cast<double>(course_.agreed(
-      Effort, whole(std::clamp(kLargestShare * rest, kLeastEffort, window_effort_of(traits_)) /
+      Effort, whole(std::clamp(largest_share * rest, minimum_effort, window_effort_of(traits_)) /
                     std::floor(slowness()))));
   large_tiles_ = course_.agreed(Tiles, traits_.tiles && window_length() == 1 ? 1 : 0) != 0 &&
-                 trips_ >= kFewestTiles;
+                 trips_ >= fewest_tiles;
   const bool even = traits_.shape == Shape::Even || large_tiles_;
   const std::int64_t room = 2 * now_.left / (3 * (window_length() + warming_length())) - 1;
   const std::int64_t wanted = large_tiles_ ? std::clamp<std::int64_t>(now_.left / 12, 1, 4)
@@ -141,7 +141,7 @@ bool Plan::has_settled() const {
   const auto steps = static_cast<double>(last_.left - now_.left);
   for (std::size_t cache = 0; cache < now_.fillings.size(); ++cache) {
     const double fillings = now_.fillings[cache] - last_.fillings[cache];
-    if (fillings > 0 && fillings < 2 * kFillings * steps) return false;
+    if (fillings > 0 && fillings < 2 * cache_fillings * steps) return false;
   }
   return traits_.period == 1 && now_.placed_pages == last_.placed_pages;
 }
@@ -164,7 +164,7 @@ void Plan::repeat() {
   }
   const bool ends =
       course_.agreed(
-          HeadEnds, agree || windows.size() >= (course_.is_pressed() ? 2 : kMostRepeats) ? 1 : 0) !=
+          HeadEnds, agree || windows.size() >= (course_.is_pressed() ? 2 : most_repeats) ? 1 : 0) !=
       0;
   if (!ends && now_.left > 1) return measure(std::min(window_length(), now_.left - 1));
   Totals estimate(latest.totals.size());

@@ -27,7 +27,7 @@ class Plan {
   enum Question { Effort, Tiles, HeadEnds, Pressed, Warm, Cold, Vast, Closing, Gap };
 
   /// Data that have filled a cache so often cannot seem to fit it.
-  static constexpr double kFillings = 1.5;
+  static constexpr double cache_fillings = 1.5;
 
   static std::int64_t whole(double count);
   std::int64_t unit() const;

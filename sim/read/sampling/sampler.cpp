@@ -20,13 +20,13 @@ namespace {
 using namespace sampling;
 
 /// A count that is less certain gets a note.
-constexpr double kNotedError = 0.05;
+constexpr double noted_error = 0.05;
 /// Of the time in memory bandwidth, if a cache was not full enough to write lines back.
-constexpr double kUnwrittenError = 0.5;
+constexpr double unwritten_error = 0.5;
 /// In accesses and iterations, of all threads.
-constexpr double kHopelessEffort = 1e10;
+constexpr double hopeless_effort = 1e10;
 
-constexpr std::int64_t kShortestPiece = 6;
+constexpr std::int64_t shortest_piece = 6;
 
 template <class Kind>
 struct Execution {
@@ -49,14 +49,14 @@ double effort(const LoopCode& loop, const Thread& thread) {
 
 /// Most executions never come near the effort of a window, and should hardly notice the sampler.
 bool look_later(const LoopCode& loop, Thread& thread) {
-  constexpr std::int64_t kLongestWait = 1 << 22;
+  constexpr std::int64_t longest_wait = 1 << 22;
   std::int64_t wait = done(loop, thread) / 8 + 1;
-  if (const double share = effort(loop, thread) / kLeastEffort; share < 0.25 && !loop.signals) {
+  if (const double share = effort(loop, thread) / minimum_effort; share < 0.25 && !loop.signals) {
     const bool may_grow = shape_of(loop) == Traits::Shape::Uneven;
     wait = done(loop, thread) * (may_grow ? 3 : static_cast<std::int64_t>(1 / (share + 1e-6)));
   }
   std::int64_t* const r = thread.registers.data();
-  r[loop.window] = std::max<std::int64_t>(r[loop.left] - std::min(wait, kLongestWait), 0);
+  r[loop.window] = std::max<std::int64_t>(r[loop.left] - std::min(wait, longest_wait), 0);
   return false;
 }
 
@@ -84,7 +84,7 @@ class Sampler::Parts {
       }
       if (!state_.sampling) state_.sampling = is_hopeless(index, thread);
       if (!state_.sampling ||
-          !(loop.signals ? gathers(index, thread) : effort(loop, thread) >= kLeastEffort))
+          !(loop.signals ? gathers(index, thread) : effort(loop, thread) >= minimum_effort))
         return look_later(loop, thread);
       if (!loop.signals && !plan_alone(index, thread)) return false;
     }
@@ -92,7 +92,7 @@ class Sampler::Parts {
     context_.count_placing(placed);
     Execution<ThreadCourse>& execution = *alone_[{index, thread.number}];
     if (!advance(execution.plan)) execution.course.release();
-    if (!thread.weighing.places_only) return places_only(thread) != placed;
+    if (!thread.sample.places_only) return places_only(thread) != placed;
     context_.node.begin_turn(thread, thread, state_.objects.end());  // The caches must see nothing.
     place_at_once(context_, loop, thread);
     return true;  // The threads place their pages side by side.
@@ -130,8 +130,8 @@ class Sampler::Parts {
     Totals doubts(gauge.doubts());
     for (const Context::Member& member : context_.members)
       std::ranges::transform(doubts, member.doubts, doubts.begin(), std::plus());
-    Totals totals = gauge.read<std::uint64_t>(context_.node.books.counters.cells(),
-                                              context_.node.books.slots.cells(), {});
+    Totals totals = gauge.read<std::uint64_t>(context_.node.stats.counters.cells(),
+                                              context_.node.stats.slots.cells(), {});
     totals[Seconds] = result.time_s;
     // Estimates may have been multiplied since, where the loop around them repeated itself.
     const double times = std::max(totals[Steps] / std::max(doubts.back(), 1.0), 1.0);
@@ -139,24 +139,24 @@ class Sampler::Parts {
       return totals[measure] > 0 ? 2 * times * doubts[measure] / totals[measure] : 0;
     };
     result.fidelity = "sampled";
-    result.noise = error(Cost) + error(Seconds) + node::kUnseenError;
+    result.noise = error(Cost) + error(Seconds) + node::unseen_error;
     *result.noise += node::error_of_turns(result, sampled_rounds_);
     if (context_.has_left_unfilled && result.time_s > 0)
-      *result.noise += kUnwrittenError *
-                       time_in(result.causes, {cost::kCauseNames[cost::MemoryBandwidth]}) /
+      *result.noise += unwritten_error *
+                       time_in(result.causes, {cost::cause_names[cost::MemoryBandwidth]}) /
                        result.time_s;
     for (std::size_t cache = 0; FirstMisses + cache < gauge.measures(); ++cache) {
-      if (error(FirstMisses + cache) <= kNotedError) continue;
+      if (error(FirstMisses + cache) <= noted_error) continue;
       result.notes.push_back(fmt::format(
           "sampling may have put {}_misses out by more than {:.0f}%; --set fidelity=exact counts "
           "them all",
-          cache < result.levels.size() ? result.levels[cache] : "tlb", 100 * kNotedError));
+          cache < result.levels.size() ? result.levels[cache] : "tlb", 100 * noted_error));
     }
   }
 
  private:
   bool places_only(const Thread& thread) const {
-    return thread.weighing.places_only || state_.weighing.places_only;
+    return thread.sample.places_only || state_.sample.places_only;
   }
 
   /// Whether the rest of the loop is sure to take far more than `fidelity=auto` simulates exactly.
@@ -164,7 +164,7 @@ class Sampler::Parts {
     const LoopCode& loop = state_.code.loops[index];
     const double rest = effort(loop, thread) / static_cast<double>(done(loop, thread)) *
                         static_cast<double>(thread.registers[loop.left]) * state_.team;
-    if (rest < kHopelessEffort || shape_of(loop) != Traits::Shape::Even) return false;
+    if (rest < hopeless_effort || shape_of(loop) != Traits::Shape::Even) return false;
     const auto may_be_skipped = [&](const LoopCode& inner) {
       return inner.head >= loop.head && inner.end <= loop.end &&
              (shape_of(inner) == Traits::Shape::Still ||
@@ -186,7 +186,7 @@ class Sampler::Parts {
       const Recorder::Piece piece = next_piece(loop, thread);
       trips = piece.iterations;
       beyond = r[loop.window] = r[loop.left] - trips;
-      if (trips < kShortestPiece) return false;
+      if (trips < shortest_piece) return false;
       if (piece.even == trips) traits.shape = Traits::Shape::Even;
     }
     context_.caches = state_.memory;
@@ -224,9 +224,9 @@ class Sampler::Parts {
         context_.node.worksharing.selections())
       return false;
     return collective_[index] ||
-           (effort(loop, thread) + static_cast<double>(done(loop, thread)) * kTurnEffort) *
+           (effort(loop, thread) + static_cast<double>(done(loop, thread)) * turn_effort) *
                    state_.team >=
-               kLeastEffort;
+               minimum_effort;
   }
 
   bool park(int index, Thread& thread) {
@@ -263,14 +263,14 @@ class Sampler::Parts {
         traits.shape = Traits::Shape::Uneven;
         traits.tiles = false;
         sampled_rounds_ = true;
-        traits.burst = traits.large_burst = kLineElements;
+        traits.burst = traits.large_burst = line_elements;
       }
       execution = std::make_unique<Execution<TeamCourse>>(
           std::move(traits), rounds != nullptr ? rounds->count() : first.registers[loop.trips],
           context_, loop, threads, rounds, collective);
       used_ |= !collective && state_.team > 1;  // Waiting has changed the order of their turns.
     }
-    context_.count_placing(state_.weighing.places_only);
+    context_.count_placing(state_.sample.places_only);
     if (advance(execution->plan)) return;
     execution->course.release();
     together_.erase(place);

@@ -36,7 +36,7 @@ void TeamCourse::release() {
 
 Moment TeamCourse::now() {
   Moment moment{.left = left(),
-                .effort = static_cast<double>(context_.state.turn) * kTurnEffort,
+                .effort = static_cast<double>(context_.state.turn) * turn_effort,
                 .placed_pages = context_.node.homes.placed_pages(),
                 .effort_ns = context_.state.effort_per_work};
   for (Thread& thread : context_.state.threads) {
@@ -49,7 +49,7 @@ Moment TeamCourse::now() {
 }
 
 void TeamCourse::go(std::int64_t left, std::int64_t stop, bool places) {
-  context_.state.weighing.places_only = places;
+  context_.state.sample.places_only = places;
   for (const Thread& thread : context_.state.threads)
     context_.member(thread).placing = places ? &loop_ : nullptr;
   if (rounds_ != nullptr) {
@@ -65,19 +65,19 @@ void TeamCourse::go(std::int64_t left, std::int64_t stop, bool places) {
 
 template <class Visit>
 void TeamCourse::for_each_row(Visit&& visit) {
-  Books& books = context_.node.books;
-  visit(books.slots.cells());
-  visit(books.counters.cells());
-  for (auto* table : {&books.sites, &books.scopes, &books.shared_executions}) visit(table->cells());
-  for (std::size_t thread = 0; thread < books.threads.size(); ++thread) {
-    visit(books.threads.row(thread));
-    visit(books.thread_slots.row(thread));
-    visit(books.thread_accesses.row(thread));
+  Statistics& stats = context_.node.stats;
+  visit(stats.slots.cells());
+  visit(stats.counters.cells());
+  for (auto* table : {&stats.sites, &stats.scopes, &stats.shared_executions}) visit(table->cells());
+  for (std::size_t thread = 0; thread < stats.threads.size(); ++thread) {
+    visit(stats.threads.row(thread));
+    visit(stats.thread_slots.row(thread));
+    visit(stats.thread_accesses.row(thread));
   }
 }
 
 double TeamCourse::time_of(std::size_t index) const {
-  return context_.node.books.clock_s + context_.node.clocks.now(threads_[index]->number) +
+  return context_.node.stats.clock_s + context_.node.clocks.now(threads_[index]->number) +
          leads_s_[index];
 }
 
@@ -94,18 +94,18 @@ void TeamCourse::level_clocks() {
 
 void TeamCourse::open() {
   opened_ = read();
-  opened_s_ = context_.node.books.clock_s;
+  opened_s_ = context_.node.stats.clock_s;
 }
 
-/// The gauge's columns, each thread's time, and the books.
+/// The gauge's columns, each thread's time, and the statistics.
 Totals TeamCourse::read() {
   context_.node.team.settle();
   if (!synchronized_ && !shares_work()) level_clocks();
   Totals doubts(context_.gauge.doubts());
   for (const Context::Member& member : context_.members)
     std::ranges::transform(doubts, member.doubts, doubts.begin(), std::plus());
-  Totals totals = context_.gauge.read<std::uint64_t>(context_.node.books.counters.cells(),
-                                                     context_.node.books.slots.cells(), doubts);
+  Totals totals = context_.gauge.read<std::uint64_t>(context_.node.stats.counters.cells(),
+                                                     context_.node.stats.slots.cells(), doubts);
   totals[Cost] = 0;
   for (std::size_t index = 0; index < threads_.size(); ++index)
     totals[Seconds] += totals.emplace_back(time_of(index)) / static_cast<double>(threads_.size());
@@ -119,7 +119,7 @@ int TeamCourse::cache_of(std::size_t column) const {
   const Gauge& gauge = context_.gauge;
   const std::size_t first_slot = gauge.columns() + threads_.size();
   if (column < first_slot) return gauge.cache_of_column(column);
-  if (column - first_slot >= context_.node.books.slots.cells().size()) return -1;
+  if (column - first_slot >= context_.node.stats.slots.cells().size()) return -1;
   return gauge.cache_of_field((column - first_slot) % context_.state.slot_width);
 }
 
@@ -142,7 +142,7 @@ void TeamCourse::close(Totals estimate, const Totals& errors) {
     context_.set_clock(thread->number, std::max(time_s - opened_s_, 0.0));
     ++column;
   }
-  context_.node.books.clock_s = opened_s_;
+  context_.node.stats.clock_s = opened_s_;
   for_each_row([&]<class Number>(std::span<Number> row) {
     for (Number& cell : row) {
       const double total = estimate[column++];

@@ -1,5 +1,6 @@
 // A loop in which threads meet: at forks, barriers or locks, or to take chunks. They all wait at
-// the end of each window, at no cost, and jump together. Its estimate is of the books and clocks.
+// the end of each window, at no cost, and jump together. Its estimate is of the statistics and
+// clocks.
 #pragma once
 
 #include "sim/node/rounds.hpp"
@@ -31,7 +32,7 @@ class TeamCourse final : public Course {
   void close(Totals estimate, const Totals& errors) override;
 
  private:
-  /// Calls `visit` with each row of the books, those of threads that may yet come last.
+  /// Calls `visit` with each row of the statistics, those of threads that may yet come last.
   template <class Visit>
   void for_each_row(Visit&& visit);
   bool shares_work() const { return rounds_ != nullptr && rounds_->shared(); }

@@ -53,7 +53,7 @@ Moment ThreadCourse::now() {
 void ThreadCourse::go(std::int64_t left, std::int64_t stop, bool places) {
   jump(loop_, thread_, thread_.registers[loop_.left] - beyond_ - left);
   stop_at(loop_, thread_, beyond_ + stop);
-  thread_.weighing.is_made_up |= std::exchange(thread_.weighing.places_only, places);
+  thread_.sample.is_made_up |= std::exchange(thread_.sample.places_only, places);
   member_.placing = places ? &loop_ : nullptr;
 }
 
@@ -61,7 +61,7 @@ void ThreadCourse::go(std::int64_t left, std::int64_t stop, bool places) {
 /// to find each other's lines in a shared cache or to fight over them.
 std::int64_t ThreadCourse::agreed(int question, std::int64_t choice) {
   if (context_.state.team == 1) return choice;
-  if (std::exchange(context_.choices_s, context_.node.books.clock_s) != context_.node.books.clock_s)
+  if (std::exchange(context_.choices_s, context_.node.stats.clock_s) != context_.node.stats.clock_s)
     context_.choices.clear();
   return context_.choices
       .try_emplace({&loop_, question, context_.node.team.work_in_phase(thread_.number)}, choice)
@@ -78,7 +78,7 @@ void ThreadCourse::open() {
   domain_bytes_ = thread_.domain_bytes;
   touched_ = thread_.touched;
   if (member_.open == nullptr) member_.open = &loop_;
-  thread_.weighing.weight = 0;
+  thread_.sample.weight = 0;
 }
 
 Totals ThreadCourse::read() {
@@ -119,8 +119,8 @@ void ThreadCourse::close(Totals estimate, const Totals& errors) {
   for (int site = loop_.site; site < std::ssize(sites) && sites[site].entries < loop_.counters.end;
        ++site)
     thread_.touch(site);
-  thread_.weighing.is_made_up = true;
-  if (member_.open == nullptr) thread_.weighing.weight = 1;
+  thread_.sample.is_made_up = true;
+  if (member_.open == nullptr) thread_.sample.weight = 1;
 }
 
 }  // namespace loopcast::reading::sampling

@@ -15,20 +15,20 @@ using Mover = skeleton::Repetition::Mover;
 using skeleton::Signal;
 
 /// For a nest, to be divided among the executions of each of its loops.
-constexpr double kAllowance = 1 << 28;
+constexpr double effort_allowance = 1 << 28;
 /// For a whole nest.
-constexpr double kTolerance = 0.003;
+constexpr double error_tolerance = 0.003;
 /// A loop inside it may be so many times less certain.
-constexpr double kMostSlack = 4;
+constexpr double most_slack = 4;
 /// A stencil fills a cache with about this much effort for each byte.
-constexpr double kPatience = 4;
+constexpr double patience = 4;
 
 /// Under `fidelity=auto`, filling the caches is in any case worth so many of the host's
 /// nanoseconds.
-constexpr double kFillingEffort = 6e8;
-constexpr double kCarefulIterations = 12;
+constexpr double filling_effort = 6e8;
+constexpr double careful_iterations = 12;
 /// Each has so small a share of a loop that a straight line describes it.
-constexpr int kManyThreads = 16;
+constexpr int many_threads = 16;
 
 /// About how many of a loop's iterations are simulated.
 double visits(const LoopCode& loop, const Thread& thread) {
@@ -56,7 +56,7 @@ bool may_move_inside(const Code& code, const LoopCode& loop, int reference) {
 template <class Counts>
 std::int64_t burst_of(const Machine& machine, const LoopCode& loop, const Thread& thread,
                       Counts&& counts) {
-  if (loop.movers.empty()) return kLineElements;
+  if (loop.movers.empty()) return line_elements;
   const std::int64_t line = cost::largest_line(machine);
   const auto page = static_cast<std::int64_t>(machine.tlb ? machine.tlb->page_bytes : 0);
   std::int64_t burst = 1;
@@ -65,7 +65,7 @@ std::int64_t burst_of(const Machine& machine, const LoopCode& loop, const Thread
         stride > 0 && counts(mover))
       burst = std::max({burst, line / std::gcd(stride, line), page / stride});
   }
-  return std::bit_ceil(static_cast<unsigned>(std::min(burst, kLineElements)));
+  return std::bit_ceil(static_cast<unsigned>(std::min(burst, line_elements)));
 }
 
 /// In a cache of one or two ways, two rows that meet make one iteration cost as much as hundreds of
@@ -73,7 +73,7 @@ std::int64_t burst_of(const Machine& machine, const LoopCode& loop, const Thread
 /// same meetings in every iteration.
 bool may_pass_meetings(const Machine& machine, std::int64_t trips_around) {
   const auto has_few_ways = [](const CacheLevel& cache) { return cache.ways <= 2; };
-  return std::ranges::any_of(machine.caches, has_few_ways) && trips_around >= kFewestTiles;
+  return std::ranges::any_of(machine.caches, has_few_ways) && trips_around >= fewest_tiles;
 }
 
 }  // namespace
@@ -112,7 +112,7 @@ Traits traits_of(const Machine& machine, const State& state, const LoopCode& loo
     if (shape_of(outer) != Shape::Still) {
       samples *= std::max(visits(outer, *owner), 1.0);
       const bool known = outer.fixed && !outer.node->loop.shared_out;
-      around = std::max(around, known ? owner->registers[outer.trips] : kFewestTiles);
+      around = std::max(around, known ? owner->registers[outer.trips] : fewest_tiles);
     }
   }
   const auto is_large = [&](const Mover& mover) {
@@ -124,21 +124,21 @@ Traits traits_of(const Machine& machine, const State& state, const LoopCode& loo
                 .period = loop.node->loop.period,
                 .burst = burst_of(machine, loop, thread, [](const Mover&) { return true; }),
                 .large_burst = burst_of(machine, loop, thread, is_large),
-                .tolerance = kTolerance * std::min(std::sqrt(samples), kMostSlack),
+                .tolerance = error_tolerance * std::min(std::sqrt(samples), most_slack),
                 .followed = executions > 1 || has_later_loop(code, loop),
-                .allowance = kAllowance / executions / (whole_team ? 1 : state.team)};
+                .allowance = effort_allowance / executions / (whole_team ? 1 : state.team)};
   // A careful plan runs a dozen iterations or more, and several windows.
   const auto done = static_cast<double>(
       std::max<std::int64_t>(thread.registers[loop.trips] - thread.registers[loop.left], 1));
   const double pace = static_cast<double>(thread.work - thread.registers[loop.entered]) / done;
-  const double careful = kCarefulIterations * std::max(pace, 4 * kLeastEffort) * executions *
+  const double careful = careful_iterations * std::max(pace, 4 * minimum_effort) * executions *
                          state.team * state.effort_per_work;
   traits.hasty = state.effort + careful > state.careful_effort;
-  traits.hasty_gaps = loop.node->loop.shared_out && !whole_team && state.team >= kManyThreads ? 1
+  traits.hasty_gaps = loop.node->loop.shared_out && !whole_team && state.team >= many_threads ? 1
                       : samples == 1                                                          ? 6
                                                                                               : 3;
   if (std::isfinite(state.careful_effort)) {
-    traits.filling_ns = kFillingEffort *
+    traits.filling_ns = filling_effort *
                         std::min(state.careful_effort / std::max(state.effort, 1.0), 1.0) /
                         (hasty_executions * (whole_team ? 1 : state.team));
   }
@@ -151,21 +151,21 @@ Traits traits_of(const Machine& machine, const State& state, const LoopCode& loo
     if (const CacheLevel* const above = cache.victim ? &cache - 1 : nullptr)
       bytes += own_bytes(static_cast<double>(above->size_bytes), above->shared_by);
     traits.caches.push_back({static_cast<double>(cache.sets()) * cache.ways,
-                             (executions > 1 ? 2 : 1) * kPatience * bytes});
+                             (executions > 1 ? 2 : 1) * patience * bytes});
     // Enough to run in full a loop whose data almost overflow the cache, as they may yet do.
     traits.allowance =
-        std::max({traits.allowance, bytes, std::min(kPatience * bytes, kAllowance / 16)});
+        std::max({traits.allowance, bytes, std::min(patience * bytes, effort_allowance / 16)});
   }
   if (may_pass_meetings(machine, around)) {
     traits.least_effort =
-        traits.tiles ? kAllowance / 4 : std::min(4 * traits.allowance, kAllowance / 64);
+        traits.tiles ? effort_allowance / 4 : std::min(4 * traits.allowance, effort_allowance / 64);
   }
   if (machine.tlb) {
     // Huge pages would take for ever to fill it, and then its misses are too rare to matter.
-    constexpr double kLargestReach = 16 << 20;
+    constexpr double largest_reach = 16 << 20;
     const double reach = static_cast<double>(machine.tlb->page_bytes) * machine.tlb->entries;
     traits.caches.push_back({static_cast<double>(machine.tlb->entries),
-                             kPatience * own_bytes(std::min(reach, kLargestReach), 1)});
+                             patience * own_bytes(std::min(reach, largest_reach), 1)});
   }
   return traits;
 }

@@ -10,16 +10,16 @@ namespace {
 
 using Shape = Traits::Shape;
 
-constexpr std::size_t kMostWindows = 64;
+constexpr std::size_t most_windows = 64;
 /// Beyond this share of the allowance, windows are added only for an error of so many tolerances.
-constexpr double kPolishingShare = 1.0 / 16;
-constexpr double kRoughness = 4;
+constexpr double polishing_share = 1.0 / 16;
+constexpr double roughness = 4;
 /// Beside the misses that fill a cache so often, what it held before or holds after is of no
 /// account.
-constexpr double kMostFillings = 50;
-constexpr double kLineOverStep = 16;
+constexpr double most_fillings = 50;
+constexpr double line_over_step = 16;
 /// In effort.
-constexpr double kFarJump = 1 << 26;
+constexpr double far_jump = 1 << 26;
 
 /// Whether `window` misses a cache more often than `other` does, beyond chance.
 bool misses_more(const Window& window, const Window& other, std::size_t cache) {
@@ -47,7 +47,7 @@ void Plan::place() {
     return course_.go(now_.left, std::max(now_.left - piece, start_), true);
   }
   skipped_ |= start_ != last_.left;
-  if (std::abs(static_cast<double>(last_.left - start_)) * pace_ > kFarJump)
+  if (std::abs(static_cast<double>(last_.left - start_)) * pace_ > far_jump)
     course_.forget_writes();
   now_.left = start_;
   jumped_ = now_;
@@ -94,7 +94,7 @@ bool Plan::looks_cold(const Window& window) const {
   const double reach = std::max(opened_.effort - first_.effort, 2.5 * pace_);
   // A short window may just be the one in which a column enters new lines.
   const bool telling =
-      traits_.shape == Shape::Even || large_tiles_ || 2 * window.length() >= kLineElements;
+      traits_.shape == Shape::Even || large_tiles_ || 2 * window.length() >= line_elements;
   if (!telling || (traits_.hasty && vast_) || false_alarms_ >= 2 || curve_.windows().empty() ||
       first_pass_ || last_.effort - jumped_.effort >= reach)
     return false;
@@ -109,7 +109,7 @@ bool Plan::looks_cold(const Window& window) const {
 bool Plan::is_vast(const Window& window) const {
   for (std::size_t cache = 0; cache < traits_.caches.size(); ++cache) {
     if (window.rate(FirstMisses + cache) <
-        (traits_.hasty ? 2 * kFillings : kMostFillings) * traits_.caches[cache].lines)
+        (traits_.hasty ? 2 * cache_fillings : most_fillings) * traits_.caches[cache].lines)
       return false;
   }
   return window_length() == 1;
@@ -146,8 +146,8 @@ std::int64_t Plan::closing_length() const {
   for (std::size_t cache = 0; cache < now_.fillings.size() && traits_.followed && !traits_.hasty;
        ++cache) {
     const double filling = traits_.caches[cache].lines / previous_.rate(FirstMisses + cache);
-    if (opened_.fillings[cache] - first_.fillings[cache] >= kFillings &&
-        kMostFillings * filling > static_cast<double>(trips_))
+    if (opened_.fillings[cache] - first_.fillings[cache] >= cache_fillings &&
+        most_fillings * filling > static_cast<double>(trips_))
       length = std::max(length, std::min(filling, (opened_.effort - first_.effort) / pace_));
   }
   return whole(length);
@@ -160,7 +160,7 @@ void Plan::next_window() {
     const std::int64_t middle = opened_.left - gaps_done_ * spacing;
     std::int64_t start = middle + std::min(window / 2 + warming_length(), spacing / 2);
     // Windows shorter than a line each start at another element of it.
-    if (window < kLineElements / 2 && spacing > 2 * kLineElements)
+    if (window < line_elements / 2 && spacing > 2 * line_elements)
       start += (3 * gaps_done_ - start % 8 + 8) % 8 - 4;
     start = std::min(start, now_.left);
     const std::int64_t bottom = std::max(middle - spacing / 2, 2 + traits_.period);
@@ -175,11 +175,12 @@ void Plan::next_window() {
 
 /// Otherwise a window that is visited out of turn finds lines that later iterations loaded.
 bool Plan::overflowed(int cache) const {
-  return cache < 0 || in_turn_[FirstMisses + cache] >= 3 * kFillings * traits_.caches[cache].lines;
+  return cache < 0 ||
+         in_turn_[FirstMisses + cache] >= 3 * cache_fillings * traits_.caches[cache].lines;
 }
 
 std::optional<std::size_t> Plan::worst_gap(double tolerance) const {
-  constexpr double kFewestMisses = 100;  // In a window: fewer vary by chance.
+  constexpr double fewest_misses = 100;  // In a window: fewer vary by chance.
   const std::vector<Window>& windows = curve_.windows();
   std::vector<double> harm(windows.size() - 1);
   for (std::size_t column = 0; column < FirstMisses + traits_.caches.size(); ++column) {
@@ -190,7 +191,7 @@ std::optional<std::size_t> Plan::worst_gap(double tolerance) const {
                (windows[gap].middle() - windows[gap + 1].middle());
       most = std::max({most, windows[gap].totals[column], windows[gap + 1].totals[column]});
     }
-    if (!overflowed(course_.cache_of(column)) || (column >= FirstMisses && most < kFewestMisses) ||
+    if (!overflowed(course_.cache_of(column)) || (column >= FirstMisses && most < fewest_misses) ||
         curve_.error(column) <= tolerance * total)
       continue;
     for (std::size_t gap = 0; gap < harm.size(); ++gap) {
@@ -214,8 +215,8 @@ void Plan::refine() {
     return now_.effort - passed_.effort <
            std::max(allowance, (passed_.effort - opened_.effort) / 2);
   };
-  const double slack = affords(kPolishingShare * traits_.allowance) ? 1 : kRoughness;
-  const bool may_add = !traits_.hasty && !course_.is_pressed() && windows.size() < kMostWindows;
+  const double slack = affords(polishing_share * traits_.allowance) ? 1 : roughness;
+  const bool may_add = !traits_.hasty && !course_.is_pressed() && windows.size() < most_windows;
   const auto worst =
       may_add && affords(traits_.allowance) ? worst_gap(slack * traits_.tolerance) : std::nullopt;
   const std::int64_t gap = course_.agreed(Gap, worst ? static_cast<std::int64_t>(*worst) : -1);
@@ -244,7 +245,7 @@ void Plan::conclude() {
     errors[column] = (overflowed(course_.cache_of(column)) ? curve_ : *first_pass_).error(column);
   // Two windows cannot foretell each other, but a line through them is better than a step.
   for (double& error : errors)
-    error /= curve_.windows().size() == 2 && traits_.hasty ? kLineOverStep : 1;
+    error /= curve_.windows().size() == 2 && traits_.hasty ? line_over_step : 1;
   finish(std::move(estimate), std::move(errors));
 }
 
@@ -259,7 +260,7 @@ void Plan::finish(Totals estimate, Totals errors) {
   // The lines of skipped iterations are missing from a cache that the head did not fill.
   for (std::size_t cache = 0; cache < traits_.caches.size() && traits_.followed && skipped_;
        ++cache) {
-    if (opened_.fillings[cache] - first_.fillings[cache] < kFillings)
+    if (opened_.fillings[cache] - first_.fillings[cache] < cache_fillings)
       errors[FirstMisses + cache] +=
           std::min(estimate[FirstMisses + cache], traits_.caches[cache].lines) / 2;
   }

@@ -8,7 +8,7 @@
 
 namespace loopcast::cost {
 
-inline constexpr int kSlots = 4;
+inline constexpr int slots = 4;
 
 struct Bench {
   Bench(Machine shape, bool fast, bool several_cores = false)
@@ -16,17 +16,17 @@ struct Bench {
         homes(machine, several_cores),
         memory((fast ? make_fast_memory : make_reference_memory)(machine, homes, several_cores)),
         width(field_of(static_cast<int>(machine.caches.size()), Misses)),
-        counts(kSlots * width + 8) {
+        counts(slots * width + 8) {
     use(0);
   }
 
   void use(int core) {
     memory->finish();
-    memory->select(core, {counts.data(), width, &counts[kSlots * width]});
+    memory->select(core, {counts.data(), width, &counts[slots * width]});
   }
 
-  void touch(std::initializer_list<std::uint64_t> addresses, Event kind = kRead) const {
-    for (const std::uint64_t address : addresses) memory->access(address << kAddressShift | kind);
+  void touch(std::initializer_list<std::uint64_t> addresses, Event kind = read_kind) const {
+    for (const std::uint64_t address : addresses) memory->access(address << address_shift | kind);
     memory->finish();
   }
 

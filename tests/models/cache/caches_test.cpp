@@ -12,11 +12,11 @@ Machine with_caches(std::vector<CacheLevel> caches) {
   return {.cores = 4, .caches = std::move(caches), .memory = {.cores_per_domain = 4}};
 }
 
-const CacheLevel kTwoLines{.size_bytes = 128, .ways = 2};
+const CacheLevel two_lines{.size_bytes = 128, .ways = 2};
 
 TEST_CASE("A cache evicts its least recently used line, and writes it back if dirty", "[caches]") {
-  Bench bench(with_caches({kTwoLines}), GENERATE(false, true));
-  bench.touch({0}, kWrite);
+  Bench bench(with_caches({two_lines}), GENERATE(false, true));
+  bench.touch({0}, write_kind);
   bench.touch({64, 8, 128, 0});  // 64 is evicted, not 0.
   CHECK(bench.at(0, Misses) == 3);
   CHECK(bench.at(0, WriteBacks) == 0);
@@ -26,21 +26,21 @@ TEST_CASE("A cache evicts its least recently used line, and writes it back if di
 }
 
 TEST_CASE("A write-through cache without allocation passes every write on", "[caches]") {
-  CacheLevel first = kTwoLines;
+  CacheLevel first = two_lines;
   first.write_back = first.write_allocate = false;
   Bench bench(with_caches({first, {.size_bytes = 1024, .ways = 2}}), GENERATE(false, true));
-  bench.touch({0, 8, 16}, kWrite);
+  bench.touch({0, 8, 16}, write_kind);
   bench.touch({0});
-  bench.touch({24}, kWrite);
+  bench.touch({24}, write_kind);
   CHECK(bench.at(0, Misses) == 4);
   CHECK(bench.at(0, Throughs) == 4);
   CHECK(bench.at(1, Misses) == 1);
 }
 
 TEST_CASE("A victim cache adds its lines to those of the level above", "[caches]") {
-  CacheLevel second = kTwoLines;
+  CacheLevel second = two_lines;
   second.victim = GENERATE(false, true);
-  Bench bench(with_caches({kTwoLines, second}), GENERATE(false, true));
+  Bench bench(with_caches({two_lines, second}), GENERATE(false, true));
   for (int round = 0; round < 5; ++round) bench.touch({0, 64, 128, 192});
   CHECK(bench.at(0, Misses) == 20);
   CHECK(bench.at(1, Misses) == (second.victim ? 4 : 20));
@@ -55,10 +55,10 @@ TEST_CASE("Addresses that differ only above bit 40 are different lines", "[cache
 }
 
 TEST_CASE("A line that two cores write changes hands each time", "[caches]") {
-  Bench bench(with_caches({kTwoLines}), GENERATE(false, true), true);
+  Bench bench(with_caches({two_lines}), GENERATE(false, true), true);
   for (int turn = 0; turn < 6; ++turn) {
     bench.use(turn % 2);
-    bench.touch({8UL * (turn % 2)}, kWrite);
+    bench.touch({8UL * (turn % 2)}, write_kind);
   }
   CHECK(bench.at(0, Misses) == 6);
   CHECK(bench.counts[MemoryReads] == 1);
@@ -67,7 +67,7 @@ TEST_CASE("A line that two cores write changes hands each time", "[caches]") {
   CHECK(bench.counts[FalseSharing] == 5);
   bench.memory->new_phase();  // After a barrier, taking it over is ordinary sharing.
   bench.use(0);
-  bench.touch({0}, kWrite);
+  bench.touch({0}, write_kind);
   CHECK(bench.counts[Invalidations] == 6);
   CHECK(bench.counts[FalseSharing] == 5);
 }
@@ -93,8 +93,8 @@ std::vector<Stream> random_streams(test::Dice& dice, const Machine& machine) {
                        dice.pick<std::int64_t>({0, 0, 4, 8, -8, 40, 72}) +
                        way * dice.pick({0, 0, 1, 3});
     }
-    stream.tag = static_cast<Event>(dice.between(0, kSlots - 1)) << kKindBits |
-                 (dice.one_in(3) ? kWrite : kRead);
+    stream.tag = static_cast<Event>(dice.between(0, slots - 1)) << kind_bits |
+                 (dice.one_in(3) ? write_kind : read_kind);
     streams.push_back(stream);
   }
   return streams;
@@ -110,7 +110,7 @@ void compare_paths(test::Dice& dice, const Machine& machine, int loops,
   const int widens_at = dice.between(0, 8 * loops);
   std::vector<Stream> streams;
   for (int loop = 0; loop < loops; ++loop) {
-    if (loop == widens_at) fast.memory->extend(kAddressSpace - 1);
+    if (loop == widens_at) fast.memory->extend(address_space - 1);
     // Going over the same lines again, from another place, shows whether their order was right.
     if (loop == 0 || dice.one_in(2)) streams = make_streams(dice, machine);
     const std::int64_t shift = dice.between(0, 60);
@@ -150,7 +150,7 @@ std::vector<Stream> random_rows(test::Dice& dice, const Machine& machine) {
   const bool one_slot = dice.one_in(2);
   for (Stream& stream : streams) {
     if (stream.stride != 0) stream.stride = stride;
-    if (one_slot) stream.tag &= kWrite;
+    if (one_slot) stream.tag &= write_kind;
     if (dice.one_in(4)) stream.address += 4UL * dice.between(0, 40000);
   }
   return streams;
@@ -182,7 +182,7 @@ void add_random_body(test::Dice& dice, int level, std::vector<ByLevel>& motions,
     }
     nest.push_back(
         {.address = 200'000UL + 4096UL * dice.between(0, 3) + 4UL * dice.between(0, 40),
-         .tag = dice.between(0, kSlots - 1) * kNextSlot | (dice.one_in(3) ? kWrite : kRead),
+         .tag = dice.between(0, slots - 1) * next_slot | (dice.one_in(3) ? write_kind : read_kind),
          .strides = motions[dice.between(0, static_cast<int>(motions.size()) - 1)]});
   }
 }

@@ -11,13 +11,13 @@ namespace loopcast::cost {
 namespace {
 
 TEST_CASE("The overflow knows every line that was written in the phase", "[overflow]") {
-  constexpr std::uint64_t kBlocks = 300;
+  constexpr std::uint64_t block_count = 300;
   std::mt19937_64 random(1);
   Overflow overflow;
   std::map<std::uint64_t, Lines> written;
   for (int round = 0; round < 12; ++round) {
     std::vector<Overflow::Stretch> blocks;
-    const std::uint64_t first = random() % kBlocks;
+    const std::uint64_t first = random() % block_count;
     for (std::uint64_t block = first; block < first + 80; block += 1 + round % 3) {
       blocks.push_back({block, block + 1, Lines{1} << round % 4});
       written[block] |= blocks.back().lines;
@@ -25,7 +25,7 @@ TEST_CASE("The overflow knows every line that was written in the phase", "[overf
     std::ranges::shuffle(blocks, random);
     overflow.add_written(blocks);
   }
-  for (std::uint64_t block = 0; block < 2 * kBlocks; ++block)
+  for (std::uint64_t block = 0; block < 2 * block_count; ++block)
     REQUIRE(overflow.written(block) == written[block]);
   overflow.new_phase();
   for (const auto& [block, lines] : written) REQUIRE(overflow.written(block) == 0);

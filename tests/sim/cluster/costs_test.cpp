@@ -20,7 +20,7 @@ Json call_of(const Json& point, const char* function) {
   return row_with(point.at("distributed").at("by_call"), "function", function);
 }
 
-constexpr const char* kStream =
+constexpr const char* stream =
     "static double a[1 << 20]; for (int t = 0; t < 3; t++) for (int i = 0; i < 1 << 20; i++) a[i] "
     "+= t; data[0] = a[ranks];";
 
@@ -34,7 +34,7 @@ else MPI_Recv(data, {0}, MPI_CHAR, last, 0, world, MPI_STATUS_IGNORE); }})",
                                        bytes)));
   for (const Json& point : project.points(fmt::format(
            "p.c {} --set ranks=2 --sweep ranks_per_node=1,2 --sweep contention=full,queued,none",
-           kPlainCluster))) {
+           plain_cluster))) {
     const bool apart = point.at("nodes_used") == 2;
     CHECK(printed(point) ==
           Approx(200 * (apart ? 2e-6 + bytes / 1e9 : 1e-6 + bytes / 4e9)).epsilon(0.02));
@@ -86,7 +86,7 @@ if (rank == 0) { usleep(1000); MPI_Isend(data, 1000000, MPI_CHAR, 2, 0, world, r
 if (rank == 1) MPI_Recv(data, 1000000, MPI_CHAR, 0, 0, world, MPI_STATUS_IGNORE);
 if (rank == 2) { for (int i = 0; i < 6; i++) MPI_Irecv(data, 10000000, MPI_CHAR, i ? i + 2 : 0, 0, world, r + i);
 MPI_Wait(r, MPI_STATUS_IGNORE); printf("%.9g", MPI_Wtime()); MPI_Waitall(6, r, MPI_STATUSES_IGNORE); })",
-                  std::string(kPlainCluster) + " --set ranks=8 --set ranks_per_node=1");
+                  std::string(plain_cluster) + " --set ranks=8 --set ranks_per_node=1");
   CHECK(printed(point) == Approx(7.002e-3).epsilon(1e-3));
 }
 
@@ -97,7 +97,7 @@ TEST_CASE("Messages queue for the links and the memory that they share", "[clust
             "{ for (int i = 0; i < 4; i++) "
             "MPI_Irecv(data, 1000000, MPI_CHAR, i + 1, 0, world, r + i); MPI_Waitall(4, r, "
             "MPI_STATUSES_IGNORE); }"));
-  const std::string input = fmt::format("p.c {} --set ranks=5 ", kPlainCluster);
+  const std::string input = fmt::format("p.c {} --set ranks=5 ", plain_cluster);
   const Json apart =
       project.points(input + "--set ranks_per_node=1 --sweep contention=full,queued,sender");
   for (int level = 0; level < 3; ++level)
@@ -127,7 +127,7 @@ TEST_CASE("Time in a call is split into waiting for a late partner and transfer"
       R"(if (rank == 0) { usleep(3000); MPI_Send(data, 1000000, MPI_CHAR, 1, 0, world); usleep(5000); }
 else MPI_Recv(data, 1000000, MPI_CHAR, 0, 0, world, MPI_STATUS_IGNORE);
 MPI_Barrier(world);)",
-      std::string(kPlainCluster) + " --set ranks=2 --set ranks_per_node=1 --trace t.prv");
+      std::string(plain_cluster) + " --set ranks=2 --set ranks_per_node=1 --trace t.prv");
   // These are means over the two ranks.
   const Json receive = call_of(point, "MPI_Recv");
   CHECK(receive.at("line") == 6);
@@ -161,7 +161,7 @@ TEST_CASE("Ranks fill nodes, and contend for memory only while they use it", "[c
   const std::string flags =
       "--machine hdr-cluster --set machine.caches.L3.size=1MiB --set machine.memory.page_fault=0s "
       "--set ranks=8 ";
-  const Json apart = project.run(kStream, flags + "--set ranks_per_node=1");
+  const Json apart = project.run(stream, flags + "--set ranks_per_node=1");
   const Json together = project.point("p.c " + flags);
   CHECK(apart.at("nodes_used") == 8);
   CHECK(together.at("nodes_used") == 1);
@@ -169,7 +169,7 @@ TEST_CASE("Ranks fill nodes, and contend for memory only while they use it", "[c
   CHECK(together.at("time_s").get<double>() ==
         Approx(together.at("memory_bytes").get<double>() / 45e9).epsilon(0.05));
   CHECK(together.at("time_s").get<double>() > 3 * apart.at("time_s").get<double>());
-  const Json alone = project.run(fmt::format("if (rank == 0) {{ {} }}", kStream), flags);
+  const Json alone = project.run(fmt::format("if (rank == 0) {{ {} }}", stream), flags);
   CHECK(alone.at("time_s").get<double>() == Approx(apart.at("time_s").get<double>()).epsilon(0.1));
   CHECK(alone.at("load_balance").get<double>() == Approx(1.0 / 8).epsilon(0.02));
 }

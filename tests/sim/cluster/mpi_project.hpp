@@ -10,7 +10,7 @@
 namespace loopcast::test {
 
 /// One switch with round figures: 2 us and 1 GB/s between nodes, and 1 us and 4 GB/s inside one.
-inline constexpr const char* kPlainCluster =
+inline constexpr const char* plain_cluster =
     "--set machine.network.latency=2us --set machine.network.bandwidth=1GB/s --set "
     "machine.network.send_overhead=0s "
     "--set machine.network.receive_overhead=0s --set machine.network.eager_limit=1KiB "

@@ -12,9 +12,9 @@ using namespace loopcast::test;
 
 namespace {
 
-constexpr double kGenericHz = 3e9;
+constexpr double generic_hz = 3e9;
 
-const char* const kAxpy = R"(#include <stdlib.h>
+const char* const axpy_source = R"(#include <stdlib.h>
 double x[1024];
 __attribute__((noinline)) void axpy(double* restrict y) {
   for (int i = 0; i < 1024; i++) y[i] += 3 * x[i];
@@ -29,7 +29,7 @@ int main(void) {
 
 TEST_CASE("Iterations, accesses and operations are counted exactly, by loop and array",
           "[execute]") {
-  const Json point = Project().execute(kAxpy, "--entry axpy");
+  const Json point = Project().execute(axpy_source, "--entry axpy");
   const Json loop = row_with(point["by_loop"], "label", "axpy:4");
   CHECK(point["fidelity"] == "exact");
   CHECK(loop["executions"] == 1000);
@@ -44,7 +44,7 @@ TEST_CASE("Iterations, accesses and operations are counted exactly, by loop and 
 TEST_CASE("Code has the simulated machine's vectors, whatever the host's", "[execute]") {
   const Project project;
   const auto lanes = [&](const std::string& flags) {
-    return row_with(project.execute(kAxpy, flags)["by_loop"], "line", 4)["vector_lanes"];
+    return row_with(project.execute(axpy_source, flags)["by_loop"], "line", 4)["vector_lanes"];
   };
   CHECK(lanes("--machine origin2000") == 1);
   CHECK(lanes("") == 2);
@@ -64,7 +64,7 @@ int main(int argc, char** argv) {
   scan();
 })";
   const Project project;
-  const double each_s = 409600 * 15 / kGenericHz;
+  const double each_s = 409600 * 15 / generic_hz;
   CHECK(time_in(project.execute(code, "--entry scan"), "branches") ==
         Approx(each_s / 2).epsilon(0.05));
   CHECK(time_in(project.execute(code, "--entry scan -- sorted"), "branches") < each_s / 1000);
@@ -264,7 +264,7 @@ TEST_CASE("Other tenants slow what is bound by throughput, and not a chain", "[e
     };
     return time_s("0.5") / time_s("1");
   };
-  CHECK(slowdown(kAxpy, "axpy") == Approx(2).epsilon(0.05));
+  CHECK(slowdown(axpy_source, "axpy") == Approx(2).epsilon(0.05));
   CHECK(slowdown(R"(volatile double seed = 1;
 __attribute__((noinline)) void chain(void) {
   double x = seed;

@@ -8,7 +8,7 @@ using Catch::Matchers::Contains;
 namespace {
 
 /// Iteration i of `uneven` does i units of work.
-const char* const kTriangle = R"(double out[256 * 16];
+const char* const triangle = R"(double out[256 * 16];
 int main(int argc, char** argv) {
   for (int step = 0; step < 30; step++) {
 #pragma omp parallel for
@@ -49,9 +49,9 @@ TEST_CASE("Every construct keeps its promises, for any team and schedule", "[exe
 TEST_CASE("A triangle under a static schedule takes as long as its last block",
           "[execute][openmp]") {
   const Project project;
-  const double serial_s = project.execute(kTriangle)["time_s"];
+  const double serial_s = project.execute(triangle)["time_s"];
   // The last quarter of the iterations holds 7/16 of the work.
-  const Json blocks = project.execute(kTriangle, "--set threads=4");
+  const Json blocks = project.execute(triangle, "--set threads=4");
   CHECK(blocks["time_s"].get<double>() == Approx(serial_s * 7 / 16).epsilon(0.03));
   CHECK(row_with(blocks["by_loop"], "line", 5)["iterations"] == 30 * 256);
   CHECK(row_with(blocks["by_loop"], "line", 5)["executions"] == 30);
@@ -59,9 +59,9 @@ TEST_CASE("A triangle under a static schedule takes as long as its last block",
         Approx(14304.0 / 2016 * blocks["by_thread"][0]["useful_s"].get<double>()).epsilon(0.08));
   for (const char* setting : {"schedule=dynamic", "loops.main:5.schedule=static,1",
                               "loops.p.c:5.chunk=1", "loops.5.schedule=factoring"})
-    CHECK(project.execute(kTriangle, std::string("--set threads=4 --set ") + setting)["time_s"]
+    CHECK(project.execute(triangle, std::string("--set threads=4 --set ") + setting)["time_s"]
               .get<double>() == Approx(serial_s / 4).epsilon(0.05));
-  CHECK(project.execute(kTriangle, "--set threads=4 --set loops.5.threads=1")["time_s"]
+  CHECK(project.execute(triangle, "--set threads=4 --set loops.5.threads=1")["time_s"]
             .get<double>() == Approx(serial_s).epsilon(0.02));
 }
 
@@ -71,14 +71,14 @@ TEST_CASE("Serialization and learned teams leave the tiny loop to one thread",
   for (const char* mode : {"profile", "dynamic",
                            "dynamic --set base_machine=generic --set machine.core.clock=0.3GHz"}) {
     const Json point =
-        project.execute(kTriangle, std::string("--set threads=8 --set serialize=") + mode);
+        project.execute(triangle, std::string("--set threads=8 --set serialize=") + mode);
     CHECK(choice_for(point, "main:5") == "parallel");
     CHECK(choice_for(point, "main:11") == "serial");
   }
   CHECK_THAT(
-      choice_for(project.execute(kTriangle, "--set threads=8 --set serialize=guarded"), "main:3"),
+      choice_for(project.execute(triangle, "--set threads=8 --set serialize=guarded"), "main:3"),
       Contains("serial in each step"));
-  const Json learned = project.execute(kTriangle, "--set threads=learned --set machine.cores=4");
+  const Json learned = project.execute(triangle, "--set threads=learned --set machine.cores=4");
   CHECK(choice_for(learned, "main:5") == "4");
   CHECK(choice_for(learned, "main:11") == "1");
 }

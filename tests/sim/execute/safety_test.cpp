@@ -12,7 +12,7 @@ namespace fs = std::filesystem;
 
 namespace {
 
-const char* const kVandal = R"(#include <dirent.h>
+const char* const vandal = R"(#include <dirent.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -48,7 +48,7 @@ TEST_CASE("The program sees its own changes to files, and the user sees none", "
   const Words names{"log", "input", "moved", "doomed", "cut"};
   for (const std::string& name : names) project.write(name, name);
   fs::create_symlink("input", project.path() / "link");
-  project.write("p.c", kVandal);
+  project.write("p.c", vandal);
   for (const Json& point : project.points("p.c --sweep threads=1,2 --keep-files kept -- " +
                                           (project.path() / "input").string()))
     CHECK(point["output"] == "log+more new none moved none 42 c 3");

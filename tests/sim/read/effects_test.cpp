@@ -104,7 +104,7 @@ TEST_CASE("Interleaved chunks of one element share lines falsely", "[effects]") 
   CHECK(woven.time_s > 5 * blocks.time_s);
 }
 
-const char* const kColumns = R"(
+const char* const columns = R"(
   double a[ROWS][LENGTH], s;
   void kernel(void) {
     for (int j = 0; j < 512; j++)
@@ -113,7 +113,7 @@ const char* const kColumns = R"(
 
 TEST_CASE("A column of rows of 1024 falls into one set, and of 1000 does not", "[effects]") {
   const auto walk = [](long length) {
-    Point point = point_of(kColumns, "generic", 1, {{"ROWS", 400}, {"LENGTH", length}});
+    Point point = point_of(columns, "generic", 1, {{"ROWS", 400}, {"LENGTH", length}});
     point.settings.cflags = "-O2 -fno-tree-vectorize";
     return simulate(point);
   };
@@ -128,8 +128,8 @@ TEST_CASE("A column of rows of 1024 falls into one set, and of 1000 does not", "
 
 TEST_CASE("A walk over more pages than the TLB holds misses on every one", "[effects]") {
   // The Origin's 64 entries map 32 KiB each, and a refill takes 50 cycles of 195 MHz.
-  const Result within = predict(kColumns, "origin2000", 1, {{"ROWS", 60}, {"LENGTH", 4112}});
-  const Result beyond = predict(kColumns, "origin2000", 1, {{"ROWS", 70}, {"LENGTH", 4112}});
+  const Result within = predict(columns, "origin2000", 1, {{"ROWS", 60}, {"LENGTH", 4112}});
+  const Result beyond = predict(columns, "origin2000", 1, {{"ROWS", 70}, {"LENGTH", 4112}});
   CHECK(within.counts.tlb_misses <= 62);
   CHECK(beyond.counts.tlb_misses == 70 * 512);
   CHECK(time_of(beyond.causes, "TLB") == Approx(70 * 512 * 50 / 195e6));

@@ -104,7 +104,7 @@ thread_local int asked_threads = 0;
 long first_iterations = -1;  ///< Of the first loop in the outermost region.
 
 /// The real runtime's functions for one type of counter.
-template <class Counter, auto kInit, auto kNext>
+template <class Counter, auto init_function, auto next_function>
 struct Loops {
   using Step = std::make_signed_t<Counter>;
 
@@ -136,16 +136,17 @@ struct Loops {
     if (rule->kind != 0 || rule->chunk > 0) chunk = static_cast<Step>(std::max(rule->chunk, 1L));
     if (kind == Static && rule->chunk > 0) kind = StaticChunked;
     share.way = Share::Dispatched;
-    kInit(place, thread,
-          (ordered ? kind + FirstOrdered - StaticChunked : kind) | (kind > Static ? monotonic : 0),
-          first, last, step, chunk);
+    init_function(
+        place, thread,
+        (ordered ? kind + FirstOrdered - StaticChunked : kind) | (kind > Static ? monotonic : 0),
+        first, last, step, chunk);
     return true;
   }
 
   static int next(int* has_last, Counter* first, Counter* last, Step* step) {
     Share& share = shares.back();
     if (share.way != Share::Dealt)
-      return kNext(share.place, share.thread, has_last, first, last, step);
+      return next_function(share.place, share.thread, has_last, first, last, step);
     if (lc_policy_chunk(share.loop, share.iterations, &share.begin, &share.end) == 0) return 0;
     *first = static_cast<Counter>(share.first + share.begin * share.step);
     *last = static_cast<Counter>(share.first + (share.end - 1) * share.step);

@@ -45,7 +45,7 @@ class Rows {
   std::vector<Number> cells_;
 };
 
-struct Books {
+struct Statistics {
   /// The columns of `sites`. The causes follow, each in seconds summed over threads.
   enum SiteColumn { Elapsed, Useful, FirstCause };
   /// The columns of `threads`. Useful seconds by scope follow.
@@ -59,12 +59,12 @@ struct Books {
   Rows<double> thread_accesses;
   Rows<double> shared_executions;  ///< By site.
 
-  void extrapolate(const Books& before, std::int64_t times) {
+  void extrapolate(const Statistics& before, std::int64_t times) {
     clock_s += (clock_s - before.clock_s) * static_cast<double>(times);
-    for (const auto table : {&Books::sites, &Books::threads, &Books::scopes,
-                             &Books::thread_accesses, &Books::shared_executions})
+    for (const auto table : {&Statistics::sites, &Statistics::threads, &Statistics::scopes,
+                             &Statistics::thread_accesses, &Statistics::shared_executions})
       (this->*table).extrapolate(before.*table, times);
-    for (const auto table : {&Books::counters, &Books::slots, &Books::thread_slots})
+    for (const auto table : {&Statistics::counters, &Statistics::slots, &Statistics::thread_slots})
       (this->*table).extrapolate(before.*table, times);
   }
 };
