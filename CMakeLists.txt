@@ -29,14 +29,17 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")  # It is called only where the
     PROPERTIES COMPILE_OPTIONS "-mavx2;-mbmi;-mbmi2" SKIP_PRECOMPILE_HEADERS ON)
 endif()
 loopcast_layer(workloads PUBLIC loopcast_models PRIVATE loopcast::libclang PkgConfig::ISL
-  HEADERS Boost::headers)
+  HEADERS Boost::headers
+  OPTIMIZE -Os UNITS "dependence|checks" "spmd|adaptive" "transform|rewrite|load|data"
+  "build|executed")  # The compiler wrappers link this one alone, and so start without libclang.
 include(cmake/pass.cmake)
 include(cmake/mpi.cmake)
-loopcast_layer(sim PUBLIC loopcast_workloads PRIVATE PkgConfig::SIMGRID Boost::context)
+loopcast_layer(sim PUBLIC loopcast_workloads PRIVATE PkgConfig::SIMGRID Boost::context
+  UNITS execute "node|read")
 loopcast_layer(views PUBLIC loopcast_workloads PRIVATE PkgConfig::OTF2 ZLIB::ZLIB
-  HEADERS nlohmann_json::nlohmann_json)
+  HEADERS nlohmann_json::nlohmann_json OPTIMIZE -Os)
 loopcast_layer(studies PUBLIC loopcast_sim loopcast_views
-  HEADERS nlohmann_json::nlohmann_json Eigen3::Eigen)
+  HEADERS nlohmann_json::nlohmann_json Eigen3::Eigen OPTIMIZE -Os UNITS "advice|tune|policies")
 loopcast_embed(platforms machine_catalog platforms/catalog/*.yaml)
 loopcast_embed(workloads workload_catalog workloads/catalog/*.yaml)
 loopcast_embed(views report_page views/report/page/* ${CHART_JS})

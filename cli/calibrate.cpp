@@ -12,7 +12,7 @@
 namespace loopcast::cli {
 namespace {
 
-int run(const Arguments& arguments) {
+int run_calibrate(const Arguments& arguments) {
   format_from(arguments);  // Checks -o.
   CalibrationOptions options;
   if (arguments.has("--duration")) {
@@ -42,7 +42,7 @@ Command calibrate_command() {
       .flags = {{"--duration", "TIME", "How long to repeat them; at least once (default: 60 s)"},
                 {"-o,--output", "FILE", "Write here instead of to standard output"}},
       .examples = {"loopcast calibrate -o host.yaml"},
-      .run = run};
+      .run = run_calibrate};
 }
 
 }  // namespace loopcast::cli

@@ -14,22 +14,23 @@ namespace {
 
 constexpr const char* example = "loopcast compare old.json new.json --tolerance 5%";
 
-struct Printer {
+struct ComparisonPrinter {
   std::string_view name;
   std::string_view extension;
   std::string (*print)(const comparison::Comparison& found);
 };
 
-constexpr std::array<Printer, 4> printers{{{"table", ".table", comparison::comparison_text},
-                                           {"csv", ".csv", comparison::comparison_csv},
-                                           {"json", ".json", comparison::comparison_json},
-                                           {"markdown", ".md", comparison::comparison_markdown}}};
+constexpr std::array<ComparisonPrinter, 4> printers{
+    {{"table", ".table", comparison::comparison_text},
+     {"csv", ".csv", comparison::comparison_csv},
+     {"json", ".json", comparison::comparison_json},
+     {"markdown", ".md", comparison::comparison_markdown}}};
 
-const Printer& printer_from(const Arguments& arguments) {
+const ComparisonPrinter& printer_from(const Arguments& arguments) {
   if (arguments.has("--format"))
     return find_named(printers, lower_case(arguments.value("--format")), "format", {"--format"});
   const std::string output = lower_case(arguments.value("--output"));
-  for (const Printer& printer : printers) {
+  for (const ComparisonPrinter& printer : printers) {
     if (output.ends_with(printer.extension) || output.ends_with('.' + std::string(printer.name)))
       return printer;
   }
@@ -41,7 +42,7 @@ int compare(const Arguments& arguments) {
     throw Error({}, fmt::format("compare takes two files, not {}", arguments.operands.size()),
                 fmt::format("for example: {}", example));
   }
-  const Printer& printer = printer_from(arguments);
+  const ComparisonPrinter& printer = printer_from(arguments);
   const std::optional<double> tolerance = tolerance_from(arguments);
   const SavedResults before = read_saved(arguments.operands[0]);
   const comparison::Comparison found =

@@ -214,7 +214,7 @@ int run_as_rank(const Arguments& arguments, Ranks* ranks) {
   return print_failures(label_table(experiment, points), points) > 0 ? exit_failed : exit_done;
 }
 
-int run(const Arguments& arguments) {
+int run_points(const Arguments& arguments) {
   const std::unique_ptr<Ranks> ranks = join_ranks();
   try {
     return run_as_rank(arguments, ranks.get());
@@ -252,7 +252,7 @@ Command run_command() {
                        "loopcast run examples/solver/*.cpp --sweep threads=1,2,4 -- 300 0.5",
                        "loopcast run matmul --set N=256 --sweep threads=1,2,4,8 -o scaling.csv",
                        "loopcast run gemm.c -I utilities -DLARGE_DATASET --machine origin2000"},
-          .run = run,
+          .run = run_points,
           .output_kind = std::string(results_kind),
           .checks_output = true};
 }

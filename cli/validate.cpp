@@ -85,7 +85,7 @@ int report(const Arguments& arguments, const UsefulTimes& useful, Format format,
   return tolerance && useful.largest_difference > *tolerance ? exit_failed : exit_done;
 }
 
-int run(const Arguments& arguments) {
+int run_validate(const Arguments& arguments) {
   const Format format = format_from(arguments);
   const std::optional<double> tolerance = tolerance_from(arguments);
   const Experiment experiment = experiment_from(arguments, {.is_native = true});
@@ -128,7 +128,7 @@ Command validate_command() {
           .examples = {"loopcast validate jacobi --sweep threads=1,2",
                        "loopcast validate examples/heat.c --tolerance 25% --save heat.csv",
                        "loopcast validate validation/papers/bandwidth.yaml"},
-          .run = run};
+          .run = run_validate};
 }
 
 }  // namespace loopcast::cli

@@ -6,7 +6,13 @@ target_compile_options(loopcast_options INTERFACE
   -Wall -Wextra $<$<BOOL:${LOOPCAST_WERROR}>:-Werror> -Wno-missing-field-initializers
   # GCC 12 raises these falsely inside std::string and std::optional.
   $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict -Wno-maybe-uninitialized>)
-if(LOOPCAST_PRECOMPILE AND CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+if(LOOPCAST_UNITY AND CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+  # Without this, GCC spends a quarter of its time collecting garbage. With it, it takes 1.5 GB.
+  target_compile_options(loopcast_options INTERFACE --param=ggc-min-heapsize=1000000)
+  # It takes the sources of a unit for headers, which must not use unnamed namespaces.
+  target_compile_options(loopcast_options INTERFACE -Wno-subobject-linkage)
+endif()
+if((LOOPCAST_PRECOMPILE OR LOOPCAST_UNITY) AND CMAKE_CXX_COMPILER_ID STREQUAL GNU)
   # GCC then inlines otherwise, and its optimizer raises false warnings inside the library.
   set(optimizer_warnings alloc-size-larger-than= array-bounds dangling-pointer free-nonheap-object
     mismatched-new-delete nonnull return-local-addr stringop-overflow stringop-overread
@@ -15,25 +21,54 @@ if(LOOPCAST_PRECOMPILE AND CMAKE_CXX_COMPILER_ID STREQUAL GNU)
   target_compile_options(loopcast_options INTERFACE ${optimizer_warnings})
 endif()
 
-# Precompiles standard.hpp for a target, and any other headers that follow its name.
+# Precompiles standard.hpp for a target whose files are compiled one by one, and any other headers
+# that follow its name.
 function(loopcast_precompile target)
   if(LOOPCAST_PRECOMPILE)
     target_precompile_headers(${target} PRIVATE ${PROJECT_SOURCE_DIR}/cmake/standard.hpp ${ARGN})
   endif()
 endfunction()
 
+# Compiles a target's sources as one unit, so that their headers are parsed and their templates are
+# instantiated once. File-local names must therefore differ within a namespace. Each further
+# argument, such as "read|node", names subfolders or files that make a unit of their own, which
+# bounds the compiler's memory and the wait after an edit. A file with flags of its own stays alone.
+function(loopcast_unite target)
+  if(NOT LOOPCAST_UNITY)
+    loopcast_precompile(${target})
+    return()
+  endif()
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+  get_target_property(sources ${target} SOURCES)
+  foreach(source IN LISTS sources)
+    set(unit rest)
+    string(REPLACE "${PROJECT_SOURCE_DIR}/" "" path ${source})
+    foreach(folders IN LISTS ARGN)
+      if(path MATCHES "^[^/]*/(${folders})[/.]")
+        string(MAKE_C_IDENTIFIER ${folders} unit)
+      endif()
+    endforeach()
+    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${unit})
+  endforeach()
+endfunction()
+
 # One static library for each top-level folder, from every .cpp file below it. Libraries of
-# HEADERS alone are of no concern to whoever links the installed one.
+# HEADERS alone are of no concern to whoever links the installed one. UNITS are as above. A layer
+# without the simulation's inner loops can OPTIMIZE less, and so compile sooner.
 function(loopcast_layer name)
-  cmake_parse_arguments(LINK "" "" "PUBLIC;PRIVATE;HEADERS" ${ARGN})
+  cmake_parse_arguments(LAYER "" OPTIMIZE "PUBLIC;PRIVATE;HEADERS;UNITS" ${ARGN})
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/${name}/*.cpp)
-  list(FILTER sources EXCLUDE REGEX "/(models/policy|workloads/pass|validation/unchanged/guard)/")  # Libraries of their own.
+  # These are libraries of their own, or go into users' programs.
+  list(FILTER sources EXCLUDE REGEX "/(models/policy|workloads/pass|validation/[a-z]+/(guard|runtime))/")
   add_library(loopcast_${name} STATIC ${sources} ${PROJECT_SOURCE_DIR}/common/embedded.hpp)
   set_target_properties(loopcast_${name} PROPERTIES LINKER_LANGUAGE CXX EXPORT_NAME internal_${name})
-  list(TRANSFORM LINK_HEADERS REPLACE ".+" "$<BUILD_INTERFACE:\\0>")
-  target_link_libraries(loopcast_${name} PUBLIC $<BUILD_INTERFACE:loopcast_options> ${LINK_PUBLIC}
-    PRIVATE ${LINK_PRIVATE} ${LINK_HEADERS})
-  loopcast_precompile(loopcast_${name})
+  list(TRANSFORM LAYER_HEADERS REPLACE ".+" "$<BUILD_INTERFACE:\\0>")
+  target_link_libraries(loopcast_${name} PUBLIC $<BUILD_INTERFACE:loopcast_options> ${LAYER_PUBLIC}
+    PRIVATE ${LAYER_PRIVATE} ${LAYER_HEADERS})
+  if(as_in_ci)  # Flags that the user chose are kept.
+    target_compile_options(loopcast_${name} PRIVATE ${LAYER_OPTIMIZE})
+  endif()
+  loopcast_unite(loopcast_${name} ${LAYER_UNITS})
 endfunction()
 
 # Compiles files into a layer as `std::span<const EmbeddedFile> loopcast::FUNCTION()`, so that the

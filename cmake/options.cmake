@@ -21,6 +21,7 @@ option(LOOPCAST_SIMULATOR "Build more than loopcast::policy" ON)
 option(LOOPCAST_MPI "Build loopcast-mpi, if MPI is found" ON)
 option(LOOPCAST_TESTS "Build the tests and benchmarks" ${Catch2_FOUND})
 option(LOOPCAST_WERROR "Treat warnings as errors" ${as_in_ci})
+option(LOOPCAST_UNITY "Compile many files as one unit" ON)
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_CXX_COMPILER_LAUNCHER)  # ccache must be set up for it.
   set(can_precompile ON)
 endif()

@@ -6,13 +6,9 @@ set_target_properties(loopcast_pass PROPERTIES PREFIX "" OUTPUT_NAME pass
   CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
 target_include_directories(loopcast_pass SYSTEM PRIVATE ${LLVM_INCLUDE})
 target_link_libraries(loopcast_pass PRIVATE loopcast_options)
-target_compile_options(loopcast_pass PRIVATE -O1 -fno-sanitize=all)
+target_compile_options(loopcast_pass PRIVATE -Og -fno-sanitize=all)
 target_link_options(loopcast_pass PRIVATE -s -fno-sanitize=all)
-if(LOOPCAST_PRECOMPILE)
-  target_precompile_headers(loopcast_pass PRIVATE <llvm/Analysis/LoopInfo.h>
-    <llvm/Analysis/ScalarEvolutionExpressions.h> <llvm/IR/IRBuilder.h> <llvm/IR/IntrinsicInst.h>
-    <llvm/IR/Module.h>)
-endif()
+loopcast_unite(loopcast_pass)
 
 set_source_files_properties(workloads/build/toolchain.cpp
   PROPERTIES COMPILE_DEFINITIONS LOOPCAST_LLVM="${LOOPCAST_LLVM}")

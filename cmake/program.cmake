@@ -1,5 +1,5 @@
 # The program: the native backends, the commands, and the MPI launcher.
-loopcast_layer(validation PUBLIC loopcast_studies PRIVATE PkgConfig::HWLOC)
+loopcast_layer(validation PUBLIC loopcast_studies PRIVATE PkgConfig::HWLOC OPTIMIZE -Og)
 loopcast_embed(validation native_runtime validation/native/runtime/*.[ch])
 loopcast_embed(validation mpi_runtime
   validation/mpi/runtime/* models/distribution/*.?pp sim/distributed/ledger.hpp)
@@ -18,6 +18,7 @@ set_target_properties(loopcast_guard PROPERTIES PREFIX "" OUTPUT_NAME guard
   CXX_VISIBILITY_PRESET hidden)
 target_link_libraries(loopcast_guard PRIVATE loopcast_options fmt::fmt PkgConfig::XXHASH)
 target_compile_options(loopcast_guard PRIVATE -O1 -ffunction-sections -fno-sanitize=all)
+set_target_properties(loopcast_guard PROPERTIES UNITY_BUILD ${LOOPCAST_UNITY} UNITY_BUILD_BATCH_SIZE 0)
 target_link_options(loopcast_guard PRIVATE -s -fno-sanitize=all LINKER:--gc-sections,-z,defs)
 loopcast_embed(validation watch_runtime validation/unchanged/runtime/watch.c
                validation/unchanged/runtime/kernel.c loopcast_guard)
@@ -26,13 +27,15 @@ file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cpp)
 add_executable(loopcast ${cli_sources})
 target_link_libraries(loopcast PRIVATE loopcast_validation CLI11::CLI11)
 target_compile_options(loopcast PRIVATE -O0)  # Only arguments and printing; CLI11 builds slowly.
-loopcast_precompile(loopcast)
+loopcast_unite(loopcast)
 
 # One program under three names.
 set(loopcast_wrapper_links loopcast-c++ loopcast-fortran)
 add_executable(loopcast-cc cli/wrapper/wrapper.cpp cli/wrapper/mpi.cpp)
 target_link_libraries(loopcast-cc PRIVATE loopcast_workloads)
+target_compile_options(loopcast-cc PRIVATE -O0)
 target_link_options(loopcast-cc PRIVATE LINKER:--as-needed)
+loopcast_unite(loopcast-cc)
 foreach(name IN LISTS loopcast_wrapper_links)
   file(CREATE_LINK loopcast-cc ${PROJECT_BINARY_DIR}/${name} SYMBOLIC)
 endforeach()

@@ -23,7 +23,7 @@ constexpr Unit size_units[] = {{"B", 1},        {"KiB", 0x1p10}, {"MiB", 0x1p20}
 constexpr Unit time_units[] = {{"ns", 1e-9}, {"us", 1e-6}, {"ms", 1e-3}, {"s", 1}};
 constexpr Unit rate_units[] = {
     {"B/s", 1}, {"kB/s", 1e3}, {"MB/s", 1e6}, {"GB/s", 1e9}, {"TB/s", 1e12}};
-constexpr Unit frequency_units[] = {{"Hz", 1}, {"hz", 1e3}, {"MHz", 1e6}, {"GHz", 1e9}};
+constexpr Unit frequency_units[] = {{"Hz", 1}, {"kHz", 1e3}, {"MHz", 1e6}, {"GHz", 1e9}};
 constexpr Unit count_units[] = {{"", 1},    {"k", 1e3},  {"M", 1e6},
                                 {"G", 1e9}, {"T", 1e12}, {"P", 1e15}};
 constexpr Unit other_time_units[] = {{"ps", 1e-12},     {"nsec", 1e-9}, {"\u00b5s", 1e-6},

@@ -101,7 +101,7 @@ void route_graph(const NetworkRoutes& routes, int from, int to, NetworkRoute& ro
   route.hops = std::max<int>(std::ssize(route.links) - 2, 0);
 }
 
-constexpr NetworkKind kinds[] = {
+constexpr NetworkKind network_kind_table[] = {
     {"star", "every node on one switch", route_star},
     {"hypercube", "a router in each node, with e-cube routes", route_hypercube},
     {"multistage", "stages of small switches, with routes chosen by the sender", route_multistage},
@@ -132,12 +132,12 @@ std::vector<int> shape_of(const Network& network, int nodes) {
 
 }  // namespace
 
-std::span<const NetworkKind> network_kinds() { return kinds; }
+std::span<const NetworkKind> network_kinds() { return network_kind_table; }
 
 NetworkRoutes::NetworkRoutes(const Network& network, int nodes)
     : network(network),
       shape(shape_of(network, nodes)),
-      kind_(find_named(kinds, network.topology, "topology", {})) {
+      kind_(find_named(network_kind_table, network.topology, "topology", {})) {
   if (kind_.route == route_graph) graph = std::make_unique<NetworkGraph>(network.links);
 }
 

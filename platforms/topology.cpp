@@ -26,7 +26,7 @@ std::vector<int> hypercube_neighbours(int router, int routers) {
   return neighbours;
 }
 
-constexpr TopologyKind kinds[] = {
+constexpr TopologyKind topology_kind_table[] = {
     {"crossbar", "every domain on one switch", nullptr},
     {"ring", "routers in a ring, crossed the shorter way", ring_neighbours},
     {"hypercube", "routers on a cube's corners, each with domains as bristles",
@@ -35,7 +35,7 @@ constexpr TopologyKind kinds[] = {
 
 }  // namespace
 
-std::span<const TopologyKind> topology_kinds() { return kinds; }
+std::span<const TopologyKind> topology_kinds() { return topology_kind_table; }
 
 /// The vertices are the domains and then the routers. An edge's index is its link's number.
 struct Topology::Graph {
@@ -64,7 +64,7 @@ struct Topology::Graph {
 
 Topology::Topology(const Interconnect& interconnect, int domains)
     : graph_(std::make_unique<Graph>()) {
-  const TopologyKind& kind = find_named(kinds, interconnect.topology, "topology", {});
+  const TopologyKind& kind = find_named(topology_kind_table, interconnect.topology, "topology", {});
   const int bristles = kind.neighbours != nullptr ? interconnect.domains_per_router : domains;
   const int routers = (domains + bristles - 1) / bristles;
 

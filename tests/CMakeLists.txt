@@ -19,10 +19,12 @@ add_executable(loopcast_bench EXCLUDE_FROM_ALL ${bench_sources}
   support/cachegrind.cpp support/code.cpp support/paths.cpp support/predict.cpp)
 target_link_libraries(loopcast_bench PRIVATE loopcast_validation benchmark::benchmark_main)
 
-# Other projects build these. The target tells lint and editors how.
-file(GLOB outside CONFIGURE_DEPENDS install/consumer/*.cpp fuzz/engine/*.cpp)
+# Other projects and native runs build these. The target tells lint and editors how.
+file(GLOB outside CONFIGURE_DEPENDS install/consumer/*.cpp fuzz/engine/*.cpp
+  ../validation/*/runtime/*.cpp)
 add_library(loopcast_outside OBJECT EXCLUDE_FROM_ALL ${outside})
-target_link_libraries(loopcast_outside PRIVATE loopcast::simulator loopcast::policy)
+target_link_libraries(loopcast_outside PRIVATE loopcast::simulator loopcast::policy
+  loopcast_options)
 
 if(CMAKE_BUILD_TYPE STREQUAL Sanitize)  # An executed program has its own heap, stacks and C library.
   set(chosen TEST_SPEC "~[execute]")

@@ -86,10 +86,7 @@ if ((${#typed[@]} > 0)); then
     "${typed[@]}" || status=1
 fi
 if ((${#compiled[@]} > 0)); then
-  mkdir -p "$passes" build/lint
-  # clang cannot read GCC's precompiled headers. Without them, it also finds a missing #include.
-  sed -E 's/ -Winvalid-pch -include (\\"[^"]*"|[^ ]*)//' build/compile_commands.json \
-    >build/lint/compile_commands.json
+  mkdir -p "$passes"
   versions=$(
     clang-tidy-22 --version | grep -i version
     dpkg-query -W "${program_packages[@]}" "${test_packages[@]}" 2>/dev/null || true

@@ -14,7 +14,7 @@ constexpr std::int32_t searches_per_line = 3;
 /// Each line of a run makes at most a read, an eviction and a claim.
 constexpr std::size_t most_runs_made = std::size_t{3} * 64;
 /// Stands in a saved copy for the number of a band's items, if its sets follow instead.
-constexpr std::uint64_t in_sets = ~std::uint64_t{0};
+constexpr std::uint64_t unlisted_mark = ~std::uint64_t{0};
 
 /// Adds a line to one of the runs from `first` on, unless it would overtake an access at its place.
 Run* merge(const Run& line, Run* first, Run* end) {
@@ -232,7 +232,7 @@ void Cache::save(std::vector<std::uint64_t>& out) const {
     at += (bytes + 7) / 8;
   };
   append(wide_ ? 1 : 0, nullptr, 0);
-  if (forms_.empty()) return append(in_sets, stage_.entries, bytes());
+  if (forms_.empty()) return append(unlisted_mark, stage_.entries, bytes());
   std::vector<Band::Item> items;
   for (std::size_t band = 0; band < forms_.size(); ++band) {
     if (forms_[band].listed) {
@@ -240,7 +240,7 @@ void Cache::save(std::vector<std::uint64_t>& out) const {
       append(items.size(), items.data(), items.size() * sizeof(Band::Item));
     } else {
       with_sets(band, [&](const auto* sets) {
-        append(in_sets, sets, sizeof *sets * stage_.pitch << blocks_.place_bits);
+        append(unlisted_mark, sets, sizeof *sets * stage_.pitch << blocks_.place_bits);
       });
     }
   }
@@ -253,7 +253,7 @@ bool Cache::matches(std::span<const std::uint64_t> saved) const {
   std::vector<Band::Item> now, then;
   const auto same_band = [&]<class Entry>(std::size_t band, const Entry* sets) {
     const std::size_t count = static_cast<std::size_t>(stage_.pitch) << blocks_.place_bits;
-    const bool was_listed = *next != in_sets;
+    const bool was_listed = *next != unlisted_mark;
     const std::size_t size = was_listed ? *next * sizeof(Band::Item) : count * sizeof(Entry);
     const void* old = next + 1;
     then.resize(was_listed ? *next : 0);

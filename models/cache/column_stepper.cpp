@@ -6,8 +6,8 @@ namespace loopcast::cost {
 namespace {
 
 /// A shorter loop does not pay for visiting each set, and a longer one outgrows any second cache.
-constexpr std::int64_t fewest_trips_for_aset = 2;
-constexpr std::int64_t fewest_trips = 64;
+constexpr std::int64_t fewest_trips_per_set = 2;
+constexpr std::int64_t fewest_column_trips = 64;
 constexpr std::int64_t most_trips = 1 << 15;
 /// The lists pay once so many executions in a row have used them.
 constexpr std::int64_t fewest_uses = 3;
@@ -24,8 +24,9 @@ ColumnStepper::ColumnStepper(const Geometry& first, std::optional<Geometry> seco
     : first_(first), second_(std::move(second)), lists_(first), counts_(first.sets) {}
 
 bool ColumnStepper::takes(std::span<const Stream> streams, std::int64_t trips, const Cache& first) {
-  if (trips < std::max(fewest_trips, fewest_trips_for_aset * first_.sets) || trips > most_trips ||
-      std::ssize(streams) > std::min(first_.ways, most_listed_streams) || first.is_wide())
+  if (trips < std::max(fewest_column_trips, fewest_trips_per_set * first_.sets) ||
+      trips > most_trips || std::ssize(streams) > std::min(first_.ways, most_listed_streams) ||
+      first.is_wide())
     return false;
   if (trips < std::exchange(last_trips_, trips) || !lists_.start_alike(streams, last_streams_)) {
     last_streams_.assign(streams.begin(), streams.end());

@@ -7,7 +7,7 @@
 namespace loopcast::cost {
 namespace {
 
-constexpr std::int64_t fewest_trips = 6;
+constexpr std::int64_t fewest_line_trips = 6;
 constexpr std::size_t most_streams = 128;
 /// A bar is the periods from one repetition of the still references to the next, in events.
 constexpr std::int64_t shortest_bar = 32;
@@ -21,7 +21,7 @@ std::int64_t distance(const Stream& from, const Stream& to) {
 }  // namespace
 
 void LineStepper::walk(std::span<const Stream> streams, std::int64_t trips) {
-  if (trips >= fewest_trips && streams.size() <= most_streams) {
+  if (trips >= fewest_line_trips && streams.size() <= most_streams) {
     std::int64_t stride = 0;
     bool in_step = true;
     for (const Stream& stream : streams) {
@@ -95,7 +95,7 @@ void LineStepper::walk_between_meetings(std::span<const Stream> streams, std::in
       }
     }
     const std::int64_t length = together > 0 ? std::min(together, trips - done) : clear;
-    if (together > 0 || length < fewest_trips) {
+    if (together > 0 || length < fewest_line_trips) {
       out_.push_iterations(streams, done, length);
     } else {
       enter_lines(streams, done, length, crowded, never);

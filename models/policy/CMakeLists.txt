@@ -23,6 +23,7 @@ target_link_libraries(loopcast_policy INTERFACE
   "$<INSTALL_INTERFACE:$<$<LINK_LANGUAGE:C>:${CMAKE_CXX_IMPLICIT_LINK_LIBRARIES}>>")
 if(TARGET loopcast_options)
   target_link_libraries(loopcast_policy PRIVATE $<BUILD_INTERFACE:loopcast_options>)
+  loopcast_unite(loopcast_policy)
 endif()
 
 if(PROJECT_IS_TOP_LEVEL OR loopcast_IS_TOP_LEVEL)

@@ -6,7 +6,7 @@ namespace loopcast::distributed {
 namespace {
 
 using distribution::Collective;
-using Kind = Action::Kind;
+using ActionKind = Action::Kind;
 
 Action spend(Use use, double seconds) { return {.use = use, .seconds = seconds}; }
 
@@ -30,10 +30,10 @@ void ActionWriter::add_collective(Collective collective, int rank, int root, std
                                   Purpose purpose, Actions& out) const {
   const Use use = purpose == Inspector ? Schedule : Communicate;
   for (const distribution::Round& round : rounds_of(plan_, collective, rank, root)) {
-    if (round.from >= 0) out.push_back({Kind::Receive, use, purpose, round.from});
+    if (round.from >= 0) out.push_back({ActionKind::Receive, use, purpose, round.from});
     if (round.to >= 0)
-      out.push_back({Kind::Send, use, purpose, round.to, -1, bytes * round.blocks});
-    out.push_back({Kind::Wait, use});
+      out.push_back({ActionKind::Send, use, purpose, round.to, -1, bytes * round.blocks});
+    out.push_back({ActionKind::Wait, use});
     if (round.combines && round.from >= 0) out.push_back(spend(use, network_.packing_s(2, bytes)));
   }
 }
@@ -48,12 +48,12 @@ void ActionWriter::add_scheduling(int rank, const Pattern::Rank& own, Actions& o
   out.push_back(spend(Collect, static_cast<double>(own.collected) * costs.inspect * cycle_s));
   add_collective(Collective::AllGather, rank, 0, (plan_.ranks + 7) / 8, Inspector, out);
   for (const Parcel* parcel : own.sends)
-    out.push_back({Kind::Receive, Schedule, Inspector, parcel->to});
+    out.push_back({ActionKind::Receive, Schedule, Inspector, parcel->to});
   for (const Parcel& parcel : own.receives) {
-    out.push_back(
-        {Kind::Send, Schedule, Inspector, parcel.from, -1, parcel.request_words * sizeof(Index)});
+    out.push_back({ActionKind::Send, Schedule, Inspector, parcel.from, -1,
+                   parcel.request_words * sizeof(Index)});
   }
-  out.push_back({Kind::Wait, Schedule});
+  out.push_back({ActionKind::Wait, Schedule});
   out.push_back(spend(Schedule, static_cast<double>(entries) * costs.schedule * cycle_s));
 }
 
@@ -64,10 +64,10 @@ void ActionWriter::add_start(int rank, const Event& event, Actions& out) {
   if (!compiled && event.other != 0) add_scheduling(rank, own, out);
   out.push_back(spend(Communicate, machine_.network.library.exchange / machine_.core.clock_hz));
   for (const Parcel& parcel : own.receives) {
-    out.push_back({.kind = Kind::Receive, .peer = parcel.from, .parcel = &parcel});
+    out.push_back({.kind = ActionKind::Receive, .peer = parcel.from, .parcel = &parcel});
   }
   for (const Parcel* parcel : own.sends) {
-    out.push_back({Kind::Send, Communicate, Data, parcel->to, -1, parcel->bytes,
+    out.push_back({ActionKind::Send, Communicate, Data, parcel->to, -1, parcel->bytes,
                    network_.packing_s(parcel->pieces, parcel->bytes), parcel});
   }
 }
@@ -80,13 +80,14 @@ void ActionWriter::add_event(int rank, const Event& event, Actions& out) {
     case Event::Kind::Start:
       return add_start(rank, event, out);
     case Event::Kind::Finish:
-      return out.push_back({Kind::Wait, Communicate});
+      return out.push_back({ActionKind::Wait, Communicate});
     case Event::Kind::Send:
-      out.push_back({Kind::Send, Communicate, Data, event.other, event.what, element_bytes()});
-      return out.push_back({Kind::Wait, Communicate});
+      out.push_back(
+          {ActionKind::Send, Communicate, Data, event.other, event.what, element_bytes()});
+      return out.push_back({ActionKind::Wait, Communicate});
     case Event::Kind::Receive:
-      out.push_back({Kind::Receive, Communicate, Data, event.other});
-      return out.push_back({.kind = Kind::Wait, .use = Communicate, .array = event.what});
+      out.push_back({ActionKind::Receive, Communicate, Data, event.other});
+      return out.push_back({.kind = ActionKind::Wait, .use = Communicate, .array = event.what});
     case Event::Kind::Broadcast:
       return add_collective(Collective::Broadcast, rank, event.other, element_bytes(), Broadcast,
                             out);
@@ -111,9 +112,9 @@ void ActionWriter::add_transfers(int process, bool inward, Actions& out) const {
       const auto bytes =
           static_cast<std::uint64_t>(array.layout.owned_count(rank) * array.element_bytes);
       if (bytes == 0) continue;
-      out.push_back({is_host == inward ? Kind::Send : Kind::Receive, use, Host,
+      out.push_back({is_host == inward ? ActionKind::Send : ActionKind::Receive, use, Host,
                      is_host ? rank : plan_.ranks, -1, bytes});
-      out.push_back({Kind::Wait, use});
+      out.push_back({ActionKind::Wait, use});
     }
   }
 }

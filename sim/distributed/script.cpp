@@ -13,7 +13,7 @@ namespace loopcast::distributed {
 namespace {
 
 using distribution::Call;
-using Kind = Event::Kind;
+using EventKind = Event::Kind;
 
 constexpr Index most_table_entries = Index{1} << 28;
 constexpr std::size_t most_events = 50'000'000;
@@ -61,10 +61,11 @@ class Recorder {
     const double now_s = run_.now();
     const double seconds = now_s - std::exchange(clock_s_, now_s);
     if (seconds > 0)
-      events_.push_back({inspecting_ ? Kind::Inspect : Kind::Compute, false, nest_, 0, 0, seconds});
+      events_.push_back(
+          {inspecting_ ? EventKind::Inspect : EventKind::Compute, false, nest_, 0, 0, seconds});
   }
 
-  void add(Kind kind, Index what = 0, Index other = 0) {
+  void add(EventKind kind, Index what = 0, Index other = 0) {
     catch_up();
     events_.push_back({kind, false, nest_, static_cast<int>(what), static_cast<int>(other)});
     if (events_.size() > room_) {
@@ -73,7 +74,7 @@ class Recorder {
     }
   }
 
-  void add_element(Kind kind, Index array, Index rank) {
+  void add_element(EventKind kind, Index array, Index rank) {
     if (rank < 0 || rank >= plan_.ranks) {
       refuse(fmt::format("a subscript of '{}' is out of bounds", spmd_.layouts[array].array),
              "check the loop's bounds against the array's extents");
@@ -88,7 +89,7 @@ class Recorder {
         exchange.inspected.empty() ? 0 : std::ssize(script_.inspections[exchange.nest]);
     const Instance instance{index, arguments_, static_cast<int>(inspections)};
     const int id = instances_.try_emplace(instance, instances_.size()).first->second;
-    add(Kind::Start, id, std::exchange(current_[index], id) != id ? 1 : 0);
+    add(EventKind::Start, id, std::exchange(current_[index], id) != id ? 1 : 0);
   }
 
   /// Once two iterations in a row are alike, the rest are taken to be so too.
@@ -106,7 +107,7 @@ class Recorder {
     if (!std::equal(at(3), at(2), at(2), at(1), alike)) return false;
     add_result(skipped_, *last_, static_cast<double>(left));
     add_result(skipped_, *before, -static_cast<double>(left));
-    add(Kind::Repeat, loop, at(1) - at(2));
+    add(EventKind::Repeat, loop, at(1) - at(2));
     events_.back().times = left;
     return true;
   }
@@ -133,29 +134,29 @@ class Recorder {
         start(static_cast<int>(given[0]));
         break;
       case Call::Finish:
-        add(Kind::Finish, current_[given[0]]);
+        add(EventKind::Finish, current_[given[0]]);
         break;
       case Call::Enter:
         catch_up();
         nest_ = static_cast<int>(given[0]);
-        add(Kind::Enter);
+        add(EventKind::Enter);
         break;
       case Call::Leave:
-        add(Kind::Leave);
+        add(EventKind::Leave);
         nest_ = -1;
         break;
       case Call::Send:
-        add_element(Kind::Send, given[0], given[2]);
+        add_element(EventKind::Send, given[0], given[2]);
         break;
       case Call::Receive:
-        add_element(Kind::Receive, given[0], given[2]);
+        add_element(EventKind::Receive, given[0], given[2]);
         events_.back().first = given[3] != 0;
         break;
       case Call::Broadcast:
-        add_element(Kind::Broadcast, given[0], given[2]);
+        add_element(EventKind::Broadcast, given[0], given[2]);
         break;
       case Call::Reduce:
-        add(Kind::Reduce, given[0]);
+        add(EventKind::Reduce, given[0]);
         break;
       default:
         inspect(call, given);

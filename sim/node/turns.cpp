@@ -13,7 +13,7 @@ constexpr double growth = 4;
 constexpr double growth_after_fight = 1.5;
 /// While one thread waits for a line, the other runs some turns undisturbed. That is no peace.
 constexpr int truce_turns = 64;
-constexpr double max_turn_work = 0x1p60;
+constexpr double endless_turn = 0x1p60;
 /// One round of turns may replace this share of a shared cache.
 constexpr double share_of_cache = 0.25;
 
@@ -44,7 +44,7 @@ void Turns::observe(int thread, std::uint64_t work, const Segment& segment) {
   if (member.truce > 0 || work < (is_whole ? 0 : first_turn)) return;
   const double grown =
       std::ceil(static_cast<double>(work) * (member.has_fought ? growth_after_fight : growth));
-  double length = std::min(is_whole ? grown : static_cast<double>(member.length), max_turn_work);
+  double length = std::min(is_whole ? grown : static_cast<double>(member.length), endless_turn);
   for (int level = 0; level < std::ssize(machine_.caches); ++level) {
     const CacheLevel& cache = machine_.caches[level];
     const std::uint64_t lookups =

@@ -12,7 +12,7 @@ namespace {
 
 /// Changing threads takes about as long as so many iterations.
 constexpr std::int64_t iterations_per_turn = 64;
-constexpr std::int64_t turn_effort = 1000, instruction_effort = 2, access_effort = 10,
+constexpr std::int64_t resume_effort = 1000, instruction_effort = 2, access_effort = 10,
                        evaluation_effort = 5;
 
 bool fits_int(std::int64_t value) { return value == static_cast<std::int32_t>(value); }
@@ -87,7 +87,7 @@ void Interpreter::predict(const Instruction& branch, int address, Thread& thread
 
 inline bool Interpreter::turn_ends(const Thread& thread) {
   for (--until_heartbeat_; until_heartbeat_ < 0; until_heartbeat_ += heartbeat_iterations) {
-    effort_ += turn_effort;
+    effort_ += resume_effort;
     heartbeat_(thread);
   }
   return thread.work >= thread.work_limit;
@@ -108,7 +108,7 @@ Pause Interpreter::run(Thread& thread) {
     thread.touch(site);
   ++state_.turn;
   until_heartbeat_ -= iterations_per_turn;
-  effort_ += turn_effort;
+  effort_ += resume_effort;
 
   const Instruction* next = code + thread.next;
   const auto here = [&] { return static_cast<int>(next - code); };

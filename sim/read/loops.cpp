@@ -19,7 +19,7 @@ constexpr std::int64_t first_walked_work = 1 << 16;
 constexpr std::int64_t walk_effort = 40, stream_effort = 15, batch_effort = 1;
 /// With fewer, the size of the nest is checked only the first time that the loop is entered.
 constexpr std::int64_t many_trips = 4096;
-constexpr std::int64_t endless_trips = std::numeric_limits<std::int64_t>::max();
+constexpr std::int64_t unlimited_trips = std::numeric_limits<std::int64_t>::max();
 
 }  // namespace
 
@@ -62,7 +62,7 @@ int Interpreter::enter(const LoopCode& loop, Thread& thread, int next) {
            "declare the counter with a wider type, such as long");
     }
   } else if (trips < 0) {
-    trips = endless_trips / std::max<std::int64_t>(std::abs(r[loop.step]), 1) / 2;
+    trips = unlimited_trips / std::max<std::int64_t>(std::abs(r[loop.step]), 1) / 2;
   }
   r[loop.trips] = r[loop.left] = trips;
   if (loop.has_site && (trips >= many_trips || thread.counters[loop.entries] == 1))

@@ -17,7 +17,7 @@ using ir::Expr;
 using ir::ExprPtr;
 using ir::Operator;
 using ir::TypePtr;
-using Kind = Expr::Kind;
+using ExprKind = Expr::Kind;
 
 /// In paddings: a shorter stride is that of a small record, not of a row.
 constexpr std::int64_t shortest_row = 8;
@@ -53,7 +53,7 @@ ir::ExprRewriter times(std::int64_t factor) {
 ExprPtr grown(const ExprPtr& value, const ir::ExprRewriter& larger) {
   return ir::rewrite(value, [&](const ExprPtr& expr) {
     const bool allocates =
-        expr->kind == Kind::Builtin &&
+        expr->kind == ExprKind::Builtin &&
         (expr->builtin == ir::Builtin::Allocate || expr->builtin == ir::Builtin::AllocateZeroed);
     return allocates
                ? changed(expr, [&](Expr& copy) { copy.operands[0] = larger(copy.operands[0]); })
@@ -120,10 +120,10 @@ class RowPadder {
 
  private:
   void adjust(Expr& expr) const {
-    const bool selects = expr.kind == Kind::Index || expr.kind == Kind::Dereference;
+    const bool selects = expr.kind == ExprKind::Index || expr.kind == ExprKind::Dereference;
     const TypePtr type =
         selects && expr.type->is_array() ? expr.operands[0]->type->element : padded(expr.type);
-    if (expr.kind == Kind::Cast && type != expr.type)
+    if (expr.kind == ExprKind::Cast && type != expr.type)
       expr.operands[0] = grown(expr.operands[0], times(1 + growth()));
     expr.type = type;
   }
@@ -149,7 +149,7 @@ class FlatArray {
       known = names_.size();
       for (const ir::Function& function : program.functions) {
         ir::for_each_expr(function.body, [&](const Expr& expr) {
-          for (std::size_t index = 0; expr.kind == Kind::Call && index < expr.operands.size();
+          for (std::size_t index = 0; expr.kind == ExprKind::Call && index < expr.operands.size();
                ++index) {
             if (is_named(expr.operands[index]))
               names_.insert(program.functions[expr.id].parameters.at(index));
@@ -161,7 +161,8 @@ class FlatArray {
 
   /// Whether it is a[i] or a + i.
   bool is_offset(const Expr& expr) const {
-    return (expr.kind == Kind::Index || (expr.kind == Kind::Binary && expr.op == Operator::Add)) &&
+    return (expr.kind == ExprKind::Index ||
+            (expr.kind == ExprKind::Binary && expr.op == Operator::Add)) &&
            is_named(expr.operands[0]);
   }
 
@@ -177,10 +178,10 @@ class FlatArray {
       }
     }
     const auto adjust = [&](Expr& expr) {
-      if (expr.kind == Kind::Variable && names_.contains(expr.id))
+      if (expr.kind == ExprKind::Variable && names_.contains(expr.id))
         expr.type = program.variables[expr.id].type;
       if (is_offset(expr)) expr.operands[1] = offset(expr.operands[1]);
-      if (expr.kind == Kind::Assign && is_named(expr.operands[0]))
+      if (expr.kind == ExprKind::Assign && is_named(expr.operands[0]))
         expr.operands[1] = grown(expr.operands[1], longer);
     };
     for (ir::Function& function : program.functions) {
@@ -195,7 +196,7 @@ class FlatArray {
  private:
   bool is_named(const ExprPtr& expr) const {
     const ExprPtr& bare = ir::without_casts(expr);
-    return bare->kind == Kind::Variable && names_.contains(bare->id);
+    return bare->kind == ExprKind::Variable && names_.contains(bare->id);
   }
 
   std::set<int> names_;
@@ -206,11 +207,11 @@ ExprPtr with_longer_rows(const ExprPtr& offset, const std::set<int>& counters,
                          std::int64_t elements) {
   const auto counts = [&](const ExprPtr& factor) {
     return ir::any_expr(factor, [&](const Expr& part) {
-      return part.kind == Kind::Variable && counters.contains(part.id);
+      return part.kind == ExprKind::Variable && counters.contains(part.id);
     });
   };
   return changed(offset, [&](Expr& expr) {
-    if (expr.kind == Kind::Cast || expr.op == Operator::Add || expr.op == Operator::Subtract) {
+    if (expr.kind == ExprKind::Cast || expr.op == Operator::Add || expr.op == Operator::Subtract) {
       for (ExprPtr& term : expr.operands) term = with_longer_rows(term, counters, elements);
     } else if (expr.op == Operator::Multiply &&
                counts(expr.operands[0]) != counts(expr.operands[1])) {

@@ -11,7 +11,7 @@
 namespace loopcast::advice {
 namespace {
 
-using Kind = ir::Directive::Kind;
+using DirectiveKind = ir::Directive::Kind;
 
 bool is_loop(const ir::Stmt& stmt, int id) {
   return stmt.kind == ir::Stmt::Kind::Loop && stmt.loop.id == id;
@@ -19,7 +19,7 @@ bool is_loop(const ir::Stmt& stmt, int id) {
 
 }  // namespace
 
-bool is_directive(const ir::Stmt& stmt, Kind kind) {
+bool is_directive(const ir::Stmt& stmt, DirectiveKind kind) {
   return stmt.kind == ir::Stmt::Kind::Directive && stmt.directive.kind == kind;
 }
 
@@ -32,7 +32,7 @@ bool runs_in_team(const Study& study, const LoopResult& loop) {
   bool found = std::ranges::any_of(enclosing(study.result(), loop), &LoopResult::parallel);
   for (const ir::Function& function : study.program().functions) {
     ir::for_each_stmt(function.body, [&](const ir::Stmt& region) {
-      if (!is_directive(region, Kind::Parallel)) return;
+      if (!is_directive(region, DirectiveKind::Parallel)) return;
       ir::for_each_stmt(region,
                         [&](const ir::Stmt& stmt) { found = found || is_loop(stmt, loop.id); });
     });

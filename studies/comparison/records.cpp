@@ -55,7 +55,7 @@ Table table_with(const std::vector<std::string>& headings, Of of) {
   return table;
 }
 
-void add_row(Table& table, std::vector<Cell> row, const Change& change) {
+void add_record(Table& table, std::vector<Cell> row, const Change& change) {
   while (row.size() < table.columns.size()) {
     const std::string& name = table.columns[row.size()].name;
     row.push_back(std::ranges::find(fields, name, &Field::name)->value(change));
@@ -68,19 +68,19 @@ void add_row(Table& table, std::vector<Cell> row, const Change& change) {
 std::string comparison_csv(const Comparison& comparison) {
   Table table = table_with(comparison.headings, Of::Both);
   for (const PointChange& point : comparison.points) {
-    add_row(table, point.labels, point);
-    for (const Change& loop : point.loops) add_row(table, point.labels, loop);
+    add_record(table, point.labels, point);
+    for (const Change& loop : point.loops) add_record(table, point.labels, loop);
   }
   return to_csv(table);
 }
 
 std::string comparison_json(const Comparison& comparison) {
   Table table = table_with(comparison.headings, Of::Points);
-  for (const PointChange& point : comparison.points) add_row(table, point.labels, point);
+  for (const PointChange& point : comparison.points) add_record(table, point.labels, point);
   Json points = Json::parse(to_json(table));
   for (std::size_t index = 0; index < points.size(); ++index) {
     Table loops = table_with({}, Of::Loops);
-    for (const Change& loop : comparison.points[index].loops) add_row(loops, {}, loop);
+    for (const Change& loop : comparison.points[index].loops) add_record(loops, {}, loop);
     points[index]["by_loop"] = Json::parse(to_json(loops));
   }
   const Json json{{"format", 1},

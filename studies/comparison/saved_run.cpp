@@ -23,7 +23,7 @@ bool is_result(const std::string& heading) {
   static const std::set<std::string> names = [] {
     std::set<std::string> all{"noise",  "shard",        "error",       "fitted",
                               "output", "source_index", "distributed", "inputs"};
-    for (const Column& column : results_table({}, {}).columns) all.insert(column.name);
+    for (const Column& column : results_table(Table{}, {}).columns) all.insert(column.name);
     for (const RankColumn& column : rank_columns()) all.insert(column.name);
     return all;
   }();

@@ -22,7 +22,7 @@ using ir::Expr;
 using ir::ExprPtr;
 using ir::Operator;
 using ir::Stmt;
-using Kind = Expr::Kind;
+using ExprKind = Expr::Kind;
 
 // In additions: rough figures for any core.
 constexpr double division_operations = 10;
@@ -65,7 +65,7 @@ class Estimator {
 
   std::optional<std::int64_t> value_of(const ExprPtr& expr) const {
     return ir::integer_value(ir::rewrite(expr, [&](const ExprPtr& part) {
-      const auto known = part->kind == Kind::Variable ? values_.find(part->id) : values_.end();
+      const auto known = part->kind == ExprKind::Variable ? values_.find(part->id) : values_.end();
       return known != values_.end() ? ir::make_integer(known->second, part->type) : ir::fold(part);
     }));
   }
@@ -84,7 +84,7 @@ class Estimator {
   /// The loop counters that `expr` varies with.
   void add_counters(const ExprPtr& expr, std::set<int>& counters) {
     ir::for_each_expr(expr, [&](const Expr& part) {
-      if (part.kind == Kind::Variable)
+      if (part.kind == ExprKind::Variable)
         counters.insert(counters_[part.id].begin(), counters_[part.id].end());
     });
   }
@@ -97,8 +97,8 @@ class Estimator {
   /// Of the pair in `a[i][0]` or the struct in `a[i].x`, which comes into the cache whole.
   static std::int64_t unit_bytes(const Expr& reference) {
     constexpr std::int64_t line_bytes = 64;
-    const bool fixed = reference.kind == Kind::Member ||
-                       (reference.kind == Kind::Index && ir::is_literal(reference.operands[1]));
+    const bool fixed = reference.kind == ExprKind::Member ||
+                       (reference.kind == ExprKind::Index && ir::is_literal(reference.operands[1]));
     const Expr& whole = *ir::without_casts(reference.operands[0]);
     const bool small =
         !whole.type->is_pointer() && whole.type->bytes > 0 && whole.type->bytes <= line_bytes;
@@ -141,12 +141,12 @@ class Estimator {
       expression(operand, times, in_subscript || is_reference(*expr));
     if (tally_ && !in_subscript) tally_->effort.operations += times * operations_of(*expr);
     if (tally_ && is_reference(*expr) && !expr->type->is_record()) count_reference(expr, times);
-    if (expr->kind == Kind::Assign && expr->operands[0]->kind == Kind::Variable) {
+    if (expr->kind == ExprKind::Assign && expr->operands[0]->kind == ExprKind::Variable) {
       const ExprPtr& target = expr->operands[0];
       const ExprPtr& value = expr->operands[1];
       assign(target->id,
              expr->op == Operator::None ? value : ir::make_binary(expr->op, target, value));
-    } else if (expr->kind == Kind::Call) {
+    } else if (expr->kind == ExprKind::Call) {
       const ir::Function& callee = program_.functions[expr->id];
       for (std::size_t at = 0; at < std::min(callee.parameters.size(), expr->operands.size());
            ++at) {

@@ -50,7 +50,7 @@ Json figure(const FieldSpec& field) {
     case Number:
       return number("number", "|/.+", "1/5");
     case Size:
-      return number("integer", "([km_mg_gt_tp_p][iI]?)?\\s*(B|[bB][yY][tT][eE][sS]?|[bB]its)?",
+      return number("integer", "([kKmMgGtTpP][iI]?)?\\s*(B|[bB][yY][tT][eE][sS]?|[bB]its)?",
                     "32 KiB");
     case Time:
     case Cycles:
@@ -58,7 +58,7 @@ Json figure(const FieldSpec& field) {
     case Rate:
       return rate();
     case Frequency:
-      return quantity("[km_mg_g]?[hH][zZ]", "2.4 GHz");
+      return quantity("[kKmMgG]?[hH][zZ]", "2.4 GHz");
     case Curve:
       return any_of({time(), mapping(or_null(time()))});
     case WritePolicy:
@@ -99,7 +99,7 @@ Json part(std::span<const Field<Part>> fields) {
   return rule;
 }
 
-Json own_rule(const Key& key) {
+Json machine_key_rule(const Key& key) {
   if (key.name == "extends") return any_of({value(), Json{{"type", "object"}}});
   if (key.name == "tlb") return part(tlb_fields());
   if (key.name != "caches") return rule_for(key);
@@ -114,7 +114,7 @@ Json machine() {
   Json rule = part(machine_fields());
   rule["type"] = "object";
   for (const Key& key : machine_file_keys)
-    rule["properties"][std::string(key.name)] = described(or_null(own_rule(key)), key.help);
+    rule["properties"][std::string(key.name)] = described(or_null(machine_key_rule(key)), key.help);
   return rule;
 }
 

@@ -98,6 +98,7 @@ TEST_CASE("Quantities are read as data sheets mean them", "[common]") {
   CHECK(parse_time("5 cycles", {}, 2e9) == 2.5e-9);
   CHECK(parse_time("1e3µs", {}) == Approx(1e-3));
   CHECK(parse_frequency("2.4GHz", {}) == 2.4e9);
+  CHECK(parse_frequency("250 kHz", {}) == 250e3);
   CHECK(parse_integer("9007199254740993") == 9007199254740993);
   for (const char* text : {"1.5", "1e19", "nan", "inf", "", "1 2", "--1", "9223372036854775808"})
     CHECK_FALSE(parse_integer(text));

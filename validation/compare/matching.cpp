@@ -19,7 +19,7 @@ namespace {
 
 using Rows = std::vector<const CsvFile::Row*>;
 
-struct Key {
+struct KeyColumn {
   std::size_t column = 0;
   std::string setting;
   std::vector<Cell> values;  ///< By point.
@@ -67,13 +67,13 @@ class Matcher {
     }
     std::map<std::vector<std::string>, Rows> by_key;
     for (const CsvFile::Row& row : csv_.rows) {
-      by_key[key_of([&](const Key& key) { return row.cells[key.column]; })].push_back(&row);
+      by_key[key_of([&](const KeyColumn& key) { return row.cells[key.column]; })].push_back(&row);
     }
     std::set<const CsvFile::Row*> used;
     std::map<const CsvFile::Row*, std::size_t> first_points;
     for (std::size_t point = 0; point < points_.size(); ++point) {
       const Rows& rows =
-          by_key[key_of([&](const Key& key) { return value_text(key.values[point]); })];
+          by_key[key_of([&](const KeyColumn& key) { return value_text(key.values[point]); })];
       used.insert(rows.begin(), rows.end());
       if (!rows.empty())
         note_shared_rows(first_points.emplace(rows[0], point).first->second, point, comparison);
@@ -159,7 +159,7 @@ class Matcher {
     const std::string& heading = csv_.header[column];
     if (std::ranges::count(file_.ignored, heading) > 0) return;
     const auto renamed = file_.keys.find(heading);
-    Key key{column, renamed != file_.keys.end() ? renamed->second : heading};
+    KeyColumn key{column, renamed != file_.keys.end() ? renamed->second : heading};
     if (renamed == file_.keys.end()) {
       // A formula may use a key, as in `messages_per_rank * ranks`.
       if (result_column(heading) || (is_outcome(heading) && !is_parameter(heading))) return;
@@ -197,7 +197,7 @@ class Matcher {
   std::vector<std::string> key_of(const Text& text) const {
     std::vector<std::string> values;
     values.reserve(keys_.size());
-    for (const Key& key : keys_) values.push_back(canonical_value(text(key)));
+    for (const KeyColumn& key : keys_) values.push_back(canonical_value(text(key)));
     return values;
   }
 
@@ -269,7 +269,7 @@ class Matcher {
 
   Error nothing_matches() const {
     std::vector<std::string> row, point;
-    for (const Key& key : keys_) {
+    for (const KeyColumn& key : keys_) {
       row.push_back(csv_.header[key.column] + "=" + csv_.rows[0].cells[key.column]);
       point.push_back(key.setting + "=" + value_text(key.values[0]));
     }
@@ -283,7 +283,7 @@ class Matcher {
   const CsvFile& csv_;
   const std::vector<PointResult>& points_;
   Table results_, labels_;
-  std::vector<Key> keys_;
+  std::vector<KeyColumn> keys_;
   std::vector<std::size_t> others_;  ///< Columns that mean nothing to us.
 };
 

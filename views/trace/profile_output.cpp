@@ -158,12 +158,12 @@ std::string text_of(const Profile& profile, Breakdown by) {
   return to_text(routine_table(profile)) + "\n" + matrix_text(profile) + "\n" + run_text(profile);
 }
 
-Json rows_json(const Table& table) { return Json::parse(to_json(table)); }
+Json records_of(const Table& table) { return Json::parse(to_json(table)); }
 
 Json json_of(const Profile& profile) {
-  Json json = rows_json(run_table(profile))[0];
-  json["by_thread"] = rows_json(thread_table(profile));
-  Json& routines = json["by_routine"] = rows_json(routine_table(profile));
+  Json json = records_of(run_table(profile))[0];
+  json["by_thread"] = records_of(thread_table(profile));
+  Json& routines = json["by_routine"] = records_of(routine_table(profile));
   for (std::size_t i = 0; i < profile.routines.size(); ++i) {
     routines[i]["running_s"] = profile.routines[i].useful_s;
   }
@@ -207,7 +207,7 @@ std::string render_profile(const Profile& profile, Breakdown by, Format format) 
 std::string render_profiles(const Table& labels, const std::vector<Profile>& profiles, Breakdown by,
                             Format format) {
   if (format == Format::Json) {
-    Json points = rows_json(apart_from(labels, run_table({}).columns));
+    Json points = records_of(apart_from(labels, run_table({}).columns));
     for (std::size_t i = 0; i < profiles.size(); ++i) points[i].update(json_of(profiles[i]));
     return document({{"points", points}});
   }

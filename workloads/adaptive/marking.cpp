@@ -19,7 +19,7 @@ using ir::Expr;
 using ir::ExprPtr;
 using ir::Operator;
 using ir::Stmt;
-using Kind = Expr::Kind;
+using ExprKind = Expr::Kind;
 using policy::Use;
 
 ExprPtr with_operands(const Expr& expr, std::vector<ExprPtr> operands) {
@@ -31,14 +31,14 @@ ExprPtr with_operands(const Expr& expr, std::vector<ExprPtr> operands) {
 /// A statement that adds to, subtracts from or multiplies an element, as `element op= value`. Null
 /// for any other.
 ExprPtr as_update(const ir::Program& program, const Stmt& stmt) {
-  if (stmt.kind != Stmt::Kind::Expression || stmt.expr->kind != Kind::Assign) return nullptr;
+  if (stmt.kind != Stmt::Kind::Expression || stmt.expr->kind != ExprKind::Assign) return nullptr;
   const ExprPtr& target = stmt.expr->operands[0];
   ExprPtr value = stmt.expr->operands[1];
   Operator op = stmt.expr->op;
   if (!is_reference(*target) || target->type->is_pointer() ||
       target->type->kind == ir::Type::Kind::Bool)
     return nullptr;
-  if (op == Operator::None && value->kind == Kind::Binary && !ir::has_side_effects(target)) {
+  if (op == Operator::None && value->kind == ExprKind::Binary && !ir::has_side_effects(target)) {
     const auto is_target = [&](int side) {
       const Expr& operand = *value->operands[side];
       return is_reference(operand) &&
@@ -109,7 +109,7 @@ class Marker {
   /// An lvalue that is not itself read: only what its address is computed from.
   ExprPtr address(const ExprPtr& lvalue) {
     std::vector<ExprPtr> operands;
-    const bool addresses = lvalue->kind == Kind::Member || lvalue->kind == Kind::AddressOf;
+    const bool addresses = lvalue->kind == ExprKind::Member || lvalue->kind == ExprKind::AddressOf;
     operands.reserve(lvalue->operands.size());
     for (const ExprPtr& operand : lvalue->operands)
       operands.push_back(addresses ? address(operand) : value(operand));
@@ -117,7 +117,7 @@ class Marker {
   }
 
   ExprPtr value(const ExprPtr& expr) {
-    if (expr->kind == Kind::Assign && is_written(places_, loop_, *expr->operands[0])) {
+    if (expr->kind == ExprKind::Assign && is_written(places_, loop_, *expr->operands[0])) {
       return assignment(*expr, expr->op == Operator::None ? Use::Write : Use::Modify);
     }
     const bool marks =
@@ -137,13 +137,14 @@ class Marker {
   ExprPtr marked(const ExprPtr& reference, Use use) {
     const ir::TypePtr& type = reference->type;
     const ExprPtr pointer = temporary(ir::pointer_to(type));
-    const ExprPtr taken = ir::make_expr(Kind::AddressOf, pointer->type, {address(reference)});
+    const ExprPtr taken = ir::make_expr(ExprKind::AddressOf, pointer->type, {address(reference)});
     const std::int64_t code = policy::Runtime::code_of(
         use, {static_cast<std::uint8_t>(type->bytes), type->is_floating()});
     const ExprPtr mark = call_hook(Hook::Mark, site_, {iteration_, long_value(code), pointer});
     const ExprPtr both = ir::make_binary(Operator::Comma, ir::make_assign(pointer, taken),
                                          ir::make_binary(Operator::Comma, mark, pointer));
-    return ir::with_position(ir::make_expr(Kind::Dereference, type, {both}), reference->position);
+    return ir::with_position(ir::make_expr(ExprKind::Dereference, type, {both}),
+                             reference->position);
   }
 
   ir::Program& program_;
@@ -197,7 +198,7 @@ Stmt with_marks(ir::Program& program, int function, const Places& places, const 
 void redirect_marked_accesses(ir::Program& program) {
   for (ir::Function& function : program.functions) {
     ir::rewrite(function.body, [](const ExprPtr& expr) {
-      if (expr->kind != Kind::Binary || expr->op != Operator::Comma) return expr;
+      if (expr->kind != ExprKind::Binary || expr->op != Operator::Comma) return expr;
       const ExprPtr& call = expr->operands[0];
       const bool marks =
           ir::is_builtin(*call, ir::Builtin::Host) && call->id == static_cast<int>(Hook::Mark);

@@ -11,7 +11,7 @@ namespace loopcast::adaptive {
 using ir::Expr;
 using ir::ExprPtr;
 using ir::Stmt;
-using Kind = Expr::Kind;
+using ExprKind = Expr::Kind;
 using Sort = Place::Sort;
 
 bool overlaps(const Place& place, const PlaceSet& others) {
@@ -34,9 +34,9 @@ Places::Places(const ir::Program& program) : program_(program), parents_(program
       join(*program.variables[stmt.variable].type, stmt.variable, stmt.expr);
     });
     ir::for_each_expr(function.body, [&](const Expr& expr) {
-      if (expr.kind == Kind::Assign) {
+      if (expr.kind == ExprKind::Assign) {
         join(*expr.type, ir::root_variable(expr.operands[0]), expr.operands[1]);
-      } else if (expr.kind == Kind::Call) {
+      } else if (expr.kind == ExprKind::Call) {
         const std::vector<int>& parameters = program.functions[expr.id].parameters;
         for (std::size_t at = 0; at < std::min(parameters.size(), expr.operands.size()); ++at) {
           join(*expr.operands[at]->type, parameters[at], expr.operands[at]);
@@ -52,8 +52,8 @@ int Places::family_of(int variable) const {
 }
 
 void Places::add_roots(const Expr& expr, std::vector<int>& roots) const {
-  if (expr.kind == Kind::Variable) return roots.push_back(expr.id);
-  if (expr.kind == Kind::Call) {
+  if (expr.kind == ExprKind::Variable) return roots.push_back(expr.id);
+  if (expr.kind == ExprKind::Call) {
     // A local that is returned holds fresh memory or comes from an argument, as a rule.
     ir::for_each_stmt(program_.functions[expr.id].body, [&](const Stmt& stmt) {
       const int root =
@@ -65,7 +65,7 @@ void Places::add_roots(const Expr& expr, std::vector<int>& roots) const {
   }
   for (const ExprPtr& operand : expr.operands) {
     const bool is_number = operand->type->is_integer() || operand->type->is_floating();
-    if (!is_number || expr.kind == Kind::AddressOf) add_roots(*operand, roots);
+    if (!is_number || expr.kind == ExprKind::AddressOf) add_roots(*operand, roots);
   }
 }
 
@@ -87,7 +87,7 @@ Place Places::behind(const Expr& pointer) const {
 Place Places::of(const Expr& lvalue) const {
   const ir::Type& type = *lvalue.type;
   const bool whole = type.is_record() || type.is_array();
-  if (lvalue.kind == Kind::Variable && !whole) return {Sort::Scalar, lvalue.id};
+  if (lvalue.kind == ExprKind::Variable && !whole) return {Sort::Scalar, lvalue.id};
   Place place = behind(lvalue);
   if (!whole)
     place.sort = type.is_floating()  ? Sort::Floats
@@ -99,12 +99,12 @@ Place Places::of(const Expr& lvalue) const {
 PlaceSet Places::read_by(const ExprPtr& expr) const {
   PlaceSet read;
   const auto add = [&](const Expr& part) {
-    const bool is_lvalue = part.kind == Kind::Variable || is_reference(part);
+    const bool is_lvalue = part.kind == ExprKind::Variable || is_reference(part);
     if (is_lvalue && !part.type->is_array() && !part.type->is_record()) read.insert(of(part));
   };
   ir::for_each_expr(expr, [&](const Expr& part) {
     add(part);
-    if (part.kind != Kind::Call) return;
+    if (part.kind != ExprKind::Call) return;
     for (const int callee : ir::reachable_functions(program_, part.id)) {
       ir::for_each_expr(program_.functions[callee].body, add);
     }
@@ -113,24 +113,24 @@ PlaceSet Places::read_by(const ExprPtr& expr) const {
 }
 
 PlaceSet Places::written_by(const Expr& part) const {
-  if (part.kind == Kind::Assign) return {of(*part.operands[0])};
+  if (part.kind == ExprKind::Assign) return {of(*part.operands[0])};
   const bool fills =
       ir::is_builtin(part, ir::Builtin::Fill) || ir::is_builtin(part, ir::Builtin::Copy);
   return fills ? PlaceSet{behind(*part.operands[0])} : PlaceSet{};
 }
 
 bool is_reference(const Expr& expr) {
-  return (expr.kind == Kind::Index || expr.kind == Kind::Dereference ||
-          expr.kind == Kind::Member) &&
+  return (expr.kind == ExprKind::Index || expr.kind == ExprKind::Dereference ||
+          expr.kind == ExprKind::Member) &&
          !expr.type->is_array();
 }
 
 int holder_of(const Expr& lvalue) {
-  if (lvalue.kind == Kind::Variable) return lvalue.id;
-  if (lvalue.kind == Kind::Member) return holder_of(*lvalue.operands[0]);
-  if (lvalue.kind != Kind::Index) return -1;
+  if (lvalue.kind == ExprKind::Variable) return lvalue.id;
+  if (lvalue.kind == ExprKind::Member) return holder_of(*lvalue.operands[0]);
+  if (lvalue.kind != ExprKind::Index) return -1;
   const Expr& base = *lvalue.operands[0];
-  const bool decays = base.kind == Kind::Cast && base.operands[0]->type->is_array();
+  const bool decays = base.kind == ExprKind::Cast && base.operands[0]->type->is_array();
   return decays ? holder_of(*base.operands[0]) : -1;
 }
 
@@ -138,7 +138,7 @@ void for_each_reference(const Stmt& stmt, const std::function<void(const Expr&)>
   std::set<const Expr*> addressed;
   ir::for_each_expr(stmt, [&](const Expr& expr) {
     if (is_reference(expr) && addressed.erase(&expr) == 0) visit(expr);
-    if (expr.kind == Kind::Member || expr.kind == Kind::AddressOf)
+    if (expr.kind == ExprKind::Member || expr.kind == ExprKind::AddressOf)
       addressed.insert(expr.operands[0].get());
   });
 }

@@ -11,7 +11,7 @@ namespace {
 
 using policy::Phase;
 using policy::Record;
-using Kind = policy::Site::Kind;
+using SiteKind = policy::Site::Kind;
 
 std::string test_text(const Record& record) {
   constexpr std::array runs{"serial", "parallel", "parallel with atomic updates"};
@@ -20,20 +20,20 @@ std::string test_text(const Record& record) {
   return fmt::format("test: {}", verdicts.at(static_cast<int>(record.verdict)));
 }
 
-std::string choice_text(Kind kind, const Record& record) {
+std::string choice_text(SiteKind kind, const Record& record) {
   const std::int64_t value = record.choice.value;
   switch (kind) {
-    case Kind::KaryTile:
-    case Kind::IterativeTile:
+    case SiteKind::KaryTile:
+    case SiteKind::IterativeTile:
       return value == 0 ? "none" : std::to_string(value);
-    case Kind::Serialization:
+    case SiteKind::Serialization:
       return value == policy::Serialization::Serial ? "serial" : "parallel";
-    case Kind::Guard:
+    case SiteKind::Guard:
       return fmt::format("{} serial in each step", value);
-    case Kind::AlwaysTest:
-    case Kind::ReuseTest:
+    case SiteKind::AlwaysTest:
+    case SiteKind::ReuseTest:
       return test_text(record);
-    case Kind::Schedule:
+    case SiteKind::Schedule:
       return std::string(policy::schedule_kinds()[value].name);
     default:
       return "timed";
@@ -62,7 +62,7 @@ int Plan::add(policy::Site site, Label label) {
 
 int Plan::schedule_site(int loop) const {
   for (int site = 0; site < std::ssize(sites); ++site) {
-    if (sites[site].kind == Kind::Schedule && sites[site].choices[2] == loop) return site;
+    if (sites[site].kind == SiteKind::Schedule && sites[site].choices[2] == loop) return site;
   }
   return -1;
 }
@@ -86,16 +86,16 @@ void report(const Plan& plan, std::span<const Record> records, Result& result) {
   }
   for (std::size_t site = 0; site < counts.size(); ++site) {
     const auto& [loop, name] = plan.labels[site];
-    const Kind kind = plan.sites[site].kind;
+    const SiteKind kind = plan.sites[site].kind;
     if (counts[site] == policy::Controller::most_records) {
       result.notes.push_back(fmt::format("only the first {} decisions of {} for loop {} are kept",
                                          counts[site], name, loop));
       continue;
     }
     // Every size on a shortlist is close to the best, so stopping among them loses little.
-    const bool tiles = kind == Kind::KaryTile || kind == Kind::IterativeTile;
-    if (counts[site] > 0 && !settled[site] && kind != Kind::Probe && kind != Kind::ReuseTest &&
-        (!tiles || plan.sites[site].choices.empty())) {
+    const bool tiles = kind == SiteKind::KaryTile || kind == SiteKind::IterativeTile;
+    if (counts[site] > 0 && !settled[site] && kind != SiteKind::Probe &&
+        kind != SiteKind::ReuseTest && (!tiles || plan.sites[site].choices.empty())) {
       result.notes.push_back(fmt::format("loop {} ran too seldom for {} to settle{}", loop, name,
                                          tiles ? "; tile=predicted needs no trials" : ""));
     }

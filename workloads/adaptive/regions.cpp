@@ -12,7 +12,7 @@ namespace {
 
 using ir::Expr;
 using ir::Stmt;
-using Kind = ir::Directive::Kind;
+using DirectiveKind = ir::Directive::Kind;
 
 void add_callees(const ir::Program& program, const Stmt& stmt, std::set<int>& functions) {
   ir::for_each_expr(stmt, [&](const Expr& expr) {
@@ -36,7 +36,7 @@ class Finder {
   }
 
   void visit(int function, Stmt& stmt) {
-    if (is_directive(stmt, Kind::Parallel)) return add(function, stmt);
+    if (is_directive(stmt, DirectiveKind::Parallel)) return add(function, stmt);
     if (stmt.kind == Stmt::Kind::Loop) enclosing_.push_back(stmt.loop.id);
     for (const auto& slot : {stmt.expr, stmt.loop.condition, stmt.loop.advance}) {
       ir::for_each_expr(slot, [&](const Expr& expr) {
@@ -50,7 +50,7 @@ class Finder {
   void add(int function, Stmt& stmt) {
     Region region{.function = function, .stmt = &stmt, .enclosing = enclosing_};
     const auto add_loop = [&](Stmt& inner) {
-      if (!is_directive(inner, Kind::For)) return;
+      if (!is_directive(inner, DirectiveKind::For)) return;
       const ir::Loop& loop = ir::sole_statement(inner.body[0]).loop;
       if (region.loops.empty()) region.label = loop.label;
       region.loops.push_back(loop.id);
@@ -80,20 +80,20 @@ std::vector<int> serial_functions(const ir::Program& program) {
   std::set<int> in_regions;
   for (const int function : functions) {
     ir::for_each_stmt(program.functions[function].body, [&](const Stmt& stmt) {
-      if (is_directive(stmt, Kind::Parallel)) add_callees(program, stmt, in_regions);
+      if (is_directive(stmt, DirectiveKind::Parallel)) add_callees(program, stmt, in_regions);
     });
   }
   std::erase_if(functions, [&](int function) { return in_regions.contains(function); });
   return functions;
 }
 
-bool is_directive(const Stmt& stmt, Kind kind) {
+bool is_directive(const Stmt& stmt, DirectiveKind kind) {
   return stmt.kind == Stmt::Kind::Directive && stmt.directive.kind == kind;
 }
 
 Stmt* shared_loop_of(Stmt& region) {
   Stmt& inner = ir::sole_statement(region.body[0]);
-  return is_directive(inner, Kind::For) ? &inner : nullptr;
+  return is_directive(inner, DirectiveKind::For) ? &inner : nullptr;
 }
 
 Circumstances circumstances_of(const Region& region, const Settings& settings) {

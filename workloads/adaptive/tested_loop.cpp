@@ -18,7 +18,7 @@ namespace {
 using ir::Expr;
 using ir::ExprPtr;
 using ir::Stmt;
-using Kind = Expr::Kind;
+using ExprKind = Expr::Kind;
 
 class Examiner {
  public:
@@ -97,10 +97,10 @@ class Examiner {
 
   void find_writes() {
     ir::for_each_expr(loop_, [&](const Expr& expr) {
-      if (expr.kind != Kind::Assign || !result_.is_shared(*expr.operands[0])) return;
+      if (expr.kind != ExprKind::Assign || !result_.is_shared(*expr.operands[0])) return;
       const Expr& target = *expr.operands[0];
       const Place place = places_.of(target);
-      if (target.kind == Kind::Variable) {
+      if (target.kind == ExprKind::Variable) {
         if (program_.variables[target.id].thread_private)
           refuse("it changes a threadprivate variable");
         result_.scalars.insert(target.id);
@@ -120,9 +120,9 @@ class Examiner {
       flows_[places_.of(*variable)].merge(places_.read_by(stmt.expr));
     });
     ir::for_each_expr(loop_, [&](const Expr& expr) {
-      if (expr.kind == Kind::Assign)
+      if (expr.kind == ExprKind::Assign)
         flows_[places_.of(*expr.operands[0])].merge(places_.read_by(expr.operands[1]));
-      if (expr.kind == Kind::Conditional || expr.op == ir::Operator::And ||
+      if (expr.kind == ExprKind::Conditional || expr.op == ir::Operator::And ||
           expr.op == ir::Operator::Or) {
         guards.merge(places_.read_by(expr.operands[0]));
       }
@@ -140,7 +140,7 @@ class Examiner {
   }
 
   PlaceSet address_inputs(const Expr& lvalue) const {
-    if (lvalue.kind == Kind::Member) return address_inputs(*lvalue.operands[0]);
+    if (lvalue.kind == ExprKind::Member) return address_inputs(*lvalue.operands[0]);
     PlaceSet read;
     for (const ExprPtr& operand : lvalue.operands) read.merge(places_.read_by(operand));
     return read;
@@ -148,15 +148,15 @@ class Examiner {
 
   /// `a` for `a[counter]`, `a[counter][j]` or `a[counter].x`, where `a` stays put; otherwise -1.
   int direct_root(const Expr& lvalue) const {
-    if (lvalue.kind == Kind::Member) return direct_root(*lvalue.operands[0]);
-    if (lvalue.kind != Kind::Index) return -1;
-    const bool decays =
-        lvalue.operands[0]->kind == Kind::Cast && lvalue.operands[0]->operands[0]->type->is_array();
+    if (lvalue.kind == ExprKind::Member) return direct_root(*lvalue.operands[0]);
+    if (lvalue.kind != ExprKind::Index) return -1;
+    const bool decays = lvalue.operands[0]->kind == ExprKind::Cast &&
+                        lvalue.operands[0]->operands[0]->type->is_array();
     const ExprPtr& base = decays ? lvalue.operands[0]->operands[0] : lvalue.operands[0];
-    if (base->kind != Kind::Variable) return decays ? direct_root(*base) : -1;
+    if (base->kind != ExprKind::Variable) return decays ? direct_root(*base) : -1;
     const Expr& subscript = *ir::without_casts(lvalue.operands[1]);
     const bool counts =
-        subscript.kind == Kind::Variable && subscript.id == loop_.loop.counted->counter;
+        subscript.kind == ExprKind::Variable && subscript.id == loop_.loop.counted->counter;
     return counts && is_known_before(base, region_) ? base->id : -1;
   }
 
@@ -178,14 +178,14 @@ class Examiner {
   /// Marks are made only in the loop's own text, so nothing that it calls may need any.
   void check_calls(const Stmt& body, bool called) {
     ir::for_each_expr(body, [&](const Expr& expr) {
-      if (expr.kind == Kind::Call) check_function(program_.functions[expr.id]);
-      if (called && expr.kind == Kind::Assign) {
+      if (expr.kind == ExprKind::Call) check_function(program_.functions[expr.id]);
+      if (called && expr.kind == ExprKind::Assign) {
         const int holder = holder_of(*expr.operands[0]);
         if (holder < 0 || program_.variables[holder].storage == ir::Variable::Storage::Static) {
           refuse("a function that it calls writes " + ir::to_text(program_, *expr.operands[0]));
         }
       }
-      if (expr.kind != Kind::Builtin || expr.builtin == ir::Builtin::Math ||
+      if (expr.kind != ExprKind::Builtin || expr.builtin == ir::Builtin::Math ||
           expr.builtin == ir::Builtin::Skipped)
         return;
       const bool clears_own = expr.builtin == ir::Builtin::Fill &&

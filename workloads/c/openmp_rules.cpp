@@ -8,9 +8,9 @@ namespace loopcast::c {
 namespace {
 
 using ir::Stmt;
-using Kind = ir::Directive::Kind;
+using DirectiveKind = ir::Directive::Kind;
 
-const char* word_for(Kind kind) {
+const char* word_for(DirectiveKind kind) {
   constexpr std::array words{"parallel", "for",    "simd",     "barrier",
                              "single",   "master", "critical", "atomic"};
   return words.at(static_cast<std::size_t>(kind));
@@ -31,12 +31,18 @@ const Stmt* find_jump(const Stmt& stmt, bool break_leaves, bool continue_leaves)
 }
 
 /// The first directive that needs the whole team, where `outer` gives it only one thread.
-const Stmt* find_misplaced(const Stmt& stmt, Kind outer) {
+const Stmt* find_misplaced(const Stmt& stmt, DirectiveKind outer) {
   if (stmt.kind == Stmt::Kind::Directive) {
-    const Kind kind = stmt.directive.kind;
-    if (kind == Kind::Parallel || kind > Kind::Atomic || stmt.directive.makes_tasks) return nullptr;
-    if (kind == Kind::For || kind == Kind::Single || kind == Kind::Barrier) return &stmt;
-    if (kind == Kind::Master && (outer == Kind::For || outer == Kind::Single)) return &stmt;
+    const DirectiveKind kind = stmt.directive.kind;
+    if (kind == DirectiveKind::Parallel || kind > DirectiveKind::Atomic ||
+        stmt.directive.makes_tasks)
+      return nullptr;
+    if (kind == DirectiveKind::For || kind == DirectiveKind::Single ||
+        kind == DirectiveKind::Barrier)
+      return &stmt;
+    if (kind == DirectiveKind::Master &&
+        (outer == DirectiveKind::For || outer == DirectiveKind::Single))
+      return &stmt;
   }
   for (const Stmt& child : stmt.body) {
     if (const Stmt* found = find_misplaced(child, outer)) return found;
@@ -47,9 +53,9 @@ const Stmt* find_misplaced(const Stmt& stmt, Kind outer) {
 }  // namespace
 
 std::optional<Error> broken_rule(const ir::Program& program, const Stmt& construct) {
-  const Kind kind = construct.directive.kind;
-  if (kind > Kind::Atomic) return std::nullopt;
-  const bool is_loop = kind == Kind::For || kind == Kind::Simd;
+  const DirectiveKind kind = construct.directive.kind;
+  if (kind > DirectiveKind::Atomic) return std::nullopt;
+  const bool is_loop = kind == DirectiveKind::For || kind == DirectiveKind::Simd;
   const Stmt* body = construct.body.data();
   for (int depth = 0; is_loop && depth < construct.directive.collapse; ++depth)
     body = &body->body[1];
@@ -65,12 +71,12 @@ std::optional<Error> broken_rule(const ir::Program& program, const Stmt& constru
                            "iterations with a flag and `continue`"
                          : "set a flag here, and test it after the construct");
   }
-  const Stmt* inner = kind == Kind::Parallel ? nullptr : find_misplaced(*body, kind);
+  const Stmt* inner = kind == DirectiveKind::Parallel ? nullptr : find_misplaced(*body, kind);
   if (inner == nullptr) return std::nullopt;
   return Error(program.locate(inner->position),
                fmt::format("this `omp {}` is directly inside {}, which OpenMP forbids",
                            word_for(inner->directive.kind), outer),
-               is_loop && inner->directive.kind == Kind::For
+               is_loop && inner->directive.kind == DirectiveKind::For
                    ? "remove it, or share out both loops with collapse(2)"
                    : "move it out of that construct, or remove it");
 }

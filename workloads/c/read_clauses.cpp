@@ -19,7 +19,7 @@ namespace loopcast::c {
 
 namespace {
 
-using Kind = ir::Directive::Kind;
+using DirectiveKind = ir::Directive::Kind;
 
 /// What stands before the colon; empty if there is none.
 std::string modifier_of(const Clause& clause) {
@@ -61,12 +61,12 @@ void Reader::read_clause(const Clause& clause, CXCursor cursor, Nest& nest) {
       {"shared", &ir::Directive::shareds}};
   const std::string& name = clause.name;
   ir::Directive& into = nest.sharing();
-  ir::Directive* const region = nest.find(Kind::Parallel);
+  ir::Directive* const region = nest.find(DirectiveKind::Parallel);
   if (is_hint(clause, nest) || read_rare_clause(clause, cursor, nest)) return;
   if (name == "if") return read_condition(clause, cursor, nest);
   if (name == "schedule") return read_schedule(clause, cursor, into);
   if (name == "reduction") return read_reduction(clause.argument, cursor, into);
-  if (name == "linear" && into.kind == Kind::For)
+  if (name == "linear" && into.kind == DirectiveKind::For)
     return read_linear(clause.argument, cursor, nest.linears);
   if (name == "linear") {
     for (const int id : clause_variables(split_clause(clause.argument, ':')[0], cursor))
@@ -123,10 +123,10 @@ void Reader::read_condition(const Clause& clause, CXCursor cursor, Nest& nest) {
     throw unknown_clause(clause, program_.locate(position(cursor)));
   if (modifier.starts_with("target") || (modifier.empty() && nest.words.back() == "target")) return;
   const ExprPtr condition = clause_expression(value_of(clause), cursor);
-  ir::Directive* const region = nest.find(Kind::Parallel);
+  ir::Directive* const region = nest.find(DirectiveKind::Parallel);
   if (modifier != "simd" && region != nullptr && modifier != "taskloop") {
     region->condition = condition;
-  } else if (modifier != "simd" && nest.sharing().kind != Kind::Simd) {
+  } else if (modifier != "simd" && nest.sharing().kind != DirectiveKind::Simd) {
     nest.sharing().condition = condition;
   } else if (!ir::integer_value(condition) || (condition->integer == 0 && !nest.sharing().simd)) {
     throw unknown_clause(clause, program_.locate(position(cursor)));
@@ -159,7 +159,7 @@ bool Reader::read_rare_clause(const Clause& clause, CXCursor cursor, Nest& nest)
     return true;
   }
   const auto is_rare = [](const ir::Directive& each) {
-    return each.kind > Kind::Atomic || each.league || each.makes_tasks;
+    return each.kind > DirectiveKind::Atomic || each.league || each.makes_tasks;
   };
   if (std::ranges::none_of(nest.constructs, is_rare) && !nest.has("distribute") &&
       !nest.has("teams"))
@@ -170,13 +170,13 @@ bool Reader::read_rare_clause(const Clause& clause, CXCursor cursor, Nest& nest)
     for (const std::string& item : split_clause(value_of(clause), ','))
       outermost.shareds.push_back(variable_in_scope(item.substr(0, item.find_first_of("[.- "))));
   } else if (name == "num_teams" && nest.has("teams")) {
-    nest.find(Kind::Parallel)->league =
+    nest.find(DirectiveKind::Parallel)->league =
         ir::integer_value(clause_expression(value_of(clause), cursor)) != 1;
   } else if (name == "nowait" && nest.has("target")) {
     outermost.condition = nullptr;
   } else if (name == "default" && value_of(clause) == "shared") {
     outermost.shares_by_default = true;
-  } else if (name != "num_threads" || nest.find(Kind::Parallel) != nullptr) {
+  } else if (name != "num_threads" || nest.find(DirectiveKind::Parallel) != nullptr) {
     return without_bearing.contains(name);
   }
   return true;

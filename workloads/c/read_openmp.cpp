@@ -16,11 +16,11 @@
 namespace loopcast::c {
 namespace {
 
-using Kind = ir::Directive::Kind;
+using DirectiveKind = ir::Directive::Kind;
 
 struct Construct {
   std::string_view name;
-  Kind kind;
+  DirectiveKind kind;
   /// The constructs that it may follow in a combined one, with a space before and after each.
   std::string_view follows;
   /// Empty if it can be run.
@@ -33,43 +33,43 @@ constexpr std::string_view for_devices = "only the host is modelled: use `omp pa
 constexpr std::string_view for_order = "move that part into a serial loop of its own";
 
 constexpr Construct constructs[] = {
-    {"parallel", Kind::Parallel, " target distribute "},
-    {"for", Kind::For, " parallel "},
-    {"loop", Kind::For, " parallel teams "},
-    {"simd", Kind::Simd, " for distribute taskloop target "},
-    {"barrier", Kind::Barrier},
-    {"single", Kind::Single},
-    {"master", Kind::Master, " parallel "},
-    {"masked", Kind::Master, " parallel "},
-    {"critical", Kind::Critical},
-    {"atomic", Kind::Atomic},
-    {"sections", Kind::Sections, " parallel ", for_sections},
-    {"section", Kind::Section, "", for_sections},
-    {"task", Kind::Task, "", for_tasks},
-    {"taskloop", Kind::For, " master masked ", for_tasks},
-    {"taskwait", Kind::Taskwait, "", for_tasks},
-    {"taskgroup", Kind::Taskgroup, "", for_tasks},
-    {"taskyield", Kind::Other, "", for_tasks},
-    {"target", Kind::Task, "", for_devices},
-    {"teams", Kind::Parallel, " target ", for_devices},
-    {"distribute", Kind::For, " teams ", for_devices},
-    {"ordered", Kind::Ordered, "", for_order},
-    {"scan", Kind::Other, "", for_order},
-    {"cancel", Kind::Other, "", "remove the directive"},
-    {"cancellation", Kind::Other, "", "remove the directive"},
-    {"tile", Kind::Other, "", "remove the directive"},
-    {"scope", Kind::Other, "", "remove the directive"},
-    {"metadirective", Kind::Other, "", "write the chosen directive itself"},
+    {"parallel", DirectiveKind::Parallel, " target distribute "},
+    {"for", DirectiveKind::For, " parallel "},
+    {"loop", DirectiveKind::For, " parallel teams "},
+    {"simd", DirectiveKind::Simd, " for distribute taskloop target "},
+    {"barrier", DirectiveKind::Barrier},
+    {"single", DirectiveKind::Single},
+    {"master", DirectiveKind::Master, " parallel "},
+    {"masked", DirectiveKind::Master, " parallel "},
+    {"critical", DirectiveKind::Critical},
+    {"atomic", DirectiveKind::Atomic},
+    {"sections", DirectiveKind::Sections, " parallel ", for_sections},
+    {"section", DirectiveKind::Section, "", for_sections},
+    {"task", DirectiveKind::Task, "", for_tasks},
+    {"taskloop", DirectiveKind::For, " master masked ", for_tasks},
+    {"taskwait", DirectiveKind::Taskwait, "", for_tasks},
+    {"taskgroup", DirectiveKind::Taskgroup, "", for_tasks},
+    {"taskyield", DirectiveKind::Other, "", for_tasks},
+    {"target", DirectiveKind::Task, "", for_devices},
+    {"teams", DirectiveKind::Parallel, " target ", for_devices},
+    {"distribute", DirectiveKind::For, " teams ", for_devices},
+    {"ordered", DirectiveKind::Ordered, "", for_order},
+    {"scan", DirectiveKind::Other, "", for_order},
+    {"cancel", DirectiveKind::Other, "", "remove the directive"},
+    {"cancellation", DirectiveKind::Other, "", "remove the directive"},
+    {"tile", DirectiveKind::Other, "", "remove the directive"},
+    {"scope", DirectiveKind::Other, "", "remove the directive"},
+    {"metadirective", DirectiveKind::Other, "", "write the chosen directive itself"},
 };
 
 void add_construct(const Construct& row, const Clause& clause, Nest& nest) {
   const bool distributes = nest.has("distribute");
   nest.words.emplace_back(row.name);
-  ir::Directive* const loop = nest.find(Kind::For);
-  if (loop != nullptr && row.kind == Kind::Simd) loop->simd = true;
-  if (loop != nullptr && (distributes || row.kind == Kind::Simd)) return;
+  ir::Directive* const loop = nest.find(DirectiveKind::For);
+  if (loop != nullptr && row.kind == DirectiveKind::Simd) loop->simd = true;
+  if (loop != nullptr && (distributes || row.kind == DirectiveKind::Simd)) return;
   ir::Directive made{.kind = row.kind,
-                     .nowait = row.name == "distribute" || row.kind == Kind::Section,
+                     .nowait = row.name == "distribute" || row.kind == DirectiveKind::Section,
                      .name = std::string(trim(clause.argument)),
                      .league = row.name == "teams",
                      .makes_tasks = row.name == "taskloop",
@@ -82,19 +82,21 @@ void add_construct(const Construct& row, const Clause& clause, Nest& nest) {
 void divide_into_sections(Stmt& sections) {
   Stmt& block = sections.body[0];
   if (block.kind != Stmt::Kind::Block) block = ir::make_block({Stmt(block)}, block.position);
-  const auto is_section = [](const Stmt& stmt) { return stmt.directive.kind == Kind::Section; };
+  const auto is_section = [](const Stmt& stmt) {
+    return stmt.directive.kind == DirectiveKind::Section;
+  };
   if (const auto first = std::ranges::find_if(block.body, is_section);
       first != block.body.begin()) {
     Stmt leading{.kind = Stmt::Kind::Directive,
                  .position = block.position,
                  .body = {ir::make_block({block.body.begin(), first}, block.position)},
-                 .directive = {.kind = Kind::Section}};
+                 .directive = {.kind = DirectiveKind::Section}};
     block.body.insert(block.body.erase(block.body.begin(), first), std::move(leading));
   }
   for (Stmt& section : block.body) {
     if (!is_section(section)) continue;
     section.directive = sections.directive;
-    section.directive.kind = Kind::Section;
+    section.directive.kind = DirectiveKind::Section;
     section.directive.nowait = true;
   }
 }
@@ -152,7 +154,7 @@ Nest Reader::read_nest(CXCursor cursor, const std::vector<Clause>& clauses) {
       const Error problem =
           error(cursor, fmt::format("OpenMP's '{}' cannot be modelled", row->name),
                 std::string(row->way_round));
-      if (row->kind == Kind::Other) throw Error(problem);
+      if (row->kind == DirectiveKind::Other) throw Error(problem);
       defer(problem);
     }
     add_construct(*row, *next, nest);
@@ -162,7 +164,7 @@ Nest Reader::read_nest(CXCursor cursor, const std::vector<Clause>& clauses) {
                        clauses.empty() ? "" : next->name, names_of(constructs));
   }
   if (nest.words.front() == "loop" &&
-      (constructs_.empty() || constructs_.back() != Kind::Parallel)) {
+      (constructs_.empty() || constructs_.back() != DirectiveKind::Parallel)) {
     throw error(cursor,
                 "an `omp loop` that is not directly in a parallel region cannot be modelled",
                 "write `omp for` or `omp simd`");
@@ -177,8 +179,8 @@ Nest Reader::read_nest(CXCursor cursor, const std::vector<Clause>& clauses) {
 
 void Reader::complete(Stmt& construct, CXCursor cursor) {
   const ir::Directive& directive = construct.directive;
-  if (directive.kind == Kind::Sections) divide_into_sections(construct);
-  if (directive.kind == Kind::For || directive.kind == Kind::Simd) {
+  if (directive.kind == DirectiveKind::Sections) divide_into_sections(construct);
+  if (directive.kind == DirectiveKind::For || directive.kind == DirectiveKind::Simd) {
     Stmt* level = construct.body.data();
     for (int depth = 0; depth < directive.collapse; ++depth, level = &level->body[1]) {
       unwrap(*level);
@@ -203,8 +205,9 @@ void Reader::copy_unlisted(Nest& nest, const Stmt& body, int outer_variables) {
     const ir::Variable& used = program_.variables[part.id];
     if (used.thread_private || used.is_const || !listed.insert(part.id).second) return;
     if (!nest.default_copies.empty()) {
-      ir::Directive& region =
-          nest.find(Kind::Parallel) != nullptr ? *nest.find(Kind::Parallel) : nest.sharing();
+      ir::Directive& region = nest.find(DirectiveKind::Parallel) != nullptr
+                                  ? *nest.find(DirectiveKind::Parallel)
+                                  : nest.sharing();
       (nest.default_copies == "private" ? region.privates : region.first_privates)
           .push_back(part.id);
     } else if (used.type->is_integer() || used.type->is_floating()) {
@@ -217,7 +220,7 @@ Stmt Reader::directive(CXCursor cursor, const std::string& text) {
   Stmt made{.kind = Stmt::Kind::Directive, .position = position(cursor)};
   const auto leave_unread = [&](const Error& problem) {
     defer(problem);
-    made.directive = {.kind = Kind::Other, .name = problem.cause()};
+    made.directive = {.kind = DirectiveKind::Other, .name = problem.cause()};
   };
   Nest nest;
   try {
@@ -226,7 +229,8 @@ Stmt Reader::directive(CXCursor cursor, const std::string& text) {
     leave_unread(problem);
   }
   const auto outer_variables = static_cast<int>(program_.variables.size());
-  constructs_.push_back(nest.constructs.empty() ? Kind::Other : nest.constructs.back().kind);
+  constructs_.push_back(nest.constructs.empty() ? DirectiveKind::Other
+                                                : nest.constructs.back().kind);
   made.body.push_back(statement(children(cursor)[1]));
   constructs_.pop_back();
   if (nest.constructs.empty()) return made;
@@ -239,7 +243,7 @@ Stmt Reader::directive(CXCursor cursor, const std::string& text) {
     leave_unread(problem);
     return made;
   }
-  if (made.directive.kind != Kind::Simd && (nest.has("simd") || nest.has("loop")))
+  if (made.directive.kind != DirectiveKind::Simd && (nest.has("simd") || nest.has("loop")))
     keep_counters(made, listed_variables(nest));
 
   std::vector<Stmt> steps;
@@ -250,9 +254,10 @@ Stmt Reader::directive(CXCursor cursor, const std::string& text) {
   if (!steps.empty() && nest.constructs.size() == 1)
     steps.push_back({.kind = Stmt::Kind::Directive,
                      .position = made.position,
-                     .directive = {.kind = Kind::Barrier}});
+                     .directive = {.kind = DirectiveKind::Barrier}});
   for (auto outer = nest.constructs.rbegin() + 1; outer != nest.constructs.rend(); ++outer) {
-    outer->combined = outer->kind == Kind::Parallel && made.directive.kind == Kind::For;
+    outer->combined =
+        outer->kind == DirectiveKind::Parallel && made.directive.kind == DirectiveKind::For;
     Stmt around{.kind = Stmt::Kind::Directive, .position = made.position, .directive = *outer};
     around.body.push_back(std::move(made));
     made = std::move(around);
@@ -287,7 +292,7 @@ Stmt Reader::with_copy_in(Stmt region, const std::vector<int>& variables, CXCurs
     inside.push_back(ir::make_if(is_worker, ir::make_statement(copy)));
     inside.push_back({.kind = Stmt::Kind::Directive,
                       .position = region.position,
-                      .directive = {.kind = Kind::Barrier}});
+                      .directive = {.kind = DirectiveKind::Barrier}});
   }
   inside.push_back(std::move(region.body[0]));
   region.body[0] = ir::make_block(std::move(inside), region.position);

@@ -11,7 +11,7 @@
 namespace loopcast::c {
 namespace {
 
-using Kind = ir::Type::Kind;
+using TypeKind = ir::Type::Kind;
 
 bool is_array(CXType type) {
   return type.kind == CXType_ConstantArray || type.kind == CXType_IncompleteArray ||
@@ -73,26 +73,26 @@ bool Reader::has_variable_extent(CXType from) {
 
 TypePtr Reader::type(CXType from, CXCursor user) {
   from = clang_getCanonicalType(from);
-  const auto scalar = [&](Kind kind, bool is_signed = false) {
+  const auto scalar = [&](TypeKind kind, bool is_signed = false) {
     return qualified({.kind = kind, .bytes = clang_Type_getSizeOf(from), .is_signed = is_signed},
                      from);
   };
-  if (from.kind >= CXType_Char_U && from.kind <= CXType_ULongLong) return scalar(Kind::Integer);
+  if (from.kind >= CXType_Char_U && from.kind <= CXType_ULongLong) return scalar(TypeKind::Integer);
   if (from.kind >= CXType_Char_S && from.kind <= CXType_LongLong)
-    return scalar(Kind::Integer, true);
+    return scalar(TypeKind::Integer, true);
   switch (from.kind) {
     case CXType_Void:
       return ir::void_type();
     case CXType_Bool:
-      return scalar(Kind::Bool);
+      return scalar(TypeKind::Bool);
     case CXType_Float16:
     case CXType_Float:
     case CXType_Double:
     case CXType_LongDouble:
     case CXType_Float128:
-      return scalar(Kind::Float);
+      return scalar(TypeKind::Float);
     case CXType_Complex:
-      return scalar(Kind::Complex);
+      return scalar(TypeKind::Complex);
     case CXType_Enum: {
       ir::Type integer = *type(clang_getEnumDeclIntegerType(clang_getTypeDeclaration(from)), user);
       integer.is_enum = true;
@@ -113,7 +113,7 @@ TypePtr Reader::type(CXType from, CXCursor user) {
                   "keep each array below the limit of 4 TiB");
     }
     case CXType_Record:
-      return qualified({.kind = Kind::Record,
+      return qualified({.kind = TypeKind::Record,
                         .bytes = clang_Type_getSizeOf(from),
                         .record = record_id(from, user)},
                        from);

@@ -4,11 +4,11 @@
 
 namespace loopcast::dependence {
 
-using Kind = Region::Kind;
+using RegionKind = Region::Kind;
 
 bool hangs_from(const Model& model, int row, int table) {
   const Region& region = model.regions[row];
-  return region.kind == Kind::Loaded &&
+  return region.kind == RegionKind::Loaded &&
          (region.cell.region == table || hangs_from(model, region.cell.region, table));
 }
 
@@ -42,7 +42,7 @@ Aliasing::Aliasing(const Survey& survey, const Model& model)
 
 bool Aliasing::may_overlap(int a, int b, int loop, bool trusts_extents) {
   const auto identified = [&](int region) {
-    return model_.regions[region].kind <= Kind::Allocation;
+    return model_.regions[region].kind <= RegionKind::Allocation;
   };
   if (identified(a) && identified(b)) return a == b;
   const std::tuple key{std::min(a, b), std::max(a, b), loop, trusts_extents};
@@ -75,16 +75,16 @@ bool Aliasing::overlap(int a, int b, bool same_time, Query& query) {
     return std::any_of(choice.origins.begin(), choice.origins.end(),
                        [&](int origin) { return overlap(origin, other, together, query); });
   };
-  if (younger.kind == Kind::Choice && older.kind == Kind::Choice && same_time &&
+  if (younger.kind == RegionKind::Choice && older.kind == RegionKind::Choice && same_time &&
       younger.family == older.family && younger.home < query.loop && younger.home == older.home &&
       younger.origins.size() == older.origins.size()) {
     return !std::equal(younger.origins.begin(), younger.origins.end(), older.origins.begin(),
                        [&](int x, int y) { return !overlap(x, y, true, query); });
   }
-  if (younger.kind == Kind::Choice) return expand(younger, b);
-  if (older.kind == Kind::Choice) return expand(older, a);
+  if (younger.kind == RegionKind::Choice) return expand(younger, b);
+  if (older.kind == RegionKind::Choice) return expand(older, a);
   for (const auto& [loaded, other] : {std::pair(a, b), std::pair(b, a)}) {
-    if (model_.regions[loaded].kind != Kind::Loaded) continue;
+    if (model_.regions[loaded].kind != RegionKind::Loaded) continue;
     for (const Access* store : std::vector(contents(loaded).stores)) {
       if (store->stored < 0 || overlap(store->stored, other, false, query)) return true;
     }
@@ -96,14 +96,15 @@ bool Aliasing::overlap(int a, int b, bool same_time, Query& query) {
 bool Aliasing::starts_overlap(int a, int b, const Query& query) {
   for (const int id : {a, b}) {
     const Region& region = model_.regions[id];
-    if (region.kind == Kind::Variable && (!survey_.address_taken.contains(region.variable) ||
-                                          survey_.contained.contains(region.variable)))
+    if (region.kind == RegionKind::Variable && (!survey_.address_taken.contains(region.variable) ||
+                                                survey_.contained.contains(region.variable)))
       return false;
-    if (region.kind == Kind::Loaded && !contents(id).unseen) return false;
+    if (region.kind == RegionKind::Loaded && !contents(id).unseen) return false;
   }
   // A pointer that was lost track of may have been made from the promised one.
   for (const int id : {a, b}) {
-    if (model_.regions[id].kind == Kind::Anything && !query.promised.contains(id)) return true;
+    if (model_.regions[id].kind == RegionKind::Anything && !query.promised.contains(id))
+      return true;
   }
   if (query.promised.contains(a) || query.promised.contains(b)) return false;
   int identified = 0;
@@ -111,11 +112,11 @@ bool Aliasing::starts_overlap(int a, int b, const Query& query) {
     const Region& region = model_.regions[id];
     // Unseen code can point only to what was there before the model starts.
     const bool old =
-        region.kind == Kind::Variable
+        region.kind == RegionKind::Variable
             ? survey_.program.variables[region.variable].storage == ir::Variable::Storage::Static
-            : region.kind != Kind::Allocation || region.made_earlier;
+            : region.kind != RegionKind::Allocation || region.made_earlier;
     if (!old) return false;
-    identified += region.kind <= Kind::Allocation ? 1 : 0;
+    identified += region.kind <= RegionKind::Allocation ? 1 : 0;
   }
   return identified < 2;
 }
@@ -124,16 +125,16 @@ bool Aliasing::holds_unseen_pointers(int id, std::set<int>& visited) {
   if (id < 0 || !visited.insert(id).second) return false;
   const Region& region = model_.regions[id];
   std::vector<int> origins = region.origins;
-  if (region.kind == Kind::Variable) {
+  if (region.kind == RegionKind::Variable) {
     const ir::Variable& variable = survey_.program.variables[region.variable];
     return variable.storage == ir::Variable::Storage::Static &&
            (!model_.whole_program || variable.initializer);
   }
-  if (region.kind == Kind::Loaded) {
+  if (region.kind == RegionKind::Loaded) {
     if (contents(id).unseen) return true;
     for (const Access* store : contents(id).stores) origins.push_back(store->stored);
-  } else if (region.kind != Kind::Choice) {
-    return region.kind != Kind::Allocation || region.made_earlier;
+  } else if (region.kind != RegionKind::Choice) {
+    return region.kind != RegionKind::Allocation || region.made_earlier;
   }
   return std::any_of(origins.begin(), origins.end(),
                      [&](int origin) { return holds_unseen_pointers(origin, visited); });
@@ -180,12 +181,13 @@ bool Aliasing::is_set_between(int region, int first, int last) {
 bool Aliasing::has_separate_rows(int region) {
   const Contents& held = contents(region);
   const int holder = model_.regions[region].cell.region;
-  if (held.unseen || (model_.regions[holder].kind == Kind::Loaded && !has_separate_rows(holder))) {
+  if (held.unseen ||
+      (model_.regions[holder].kind == RegionKind::Loaded && !has_separate_rows(holder))) {
     return false;
   }
   return std::all_of(held.stores.begin(), held.stores.end(), [&](const Access* store) {
     const auto same_block = [&](const Access* other) { return other->stored == store->stored; };
-    return store->stored >= 0 && model_.regions[store->stored].kind == Kind::Allocation &&
+    return store->stored >= 0 && model_.regions[store->stored].kind == RegionKind::Allocation &&
            model_.regions[store->stored].home == store->loop &&
            std::count_if(held.stores.begin(), held.stores.end(), same_block) == 1;
   });

@@ -16,19 +16,19 @@
 namespace loopcast::dependence {
 namespace {
 
-using Kind = Assumption::Kind;
+using AssumptionKind = Assumption::Kind;
 
 struct Declaration {
   std::string_view name;
-  Kind kind;
+  AssumptionKind kind;
 };
 
-constexpr std::array<Declaration, 6> declarations{{{"private", Kind::Private},
-                                                   {"shared", Kind::Shared},
-                                                   {"distinct", Kind::Distinct},
-                                                   {"independent", Kind::Independent},
-                                                   {"unique", Kind::Unique},
-                                                   {"increasing", Kind::Increasing}}};
+constexpr std::array<Declaration, 6> declarations{{{"private", AssumptionKind::Private},
+                                                   {"shared", AssumptionKind::Shared},
+                                                   {"distinct", AssumptionKind::Distinct},
+                                                   {"independent", AssumptionKind::Independent},
+                                                   {"unique", AssumptionKind::Unique},
+                                                   {"increasing", AssumptionKind::Increasing}}};
 
 constexpr const char* forms =
     "write a comparison of integers such as 'n > 5', or private(x), shared(x), distinct(a, b), "
@@ -124,7 +124,7 @@ void read_condition(std::string_view text, const Workload& workload, Assumption&
 
 void read_names(std::string_view text, const Workload& workload, Assumption& into) {
   if (text.starts_with('(') && text.ends_with(')')) text = trim(text.substr(1, text.size() - 2));
-  if (text.empty() && into.kind == Kind::Independent && into.loop >= 0) return;
+  if (text.empty() && into.kind == AssumptionKind::Independent && into.loop >= 0) return;
   for (const std::string_view piece : split(text, ',')) {
     const std::string_view name = trim(piece);
     if (first_word(name).empty() || name.find_first_of(" ()") != std::string_view::npos) {

@@ -7,7 +7,7 @@
 namespace loopcast::dependence {
 namespace {
 
-using Kind = Conflict::Kind;
+using ConflictKind = Conflict::Kind;
 
 const char* deed(const Reference& reference) {
   return reference.access->write ? "writes" : "reads";
@@ -70,7 +70,8 @@ std::optional<Conflict> Conflicts::between_rows(const Reference& a, const Refere
   const int region = a.region();
   const std::string name = view_.name_of(region);
   const auto aliased = [&](std::string text) {
-    return Conflict{.kind = Kind::Aliased, .first = &a, .second = &b, .text = std::move(text)};
+    return Conflict{
+        .kind = ConflictKind::Aliased, .first = &a, .second = &b, .text = std::move(text)};
   };
   if (view_.wanders(region)) {
     return aliased(
@@ -194,7 +195,7 @@ std::optional<Conflict> Conflicts::between(const Reference& a, const Reference& 
   Conflict conflict{.first = &a, .second = &b, .long_loops = long_loops(a, b)};
   const Set certain = limited(certain_instances(a, b, both_run));
   if (!certain.empty() && (*conflict.long_loops - fixed_values(certain)).empty()) {
-    conflict.kind = Kind::Certain;
+    conflict.kind = ConflictKind::Certain;
     conflict.proven = !view_.is_obscure(both_run);
     conflict.text = witness(a, b, certain);
     return conflict;
@@ -213,7 +214,7 @@ std::optional<Conflict> Conflicts::between(const Reference& a, const Reference& 
     if (conflict.by_input) conflict.example = witness(a, b, certain);
     return conflict;
   }
-  conflict.kind = Kind::Subscript;
+  conflict.kind = ConflictKind::Subscript;
   for (const int leaf : obscure) {
     for (const int part : symbols_.leaves(Poly::of_symbol(leaf), true)) {
       const Symbol& symbol = symbols_[part];
@@ -254,7 +255,7 @@ std::vector<Conflict> Conflicts::across_regions(const Filter& wanted, bool trust
       if (other == written || (other < written && view_.is_written(other)) ||
           !view_.may_alias(written, other, trusts_extents))
         continue;
-      Conflict conflict{.kind = Kind::Aliased};
+      Conflict conflict{.kind = ConflictKind::Aliased};
       for (const Reference* a : distinct_references(writes)) {
         for (const Reference& b : references) {
           if (conflict.first != nullptr) break;

@@ -14,7 +14,7 @@
 namespace loopcast::dependence {
 namespace {
 
-using Kind = Assumption::Kind;
+using AssumptionKind = Assumption::Kind;
 
 std::string at_loop(const View& view) {
   return fmt::format("at the loop on line {}", view.instance.stmt->position.line);
@@ -114,7 +114,7 @@ void check_filling(View& view, const Reference& write, const Assumption& assumpt
   Substitution other = other_iteration(symbols, 0);
   const Poly value = view.resolved(write.access->value);
   const Poly& place = write.address.steps[0].index;
-  const bool unique = assumption.kind == Kind::Unique;
+  const bool unique = assumption.kind == AssumptionKind::Unique;
   const Poly wrong =
       unique ? symbols.equal(value, other(value)) : symbols.at_least(value, other(value) + 1);
   const Poly broken = symbols.both(symbols.both(write.guard, other(write.guard)),
@@ -140,7 +140,7 @@ void check_index_array(View& view, int region, const Assumption& assumption) {
   const std::string name = view.name_of(region);
   std::unordered_map<std::int64_t, std::size_t> places;
   for (std::size_t at = 0; at < values.size(); ++at) {
-    if (assumption.kind == Kind::Increasing) {
+    if (assumption.kind == AssumptionKind::Increasing) {
       if (at == 0 || values[at] >= values[at - 1]) continue;
       throw contradiction(assumption, fmt::format("{0}[{1}] is {2} and {0}[{3}] is {4}", name,
                                                   at - 1, values[at - 1], at, values[at]));
@@ -154,9 +154,11 @@ void check_index_array(View& view, int region, const Assumption& assumption) {
 
 void check_facts(View& view, std::set<std::pair<const Assumption*, int>>& checked) {
   for (const Assumption* assumption : view.assumptions) {
-    if (assumption->kind == Kind::Condition) check_condition(view, *assumption);
-    if (assumption->kind == Kind::Distinct) check_distinct(view, *assumption);
-    if (assumption->kind != Kind::Unique && assumption->kind != Kind::Increasing) continue;
+    if (assumption->kind == AssumptionKind::Condition) check_condition(view, *assumption);
+    if (assumption->kind == AssumptionKind::Distinct) check_distinct(view, *assumption);
+    if (assumption->kind != AssumptionKind::Unique &&
+        assumption->kind != AssumptionKind::Increasing)
+      continue;
     for (const auto& entry : view.references) {
       if (view.is_named(entry.first, *assumption) &&
           checked.emplace(assumption, entry.first).second) {
@@ -180,8 +182,8 @@ void check_assumptions(const Workload& workload) {
   Analysis run(workload, Scope::Run);
   const bool declares =
       std::any_of(run.assumptions.begin(), run.assumptions.end(), [](const Assumption& each) {
-        return each.kind == Kind::Private || each.kind == Kind::Shared ||
-               each.kind == Kind::Independent;
+        return each.kind == AssumptionKind::Private || each.kind == AssumptionKind::Shared ||
+               each.kind == AssumptionKind::Independent;
       });
   std::optional<Analysis> file;
   std::set<std::pair<const Assumption*, int>> checked;

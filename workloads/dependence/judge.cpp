@@ -16,10 +16,10 @@
 namespace loopcast::dependence {
 namespace {
 
-using Kind = Conflict::Kind;
+using ConflictKind = Conflict::Kind;
 using Declared = Assumption::Kind;
 
-bool has(const std::vector<Conflict>& conflicts, Kind kind) {
+bool has(const std::vector<Conflict>& conflicts, ConflictKind kind) {
   return std::any_of(conflicts.begin(), conflicts.end(),
                      [&](const Conflict& each) { return each.kind == kind; });
 }
@@ -117,11 +117,11 @@ class Judge {
 
   void reduce(int region, bool forced) {
     std::vector<Conflict> meetings = conflicts_.within(region, commute);
-    if (!has(meetings, Kind::Certain)) set_aside_declared(meetings);
+    if (!has(meetings, ConflictKind::Certain)) set_aside_declared(meetings);
     // Updates that meet only for odd sizes, as C[i * ld + j] does, call for a question.
-    if (!has(meetings, Kind::Certain) && !has(meetings, Kind::Subscript) && !forced)
+    if (!has(meetings, ConflictKind::Certain) && !has(meetings, ConflictKind::Subscript) && !forced)
       return keep(std::move(meetings));
-    if (!has(meetings, Kind::Certain)) watch(region, meetings);
+    if (!has(meetings, ConflictKind::Certain)) watch(region, meetings);
     const std::optional<ir::Reduction> clause = reduction_clause(view_, region);
     const Reference& sample =
         meetings.empty() ? view_.references.at(region).front() : *meetings.back().first;
@@ -131,7 +131,8 @@ class Judge {
     if (!meetings.empty())
       result_.reductions.push_back(reduction_name(sample.access->reduction) + " into " + target);
     if (clause) return result_.scoping.reductions.push_back(*clause);
-    const bool scattered = has(meetings, Kind::Subscript) && !has(meetings, Kind::Certain);
+    const bool scattered =
+        has(meetings, ConflictKind::Subscript) && !has(meetings, ConflictKind::Certain);
     if (scattered) {
       for (const Question& question : questions_about(view_, meetings)) {
         if (question.answer.starts_with("increasing")) result_.remedies.push_back(question);
@@ -148,7 +149,8 @@ class Judge {
           fmt::format("no reduction clause of a known, modest size covers {}", target);
       for (const Access* update : updates) result_.atomics.insert(update->expr);
     }
-    std::erase_if(meetings, [](const Conflict& each) { return each.kind != Kind::Aliased; });
+    std::erase_if(meetings,
+                  [](const Conflict& each) { return each.kind != ConflictKind::Aliased; });
     keep(std::move(meetings));
   }
 
@@ -194,15 +196,15 @@ class Judge {
     Copied left = with_copies(region);
     if (declared != nullptr && set_aside(left.conflicts, declared))
       left = {.reads_own_values = true};
-    if (has(left.conflicts, Kind::Certain)) {
-      if (has(found, Kind::Certain)) found = std::move(left.conflicts);
+    if (has(left.conflicts, ConflictKind::Certain)) {
+      if (has(found, ConflictKind::Certain)) found = std::move(left.conflicts);
       return false;
     }
     // An array that is only written is a result, not scratch.
     const bool scalar = memory.variable >= 0 && !variable(memory.variable).type->is_array() &&
                         !variable(memory.variable).type->is_record();
     if (!(scalar || left.reads_own_values) ||
-        (!left.conflicts.empty() && !has(found, Kind::Certain)))
+        (!left.conflicts.empty() && !has(found, ConflictKind::Certain)))
       return false;
     const auto refuse = [&](const std::string& why) {
       for (Conflict& conflict : found) conflict.text += "; " + why;
@@ -262,7 +264,7 @@ class Judge {
     std::erase_if(conflicts, [&](const Conflict& conflict) {
       for (const Reference* reference : {conflict.first, conflict.second}) {
         const Assumption* declared = view_.declared(Declared::Independent, reference->region());
-        if (declared == nullptr && conflict.kind != Kind::Certain)
+        if (declared == nullptr && conflict.kind != ConflictKind::Certain)
           declared = view_.declared(Declared::Shared, reference->region());
         std::vector<Conflict> one{conflict};
         if (declared != nullptr) return set_aside(one, declared);
@@ -274,14 +276,16 @@ class Judge {
   void keep(std::vector<Conflict> conflicts) {
     set_aside_declared(conflicts);
     for (Conflict& conflict : conflicts) {
-      if (conflict.kind == Kind::Certain) serial(conflict.text);
+      if (conflict.kind == ConflictKind::Certain) serial(conflict.text);
       open_.push_back(std::move(conflict));
     }
   }
 
   void watch(int region, const std::vector<Conflict>& conflicts) {
     const int array = view_.variable_of(region);
-    if (!has(conflicts, Kind::Subscript) || has(conflicts, Kind::Certain) || array < 0) return;
+    if (!has(conflicts, ConflictKind::Subscript) || has(conflicts, ConflictKind::Certain) ||
+        array < 0)
+      return;
     if (watched_.insert(region).second)
       result_.watched.push_back({array, common_update(view_, region)});
     for (const Conflict& conflict : conflicts) {
@@ -381,11 +385,12 @@ class Judge {
   }
 
   void conclude() {
-    result_.testable =
-        !result_.watched.empty() && result_.obstacle.empty() && result_.unnamed.empty() &&
-        std::all_of(open_.begin(), open_.end(), [&](const Conflict& conflict) {
-          return conflict.kind != Kind::Aliased && watched_.contains(conflict.first->region());
-        });
+    result_.testable = !result_.watched.empty() && result_.obstacle.empty() &&
+                       result_.unnamed.empty() &&
+                       std::all_of(open_.begin(), open_.end(), [&](const Conflict& conflict) {
+                         return conflict.kind != ConflictKind::Aliased &&
+                                watched_.contains(conflict.first->region());
+                       });
     if (open_.empty()) {
       result_.verdict = result_.reductions.empty() ? Verdict::Parallel : Verdict::Reduction;
       return;

@@ -10,7 +10,7 @@
 namespace loopcast::dependence {
 namespace {
 
-using Kind = Conflict::Kind;
+using ConflictKind = Conflict::Kind;
 
 /// A fixed unknown in the user's terms: it is `name` less `offset`.
 struct Spelling {
@@ -162,7 +162,7 @@ std::optional<Question> ask_about_index(View& view, const Conflict& conflict) {
     view.assumptions.push_back(&guess);
     const Restore restore{view};
     const std::optional<Conflict> left = Conflicts(view).between(*conflict.first, *conflict.second);
-    if (left && left->kind != Kind::Aliased) continue;
+    if (left && left->kind != ConflictKind::Aliased) continue;
     return unique ? Question{name + " holds no value twice", "unique(" + name + ")"}
                   : Question{"the values in " + name + " never fall", "increasing(" + name + ")"};
   }
@@ -198,10 +198,10 @@ std::vector<Question> questions_about(View& view, const std::vector<Conflict>& c
   std::vector<Question> questions;
   Conditions conditions(view);
   for (const Conflict& conflict : conflicts) {
-    if (conflict.kind == Kind::Conditional && conditions.rule_out(conflict)) continue;
+    if (conflict.kind == ConflictKind::Conditional && conditions.rule_out(conflict)) continue;
     std::optional<Question> question;
-    if (conflict.kind == Kind::Subscript) question = ask_about_index(view, conflict);
-    if (conflict.kind == Kind::Aliased) question = ask_about_pointers(view, conflict);
+    if (conflict.kind == ConflictKind::Subscript) question = ask_about_index(view, conflict);
+    if (conflict.kind == ConflictKind::Aliased) question = ask_about_pointers(view, conflict);
     if (!question) question = ask_independence(view, view.name_of(conflict.first->region()));
     const auto same = [&](const Question& other) { return other.answer == question->answer; };
     if (std::none_of(questions.begin(), questions.end(), same)) questions.push_back(*question);

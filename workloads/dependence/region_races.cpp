@@ -10,14 +10,15 @@
 namespace loopcast::dependence {
 namespace {
 
-using Kind = ir::Directive::Kind;
+using DirectiveKind = ir::Directive::Kind;
 
 /// As in `Conflicts`: a race that only short loops escape counts.
 constexpr int long_loop = 1 << 20;
 
 /// Parallel stands for code that every thread runs.
-Kind kind_of(const Touch& touch) {
-  return touch.construct != nullptr ? touch.construct->stmt->directive.kind : Kind::Parallel;
+DirectiveKind kind_of(const Touch& touch) {
+  return touch.construct != nullptr ? touch.construct->stmt->directive.kind
+                                    : DirectiveKind::Parallel;
 }
 
 /// Compilers take a loop without a schedule as static.
@@ -88,16 +89,18 @@ class Finder {
 
   /// Where `touch` is known to be made by thread 0.
   Poly on_master(const Touch& touch) {
-    const Kind kind = kind_of(touch);
-    if (kind == Kind::Master || (kind == Kind::Parallel && touch.selective)) return 1;
-    if (kind != Kind::For || !is_static(touch) || touch.locks != 0) return 0;
+    const DirectiveKind kind = kind_of(touch);
+    if (kind == DirectiveKind::Master || (kind == DirectiveKind::Parallel && touch.selective))
+      return 1;
+    if (kind != DirectiveKind::For || !is_static(touch) || touch.locks != 0) return 0;
     return symbols_.equal(position(touch, false)[0], 0);
   }
 
   /// Static loops with as many iterations and one chunk size give each thread the same iterations.
   Poly on_one_thread(const Touch& a, const Touch& b, Substitution& later) {
     Poly both_first = symbols_.both(on_master(a), later(on_master(b)));
-    if (kind_of(a) != Kind::For || kind_of(b) != Kind::For || !is_static(a) || !is_static(b))
+    if (kind_of(a) != DirectiveKind::For || kind_of(b) != DirectiveKind::For || !is_static(a) ||
+        !is_static(b))
       return both_first;
     const ir::Directive& x = a.construct->stmt->directive;
     const ir::Directive& y = b.construct->stmt->directive;
@@ -119,7 +122,8 @@ class Finder {
   bool collide(const Touch& a, const Touch& b, int round) {
     // A thread's own share of the work often matches a static loop's.
     for (const auto& [one, other] : {std::pair(&a, &b), std::pair(&b, &a)}) {
-      if (one->selective && kind_of(*one) == Kind::Parallel && kind_of(*other) == Kind::For &&
+      if (one->selective && kind_of(*one) == DirectiveKind::Parallel &&
+          kind_of(*other) == DirectiveKind::For &&
           symbols_.home(byte_offset(one->reference.address)) >= region_.first_loop) {
         return false;
       }
@@ -179,11 +183,11 @@ class Finder {
 
   std::string remedy(const Touch& a, const Touch& b) const {
     if (a.locks != 0 && b.locks != 0) return "protect both in the same way";
-    if (kind_of(a) == Kind::Section && kind_of(b) == Kind::Section)
+    if (kind_of(a) == DirectiveKind::Section && kind_of(b) == DirectiveKind::Section)
       return "make it private, or put both under one critical section";
     if (region_.directive().league)
       return "teams share no barriers or locks, so use atomic or a reduction";
-    if (kind_of(a) != Kind::Section && a.construct != nullptr &&
+    if (kind_of(a) != DirectiveKind::Section && a.construct != nullptr &&
         a.construct->stmt->directive.nowait)
       return fmt::format("remove the nowait on line {}", a.construct->stmt->position.line);
     if (a.construct == nullptr && b.construct == nullptr && !a.selective && !b.selective)
@@ -197,7 +201,7 @@ class Finder {
         .text = fmt::format("one thread {} while another{} {}; {}", deed(a),
                             next_round ? ", an iteration ahead," : "", deed(b), remedy(a, b))};
     for (const Touch* touch : {&b, &a}) {
-      if (kind_of(*touch) != Kind::For) continue;
+      if (kind_of(*touch) != DirectiveKind::For) continue;
       const ir::Stmt& loop = *model_.loops[touch->construct->first_loop].stmt;
       race.position = loop.position;
       race.loop = loop.loop.id;
@@ -226,8 +230,9 @@ std::vector<Race> races_between_constructs(Analysis& analysis) {
       analysis.examine(*context, [&] { add_tasks(-1); });
     for (const Construct& region : constructs) {
       const ir::Directive& directive = region.directive();
-      if (directive.kind != Kind::Parallel || ir::integer_value(directive.thread_count) == 1 ||
-          region.reached == 0 || !region.obscurity.empty()) {
+      if (directive.kind != DirectiveKind::Parallel ||
+          ir::integer_value(directive.thread_count) == 1 || region.reached == 0 ||
+          !region.obscurity.empty()) {
         continue;
       }
       const bool is_done = analysis.examine(*context, [&] {

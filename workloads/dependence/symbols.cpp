@@ -6,7 +6,7 @@
 namespace loopcast::dependence {
 namespace {
 
-using Kind = Symbol::Kind;
+using SymbolKind = Symbol::Kind;
 
 Interval times(const Interval& a, const Interval& b) {
   const auto product = [](double x, double y) { return x == 0 || y == 0 ? 0 : x * y; };
@@ -17,7 +17,7 @@ Interval times(const Interval& a, const Interval& b) {
 
 }  // namespace
 
-Poly Symbols::fresh(Kind kind, std::string name, int home, Interval range) {
+Poly Symbols::fresh(SymbolKind kind, std::string name, int home, Interval range) {
   table_.push_back({.kind = kind, .name = std::move(name), .home = home, .range = range});
   return Poly::of_symbol(static_cast<int>(table_.size()) - 1);
 }
@@ -26,7 +26,7 @@ Poly Symbols::intern(Symbol symbol) {
   const auto [entry, added] = interned_.try_emplace(
       {symbol.kind, symbol.name, symbol.number, symbol.operands}, static_cast<int>(table_.size()));
   if (added) {
-    const int rise = symbol.kind >= Kind::NonNegative ? 0 : 1;
+    const int rise = symbol.kind >= SymbolKind::NonNegative ? 0 : 1;
     for (const Poly& operand : symbol.operands) {
       symbol.home = std::max(symbol.home, home(operand));
       symbol.height = std::max(symbol.height, height(operand) + rise);
@@ -40,7 +40,7 @@ Poly Symbols::intern(Symbol symbol) {
 
 Poly Symbols::function(std::string name, std::vector<Poly> operands, std::int64_t number,
                        Interval range) {
-  return intern({.kind = Kind::Function,
+  return intern({.kind = SymbolKind::Function,
                  .name = std::move(name),
                  .number = number,
                  .operands = std::move(operands),
@@ -56,7 +56,7 @@ int Symbols::product(const Monomial& monomial) {
 Poly Symbols::twin(int leaf) {
   if (!twins_.contains(leaf)) {
     const Symbol& original = table_[leaf];
-    twins_[leaf] = fresh(original.is_opaque() ? Kind::Unknown : original.kind, original.name,
+    twins_[leaf] = fresh(original.is_opaque() ? SymbolKind::Unknown : original.kind, original.name,
                          original.home, original.range);
     table_.back().twin = true;
   }
@@ -67,7 +67,7 @@ Poly Symbols::quotient(const Poly& value, std::int64_t divisor) {
   if (const auto known = value.constant()) return *known / divisor;
   if (const auto exact = value.divide_exactly(divisor)) return *exact;
   const Interval bounds = range(value);
-  return intern({.kind = Kind::Quotient,
+  return intern({.kind = SymbolKind::Quotient,
                  .number = divisor,
                  .operands = {value},
                  .range = {std::trunc(bounds.low / divisor), std::trunc(bounds.high / divisor)}});
@@ -77,7 +77,7 @@ Poly Symbols::floor(const Poly& value, std::int64_t divisor) {
   if (const auto known = value.constant()) return *known / divisor - (*known % divisor < 0 ? 1 : 0);
   if (const auto exact = value.divide_exactly(divisor)) return *exact;
   const Interval bounds = range(value);
-  return intern({.kind = Kind::Floor,
+  return intern({.kind = SymbolKind::Floor,
                  .number = divisor,
                  .operands = {value},
                  .range = {std::floor(bounds.low / divisor), std::floor(bounds.high / divisor)}});
@@ -85,13 +85,14 @@ Poly Symbols::floor(const Poly& value, std::int64_t divisor) {
 
 Poly Symbols::wrap(const Poly& value, int bits) {
   if (range(value).low >= 0) return value;
-  return intern({.kind = Kind::Wrap, .number = bits, .operands = {value}, .range = {.low = 0}});
+  return intern(
+      {.kind = SymbolKind::Wrap, .number = bits, .operands = {value}, .range = {.low = 0}});
 }
 
 // Floors and ceilings are written n < 0 ? -((-n + d - 1) / d) : n / d, and the like.
 std::optional<Poly> Symbols::rounded_quotient(const Poly& condition, const Poly& then,
                                               const Poly& otherwise) {
-  if (otherwise.symbol() < 0 || table_[otherwise.symbol()].kind != Kind::Quotient)
+  if (otherwise.symbol() < 0 || table_[otherwise.symbol()].kind != SymbolKind::Quotient)
     return std::nullopt;
   const Poly dividend = table_[otherwise.symbol()].operands[0];
   const std::int64_t divisor = table_[otherwise.symbol()].number;
@@ -102,10 +103,10 @@ std::optional<Poly> Symbols::rounded_quotient(const Poly& condition, const Poly&
 }
 
 std::optional<std::pair<Poly, Poly>> Symbols::extremum(int symbol, bool greatest) {
-  if (table_[symbol].kind != Kind::Select) return std::nullopt;
+  if (table_[symbol].kind != SymbolKind::Select) return std::nullopt;
   const std::vector<Poly>& operands = table_[symbol].operands;
   const int test = operands[0].symbol();
-  if (test < 0 || table_[test].kind != Kind::NonNegative) return std::nullopt;
+  if (test < 0 || table_[test].kind != SymbolKind::NonNegative) return std::nullopt;
   const Poly lead = (operands[1] - operands[2]) * (greatest ? 1 : -1);
   if (table_[test].operands[0] != lead && table_[test].operands[0] != lead - 1) return std::nullopt;
   return std::pair(operands[1], operands[2]);
@@ -117,7 +118,7 @@ Poly Symbols::select(const Poly& condition, const Poly& then, const Poly& otherw
   if (auto rounded = rounded_quotient(condition, then, otherwise)) return *rounded;
   const Interval a = range(then);
   const Interval b = range(otherwise);
-  return intern({.kind = Kind::Select,
+  return intern({.kind = SymbolKind::Select,
                  .operands = {condition, then, otherwise},
                  .range = {std::min(a.low, b.low), std::max(a.high, b.high)}});
 }
@@ -133,7 +134,7 @@ Poly Symbols::at_least(const Poly& a, const Poly& b) {
     return both(at_least(rest + sides->first * factor, 0),
                 at_least(rest + sides->second * factor, 0));
   }
-  return intern({.kind = Kind::NonNegative, .operands = {difference}, .range = {0, 1}});
+  return intern({.kind = SymbolKind::NonNegative, .operands = {difference}, .range = {0, 1}});
 }
 
 Poly Symbols::within(const Poly& value, const Poly& extent) {
@@ -144,7 +145,7 @@ Poly Symbols::both(const Poly& a, const Poly& b) {
   if (a == 0 || b == 0 || a + b == 1) return 0;
   if (a == 1 || a == b) return b;
   if (b == 1) return a;
-  return intern({.kind = Kind::And, .operands = {a, b}, .range = {0, 1}});
+  return intern({.kind = SymbolKind::And, .operands = {a, b}, .range = {0, 1}});
 }
 
 Poly Symbols::either(const Poly& a, const Poly& b) {
@@ -152,7 +153,7 @@ Poly Symbols::either(const Poly& a, const Poly& b) {
   if (a.symbol() >= 0 && b.symbol() >= 0) {
     const Symbol& left = table_[a.symbol()];
     const Symbol& right = table_[b.symbol()];
-    if (left.kind == Kind::And && right.kind == Kind::And &&
+    if (left.kind == SymbolKind::And && right.kind == SymbolKind::And &&
         left.operands[0] == right.operands[0]) {
       return both(left.operands[0], either(left.operands[1], right.operands[1]));
     }
@@ -162,13 +163,13 @@ Poly Symbols::either(const Poly& a, const Poly& b) {
 
 Poly Symbols::truth(const Poly& value) {
   for (const int symbol : {value.symbol(), (1 - value).symbol()}) {
-    if (symbol >= 0 && table_[symbol].kind >= Kind::NonNegative) return value;
+    if (symbol >= 0 && table_[symbol].kind >= SymbolKind::NonNegative) return value;
   }
   return 1 - equal(value, 0);
 }
 
 bool Symbols::plainly_implies(Poly a, const Poly& b) const {
-  while (a != b && a.symbol() >= 0 && table_[a.symbol()].kind == Kind::And) {
+  while (a != b && a.symbol() >= 0 && table_[a.symbol()].kind == SymbolKind::And) {
     a = table_[a.symbol()].operands[0];
   }
   return a == b || b == 1;
@@ -224,17 +225,17 @@ bool Symbols::any_leaf(const Poly& value, const std::function<bool(const Symbol&
 
 Poly Symbols::rebuild(const Symbol& symbol, std::vector<Poly> operands) {
   switch (symbol.kind) {
-    case Kind::Quotient:
+    case SymbolKind::Quotient:
       return quotient(operands[0], symbol.number);
-    case Kind::Floor:
+    case SymbolKind::Floor:
       return floor(operands[0], symbol.number);
-    case Kind::Wrap:
+    case SymbolKind::Wrap:
       return wrap(operands[0], static_cast<int>(symbol.number));
-    case Kind::Select:
+    case SymbolKind::Select:
       return select(operands[0], operands[1], operands[2]);
-    case Kind::NonNegative:
+    case SymbolKind::NonNegative:
       return at_least(operands[0], 0);
-    case Kind::And:
+    case SymbolKind::And:
       return both(operands[0], operands[1]);
     default:
       return function(symbol.name, std::move(operands), symbol.number, symbol.range);
@@ -268,7 +269,7 @@ Poly Substitution::operator()(const Poly& value) {
 Substitution other_iteration(Symbols& symbols, int loop) {
   return {symbols, [&symbols, loop](int symbol) -> std::optional<Poly> {
             if (symbols[symbol].home < loop) return Poly::of_symbol(symbol);
-            if (symbols[symbol].kind < Kind::Function) return symbols.twin(symbol);
+            if (symbols[symbol].kind < SymbolKind::Function) return symbols.twin(symbol);
             return std::nullopt;
           }};
 }

@@ -10,7 +10,7 @@
 namespace loopcast::dependence {
 namespace {
 
-using Kind = ir::Directive::Kind;
+using DirectiveKind = ir::Directive::Kind;
 using Dependence = ir::TaskDependence::Kind;
 
 /// Constructs are numbers of the model's. The region stands for its threads' implicit tasks.
@@ -50,14 +50,15 @@ class Tasks {
   }
 
  private:
-  Kind kind(int id) const { return all_[id].directive().kind; }
+  DirectiveKind kind(int id) const { return all_[id].directive().kind; }
 
-  int innermost(int id, Kind wanted) const {
-    while (id >= 0 && kind(id) != wanted && kind(id) != Kind::Parallel) id = all_[id].parent;
+  int innermost(int id, DirectiveKind wanted) const {
+    while (id >= 0 && kind(id) != wanted && kind(id) != DirectiveKind::Parallel)
+      id = all_[id].parent;
     return id;
   }
-  int region_of(int id) const { return innermost(id, Kind::Parallel); }
-  int task_of(int id) const { return innermost(id, Kind::Task); }
+  int region_of(int id) const { return innermost(id, DirectiveKind::Parallel); }
+  int task_of(int id) const { return innermost(id, DirectiveKind::Task); }
   int creator_of(int id) const { return task_of(all_[id].parent); }
 
   /// Dependences on array elements order tasks across iterations in ways that are not followed.
@@ -115,10 +116,10 @@ class Tasks {
     for (const int id : followers(task, end, round)) {
       const bool follows =
           std::ranges::any_of(chain, [&](int earlier) { return depends(id, earlier); });
-      const bool waits =
-          kind(id) == Kind::Taskwait || (kind(id) == Kind::Task && !all_[id].deferred);
+      const bool waits = kind(id) == DirectiveKind::Taskwait ||
+                         (kind(id) == DirectiveKind::Task && !all_[id].deferred);
       if ((follows && (waits || id == next)) ||
-          (kind(id) == Kind::Taskwait && all_[id].places.empty()))
+          (kind(id) == DirectiveKind::Taskwait && all_[id].places.empty()))
         return true;
       if (follows) chain.push_back(id);
     }
@@ -133,12 +134,13 @@ class Tasks {
     };
     return std::ranges::any_of(own_, [&](int id) {
       const Construct& fence = all_[id];
-      const bool groups =
-          kind(id) == Kind::Taskgroup || fence.directive().makes_tasks ||
-          (kind(id) == Kind::Task && fence.directive().shares_by_default && !fence.deferred);
+      const bool groups = kind(id) == DirectiveKind::Taskgroup || fence.directive().makes_tasks ||
+                          (kind(id) == DirectiveKind::Task && fence.directive().shares_by_default &&
+                           !fence.deferred);
       const bool is_barrier =
-          !fence.directive().nowait && (kind(id) == Kind::Barrier || kind(id) == Kind::Single ||
-                                        kind(id) == Kind::For || kind(id) == Kind::Sections);
+          !fence.directive().nowait &&
+          (kind(id) == DirectiveKind::Barrier || kind(id) == DirectiveKind::Single ||
+           kind(id) == DirectiveKind::For || kind(id) == DirectiveKind::Sections);
       return (groups ? fence.begin <= a && a < fence.end : is_barrier) && lies_between(fence);
     });
   }

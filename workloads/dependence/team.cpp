@@ -5,7 +5,7 @@
 namespace loopcast::dependence {
 namespace {
 
-using Kind = ir::Directive::Kind;
+using DirectiveKind = ir::Directive::Kind;
 
 bool lists(const std::vector<int>& ids, int id) { return std::ranges::count(ids, id) > 0; }
 
@@ -17,11 +17,11 @@ Team::Team(Context& context, const Construct& region)
       region_(region),
       resolve_(model_.symbols, [this](int symbol) { return resolve(symbol); }) {
   for (const Construct& construct : model_.constructs) {
-    const Kind kind = construct.directive().kind;
-    const bool divides_team = kind == Kind::Parallel || kind == Kind::Barrier ||
-                              kind == Kind::Single || kind == Kind::Master ||
-                              kind == Kind::Sections || kind == Kind::Section ||
-                              (kind == Kind::For && !construct.directive().makes_tasks);
+    const DirectiveKind kind = construct.directive().kind;
+    const bool divides_team = kind == DirectiveKind::Parallel || kind == DirectiveKind::Barrier ||
+                              kind == DirectiveKind::Single || kind == DirectiveKind::Master ||
+                              kind == DirectiveKind::Sections || kind == DirectiveKind::Section ||
+                              (kind == DirectiveKind::For && !construct.directive().makes_tasks);
     if (divides_team && &construct > &region && construct.begin <= region.end &&
         (construct.team == region.team || construct.end <= region.end)) {
       constructs_.push_back(&construct);
@@ -37,7 +37,7 @@ Team::Team(Context& context, const Construct& region)
 void Team::find_barriers() {
   for (const Construct* construct : constructs_) {
     const ir::Directive& directive = construct->stmt->directive;
-    if (construct->team != region_.team || directive.kind == Kind::Master) continue;
+    if (construct->team != region_.team || directive.kind == DirectiveKind::Master) continue;
     agreed_.merge(model_.symbols.leaves(resolved(construct->reached), true));
     if (!directive.nowait) barriers_.push_back({construct->end, construct->loop});
   }
@@ -93,7 +93,7 @@ bool Team::has_copies(int region, const Construct* construct) const {
   if (program_.variables[id].thread_private || copies(&region_)) return true;
   if (construct == nullptr) return false;
   const ir::Directive& own = construct->stmt->directive;
-  for (int level = 0; own.kind == Kind::For && level < own.collapse; ++level) {
+  for (int level = 0; own.kind == DirectiveKind::For && level < own.collapse; ++level) {
     if (model_.loops.at(construct->first_loop + level).stmt->loop.counted->counter == id)
       return true;
   }

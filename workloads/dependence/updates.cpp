@@ -55,9 +55,10 @@ Operator extremum(const ExprPtr& condition, const ExprPtr& chosen, const ExprPtr
   return Operator::None;
 }
 
-class Finder {
+class UpdateFinder {
  public:
-  Finder(const ir::Program& program, Updates& updates) : program_(program), updates_(updates) {}
+  UpdateFinder(const ir::Program& program, Updates& updates)
+      : program_(program), updates_(updates) {}
 
   void statement(const Stmt& stmt) {
     if (stmt.kind == Stmt::Kind::Expression) discarded(stmt.expr);
@@ -160,7 +161,7 @@ class Finder {
 
 Updates find_updates(const ir::Program& program) {
   Updates updates;
-  Finder finder(program, updates);
+  UpdateFinder finder(program, updates);
   for (const ir::Function& function : program.functions) {
     ir::for_each_stmt(function.body, [&](const Stmt& stmt) { finder.statement(stmt); });
   }

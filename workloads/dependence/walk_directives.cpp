@@ -8,12 +8,12 @@
 
 namespace loopcast::dependence {
 
-using Kind = ir::Directive::Kind;
+using DirectiveKind = ir::Directive::Kind;
 
 std::uint64_t Walker::lock_of(const ir::Directive& directive) {
-  if (directive.kind == Kind::Atomic) return atomic_lock;
-  if (directive.kind == Kind::Ordered) return ordered_lock;
-  if (directive.kind != Kind::Critical) return 0;
+  if (directive.kind == DirectiveKind::Atomic) return atomic_lock;
+  if (directive.kind == DirectiveKind::Ordered) return ordered_lock;
+  if (directive.kind != DirectiveKind::Critical) return 0;
   const std::uint64_t next = ordered_lock << std::min<std::size_t>(lock_bits_.size() + 1, 62);
   return lock_bits_.try_emplace({directive.is_lock, directive.name}, next).first->second;
 }
@@ -65,25 +65,25 @@ void Walker::directive(const ir::Stmt& stmt) {
     if (clause) evaluate(*clause);
   }
   const bool is_off = directive.condition && condition(*directive.condition) == 0;
-  construct.deferred = directive.kind == Kind::Task && !is_off;
+  construct.deferred = directive.kind == DirectiveKind::Task && !is_off;
   const bool recording = std::exchange(recording_, false);
   for (const ir::TaskDependence& item : directive.dependences)
     construct.places.push_back(locate(*item.place).address);
   recording_ = recording;
   const std::map<int, int> hidden =
-      directive.kind == Kind::Task ? copy_for_task(stmt) : std::map<int, int>();
+      directive.kind == DirectiveKind::Task ? copy_for_task(stmt) : std::map<int, int>();
 
   const auto outer = std::tuple(team_, locks_, team_directives_, construct_, copiers_);
-  if (directive.kind == Kind::Parallel) {
+  if (directive.kind == DirectiveKind::Parallel) {
     team_ = teams_++;
     team_directives_.clear();
   }
-  if (directive.kind == Kind::Parallel || directive.kind == Kind::For) {
+  if (directive.kind == DirectiveKind::Parallel || directive.kind == DirectiveKind::For) {
     team_directives_.push_back(&directive);
   }
-  if (directive.kind == Kind::For) shared_levels_ = directive.collapse;
-  if (directive.kind == Kind::Simd || directive.simd) simd_ = &directive;
-  if (directive.kind == Kind::Task && construct.deferred) locks_ = 0;
+  if (directive.kind == DirectiveKind::For) shared_levels_ = directive.collapse;
+  if (directive.kind == DirectiveKind::Simd || directive.simd) simd_ = &directive;
+  if (directive.kind == DirectiveKind::Task && construct.deferred) locks_ = 0;
   const std::uint64_t lock = lock_of(directive);
   locks_ |= lock;
   if (lock != 0 && team_ >= 0) forget_shared_values(stmt);
@@ -92,7 +92,7 @@ void Walker::directive(const ir::Stmt& stmt) {
   construct.begin = static_cast<int>(model_.accesses.size());
   construct.first_loop = static_cast<int>(model_.loops.size());
   construct.first_symbol = symbols_.size();
-  construct.reached = is_off && directive.kind == Kind::Parallel ? 0 : state_.alive;
+  construct.reached = is_off && directive.kind == DirectiveKind::Parallel ? 0 : state_.alive;
   for (const ir::Reduction& reduction : directive.reductions) {
     const int id = reduction.variable;
     const bool points = survey_.tracks(id) && program_.variables[id].type->is_pointer();
@@ -100,11 +100,11 @@ void Walker::directive(const ir::Stmt& stmt) {
   }
   const int number = construct_ = static_cast<int>(model_.constructs.size());
   model_.constructs.push_back(std::move(construct));
-  if (directive.kind == Kind::Other) obscure(directive.name);
+  if (directive.kind == DirectiveKind::Other) obscure(directive.name);
   for (const auto* ids : {&directive.privates, &directive.first_privates}) {
     for (const int id : *ids) copiers_[address_of(id).region] = number;
   }
-  if (directive.kind == Kind::For) {
+  if (directive.kind == DirectiveKind::For) {
     for (const ir::Stmt* level : ir::collapsed_loops(stmt)) {
       if (level->loop.counted) copiers_[address_of(level->loop.counted->counter).region] = number;
     }
@@ -114,8 +114,9 @@ void Walker::directive(const ir::Stmt& stmt) {
   for (const ir::Stmt& step : stmt.body) execute(step);
   model_.constructs[number].end = static_cast<int>(model_.accesses.size());
   // One thread's pass says nothing of what several leave behind.
-  if ((directive.kind == Kind::Parallel && !directive.combined) || directive.kind == Kind::Task ||
-      directive.kind == Kind::Section || directive.kind == Kind::Other)
+  if ((directive.kind == DirectiveKind::Parallel && !directive.combined) ||
+      directive.kind == DirectiveKind::Task || directive.kind == DirectiveKind::Section ||
+      directive.kind == DirectiveKind::Other)
     forget_shared_values(stmt);
   // What the threads did to their copies leaves the variable itself as it was.
   std::vector<int> copied = directive.privates;

@@ -12,7 +12,7 @@ namespace {
 
 using ir::Expr;
 using ir::ExprPtr;
-using Kind = Assumption::Kind;
+using AssumptionKind = Assumption::Kind;
 using Rule = Watch::Rule;
 
 /// The leaves of all the subscripts and guards in the loop.
@@ -49,8 +49,8 @@ ExprPtr base_of(const Expr& reference) {
 
 /// Such a declaration is held only against the loops whose verdicts rest on it.
 bool is_about_iterations(const Assumption& assumption) {
-  return assumption.kind == Kind::Private || assumption.kind == Kind::Shared ||
-         assumption.kind == Kind::Independent;
+  return assumption.kind == AssumptionKind::Private || assumption.kind == AssumptionKind::Shared ||
+         assumption.kind == AssumptionKind::Independent;
 }
 
 /// Builds the watches of one assumption at one loop, from each of the loop's sites in turn.
@@ -62,14 +62,16 @@ class Planner {
   void study(View& view) {
     everywhere_ &= std::ranges::count(view.assumptions, &assumption_) > 0;
     if (!everywhere_) return;
-    if (assumption_.kind == Kind::Condition) return study_condition(view, assumption_.condition);
-    if (assumption_.kind == Kind::Unique || assumption_.kind == Kind::Increasing)
+    if (assumption_.kind == AssumptionKind::Condition)
+      return study_condition(view, assumption_.condition);
+    if (assumption_.kind == AssumptionKind::Unique ||
+        assumption_.kind == AssumptionKind::Increasing)
       return study_index(view);
-    if (assumption_.kind == Kind::Distinct) return study_pointers(view);
+    if (assumption_.kind == AssumptionKind::Distinct) return study_pointers(view);
     if (!judgement_.relied_on.contains(&assumption_)) return;
-    const Rule rule = assumption_.kind == Kind::Private  ? Rule::Private
-                      : assumption_.kind == Kind::Shared ? Rule::Unread
-                                                         : Rule::Independent;
+    const Rule rule = assumption_.kind == AssumptionKind::Private  ? Rule::Private
+                      : assumption_.kind == AssumptionKind::Shared ? Rule::Unread
+                                                                   : Rule::Independent;
     follow(view, rule, [&](int region) {
       return view.is_named(region, assumption_) &&
              (rule == Rule::Private || !is_provided_for(view, region));
@@ -128,7 +130,8 @@ class Planner {
       if (std::ranges::count(*ids, variable) > 0) return true;
     }
     return (variable >= 0 && !view.is_written(region) && view.context.survey.tracks(variable)) ||
-           (view.declared(Kind::Shared, region) != nullptr && assumption_.kind != Kind::Shared) ||
+           (view.declared(AssumptionKind::Shared, region) != nullptr &&
+            assumption_.kind != AssumptionKind::Shared) ||
            std::ranges::count(scoping.reductions, view.variable_of(region),
                               &ir::Reduction::variable) > 0 ||
            std::ranges::any_of(view.references.at(region), [&](const Reference& reference) {
@@ -142,7 +145,7 @@ class Planner {
       if (view.symbols[leaf].home >= view.loop)
         steering.insert(view.region_read_by(view.symbols[leaf]));
     }
-    const bool unique = assumption_.kind == Kind::Unique;
+    const bool unique = assumption_.kind == AssumptionKind::Unique;
     follow(view, unique ? Rule::Unique : Rule::Increasing, [&](int region) {
       const auto is_other = [&](const Reference& reference) {
         // The rows of a table lie in no known order.
@@ -289,7 +292,8 @@ std::vector<Watched> plan_watches(const Workload& workload) {
   bool needs_verdicts = false;
   for (const Assumption& assumption : run.assumptions) {
     plan.push_back({assumption});
-    needs_verdicts |= is_about_iterations(assumption) || assumption.kind == Kind::Distinct;
+    needs_verdicts |=
+        is_about_iterations(assumption) || assumption.kind == AssumptionKind::Distinct;
   }
   for (const ir::FoundLoop& found : ir::all_loops(workload.program)) {
     const Judgement judgement = needs_verdicts ? run.judge_loop(found) : Judgement{};

@@ -25,9 +25,9 @@ struct FieldText {
   std::string name, type, extents;
 };
 
-class Splitter {
+class StructSplitter {
  public:
-  Splitter(const Editor& editor, int array)
+  StructSplitter(const Editor& editor, int array)
       : editor_(editor),
         program_(editor.program),
         record_(*element_record(program_, program_.variables[array])) {
@@ -241,7 +241,7 @@ const ir::Record* element_record(const ir::Program& program, const ir::Variable&
 
 Edits struct_of_arrays(const Editor& editor, int array) {
   try {
-    return Splitter(editor, array).split();
+    return StructSplitter(editor, array).split();
   } catch (const Unsuited&) {
     return {};
   }

@@ -40,13 +40,13 @@ double processor_s(Execution& run) {
   return now_s + run.workers_s + (run.scheduler.state.team - 1) * (now_s - run.region_began_s);
 }
 
-timespec split(double seconds, std::time_t from = 0) {
+timespec to_timespec(double seconds, std::time_t from = 0) {
   const auto nanoseconds = static_cast<long>(seconds * 1e9);
   return {from + nanoseconds / 1'000'000'000, nanoseconds % 1'000'000'000};
 }
 
 timespec date(Execution& run) {
-  return split(elapsed_s(run), epoch + static_cast<std::time_t>(run.date_seed % 100'000'000));
+  return to_timespec(elapsed_s(run), epoch + static_cast<std::time_t>(run.date_seed % 100'000'000));
 }
 
 timeval in_microseconds(const timespec& time) { return {time.tv_sec, time.tv_nsec / 1000}; }
@@ -54,7 +54,7 @@ timeval in_microseconds(const timespec& time) { return {time.tv_sec, time.tv_nse
 int get_time(Execution& run, clockid_t clock, timespec* time) {
   *time = clock == CLOCK_REALTIME || clock == CLOCK_REALTIME_COARSE || clock == CLOCK_TAI
               ? date(run)
-              : split(clock == CLOCK_PROCESS_CPUTIME_ID ? processor_s(run) : elapsed_s(run));
+              : to_timespec(clock == CLOCK_PROCESS_CPUTIME_ID ? processor_s(run) : elapsed_s(run));
   return 0;
 }
 
@@ -96,7 +96,8 @@ std::clock_t get_times(Execution& run, tms* used) {
 int get_usage(Execution& run, int who, rusage* used) {
   *used = {};
   if (who != RUSAGE_CHILDREN)
-    used->ru_utime = in_microseconds(split(who == RUSAGE_SELF ? processor_s(run) : elapsed_s(run)));
+    used->ru_utime =
+        in_microseconds(to_timespec(who == RUSAGE_SELF ? processor_s(run) : elapsed_s(run)));
   return 0;
 }
 

@@ -18,14 +18,12 @@ namespace {
 /// A system call that finds nothing else to run.
 constexpr double yield_cycles = 500;
 
-int cores(Execution& run) { return run.point.machine.cores; }
-int core(Execution& run) { return run.thread().core; }
 std::uint64_t self(Execution& run) { return run.thread().number + 1; }
 int process(Execution& run) { return 1000 + static_cast<int>(run.point.settings.seed % 1'000'000); }
 
 long configuration(Execution& run, int name) {
   const std::vector<CacheLevel>& caches = run.point.machine.caches;
-  if (name == _SC_NPROCESSORS_ONLN || name == _SC_NPROCESSORS_CONF) return cores(run);
+  if (name == _SC_NPROCESSORS_ONLN || name == _SC_NPROCESSORS_CONF) return core_count(run);
   if (name < _SC_LEVEL1_DCACHE_SIZE || name > _SC_LEVEL4_CACHE_LINESIZE) return sysconf(name);
   run.scheduler.followers.give_up();
   // For each level in turn come its size, its ways and its line.
@@ -38,7 +36,7 @@ long configuration(Execution& run, int name) {
 
 int affinity(Execution& run, long /*who*/, std::size_t bytes, cpu_set_t* set) {
   CPU_ZERO_S(bytes, set);
-  for (int number = 0; number < cores(run); ++number) CPU_SET_S(number, bytes, set);
+  for (int number = 0; number < core_count(run); ++number) CPU_SET_S(number, bytes, set);
   return 0;
 }
 
@@ -131,10 +129,10 @@ int refuse(Execution& run) {
 
 std::vector<Hook> system_hooks() {
   std::vector<Hook> hooks{hook<configuration>("sysconf"),
-                          hook<cores>("get_nprocs"),
-                          hook<cores>("get_nprocs_conf"),
-                          hook<cores>("omp_get_num_procs"),
-                          hook<core>("sched_getcpu"),
+                          hook<core_count>("get_nprocs"),
+                          hook<core_count>("get_nprocs_conf"),
+                          hook<core_count>("omp_get_num_procs"),
+                          hook<own_core>("sched_getcpu"),
                           hook<affinity>("sched_getaffinity"),
                           hook<affinity>("pthread_getaffinity_np"),
                           constant_hook("sched_setaffinity"),

@@ -50,13 +50,11 @@ void get_schedule(Execution& run, int* kind, int* chunk) {
   *chunk = controls(run).schedule != 0 ? controls(run).chunk : 1;
 }
 
-int core(Execution& run) { return run.thread().core; }
-int cores(Execution& run) { return run.point.machine.cores; }
 int binding(Execution& run) { return run.point.settings.bind == Binding::Close ? 3 : 4; }
 void cores_of_place(Execution& /*run*/, int place, int* ids) { *ids = place; }
-void all_places(Execution& run, int* places) { std::iota(places, places + cores(run), 0); }
+void all_places(Execution& run, int* places) { std::iota(places, places + core_count(run), 0); }
 
-int whole_number(const std::string& variable, std::string_view text, int least) {
+int count_in_variable(const std::string& variable, std::string_view text, int least) {
   const auto number = parse_integer(trim(text));
   if (number && *number >= least && *number <= INT32_MAX) return static_cast<int>(*number);
   throw Error({variable}, "this cannot be " + in_quotes(text),
@@ -71,7 +69,7 @@ void read_schedule(std::string_view text, Controls& first) {
     throw Error({"OMP_SCHEDULE"}, in_quotes(parts[0]) + " is not a schedule of OpenMP's",
                 "use static, dynamic, guided or auto");
   first.schedule = static_cast<int>(name - names.begin()) + 1;
-  if (parts.size() > 1) first.chunk = whole_number("OMP_SCHEDULE", parts[1], 1);
+  if (parts.size() > 1) first.chunk = count_in_variable("OMP_SCHEDULE", parts[1], 1);
 }
 
 }  // namespace
@@ -83,13 +81,13 @@ OpenMp::OpenMp(Execution& run, adaptive::DecisionEvents* events)
   for (const auto& [name, given] : run.environment) {
     const std::string value = lower_case(trim(given));
     if (name == "OMP_SCHEDULE") read_schedule(value, first);
-    if (name == "OMP_THREAD_LIMIT") thread_limit = whole_number(name, value, 1);
+    if (name == "OMP_THREAD_LIMIT") thread_limit = count_in_variable(name, value, 1);
     if (name == "OMP_NESTED" && value == "true" && first.active_levels == 1)
       first.active_levels = max_levels;
-    if (name == "OMP_MAX_ACTIVE_LEVELS") first.active_levels = whole_number(name, value, 0);
+    if (name == "OMP_MAX_ACTIVE_LEVELS") first.active_levels = count_in_variable(name, value, 0);
     if (name != "OMP_NUM_THREADS") continue;
     for (const std::string_view count : split(value, ','))
-      threads_by_level.push_back(whole_number(name, count, 1));
+      threads_by_level.push_back(count_in_variable(name, count, 1));
     first.threads = threads_by_level.front();
     if (first.active_levels == 1) first.active_levels = static_cast<int>(threads_by_level.size());
   }
@@ -119,9 +117,9 @@ std::vector<Hook> query_hooks() {
                           hook<set_schedule>("omp_set_schedule"),
                           hook<get_schedule>("omp_get_schedule"),
                           hook<binding>("omp_get_proc_bind"),
-                          hook<cores>("omp_get_num_places"),
-                          hook<cores>("omp_get_partition_num_places"),
-                          hook<core>("omp_get_place_num"),
+                          hook<core_count>("omp_get_num_places"),
+                          hook<core_count>("omp_get_partition_num_places"),
+                          hook<own_core>("omp_get_place_num"),
                           hook<cores_of_place>("omp_get_place_proc_ids"),
                           hook<all_places>("omp_get_partition_place_nums")};
   for (const char* name :

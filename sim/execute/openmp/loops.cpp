@@ -5,7 +5,7 @@ namespace loopcast::executing {
 namespace {
 
 /// The numbers of libomp's `sched_type`.
-enum Kind {
+enum ScheduleCode {
   StaticChunked = 33,
   Static,
   Dynamic,

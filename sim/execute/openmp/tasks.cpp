@@ -7,7 +7,7 @@ namespace loopcast::executing {
 namespace {
 
 constexpr int final_flag = 2, destructors_flag = 8;
-constexpr std::uint64_t alignment_bytes = 64;
+constexpr std::uint64_t task_alignment = 64;
 /// What libomp's own allocator takes for a task, in cycles. It is an estimate.
 constexpr double allocation_cycles = 80;
 /// How many a `taskloop` without a clause makes for each thread, as in libomp.
@@ -15,7 +15,7 @@ constexpr std::uint64_t tasks_of_each_thread = 10;
 
 void* allocate(Execution& run, std::size_t bytes) {
   void* const block =
-      run.allocate(bytes, alignment_bytes, true, run.scheduler.tree.array_map.named("(tasks)"));
+      run.allocate(bytes, task_alignment, true, run.scheduler.tree.array_map.named("(tasks)"));
   if (block == nullptr) throw std::bad_alloc();
   return block;
 }
@@ -44,7 +44,7 @@ TaskData* new_task(Execution& run, const void* /*place*/, int /*thread*/, int fl
   return data;
 }
 
-int start(Execution& run, const void* /*place*/, int /*thread*/, TaskData* data) {
+int start_task(Execution& run, const void* /*place*/, int /*thread*/, TaskData* data) {
   const Task::Pointer task = run.openmp->tasks.at(data);
   // An untied task offers its next part in this way.
   if (task == current_task(run)) {
@@ -216,7 +216,7 @@ int in_final(Execution& run) { return current_task(run)->is_final ? 1 : 0; }
 std::vector<Hook> task_hooks() {
   return {hook<new_task>("__kmpc_omp_task_alloc"),
           hook<new_task>("__kmpc_omp_target_task_alloc"),
-          hook<start>("__kmpc_omp_task"),
+          hook<start_task>("__kmpc_omp_task"),
           hook<start_after>("__kmpc_omp_task_with_deps"),
           hook<begin_undeferred>("__kmpc_omp_task_begin_if0"),
           hook<end_undeferred>("__kmpc_omp_task_complete_if0"),

@@ -7,7 +7,7 @@
 namespace loopcast::executing {
 namespace {
 
-constexpr std::uint64_t alignment_bytes = 16;
+constexpr std::uint64_t heap_alignment = 16;
 constexpr std::uint64_t pool_bytes = 1 << 20;
 /// Blocks of one size that a thread keeps for itself, whoever allocated them.
 constexpr std::size_t cached_blocks = 7;
@@ -83,12 +83,12 @@ Heap::Pool& Heap::pool_of(int thread) {
 std::uint64_t Heap::carve(Pool& pool, std::uint64_t bytes) {
   if (const std::uint64_t reused = bytes > largest_small ? free_.take(bytes) : 0) return reused;
   if (pool.end - pool.next < bytes) {
-    const std::uint64_t size = round_up(bytes + alignment_bytes, pool_bytes);
+    const std::uint64_t size = round_up(bytes + heap_alignment, pool_bytes);
     const std::uint64_t start = arena_.take(size, true);
     if (start == 0) return 0;
     if (start != pool.end) {
       free_.add(pool.next, pool.end - pool.next);
-      pool.reached = pool.next = start + alignment_bytes;
+      pool.reached = pool.next = start + heap_alignment;
     }
     pool.end = start + size;
   }
@@ -101,7 +101,7 @@ std::uint64_t Heap::map(std::uint64_t bytes, std::uint64_t alignment) {
   if (start != 0) arena_.watch(start, size);
   if (start == 0) start = arena_.take(size, true);
   if (start == 0) return 0;
-  const std::uint64_t address = round_up(start + alignment_bytes, alignment);
+  const std::uint64_t address = round_up(start + heap_alignment, alignment);
   mapped_[address] = {start, size};
   return address;
 }
@@ -109,21 +109,21 @@ std::uint64_t Heap::map(std::uint64_t bytes, std::uint64_t alignment) {
 std::uint64_t Heap::allocate(int thread, std::uint64_t bytes, std::uint64_t alignment,
                              bool zeroed) {
   if (std::max(bytes, alignment) >> 47 != 0) return 0;
-  alignment = std::max(alignment, alignment_bytes);
+  alignment = std::max(alignment, heap_alignment);
   const std::uint64_t size =
-      std::max(round_up(bytes + sizeof(Header), alignment_bytes), 2 * alignment_bytes);
+      std::max(round_up(bytes + sizeof(Header), heap_alignment), 2 * heap_alignment);
   if (size + alignment >= mapped_from_) return map(bytes, alignment);
   Pool& pool = pool_of(thread);
   std::uint64_t address = 0;
   if (size <= largest_small) {
-    std::vector<std::uint64_t>& spare = pool.small[size / alignment_bytes];
+    std::vector<std::uint64_t>& spare = pool.small[size / heap_alignment];
     if (!spare.empty() && spare.back() % alignment == 0) {
       address = spare.back();
       spare.pop_back();
     }
   }
   if (address == 0) {
-    const std::uint64_t slack = alignment - alignment_bytes;
+    const std::uint64_t slack = alignment - heap_alignment;
     const std::uint64_t start = carve(pool, size + slack);
     if (start == 0) return 0;
     address = round_up(start, alignment);
@@ -139,7 +139,7 @@ std::uint64_t Heap::allocate(int thread, std::uint64_t bytes, std::uint64_t alig
 std::uint64_t Heap::capacity(std::uint64_t address) const {
   if (const auto own = mapped_.find(address); own != mapped_.end())
     return own->second.first + own->second.second - address;
-  if (address % alignment_bytes != 0 || address - Arena::base - alignment_bytes >= arena_.size())
+  if (address % heap_alignment != 0 || address - Arena::base - heap_alignment >= arena_.size())
     return 0;
   const Header& header = header_of(address);
   return header.check == check_of(address) ? header.chunk_bytes - sizeof(Header) : 0;
@@ -150,8 +150,8 @@ void Heap::release(int thread, std::uint64_t address) {
     const auto [start, size] = own.mapped();
     arena_.release(start, size);
     unmapped_.add(start, size);
-    if (size <= cost::highest_mapped_from && size + 2 * alignment_bytes > mapped_from_) {
-      mapped_from_ = size + 2 * alignment_bytes;
+    if (size <= cost::highest_mapped_from && size + 2 * heap_alignment > mapped_from_) {
+      mapped_from_ = size + 2 * heap_alignment;
       trimmed_from_ = 2 * mapped_from_;
     }
     return;
@@ -162,7 +162,7 @@ void Heap::release(int thread, std::uint64_t address) {
     free_.add(address, header.chunk_bytes);
     return trim(pool_of(static_cast<int>(header.owner)));
   }
-  const std::size_t index = header.chunk_bytes / alignment_bytes;
+  const std::size_t index = header.chunk_bytes / heap_alignment;
   const bool has_room = pool_of(thread).small[index].size() < cached_blocks;
   pool_of(has_room ? thread : static_cast<int>(header.owner)).small[index].push_back(address);
 }

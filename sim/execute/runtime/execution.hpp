@@ -153,6 +153,10 @@ Hook hook(std::string_view name) {
           reinterpret_cast<void*>(&HookEntry<hooked>::call_from_fortran)};
 }
 
+/// What the C library and OpenMP both have functions for.
+inline int core_count(Execution& run) { return run.point.machine.cores; }
+inline int own_core(Execution& run) { return run.thread().core; }
+
 template <int fixed_value>
 int always() {
   return fixed_value;

@@ -8,8 +8,8 @@ namespace loopcast::reading {
 namespace {
 
 /// In one go, so that progress can be shown, and sampling can begin.
-constexpr std::uint64_t most_work = 1 << 25;
-constexpr double least_work = 128;
+constexpr std::uint64_t most_nest_work = 1 << 25;
+constexpr double least_nest_work = 128;
 /// Recording an instruction takes about as long as interpreting so many.
 constexpr std::int64_t recording_cost = 8;
 constexpr std::int64_t free_spans = 4, longest_rest = 1 << 16;
@@ -18,14 +18,14 @@ constexpr std::int64_t free_spans = 4, longest_rest = 1 << 16;
 
 double Nests::room_for(const Thread& thread) {
   return static_cast<double>(
-      std::min(thread.work_limit - std::min(thread.work, thread.work_limit), most_work));
+      std::min(thread.work_limit - std::min(thread.work, thread.work_limit), most_nest_work));
 }
 
 bool Nests::attempt(const LoopCode& loop, Thread& thread, History& history, double room) {
   std::int64_t* const r = thread.registers.data();
   const std::int64_t most = r[loop.left] - r[loop.window];
-  if (most <= 0 || room < least_work ||
-      (history.work > 0 && history.work * static_cast<double>(most) < least_work))
+  if (most <= 0 || room < least_nest_work ||
+      (history.work > 0 && history.work * static_cast<double>(most) < least_nest_work))
     return false;
   const std::uint64_t work_before = thread.work;
   std::int64_t done = 0;

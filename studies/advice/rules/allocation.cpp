@@ -9,7 +9,7 @@
 namespace loopcast::advice {
 namespace {
 
-constexpr double least_share = 0.05;
+constexpr double least_allocation_share = 0.05;
 /// Every program pays once for its pages. That is worth a word only if it is most of a long run.
 constexpr double least_share_once = 0.5, least_once_s = 0.02;
 
@@ -55,7 +55,7 @@ Findings allocation(Study& study) {
                  calls(loop) * call_s / static_cast<double>(result.threads.size()));
     return fault_s(loop) + elapsed(loop, calls_s);
   };
-  const Loops loops = losing_most(result, lost_s, least_share);
+  const Loops loops = losing_most(result, lost_s, least_allocation_share);
   if (loops.empty()) return first_touch(result);
   const double faults_s = sum_over(loops, fault_s), all_s = sum_over(loops, lost_s);
   return {{.places = places_of(loops),

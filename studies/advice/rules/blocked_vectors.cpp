@@ -13,7 +13,7 @@
 namespace loopcast::advice {
 namespace {
 
-constexpr std::int64_t fewest_trips = 8;
+constexpr std::int64_t fewest_blocked_trips = 8;
 /// Not everyone can accept other roundings.
 constexpr double reordering_weight = 0.7;
 
@@ -89,7 +89,7 @@ Findings blocked_vectors(Study& study) {
   if (study.point().machine.core.vector_bytes == 0) return {};
   const rewrite::Editor editor(study.written().program);
   const auto scalar_s = [&](const LoopResult& loop) {
-    return loop.vector_lanes == 1 && trip_count(loop) >= fewest_trips &&
+    return loop.vector_lanes == 1 && trip_count(loop) >= fewest_blocked_trips &&
                    is_innermost(result, loop) && loop.id < editor.program.loop_count
                ? elapsed(loop, core_time(loop.causes))
                : 0;

@@ -9,7 +9,7 @@
 namespace loopcast::advice {
 namespace {
 
-constexpr double least_share = 0.05;
+constexpr double least_contention_share = 0.05;
 
 double lock_s(const LoopResult& loop) { return time_in(loop.causes, {"locks"}); }
 
@@ -22,7 +22,7 @@ Findings shared_lines(Study& study) {
                ? time_in(loop.causes, {"coherence"})
                : 0;
   };
-  const Loops loops = losing_most(result, lost_s, least_share);
+  const Loops loops = losing_most(result, lost_s, least_contention_share);
   // The line of an atomic or a lock is truly shared.
   if (loops.empty() || lock_s(*loops[0]) > lost_s(*loops[0]) / 4) return {};
   const ArrayResult& array = *std::ranges::max_element(
@@ -45,7 +45,7 @@ Findings contended_rand(Study& study) {
   const auto lost_s = [](const LoopResult& loop) {
     return loop.operations.draws > 0 ? lock_s(loop) : 0;
   };
-  const Loops loops = losing_most(study.result(), lost_s, least_share);
+  const Loops loops = losing_most(study.result(), lost_s, least_contention_share);
   if (loops.empty()) return {};
   return {
       {.places = places_of(loops),
@@ -66,7 +66,7 @@ Findings lock_queues(Study& study) {
   const auto lost_s = [](const LoopResult& loop) {
     return loop.operations.draws > 0 ? 0 : lock_s(loop);
   };
-  const Loops loops = losing_most(study.result(), lost_s, least_share);
+  const Loops loops = losing_most(study.result(), lost_s, least_contention_share);
   if (loops.empty() || study.threads() == 1) return {};
   return {
       {.places = places_of(loops),

@@ -13,7 +13,7 @@ namespace {
 
 using transform::Level;
 
-constexpr std::size_t most_nests = 4;
+constexpr std::size_t most_swapped_nests = 4;
 /// The compiler unrolls a shorter loop, which makes it part of the body of the one around it.
 constexpr std::int64_t fewest_trips = 8;
 
@@ -74,7 +74,7 @@ Findings loop_order(Study& study) {
   std::ranges::stable_sort(inner_loops, std::greater(), &LoopResult::time_s);
   Findings findings;
   for (const LoopResult* inner : inner_loops) {
-    if (findings.size() >= most_nests) break;
+    if (findings.size() >= most_swapped_nests) break;
     const Loops nest = enclosing(result, *inner);
     for (const LoopResult* outer : std::span(nest).subspan(1)) {
       const std::vector<Level> levels = levels_between(study.written().program, *outer, *inner);

@@ -10,7 +10,7 @@
 namespace loopcast::advice {
 namespace {
 
-constexpr double least_share = 0.05;
+constexpr double least_message_share = 0.05;
 /// A longer message costs more for its bytes than for being one.
 constexpr double most_small_bytes = 1024;
 constexpr double fewest_calls_to_pack = 100;
@@ -57,7 +57,7 @@ Findings rank_imbalance(Study& study) {
   const Result& result = study.result();
   const RankResult& slowest = busiest(*run);
   const double lost_s = slowest.times.compute_s - run->times.compute_s;
-  if (lost_s < least_share * result.time_s) return {};
+  if (lost_s < least_message_share * result.time_s) return {};
   std::vector<double> paces(run->ranks, 1);
   for (const RankResult& rank : run->by_rank)
     paces[rank.rank] =
@@ -88,7 +88,7 @@ Findings late_partners(Study& study) {
   if (run == nullptr) return {};
   const double time_s = study.result().time_s, longest_s = busiest(*run).times.compute_s;
   const double lost_s = run->times.wait_s - (longest_s - run->times.compute_s);
-  if (lost_s < least_share * time_s) return {};
+  if (lost_s < least_message_share * time_s) return {};
   const CallResult& call = longest_wait(*run);
   Remedy remedy =
       at_paces(std::vector(run->ranks, next_to_nothing),
@@ -116,7 +116,7 @@ Findings small_messages(Study& study) {
       worst = &call;
   }
   const double time_s = study.result().time_s;
-  if (worst == nullptr || run->times.communicate_s < 3 * least_share * time_s) return {};
+  if (worst == nullptr || run->times.communicate_s < 3 * least_message_share * time_s) return {};
   return {
       {.places = {{worst->file, worst->line}},
        .evidence = fmt::format(
@@ -131,7 +131,7 @@ Findings small_messages(Study& study) {
              .is_bound = true}},
        .bears_out =
            [](const Result& before, const Result& after) {
-             return after.time_s < (1 - 2 * least_share) * before.time_s;
+             return after.time_s < (1 - 2 * least_message_share) * before.time_s;
            },
        .stake_s = run->times.communicate_s}};
 }

@@ -10,7 +10,7 @@
 namespace loopcast::advice {
 namespace {
 
-constexpr std::size_t most_nests = 3;
+constexpr std::size_t most_tiled_nests = 3;
 constexpr int smallest_tile = 8;
 
 /// How many times over one execution of the loop fetches its arrays into a level.
@@ -41,7 +41,7 @@ Findings poor_reuse(Study& study) {
   }
   std::stable_sort(nests.begin(), nests.end(),
                    [](auto* a, auto* b) { return a->time_s > b->time_s; });
-  nests.resize(std::min(nests.size(), most_nests));
+  nests.resize(std::min(nests.size(), most_tiled_nests));
 
   Findings findings;
   for (const LoopResult* loop : nests) {
