@@ -6,38 +6,27 @@
 namespace loopcast::c {
 
 std::vector<std::string> split_clause(const std::string& text, char separator) {
-  std::vector<std::string> parts(1);
-  int depth = 0;
+  std::vector<std::string> parts;
   int questions = 0;
-  for (const char character : text) {
-    if (character == '(' || character == '[') ++depth;
-    if (character == ')' || character == ']') --depth;
-    if (depth == 0 && character == separator && questions == 0) {
-      parts.emplace_back();
-      continue;
+  for (std::size_t start = 0, at = 0; at <= text.size(); ++at) {
+    at = find_outside_brackets(text, at, std::string{separator, '?', ':'});
+    if (at == text.size() || (text[at] == separator && questions == 0)) {
+      parts.emplace_back(trim(std::string_view(text).substr(start, at - start)));
+      start = at + 1;
     }
-    if (depth == 0 && character == '?') ++questions;
-    if (depth == 0 && character == ':' && questions > 0) --questions;
-    parts.back() += character;
+    if (text[at] == '?') ++questions;
+    if (text[at] == ':' && questions > 0) --questions;
   }
-  for (std::string& part : parts) part = std::string(trim(part));
   return parts;
 }
 
 std::vector<Clause> clauses_of(const std::string& text) {
   std::vector<Clause> clauses;
-  int depth = 0;
-  bool in_word = false;
-  for (const char character : text) {
-    if (character == ')') --depth;
-    if (depth > 0 && !clauses.empty()) {
-      clauses.back().argument += character;
-    } else if (is_word_character(character)) {
-      if (!in_word) clauses.emplace_back();
-      clauses.back().name += character;
-    }
-    in_word = depth == 0 && is_word_character(character);
-    if (character == '(') ++depth;
+  for (std::size_t at = 0, end = 0; at < text.size(); at = end) {
+    end = text[at] == '(' ? find_outside_brackets(text, at + 1, ")") : piece_end(text, at);
+    const std::string piece = text.substr(at, end - at);
+    if (is_word_character(piece[0])) clauses.push_back({piece});
+    if (piece[0] == '(' && !clauses.empty()) clauses.back().argument += piece.substr(1);
   }
   return clauses;
 }

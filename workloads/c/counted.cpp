@@ -273,11 +273,13 @@ void find_counted_loops(ir::Program& program) {
   for (ir::Function& function : program.functions) recognizer.visit(function.body, function, 0);
 }
 
-bool jumps_out(const Stmt& stmt, Stmt::Kind jump) {
-  return stmt.kind == jump ||
-         (stmt.kind != Stmt::Kind::Loop &&
-          std::any_of(stmt.body.begin(), stmt.body.end(),
-                      [&](const Stmt& child) { return jumps_out(child, jump); }));
+const Stmt* find_jump(const Stmt& stmt, Stmt::Kind jump) {
+  if (stmt.kind == jump) return &stmt;
+  if (stmt.kind == Stmt::Kind::Loop && jump != Stmt::Kind::Return) return nullptr;
+  for (const Stmt& child : stmt.body) {
+    if (const Stmt* found = find_jump(child, jump)) return found;
+  }
+  return nullptr;
 }
 
 }  // namespace loopcast::c

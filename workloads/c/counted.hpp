@@ -10,7 +10,10 @@ namespace loopcast::c {
 /// A function is marked unsupported if an OpenMP loop in it is not counted.
 void find_counted_loops(ir::Program& program);
 
-/// Whether `stmt` holds a Break or a Continue, as `jump` says, outside any loop of its own.
-bool jumps_out(const ir::Stmt& stmt, ir::Stmt::Kind jump);
+/// The first Break, Continue or Return, as `jump` says, that leaves `stmt`; null if there is none.
+const ir::Stmt* find_jump(const ir::Stmt& stmt, ir::Stmt::Kind jump);
+inline bool jumps_out(const ir::Stmt& stmt, ir::Stmt::Kind jump) {
+  return find_jump(stmt, jump) != nullptr;
+}
 
 }  // namespace loopcast::c

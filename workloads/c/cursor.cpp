@@ -27,6 +27,12 @@ void for_each_below(CXCursor root, std::function<bool(CXCursor)> visit) {
       &visit);
 }
 
+bool any_part(CXCursor root, const std::function<bool(CXCursor)>& test) {
+  bool found = test(root);
+  for_each_below(root, [&](CXCursor part) { return !(found = found || test(part)); });
+  return found;
+}
+
 std::vector<CXCursor> children(CXCursor cursor) {
   std::vector<CXCursor> found;
   for_each_below(cursor, [&](CXCursor child) {
@@ -59,18 +65,17 @@ bool assigns(CXCursor cursor) {
          (unary >= CXUnaryOperator_PostInc && unary <= CXUnaryOperator_PreDec);
 }
 
+CXCursor named_by(CXCursor expression) {
+  expression = unwrapped(expression);
+  if (kind_of(expression) != CXCursor_DeclRefExpr) return clang_getNullCursor();
+  return clang_getCanonicalCursor(clang_getCursorReferenced(expression));
+}
+
 bool may_change(CXCursor root, CXCursor variable) {
-  bool found = false;
-  for_each_below(root, [&](CXCursor part) {
-    if (assigns(part) || clang_getCursorUnaryOperatorKind(part) == CXUnaryOperator_AddrOf) {
-      const CXCursor target = unwrapped(children(part)[0]);
-      found |= kind_of(target) == CXCursor_DeclRefExpr &&
-               clang_equalCursors(clang_getCanonicalCursor(clang_getCursorReferenced(target)),
-                                  clang_getCanonicalCursor(variable)) != 0;
-    }
-    return !found;
+  return any_part(root, [&](CXCursor part) {
+    return (assigns(part) || clang_getCursorUnaryOperatorKind(part) == CXUnaryOperator_AddrOf) &&
+           CursorEqual()(named_by(children(part)[0]), variable);
   });
-  return found;
 }
 
 std::string printed(CXCursor declaration) {

@@ -21,9 +21,13 @@ std::vector<CXCursor> children(CXCursor cursor);
 std::vector<CXCursor> child_expressions(CXCursor cursor);
 /// Parents first. `visit` returns whether to go below the cursor.
 void for_each_below(CXCursor root, std::function<bool(CXCursor)> visit);
+/// Whether `test` holds for `root` or for anything below it.
+bool any_part(CXCursor root, const std::function<bool(CXCursor)>& test);
 /// What is below parentheses and implicit casts.
 CXCursor unwrapped(CXCursor cursor);
 
+/// The first declaration of the variable or constant that an expression is; else a null cursor.
+CXCursor named_by(CXCursor expression);
 /// Whether it is an assignment or a step.
 bool assigns(CXCursor cursor);
 /// Whether the code below `root` assigns the variable or takes its address.

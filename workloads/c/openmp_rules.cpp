@@ -4,6 +4,8 @@
 
 #include <array>
 
+#include "workloads/c/counted.hpp"
+
 namespace loopcast::c {
 namespace {
 
@@ -14,20 +16,6 @@ const char* word_for(DirectiveKind kind) {
   constexpr std::array words{"parallel", "for",    "simd",     "barrier",
                              "single",   "master", "critical", "atomic"};
   return words.at(static_cast<std::size_t>(kind));
-}
-
-/// The first return, or the first break or continue that leaves. An inner loop keeps its own.
-const Stmt* find_jump(const Stmt& stmt, bool break_leaves, bool continue_leaves) {
-  if (stmt.kind == Stmt::Kind::Return || (stmt.kind == Stmt::Kind::Break && break_leaves) ||
-      (stmt.kind == Stmt::Kind::Continue && continue_leaves)) {
-    return &stmt;
-  }
-  const bool passes = stmt.kind != Stmt::Kind::Loop;
-  for (const Stmt& child : stmt.body) {
-    if (const Stmt* jump = find_jump(child, passes && break_leaves, passes && continue_leaves))
-      return jump;
-  }
-  return nullptr;
 }
 
 /// The first directive that needs the whole team, where `outer` gives it only one thread.
@@ -61,10 +49,11 @@ std::optional<Error> broken_rule(const ir::Program& program, const Stmt& constru
     body = &body->body[1];
   const std::string outer =
       fmt::format("the `omp {}` of line {}", word_for(kind), construct.position.line);
-  if (const Stmt* jump = find_jump(*body, true, !is_loop)) {
-    const char* word = jump->kind == Stmt::Kind::Return  ? "return"
-                       : jump->kind == Stmt::Kind::Break ? "break"
-                                                         : "continue";
+  for (const auto& [word, way] : {std::pair("return", Stmt::Kind::Return),
+                                  {"break", Stmt::Kind::Break},
+                                  {"continue", Stmt::Kind::Continue}}) {
+    const Stmt* const jump = find_jump(*body, way);
+    if (jump == nullptr || (is_loop && way == Stmt::Kind::Continue)) continue;
     return Error(program.locate(jump->position),
                  fmt::format("this `{}` leaves {}, which OpenMP forbids", word, outer),
                  is_loop ? "put the condition in the loop's bound, or skip the remaining "

@@ -125,20 +125,17 @@ ExprPtr Reader::skipped_call(CXCursor cursor, const std::string& name) {
   pass_over_hidden(cursor);
   for_each_below(cursor, [&](CXCursor part) {
     if (kind_of(part) != CXCursor_DeclRefExpr) return kind_of(part) != CXCursor_UnaryExpr;
-    const auto found = variables_.find(clang_getCanonicalCursor(clang_getCursorReferenced(part)));
+    const auto found = variables_.find(named_by(part));
     if (found != variables_.end()) skipped.mentions.push_back(found->second);
     return false;
   });
+  const auto has_effect = [&](CXCursor part) {
+    return assigns(part) ||
+           (kind_of(part) == CXCursor_CallExpr && !is_skipped_call(part) &&
+            (!is_null(own_definition(callee_of(part))) || changes_state(name_of(part))));
+  };
   for (const CXCursor argument : arguments_of(cursor)) {
-    bool has_effect = false;
-    const auto visit = [&](CXCursor part) {
-      has_effect |= assigns(part) ||
-                    (kind_of(part) == CXCursor_CallExpr && !is_skipped_call(part) &&
-                     (!is_null(own_definition(callee_of(part))) || changes_state(name_of(part))));
-      return !has_effect;
-    };
-    if (visit(argument)) for_each_below(argument, visit);
-    if (has_effect) skipped.operands.push_back(expression(argument));
+    if (any_part(argument, has_effect)) skipped.operands.push_back(expression(argument));
   }
   if (writes_text(name) && skipped.operands.empty()) {
     const ExprPtr buffer = expression(arguments_of(cursor).at(0));

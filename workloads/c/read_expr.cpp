@@ -117,7 +117,7 @@ ExprPtr Reader::unplaced_expression(CXCursor cursor) {
             clang_getCanonicalType(measured).kind == CXType_ConstantArray &&
             ir::integer_value(constant(cursor)) == clang_Type_getSizeOf(measured) &&
             kind_of(unwrapped(part)) != CXCursor_StringLiteral &&
-            kind_of(clang_getCursorReferenced(unwrapped(part))) != CXCursor_ParmDecl;
+            kind_of(named_by(part)) != CXCursor_ParmDecl;
         if (!has_variable_extent(measured) && !may_be_hidden) continue;
         std::vector<CXCursor> none;
         return ir::size_of(kind_of(part) == CXCursor_TypeRef
@@ -150,7 +150,7 @@ ExprPtr Reader::constant(CXCursor cursor) {
 }
 
 ExprPtr Reader::reference(CXCursor cursor) {
-  const CXCursor target = clang_getCanonicalCursor(clang_getCursorReferenced(cursor));
+  const CXCursor target = named_by(cursor);
   if (kind_of(target) == CXCursor_EnumConstantDecl) return constant(cursor);
   if (kind_of(target) == CXCursor_FunctionDecl) {
     defer(error(cursor,
@@ -184,12 +184,10 @@ ExprPtr Reader::implicit_cast(CXCursor cursor) {
                   "write the first operand twice");
     throw error(cursor, "this kind of expression cannot be modelled", "write it in plain C99");
   }
-  const auto known =
-      known_values_.find(clang_getCanonicalCursor(clang_getCursorReferenced(unwrapped(cursor))));
-  const bool is_known =
-      known != known_values_.end() && kind_of(unwrapped(cursor)) == CXCursor_DeclRefExpr;
-  ExprPtr operand =
-      is_known ? ir::with_position(known->second, position(cursor)) : expression(parts[0]);
+  const auto known = known_values_.find(named_by(cursor));
+  ExprPtr operand = known != known_values_.end()
+                        ? ir::with_position(known->second, position(cursor))
+                        : expression(parts[0]);
   if (operand->type->is_array()) return ir::decay(operand);
   if (is_link(program_, *operand)) {
     defer(error(cursor,

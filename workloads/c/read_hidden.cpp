@@ -41,11 +41,8 @@ ExprPtr Reader::hidden_constant(CXCursor cursor) {
 }
 
 bool Reader::mentions_hidden(CXCursor cursor) const {
-  if (!source_.any_input || source_.hidden.empty()) return false;
-  bool found = !unit_.hidden_name(cursor).empty();
-  for_each_below(cursor,
-                 [&](CXCursor part) { return !(found |= !unit_.hidden_name(part).empty()); });
-  return found;
+  return source_.any_input && !source_.hidden.empty() &&
+         any_part(cursor, [&](CXCursor part) { return !unit_.hidden_name(part).empty(); });
 }
 
 void Reader::pass_over_hidden(CXCursor cursor) {

@@ -4,64 +4,18 @@
 
 #include "workloads/c/nesting.hpp"
 #include "workloads/c/reader.hpp"
+#include "workloads/ir/print.hpp"
 #include "workloads/ir/walk.hpp"
 
 namespace loopcast::c {
 namespace {
 
-Operator operator_of(CXBinaryOperatorKind kind) {
-  switch (kind) {
-    case CXBinaryOperator_Mul:
-    case CXBinaryOperator_MulAssign:
-      return Operator::Multiply;
-    case CXBinaryOperator_Div:
-    case CXBinaryOperator_DivAssign:
-      return Operator::Divide;
-    case CXBinaryOperator_Rem:
-    case CXBinaryOperator_RemAssign:
-      return Operator::Remainder;
-    case CXBinaryOperator_Add:
-    case CXBinaryOperator_AddAssign:
-      return Operator::Add;
-    case CXBinaryOperator_Sub:
-    case CXBinaryOperator_SubAssign:
-      return Operator::Subtract;
-    case CXBinaryOperator_Shl:
-    case CXBinaryOperator_ShlAssign:
-      return Operator::ShiftLeft;
-    case CXBinaryOperator_Shr:
-    case CXBinaryOperator_ShrAssign:
-      return Operator::ShiftRight;
-    case CXBinaryOperator_And:
-    case CXBinaryOperator_AndAssign:
-      return Operator::BitAnd;
-    case CXBinaryOperator_Xor:
-    case CXBinaryOperator_XorAssign:
-      return Operator::BitXor;
-    case CXBinaryOperator_Or:
-    case CXBinaryOperator_OrAssign:
-      return Operator::BitOr;
-    case CXBinaryOperator_LT:
-      return Operator::Less;
-    case CXBinaryOperator_GT:
-      return Operator::Greater;
-    case CXBinaryOperator_LE:
-      return Operator::LessEqual;
-    case CXBinaryOperator_GE:
-      return Operator::GreaterEqual;
-    case CXBinaryOperator_EQ:
-      return Operator::Equal;
-    case CXBinaryOperator_NE:
-      return Operator::NotEqual;
-    case CXBinaryOperator_LAnd:
-      return Operator::And;
-    case CXBinaryOperator_LOr:
-      return Operator::Or;
-    case CXBinaryOperator_Comma:
-      return Operator::Comma;
-    default:
-      return Operator::None;
-  }
+/// That of `a + b` or of `a += b`; None for a plain assignment.
+Operator operator_of(CXCursor cursor) {
+  std::string symbol =
+      take(clang_getBinaryOperatorKindSpelling(clang_getCursorBinaryOperatorKind(cursor)));
+  if (assigns(cursor)) symbol.pop_back();
+  return ir::binary_operator(symbol);
 }
 
 }  // namespace
@@ -109,7 +63,7 @@ ExprPtr Reader::unary(CXCursor cursor) {
 
 ExprPtr Reader::binary(CXCursor cursor) {
   const std::vector<CXCursor> parts = children(cursor);
-  const Operator op = operator_of(clang_getCursorBinaryOperatorKind(cursor));
+  const Operator op = operator_of(cursor);
   ExprPtr left = expression(parts[0]);
   if (op == Operator::And || op == Operator::Or) {
     const auto known = ir::integer_value(left);
@@ -123,9 +77,7 @@ ExprPtr Reader::binary(CXCursor cursor) {
     return ir::make_binary(op, left, expression(parts[1]));
   }
   ExprPtr right = expression(parts[1]);
-  if (op == Operator::None || kind_of(cursor) == CXCursor_CompoundAssignOperator) {
-    return assignment(cursor, left, right, op);
-  }
+  if (assigns(cursor)) return assignment(cursor, left, right, op);
   if (op == Operator::Add && right->type->is_pointer()) std::swap(left, right);
   const ExprPtr result = ir::make_binary(op, left, right);
   // The difference of two pointers, or a real times a complex number.

@@ -4,29 +4,18 @@
 #include <utility>
 
 #include "workloads/c/counted.hpp"
+#include "workloads/c/library.hpp"
 #include "workloads/c/nesting.hpp"
 #include "workloads/c/reader.hpp"
-
-#include "workloads/c/library.hpp"
 #include "workloads/ir/walk.hpp"
 
 namespace loopcast::c {
 namespace {
 
-bool is_call_of(CXCursor cursor, const char* name) {
-  return kind_of(cursor) == CXCursor_CallExpr && name_of(cursor) == name;
-}
-
 bool mentions_argument_count(CXCursor condition, CXCursor function) {
-  if (name_of(function) != "main") return false;
   const CXCursor count = clang_Cursor_getArgument(function, 0);
-  bool found = false;
-  for_each_below(condition, [&](CXCursor part) {
-    found |= kind_of(part) == CXCursor_DeclRefExpr &&
-             clang_equalCursors(clang_getCursorReferenced(part), count) != 0;
-    return !found;
-  });
-  return found;
+  return name_of(function) == "main" && !is_null(count) &&
+         any_part(condition, [&](CXCursor part) { return CursorEqual()(named_by(part), count); });
 }
 
 /// Whether a statement ends by leaving the program, or by calling a function that does.
@@ -38,38 +27,22 @@ bool gives_up(CXCursor statement, bool in_main = true, int calls_left = 2) {
   if (kind_of(statement) != CXCursor_CallExpr)
     return in_main && kind_of(statement) == CXCursor_ReturnStmt;
   const CXCursor callee = clang_getCursorDefinition(clang_getCursorReferenced(statement));
-  if (is_null(callee)) return is_call_of(statement, "exit") || is_call_of(statement, "abort");
+  if (is_null(callee)) return name_of(statement) == "exit" || name_of(statement) == "abort";
   return calls_left > 0 && kind_of(callee) == CXCursor_FunctionDecl &&
          gives_up(children(callee).back(), false, calls_left - 1);
 }
 
 /// Which slots of each `for` are filled, in the text that clang prints for a function.
-std::vector<std::array<bool, 3>> filled_slots(const std::string& text) {
+std::vector<std::array<bool, 3>> filled_slots(std::string_view text) {
+  constexpr std::string_view opening = "for (";
   std::vector<std::array<bool, 3>> loops;
-  struct Header {
-    std::size_t loop;
-    int depth;
-    int slot;
-  };
-  std::vector<Header> open;
-  int depth = 0;
-  for (std::size_t at = 1; at < text.size(); ++at) {
-    const char character = text[at];
-    if (character == ')' || character == '}') --depth;
-    if (!open.empty() && depth < open.back().depth) open.pop_back();
-    if (!open.empty() && character == ';' && depth == open.back().depth) {
-      ++open.back().slot;
-    } else if (!open.empty() && character != ' ') {
-      loops[open.back().loop].at(open.back().slot) = true;
-    }
-    if (character == '(' || character == '{') ++depth;
-    if (character == '"' || character == '\'') {
-      ++at;
-      while (at < text.size() && text[at] != character) at += text[at] == '\\' ? 2 : 1;
-    } else if (text.compare(at, 5, "for (") == 0 && !is_word_character(text[at - 1])) {
-      open.push_back({loops.size(), ++depth, 0});
-      loops.emplace_back();
-      at += 4;
+  for (std::size_t at = 0; at < text.size(); at = piece_end(text, at)) {
+    if (!text.substr(at).starts_with(opening)) continue;
+    std::size_t start = at + opening.size();
+    for (bool& filled : loops.emplace_back()) {
+      const std::size_t end = find_outside_brackets(text, start, ";)");
+      filled = text.find_first_not_of(' ', start) < end;
+      start = end + 1;
     }
   }
   return loops;

@@ -158,12 +158,10 @@ ExprPtr Reader::fixed_extent(CXCursor written, CXCursor user) {
       return part.kind >= Expr::Kind::Index || part.kind == Expr::Kind::Assign;
     return program_.variables[part.id].function < 0 && !program_.variables[part.id].is_const;
   });
-  const auto look = [&](CXCursor part) {
-    steady &= kind_of(part) != CXCursor_DeclRefExpr ||
-              !may_change(definitions_[function_], clang_getCursorReferenced(part));
-    return steady;
-  };
-  if (look(written)) for_each_below(written, look);
+  steady &= !any_part(written, [&](CXCursor part) {
+    return kind_of(part) == CXCursor_DeclRefExpr &&
+           may_change(definitions_[function_], named_by(part));
+  });
   const bool declares = kind_of(user) == CXCursor_VarDecl || kind_of(user) == CXCursor_TypedefDecl;
   if (!declares && ir::has_side_effects(extent))
     throw error(user, "this extent has side effects, which cannot be modelled",

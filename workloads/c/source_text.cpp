@@ -18,10 +18,6 @@ bool is_for_the_parser(std::string_view pragma) {
   return is_one_of(pragma, {"once", "pack", "push_macro", "pop_macro"});
 }
 
-bool starts_comment(std::string_view text, std::size_t at) {
-  return text.substr(at, 2) == "//" || text.substr(at, 2) == "/*";
-}
-
 /// Removes the first word from `text` and returns it.
 std::string_view take_word(std::string_view& text) {
   text.remove_prefix(std::min(text.size(), text.find_first_not_of(blanks)));
@@ -30,17 +26,6 @@ std::string_view take_word(std::string_view& text) {
   const std::string_view word = text.substr(0, length);
   text.remove_prefix(length);
   return word;
-}
-
-/// The first of `stops` from `at` on that is outside any brackets opened since.
-std::size_t find_outside_brackets(std::string_view text, std::size_t at, std::string_view stops) {
-  for (int depth = 0; at < text.size(); at = piece_end(text, at)) {
-    const char character = text[at];
-    if (depth == 0 && stops.find(character) != std::string_view::npos) break;
-    if (character == '(' || character == '[' || character == '{') ++depth;
-    if (character == ')' || character == ']' || character == '}') --depth;
-  }
-  return at;
 }
 
 /// Whether the text at `at` has the form `(...[...])`.
@@ -60,9 +45,7 @@ std::string with_plain_spaces(std::string_view text) {
 }
 
 std::string line_ends(std::string_view text) {
-  std::string ends;
-  ends.assign(std::count(text.begin(), text.end(), '\n'), '\n');
-  return ends;
+  return std::string(std::ranges::count(text, '\n'), '\n');  // NOLINT(*-braced-init-list)
 }
 
 std::optional<std::string> replace_directive(std::string_view line,
@@ -110,6 +93,16 @@ std::size_t piece_end(std::string_view text, std::size_t at) {
   return end;
 }
 
+std::size_t find_outside_brackets(std::string_view text, std::size_t at, std::string_view stops) {
+  for (int depth = 0; at < text.size(); at = piece_end(text, at)) {
+    const char character = text[at];
+    if (depth == 0 && stops.find(character) != std::string_view::npos) break;
+    if (character == '(' || character == '[' || character == '{') ++depth;
+    if (character == ')' || character == ']' || character == '}') --depth;
+  }
+  return at;
+}
+
 bool is_word_character(char character) {
   return std::isalnum(static_cast<unsigned char>(character)) != 0 || character == '_' ||
          static_cast<unsigned char>(character) >= 0x80;
@@ -124,7 +117,7 @@ std::string directive_text(std::string_view text, std::size_t& at) {
   std::string line;
   for (++at; at < text.size() && text[at] != '\n';) {
     const std::size_t end = piece_end(text, at);
-    if (starts_comment(text, at)) {
+    if (is_comment(text.substr(at))) {
       line += ' ';
     } else if (text[at] != '\\') {
       line += text.substr(at, end - at);
@@ -181,7 +174,7 @@ PreparedText prepare_text(std::string_view given,
     const std::size_t end = piece_end(text, at);
     std::string_view piece = text.substr(at, end - at);
     if (is_word_character(piece[0])) prepared.identifiers.emplace(piece);
-    if (blanks.find(piece[0]) == std::string_view::npos && !starts_comment(text, at)) {
+    if (blanks.find(piece[0]) == std::string_view::npos && !is_comment(text.substr(at))) {
       at_line_start = piece == "\n";
     }
     // The new names are as long as the old, so that columns stay.

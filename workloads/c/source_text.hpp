@@ -43,6 +43,9 @@ std::string unquote(std::string_view literal);
 /// The end of the comment, string, word, line splice or single character that starts at `at`.
 std::size_t piece_end(std::string_view text, std::size_t at);
 
+/// The first of `stops` from `at` on that is outside any brackets opened since; else the end.
+std::size_t find_outside_brackets(std::string_view text, std::size_t at, std::string_view stops);
+
 inline bool is_comment(std::string_view piece) {
   return piece.starts_with("//") || piece.starts_with("/*");
 }

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
 #include <cctype>
 #include <cerrno>
 #include <cmath>
@@ -24,28 +23,6 @@ using ir::ExprPtr;
 using ir::Operator;
 
 constexpr std::size_t longest_text = 2000;
-
-/// With how tightly each binds. A spelling comes before its own prefixes.
-constexpr std::array<std::pair<Operator, int>, 18> binary_operators{{
-    {Operator::Or, 1},
-    {Operator::And, 2},
-    {Operator::BitOr, 3},
-    {Operator::BitXor, 4},
-    {Operator::BitAnd, 5},
-    {Operator::Equal, 6},
-    {Operator::NotEqual, 6},
-    {Operator::ShiftLeft, 8},
-    {Operator::ShiftRight, 8},
-    {Operator::LessEqual, 7},
-    {Operator::GreaterEqual, 7},
-    {Operator::Less, 7},
-    {Operator::Greater, 7},
-    {Operator::Add, 9},
-    {Operator::Subtract, 9},
-    {Operator::Multiply, 10},
-    {Operator::Divide, 10},
-    {Operator::Remainder, 10},
-}};
 
 class Parser {
  public:
@@ -89,7 +66,7 @@ class Parser {
   }
 
   ExprPtr conditional() {
-    ExprPtr condition = binary(1);
+    ExprPtr condition = binary(ir::precedence(Operator::Or));
     if (!accept("?")) return condition;
     const ExprPtr then = conditional();
     expect(":");
@@ -102,12 +79,11 @@ class Parser {
   ExprPtr binary(int loosest) {
     ExprPtr left = unary();
     while (true) {
-      const auto* next = std::find_if(
-          binary_operators.begin(), binary_operators.end(),
-          [&](const auto& row) { return peek().starts_with(ir::spelling(row.first)); });
-      if (next == binary_operators.end() || next->second < loosest) return left;
-      accept(ir::spelling(next->first));
-      left = ir::make_converted(next->first, left, binary(next->second + 1));
+      Operator op = ir::binary_operator(peek().substr(0, 2));
+      if (op == Operator::None) op = ir::binary_operator(peek().substr(0, 1));
+      if (ir::precedence(op) < loosest) return left;
+      accept(ir::spelling(op));
+      left = ir::make_converted(op, left, binary(ir::precedence(op) + 1));
     }
   }
 

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <array>
 
 namespace loopcast::ir {
@@ -126,6 +127,14 @@ std::string base_name(const Program& program, const Type& type) {
 }
 
 }  // namespace
+
+Operator binary_operator(std::string_view spelling) {
+  const auto op = static_cast<Operator>(
+      std::ranges::find(operators, spelling, &OperatorText::spelling) - operators.begin());
+  return op <= Operator::Comma ? op : Operator::None;
+}
+
+int precedence(Operator op) { return operators[static_cast<std::size_t>(op)].binding; }
 
 std::string_view spelling(Operator op) { return operators[static_cast<std::size_t>(op)].spelling; }
 

@@ -10,6 +10,10 @@ namespace loopcast::ir {
 
 /// "+", "<=", "min" and so on.
 std::string_view spelling(Operator op);
+/// The binary operator with this spelling; None if there is no such one.
+Operator binary_operator(std::string_view spelling);
+/// C's precedence. A higher one binds more tightly.
+int precedence(Operator op);
 
 /// With no more parentheses than it needs: "a[i * (n + 1)]".
 std::string to_text(const Program& program, const Expr& expr);
