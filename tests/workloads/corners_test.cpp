@@ -57,6 +57,8 @@ TEST_CASE("The reader counts what ordinary kernels use") {
 TEST_CASE("What the reader cannot be sure of is executed", "[execute]") {
   const Corner corner = GENERATE(values<Corner>({
       {"", "r = 1 + (0 ?: 4) + (2 ?: 9);", 7},
+      {"", R"(const char s[20] = "kitten\0s"; r = strlen(s);)", 6},
+      {"#include <math.h>", "double whole; modf(7.5, &whole); r = whole;", 7},
       {"int m[4] = {[0 ... 3] = 5};", "r = m[3];", 5},
       {"int set; __attribute__((constructor)) static void early(void) { set = 6; }", "r = set;", 6},
       {"",

@@ -1,4 +1,4 @@
-// Pointer offsets, string lengths and OpenMP's rules on jumps and nesting.
+// Pointer offsets, library functions and OpenMP's rules on jumps and nesting.
 #include <string>
 #include <utility>
 
@@ -71,19 +71,11 @@ TEST_CASE("Jumps and nesting that OpenMP forbids are refused at their line", "[f
       Contains("'linear' on collapsed loops"));
 }
 
-TEST_CASE("The length of a string literal is a constant", "[front]") {
-  const auto code = [](const std::string& statements) {
-    return "#include <string.h>\nunsigned long n; void f(void) { " + statements + " }";
-  };
-  for (const char* statements :
-       {R"(n = strlen("kitte\n");)", R"(const char *s = "kitten"; n = strlen(s);)",
-        R"(const char s[20] = "kitten\0s"; n = strlen(s);)"}) {
-    const ir::Program program = workload_from_code(code(statements)).program;
-    CHECK_THAT(steps_of(program, program.entry), Contains("n = 6"));
-  }
-  for (const char* statements : {R"(const char *s = "ab"; s++; n = strlen(s);)",
-                                 R"(char s[] = "ab"; s[1] = 0; n = strlen(s);)"}) {
-    CHECK_THAT(refusal_of(code(statements)), Contains("'strlen'") && Contains("literal"));
+TEST_CASE("A library function that the reader leaves out is refused with a way round", "[front]") {
+  for (const char* call :
+       {R"(strlen("kitten"))", "bzero(x, 8)", "sincos(1, x, x + 1)", "modf(1, x)"}) {
+    CHECK_THAT(refusal_of("double x[2]; void f(void) { " + std::string(call) + "; }"),
+               Contains("the library's") && Contains("executed"));
   }
 }
 

@@ -34,8 +34,8 @@ void (assert)(int);
 #define static_assert _Static_assert
 )";
 
-// libclang does not give the type inside a sizeof, but it gives that of a cast. The functions
-// stand for the library's that write through a pointer; the generators give glibc's numbers.
+// libclang does not give the type inside a sizeof, but it gives that of a cast. The two generators
+// keep their state in the program's memory, so they are read as C. They give glibc's numbers.
 constexpr std::string_view prelude_text = R"(int __loopcast_omp(const char *);
 #define __loopcast_text(...) #__VA_ARGS__
 #define __loopcast_directive(...) while (__loopcast_omp(__loopcast_text(__VA_ARGS__)))
@@ -58,9 +58,6 @@ static double __loopcast_erand48(unsigned short *__state) {
   __x = ((__x | __state[0]) * 0x5deece66d + 11) & 0xffffffffffff;
   __state[0] = __x, __state[1] = __x >> 16, __state[2] = __x >> 32;
   return __x * 0x1p-48;
-}
-static double __loopcast_modf(double __x, double *__whole) {
-  return __x - (*__whole = __builtin_trunc(__x));
 }
 )";
 

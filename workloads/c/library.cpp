@@ -120,17 +120,6 @@ ExprPtr composed_call(const std::string& name, const ir::TypePtr& result,
                            store(arguments[0], allocation(Builtin::Allocate, name, arguments[2])),
                            ir::make_integer(0));
   }
-  if (name == "bzero" && count == 2) {
-    return ir::make_builtin(Builtin::Fill, "memset", arguments[0]->type,
-                            {arguments[0], ir::make_integer(0), arguments[1]});
-  }
-  if ((name == "sincos" || name == "sincosf") && count == 3) {
-    const auto part = [&](const char* function, int index) {
-      return store(arguments[index], ir::make_builtin(Builtin::Math, function + name.substr(6),
-                                                      arguments[0]->type, {arguments[0]}));
-    };
-    return ir::make_binary(Operator::Comma, part("sin", 1), part("cos", 2));
-  }
   if (name == "omp_get_thread_limit") return ir::make_integer(std::numeric_limits<int>::max());
   if (is_listed(" omp_set_nested omp_set_max_active_levels ", name) && count == 1) {
     const bool turns_off =
@@ -155,7 +144,7 @@ bool is_skipped_function(const std::string& name) {
 
 bool changes_state(const std::string& name) {
   return is_listed(
-             " rand random lrand48 drand48 rand_r erand48 modf posix_memalign malloc calloc memset "
+             " rand random lrand48 drand48 rand_r erand48 posix_memalign malloc calloc memset "
              "memcpy memmove scanf sscanf ",
              name) ||
          is_listed(reading_functions, name);
@@ -212,9 +201,10 @@ std::pair<std::string, std::string> explain_unknown_call(const std::string& name
     return {"this use of an OpenMP lock cannot be modelled",
             "set and unset one lock in the same block, or use `omp critical` or `omp atomic`"};
   }
-  if (name == "strlen") {
-    return {"'strlen' is known only for a string literal, or a variable that always holds one",
-            "declare the text const, or keep its length in a variable"};
+  if (is_listed(" strlen bzero sincos sincosf modf ", name)) {
+    return {
+        fmt::format("the library's '{}' cannot be read", name),
+        "have the program executed, or use a variable for a length, memset, sin and cos, or trunc"};
   }
   if (name == "omp_set_schedule") {
     return {"'omp_set_schedule' cannot be modelled",

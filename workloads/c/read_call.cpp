@@ -1,12 +1,10 @@
 // Reads calls: of the program's own functions, of the library, and those that are skipped.
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <utility>
 
 #include "workloads/c/library.hpp"
 #include "workloads/c/reader.hpp"
-#include "workloads/c/source_text.hpp"
 
 namespace loopcast::c {
 namespace {
@@ -30,26 +28,6 @@ std::vector<CXCursor> arguments_of(CXCursor call) {
   return arguments;
 }
 
-/// The bytes of a string literal, or of the one that a variable always holds.
-std::optional<std::string> fixed_text(const Unit& unit, CXCursor argument) {
-  CXCursor text = unwrapped(argument);
-  if (kind_of(text) == CXCursor_DeclRefExpr) {
-    const CXCursor variable = clang_getCursorDefinition(clang_getCursorReferenced(text));
-    const CXCursor first = clang_Cursor_getVarDeclInitializer(variable);
-    if (is_null(first)) return std::nullopt;
-    const CXType type = clang_getCanonicalType(clang_getCursorType(variable));
-    if (type.kind == CXType_Pointer
-            ? std::ranges::any_of(unit.declarations(),
-                                  [&](CXCursor each) { return may_change(each, variable); })
-            : clang_isConstQualifiedType(type) == 0) {
-      return std::nullopt;
-    }
-    text = unwrapped(first);
-  }
-  if (kind_of(text) != CXCursor_StringLiteral) return std::nullopt;
-  return unquote(name_of(text));
-}
-
 }  // namespace
 
 bool Reader::is_skipped_call(CXCursor cursor) const {
@@ -66,12 +44,6 @@ ExprPtr Reader::call(CXCursor cursor) {
   if (name == "scanf" || name == "sscanf") return scan_call(cursor, name);
   if (name.starts_with("__builtin_") && !mentions_hidden(cursor)) {
     if (ExprPtr value = constant(cursor)) return value;  // INFINITY, NAN
-  }
-  if (name == "strlen" && is_null(own_definition(callee)) && arguments_of(cursor).size() == 1) {
-    if (const auto text = fixed_text(unit_, arguments_of(cursor)[0])) {
-      const std::size_t length = std::min(text->find('\0'), text->size());
-      return ir::make_integer(static_cast<std::int64_t>(length), type_of(cursor));
-    }
   }
   std::vector<ExprPtr> arguments;
   for (const CXCursor argument : arguments_of(cursor)) arguments.push_back(expression(argument));
