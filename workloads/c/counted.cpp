@@ -227,8 +227,7 @@ class Recognizer {
     if (!read.is_pure || !read.mentioned.insert(counter).second) return false;
     const Effects done = effects_of(program_, body);
     return std::none_of(read.mentioned.begin(), read.mentioned.end(), [&](int id) {
-      return done.assigned.contains(id) || done.exposed.contains(id) ||
-             (done.stores_through_pointer && exposed_.contains(id));
+      return done.may_change(id) || (done.stores_through_pointer && exposed_.contains(id));
     });
   }
 

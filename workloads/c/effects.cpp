@@ -16,6 +16,7 @@ void add_effects(const ir::Program& program, const Expr& expr, bool in_callee, E
   if (expr.kind == Expr::Kind::Variable && is_visible(expr.id)) effects.mentioned.insert(expr.id);
   if (expr.kind == Expr::Kind::Builtin) {
     effects.is_pure &= !ir::has_side_effects(ir::make_builtin(expr.builtin, "", expr.type));
+    effects.exits |= expr.builtin == ir::Builtin::Exit;
   }
   if (expr.kind == Expr::Kind::Call && visited.insert(expr.id).second) {
     ir::for_each_expr(program.functions[expr.id].body, [&](const Expr& part) {
@@ -51,6 +52,19 @@ Effects effects_of(const ir::Program& program, const ir::ExprPtr& expr) {
 }
 Effects effects_of(const ir::Program& program, const ir::Stmt& stmt) {
   return gather(program, stmt);
+}
+
+Effects effects_of(const ir::Program& program, const std::vector<int>& functions) {
+  Effects effects;
+  std::set<int> visited(functions.begin(), functions.end());
+  const auto add = [&](const Expr& part) { add_effects(program, part, false, effects, visited); };
+  for (const int function : functions) ir::for_each_expr(program.functions[function].body, add);
+  for (const ir::Variable& variable : program.variables) {
+    if (!visited.contains(variable.function)) continue;
+    for (ir::TypePtr type = variable.declared_type; type; type = type->element)
+      ir::for_each_expr(type->extent, add);
+  }
+  return effects;
 }
 
 std::set<int> changed_in(const ir::Program& program, const ir::Stmt& stmt) {

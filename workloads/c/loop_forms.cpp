@@ -55,8 +55,7 @@ ExprPtr walking_pointer(const ir::Program& program, const Stmt& loop) {
   }
   const Effects header = effects_of(
       program, ir::make_binary(Operator::Comma, condition->operands[1], advance->operands[1]));
-  const Effects body = effects_of(program, loop.body[1]);
-  const bool is_moved = body.assigned.contains(pointer->id) || body.exposed.contains(pointer->id);
+  const bool is_moved = effects_of(program, loop.body[1]).may_change(pointer->id);
   return is_moved || header.mentioned.contains(pointer->id) ? nullptr : pointer;
 }
 

@@ -7,6 +7,7 @@
 #include <optional>
 #include <set>
 
+#include "workloads/c/effects.hpp"
 #include "workloads/driver/fault.hpp"
 #include "workloads/driver/flow.hpp"
 #include "workloads/ir/build.hpp"
@@ -52,7 +53,7 @@ bool jumps(const Stmt& root) {
 class Checker {
  public:
   explicit Checker(ir::Program& program)
-      : program_(program), assigned_(assigned_variables(program, all_functions(program))) {
+      : program_(program), effects_(c::effects_of(program, all_functions(program))) {
     for (int id = 0; id < std::ssize(program.variables); ++id) {
       const ir::Variable& variable = program.variables[id];
       if (variable.storage == ir::Variable::Storage::Static)
@@ -88,7 +89,7 @@ class Checker {
  private:
   void bind(int id, std::optional<Span> span) {
     known_.erase(id);
-    if (span && !assigned_.contains(id)) known_[id] = *span;
+    if (span && !effects_.may_change(id)) known_[id] = *span;
   }
 
   std::optional<std::int64_t> constant(const ExprPtr& expr) const {
@@ -182,7 +183,7 @@ class Checker {
   }
 
   ir::Program& program_;
-  std::set<int> assigned_;
+  c::Effects effects_;
   std::map<int, Span> known_;
   int calls_ = 0;
   bool ended_ = false;  ///< The program has called exit.

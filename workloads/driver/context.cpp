@@ -6,6 +6,7 @@
 #include <memory>
 #include <utility>
 
+#include "workloads/c/effects.hpp"
 #include "workloads/driver/entry.hpp"
 #include "workloads/driver/flow.hpp"
 #include "workloads/ir/build.hpp"
@@ -125,7 +126,7 @@ std::optional<Need> find_need(const ir::Program& program, int setup,
 
   std::optional<Need> lesser;
   std::optional<Need> offset;
-  for (const int id : mentioned_variables(program, inside)) {
+  for (const int id : c::effects_of(program, inside).mentioned) {
     const ir::Variable& variable = program.variables[id];
     const ir::Type& type = *variable.type;
     if (given.contains(variable.name) || prepared.contains(id)) continue;

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "common/suggest.hpp"
+#include "workloads/c/effects.hpp"
 #include "workloads/driver/checks.hpp"
 #include "workloads/driver/context.hpp"
 #include "workloads/driver/flow.hpp"
@@ -198,7 +199,8 @@ class Builder {
         param != nullptr ? params_.value_for(*param, parameter.type) : namesake(parameter);
     if (!value) value = constant_value(program_, passed);
     if (!value && parameter.type->is_floating()) value = ir::make_float(any_float);
-    if (!value && !obstacle_ && !mentioned_variables(program_, {parameter.function}).contains(id))
+    if (!value && !obstacle_ &&
+        !c::effects_of(program_, std::vector{parameter.function}).mentioned.contains(id))
       value = ir::make_integer(0);
     if (!value) {
       throw Error(program_.locate(parameter.position),
@@ -241,7 +243,7 @@ class Builder {
     const ir::Variable& global = program_.variables[root];
     if (global.function >= 0 || global.type->is_pointer()) return nullptr;
     if (!global.initializer && !obstacle_ &&
-        !mentioned_variables(program_, run_functions()).contains(root))
+        !c::effects_of(program_, run_functions()).mentioned.contains(root))
       return nullptr;
     const bool has_locals = ir::any_expr(passed, [&](const Expr& part) {
       return part.kind == Expr::Kind::Variable && part.id != root;
@@ -289,16 +291,14 @@ class Builder {
 
   /// Fills the global arrays that have values, and points the pointers that nothing sets at arrays.
   void supply_globals() {
-    const std::vector<int> functions = run_functions();
-    const std::set<int> mentioned = mentioned_variables(program_, functions);
-    const std::set<int> allocated = assigned_variables(program_, functions);
+    const c::Effects run = c::effects_of(program_, run_functions());
     const int count = static_cast<int>(program_.variables.size());
     for (int id = 0; id < count; ++id) {
       const ir::Variable global = program_.variables[id];
       if (global.storage != Storage::Static || global.function >= 0) continue;
       if (global.type->is_array()) arrays_.fill(id);
       const bool is_unset = obstacle_ ? data_.names().contains(global.name)
-                                      : mentioned.contains(id) && !allocated.contains(id);
+                                      : run.mentioned.contains(id) && !run.may_change(id);
       if (!global.type->is_pointer() || !is_unset) continue;
       if (global.type->element->kind == ir::Type::Kind::Void ||
           (global.initializer && ir::root_variable(global.initializer) >= 0))

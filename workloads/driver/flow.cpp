@@ -212,21 +212,6 @@ bool points_inside(const ir::Program& program, const ExprPtr& pointer) {
   return has_offset(program, pointer, followed);
 }
 
-std::set<int> mentioned_variables(const ir::Program& program, const std::vector<int>& functions) {
-  std::set<int> ids;
-  const auto note = [&](const Expr& expr) {
-    if (expr.kind == Expr::Kind::Variable) ids.insert(expr.id);
-  };
-  for_each_expr_in(program, functions, note);
-  for (const ir::Variable& variable : program.variables) {
-    if (std::find(functions.begin(), functions.end(), variable.function) == functions.end())
-      continue;
-    for (ir::TypePtr type = variable.declared_type; type; type = type->element)
-      ir::for_each_expr(type->extent, note);
-  }
-  return ids;
-}
-
 std::set<int> changed_variables(const ir::Program& program, const std::vector<int>& functions) {
   std::set<int> ids;
   for_each_expr_in(program, functions, [&](const Expr& expr) {
@@ -238,15 +223,6 @@ std::set<int> changed_variables(const ir::Program& program, const std::vector<in
       ids.insert(ir::root_variable(expr.operands[0]));
   });
   ids.erase(-1);
-  return ids;
-}
-
-std::set<int> assigned_variables(const ir::Program& program, const std::vector<int>& functions) {
-  std::set<int> ids;
-  for_each_expr_in(program, functions, [&](const Expr& expr) {
-    const bool sets = expr.kind == Expr::Kind::Assign || expr.kind == Expr::Kind::AddressOf;
-    if (sets && expr.operands[0]->kind == Expr::Kind::Variable) ids.insert(expr.operands[0]->id);
-  });
   return ids;
 }
 

@@ -36,13 +36,8 @@ std::set<int> steering_contents(const ir::Program& program, const std::vector<in
 /// Whether it may point past the start of an array: `a + 1`, `&a[i]`, a row, or a variable set so.
 bool points_inside(const ir::Program& program, const ir::ExprPtr& pointer);
 
-std::set<int> mentioned_variables(const ir::Program& program, const std::vector<int>& functions);
-
 /// The variables that `functions` assign, in whole or in part, or hand on by address.
 std::set<int> changed_variables(const ir::Program& program, const std::vector<int>& functions);
-
-/// Those that they assign as a whole, or take the address of.
-std::set<int> assigned_variables(const ir::Program& program, const std::vector<int>& functions);
 
 std::vector<int> all_functions(const ir::Program& program);
 

@@ -44,10 +44,8 @@ Nest nest_at(const std::vector<Site>& sites, int outer, const Compiler& compiler
 int narrowest_element(const Nest& nest, const skeleton::Loop& loop,
                       const skeleton::Skeleton& skeleton, const Compiler& compiler) {
   std::map<int, std::int64_t> slopes;
-  for (const auto& [reference, formula] : loop.repetition->movers)
-    slopes[reference] = formula.terms.size() == 1 && formula.terms[0].registers.empty()
-                            ? formula.terms[0].factor
-                            : 0;
+  for (const auto& [reference, bytes] : loop.repetition->movers)
+    slopes[reference] = bytes.constant().value_or(0);
   const auto cached = [&](const Step* step) {
     return skeleton::is_access(step->op) && skeleton.references[step->detail].cached;
   };

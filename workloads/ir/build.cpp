@@ -1,12 +1,11 @@
 #include "workloads/ir/build.hpp"
 
-#include <algorithm>
 #include <cmath>
 #include <limits>
 #include <memory>
 #include <utility>
 
-#include "workloads/ir/wrap.hpp"
+#include "workloads/ir/arithmetic.hpp"
 
 namespace loopcast::ir {
 namespace {
@@ -24,94 +23,6 @@ Expr node(Expr::Kind kind, TypePtr type, std::vector<ExprPtr> operands, Operator
   Expr expr{.kind = kind, .type = std::move(type), .op = op, .operands = std::move(operands)};
   if (!expr.operands.empty()) expr.position = expr.operands[0]->position;
   return expr;
-}
-
-/// The operators whose result depends on whether `Integer` is signed.
-template <typename Integer>
-std::optional<std::int64_t> fold_ordered(Operator op, Integer a, Integer b) {
-  const bool divides = b != 0 && (a != std::numeric_limits<Integer>::min() || b + 1 != 0);
-  const bool shifts = static_cast<std::uint64_t>(b) < 64;
-  switch (op) {
-    case Operator::Divide:
-      return divides ? std::optional<std::int64_t>(a / b) : std::nullopt;
-    case Operator::Remainder:
-      return divides ? std::optional<std::int64_t>(a % b) : std::nullopt;
-    case Operator::ShiftLeft:
-      return shifts ? std::optional<std::int64_t>(a << b) : std::nullopt;
-    case Operator::ShiftRight:
-      return shifts ? std::optional<std::int64_t>(a >> b) : std::nullopt;
-    case Operator::Less:
-      return a < b;
-    case Operator::LessEqual:
-      return a <= b;
-    case Operator::Greater:
-      return a > b;
-    case Operator::GreaterEqual:
-      return a >= b;
-    case Operator::Min:
-      return std::min(a, b);
-    case Operator::Max:
-      return std::max(a, b);
-    default:
-      return std::nullopt;
-  }
-}
-
-/// Such an operation is not folded, so that the run can name it if its value matters.
-bool overflows(Operator op, const Expr& left, const Expr& right) {
-  __extension__ using Wide = __int128;
-  const Wide a = left.integer;
-  const Wide b = right.integer;
-  const std::int64_t bits = 8 * left.type->bytes;
-  if (!left.type->is_signed || bits < 32) return false;
-  const auto is_outside = [&](Wide exact) {
-    return exact != wrap_to_bytes(static_cast<std::int64_t>(exact), left.type->bytes, true);
-  };
-  switch (op) {
-    case Operator::Add:
-      return is_outside(a + b);
-    case Operator::Subtract:
-      return is_outside(a - b);
-    case Operator::Multiply:
-      return is_outside(a * b);
-    case Operator::Divide:
-      return b == -1 && is_outside(-a);
-    case Operator::ShiftLeft:
-      return b >= bits;
-    default:
-      return false;
-  }
-}
-
-std::optional<std::int64_t> fold(Operator op, const Expr& left, const Expr& right) {
-  if (overflows(op, left, right)) return std::nullopt;
-  const auto a = static_cast<std::uint64_t>(left.integer);
-  const auto b = static_cast<std::uint64_t>(right.integer);
-  switch (op) {
-    case Operator::Add:
-      return a + b;
-    case Operator::Subtract:
-      return a - b;
-    case Operator::Multiply:
-      return a * b;
-    case Operator::BitAnd:
-      return a & b;
-    case Operator::BitOr:
-      return a | b;
-    case Operator::BitXor:
-      return a ^ b;
-    case Operator::Equal:
-      return a == b;
-    case Operator::NotEqual:
-      return a != b;
-    case Operator::And:
-      return a != 0 && b != 0;
-    case Operator::Or:
-      return a != 0 || b != 0;
-    default:
-      return left.type->is_signed ? fold_ordered(op, left.integer, right.integer)
-                                  : fold_ordered(op, a, b);
-  }
 }
 
 }  // namespace
@@ -221,10 +132,13 @@ ExprPtr make_unary(Operator op, ExprPtr operand) {
 ExprPtr make_binary(Operator op, ExprPtr left, ExprPtr right) {
   const bool truth = is_comparison(op) || op == Operator::And || op == Operator::Or;
   TypePtr type = truth ? integer_type() : op == Operator::Comma ? right->type : left->type;
-  if (left->kind == Expr::Kind::Integer && right->kind == Expr::Kind::Integer) {
-    if (const auto value = fold(op, *left, *right)) {
-      return placed(make_integer(*value, type), left->position);
-    }
+  if (left->kind == Expr::Kind::Integer && right->kind == Expr::Kind::Integer &&
+      op != Operator::Comma) {
+    Trouble trouble = Trouble::None;
+    const std::int64_t value = compute(op, left->type->bytes, left->type->is_signed, left->integer,
+                                       right->integer, trouble);
+    // A fault is not folded, so that the run can name it if its value matters.
+    if (trouble <= Trouble::Wrapped) return placed(make_integer(value, type), left->position);
   }
   return share(node(Expr::Kind::Binary, std::move(type), {std::move(left), std::move(right)}, op));
 }

@@ -64,17 +64,11 @@ constexpr std::array math_functions{
 
 double real(std::int64_t bits) { return std::bit_cast<double>(bits); }
 
-std::int64_t rounded(double value, Scalar type) {
-  return std::bit_cast<std::int64_t>(type.bytes == 4 ? double{static_cast<float>(value)} : value);
-}
-
-Wide widen(std::int64_t value, Scalar type) {
-  return type.kind == Kind::Unsigned ? Wide{static_cast<std::uint64_t>(value)} : Wide{value};
-}
-
 std::int64_t convert(std::int64_t value, Scalar from, Scalar to, Trouble& trouble) {
   if (to.is_floating()) {
-    return rounded(from.is_floating() ? real(value) : static_cast<double>(widen(value, from)), to);
+    const Wide whole =
+        from.kind == Kind::Unsigned ? Wide{static_cast<std::uint64_t>(value)} : value;
+    return rounded(from.is_floating() ? real(value) : static_cast<double>(whole), to);
   }
   if (from.is_floating()) {
     if (!(std::fabs(real(value)) < 0x1p63)) {
@@ -117,86 +111,11 @@ std::int64_t evaluate_floating(const Step& step, double a, double b) {
   }
 }
 
-std::int64_t divide(const Step& step, std::int64_t a, std::int64_t b, Trouble& trouble) {
-  if (b == 0) {
-    trouble = Trouble::DivisionByZero;
-    return 0;
-  }
-  if (step.type.kind == Kind::Unsigned || (a >= 0 && b > 0)) {
-    const auto x = static_cast<std::uint64_t>(a);
-    const auto y = static_cast<std::uint64_t>(b);
-    return static_cast<std::int64_t>(step.op == Op::Divide ? x / y : x % y);
-  }
-  const Wide exact = step.op == Op::Divide ? Wide{a} / b : Wide{a} % b;
-  const std::int64_t result = wrap(static_cast<std::int64_t>(exact), step.type);
-  trouble = result == exact ? Trouble::Wrapped : Trouble::Overflow;
-  return result;
-}
-
-std::int64_t evaluate_integer(const Step& step, std::int64_t x, std::int64_t y, Trouble& trouble) {
-  const Wide a = widen(x, step.type);
-  const Wide b = widen(y, step.type);
-  Wide exact = 0;
-  switch (step.op) {
-    case Op::Add:
-    case Op::Field:
-      exact = a + b;
-      break;
-    case Op::Subtract:
-      exact = a - b;
-      break;
-    case Op::Multiply:
-      __builtin_mul_overflow(a, b, &exact);
-      break;
-    case Op::Negate:
-      exact = -a;
-      break;
-    case Op::ShiftLeft:
-      // GCC lets bits pass into the sign, and rotations shift an unsigned value by its full width.
-      if (step.type.kind == Kind::Signed && (y < 0 || y >= 8 * step.type.bytes)) {
-        trouble = Trouble::Overflow;
-        return 0;
-      }
-      exact = a * (Wide{1} << (y & 63));
-      break;
-    case Op::Divide:
-    case Op::Remainder:
-      return divide(step, x, y, trouble);
-    case Op::ShiftRight:
-      return static_cast<std::int64_t>(a >> (y & 63));
-    case Op::Math:
-      return static_cast<std::int64_t>(
-          math_function(step.detail)
-              .compute(static_cast<std::uint32_t>(x), static_cast<std::uint32_t>(x >> 32)));
-    case Op::BitAnd:
-      return x & y;
-    case Op::BitOr:
-      return x | y;
-    case Op::BitXor:
-      return wrap(x ^ y, step.type);
-    case Op::Min:
-      return a < b ? x : y;
-    case Op::Max:
-      return a < b ? y : x;
-    case Op::Less:
-      return a < b;
-    case Op::LessEqual:
-      return a <= b;
-    case Op::Equal:
-      return a == b;
-    default:
-      return a != b;
-  }
-  const std::int64_t result = wrap(static_cast<std::int64_t>(exact), step.type);
-  if (widen(result, step.type) != exact) {
-    const bool undefined = step.type.kind == Kind::Signed && step.op != Op::ShiftLeft;
-    if (undefined || step.type.bytes < 8)
-      trouble = undefined ? Trouble::Overflow : Trouble::Wrapped;
-  }
-  return result;
-}
-
 }  // namespace
+
+std::int64_t rounded(double value, Scalar type) {
+  return std::bit_cast<std::int64_t>(type.bytes == 4 ? double{static_cast<float>(value)} : value);
+}
 
 std::int64_t trip_count(std::int64_t first, std::int64_t limit, std::int64_t step,
                         ir::Operator compare) {
@@ -233,9 +152,16 @@ std::int64_t evaluate(const Step& step, std::int64_t a, std::int64_t b, std::int
       return trips;
     }
     default:
-      return step.type.is_floating() ? evaluate_floating(step, real(a), real(b))
-                                     : evaluate_integer(step, a, b, trouble);
+      break;
   }
+  if (step.type.is_floating()) return evaluate_floating(step, real(a), real(b));
+  if (step.op == Op::Math) {
+    return static_cast<std::int64_t>(
+        math_function(step.detail)
+            .compute(static_cast<std::uint32_t>(a), static_cast<std::uint32_t>(a >> 32)));
+  }
+  return ir::compute(operators[static_cast<int>(step.op == Op::Field ? Op::Add : step.op)],
+                     step.type.bytes, step.type.kind != Kind::Unsigned, a, b, trouble);
 }
 
 int find_math_function(std::string_view name) {

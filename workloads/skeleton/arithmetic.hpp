@@ -1,21 +1,25 @@
 // What the pure steps compute, with C's rules for each type.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <string_view>
 
-#include "workloads/ir/wrap.hpp"
+#include "workloads/ir/arithmetic.hpp"
 #include "workloads/skeleton/step.hpp"
 
 namespace loopcast::skeleton {
 
-enum class Trouble : std::uint8_t {
-  None,
-  Wrapped,  ///< Legal, but the value is not the mathematical one, or a dividend was negative.
-  Overflow,
-  DivisionByZero,
-  Endless,  ///< Trips: the counter never reaches its limit.
-};
+using ir::Trouble;
+
+/// The operator that each `Op` stands for, from Move, which has none, to NotEqual.
+inline constexpr auto operators = [] {
+  using enum ir::Operator;
+  return std::array{None,      Add,        Subtract, Multiply,  Divide, Remainder,
+                    ShiftLeft, ShiftRight, BitAnd,   BitOr,     BitXor, Min,
+                    Max,       Negate,     Less,     LessEqual, Equal,  NotEqual};
+}();
+static_assert(operators.size() == static_cast<std::size_t>(Op::Select));
 
 /// Leaves `trouble` alone if there is none.
 std::int64_t evaluate(const Step& step, std::int64_t a, std::int64_t b, std::int64_t c,
@@ -29,6 +33,9 @@ std::int64_t trip_count(std::int64_t first, std::int64_t limit, std::int64_t ste
 inline std::int64_t wrap(std::int64_t value, Scalar type) {
   return ir::wrap_to_bytes(value, type.bytes, type.kind == Scalar::Kind::Signed);
 }
+
+/// The bits of `value` as a variable of a floating-point type would hold it.
+std::int64_t rounded(double value, Scalar type);
 
 struct MathFunction {
   enum class Cost { Simple, Choice, SquareRoot, Call };

@@ -1,6 +1,5 @@
 #include "workloads/skeleton/builder.hpp"
 
-#include <bit>
 #include <utility>
 
 #include "workloads/skeleton/arithmetic.hpp"
@@ -26,9 +25,7 @@ Register Builder::constant(std::int64_t value) {
 }
 
 Register Builder::constant(double value, Scalar type) {
-  if (!type.is_floating()) return constant(static_cast<std::int64_t>(value));
-  return constant(
-      std::bit_cast<std::int64_t>(type.bytes == 4 ? double{static_cast<float>(value)} : value));
+  return constant(type.is_floating() ? rounded(value, type) : static_cast<std::int64_t>(value));
 }
 
 Node& Builder::append(Node::Kind kind) {

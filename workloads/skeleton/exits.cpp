@@ -21,13 +21,10 @@ void find_exits(const std::vector<Node>& nodes, const std::vector<Node>& body,
 
 bool leaves(const std::vector<Node>& arm, const std::vector<Node>& body) {
   return std::ranges::any_of(arm, [&](const Node& node) {
-    if (node.kind != Node::Kind::Jump)
-      return node.kind == Node::Kind::Signal && node.signal == Signal::Stop;
-    bool inside = false;
-    for_each_node(body, [&](const Node& label) {
-      inside |= label.kind == Node::Kind::Label && label.detail == node.detail;
+    if (node.kind != Node::Kind::Jump) return node.is(Signal::Stop);
+    return !any_node(body, [&](const Node& label) {
+      return label.kind == Node::Kind::Label && label.detail == node.detail;
     });
-    return !inside;
   });
 }
 

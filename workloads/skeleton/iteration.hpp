@@ -6,14 +6,11 @@
 #include <set>
 #include <vector>
 
-#include "workloads/ir/polynomial.hpp"
 #include "workloads/skeleton/skeleton.hpp"
 
 namespace loopcast::skeleton {
 
-/// Its symbols are the numbers of atoms.
-using Polynomial = BasicPolynomial<Coefficients::Wrapping>;
-
+/// The symbols of its polynomials are the numbers of atoms.
 class Iteration {
  public:
   /// A value that is no polynomial in others.

@@ -21,10 +21,9 @@ ir::TypePtr element_behind(ir::ExprPtr pointer) {
          pointer->type->element->kind == ir::Type::Kind::Void) {
     pointer = pointer->operands[0];
   }
-  ir::TypePtr element = pointer->type->element;
-  while (element && element->is_array()) element = element->element;
-  if (element && element->bytes > 0 && element->bytes <= 4096) return element;
-  return std::make_shared<ir::Type>(ir::Type{.kind = ir::Type::Kind::Integer, .bytes = 1});
+  const ir::TypePtr element =
+      pointer->type->element ? ir::innermost_element(pointer->type->element) : ir::void_type();
+  return element->bytes > 0 && element->bytes <= 4096 ? element : ir::integer_type(1, false);
 }
 
 /// Whether its text shows that.
@@ -63,7 +62,7 @@ Lowering::Value Lowering::call(int function, const std::vector<ir::ExprPtr>& arg
   Bindings copies;
   for (const auto& [id, original] : static_places_) {
     if (places_[id].address != original.address || places_[id].registers != original.registers)
-      copies.emplace_back(id, std::exchange(places_[id], original));
+      copies.emplace(id, std::exchange(places_[id], original));
   }
   const std::size_t storage_before = skeleton_.storage.size();
   Value result;

@@ -3,6 +3,7 @@
 #include <limits>
 #include <utility>
 
+#include "workloads/ir/build.hpp"
 #include "workloads/skeleton/arithmetic.hpp"
 #include "workloads/skeleton/lowering.hpp"
 
@@ -13,11 +14,6 @@ using ir::Operator;
 
 /// The runtime's own copying goes through the caches, but is none of the source's accesses.
 const Reference by_runtime{.counted = false};
-
-ir::TypePtr innermost(ir::TypePtr type) {
-  while (type->is_array()) type = type->element;
-  return type;
-}
 
 Register identity(Builder& out, Operator op, Scalar type) {
   const bool is_signed = type.kind == Scalar::Kind::Signed;
@@ -45,7 +41,7 @@ Register identity(Builder& out, Operator op, Scalar type) {
 
 void Lowering::copy(const Place& to, const Place& from, const ir::TypePtr& type) {
   if (!type->is_array()) return write(to, read(from, type, by_runtime), type, by_runtime);
-  const ir::TypePtr element = innermost(type);
+  const ir::TypePtr element = ir::innermost_element(type);
   for_each_element(out_.compute(Op::Divide, long_scalar, size_of(type), size_of(element)), true,
                    [&](Register index) {
                      copy({.address = advance(to.address, element, index, false)},
@@ -55,7 +51,7 @@ void Lowering::copy(const Place& to, const Place& from, const ir::TypePtr& type)
 
 Lowering::Section Lowering::reduced_elements(const ir::Reduction& reduction) {
   const ir::TypePtr& type = program_.variables[reduction.variable].type;
-  const ir::TypePtr element = innermost(type->element);
+  const ir::TypePtr element = ir::innermost_element(type->element);
   const auto elements = [&](const ir::TypePtr& whole) {
     return out_.compute(Op::Divide, long_scalar, size_of(whole), size_of(element));
   };
@@ -94,19 +90,13 @@ void Lowering::start_reduction(const ir::Reduction& reduction) {
 Lowering::Bindings Lowering::privatize(const ir::Directive& directive,
                                        const std::vector<int>& counters) {
   Bindings saved;
-  const auto save = [&](int variable) {
-    if (std::any_of(saved.begin(), saved.end(),
-                    [&](const auto& entry) { return entry.first == variable; }))
-      return false;
-    saved.emplace_back(variable, places_[variable]);
-    return true;
-  };
+  const auto save = [&](int variable) { return saved.emplace(variable, places_[variable]).second; };
   for (const int variable : counters) save(variable);
   for (const int variable : directive.first_privates) {
-    const bool constant = !assigned_.contains(variable) && !lives_in_memory(variable);
-    if (constant || !used_.contains(variable) || !save(variable)) continue;
+    const bool constant = !uses_.assigned.contains(variable) && !lives_in_memory(variable);
+    if (constant || !uses_.mentioned.contains(variable) || !save(variable)) continue;
     places_[variable] = create(variable);
-    copy(places_[variable], saved.back().second, program_.variables[variable].type);
+    copy(places_[variable], saved.at(variable), program_.variables[variable].type);
   }
   for (const auto* list : {&directive.privates, &directive.last_privates}) {
     for (const int variable : *list) {
@@ -114,7 +104,8 @@ Lowering::Bindings Lowering::privatize(const ir::Directive& directive,
     }
   }
   for (const auto& reduction : directive.reductions) {
-    if (used_.contains(reduction.variable) && save(reduction.variable)) start_reduction(reduction);
+    if (uses_.mentioned.contains(reduction.variable) && save(reduction.variable))
+      start_reduction(reduction);
   }
   return saved;
 }
@@ -122,10 +113,10 @@ Lowering::Bindings Lowering::privatize(const ir::Directive& directive,
 /// Each worker keeps one copy of a threadprivate array for the whole run; the master has the
 /// original.
 void Lowering::privatize_thread_privates(Bindings& saved) {
-  for (const int variable : used_) {
+  for (const int variable : uses_.mentioned) {
     const ir::Variable& source = program_.variables[variable];
     if (!source.thread_private || !lives_in_memory(variable)) continue;
-    saved.emplace_back(variable, places_[variable]);
+    saved.emplace(variable, places_[variable]);
     const auto [entry, added] = thread_private_storage_.try_emplace(variable, -1);
     if (added) entry->second = add_storage(variable, Storage::Origin::Local);
     const int storage = entry->second;
@@ -142,14 +133,14 @@ void Lowering::privatize_thread_privates(Bindings& saved) {
   const auto starts_set = [&](int id) {
     return program_.variables[id].thread_private && program_.variables[id].initializer;
   };
-  if (std::ranges::none_of(used_, starts_set)) return;
+  if (std::ranges::none_of(uses_.mentioned, starts_set)) return;
   out_.branch(
       has_thread_privates_, [] {},
       [&] {
         const bool before = std::exchange(out_.costless, true);
         const auto frames =
             std::exchange(frames_, {});  // As for any static, the rest is zero already.
-        for (const int id : used_) {
+        for (const int id : uses_.mentioned) {
           if (starts_set(id))
             initialize(Place(places_[id]), program_.variables[id].type,
                        program_.variables[id].initializer);
@@ -164,9 +155,7 @@ void Lowering::combine(const ir::Directive& directive, const Bindings& saved, in
                        bool in_team) {
   int scalars = 0;
   for (const auto& reduction : directive.reductions) {
-    const auto entry = std::find_if(saved.begin(), saved.end(), [&](const auto& one) {
-      return one.first == reduction.variable;
-    });
+    const auto entry = saved.find(reduction.variable);
     if (entry == saved.end()) continue;
     const ir::TypePtr& type = program_.variables[reduction.variable].type;
     const auto fold = [&](const Place& total, const Place& part, const ir::TypePtr& element) {
@@ -211,7 +200,8 @@ void Lowering::combine(const ir::Directive& directive, const Bindings& saved, in
 
 void Lowering::copy_out(const ir::Directive& directive, const Bindings& saved) {
   for (const auto& [variable, original] : saved) {
-    if (std::ranges::count(directive.last_privates, variable) > 0 && used_.contains(variable))
+    if (std::ranges::count(directive.last_privates, variable) > 0 &&
+        uses_.mentioned.contains(variable))
       copy(original, places_[variable], program_.variables[variable].type);
   }
 }

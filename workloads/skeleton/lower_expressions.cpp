@@ -1,10 +1,12 @@
 // Lowering: expressions. Reads happen from left to right, and an assignment writes last.
+#include <algorithm>
 #include <cassert>
 #include <utility>
 
 #include "workloads/ir/build.hpp"
 #include "workloads/ir/fold.hpp"
 #include "workloads/ir/walk.hpp"
+#include "workloads/skeleton/arithmetic.hpp"
 #include "workloads/skeleton/lowering.hpp"
 
 namespace loopcast::skeleton {
@@ -20,47 +22,6 @@ bool is_opaque(const ir::Program& program, const ir::ExprPtr& pointer) {
   const ir::Variable& variable = program.variables[root];
   return variable.storage == ir::Variable::Storage::Parameter && !variable.type->is_restrict &&
          variable.function >= 0 && program.functions[variable.function].never_inlined;
-}
-
-Op op_of(Operator op) {
-  switch (op) {
-    case Operator::Add:
-      return Op::Add;
-    case Operator::Subtract:
-      return Op::Subtract;
-    case Operator::Multiply:
-      return Op::Multiply;
-    case Operator::Divide:
-      return Op::Divide;
-    case Operator::Remainder:
-      return Op::Remainder;
-    case Operator::ShiftLeft:
-      return Op::ShiftLeft;
-    case Operator::ShiftRight:
-      return Op::ShiftRight;
-    case Operator::BitAnd:
-    case Operator::And:
-      return Op::BitAnd;
-    case Operator::BitOr:
-    case Operator::Or:
-      return Op::BitOr;
-    case Operator::BitXor:
-      return Op::BitXor;
-    case Operator::Less:
-    case Operator::Greater:
-      return Op::Less;
-    case Operator::LessEqual:
-    case Operator::GreaterEqual:
-      return Op::LessEqual;
-    case Operator::Equal:
-      return Op::Equal;
-    case Operator::NotEqual:
-      return Op::NotEqual;
-    case Operator::Min:
-      return Op::Min;
-    default:
-      return Op::Max;
-  }
 }
 
 bool gives_truth(const Expr& expr) {
@@ -154,11 +115,14 @@ Register Lowering::advance(Register pointer, const ir::TypePtr& element, Registe
 }
 
 Register Lowering::apply(Operator op, const ir::TypePtr& type, Register a, Register b) {
-  if (op == Operator::Greater || op == Operator::GreaterEqual) std::swap(a, b);
+  if (op == Operator::Greater) return apply(Operator::Less, type, b, a);
+  if (op == Operator::GreaterEqual) return apply(Operator::LessEqual, type, b, a);
   if (type->is_pointer() && (op == Operator::Add || op == Operator::Subtract)) {
     return advance(a, type->element, b, op == Operator::Subtract);
   }
-  return out_.compute(op_of(op), scalar_of(*type), a, b);
+  const auto* const row = std::ranges::find(operators, op);
+  assert(row != operators.end() && "&&, || and the comma are no steps");
+  return out_.compute(static_cast<Op>(row - operators.begin()), scalar_of(*type), a, b);
 }
 
 Lowering::Value Lowering::unary(const Expr& expr) {

@@ -105,7 +105,7 @@ void Lowering::fork(const Stmt& stmt, Register threads, Register wanted) {
   restore(saved);
   in_region_ = in_team_ = false;
   out_.position = stmt.position;
-  out_.signal(Signal::Join).charged_loop = loop_id;
+  out_.signal(Signal::Join, first_private_).charged_loop = loop_id;
 }
 
 /// Runs each chunk as a few rectangular blocks of the shared loops, so that its addresses stay

@@ -33,9 +33,9 @@ void Lowering::run() {
     for (int id = 0; id < std::ssize(program_.variables); ++id) {
       const ir::Variable& variable = program_.variables[id];
       const bool takes_room = variable.type->is_array() && variable.type->bytes > 0;
-      if (variable.storage != kind || !(used_.contains(id) || takes_room)) continue;
+      if (variable.storage != kind || !(uses_.mentioned.contains(id) || takes_room)) continue;
       out_.position = variable.position;
-      declare(id, used_.contains(id) ? variable.initializer : nullptr,
+      declare(id, uses_.mentioned.contains(id) ? variable.initializer : nullptr,
               kind == Source::Static ? Storage::Origin::Static : Storage::Origin::Argument);
       if (!variable.thread_private) {
         if (kind == Source::Static) static_places_[id] = places_[id];
@@ -205,7 +205,7 @@ void Lowering::check_direction(const Stmt& stmt) {
                 advance->operands[0]->kind == Expr::Kind::Variable &&
                 advance->operands[0]->id == counter.id &&
                 (limit->kind == Expr::Kind::Integer ||
-                 (limit->kind == Expr::Kind::Variable && !assigned_.contains(limit->id) &&
+                 (limit->kind == Expr::Kind::Variable && !uses_.assigned.contains(limit->id) &&
                   !lives_in_memory(limit->id)));
   ir::for_each_stmt(stmt.body[1], [&](const Stmt& inner) {
     steady &= inner.kind != Stmt::Kind::Break && inner.kind != Stmt::Kind::Return;

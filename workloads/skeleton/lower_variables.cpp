@@ -13,12 +13,6 @@ using ir::Expr;
 constexpr std::size_t most_leaves = 4096;
 constexpr int fields_per_record = 1 << 16;
 
-/// The variable that `expr` is, or is a member of; -1 if it is reached through a pointer.
-int root_variable(const Expr& expr) {
-  if (expr.kind == Expr::Kind::Member) return root_variable(*expr.operands[0]);
-  return expr.kind == Expr::Kind::Variable ? expr.id : -1;
-}
-
 }  // namespace
 
 Scalar scalar_of(const ir::Type& type) {
@@ -39,27 +33,27 @@ Scalar scalar_of(const ir::Type& type) {
 }
 
 void Lowering::find_uses() {
-  const auto note = [&](const Expr& expr) {
-    if (expr.kind == Expr::Kind::Variable) used_.insert(expr.id);
-    allows_nesting_ |= expr.kind == Expr::Kind::Builtin && expr.name == ir::allows_nesting;
-    if (expr.kind == Expr::Kind::Assign) assigned_.insert(root_variable(*expr.operands[0]));
-    if (expr.kind == Expr::Kind::AddressOf) address_taken_.insert(root_variable(*expr.operands[0]));
-  };
-  for (const int function : ir::reachable_functions(program_, program_.driver)) {
+  const std::vector<int> functions = ir::reachable_functions(program_, program_.driver);
+  uses_ = c::effects_of(program_, functions);
+  for (const int function : functions) {
     const ir::Stmt& body = program_.functions[function].body;
-    ir::for_each_expr(body, note);
+    ir::for_each_expr(
+        body, [&](const Expr& expr) { allows_nesting_ |= expr.name == ir::allows_nesting; });
     ir::for_each_stmt(body, [&](const ir::Stmt& stmt) {
-      if (stmt.loop.counted) assigned_.insert(stmt.loop.counted->counter);
-      for (const auto& reduction : stmt.directive.reductions) {
-        if (!reduction.length) assigned_.insert(reduction.variable);
+      const ir::Directive& clauses = stmt.directive;
+      if (stmt.loop.counted) uses_.assigned.insert(stmt.loop.counted->counter);
+      for (const auto& reduction : clauses.reductions) {
+        if (!reduction.length) uses_.assigned.insert(reduction.variable);
       }
-      assigned_.insert(stmt.directive.last_privates.begin(), stmt.directive.last_privates.end());
-      assigned_.insert(stmt.directive.copy_privates.begin(), stmt.directive.copy_privates.end());
+      uses_.assigned.insert(clauses.last_privates.begin(), clauses.last_privates.end());
+      uses_.assigned.insert(clauses.copy_privates.begin(), clauses.copy_privates.end());
     });
   }
-  for (std::size_t id = program_.variables.size(); id-- > 0;) {
-    if (used_.contains(static_cast<int>(id)))
-      ir::for_each_expr(program_.variables[id].initializer, note);
+  for (int id = static_cast<int>(program_.variables.size()); id-- > 0;) {
+    if (!uses_.mentioned.contains(id)) continue;
+    c::Effects first = c::effects_of(program_, program_.variables[id].initializer);
+    uses_.mentioned.merge(first.mentioned);
+    uses_.exposed.merge(first.exposed);
   }
 }
 
@@ -73,7 +67,7 @@ bool Lowering::holds_array(const ir::Type& type) const {
 
 bool Lowering::lives_in_memory(int variable) const {
   const ir::Type& type = *program_.variables[variable].type;
-  return holds_array(type) || address_taken_.contains(variable) ||
+  return holds_array(type) || uses_.exposed.contains(variable) ||
          (type.is_record() && program_.records[type.record].is_union);
 }
 
@@ -146,7 +140,7 @@ Lowering::Place Lowering::create(int variable, Storage::Origin origin) {
 
 void Lowering::bind(int variable, const Value& value) {
   const ir::Variable& source = program_.variables[variable];
-  if (assigned_.contains(variable) || lives_in_memory(variable)) {
+  if (uses_.assigned.contains(variable) || lives_in_memory(variable)) {
     const Place made = create(variable);
     write(made, value, source.type);
     places_[variable] = made;

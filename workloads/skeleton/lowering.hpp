@@ -3,10 +3,10 @@
 
 #include <functional>
 #include <map>
-#include <set>
 #include <string>
 #include <vector>
 
+#include "workloads/c/effects.hpp"
 #include "workloads/skeleton/builder.hpp"
 
 namespace loopcast::skeleton {
@@ -47,7 +47,7 @@ class Lowering {
     const ir::Stmt* last = nullptr;  ///< A return here needs no jump.
   };
 
-  using Bindings = std::vector<std::pair<int, Place>>;
+  using Bindings = std::map<int, Place>;  ///< By variable.
   /// Of an array, in its innermost elements.
   struct Section {
     ir::TypePtr element;
@@ -137,12 +137,12 @@ class Lowering {
   Skeleton& skeleton_;
   Builder out_;
 
-  std::set<int> used_, assigned_, address_taken_;  ///< Variables.
-  std::vector<Place> places_;                      ///< By variable, in the call being inlined.
+  c::Effects uses_;            ///< Of all that the driver reaches. Clauses count as assignments.
+  std::vector<Place> places_;  ///< By variable, in the call being inlined.
   std::map<int, int> thread_private_storage_;
   Register has_thread_privates_ =
-      no_register;                      ///< Whether this thread has given them their first values.
-  std::map<int, Place> static_places_;  ///< A called function sees these, and no private copies.
+      no_register;          ///< Whether this thread has given them their first values.
+  Bindings static_places_;  ///< A called function sees these, and no private copies.
   bool allows_nesting_ = false;
   std::vector<Target> breaks_, continues_;
   std::vector<Frame> frames_;

@@ -81,8 +81,8 @@ class Classifier {
                         (deals ? std::ranges::any_of(node_.body, runs_pieces) : loop_.plain);
       loop_.irregular = found != Regularity::Regular && !loop_.piecewise;
     }
-    bool stops = false;
-    for_each_node(node_.body, [&](const Node& node) { stops |= node.kind == Node::Kind::Signal; });
+    const bool stops =
+        any_node(node_.body, [](const Node& node) { return node.kind == Node::Kind::Signal; });
     loop_.endless = loop_.condition != no_register && !loop_.exits && !stops &&
                     iteration_.summary(iteration_.at_end(loop_.condition)).invariant;
   }
@@ -117,10 +117,7 @@ class Classifier {
     const auto advance = advance_of(visit.value);
     Motion motion = Motion::Irregular;
     if (advance) motion = *advance == 0 ? Motion::Invariant : Motion::Affine;
-    const bool has_effect = step.op == Op::Store || step.op == Op::Chance ||
-                            step.op == Op::Random || step.op == Op::SeedRandom ||
-                            step.op == Op::Allocate || step.op == Op::Free;
-    if (step.needed && has_effect) loop_.walk = false;
+    if (step.needed && (changes_state(step.op) || step.op == Op::Chance)) loop_.walk = false;
     if (!is_access(step.op)) {
       if (visit.direct) step.motion = motion;
       return;
@@ -146,9 +143,9 @@ class Classifier {
   /// The stride of an address that also moves in tiny loops inside this one.
   std::optional<std::int64_t> stride_around(const Polynomial& address,
                                             const Reference& reference) const {
-    const auto formula = reference.in_tiny_loop && loop_.counted() ? slope(address) : std::nullopt;
-    if (!formula || formula->terms.size() != 1 || !formula->terms[0].registers.empty()) return {};
-    return formula->terms[0].factor * skeleton_.constants[loop_.step].value_or(1);
+    const auto moves = reference.in_tiny_loop && loop_.counted() ? slope(address) : std::nullopt;
+    if (!moves || moves->constant().value_or(0) == 0) return {};
+    return moves->constant_term() * skeleton_.constants[loop_.step].value_or(1);
   }
 
   void join_family(Reference& reference, const Polynomial& address, const Polynomial& stride) {
@@ -173,13 +170,10 @@ class Classifier {
     bool acts = false;
     for_each_node(node_.body, [&](const Node& node) {
       harmless.insert(node.loop.counter);
-      acts |= node.kind == Node::Kind::Signal &&
-              (node.signal == Signal::Host || node.signal == Signal::Stop);
+      acts |= node.is(Signal::Host) || node.is(Signal::Stop);
       for (const Step& step : node.steps) {
         if (step.op == Op::Chance) harmless.insert(step.c);
-        acts |= step.needed &&
-                (step.op == Op::Store || step.op == Op::Random || step.op == Op::SeedRandom ||
-                 step.op == Op::Allocate || step.op == Op::Free || step.op == Op::Publish);
+        acts |= step.needed && (changes_state(step.op) || step.op == Op::Publish);
       }
     });
     std::map<Register, int> inside;
@@ -194,23 +188,19 @@ class Classifier {
   void find_period() {
     constexpr std::int64_t longest = 1024;
     for (const auto& visit : iteration_.visits) {
-      const Step& step = *visit.step;
-      if (!step.needed || step.a != loop_.counter ||
-          (step.op != Op::Remainder && step.op != Op::BitAnd))
-        continue;
-      const std::int64_t length =
-          skeleton_.constants[step.b].value_or(0) + (step.op == Op::BitAnd ? 1 : 0);
+      if (!visit.step->needed || visit.step->a != loop_.counter) continue;
+      const std::int64_t length = skeleton_.modulus_of(*visit.step);
       if (length > 0 && length <= longest && std::lcm(length, loop_.period) <= longest)
         loop_.period = static_cast<int>(std::lcm(length, loop_.period));
     }
     loop_.period = std::lcm(loop_.period, iteration_.period);
   }
 
-  /// Bytes that the address moves for each unit of the counter; empty if that varies.
-  std::optional<Formula> slope(const Polynomial& address) const {
-    Formula formula;
+  /// Bytes that the address moves for each unit of the counter, in registers; empty if that varies.
+  std::optional<Polynomial> slope(const Polynomial& address) const {
+    Polynomial bytes;
     for (const auto& [product, factor] : address.terms()) {
-      Formula::Term term{factor, {}};
+      Polynomial term = factor;
       int counters = 0;
       bool fixed = true;
       for (const int number : product) {
@@ -218,13 +208,13 @@ class Classifier {
         const bool is_counter = atom.head && atom.holder == loop_.counter;
         if (atom.by_counter && !is_counter) return {};
         counters += is_counter ? 1 : 0;
-        if (!is_counter) term.registers.push_back(atom.holder);
+        if (!is_counter) term = term * Polynomial::of_symbol(atom.holder);
         fixed &= is_counter || atom.invariant;
       }
       if (counters > 1 || (counters == 1 && !fixed)) return {};
-      if (counters == 1) formula.terms.push_back(term);
+      if (counters == 1) bytes = bytes + term;
     }
-    return formula;
+    return bytes;
   }
 
   std::optional<Repetition> repetition() const {
@@ -236,9 +226,9 @@ class Classifier {
     Repetition found{.period = iteration_.period};
     for (const auto& visit : iteration_.visits) {
       if (!is_access(visit.step->op) || !skeleton_.references[visit.step->detail].cached) continue;
-      const auto formula = slope(visit.value);
-      if (!formula) return {};
-      if (!formula->terms.empty()) found.movers.push_back({visit.step->detail, *formula});
+      const auto bytes = slope(visit.value);
+      if (!bytes) return {};
+      if (*bytes != 0) found.movers.push_back({visit.step->detail, *bytes});
     }
     if (found.period > 1 && !found.movers.empty()) return {};
     for (const Register target : iteration_.written) {

@@ -2,12 +2,15 @@
 // marked with whether its value matters. Only those that do are computed; all are costed.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <map>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
+#include "workloads/ir/polynomial.hpp"
 #include "workloads/ir/program.hpp"
 #include "workloads/skeleton/step.hpp"
 
@@ -53,21 +56,14 @@ struct Reference {
   bool chained = false;       ///< Its address depends on what an earlier iteration loaded.
 };
 
-/// A sum of products of registers.
-struct Formula {
-  struct Term {
-    std::int64_t factor = 1;
-    std::vector<Register> registers;
-  };
-  std::vector<Term> terms;
-};
+using Polynomial = BasicPolynomial<Coefficients::Wrapping>;
 
 /// Why a loop's iterations may repeat each other: its counter steers nothing but addresses that
 /// move in even steps, and remainders such as t % 2.
 struct Repetition {
   struct Mover {
     int reference = -1;
-    Formula bytes_per_count;
+    Polynomial bytes_per_count;  ///< Its symbols are registers.
   };
 
   std::vector<Mover> movers;
@@ -119,9 +115,9 @@ enum class Signal {
   Start,
   Stop,  ///< The timed part.
   Enter,
-  Leave,  ///< Scope `detail`.
-  Fork,   ///< a threads (no_register for the default) if b is not 0.
-  Join,
+  Leave,      ///< Scope `detail`.
+  Fork,       ///< a threads (no_register for the default) if b is not 0.
+  Join,       ///< The registers from `detail` on were made inside the region.
   Share,      ///< A worksharing loop `detail` of a iterations, with chunk b (or no_register).
   NextChunk,  ///< Sets a and b to the chunk's first iteration and its end; equal if none is left.
   Barrier,
@@ -156,11 +152,9 @@ struct Node {
   /// If: it hangs on data that are not computed, or on data that are.
   bool by_chance = false, on_data = false;
 
+  bool is(Signal what) const { return kind == Kind::Signal && signal == what; }
   /// It is a signal that writes `a` and `b`, rather than reading them.
-  bool answers() const {
-    return kind == Kind::Signal &&
-           (signal == Signal::NextChunk || signal == Signal::Single || signal == Signal::Host);
-  }
+  bool answers() const { return is(Signal::NextChunk) || is(Signal::Single) || is(Signal::Host); }
 };
 
 struct SharedLoop {
@@ -185,6 +179,12 @@ struct Skeleton {
   bool forks = false;
   std::vector<std::string> notes;
   std::vector<std::string> guesses;  ///< See `Result::guesses`.
+
+  /// The m of a step a % m or a & (m - 1) with a constant m; else 0 or less.
+  std::int64_t modulus_of(const Step& step) const {
+    if ((step.op != Op::Remainder && step.op != Op::BitAnd) || !constants[step.b]) return 0;
+    return *constants[step.b] + (step.op == Op::BitAnd && *constants[step.b] < INT64_MAX ? 1 : 0);
+  }
 };
 
 struct Options {
@@ -211,6 +211,18 @@ void for_each_step(Nodes& nodes, Visit&& visit) {
   for_each_node(nodes, [&](auto& node) {
     for (auto& step : node.steps) visit(step);
   });
+}
+
+template <class Test>
+bool any_node(std::span<const Node> nodes, const Test& test) {
+  return std::ranges::any_of(nodes, [&](const Node& node) {
+    return test(node) || any_node(node.body, test) || any_node(node.other, test);
+  });
+}
+
+template <class Test>
+bool any_step(const std::vector<Node>& nodes, const Test& test) {
+  return any_node(nodes, [&](const Node& node) { return std::ranges::any_of(node.steps, test); });
 }
 
 /// Calls `visit` with each register that the node itself, apart from its steps, reads.

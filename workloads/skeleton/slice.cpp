@@ -298,7 +298,7 @@ class Slicer {
   void rewrite(std::vector<Node>& nodes) {
     std::vector<Node> kept;
     for (Node& node : nodes) {
-      if (node.kind == Node::Kind::Signal && node.signal == Signal::Start) timed_ = true;
+      if (node.is(Signal::Start)) timed_ = true;
       const bool merges = node.kind == Node::Kind::If && can_merge(node);
       rewrite(node.body);
       rewrite(node.other);

@@ -13,16 +13,15 @@ enum class Trend { Still, Smooth, Kinked, Jagged, Arbitrary };
 
 class Followers {
  public:
-  /// `constants` are those of the registers, if they are known.
-  Followers(const Node& loop, const std::vector<std::optional<std::int64_t>>& constants) {
+  /// Without a `skeleton`, no operand is known to be a constant.
+  Followers(const Node& loop, const Skeleton* skeleton) {
     if (loop.loop.counted()) trends_[loop.loop.counter] = Trend::Smooth;
     for (const Node& node : loop.body) {
-      if (node.kind == Node::Kind::Signal && node.signal == Signal::NextChunk && loop.loop.deals())
+      if (node.is(Signal::NextChunk) && loop.loop.deals())
         trends_[node.a] = trends_[node.b] = Trend::Smooth;
     }
     const auto is_periodic = [&](const Step& step) {
-      if ((step.op != Op::Remainder && step.op != Op::BitAnd) || constants.empty()) return false;
-      const std::int64_t length = constants[step.b].value_or(-1) + (step.op == Op::BitAnd ? 1 : 0);
+      const std::int64_t length = skeleton != nullptr ? skeleton->modulus_of(step) : 0;
       return length > 0 && loop.loop.period <= longest_short_period &&
              loop.loop.period % length == 0;
     };
@@ -36,7 +35,7 @@ class Followers {
         if (!step.needed || step.result == no_register || read == Trend::Still) return;
         if (is_curved(step)) changed |= curved_.insert(step.result).second;
         const bool by_constant =
-            step.b != no_register && step.b < std::ssize(constants) && constants[step.b];
+            skeleton != nullptr && step.b != no_register && skeleton->constants[step.b];
         const Trend trend = std::max(read, through(step.op, by_constant));
         if (trend <= of(step.result)) return;
         trends_[step.result] = trend;
@@ -88,7 +87,7 @@ int depth_of(const std::vector<Node>& nodes) {
 }  // namespace
 
 bool moves_tiles(const Node& loop) {
-  const Followers followers(loop, {});
+  const Followers followers(loop, nullptr);
   const auto moves = [&](Register source) { return followers.of(source) != Trend::Still; };
   bool smooth = true;
   bool has_tile = false;
@@ -107,7 +106,7 @@ bool moves_tiles(const Node& loop) {
 }
 
 Regularity regularity_of(const Skeleton& skeleton, const Node& loop) {
-  const Followers followers(loop, skeleton.constants);
+  const Followers followers(loop, &skeleton);
   Regularity worst = Regularity::Regular;
   const auto check = [&](Register source, Trend most) {
     if (followers.of(source) <= most) return;

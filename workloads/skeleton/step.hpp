@@ -77,6 +77,11 @@ inline constexpr std::int64_t certain = 1'000'000'000;
 
 inline bool is_pure(Op op) { return op <= Op::Trips; }
 inline bool is_access(Op op) { return op == Op::Load || op == Op::Store; }
+/// It changes the memory, the heap or the state of a generator.
+inline bool changes_state(Op op) {
+  return op == Op::Store || op == Op::Random || op == Op::SeedRandom || op == Op::Allocate ||
+         op == Op::Free;
+}
 inline bool is_comparison(Op op) { return op >= Op::Less && op <= Op::NotEqual; }
 
 /// How a value changes from one iteration of the innermost enclosing loop to the next.

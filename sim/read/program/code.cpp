@@ -20,19 +20,11 @@ using skeleton::Register;
 using skeleton::Signal;
 using skeleton::Step;
 
-template <class Test>
-bool any_node(const Node& root, Test&& test) {
-  bool found = test(root);
-  for (const auto* arm : {&root.body, &root.other})
-    skeleton::for_each_node(*arm, [&](const Node& node) { found |= test(node); });
-  return found;
-}
-
 bool is_signal(const Node& node) { return node.kind == Node::Kind::Signal; }
 
 /// What follows it may run another number of times than what came before, or on another thread.
 bool ends_part(const Node& root) {
-  return any_node(root, [](const Node& node) {
+  return any_node(std::span(&root, 1), [](const Node& node) {
     return is_signal(node) || node.kind == Node::Kind::Jump || node.kind == Node::Kind::Label;
   });
 }
@@ -40,21 +32,17 @@ bool ends_part(const Node& root) {
 /// Whether nothing that the loop computes comes from its counter, but for remainders.
 bool ends_alike(const Node& loop) {
   const skeleton::Repetition& repetition = *loop.loop.repetition;
-  bool alike = !loop.loop.exits;
-  skeleton::for_each_step(loop.body, [&](const Step& step) {
-    alike &= !step.needed || step.result == skeleton::no_register ||
-             std::ranges::count(repetition.derived, step.result) > 0;
+  return !loop.loop.exits && !any_step(loop.body, [&](const Step& step) {
+    return step.needed && step.result != skeleton::no_register &&
+           std::ranges::count(repetition.derived, step.result) == 0;
   });
-  return alike;
 }
 
 /// An even chance comes out alike every other time.
 std::int64_t period_of(const Node& loop) {
-  int period = loop.loop.period <= skeleton::longest_short_period ? loop.loop.period : 1;
-  skeleton::for_each_step(loop.body, [&](const Step& step) {
-    if (step.op == Op::Chance) period = std::lcm(period, 2);
-  });
-  return period;
+  const int period = loop.loop.period <= skeleton::longest_short_period ? loop.loop.period : 1;
+  const auto is_chance = [](const Step& step) { return step.op == Op::Chance; };
+  return any_step(loop.body, is_chance) ? std::lcm(period, 2) : period;
 }
 
 class Compiler {
@@ -67,17 +55,10 @@ class Compiler {
     code_.loop_of_site.push_back(-1);
     open_part();
     nodes(skeleton_.nodes, -1);
-    find_shared_registers();
     return std::move(code_);
   }
 
  private:
-  struct Region {
-    int signal = 0;
-    Range instructions;
-    Range loops, signals;
-  };
-
   gcc::Part& part() {
     if (part_ < 0) open_part();
     return code_.sites[out_.site].parts[part_];
@@ -135,13 +116,17 @@ class Compiler {
     }
     code_.signals.push_back(std::move(made));
     out_.emit({.op = Opcode::Signal, .target = index});
-    const int loops = static_cast<int>(code_.loops.size());
-    if (node.signal == Signal::Fork)
-      regions_.push_back({index, {out_.here()}, {loops}, {index + 1}});
+    if (node.signal == Signal::Fork) {
+      fork_ = index;
+      out_.named.clear();
+    }
     if (node.signal != Signal::Join) return;
-    regions_.back().instructions.end = out_.here();
-    regions_.back().loops.end = loops;
-    regions_.back().signals.end = index;
+    // The workers need the registers that the region names, and that are older than it.
+    for (const Register shared : out_.named) {
+      if (shared < node.detail && !skeleton_.constants[shared] &&
+          std::ranges::count(skeleton_.thread_privates, shared) == 0)
+        code_.signals[fork_].registers.push_back(out_.number(shared));
+    }
   }
 
   void open_site(const Node& node, LoopCode& loop, int index) {
@@ -209,10 +194,14 @@ class Compiler {
       loop.state.push_back(out_.number(one));
     if (!source.repetition) return;
     loop.state.insert(loop.state.end(), trails.begin(), trails.end());
-    loop.movers = source.repetition->movers;
-    for (auto& mover : loop.movers) {
-      for (auto& term : mover.bytes_per_count.terms) {
-        for (Register& factor : term.registers) factor = out_.number(factor);
+    for (const auto& [reference, bytes] : source.repetition->movers) {
+      skeleton::Polynomial& own =
+          loop.movers.emplace_back(skeleton::Repetition::Mover{reference}).bytes_per_count;
+      for (const auto& [registers, factor] : bytes.terms()) {
+        skeleton::Polynomial term = factor;
+        for (const Register one : registers)
+          term = term * skeleton::Polynomial::of_symbol(out_.number(one));
+        own = own + term;
       }
     }
   }
@@ -236,7 +225,7 @@ class Compiler {
     for (const Register induction : source.inductions)
       loop.inductions.push_back(out_.number(induction));
     loop.fixed = source.counted() && source.fixed_limit;
-    loop.signals = any_node(node, is_signal);
+    loop.signals = any_node(node.body, is_signal);
     loop.sampled = source.skippable && !source.irregular;
     const bool repeats = source.repetition && !source.walk && source.repetition->movers.empty();
 
@@ -307,50 +296,6 @@ class Compiler {
     }
   }
 
-  /// A worker needs what its region reads and something else writes, and all that is published.
-  void find_shared_registers() {
-    std::vector<int> writes(code_.registers.size());
-    const auto visit = [&](Range instructions, Range loops, Range signals, auto&& read,
-                           auto&& write) {
-      for (int at = instructions.begin; at < instructions.end; ++at) {
-        const Instruction& one = code_.instructions[at];
-        if (one.op == Opcode::Next || one.op == Opcode::Again) continue;
-        for (const int operand : {one.a, one.b, one.c}) read(operand);
-        write(one.result);
-        if (one.op == Opcode::Effect && one.step->op == Op::Publish) ++writes[one.a];
-      }
-      for (int at = loops.begin; at < loops.end; ++at) {
-        const LoopCode& loop = code_.loops[at];
-        for (const int operand : {loop.counter, loop.limit, loop.step, loop.condition})
-          read(operand);
-      }
-      for (int at = signals.begin; at < signals.end; ++at) {
-        const SignalCode& signal = code_.signals[at];
-        for (const int operand : {signal.a, signal.b})
-          signal.node->answers() ? write(operand) : read(operand);
-        if (signal.node->signal == Signal::Host) std::ranges::for_each(signal.registers, read);
-      }
-    };
-    visit(
-        {0, out_.here()}, {0, static_cast<int>(code_.loops.size())},
-        {0, static_cast<int>(code_.signals.size())}, [](int) {},
-        [&](int target) { writes[std::max(target, 0)] += 1; });
-    std::set<int> own{0};
-    for (const Register kept : skeleton_.thread_privates) own.insert(out_.number(kept));
-    for (const Region& region : regions_) {
-      std::set<int> reads;
-      std::map<int, int> inside;
-      visit(
-          region.instructions, region.loops, region.signals,
-          [&](int source) { reads.insert(std::max(source, 0)); },
-          [&](int target) { ++inside[target]; });
-      for (const int source : reads) {
-        if (!own.contains(source) && writes[source] > inside[source])
-          code_.signals[region.signal].registers.push_back(source);
-      }
-    }
-  }
-
   const skeleton::Skeleton& skeleton_;
   Code code_;
   StepCompiler out_;
@@ -359,7 +304,7 @@ class Compiler {
   std::multimap<int, int> jumps_;    ///< By label.
   std::map<int, int> shared_sites_;  ///< By the id of a worksharing loop.
   std::vector<int> unplaced_;        ///< Signals that a loop still to come pays for.
-  std::vector<Region> regions_;
+  int fork_ = 0;                     ///< The signal that began the present region.
 };
 
 }  // namespace

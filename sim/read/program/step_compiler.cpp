@@ -79,8 +79,8 @@ StepCompiler::StepCompiler(const skeleton::Skeleton& skeleton, const ir::Program
       skeleton::for_each_operand(step, [&](skeleton::Register operand) { ++uses_[operand]; });
     if (!node.loop.repetition) return;
     for (const auto& mover : node.loop.repetition->movers) {
-      for (const auto& term : mover.bytes_per_count.terms) {
-        for (const skeleton::Register factor : term.registers) ++uses_[factor];
+      for (const auto& term : mover.bytes_per_count.terms()) {
+        for (const skeleton::Register factor : term.first) ++uses_[factor];
       }
     }
   });
@@ -93,6 +93,7 @@ int StepCompiler::new_register() {
 
 int StepCompiler::number(skeleton::Register source) {
   if (source == skeleton::no_register) return -1;
+  named.insert(source);
   if (numbers_[source] < 0) {
     numbers_[source] = new_register();
     code_.registers.back() = skeleton_.constants[source].value_or(0);

@@ -14,8 +14,9 @@ class StepCompiler {
   StepCompiler(const skeleton::Skeleton& skeleton, const ir::Program& program,
                const Machine& machine, Code& code);
 
-  int site = 0;             ///< Of what is being compiled.
-  std::vector<int> trails;  ///< Every register that keeps a reference's last address.
+  int site = 0;                        ///< Of what is being compiled.
+  std::vector<int> trails;             ///< Every register that keeps a reference's last address.
+  std::set<skeleton::Register> named;  ///< All that `number` was asked for since this was cleared.
 
   /// The code's number for a register of the skeleton; -1 for none.
   int number(skeleton::Register source);

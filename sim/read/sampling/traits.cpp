@@ -80,7 +80,7 @@ bool may_pass_meetings(const Machine& machine, std::int64_t trips_around) {
 
 std::int64_t stride_of(const Mover& mover, const LoopCode& loop, const Thread& thread) {
   std::int64_t bytes = 0;
-  for (const auto& [factor, registers] : mover.bytes_per_count.terms) {
+  for (const auto& [registers, factor] : mover.bytes_per_count.terms()) {
     bytes += std::accumulate(
         registers.begin(), registers.end(), factor,
         [&](std::int64_t product, int source) { return product * thread.registers[source]; });
