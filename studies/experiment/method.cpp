@@ -18,9 +18,9 @@
 #include "studies/experiment/resolve.hpp"
 #include "studies/experiment/settings.hpp"
 #include "workloads/description.hpp"
-#include "workloads/driver/fault.hpp"
 #include "workloads/ir/walk.hpp"
 #include "workloads/load/load_executed.hpp"
+#include "workloads/skeleton/skeleton.hpp"
 
 namespace loopcast {
 namespace {
@@ -66,7 +66,7 @@ Reading try_reading(Resolver& resolver, const PointSpec& spec) {
     const std::string& entry = point.workload.program.functions[point.workload.program.entry].name;
     return {.guesses = reading::NodeRun(point, none, {.timed = false}).guesses(),
             .entry = entry == "main" ? "" : entry};
-  } catch (const driver::Fault&) {
+  } catch (const skeleton::Fault&) {
     throw;
   } catch (const Error& error) {
     return {error};

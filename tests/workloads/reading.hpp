@@ -7,6 +7,7 @@
 #include "tests/support/code.hpp"
 #include "workloads/ir/print.hpp"
 #include "workloads/ir/walk.hpp"
+#include "workloads/skeleton/skeleton.hpp"
 
 namespace loopcast::test {
 
@@ -42,8 +43,13 @@ std::string refusal(const Load& load) {
   return "accepted";
 }
 
+inline skeleton::Skeleton skeleton_of(const std::string& code,
+                                      const WorkloadOptions& options = {}) {
+  return skeleton::build(workload_from_code(code, options).program, {});
+}
+
 inline std::string refusal_of(const std::string& code, const WorkloadOptions& options = {}) {
-  return refusal([&] { workload_from_code(code, options); });
+  return refusal([&] { skeleton_of(code, options); });
 }
 
 }  // namespace loopcast::test

@@ -34,19 +34,52 @@ TEST_CASE("An argument that points into an array comes from main", "[front]") {
 }
 
 TEST_CASE("An array whose address alone bounds a loop needs no values", "[front]") {
-  const auto notes = [](const std::string& loop) {
-    return workload_from_code("int a[80], s; void f(void) { " + loop + " }").program.notes;
+  const auto code = [](const std::string& loop) {
+    return "int a[80], s; void f(void) { " + loop + " }";
   };
-  CHECK(notes("for (int *p = a; p < a + 80; p++) s += *p;").empty());
-  CHECK(notes("for (int *p = a; p < &a[80]; p++) *p = 0;").empty());
-  CHECK_THAT(notes("for (int *p = a; *p; p++) s++;").at(0), Contains("depend on 'a'"));
+  CHECK(skeleton_of(code("for (int *p = a; p < a + 80; p++) s += *p;")).notes.empty());
+  CHECK(skeleton_of(code("for (int *p = a; p < &a[80]; p++) *p = 0;")).notes.empty());
+  CHECK_THAT(refusal_of(code("for (int *p = a; *p; p++) s++;")), Contains("only on data"));
+}
+
+TEST_CASE("A global that nothing sets is a guess only if a bound or a subscript needs it",
+          "[front]") {
+  const auto guesses = [](const std::string& body) {
+    return skeleton_of("int n; double a[9]; void f(void) { " + body + " }").guesses;
+  };
+  CHECK_THAT(guesses("for (int i = 0; i < n + 1; i++) a[i] = 0;").at(0), Contains("'n'"));
+  CHECK_THAT(guesses("a[2 * n] = 0;").at(0), Contains("'n'"));
+  CHECK(guesses("if (n) a[0] = n;").empty());
+}
+
+TEST_CASE("A subscript that is sure to leave its row is noted", "[front]") {
+  const auto notes = [](const std::string& body) {
+    return skeleton_of(
+               "double m[9][7], *p; void set(int j) { m[1][j + 1] = 0; }\nvoid f(void) {\n" + body +
+                   "\n}",
+               {.entry = "f"})
+        .notes;
+  };
+  CHECK_THAT(notes("for (int j = 0; j <= 7; j++) m[1][j] = 0;").at(0),
+             Contains("element 7 of a row of 7"));
+  CHECK_THAT(notes("for (int j = 6; j >= 0; j--) m[1][j - 2] = 0;").at(0), Contains("element -2"));
+  CHECK_THAT(notes("#pragma omp parallel for\nfor (int j = 0; j < 7; j++) set(j);").at(0),
+             Contains("m[1][j + 1]"));
+  for (const char* body : {"for (int j = 0; j < 7; j++) m[1][j] = 0;", "p = &m[1][7];",
+                           "for (int j = 0; j < 9; j++) { m[1][j] = 0; if (j == 6) break; }",
+                           "for (int j = 0; j < 9; j++) if (j < 7) m[1][j] = 0;"}) {
+    INFO(body);
+    CHECK(notes(body).empty());
+  }
 }
 
 TEST_CASE("Jumps and nesting that OpenMP forbids are refused at their line", "[front]") {
   const std::string loop = "for (int i = 0; i < 9; i++)";
   const auto refused = [](const std::string& directive, const std::string& block) {
-    return refusal_of("int n = 1; void f(void) { while (n--) {\n#pragma omp " + directive + "\n" +
-                      block + "\n}}");
+    return refusal([&] {
+      workload_from_code("int n = 1; void f(void) { while (n--) {\n#pragma omp " + directive +
+                         "\n" + block + "\n}}");
+    });
   };
   const std::vector<std::pair<std::string, std::string>> forbidden{
       {"parallel for", loop + "\nif (i == 5) break;"},

@@ -119,11 +119,34 @@ TEST_CASE("Main runs first when the entry needs its index arrays", "[front]") {
   CHECK_THAT(program.notes.at(0), Contains("main runs untimed") && Contains("'at'"));
 }
 
+TEST_CASE("Main runs first for an array of integers only if the entry steers by them", "[front]") {
+  const auto driver = [](const std::string& body) {
+    return driver_of("int all[9] = {0}; double x[9];\nvoid k(int *out, int *at) { " + body +
+                         " }\nint main(void) { int own[9]; all[1] = 3; k(own, all); }",
+                     {.entry = "k"});
+  };
+  CHECK(driver("out[0] = at[1];") == "k(out, all)");
+  CHECK(driver("out[0] = x[at[1]];") == "main()");
+  CHECK(driver("out[0] = 1; x[out[1]] = 0;") == "main()");
+  CHECK(driver("while (*out > 0) out++;") == "main()");
+  CHECK(driver("while (out != at) *out++ = 0;") == "main()");
+}
+
+TEST_CASE("A size from the input is named, also where no counter runs up to it", "[front]") {
+  const std::string code =
+      "int main(int argc, char **argv) {\nint n = atoi(argv[1]);\nfor (int s = 1; s < n; s *= 2); "
+      "}";
+  CHECK_THAT(refusal_of(code), StartsWith("code.c:2: ") && Contains("--set n="));
+  CHECK(workload_from_code(code, {.must_run = false}).program.driver == -1);
+}
+
 TEST_CASE("A global size that nothing sets before the entry is refused", "[front]") {
   const std::string code =
       "int n; void init(void) { n = 5; } void k(void) { for (int i = 0; i < n; i++); }";
   CHECK_THAT(refusal_of(code, {.entry = "k"}), Contains("'n'") && Contains("--setup"));
   CHECK(driver_of(code, {.setup = "init"}) == "init(); k()");
+  const Document kernel = parse_document("entry: k\ncode: " + code, "w.yaml");
+  CHECK_THAT(refusal([&] { load_kernel(kernel, {}); }), Contains("'n'") && Contains("--setup"));
 }
 
 TEST_CASE("Rows of pointers are built from the workload's extents", "[front]") {

@@ -5,10 +5,10 @@
 
 namespace loopcast::driver {
 
-/// Throws the first reason why `function`, or one that it calls, cannot be modelled.
-void require_supported(const ir::Program& program, int function);
+/// The first reason why `function`, or one that it calls, cannot be modelled.
+std::optional<Error> first_problem(const ir::Program& program, int function);
 
-/// For all that the driver reaches: also refuses sizes read at run time, and notes skipped calls.
+/// Throws that of the driver, if there is one, and notes the calls that the entry skips.
 void check_reached_code(ir::Program& program);
 
 }  // namespace loopcast::driver

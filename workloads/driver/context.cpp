@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "workloads/c/effects.hpp"
+#include "workloads/driver/checks.hpp"
 #include "workloads/driver/entry.hpp"
 #include "workloads/driver/flow.hpp"
 #include "workloads/ir/build.hpp"
@@ -29,6 +30,21 @@ bool holds(const ir::Program& program, const ir::Type& type, ir::Type::Kind kind
                      [&](const ir::Field& field) { return holds(program, *field.type, kind); });
 }
 
+/// Whether the functions compare or subtract two pointers, as a loop from `begin` to `end` does.
+bool relates_pointers(const ir::Program& program, const std::vector<int>& functions) {
+  const auto is_address = [](const ExprPtr& part) {
+    return part->type->is_pointer() && ir::root_variable(part) >= 0;
+  };
+  bool found = false;
+  for (const int function : functions) {
+    ir::for_each_expr(program.functions[function].body, [&](const Expr& expr) {
+      found |= (ir::is_comparison(expr.op) || expr.op == ir::Operator::Subtract) &&
+               std::ranges::all_of(expr.operands, is_address);
+    });
+  }
+  return found;
+}
+
 /// Changes an argument at its source, so that main allocates for the new size too.
 ExprPtr with_argument(ir::Program& program, const ExprPtr& call, std::size_t index,
                       const ExprPtr& value) {
@@ -38,10 +54,8 @@ ExprPtr with_argument(ir::Program& program, const ExprPtr& call, std::size_t ind
     if (variable.storage != ir::Variable::Storage::Parameter) {
       override_variable(program, passed->id, ir::make_cast(variable.type, value));
     } else if (const CallSite outer = first_call(program, variable.function); outer.call) {
-      const std::vector<int>& parameters = program.functions[variable.function].parameters;
-      const auto at =
-          std::find(parameters.begin(), parameters.end(), passed->id) - parameters.begin();
-      const ExprPtr changed = with_argument(program, outer.call, at, value);
+      const ExprPtr changed =
+          with_argument(program, outer.call, place_among_parameters(program, passed->id), value);
       ir::rewrite(program.functions[outer.caller].body, [&](const ExprPtr& expr) {
         return expr->kind == Expr::Kind::Call && expr->operands == outer.call->operands &&
                        expr->id == changed->id
@@ -82,13 +96,6 @@ bool insert_timed(Stmt& parent, const ExprPtr& call) {
   return false;
 }
 
-std::optional<Error> first_problem(const ir::Program& program, int function) {
-  for (const int id : ir::reachable_functions(program, function)) {
-    if (program.functions[id].unsupported) return program.functions[id].unsupported;
-  }
-  return std::nullopt;
-}
-
 /// The program ends with the timed call, so what cannot be modelled after it does not matter.
 void forget_problems_after(ir::Program& program, int function, int line) {
   ir::Function& caller = program.functions[function];
@@ -104,56 +111,46 @@ void forget_problems_after(ir::Program& program, int function, int line) {
 }  // namespace
 
 std::optional<Need> find_need(const ir::Program& program, int setup,
-                              const std::set<std::string>& given) {
+                              const std::set<std::string>& given,
+                              std::vector<int>& integer_arrays) {
   using Kind = ir::Type::Kind;
   const std::vector<int> inside = ir::reachable_functions(program, program.entry);
   std::vector<int> outside = all_functions(program);
   std::erase_if(
       outside, [&](int id) { return std::find(inside.begin(), inside.end(), id) != inside.end(); });
-  const std::set<int> steering = steering_variables(program, inside);
   const std::set<int> changed_outside = changed_variables(program, outside);
   const std::set<int> prepared =
       setup < 0 ? std::set<int>{}
                 : changed_variables(program, ir::reachable_functions(program, setup));
-  const std::set<int> changed_inside = changed_variables(program, inside);
-  const std::vector<int>& parameters = program.functions[program.entry].parameters;
-  const ExprPtr call = first_call(program, program.entry).call;
   std::set<int> counters;
   for (const ir::FoundLoop& found : ir::all_loops(program)) {
     if (found.stmt->loop.counted && found.function == program.entry)
       counters.insert(found.stmt->loop.counted->counter);
   }
 
-  std::optional<Need> lesser;
-  std::optional<Need> offset;
+  std::optional<Need> lesser, offset;
   for (const int id : c::effects_of(program, inside).mentioned) {
     const ir::Variable& variable = program.variables[id];
     const ir::Type& type = *variable.type;
     if (given.contains(variable.name) || prepared.contains(id)) continue;
-    if (const auto at = std::find(parameters.begin(), parameters.end(), id);
-        at != parameters.end()) {
-      const ir::Type& content = type.is_pointer() ? *type.element : type;
-      if (type.is_integer()
-              ? !call || !constant_value(program, call->operands[at - parameters.begin()])
-              : steering.contains(id) || holds(program, content, Kind::Pointer)) {
+    const bool is_argument =
+        variable.storage == ir::Variable::Storage::Parameter && variable.function == program.entry;
+    const ir::Type& content = is_argument && type.is_pointer() ? *type.element : type;
+    const bool has_pointers = holds(program, content, Kind::Pointer);
+    const bool has_integers =
+        holds(program, content, Kind::Integer) || holds(program, content, Kind::Bool);
+    if (is_argument) {
+      const ExprPtr passed = first_argument(program, id);
+      if (type.is_integer() ? !constant_value(program, passed) : has_pointers)
         return Need{id, true};
-      }
-      if (!offset && call && type.is_pointer() &&
-          points_inside(program, call->operands[at - parameters.begin()])) {
-        offset = Need{id, false};
-      }
-    } else if (variable.storage == ir::Variable::Storage::Static && changed_outside.contains(id)) {
-      const bool has_pointers = holds(program, type, Kind::Pointer);
-      if (!has_pointers && !holds(program, type, Kind::Integer) &&
-          !holds(program, type, Kind::Bool))
-        continue;
-      // A global counter is set by every function that uses it.
-      if (counters.contains(id)) continue;
-      const bool is_vital =
-          !variable.initializer &&
-          (has_pointers || (steering.contains(id) && !changed_inside.contains(id)));
-      if (is_vital) return Need{id, true};
-      if (!lesser) lesser = Need{id, false};
+      if (type.is_pointer() && relates_pointers(program, inside)) return Need{id, true};
+      if (has_integers && !type.is_integer()) integer_arrays.push_back(id);
+      if (!offset && passed && type.is_pointer() && points_inside(program, passed))
+        offset = Need{id};
+    } else if (variable.storage == ir::Variable::Storage::Static && changed_outside.contains(id) &&
+               !counters.contains(id)) {  // A global counter is set by every function that uses it.
+      if (has_pointers && !variable.initializer) return Need{id, true};
+      if (!lesser && (has_pointers || has_integers)) lesser = Need{id};
     }
   }
   return lesser ? lesser : offset;

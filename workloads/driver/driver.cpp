@@ -15,6 +15,7 @@
 #include "workloads/ir/fold.hpp"
 #include "workloads/ir/print.hpp"
 #include "workloads/ir/walk.hpp"
+#include "workloads/skeleton/skeleton.hpp"
 
 namespace loopcast::driver {
 namespace {
@@ -39,15 +40,22 @@ class Builder {
         arrays_(program, data, params_, steps_) {}
 
   std::map<std::string, std::string> build(Bodies bodies) {
+    if (bodies == Bodies::Executed) find_obstacle();
+    const auto problem = first_problem(program_, program_.entry);
+    if (problem && bodies == Bodies::Read) throw Error(*problem);
+    require_known_arrays();
+    write(program_.entry != main_ && !obstacle_ && runs_within_main());
+    obstacle_ ? require_extents() : check_reached_code(program_);
+    return integers_;
+  }
+
+ private:
+  void write(bool in_main) {
     const int entry = program_.entry;
     const ir::Position position = program_.functions[entry].position;
     program_.driver = static_cast<int>(program_.functions.size());
     program_.functions.push_back(
         {.name = "loopcast_driver", .result = ir::void_type(), .position = position});
-    if (bodies == Bodies::Read) require_supported(program_, entry);
-    if (bodies == Bodies::Executed) find_obstacle();
-    require_known_arrays();
-    const bool in_main = entry != main_ && !obstacle_ && runs_within_main();
     if (in_main) {
       steps_.push_back(call(main_, arguments(main_)));
     } else {
@@ -63,11 +71,30 @@ class Builder {
       if (variable.storage == Storage::Static && variable.type->bytes < 0)
         variable.storage = Storage::Argument;
     }
-    obstacle_ ? require_extents() : check_reached_code(program_);
-    return integers_;
   }
 
- private:
+  /// One of these parameters whose content the slice of the entry alone needs, or fails without;
+  /// else -1.
+  int find_index_array(const std::vector<int>& candidates) const {
+    ir::Program alone = program_;
+    Builder trial(alone, setup_, data_, params_);
+    try {
+      trial.write(false);
+      for (const skeleton::Storage& storage : skeleton::build(alone, {}).storage) {
+        for (const int id : candidates) {
+          if (storage.tracked && storage.variable == ir::root_variable(trial.values_.at(id)))
+            return id;
+        }
+      }
+      return -1;
+    } catch (const Error& error) {
+      const auto named = std::ranges::find_if(candidates, [&](int id) {
+        return error.cause().find("'" + program_.variables[id].name + "'") != std::string::npos;
+      });
+      return named != candidates.end() ? *named : candidates.front();
+    }
+  }
+
   /// A copy, since variables and functions are added on the way.
   std::vector<int> parameters(int function) const {
     return function < 0 ? std::vector<int>{} : program_.functions[function].parameters;
@@ -115,14 +142,18 @@ class Builder {
     for (const auto& [name, where] : data_.names()) given.insert(name);
     const bool has_data = !given.empty() || setup_ >= 0;
     for (const Document& param : params_.given()) given.insert(param.key);
-    const std::optional<Need> need = find_need(program_, setup_, given);
+    const std::vector<int> from_main =
+        main_ >= 0 ? ir::reachable_functions(program_, main_) : std::vector<int>{};
+    const bool may_use_main = !has_data && std::ranges::count(from_main, program_.entry) > 0;
+    std::vector<int> integer_arrays;
+    std::optional<Need> need = find_need(program_, setup_, given, integer_arrays);
+    if (may_use_main && !(need && need->is_vital) && !integer_arrays.empty()) {
+      if (const int id = find_index_array(integer_arrays); id >= 0) need = {id, true};
+    }
     if (!need) return false;
     const ir::Variable needed = program_.variables[need->variable];
     const std::string entry = program_.functions[program_.entry].name;
-    const std::vector<int> from_main =
-        main_ >= 0 ? ir::reachable_functions(program_, main_) : std::vector<int>{};
-    if (!has_data &&
-        std::find(from_main.begin(), from_main.end(), program_.entry) != from_main.end()) {
+    if (may_use_main) {
       const std::optional<Error> obstacle = time_within_main(program_, params_);
       if (!obstacle) {
         program_.notes.push_back(

@@ -1,5 +1,6 @@
 #include "workloads/skeleton/builder.hpp"
 
+#include <tuple>
 #include <utility>
 
 #include "workloads/skeleton/arithmetic.hpp"
@@ -39,6 +40,7 @@ Node& Builder::append(Node::Kind kind) {
 
 Register Builder::append(Step step, bool has_result) {
   if (has_result) step.result = temporary();
+  if (has_result && !ranges_.empty()) follow_range(step);
   step.position = position;
   step.costless = step.costless || costless;
   step.may_wrap = may_wrap;
@@ -46,6 +48,34 @@ Register Builder::append(Step step, bool has_result) {
   nodes_->back().steps.push_back(step);
   ++size_;
   return step.result;
+}
+
+void Builder::sweep(Register counter, Range values) {
+  is_sure_ = true;
+  ranges_[counter] = values;
+}
+
+std::optional<Range> Builder::values_of(Register source) const {
+  constexpr std::int64_t largest = std::int64_t{1} << 40;  // Sums stay far from overflow.
+  if (const auto found = ranges_.find(source); found != ranges_.end()) return found->second;
+  const auto value = source == no_register ? 0 : value_of(source);
+  if (!value || *value > largest || *value < -largest) return {};
+  return Range{*value, *value};
+}
+
+void Builder::follow_range(const Step& step) {
+  if (step.op > Op::Subtract || step.type.is_floating()) return;
+  const auto a = values_of(step.a), b = values_of(step.b);
+  // Two values that both move may move together.
+  if (!a || !b || !(a->is_single() || b->is_single())) return;
+  ranges_[step.result] = step.op == Op::Subtract ? Range{a->least - b->most, a->most - b->least}
+                                                 : Range{a->least + b->least, a->most + b->most};
+}
+
+Register Builder::last_assigned(Register target) const {
+  if (nodes_->empty() || nodes_->back().steps.empty()) return target;
+  const Step& last = nodes_->back().steps.back();
+  return last.op == Op::Move && last.result == target ? last.a : target;
 }
 
 Register Builder::freeze(Register source) {
@@ -158,9 +188,9 @@ std::vector<Node> Builder::collect(const Arm& arm) {
   std::vector<Node> nodes;
   if (!arm) return nodes;
   auto* const outer = std::exchange(nodes_, &nodes);
-  auto before = available_;
+  auto before = std::tuple(available_, ranges_, std::exchange(is_sure_, false));
   arm();
-  available_ = std::move(before);
+  std::tie(available_, ranges_, is_sure_) = std::move(before);
   nodes_ = outer;
   return nodes;
 }
@@ -197,13 +227,14 @@ void Builder::jump(int label) {
 }
 
 void Builder::place_label(int label) {
-  if (!used_labels_.contains(label)) return;
+  if (used_labels_.erase(label) == 0) return;
   append(Node::Kind::Label).detail = label;
   available_.clear();
 }
 
 Node& Builder::signal(Signal signal, int detail, Register a, Register b) {
   available_.clear();  // Other threads may have written.
+  is_sure_ &= signal != Signal::Stop;
   Node& node = append(Node::Kind::Signal);
   node.signal = signal;
   node.detail = detail;

@@ -11,6 +11,13 @@
 
 namespace loopcast::skeleton {
 
+/// Both ends are included.
+struct Range {
+  std::int64_t least = 0, most = 0;
+
+  bool is_single() const { return least == most; }
+};
+
 class Builder {
  public:
   explicit Builder(Skeleton& skeleton) : skeleton_(skeleton), nodes_(&skeleton.nodes) {}
@@ -54,6 +61,15 @@ class Builder {
   void place_label(int label);
   Node& signal(Signal signal, int detail = -1, Register a = no_register, Register b = no_register);
 
+  /// Whether every run gets here: no branch or jump goes round it, and each loop around is swept.
+  bool is_sure() const { return is_sure_ && used_labels_.empty(); }
+  /// At the top of the body of a loop that is sure to run: its counter takes all these values.
+  void sweep(Register counter, Range values);
+  /// Values that `source` is sure to take: those of a constant, a swept counter, or their sum.
+  std::optional<Range> values_of(Register source) const;
+  /// What the last step has assigned to `target`; or else `target` itself.
+  Register last_assigned(Register target) const;
+
   std::size_t size() const { return size_; }
 
  private:
@@ -63,6 +79,7 @@ class Builder {
   Register append(Step step, bool has_result);
   Node& append(Node::Kind kind);
   std::vector<Node> collect(const Arm& arm);
+  void follow_range(const Step& step);
   Register simplify(const Step& step);
   Register reuse(const Step& step);
   Key key(const Step& step) const;
@@ -75,7 +92,9 @@ class Builder {
   std::map<Key, Register> available_;  ///< Values computed on every path to here.
   int memory_version_ = 0;
   int labels_ = 0;
-  std::set<int> used_labels_;
+  std::set<int> used_labels_;  ///< Jumps lead to them, and they are yet to be placed.
+  bool is_sure_ = true;
+  std::map<Register, Range> ranges_;
   std::size_t size_ = 0;
 };
 

@@ -65,29 +65,29 @@ std::vector<bool> filled_places(const Skeleton& skeleton,
 
 Knowledge find_knowledge(const Skeleton& skeleton, const std::vector<int>& storage_of_place) {
   const std::vector<bool> filled = filled_places(skeleton, storage_of_place);
-  Knowledge knowledge{std::vector<std::string>(skeleton.constants.size()),
+  Knowledge knowledge{std::vector<Unknown>(skeleton.constants.size()),
                       std::vector<bool>(skeleton.constants.size())};
-  std::vector<std::string> unknown_places(storage_of_place.size());
+  std::vector<Unknown> unknown_places(storage_of_place.size());
   bool changed = true;
-  const auto spread = [&](std::string& to, const std::string& why) {
-    if (!to.empty() || why.empty()) return;
+  const auto spread = [&](Unknown& to, const Unknown& why) {
+    if (to || !why) return;
     to = why;
     changed = true;
   };
   const auto load = [&](const Step& step) {
     const Reference& reference = skeleton.references[step.detail];
-    std::string& result = knowledge.unknown[step.result];
+    Unknown& result = knowledge.unknown[step.result];
     bool any_filled = reference.places.empty();  // Then the run stops at the null pointer.
     for (const int place : reference.places) {
       const Storage& storage = skeleton.storage[storage_of_place[place]];
       if (step.type.is_floating() && !storage.in_registers)
-        spread(result, "the floating-point data in '" + storage.name + "'");
+        spread(result, {"the floating-point data in '" + storage.name + "'"});
       spread(result, unknown_places[place]);
       any_filled |= filled[place];
       if (!storage.in_registers) knowledge.from_memory[step.result] = true;
     }
     if (!any_filled)
-      spread(result, "the content of '" + reference.array + "', which nothing fills");
+      spread(result, {"the content of '" + reference.array + "', which nothing fills"});
   };
   while (changed) {
     changed = false;
@@ -97,9 +97,10 @@ Knowledge find_knowledge(const Skeleton& skeleton, const std::vector<int>& stora
           spread(unknown_places[place], knowledge.unknown[step.b]);
       }
       if (step.result == no_register) return;
-      std::string& result = knowledge.unknown[step.result];
+      Unknown& result = knowledge.unknown[step.result];
       if (step.op == Op::Load) load(step);
-      if (step.op == Op::Unknown) spread(result, "the result of a call that is skipped");
+      if (step.op == Op::Unknown)
+        spread(result, {"the result of a call that is skipped", step.detail});
       if (!is_pure(step.op)) return;
       for_each_source(step, [&](Register source) { spread(result, knowledge.unknown[source]); });
       for_each_operand(step, [&](Register operand) {
@@ -108,7 +109,7 @@ Knowledge find_knowledge(const Skeleton& skeleton, const std::vector<int>& stora
       });
       const bool complex = step.type.kind == Scalar::Kind::Complex && !is_comparison(step.op);
       if (complex || (step.op == Op::Math && math_function(step.detail).compute == nullptr)) {
-        spread(result, "mathematics that simulation does not compute");
+        spread(result, {"mathematics that simulation does not compute"});
       }
     });
   }

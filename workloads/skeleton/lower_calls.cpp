@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "workloads/c/front_end.hpp"
 #include "workloads/ir/build.hpp"
 #include "workloads/skeleton/arithmetic.hpp"
 #include "workloads/skeleton/lowering.hpp"
@@ -257,7 +258,10 @@ Lowering::Value Lowering::builtin(const Expr& expr) {
     default:
       for (const auto& operand : expr.operands) value(*operand);
       out_.position = expr.position;
-      return {out_.act(Op::Unknown, scalar_of(*expr.type), true)};
+      if (!c::is_input(expr.name)) return {out_.act(Op::Unknown, scalar_of(*expr.type), true)};
+      skeleton_.inputs.push_back({expr.position, assigned_number_});
+      return {out_.act(Op::Unknown, scalar_of(*expr.type), true, no_register,
+                       static_cast<int>(skeleton_.inputs.size()) - 1)};
   }
 }
 

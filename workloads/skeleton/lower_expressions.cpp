@@ -1,6 +1,7 @@
 // Lowering: expressions. Reads happen from left to right, and an assignment writes last.
 #include <algorithm>
 #include <cassert>
+#include <cmath>
 #include <utility>
 
 #include "workloads/ir/build.hpp"
@@ -55,7 +56,7 @@ bool can_speculate(const ir::ExprPtr& root) {
 
 }  // namespace
 
-Lowering::Place Lowering::place(const Expr& expr) {
+Lowering::Place Lowering::place(const Expr& expr, bool is_accessed) {
   switch (expr.kind) {
     case Expr::Kind::Variable:
       if (places_[expr.id].address == no_register && places_[expr.id].registers.empty()) {
@@ -65,6 +66,7 @@ Lowering::Place Lowering::place(const Expr& expr) {
     case Expr::Kind::Index: {
       const Register base = scalar(expr.operands[0]);
       const Register index = scalar(expr.operands[1]);
+      if (is_accessed) check_row(expr, index);
       out_.position = expr.position;
       return {.address = advance(base, expr.type, index, false),
               .anonymous = is_opaque(program_, expr.operands[0])};
@@ -166,6 +168,7 @@ Lowering::Value Lowering::binary(const Expr& expr) {
   Register a = scalar(left);
   if (ir::has_side_effects(right)) a = out_.freeze(a);
   const Register b = scalar(right);
+  check_divisor(expr, b);
   out_.position = expr.position;
   if (expr.op == Operator::Subtract && left->type->is_pointer() && right->type->is_pointer()) {
     const Register bytes = out_.compute(Op::Subtract, long_scalar, a, b);
@@ -173,6 +176,13 @@ Lowering::Value Lowering::binary(const Expr& expr) {
   }
   const bool mixed = expr.type->kind == ir::Type::Kind::Complex;
   return {apply(expr.op, mixed ? expr.type : left->type, a, b)};
+}
+
+Lowering::Value Lowering::value_for(int variable, const Expr& expr) {
+  const int outer = std::exchange(assigned_number_, expr.type->is_pointer() ? -1 : variable);
+  Value result = value(expr);
+  assigned_number_ = outer;
+  return result;
 }
 
 Lowering::Value Lowering::assignment(const Expr& expr) {
@@ -189,7 +199,7 @@ Lowering::Value Lowering::assignment(const Expr& expr) {
       }
       first = false;
     });
-    Value result = value(*source);
+    Value result = value_for(target.kind == Expr::Kind::Variable ? target.id : -1, *source);
     if (result.size() > 1 || ir::has_side_effects(expr.operands[0])) {
       for (Register& part : result) part = out_.freeze(part);
     }
@@ -205,6 +215,7 @@ Lowering::Value Lowering::assignment(const Expr& expr) {
   Register old = read(where, target.type).front();
   if (expr.yields_old) old = out_.freeze(old);
   if (!calls) operand = scalar(source);
+  check_divisor(expr, operand);
   out_.position = expr.position;
   const bool own_type = target.type->is_pointer() || target.type->kind == ir::Type::Kind::Complex ||
                         expr.op == Operator::ShiftLeft || expr.op == Operator::ShiftRight;
@@ -241,6 +252,14 @@ Lowering::Value Lowering::value(const Expr& expr) {
     case Expr::Kind::Integer:
       return {out_.constant(expr.integer)};
     case Expr::Kind::Float:
+      // No reals are computed, so a constant is the only sign of subnormal ones.
+      if ((expr.type->bytes == sizeof(float) ? std::fpclassify(static_cast<float>(expr.real))
+                                             : std::fpclassify(expr.real)) == FP_SUBNORMAL) {
+        skeleton_.add_guess(
+            to_string(program_.locate(out_.position)) +
+                ": arithmetic on this subnormal number is taken to be as fast as any other",
+            "try --set method=execute");
+      }
       return {out_.constant(expr.real, scalar_of(*expr.type))};
     case Expr::Kind::Unary:
       return unary(expr);
@@ -255,7 +274,7 @@ Lowering::Value Lowering::value(const Expr& expr) {
     case Expr::Kind::Builtin:
       return builtin(expr);
     case Expr::Kind::AddressOf: {
-      const Register address = place(*expr.operands[0]).address;
+      const Register address = place(*expr.operands[0], false).address;
       if (address == no_register)
         fail("the address of a temporary value is taken", "store the value in a variable first");
       return {address};

@@ -111,15 +111,16 @@ void Lowering::fork(const Stmt& stmt, Register threads, Register wanted) {
 /// Runs each chunk as a few rectangular blocks of the shared loops, so that its addresses stay
 /// affine.
 void Lowering::deal_out(const Stmt& stmt, Register ran_last) {
-  struct Range {
+  struct Dimension {
     Register counter, first, step, trips;
+    std::optional<Range> values;  ///< Those that the team is sure to give the counter.
   };
   const auto nest = ir::collapsed_loops(stmt);
   const auto integer = [&](Op op, Register a, Register b) {
     return out_.compute(op, long_scalar, a, b);
   };
   const bool before = std::exchange(out_.costless, true);
-  std::vector<Range> ranges;
+  std::vector<Dimension> dimensions;
   Register total = out_.constant(1);
   bool ragged = false;  // The rows differ in length, as in a triangle.
   for (const Stmt* level : nest) {
@@ -138,7 +139,7 @@ void Lowering::deal_out(const Stmt& stmt, Register ran_last) {
              "collapse two loops, or only the rectangular ones");
       }
       ragged = true;
-      ranges.push_back(
+      dimensions.push_back(
           {out_.variable(), out_.variable(), out_.freeze(scalar(header.step)), out_.variable()});
       break;
     }
@@ -147,7 +148,8 @@ void Lowering::deal_out(const Stmt& stmt, Register ran_last) {
     const Register step = out_.freeze(scalar(header.step));
     const Register trips =
         out_.compute(Op::Trips, long_scalar, first, limit, step, static_cast<int>(header.compare));
-    ranges.push_back({out_.variable(), first, step, trips});
+    dimensions.push_back(
+        {out_.variable(), first, step, trips, sure_values(*level, first, limit, step)});
     total = integer(Op::Multiply, total, trips);
   }
 
@@ -155,11 +157,11 @@ void Lowering::deal_out(const Stmt& stmt, Register ran_last) {
   const Register row = ragged ? out_.variable() : no_register;
   const Register row_end = ragged ? out_.variable() : no_register;
   const auto rewind = [&] {
-    for (const Register cursor : {row, row_end, ranges[1].trips})
+    for (const Register cursor : {row, row_end, dimensions[1].trips})
       out_.assign(cursor, out_.constant(0), long_scalar);
   };
   const auto pass_rows_while = [&](const std::function<Register()>& holds) {
-    const Range &outer = ranges[0], &inner = ranges[1];
+    const Dimension &outer = dimensions[0], &inner = dimensions[1];
     const ir::CountedLoop& header = *nest[1]->loop.counted;
     const Register goes_on = out_.variable();
     out_.assign(goes_on, holds(), int_scalar);
@@ -180,7 +182,7 @@ void Lowering::deal_out(const Stmt& stmt, Register ran_last) {
   };
   if (ragged) {
     rewind();
-    pass_rows_while([&] { return integer(Op::Less, row, ranges[0].trips); });
+    pass_rows_while([&] { return integer(Op::Less, row, dimensions[0].trips); });
     total = out_.freeze(row_end);
     rewind();
   }
@@ -200,7 +202,7 @@ void Lowering::deal_out(const Stmt& stmt, Register ran_last) {
   fetch();
   out_.assign(more, integer(Op::Less, next, end), int_scalar);
   out_.loop({.condition = more, .costless = true}, [&](Loop&) {
-    const Range& inner = ranges.back();
+    const Dimension& inner = dimensions.back();
     Register rest = next;
     if (ragged) {
       const auto row_start = [&] { return integer(Op::Subtract, row_end, inner.trips); };
@@ -211,30 +213,31 @@ void Lowering::deal_out(const Stmt& stmt, Register ran_last) {
     // A block of the nest, as large as the chunk has room for from here on.
     const Register one = out_.constant(1), left = integer(Op::Subtract, end, next);
     const std::size_t top = ragged ? 1 : 0;
-    std::vector<std::pair<Register, Register>> block(ranges.size());  // Its start and its trips.
+    std::vector<std::pair<Register, Register>> block(
+        dimensions.size());  // Its start and its trips.
     Register size = one, is_whole = one;
-    for (std::size_t level = ranges.size(); level-- > top;) {
-      const Range& range = ranges[level];
-      const Register done = level == top ? rest : integer(Op::Remainder, rest, range.trips);
-      if (level > top) rest = integer(Op::Divide, rest, range.trips);
+    for (std::size_t level = dimensions.size(); level-- > top;) {
+      const Dimension& dimension = dimensions[level];
+      const Register done = level == top ? rest : integer(Op::Remainder, rest, dimension.trips);
+      if (level > top) rest = integer(Op::Divide, rest, dimension.trips);
       Register trips = size == one ? left : integer(Op::Divide, left, size);
-      if (level > 0) trips = integer(Op::Min, trips, integer(Op::Subtract, range.trips, done));
+      if (level > 0) trips = integer(Op::Min, trips, integer(Op::Subtract, dimension.trips, done));
       if (is_whole != one) trips = out_.compute(Op::Select, long_scalar, is_whole, trips, one);
       block[level] = {out_.freeze(done), out_.freeze(trips)};
       size = size == one ? block[level].second : integer(Op::Multiply, size, trips);
       if (level > top)
-        is_whole = integer(Op::BitAnd, is_whole, integer(Op::Equal, trips, range.trips));
+        is_whole = integer(Op::BitAnd, is_whole, integer(Op::Equal, trips, dimension.trips));
     }
     out_.assign(next, integer(Op::Add, next, size), long_scalar);
     const auto set_counter = [&](std::size_t level, Register done) {
-      const Range& range = ranges[level];
-      out_.assign(range.counter,
-                  integer(Op::Add, range.first, integer(Op::Multiply, done, range.step)),
+      const Dimension& dimension = dimensions[level];
+      out_.assign(dimension.counter,
+                  integer(Op::Add, dimension.first, integer(Op::Multiply, done, dimension.step)),
                   long_scalar);
-      places_[nest[level]->loop.counted->counter] = {{range.counter}};
+      places_[nest[level]->loop.counted->counter] = {{dimension.counter}};
     };
     const std::function<void(std::size_t)> run = [&](std::size_t level) {
-      if (level + 1 < ranges.size()) {
+      if (level + 1 < dimensions.size()) {
         const Register done = out_.variable();
         out_.assign(done, block[level].first, long_scalar);
         const Register stop = integer(Op::Add, block[level].first, block[level].second);
@@ -255,12 +258,19 @@ void Lowering::deal_out(const Stmt& stmt, Register ran_last) {
                  .compare = ir::Operator::NotEqual,
                  .simd = stmt.directive.simd,
                  .shared_out = true},
-                [&](Loop&) { loop_body(nest.back()->body[1]); });
+                [&](Loop&) {
+                  if (std::ranges::all_of(dimensions, [](const Dimension& one) {
+                        return one.values.has_value();
+                      })) {
+                    for (const Dimension& one : dimensions) out_.sweep(one.counter, *one.values);
+                  }
+                  loop_body(nest.back()->body[1]);
+                });
       out_.costless = true;
     };
     run(top);
     out_.assign(ran_last, integer(Op::Equal, next, total), int_scalar);
-    if (ranges.size() == 1) {
+    if (dimensions.size() == 1) {
       fetch();
     } else {
       out_.branch(integer(Op::Equal, next, end), fetch);

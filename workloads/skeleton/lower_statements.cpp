@@ -3,6 +3,7 @@
 
 #include "workloads/ir/build.hpp"
 #include "workloads/ir/walk.hpp"
+#include "workloads/skeleton/arithmetic.hpp"
 #include "workloads/skeleton/lowering.hpp"
 
 namespace loopcast::skeleton {
@@ -167,6 +168,7 @@ void Lowering::counted_loop(const Stmt& stmt, bool simd) {
       .compared_as = scalar_of(*header.limit->type),
       .compare = header.compare,
       .simd = simd};
+  const Register first = out_.last_assigned(loop.counter);
   const bool reads_memory = ir::any_expr(header.limit, [&](const Expr& part) {
     return part.kind == Expr::Kind::Index || part.kind == Expr::Kind::Dereference ||
            (part.kind == Expr::Kind::Variable && lives_in_memory(part.id));
@@ -177,53 +179,17 @@ void Lowering::counted_loop(const Stmt& stmt, bool simd) {
   loop.step = out_.freeze(hidden(header.step));
   if (header.first->kind == Expr::Kind::Integer && header.limit->kind == Expr::Kind::Integer &&
       header.step->kind == Expr::Kind::Integer) {
-    loop.constant_trips =
-        (header.limit->integer - header.first->integer) /
-            (header.step->integer != 0 ? header.step->integer : 1) +
-        (header.compare == Operator::LessEqual || header.compare == Operator::GreaterEqual ? 1 : 0);
+    const std::int64_t trips = trip_count(header.first->integer, header.limit->integer,
+                                          header.step->integer, header.compare);
+    if (trips >= 0) loop.constant_trips = trips;
   }
   out_.position = stmt.position;
+  const auto values = reads_memory ? std::nullopt : sure_values(stmt, first, limit, loop.step);
   out_.loop(loop, [&](Loop&) {
+    if (values) out_.sweep(loop.counter, *values);
     loop_body(stmt.body[1]);
     if (reads_memory) out_.assign(loop.limit, scalar(header.limit), long_scalar);
   });
-}
-
-/// A loop such as for (i = 0; i < n; i--) is refused at once, not after its counter overflows.
-void Lowering::check_direction(const Stmt& stmt) {
-  const ir::ExprPtr& test = stmt.loop.condition;
-  const ir::ExprPtr& advance = stmt.loop.advance;
-  if (!test || !advance || test->kind != Expr::Kind::Binary || test->op < Operator::Less ||
-      test->op > Operator::GreaterEqual || advance->kind != Expr::Kind::Assign ||
-      (advance->op != Operator::Add && advance->op != Operator::Subtract))
-    return;
-  const Expr& counter = *test->operands[0];
-  const ir::ExprPtr& limit = test->operands[1];
-  const auto size = ir::integer_value(advance->operands[1]);
-  bool steady = size && counter.kind == Expr::Kind::Variable && counter.type->is_signed &&
-                !lives_in_memory(counter.id) &&
-                advance->operands[0]->kind == Expr::Kind::Variable &&
-                advance->operands[0]->id == counter.id &&
-                (limit->kind == Expr::Kind::Integer ||
-                 (limit->kind == Expr::Kind::Variable && !uses_.assigned.contains(limit->id) &&
-                  !lives_in_memory(limit->id)));
-  ir::for_each_stmt(stmt.body[1], [&](const Stmt& inner) {
-    steady &= inner.kind != Stmt::Kind::Break && inner.kind != Stmt::Kind::Return;
-  });
-  ir::for_each_expr(stmt.body[1], [&](const Expr& part) {
-    const bool exits = part.kind == Expr::Kind::Builtin && part.builtin == ir::Builtin::Exit;
-    const bool assigns = part.kind == Expr::Kind::Assign &&
-                         part.operands[0]->kind == Expr::Kind::Variable &&
-                         part.operands[0]->id == counter.id;
-    steady &= part.kind != Expr::Kind::Call && !exits && !assigns;
-  });
-  if (!steady) return;
-  const Register first = hidden(test->operands[0]);
-  const Register last = hidden(limit);
-  out_.position = stmt.position;
-  const Register step = out_.constant(advance->op == Operator::Add ? *size : -*size);
-  out_.branch(out_.compute(Op::Trips, long_scalar, first, last, step, static_cast<int>(test->op)),
-              [] {});
 }
 
 void Lowering::general_loop(const Stmt& stmt) {

@@ -189,13 +189,15 @@ void Lowering::declare(int variable, const ir::ExprPtr& initializer, Storage::Or
   const bool in_memory = lives_in_memory(variable);
   if (initializer && initializer->kind != Expr::Kind::List && !in_memory &&
       !source.thread_private) {
-    bind(variable, value(*initializer));
+    bind(variable, value_for(variable, *initializer));
     return;
   }
   places_[variable] = create(variable, origin);
   if (initializer || (origin == Storage::Origin::Static && !in_memory)) {
     initialize(Place(places_[variable]), source.type, initializer);
   }
+  if (origin != Storage::Origin::Static || initializer || uses_.assigned.contains(variable)) return;
+  for (const Register part : places_[variable].registers) skeleton_.unset[part] = variable;
 }
 
 Lowering::Place Lowering::member(const Place& whole, int record, int field) {

@@ -72,8 +72,10 @@ class Lowering {
              const Reference& how = {});
 
   // lower_expressions.cpp
-  Place place(const ir::Expr& expr);
+  Place place(const ir::Expr& expr, bool is_accessed = true);
   Value value(const ir::Expr& expr);
+  /// `variable` is to take it, and may be -1.
+  Value value_for(int variable, const ir::Expr& expr);
   Register scalar(const ir::ExprPtr& expr);
   Register hidden(const ir::ExprPtr& expr);
   Register truth(const ir::ExprPtr& expr);
@@ -101,9 +103,21 @@ class Lowering {
   void loop(const ir::Stmt& stmt, bool simd);
   bool is_counted(const ir::Stmt& stmt);
   void counted_loop(const ir::Stmt& stmt, bool simd);
-  void check_direction(const ir::Stmt& stmt);
   void general_loop(const ir::Stmt& stmt);
   void loop_body(const ir::Stmt& body);
+
+  // lower_faults.cpp
+  bool may_end_early(const ir::Stmt& loop) const;
+  /// Values that the counter is sure to take; none unless the loop is sure to run.
+  std::optional<Range> sure_values(const ir::Stmt& loop, Register first, Register limit,
+                                   Register step) const;
+  /// Throws if `expr` is a division, and its second operand is sure to be zero at some time.
+  void check_divisor(const ir::Expr& expr, Register operand) const;
+  /// Notes the first subscript that leaves its row, which programs do on purpose too.
+  void check_row(const ir::Expr& access, Register subscript);
+  /// Has the run refuse a loop such as for (i = 0; i < n; i--) at once, not when its counter
+  /// overflows.
+  void check_direction(const ir::Stmt& loop);
 
   // lower_openmp.cpp
   void directive(const ir::Stmt& stmt);
@@ -148,6 +162,8 @@ class Lowering {
   std::vector<Frame> frames_;
   std::vector<int> open_scopes_;
   std::string assigned_name_;  ///< What the value being computed will be called.
+  int assigned_number_ = -1;   ///< The variable that it goes to as a whole, if any.
+  bool has_left_row_ = false;
   bool timed_ = false;
   bool in_team_ = false;  ///< In a parallel region, and not in one nested in it.
   bool in_region_ = false;

@@ -12,10 +12,17 @@ namespace loopcast::skeleton {
 /// storage of each place: a place is a whole storage, or one member of all the structs in it.
 std::vector<int> resolve_pointers(Skeleton& skeleton);
 
+/// What a value hangs on that simulation cannot know.
+struct Unknown {
+  std::string source;  ///< A noun phrase; empty if the value is known.
+  int input = -1;      ///< It indexes `Skeleton::inputs`, if the source is one of those.
+
+  explicit operator bool() const { return !source.empty(); }
+};
+
 /// Which values simulation can know.
 struct Knowledge {
-  /// By register: empty if it is known, or else what it hangs on, as a noun phrase.
-  std::vector<std::string> unknown;
+  std::vector<Unknown> unknown;   ///< By register.
   std::vector<bool> from_memory;  ///< By register: it is computed from an array's content.
 };
 

@@ -167,19 +167,34 @@ struct LockInfo {
   bool atomic = false;  ///< It stands for atomic updates of one scalar.
 };
 
+/// A value that a real run would read from its command line or its input.
+struct Input {
+  ir::Position position;
+  int variable = -1;  ///< The one that it goes to as a whole, if any.
+};
+
 struct Skeleton {
   std::vector<Node> nodes;
   std::vector<std::optional<std::int64_t>> constants;  ///< By register.
   std::vector<Register> thread_privates;               ///< They keep their values between regions.
+  std::map<Register, int>
+      unset;  ///< The static variables that nothing gives a first or a later value.
   std::vector<Storage> storage;
   std::vector<Reference> references;
   std::vector<SharedLoop> shared_loops;
   std::vector<LockInfo> locks;
+  std::vector<Input> inputs;
   bool sets_thread_count = false;  ///< By a clause or a call.
   bool forks = false;
   std::vector<std::string> notes;
   std::vector<std::string> guesses;  ///< See `Result::guesses`.
 
+  /// It becomes a note too, and counts only once.
+  void add_guess(const std::string& guess, const std::string& remedy = "") {
+    if (std::ranges::count(guesses, guess) > 0) return;
+    guesses.push_back(guess);
+    notes.push_back(remedy.empty() ? guess : guess + "; " + remedy);
+  }
   /// The m of a step a % m or a & (m - 1) with a constant m; else 0 or less.
   std::int64_t modulus_of(const Step& step) const {
     if ((step.op != Op::Remainder && step.op != Op::BitAnd) || !constants[step.b]) return 0;
@@ -191,6 +206,17 @@ struct Options {
   std::vector<int> scope_of_function, scope_of_loop;  ///< -1 or missing for none.
   std::map<int, double> probabilities;                ///< By line.
   int cores = 1;                                      ///< What omp_get_num_procs gives.
+};
+
+/// An error in the program itself, as against one that only shows the reader's limits. Executing
+/// the program would only hide it.
+struct Fault : Error {
+  using Error::Error;
+};
+
+/// A number that steers the program is left to its input, or to a function that does not run.
+struct MissingNumber : Error {
+  using Error::Error;
 };
 
 /// Throws if an address or a bound hangs on something that simulation cannot know.

@@ -6,6 +6,9 @@
 #include <ranges>
 #include <set>
 
+#include "workloads/c/effects.hpp"
+#include "workloads/c/library.hpp"
+#include "workloads/ir/walk.hpp"
 #include "workloads/skeleton/exits.hpp"
 #include "workloads/skeleton/passes.hpp"
 
@@ -35,7 +38,7 @@ class Slicer {
       }
     });
     for_each_step(skeleton.nodes, [&](const Step& step) {
-      if (is_comparison(step.op) && is_chance(step)) chances_[step.result] = step.position;
+      if (is_comparison(step.op) && is_chance(step)) chances_[step.result] = step;
     });
     for_each_step(skeleton.nodes, [&](const Step& step) {
       if (step.op == Op::Move && chances_.contains(step.a))
@@ -44,10 +47,10 @@ class Slicer {
   }
 
   void run() {
-    do {
-      changed_ = false;
-      mark(skeleton_.nodes);
-    } while (changed_);
+    mark_all();
+    check_unset();
+    only_bounds_ = false;
+    mark_all();
     for (const auto& chance : chances_) {
       if (needed_[chance.first] && !leaves_no_trace(chance.first)) steering_.insert(chance.first);
     }
@@ -66,24 +69,66 @@ class Slicer {
   }
 
   bool is_chance(const Step& comparison) const {
-    return !knowledge_.unknown[comparison.a].empty() || !knowledge_.unknown[comparison.b].empty() ||
+    return knowledge_.unknown[comparison.a] || knowledge_.unknown[comparison.b] ||
            (is_given(comparison.position) && knowledge_.from_memory[comparison.result]);
   }
 
+  void refuse_input(const Unknown& why) const {
+    if (why.input < 0) return;
+    const auto [position, variable] = skeleton_.inputs[why.input];
+    const std::string name = variable < 0 ? "" : program_.variables[variable].name;
+    throw MissingNumber(
+        program_.locate(position),
+        fmt::format("{} is read at run time, and loop bounds or subscripts depend on it",
+                    name.empty() ? "this value" : "'" + name + "'"),
+        name.empty()
+            ? c::explain_unknown_call("scanf").second
+            : fmt::format("give it with --set {}=VALUE, or choose another function with --entry",
+                          name));
+  }
+
+  /// A static that is 0 for want of a value is usually meant to be set by another file or function.
+  void check_unset() {
+    const std::vector<int> run = ir::reachable_functions(program_, program_.driver);
+    const bool main_runs = std::ranges::count(run, ir::find_function(program_, "main")) > 0;
+    for (const auto& [source, id] : skeleton_.unset) {
+      if (!needed_[source]) continue;
+      const ir::Variable& variable = program_.variables[id];
+      const auto sets_it = [&](const ir::Function& function) {
+        return c::effects_of(program_, function.body).may_change(id);
+      };
+      if (std::ranges::none_of(program_.functions, sets_it)) {
+        skeleton_.add_guess(
+            fmt::format("bounds or subscripts depend on '{}', which nothing sets, so it is 0",
+                        variable.name),
+            variable.type->is_integer() ? "give it with --set"
+                                        : "set it in a function named by --setup");
+      } else if (!main_runs) {
+        throw MissingNumber(program_.locate(variable.position),
+                            fmt::format("'{}' is set by a function that does not run before {}",
+                                        variable.name, program_.functions[program_.entry].name),
+                            (variable.type->is_integer()
+                                 ? fmt::format("give it with --set {}=VALUE, or ", variable.name)
+                                 : "") +
+                                "name that function with --setup");
+      }
+    }
+  }
+
   void need(Register source, const ir::Position& position) {
-    if (const std::string& why = knowledge_.unknown[source]; !why.empty()) {
-      throw Error(program_.locate(position), "a subscript, bound or size depends on " + why,
-                  why.ends_with("nothing fills")
+    if (const Unknown& why = knowledge_.unknown[source]) {
+      refuse_input(why);
+      throw Error(program_.locate(position), "a subscript, bound or size depends on " + why.source,
+                  why.source.ends_with("nothing fills")
                       ? "fill it in a function named by --setup, or give its values under "
                         "`arrays:` in a workload file"
                       : "compute it from integers, take it from an integer array with generated "
                         "values, or give it with --set");
     }
     if (!needed_[source] && !written_[source] && !skeleton_.constants[source]) {
-      skeleton_.notes.push_back(
+      skeleton_.add_guess(
           to_string(program_.locate(position)) +
           ": a subscript, bound or branch uses a variable that nothing sets; it is taken as 0");
-      skeleton_.guesses.push_back(skeleton_.notes.back());
     }
     changed_ |= !needed_[source];
     needed_[source] = true;
@@ -116,8 +161,8 @@ class Slicer {
     const bool accesses = is_access(step.op);
     if (accesses && skeleton_.references[step.detail].cached) need(step.a, step.position);
     // A generator seeded from the clock may as well keep its default seed.
-    if (step.op == Op::SeedRandom && !knowledge_.unknown[step.a].empty()) return;
-    if (step.op == Op::Free && !knowledge_.unknown[step.a].empty()) return;
+    if (step.op == Op::SeedRandom && (only_bounds_ || knowledge_.unknown[step.a])) return;
+    if (step.op == Op::Free && knowledge_.unknown[step.a]) return;
     if (!is_needed(step)) return;
     changed_ |= !step.needed;
     step.needed = true;
@@ -157,11 +202,19 @@ class Slicer {
     return by_chance || steps <= most_merged_steps ? std::optional(steps) : std::nullopt;
   }
 
+  void mark_all() {
+    do {
+      changed_ = false;
+      mark(skeleton_.nodes);
+    } while (changed_);
+  }
+
   void mark(std::vector<Node>& nodes) {
     for (Node& node : std::views::reverse(nodes)) {
       for (Step& step : std::views::reverse(node.steps)) mark(step);
       mark(node.body);
       mark(node.other);
+      if (only_bounds_ && (node.kind == Node::Kind::If || node.is(Signal::Fork))) continue;
       if (node.kind == Node::Kind::If && can_merge(node)) continue;
       for_each_input(node, [&](Register input) { need(input, node.position); });
     }
@@ -239,7 +292,7 @@ class Slicer {
   /// What an arm assigns becomes a choice between the old value and the new, as in compiled code.
   void merge(Node& branch, std::vector<Node>& to) {
     const ir::Position position =
-        chances_.contains(branch.a) ? chances_[branch.a] : branch.position;
+        chances_.contains(branch.a) ? chances_[branch.a].position : branch.position;
     note(position, probability(position));
     std::set<Register> assigned_later;
     for_each_step(branch.other, [&](const Step& step) { assigned_later.insert(step.result); });
@@ -267,11 +320,11 @@ class Slicer {
   void check_ending(const Node& node) const {
     const Register condition = node.loop.condition;
     if (condition == no_register) return;
-    std::optional<ir::Position> guess;
+    std::optional<Step> guess;
     bool ends = false;
     const auto consider = [&](Register test) {
       const auto chance = chances_.find(test);
-      ends |= chance == chances_.end() || is_given(chance->second);
+      ends |= chance == chances_.end() || is_given(chance->second.position);
       if (chance != chances_.end()) guess = chance->second;
     };
     ends |= leaves(node.body, node.body);
@@ -286,13 +339,14 @@ class Slicer {
         consider(inner.a);
     });
     if (ends || !guess) return;
+    for_each_operand(*guess, [&](Register operand) { refuse_input(knowledge_.unknown[operand]); });
     throw Error(
-        program_.locate(*guess),
+        program_.locate(guess->position),
         "how often this loop runs depends only on data that are not simulated",
         fmt::format(
             "bound it with an integer counter, or give the chance that this test holds: with "
             "--set probability.{0}=0.99 it holds 99 times in 100",
-            guess->line));
+            guess->position.line));
   }
 
   void rewrite(std::vector<Node>& nodes) {
@@ -331,10 +385,11 @@ class Slicer {
   std::vector<bool> needed_, needed_places_;
   std::map<Register, bool> staying_;
   std::vector<bool> written_;
-  std::map<Register, ir::Position> chances_;  ///< Registers that hold the outcome of a chance.
-  std::set<Register> compares_;               ///< Those that a Chance step writes.
-  std::set<Register> steering_;               ///< Those whose outcome lasts beyond its branch.
+  std::map<Register, Step> chances_;  ///< The comparison whose outcome a register holds by chance.
+  std::set<Register> compares_;       ///< Those that a Chance step writes.
+  std::set<Register> steering_;       ///< Those whose outcome lasts beyond its branch.
   std::set<std::tuple<int, int, double>> noted_;
+  bool only_bounds_ = true;  ///< And addresses. Branches, teams and seeds are marked afterwards.
   bool random_needed_ = false;
   bool changed_ = false;
   bool timed_ = false;

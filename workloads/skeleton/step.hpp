@@ -51,7 +51,8 @@ enum class Op : std::uint8_t {
   Field,    ///< a + b, the address of the member with key `detail`.
   Trips,    ///< Iterations from a to b in steps of c; `detail` is an ir::Operator.
 
-  Unknown,  ///< A value that simulation cannot know, such as a timer's.
+  Unknown,  ///< A value that simulation cannot know, such as a timer's. `detail` may index
+            ///< `Skeleton::inputs`.
   Chance,   ///< A comparison of unknown values: true in the share b of cases. c keeps the count.
   Random,   ///< `detail` is a RandomKind.
   SeedRandom,
