@@ -39,7 +39,7 @@ Description::Description(const Point& point, State& state, std::vector<Scope> ma
   arrays = state.code.arrays;
   scopes = std::move(marked);
   counters = state.code.counters;
-  for (const gcc::Site& site : state.code.sites) {
+  for (const gcc::Loop& site : state.code.sites) {
     node::Site& described =
         sites.emplace_back(node::Site{.parent = site.parent,
                                       .loop = site.node != nullptr ? site.node->loop.id : -1,
@@ -61,8 +61,8 @@ Description::Description(const Point& point, State& state, std::vector<Scope> ma
   }
 }
 
-void Description::describe_writes_in_place(const gcc::Site& site) {
-  using Fate = gcc::Instruction::Fate;
+void Description::describe_writes_in_place(const gcc::Loop& site) {
+  using Status = gcc::Instruction::Status;
   const auto has_write_in_place = [&](const gcc::Part& part) {
     return std::ranges::any_of(part.steps, [&](const skeleton::Step* step) {
       return step->op == skeleton::Op::Store &&
@@ -73,19 +73,19 @@ void Description::describe_writes_in_place(const gcc::Site& site) {
   const gcc::LoopBody body = gcc::compile_body(site, parent_of(site), state_.skeleton, compiler_);
   for (const int index : site.slots) {
     cost::Slot& slot = slots[index];
-    const auto has = [&](bool writes, Fate fate) {
+    const auto has = [&](bool writes, Status status) {
       return std::ranges::any_of(body.instructions, [&](const gcc::Instruction& one) {
-        return one.reference != nullptr && one.reference->write == writes && one.fate == fate &&
+        return one.reference != nullptr && one.reference->write == writes && one.status == status &&
                one.reference->motion == skeleton::Motion::Invariant &&
                one.reference->array == arrays[slot.array];
       });
     };
-    slot.writes_in_place = has(true, Fate::Runs) && has(false, Fate::Runs);
-    slot.is_held_in_register = has(true, Fate::Hoisted) && !has(true, Fate::Runs);
+    slot.writes_in_place = has(true, Status::Emitted) && has(false, Status::Emitted);
+    slot.is_held_in_register = has(true, Status::Hoisted) && !has(true, Status::Emitted);
   }
 }
 
-const gcc::Site* Description::parent_of(const gcc::Site& site) const {
+const gcc::Loop* Description::parent_of(const gcc::Loop& site) const {
   return site.parent < 0 ? nullptr : &state_.code.sites[site.parent];
 }
 
@@ -100,7 +100,7 @@ node::Thread& Description::add_thread() {
 
 const cost::LoopCost& Description::cost(int site, const Machine& machine) {
   if (costs_[site]) return *costs_[site];
-  const gcc::Site& source = state_.code.sites[site];
+  const gcc::Loop& source = state_.code.sites[site];
   cost::LoopCost& made = costs_[site].emplace(gcc::loop_cost(
       source, parent_of(source), state_.skeleton, machine, compiler_, outer_vectors_[site]));
   if (source.mispredictions >= 0) made.parts.push_back({.mispredicted = true});
@@ -115,7 +115,7 @@ Location Description::locate(int place) const {
 }
 
 node::SiteTally Description::tally(int site, const Statistics& stats) {
-  const gcc::Site& source = state_.code.sites[site];
+  const gcc::Loop& source = state_.code.sites[site];
   node::SiteTally tally{.parallel = source.node != nullptr && source.node->loop.shared_out,
                         .iterations = *stats.counters[source.parts.front().counter]};
   tally.executions = tally.parallel

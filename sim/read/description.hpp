@@ -11,7 +11,9 @@
 
 namespace loopcast::reading {
 
-/// A place is an index into `Code::signals`.
+/// `NodeRun` makes one after the code and before the node, which it must outlive. The constructor
+/// describes every site, but a site's cost is worked out when the node first asks for it, and then
+/// kept. A place is an index into `Code::signals`.
 class Description final : public node::Source {
  public:
   Description(const Point& point, State& state, std::vector<Scope> marked);
@@ -25,8 +27,8 @@ class Description final : public node::Source {
 
  private:
   /// Tells the site's slots what the compiler makes of the elements that its loop keeps writing.
-  void describe_writes_in_place(const gcc::Site& site);
-  const gcc::Site* parent_of(const gcc::Site& site) const;
+  void describe_writes_in_place(const gcc::Loop& site);
+  const gcc::Loop* parent_of(const gcc::Loop& site) const;
 
   const Point& point_;
   State& state_;

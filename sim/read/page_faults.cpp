@@ -8,7 +8,7 @@ namespace loopcast::reading {
 
 PageFaults::PageFaults(const Machine& machine, State& state)
     : machine_(machine), state_(state), fresh_(state.code.arrays.size()) {
-  for (const gcc::Site& site : state.code.sites) {
+  for (const gcc::Loop& site : state.code.sites) {
     for (const gcc::Part& part : site.parts) {
       for (const skeleton::Step* step : part.steps) {
         if (step->op == skeleton::Op::Allocate) allocating_[step->detail].push_back(part.counter);

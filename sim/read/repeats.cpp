@@ -11,7 +11,8 @@ constexpr int free_failures = 4;
 /// So many time steps may differ, as in a policy's trials, before any counts as a failure.
 constexpr int free_upsets = 24;
 
-std::span<std::uint64_t> part_of(std::vector<std::uint64_t>& all, Range range, std::size_t width) {
+std::span<std::uint64_t> part_of(std::vector<std::uint64_t>& all, Indices range,
+                                 std::size_t width) {
   return std::span(all).subspan(range.begin * width, (range.end - range.begin) * width);
 }
 

@@ -19,7 +19,8 @@ namespace {
 /// Past this, the probes have changed the run enough to say so.
 constexpr double notable_slowdown = 1.25;
 
-struct Event {
+/// As runtime/profile.c writes it.
+struct ProbeRecord {
   enum Kind : std::int32_t { State, Enter, Leave };
 
   double time_s = 0;
@@ -27,13 +28,13 @@ struct Event {
   std::int32_t value = 0;
 };
 
-/// One thread's events. Its file is open only while a batch is read, so any team size will do.
-class EventStream {
+/// One thread's records. Its file is open only while a batch is read, so any team size will do.
+class RecordStream {
  public:
-  explicit EventStream(std::string path) : path_(std::move(path)) { refill(); }
+  explicit RecordStream(std::string path) : path_(std::move(path)) { refill(); }
 
   bool done() const { return next_ == batch_.size(); }
-  const Event& peek() const { return batch_[next_]; }
+  const ProbeRecord& peek() const { return batch_[next_]; }
   void pop() {
     if (++next_ == batch_.size()) refill();
   }
@@ -43,21 +44,21 @@ class EventStream {
     std::ifstream file(path_, std::ios::binary);
     file.seekg(offset_);
     batch_.resize(1024);
-    file.read(reinterpret_cast<char*>(batch_.data()), std::ssize(batch_) * sizeof(Event));
+    file.read(reinterpret_cast<char*>(batch_.data()), std::ssize(batch_) * sizeof(ProbeRecord));
     offset_ += file.gcount();
-    batch_.resize(file.gcount() / sizeof(Event));
+    batch_.resize(file.gcount() / sizeof(ProbeRecord));
     next_ = 0;
   }
 
   std::string path_;
   std::streamoff offset_ = 0;
-  std::vector<Event> batch_;
+  std::vector<ProbeRecord> batch_;
   std::size_t next_ = 0;
 };
 
 /// Each step hands over one event and the state that lasts from it to the thread's next.
 void replay(const std::string& files, int recorded_threads, double scale, Timeline& timeline) {
-  std::vector<EventStream> streams;
+  std::vector<RecordStream> streams;
   std::vector<ThreadState> states(recorded_threads, ThreadState::Idle);
   using Next = std::pair<double, int>;
   std::priority_queue<Next, std::vector<Next>, std::greater<>> queue;
@@ -68,17 +69,17 @@ void replay(const std::string& files, int recorded_threads, double scale, Timeli
   while (!queue.empty()) {
     const int thread = queue.top().second;
     queue.pop();
-    EventStream& stream = streams[thread];
-    const Event event = stream.peek();
-    const double now = event.time_s * scale;
+    RecordStream& stream = streams[thread];
+    const ProbeRecord record = stream.peek();
+    const double now = record.time_s * scale;
     timeline.advance(now);
-    if (event.kind == Event::Enter) timeline.enter(thread, now, event.value);
-    if (event.kind == Event::Leave) timeline.leave(thread, now, event.value);
-    if (event.kind == Event::State) states[thread] = static_cast<ThreadState>(event.value);
+    if (record.kind == ProbeRecord::Enter) timeline.enter(thread, now, record.value);
+    if (record.kind == ProbeRecord::Leave) timeline.leave(thread, now, record.value);
+    if (record.kind == ProbeRecord::State) states[thread] = static_cast<ThreadState>(record.value);
     stream.pop();
     if (stream.done()) continue;
     const double next = stream.peek().time_s;
-    if (next > event.time_s && states[thread] != ThreadState::Idle) {
+    if (next > record.time_s && states[thread] != ThreadState::Idle) {
       timeline.state(thread, now, next * scale, states[thread], {});
     }
     queue.emplace(next, thread);

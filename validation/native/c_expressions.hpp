@@ -33,7 +33,7 @@ class ExpressionWriter {
   std::string bare(const ir::ExprPtr& expr);
   /// What follows the `=` of a declaration.
   std::string initializer(const ir::ExprPtr& expr);
-  /// Likewise, where blocks that it allocates are to be called after `variable`.
+  /// The `initializer` of `variable`, after which the blocks that it allocates are called.
   std::string initializer_of(int variable, const ir::ExprPtr& expr);
 
   /// The variable's index among the harness's objects, given on first use.

@@ -40,7 +40,7 @@ std::optional<Estimate> confirmed(const Timings& timings, double probed_s, doubl
 
 /// Whether another process would be worth its time, after `spent_s` on those so far.
 bool wants_more(const Timings& timings, double spent_s);
-/// Likewise, but a short run waits for some seconds for a disturbance to pass.
+/// Whether another process would be worth its time. A short run waits some seconds for calm.
 bool wants_more(const Runs& runs, double spent_s);
 
 }  // namespace loopcast::native

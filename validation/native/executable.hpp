@@ -48,6 +48,8 @@ struct Ranks {
   mpi::Launcher launcher;
 };
 
+/// The constructor writes the program as C and builds it. `run` may then be called any number of
+/// times, and starts a new process each time. Its scratch files last as long as it does.
 class Executable {
  public:
   /// `point` and `ranks` must outlive this. Throws NativeFailure if the compiler fails.

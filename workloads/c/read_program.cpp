@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cassert>
 #include <utility>
 
 #include "workloads/c/counted.hpp"
@@ -86,6 +87,7 @@ Translation read_c(const Source& source) {
 }
 
 Translation Reader::read() {
+  assert(program_.files.empty() && "a Reader reads once");
   program_.files.push_back(source_.file);
   for (const auto& [name, text] : unit_.headers()) program_.files.push_back({name, text});
   program_.notes = unit_.overflows();
@@ -109,6 +111,7 @@ Translation Reader::read() {
   // A call of a function in a header adds it to the list.
   for (int id = 0; id < std::ssize(definitions_); ++id) read_function(id);
 
+  assert(depth_ == 0 && constructs_.empty() && "each statement restores these, also if it throws");
   std::vector<int> path;
   std::vector<bool> done(program_.functions.size());
   for (int id = 0; id < std::ssize(done); ++id) cut_recursion(program_, id, path, done);

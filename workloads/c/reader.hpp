@@ -25,6 +25,11 @@ struct Clause;
 struct Nest;
 struct InitializerNode;
 
+/// `read_c` makes one for each `Unit`, which must outlive it, and calls `read` once. That reads the
+/// declarations at file scope in order, then the body of each function that the main file defines
+/// or calls, and last runs the passes that need the whole program. An Error inside a statement does
+/// not end the reading: `defer` leaves it with the function, for the driver to throw if a run
+/// reaches that. The result holds no cursor, so it outlives both.
 class Reader {
  public:
   Reader(const Unit& unit, const Source& source) : unit_(unit), source_(source) {}

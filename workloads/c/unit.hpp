@@ -13,6 +13,9 @@
 
 namespace loopcast::c {
 
+/// The constructor does all the work. It parses the file again after each change to what clang is
+/// given, since only a parse shows the headers, the declarations and the text of a `_Pragma`. From
+/// then on it is only read. The `Source` must outlive it, and its cursors are valid while it lives.
 class Unit {
  public:
   /// Throws at the first error that clang finds.

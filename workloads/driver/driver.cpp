@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cassert>
 #include <memory>
 #include <utility>
 
@@ -29,6 +30,8 @@ using Storage = ir::Variable::Storage;
 /// Not 0 or 1, which a compiler or a test in the code could treat specially.
 constexpr double any_float = 1.5;
 
+/// Writes one driver into the program: `build` decides whether main must run, calls `write` once,
+/// and checks what the driver reaches. After an Error the program is half changed.
 class Builder {
  public:
   Builder(ir::Program& program, int setup, const ArrayData& data, Params params)
@@ -51,6 +54,7 @@ class Builder {
 
  private:
   void write(bool in_main) {
+    assert(program_.entry >= 0 && program_.driver < 0);
     const int entry = program_.entry;
     const ir::Position position = program_.functions[entry].position;
     program_.driver = static_cast<int>(program_.functions.size());

@@ -16,7 +16,7 @@ using skeleton::Motion;
 using skeleton::Op;
 using skeleton::Register;
 using skeleton::Step;
-using Fate = Instruction::Fate;
+using Status = Instruction::Status;
 
 /// GCC's limit on the pairs of references whose overlap it tests at run time.
 constexpr std::size_t most_overlap_tests = 10;
@@ -45,15 +45,15 @@ std::optional<std::int64_t> lag(const Instruction& a, const Instruction& b) {
 
 class BodyCompiler {
  public:
-  BodyCompiler(const Site& site, const Site* parent, const skeleton::Skeleton& skeleton,
+  BodyCompiler(const Loop& loop, const Loop* parent, const skeleton::Skeleton& skeleton,
                const Compiler& compiler)
-      : site_(site),
+      : loop_(loop),
         parent_(parent),
         skeleton_(skeleton),
         compiler_(compiler),
         all_(body_.instructions) {
-    for (int part = 0; part < std::ssize(site.parts); ++part) {
-      for (const Step* step : site.parts[part].steps) add(*step, part);
+    for (int part = 0; part < std::ssize(loop.parts); ++part) {
+      for (const Step* step : loop.parts[part].steps) add(*step, part);
     }
   }
 
@@ -66,7 +66,7 @@ class BodyCompiler {
     }
     simplify();
     if (compiler_.fuses) fuse();
-    if (site_.node != nullptr && accesses_.size() <= most_references) vectorize();
+    if (loop_.node != nullptr && accesses_.size() <= most_references) vectorize();
     return std::move(body_);
   }
 
@@ -75,8 +75,8 @@ class BodyCompiler {
     Instruction made{.step = &step, .part = part};
     if (skeleton::is_access(step.op)) {
       made.reference = &skeleton_.references[step.detail];
-      if (!made.reference->cached || made.reference->repeat) made.fate = Fate::Gone;
-      if (made.fate == Fate::Runs) accesses_.push_back(static_cast<int>(all_.size()));
+      if (!made.reference->cached || made.reference->repeat) made.status = Status::Eliminated;
+      if (made.status == Status::Emitted) accesses_.push_back(static_cast<int>(all_.size()));
     }
     clobbers_memory_ |= clobbers_memory(step);
     skeleton::for_each_operand(step, [&](Register operand) { ++uses_[operand]; });
@@ -132,28 +132,29 @@ class BodyCompiler {
 
   void keep_in_register(int index) {
     Instruction& one = all_[index];
-    const bool invariant = one.reference->motion == Motion::Invariant && site_.innermost;
+    const bool invariant = one.reference->motion == Motion::Invariant && loop_.innermost;
     if (one.reference->is_volatile || (invariant && clobbers_memory_)) return;
     if (is_store(one)) {
       if (invariant && one.part == 0 && !any_alias(one, [](int) { return true; }))
-        one.fate = Fate::Hoisted;
+        one.status = Status::Hoisted;
     } else if (one.source >= 0) {
       const auto intervenes = [&](int other) {
         return is_store(all_[other]) && (one.distance == 0 ? other > one.source && other < index
                                                            : other > one.source || other < index);
       };
-      if (one.distance <= 1 && all_[one.source].part == 0 && site_.innermost &&
+      if (one.distance <= 1 && all_[one.source].part == 0 && loop_.innermost &&
           !any_alias(one, intervenes))
-        one.fate = Fate::Gone;
+        one.status = Status::Eliminated;
     } else if (invariant && !any_alias(one, [&](int other) { return is_store(all_[other]); })) {
-      one.fate = Fate::Hoisted;
+      one.status = Status::Hoisted;
     }
   }
 
   bool is_still(Register source) const {
     const auto maker = makers_.find(source);
-    return maker == makers_.end() || all_[maker->second].fate == Fate::Hoisted ||
-           (all_[maker->second].fate == Fate::Gone && all_[maker->second].reference == nullptr &&
+    return maker == makers_.end() || all_[maker->second].status == Status::Hoisted ||
+           (all_[maker->second].status == Status::Eliminated &&
+            all_[maker->second].reference == nullptr &&
             all_[maker->second].step->motion == Motion::Invariant);
   }
 
@@ -164,26 +165,26 @@ class BodyCompiler {
       if (one.reference != nullptr) continue;
       bool still = step.motion == Motion::Invariant && skeleton::is_pure(step.op);
       skeleton::for_each_operand(step, [&](Register operand) { still &= is_still(operand); });
-      if (still) one.fate = Fate::Hoisted;
+      if (still) one.status = Status::Hoisted;
       const bool scales = step.op == Op::Multiply && step.motion == Motion::Irregular &&
-                          site_.innermost && skeleton_.constants[step.b].value_or(0) > 8;
+                          loop_.innermost && skeleton_.constants[step.b].value_or(0) > 8;
       if ((step.costless && !scales) || (step.motion == Motion::Affine && step.needed))
-        one.fate = Fate::Gone;
+        one.status = Status::Eliminated;
     }
   }
 
   void fuse() {
     for (Instruction& one : all_) {
       const Step& step = *one.step;
-      if (one.fate != Fate::Runs || step.type.kind != skeleton::Scalar::Kind::Float ||
+      if (one.status != Status::Emitted || step.type.kind != skeleton::Scalar::Kind::Float ||
           (step.op != Op::Add && step.op != Op::Subtract))
         continue;
       for (const Register operand : {step.b, step.a}) {
         const auto maker = makers_.find(operand);
         if (one.fused || maker == makers_.end() || uses_[operand] != 1) continue;
         Instruction& product = all_[maker->second];
-        if (product.step->op != Op::Multiply || product.fate != Fate::Runs) continue;
-        product.fate = Fate::Gone;
+        if (product.step->op != Op::Multiply || product.status != Status::Emitted) continue;
+        product.status = Status::Eliminated;
         one.fused = true;
       }
     }
@@ -209,7 +210,7 @@ class BodyCompiler {
                                  [&](Register operand) { inside |= tainted.contains(operand); });
       if (!inside) continue;
       if (step.result != skeleton::no_register) tainted.insert(step.result);
-      if (one.reference != nullptr && one.fate == Fate::Runs) return false;
+      if (one.reference != nullptr && one.status == Status::Emitted) return false;
       if (one.reference != nullptr || step.op == Op::Move || step.op == Op::Convert ||
           step.op == Op::Publish)
         continue;
@@ -226,7 +227,7 @@ class BodyCompiler {
   bool starts_at_constant() const {
     if (parent_ == nullptr) return false;
     const auto starts = [&](const Step* step) {
-      return step->op == Op::Move && step->result == site_.node->loop.counter &&
+      return step->op == Op::Move && step->result == loop_.node->loop.counter &&
              skeleton_.constants[step->a].has_value();
     };
     return std::ranges::any_of(
@@ -245,7 +246,7 @@ class BodyCompiler {
     std::set<std::pair<int, int>> pairs;
     for (const int writer : accesses_) {
       const Instruction& store = all_[writer];
-      if (!is_store(store) || store.fate != Fate::Runs) continue;
+      if (!is_store(store) || store.status != Status::Emitted) continue;
       if (store.reference->motion != Motion::Affine) return {};
       for (const int index : accesses_) {
         const Instruction& other = all_[index];
@@ -269,42 +270,42 @@ class BodyCompiler {
     return std::ranges::any_of(accesses_, [&](int index) {
       const auto stride =
           static_cast<std::uint64_t>(std::abs(all_[index].reference->stride.value_or(0)));
-      return all_[index].fate == Fate::Runs && std::has_single_bit(stride) &&
+      return all_[index].status == Status::Emitted && std::has_single_bit(stride) &&
              std::cmp_greater(stride, 2 * compiler_.vector_bytes);
     });
   }
 
   void vectorize() {
     using Vectorizes = Compiler::Vectorizes;
-    const skeleton::Loop& loop = site_.node->loop;
-    if (!site_.innermost || !loop.counted() || !loop.fixed_limit || loop.exits ||
-        site_.parts.size() > 1)
+    const skeleton::Loop& header = loop_.node->loop;
+    if (!loop_.innermost || !header.counted() || !header.fixed_limit || header.exits ||
+        loop_.parts.size() > 1)
       return;
     for (const Instruction& one : all_) {
-      if (one.fate != Fate::Runs) continue;
+      if (one.status != Status::Emitted) continue;
       if (!has_vector_form(*one.step, skeleton_, compiler_) ||
           (one.reference != nullptr && one.reference->is_volatile))
         return;
       if (one.reference != nullptr)
         body_.narrowest_bytes = std::min<int>(body_.narrowest_bytes, one.step->type.bytes);
     }
-    const bool reduces = only_reduces(compiler_.fast_math || loop.simd);
+    const bool reduces = only_reduces(compiler_.fast_math || header.simd);
     body_.splits_sums &= reduces;
     int lanes = compiler_.vector_bytes / body_.narrowest_bytes;
-    if (lanes < 2 || !reduces || (!loop.simd && walks_a_column())) return;
+    if (lanes < 2 || !reduces || (!header.simd && walks_a_column())) return;
     // A dependence that spans half a vector still allows vectors of half the width.
-    if (!loop.simd && !overlap_tests(lanes) && compiler_.vector_bytes > 16) lanes /= 2;
+    if (!header.simd && !overlap_tests(lanes) && compiler_.vector_bytes > 16) lanes /= 2;
     const auto tests = overlap_tests(lanes);
-    bool allowed = loop.simd || loop.library;
+    bool allowed = header.simd || header.library;
     if (compiler_.vectorizes == Vectorizes::WhenFaster)
       allowed |= tests && *tests <= most_overlap_tests;
     if (compiler_.vectorizes == Vectorizes::WhenFree)
-      allowed |= tests == 0U && loop.constant_trips && *loop.constant_trips % lanes == 0;
+      allowed |= tests == 0U && header.constant_trips && *header.constant_trips % lanes == 0;
     if (allowed) body_.lanes = lanes;
   }
 
-  const Site& site_;
-  const Site* parent_;
+  const Loop& loop_;
+  const Loop* parent_;
   const skeleton::Skeleton& skeleton_;
   const Compiler& compiler_;
   LoopBody body_;
@@ -339,9 +340,9 @@ bool may_overlap(const Step& a, const Step& b, const skeleton::Skeleton& skeleto
   return compatible && ((x.anonymous && y.exposed) || (y.anonymous && x.exposed));
 }
 
-LoopBody compile_body(const Site& site, const Site* parent, const skeleton::Skeleton& skeleton,
+LoopBody compile_body(const Loop& loop, const Loop* parent, const skeleton::Skeleton& skeleton,
                       const Compiler& compiler) {
-  return BodyCompiler(site, parent, skeleton, compiler).run();
+  return BodyCompiler(loop, parent, skeleton, compiler).run();
 }
 
 }  // namespace loopcast::gcc

@@ -1,25 +1,25 @@
-// What an optimizing compiler makes of a site's steps: which it hoists, keeps in registers or
+// What an optimizing compiler makes of a loop's steps: which it hoists, keeps in registers or
 // fuses, and whether it can vectorize them.
 #pragma once
 
 #include <vector>
 
 #include "models/compiler/flags.hpp"
-#include "workloads/gcc/site.hpp"
+#include "workloads/gcc/loop_tree.hpp"
 
 namespace loopcast::gcc {
 
 struct Instruction {
-  enum class Fate {
-    Runs,
-    Hoisted,  ///< It runs once for each execution of the loop.
-    Gone,     ///< A register, an addressing mode or a fused instruction does its work.
+  enum class Status {
+    Emitted,
+    Hoisted,     ///< It runs once for each execution of the loop.
+    Eliminated,  ///< A register, an addressing mode or a fused instruction does its work.
   };
 
   const skeleton::Step* step = nullptr;
   const skeleton::Reference* reference = nullptr;  ///< Of a load or a store.
   int part = 0;
-  Fate fate = Fate::Runs;
+  Status status = Status::Emitted;
   bool fused = false;  ///< An addition that also does its operand's multiplication.
   int source = -1;     ///< Of a load: the store whose value it reads, `distance` iterations on.
   std::int64_t distance = 0;
@@ -41,8 +41,8 @@ bool may_overlap(const skeleton::Step& a, const skeleton::Step& b,
 bool has_vector_form(const skeleton::Step& step, const skeleton::Skeleton& skeleton,
                      const Compiler& compiler);
 
-/// `parent` is the site around it, if there is one.
-LoopBody compile_body(const Site& site, const Site* parent, const skeleton::Skeleton& skeleton,
+/// `parent` is the loop around it, if there is one.
+LoopBody compile_body(const Loop& loop, const Loop* parent, const skeleton::Skeleton& skeleton,
                       const Compiler& compiler);
 
 }  // namespace loopcast::gcc

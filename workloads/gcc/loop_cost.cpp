@@ -12,7 +12,7 @@ namespace loopcast::gcc {
 namespace {
 
 using skeleton::Register;
-using Fate = Instruction::Fate;
+using Status = Instruction::Status;
 
 /// The mean of `malloc` and `free`, for a small block.
 constexpr double heap_instructions = 68;
@@ -41,7 +41,7 @@ std::vector<cost::FlowNode> flow_of(const LoopBody& body, const std::vector<doub
     }
     if (one.source >= 0)
       dependences.push_back({one.source, static_cast<int>(one.distance),
-                             one.fate == Fate::Runs ? forwarding_cycles : 0});
+                             one.status == Status::Emitted ? forwarding_cycles : 0});
     if (one.step->result != skeleton::no_register) writers[one.step->result] = {index, 0};
   }
   return nodes;
@@ -51,7 +51,7 @@ std::vector<cost::FlowNode> flow_of(const LoopBody& body, const std::vector<doub
 int pointers_of(const LoopBody& body) {
   std::set<std::optional<std::int64_t>> strides;
   for (const Instruction& one : body.instructions) {
-    if (one.reference != nullptr && one.fate == Fate::Runs &&
+    if (one.reference != nullptr && one.status == Status::Emitted &&
         one.reference->motion == skeleton::Motion::Affine)
       strides.insert(one.reference->stride);
   }
@@ -60,28 +60,28 @@ int pointers_of(const LoopBody& body) {
 
 class Describer {
  public:
-  Describer(const Site& site, const Site* parent, const skeleton::Skeleton& skeleton,
+  Describer(const Loop& loop, const Loop* parent, const skeleton::Skeleton& skeleton,
             const Machine& machine, const Compiler& compiler)
-      : site_(site),
+      : loop_(loop),
         skeleton_(skeleton),
         machine_(machine),
         compiler_(compiler),
-        body_(compile_body(site, parent, skeleton, compiler)) {}
+        body_(compile_body(loop, parent, skeleton, compiler)) {}
 
   cost::LoopCost describe(const OuterVector& outer) {
-    cost_ = {.is_loop = site_.node != nullptr,
-             .shared_out = site_.node != nullptr && site_.node->loop.shared_out,
-             .innermost = site_.innermost,
+    cost_ = {.is_loop = loop_.node != nullptr,
+             .shared_out = loop_.node != nullptr && loop_.node->loop.shared_out,
+             .innermost = loop_.innermost,
              .outer_lanes = outer.lanes};
-    for (const Part& part : site_.parts) {
+    for (const Part& part : loop_.parts) {
       std::vector<int>& arms = cost_.parts.emplace_back().uncertain_arms;
       cost_.parts.back().branches = part.branches;
-      for (const int arm : part.gambles) {
-        arms.push_back(static_cast<int>(std::ranges::find(site_.parts, arm, &Part::counter) -
-                                        site_.parts.begin()));
+      for (const int arm : part.uncertain_arms) {
+        arms.push_back(static_cast<int>(std::ranges::find(loop_.parts, arm, &Part::counter) -
+                                        loop_.parts.begin()));
       }
     }
-    if (cost_.is_loop && site_.innermost) unroll();
+    if (cost_.is_loop && loop_.innermost) unroll();
     cost_.flattened |= outer.flattened;
     if (!machine_.caches.empty())
       cost_.visits_per_trip =
@@ -98,9 +98,9 @@ class Describer {
 
   void unroll() {
     const auto steps = std::ranges::count_if(body_.instructions, [](const Instruction& one) {
-      return one.fate == Fate::Runs && one.step->op != skeleton::Op::Move;
+      return one.status == Status::Emitted && one.step->op != skeleton::Op::Move;
     });
-    const std::int64_t trips = site_.node->loop.constant_trips.value_or(most_flattened_trips + 1);
+    const std::int64_t trips = loop_.node->loop.constant_trips.value_or(most_flattened_trips + 1);
     cost_.flattened =
         compiler_.level >= 3
             ? trips <= most_flattened_trips && trips * steps <= most_flattened_steps
@@ -121,12 +121,13 @@ class Describer {
     for (const Instruction& one : body_.instructions) {
       const cost::InstructionCost cost =
           instruction_cost(one, skeleton_, machine_, compiler_, lanes, cost_.outer_lanes > 1);
-      const bool fused_away =
-          one.fate == Fate::Gone && one.step->type.is_floating() && one.reference == nullptr;
-      latencies.push_back(
-          one.fate == Fate::Runs || (fused_away && !one.step->costless) ? cost.latency_cycles : 0);
+      const bool fused_away = one.status == Status::Eliminated && one.step->type.is_floating() &&
+                              one.reference == nullptr;
+      latencies.push_back(one.status == Status::Emitted || (fused_away && !one.step->costless)
+                              ? cost.latency_cycles
+                              : 0);
       scheduled.push_back({.part = one.part});
-      if (one.fate == Fate::Runs) {
+      if (one.status == Status::Emitted) {
         usage_of(one.part).add(cost.usage, one.step->weight);
         scheduled.back().usage.add(cost.usage, one.step->weight);
       }
@@ -136,15 +137,15 @@ class Describer {
             one.step->weight * machine_.runtime.random.at(1) * core.clock_hz;
       }
       if ((one.step->op == skeleton::Op::Allocate || one.step->op == skeleton::Op::Free) &&
-          one.fate == Fate::Runs && lanes == cost_.outer_lanes)
+          one.status == Status::Emitted && lanes == cost_.outer_lanes)
         cost_.parts[one.part].add_heap_calls(one.step->op == skeleton::Op::Allocate,
                                              one.step->weight,
                                              cost::library_cycles(core, heap_instructions));
-      if (one.fate == Fate::Hoisted && lanes == cost_.outer_lanes)
+      if (one.status == Status::Hoisted && lanes == cost_.outer_lanes)
         cost_.hoisted.add(cost.usage, one.step->weight);
     }
-    for (std::size_t part = 0; part < site_.parts.size(); ++part)
-      usage_of(part).add(cost::integer_usage(core, site_.parts[part].branches), 1);
+    for (std::size_t part = 0; part < loop_.parts.size(); ++part)
+      usage_of(part).add(cost::integer_usage(core, loop_.parts[part].branches), 1);
     if (!cost_.is_loop) return trip;
     cost::Usage stepping;
     if (!cost_.flattened)
@@ -170,7 +171,7 @@ class Describer {
                      machine_.core.loop_iteration_cycles / cost_.unroll});
   }
 
-  const Site& site_;
+  const Loop& loop_;
   const skeleton::Skeleton& skeleton_;
   const Machine& machine_;
   const Compiler& compiler_;
@@ -180,10 +181,10 @@ class Describer {
 
 }  // namespace
 
-cost::LoopCost loop_cost(const Site& site, const Site* parent, const skeleton::Skeleton& skeleton,
+cost::LoopCost loop_cost(const Loop& loop, const Loop* parent, const skeleton::Skeleton& skeleton,
                          const Machine& machine, const Compiler& compiler,
                          const OuterVector& outer) {
-  return Describer(site, parent, skeleton, machine, compiler).describe(outer);
+  return Describer(loop, parent, skeleton, machine, compiler).describe(outer);
 }
 
 }  // namespace loopcast::gcc

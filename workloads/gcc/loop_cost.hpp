@@ -1,4 +1,4 @@
-// Describes a site of the skeleton to the core model, as GCC would compile it.
+// Describes a loop of the skeleton to the core model, as GCC would compile it.
 #pragma once
 
 #include "models/core/core_model.hpp"
@@ -6,8 +6,8 @@
 
 namespace loopcast::gcc {
 
-/// `parent` is the site around it, if there is one.
-cost::LoopCost loop_cost(const Site& site, const Site* parent, const skeleton::Skeleton& skeleton,
+/// `parent` is the loop around it, if there is one.
+cost::LoopCost loop_cost(const Loop& loop, const Loop* parent, const skeleton::Skeleton& skeleton,
                          const Machine& machine, const Compiler& compiler,
                          const OuterVector& outer);
 

@@ -12,39 +12,40 @@ using skeleton::Op;
 using skeleton::Step;
 
 struct Nest {
-  std::vector<int> sites;  ///< The outer loop first.
+  std::vector<int> loops;  ///< The outer loop first.
   std::vector<const Step*> steps, outer_steps;
   bool flattens = true;
 };
 
 /// Empty unless the loop holds one chain of counted loops without branches.
-Nest nest_at(const std::vector<Site>& sites, int outer, const Compiler& compiler) {
+Nest nest_at(const std::vector<Loop>& loops, int outer, const Compiler& compiler) {
   Nest nest;
   std::int64_t copies = 1;
   for (int index = outer;; ++index) {
-    const Site& site = sites[index];
-    const skeleton::Loop& loop = site.node->loop;
-    if (!loop.counted() || !loop.fixed_limit || loop.exits || site.parts.size() > 1) return {};
-    if (index > outer && (site.parent != index - 1 || !loop.repetition)) return {};
+    const Loop& loop = loops[index];
+    const skeleton::Loop& header = loop.node->loop;
+    if (!header.counted() || !header.fixed_limit || header.exits || loop.parts.size() > 1)
+      return {};
+    if (index > outer && (loop.parent != index - 1 || !header.repetition)) return {};
     if (index > outer)
-      copies *= std::min(loop.constant_trips.value_or(most_flattened_trips + 1),
+      copies *= std::min(header.constant_trips.value_or(most_flattened_trips + 1),
                          most_flattened_trips + 1);
-    nest.sites.push_back(index);
-    if (index == outer) nest.outer_steps = site.parts[0].steps;
-    nest.steps.insert(nest.steps.end(), site.parts[0].steps.begin(), site.parts[0].steps.end());
-    if (!site.innermost) continue;
-    if (index + 1 < std::ssize(sites) && sites[index + 1].parent >= outer) return {};
+    nest.loops.push_back(index);
+    if (index == outer) nest.outer_steps = loop.parts[0].steps;
+    nest.steps.insert(nest.steps.end(), loop.parts[0].steps.begin(), loop.parts[0].steps.end());
+    if (!loop.innermost) continue;
+    if (index + 1 < std::ssize(loops) && loops[index + 1].parent >= outer) return {};
     nest.flattens = compiler.level >= 3 && copies <= most_flattened_trips;
-    return nest.flattens || nest.sites.size() == 2 ? nest : Nest();
+    return nest.flattens || nest.loops.size() == 2 ? nest : Nest();
   }
 }
 
 /// The size of the narrowest element, or 0 unless every reference stands still or moves by one
 /// element. Without flattening, there is no test for overlap at run time.
-int narrowest_element(const Nest& nest, const skeleton::Loop& loop,
+int narrowest_element(const Nest& nest, const skeleton::Loop& header,
                       const skeleton::Skeleton& skeleton, const Compiler& compiler) {
   std::map<int, std::int64_t> slopes;
-  for (const auto& [reference, bytes] : loop.repetition->movers)
+  for (const auto& [reference, bytes] : header.repetition->movers)
     slopes[reference] = bytes.constant().value_or(0);
   const auto cached = [&](const Step* step) {
     return skeleton::is_access(step->op) && skeleton.references[step->detail].cached;
@@ -87,25 +88,25 @@ int narrowest_element(const Nest& nest, const skeleton::Loop& loop,
 
 }  // namespace
 
-std::vector<OuterVector> vectorize_outer_loops(const std::vector<Site>& sites,
+std::vector<OuterVector> vectorize_outer_loops(const std::vector<Loop>& loops,
                                                const skeleton::Skeleton& skeleton,
                                                const Compiler& compiler) {
   using Vectorizes = Compiler::Vectorizes;
-  std::vector<OuterVector> vectors(sites.size());
-  for (int outer = 1; outer < std::ssize(sites); ++outer) {
-    const skeleton::Loop& loop = sites[outer].node->loop;
-    if (sites[outer].innermost || !loop.repetition || loop.carries_values ||
-        vectors[outer].lanes > 1 || skeleton.constants[loop.step] != 1)
+  std::vector<OuterVector> vectors(loops.size());
+  for (int outer = 1; outer < std::ssize(loops); ++outer) {
+    const skeleton::Loop& header = loops[outer].node->loop;
+    if (loops[outer].innermost || !header.repetition || header.carries_values ||
+        vectors[outer].lanes > 1 || skeleton.constants[header.step] != 1)
       continue;
-    const Nest nest = nest_at(sites, outer, compiler);
+    const Nest nest = nest_at(loops, outer, compiler);
     const int narrowest =
-        nest.sites.empty() ? 0 : narrowest_element(nest, loop, skeleton, compiler);
+        nest.loops.empty() ? 0 : narrowest_element(nest, header, skeleton, compiler);
     const int lanes = narrowest > 0 ? compiler.vector_bytes / narrowest : 0;
     if (lanes < 2) continue;
-    const bool is_free = compiler.vectorizes == Vectorizes::WhenFree && loop.constant_trips &&
-                         *loop.constant_trips % lanes == 0;
-    if (!loop.simd && !is_free && compiler.vectorizes != Vectorizes::WhenFaster) continue;
-    for (const int site : nest.sites) vectors[site] = {lanes, site != outer && nest.flattens};
+    const bool is_free = compiler.vectorizes == Vectorizes::WhenFree && header.constant_trips &&
+                         *header.constant_trips % lanes == 0;
+    if (!header.simd && !is_free && compiler.vectorizes != Vectorizes::WhenFaster) continue;
+    for (const int index : nest.loops) vectors[index] = {lanes, index != outer && nest.flattens};
   }
   return vectors;
 }

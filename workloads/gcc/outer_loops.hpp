@@ -5,18 +5,18 @@
 #include <vector>
 
 #include "models/compiler/flags.hpp"
-#include "workloads/gcc/site.hpp"
+#include "workloads/gcc/loop_tree.hpp"
 
 namespace loopcast::gcc {
 
-/// What a site is given by a vectorized loop that is, or is around, it.
+/// What becomes of a loop if it is a vectorized outer loop, or lies in one.
 struct OuterVector {
   int lanes = 1;
   bool flattened = false;  ///< It is an inner loop that is unrolled completely first.
 };
 
-/// By site.
-std::vector<OuterVector> vectorize_outer_loops(const std::vector<Site>& sites,
+/// The result has an entry for each of the `loops`.
+std::vector<OuterVector> vectorize_outer_loops(const std::vector<Loop>& loops,
                                                const skeleton::Skeleton& skeleton,
                                                const Compiler& compiler);
 

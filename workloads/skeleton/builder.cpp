@@ -1,5 +1,6 @@
 #include "workloads/skeleton/builder.hpp"
 
+#include <cassert>
 #include <tuple>
 #include <utility>
 
@@ -83,6 +84,7 @@ Register Builder::freeze(Register source) {
 }
 
 void Builder::assign(Register target, Register value, Scalar type) {
+  assert(!value_of(target) && "a constant is shared by all its uses");
   append({.op = Op::Move, .type = type, .result = target, .a = value}, false);
   touch(target);
 }
@@ -222,6 +224,7 @@ void Builder::loop(Loop loop, const std::function<void(Loop&)>& body) {
 }
 
 void Builder::jump(int label) {
+  assert(label >= 0 && label < labels_);
   used_labels_.insert(label);
   append(Node::Kind::Jump).detail = label;
 }

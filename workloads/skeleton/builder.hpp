@@ -18,13 +18,17 @@ struct Range {
   bool is_single() const { return least == most; }
 };
 
+/// A `Lowering` has one for its whole life. Each call appends to the innermost arm or loop body
+/// that is being built. A step's result may be an earlier step's, or even its own operand, so only
+/// a `variable` may be assigned. Jumps go forwards: a label is placed once, after all jumps to it.
 class Builder {
  public:
   explicit Builder(Skeleton& skeleton) : skeleton_(skeleton), nodes_(&skeleton.nodes) {}
 
-  ir::Position position;  ///< Given to whatever is appended.
-  bool costless = false;  ///< Likewise; such loads do not count as accesses either.
-  bool may_wrap = false;  ///< Likewise.
+  // Whatever is appended takes these.
+  ir::Position position;
+  bool costless = false;  ///< See `Step`. Such loads do not count as accesses either.
+  bool may_wrap = false;  ///< See `Step`.
 
   Register constant(std::int64_t value);
   Register constant(double value, Scalar type);

@@ -1,4 +1,5 @@
 // Lowering: the program as a whole, statements and sequential loops.
+#include <cassert>
 #include <utility>
 
 #include "workloads/ir/build.hpp"
@@ -25,6 +26,7 @@ void Lowering::fail(const std::string& cause, const std::string& remedy) const {
 
 void Lowering::run() {
   using Source = ir::Variable::Storage;
+  assert(program_.driver >= 0 && skeleton_.nodes.empty());
   find_uses();
   out_.may_wrap = program_.integers_wrap;
   has_thread_privates_ = out_.variable();
@@ -47,6 +49,7 @@ void Lowering::run() {
     }
   }
   call(program_.driver, {});
+  assert(frames_.empty() && breaks_.empty() && open_scopes_.empty() && regions_ == 0);
   out_.signal(Signal::Stop);
 }
 

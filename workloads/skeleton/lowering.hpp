@@ -13,6 +13,10 @@ namespace loopcast::skeleton {
 
 Scalar scalar_of(const ir::Type& type);
 
+/// `build` makes one for an empty skeleton, and calls `run` once. That declares the statics and the
+/// driver's arguments, and then lowers the driver, going into each call as it meets it. So a
+/// variable's `Place` holds only for the call or the construct that is being lowered. It throws at
+/// what it cannot lower, and the skeleton is then of no use.
 class Lowering {
  public:
   Lowering(const ir::Program& program, const Options& options, Skeleton& skeleton);

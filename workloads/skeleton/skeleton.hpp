@@ -173,6 +173,9 @@ struct Input {
   int variable = -1;  ///< The one that it goes to as a whole, if any.
 };
 
+/// `build` lowers a program to one, and runs the passes of passes.hpp over it, each of which fills
+/// in more fields. It never changes afterwards, so others may keep pointers to its nodes and steps.
+/// It knows nothing of a machine but its number of cores, and needs the program only for messages.
 struct Skeleton {
   std::vector<Node> nodes;
   std::vector<std::optional<std::int64_t>> constants;  ///< By register.
@@ -263,7 +266,7 @@ void for_each_input(const Node& node, Visit&& visit) {
   }
 }
 
-/// Likewise, each that it writes.
+/// Calls `visit` with each register that the node itself, apart from its steps, writes.
 template <class Visit>
 void for_each_output(const Node& node, Visit&& visit) {
   if (node.loop.counted()) visit(node.loop.counter);

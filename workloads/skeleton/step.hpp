@@ -61,9 +61,9 @@ enum class Op : std::uint8_t {
   MaxThreads,
   SetThreadCount,
   Load,      ///< From address a. `detail` indexes `Skeleton::references`.
-  Store,     ///< b to address a, likewise.
+  Store,     ///< b to address a. `detail` indexes `Skeleton::references`.
   Declare,   ///< The address of a variable of a bytes; `detail` indexes `Skeleton::storage`.
-  Allocate,  ///< Likewise, of a new block.
+  Allocate,  ///< The address of a new block of a bytes; `detail` indexes `Skeleton::storage`.
   Free,
   Publish,  ///< The thread wrote shared register a; the others see it at its next Flush.
   Flush,

@@ -46,9 +46,9 @@ class Guards {
  public:
   /// At most so many `further` iterations could follow it.
   void open(int level, std::int64_t further);
-  /// Of the innermost open iteration.
+  /// How many further iterations would do the same as the innermost open one.
   std::int64_t alike(int level) const;
-  /// Likewise, but only by the conditions that no loop inside it has a say in.
+  /// As `alike`, but only by the conditions that no loop inside that one has a say in.
   std::int64_t alike_in_own_conditions(int level) const;
   void close(int level, std::int64_t further);
   void clear();

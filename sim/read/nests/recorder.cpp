@@ -2,6 +2,7 @@
 #include "sim/read/nests/recorder.hpp"
 
 #include <algorithm>
+#include <cassert>
 #include <limits>
 #include <utility>
 
@@ -25,6 +26,7 @@ Recorder::Recorder(State& state)
     : state_(state), values_(state.code.registers.size()), is_used_(values_.size()) {}
 
 void Recorder::begin(const LoopCode& loop, int level) {
+  assert(level < cost::most_nest_levels && "a plain loop is no deeper");
   Execution& execution = executions_[level];
   execution.loop = &loop;
   execution.step = at(loop.step).value;
@@ -86,6 +88,7 @@ bool Recorder::carries_evenly(int level) {
 }
 
 void Recorder::close(int level, const Opening& opening, std::int64_t further) {
+  assert(level == depth_ - 1 && "the innermost open iteration closes first");
   guards_.close(level, further);
   depth_ = level;
   for (const int number : used_) values_[number].advance(level, further);
@@ -217,6 +220,7 @@ bool Recorder::enter(const LoopCode& loop) {
 }
 
 Recorder::Span Recorder::record(std::int64_t most, double room) {
+  assert(thread_ != nullptr && "a series begins with `start`");
   forget();
   iteration_work_ = 0;
   const std::int64_t iterations = span(0, most, room);
@@ -224,6 +228,7 @@ Recorder::Span Recorder::record(std::int64_t most, double room) {
 }
 
 void Recorder::commit() {
+  assert(purpose_ == Purpose::Counts && depth_ == 0 && "it follows a `record` that succeeded");
   Thread& thread = *thread_;
   for (const int number : used_) thread.registers[number] = values_[number].value;
   for (const auto& [counter, site, times] : counts_) {

@@ -13,9 +13,10 @@
 
 namespace loopcast::reading {
 
-/// After `start`, each `record` that succeeds is either `commit`ted or ends the series. Until then
-/// it has changed nothing. It reports no fault of the program's, but fails, so that the interpreter
-/// meets the fault in its turn.
+/// `Nests` and the sampler each keep one for a whole run. A series begins with `start`. Each
+/// `record` that succeeds is then either committed or ends the series, and changes nothing until
+/// `commit`. `place_pages` and `piece` end a series too. The recorder reports no fault of the
+/// program's, but fails, so that the interpreter meets the fault in its turn.
 class Recorder {
  public:
   struct Span {

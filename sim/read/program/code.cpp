@@ -98,7 +98,7 @@ class Compiler {
     nodes(node.other, -1);
     if (!node.other.empty()) code_.instructions[skip].target = out_.here();
     std::tie(part_, count_) = outer;
-    if (node.by_chance) part().gambles.push_back(arm);
+    if (node.by_chance) part().uncertain_arms.push_back(arm);
   }
 
   void signal(const Node& node, int repeated_loop) {

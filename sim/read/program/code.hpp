@@ -9,7 +9,7 @@
 #include "models/cache/event.hpp"
 #include "models/memory/pattern.hpp"
 #include "platforms/machine.hpp"
-#include "workloads/gcc/site.hpp"
+#include "workloads/gcc/loop_tree.hpp"
 #include "workloads/skeleton/skeleton.hpp"
 
 namespace loopcast::reading {
@@ -38,7 +38,7 @@ enum class Opcode : std::uint8_t {
   Effect,  ///< Any other step that is no access.
 
   Access,  ///< Sends address a, of `target` bytes, to the caches with tag `immediate`.
-  Follow,  ///< Likewise, in the next slot unless it is near the last, which c keeps.
+  Follow,  ///< An Access, in the next slot unless it is near the last, which c keeps.
   Load,
   Store,  ///< The values of memory that is tracked.
 
@@ -88,7 +88,8 @@ struct WalkReference {
   }
 };
 
-struct Range {
+/// From `begin` up to, but without, `end`.
+struct Indices {
   int begin = 0, end = 0;
 };
 
@@ -104,8 +105,8 @@ struct LoopCode {
   int trips = 0, left = 0;
   int entered = 0;  ///< The thread's work when the loop was entered.
   int check = 0;    ///< `Repeat` acts once no more than so many iterations are left.
-  int window = 0;   ///< Likewise, `Sample`.
-  int floor = 0;    ///< The same inside a window, where nothing may skip past it; 0 outside.
+  int window = 0;   ///< `Sample` acts once no more than so many are left.
+  int floor = 0;    ///< In a window, the iterations left at its end, where skipping stops; else 0.
   std::vector<int> inductions;
   std::vector<int> state;  ///< All that can make one iteration differ from the next.
   /// What an iteration takes from the last. From `first_trail` on, they are those of `Follow`.
@@ -118,12 +119,12 @@ struct LoopCode {
   bool known_strides = false;
   std::int64_t work = 1;  ///< Of one iteration in a walk or a batch.
   std::vector<WalkReference> references;
-  Range batch;  ///< The instructions that `Batches` may run for many iterations at once.
+  Indices batch;  ///< The instructions that `Batches` may run for many iterations at once.
 
   bool signals = false;     ///< There is a signal inside it.
   bool ends_alike = false;  ///< Iterations that repeat leave the same values behind.
   std::vector<skeleton::Repetition::Mover> movers;  ///< With this code's registers.
-  Range counters, slots;                            ///< Its own and those of all loops inside.
+  Indices counters, slots;                          ///< Its own and those of all loops inside.
 };
 
 struct SignalCode {
@@ -134,20 +135,23 @@ struct SignalCode {
   int repeated_loop = -1;      ///< Barrier: the loop whose iterations it tells apart.
 };
 
+/// `compile` makes one for each run of a node, and all its threads share it. It never changes
+/// afterwards: what does is in each thread's copy of `registers`, and in its counters. It points
+/// into the skeleton, which must outlive it, and its slots suit only the machine that it was made
+/// for.
 struct Code {
   std::vector<Instruction> instructions;
   std::vector<int> site_of;             ///< By instruction.
   std::vector<std::int64_t> registers;  ///< As every thread starts with them.
   std::vector<LoopCode> loops;
   std::vector<SignalCode> signals;
-  std::vector<gcc::Site> sites;  ///< Parents first; the first is the code outside all loops.
+  std::vector<gcc::Loop> sites;  ///< Parents first; the first is the code outside all loops.
   std::vector<int> loop_of_site;
   std::vector<cost::Slot> slots;
   std::vector<std::string> arrays;
   int counters = 0;
 };
 
-/// `skeleton` must outlive the result. `line_bytes` is the first cache's.
 Code compile(const skeleton::Skeleton& skeleton, const ir::Program& program,
              const Machine& machine);
 

@@ -9,13 +9,13 @@ namespace {
 
 using Counts = std::vector<std::uint64_t>;
 
-Range slot_cells(const LoopCode& loop, const State& state) {
+Indices slot_cells(const LoopCode& loop, const State& state) {
   return {loop.slots.begin * state.slot_width, loop.slots.end * state.slot_width};
 }
 
-Range all_of(const Counts& counts) { return {0, static_cast<int>(counts.size())}; }
+Indices all_of(const Counts& counts) { return {0, static_cast<int>(counts.size())}; }
 
-Totals sums(const Counts& a, const Counts& b, Range range) {
+Totals sums(const Counts& a, const Counts& b, Indices range) {
   Totals totals;
   for (int at = range.begin; at < range.end; ++at)
     totals.push_back(static_cast<double>(a[at] + b[at]));
@@ -28,7 +28,7 @@ void ThreadCourse::collect(Context& context, const Thread& thread) {
   Context::Member& member = context.member(thread);
   if (member.open == nullptr) return;
   context.state.memory->finish();
-  const auto add = [](Counts& kept, const Counts& counts, Range range) {
+  const auto add = [](Counts& kept, const Counts& counts, Indices range) {
     for (int at = range.begin; at < range.end; ++at) kept[at] += counts[at];
   };
   add(member.counters, thread.counters, member.open->counters);
@@ -107,7 +107,7 @@ void ThreadCourse::close(Totals estimate, const Totals& errors) {
   std::ranges::transform(member_.doubts, doubts, member_.doubts.begin(), std::plus());
   auto next = estimate.begin() + static_cast<std::ptrdiff_t>(context_.gauge.columns());
   // The memory and the interpreter point into these, so they must stay where they are.
-  const auto restore = [&](Counts& counts, const Counts& before, Range range) {
+  const auto restore = [&](Counts& counts, const Counts& before, Indices range) {
     std::ranges::copy(before, counts.begin());
     for (int at = range.begin; at < range.end; ++at) counts[at] += std::llround(*next++);
   };

@@ -1,4 +1,5 @@
-// A loop of the skeleton without the loops inside it: the unit that is counted and then timed.
+// The tree of a skeleton's loops, each without the loops inside it. As in GCC, its root stands for
+// the code outside all loops.
 #pragma once
 
 #include <vector>
@@ -15,11 +16,11 @@ struct Part {
   int counter = 0;
   std::vector<const skeleton::Step*> steps;
   int branches = 0;
-  std::vector<int>
-      gambles;  ///< For each branch that hangs on unknown data, its first arm's counter.
+  /// For each branch that hangs on unknown data, its first arm's counter.
+  std::vector<int> uncertain_arms;
 };
 
-struct Site {
+struct Loop {
   const skeleton::Node* node = nullptr;  ///< Null for the code outside all loops.
   int parent = -1;
   int entries = 0;          ///< The counter of its executions.
