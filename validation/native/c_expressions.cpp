@@ -49,15 +49,6 @@ bool allocates(const Expr& expr) {
          (expr.builtin == Builtin::Allocate || expr.builtin == Builtin::AllocateZeroed);
 }
 
-/// The variable or member that an lvalue is named after: `a` for a[i], `x` for p->x.
-std::string name_of_target(const ir::Program& program, const Expr& target) {
-  if (target.kind == Expr::Kind::Variable) return program.variables[target.id].name;
-  if (target.kind == Expr::Kind::Member) {
-    return program.records[target.operands[0]->type->record].fields[target.id].name;
-  }
-  return target.operands.empty() ? "" : name_of_target(program, *target.operands[0]);
-}
-
 }  // namespace
 
 std::string ExpressionWriter::variable_name(int id) const {
@@ -235,7 +226,8 @@ std::string ExpressionWriter::assignment(const Expr& expr) {
   const std::string target = text(expr.operands[0]);
   const std::string_view symbol = ir::spelling(expr.op);
   if (expr.yields_old) return fmt::format("{0}{1}{1}", target, symbol);
-  std::string outer = std::exchange(assigned_name_, name_of_target(program_, *expr.operands[0]));
+  std::string outer =
+      std::exchange(assigned_name_, ir::name_of_target(program_, *expr.operands[0]));
   const std::string value = text(expr.operands[1]);
   assigned_name_ = std::move(outer);
   return fmt::format("{} {}= {}", target, symbol, value);

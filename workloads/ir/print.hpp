@@ -15,6 +15,9 @@ Operator binary_operator(std::string_view spelling);
 /// C's precedence. A higher one binds more tightly.
 int precedence(Operator op);
 
+/// The variable or member that an lvalue is named after: `a` for a[i], `x` for p->x.
+std::string name_of_target(const Program& program, const Expr& target);
+
 /// With no more parentheses than it needs: "a[i * (n + 1)]".
 std::string to_text(const Program& program, const Expr& expr);
 

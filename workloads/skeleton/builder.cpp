@@ -32,8 +32,8 @@ Register Builder::constant(double value, Scalar type) {
 
 Node& Builder::append(Node::Kind kind) {
   Node& node = nodes_->emplace_back();
-  constexpr int steps_for_anode = 4;
-  size_ += steps_for_anode;
+  constexpr int steps_per_node = 4;
+  size_ += steps_per_node;
   node.kind = kind;
   node.position = position;
   return node;
@@ -86,7 +86,7 @@ Register Builder::freeze(Register source) {
 void Builder::assign(Register target, Register value, Scalar type) {
   assert(!value_of(target) && "a constant is shared by all its uses");
   append({.op = Op::Move, .type = type, .result = target, .a = value}, false);
-  touch(target);
+  ++versions_[target];
 }
 
 Builder::Key Builder::key(const Step& step) const {
@@ -212,12 +212,12 @@ void Builder::branch(Register condition, const Arm& then, const Arm& otherwise) 
   node.other = std::move(other);
 }
 
-void Builder::loop(Loop loop, const std::function<void(Loop&)>& body) {
+void Builder::loop(Loop loop, const Arm& body) {
   const ir::Position where = position;
   available_.clear();  // The body may change what they were computed from.
-  auto nodes = collect([&] { body(loop); });
+  auto nodes = collect(body);
   position = where;
-  if (loop.counted()) touch(loop.counter);
+  if (loop.counted()) ++versions_[loop.counter];
   Node& node = append(Node::Kind::Loop);
   node.loop = std::move(loop);
   node.body = std::move(nodes);

@@ -37,15 +37,10 @@ class Builder {
   }
   /// A register that may be assigned more than once.
   Register variable();
-  bool is_variable(Register source) const { return versions_[source] > 0; }
-  /// Changes with each assignment that has been appended.
-  int version(Register source) const { return versions_[source]; }
   int register_count() const { return static_cast<int>(versions_.size()); }
   /// The present value of `source`, safe from later assignments.
   Register freeze(Register source);
   void assign(Register target, Register value, Scalar type);
-  /// Says that something other than `assign` wrote `target`.
-  void touch(Register target) { ++versions_[target]; }
 
   Register compute(Op op, Scalar type, Register a, Register b = no_register,
                    Register c = no_register, int detail = -1);
@@ -57,8 +52,7 @@ class Builder {
 
   using Arm = std::function<void()>;
   void branch(Register condition, const Arm& then, const Arm& otherwise = {});
-  /// `body` may still change the loop's fields.
-  void loop(Loop loop, const std::function<void(Loop&)>& body);
+  void loop(Loop loop, const Arm& body);
   int new_label() { return labels_++; }
   void jump(int label);
   /// Appends nothing if no jump leads here.
@@ -79,6 +73,7 @@ class Builder {
  private:
   using Key = std::array<int, 9>;
 
+  bool is_variable(Register source) const { return versions_[source] > 0; }
   Register temporary();
   Register append(Step step, bool has_result);
   Node& append(Node::Kind kind);
@@ -91,7 +86,7 @@ class Builder {
 
   Skeleton& skeleton_;
   std::vector<Node>* nodes_;
-  std::vector<int> versions_;  ///< 0 for constants and temporaries.
+  std::vector<int> versions_;  ///< 0 for constants and temporaries; each assignment adds 1.
   std::map<std::int64_t, Register> constants_;
   std::map<Key, Register> available_;  ///< Values computed on every path to here.
   int memory_version_ = 0;

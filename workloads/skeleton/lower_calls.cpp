@@ -129,7 +129,7 @@ void Lowering::for_each_element(Register count, bool library,
             .step = out_.constant(1),
             .library = library};
   out_.assign(loop.counter, out_.constant(0), long_scalar);
-  out_.loop(loop, [&](Loop&) { body(loop.counter); });
+  out_.loop(loop, [&] { body(loop.counter); });
 }
 
 Register Lowering::fill_or_copy(const Expr& expr) {

@@ -6,6 +6,7 @@
 
 #include "workloads/ir/build.hpp"
 #include "workloads/ir/fold.hpp"
+#include "workloads/ir/print.hpp"
 #include "workloads/ir/walk.hpp"
 #include "workloads/skeleton/arithmetic.hpp"
 #include "workloads/skeleton/lowering.hpp"
@@ -189,16 +190,7 @@ Lowering::Value Lowering::assignment(const Expr& expr) {
   const Expr& target = *expr.operands[0];
   const ir::ExprPtr& source = expr.operands[1];
   if (expr.op == Operator::None) {
-    ir::for_each_expr(expr.operands[0], [&, first = true](const Expr& part) mutable {
-      if (part.kind == Expr::Kind::Member && first) {
-        assigned_name_ = program_.records[part.operands[0]->type->record].fields[part.id].name;
-      } else if (part.kind == Expr::Kind::Variable && first) {
-        assigned_name_ = program_.variables[part.id].name;
-      } else {
-        return;
-      }
-      first = false;
-    });
+    assigned_name_ = ir::name_of_target(program_, target);
     Value result = value_for(target.kind == Expr::Kind::Variable ? target.id : -1, *source);
     if (result.size() > 1 || ir::has_side_effects(expr.operands[0])) {
       for (Register& part : result) part = out_.freeze(part);

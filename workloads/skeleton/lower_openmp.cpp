@@ -9,13 +9,10 @@
 #include "workloads/skeleton/lowering.hpp"
 
 namespace loopcast::skeleton {
-namespace {
 
 using ir::Directive;
 using ir::Expr;
 using ir::Stmt;
-
-}  // namespace
 
 void Lowering::alone(const Stmt& stmt, const std::function<void()>& body) {
   Directive clauses = stmt.directive;
@@ -165,7 +162,7 @@ void Lowering::deal_out(const Stmt& stmt, Register ran_last) {
     const ir::CountedLoop& header = *nest[1]->loop.counted;
     const Register goes_on = out_.variable();
     out_.assign(goes_on, holds(), int_scalar);
-    out_.loop({.condition = goes_on, .costless = true}, [&](Loop&) {
+    out_.loop({.condition = goes_on, .costless = true}, [&] {
       out_.assign(outer.counter,
                   integer(Op::Add, outer.first, integer(Op::Multiply, row, outer.step)),
                   long_scalar);
@@ -201,7 +198,7 @@ void Lowering::deal_out(const Stmt& stmt, Register ran_last) {
   };
   fetch();
   out_.assign(more, integer(Op::Less, next, end), int_scalar);
-  out_.loop({.condition = more, .costless = true}, [&](Loop&) {
+  out_.loop({.condition = more, .costless = true}, [&] {
     const Dimension& inner = dimensions.back();
     Register rest = next;
     if (ragged) {
@@ -241,11 +238,10 @@ void Lowering::deal_out(const Stmt& stmt, Register ran_last) {
         const Register done = out_.variable();
         out_.assign(done, block[level].first, long_scalar);
         const Register stop = integer(Op::Add, block[level].first, block[level].second);
-        return out_.loop({.counter = done, .limit = stop, .step = one, .costless = true},
-                         [&](Loop&) {
-                           set_counter(level, done);
-                           run(level + 1);
-                         });
+        return out_.loop({.counter = done, .limit = stop, .step = one, .costless = true}, [&] {
+          set_counter(level, done);
+          run(level + 1);
+        });
       }
       set_counter(level, block[level].first);
       const Register limit =
@@ -258,7 +254,7 @@ void Lowering::deal_out(const Stmt& stmt, Register ran_last) {
                  .compare = ir::Operator::NotEqual,
                  .simd = stmt.directive.simd,
                  .shared_out = true},
-                [&](Loop&) {
+                [&] {
                   if (std::ranges::all_of(dimensions, [](const Dimension& one) {
                         return one.values.has_value();
                       })) {
@@ -341,12 +337,7 @@ void Lowering::single(const Stmt& stmt) {
 
 void Lowering::locked(const LockInfo& lock, const std::function<void()>& body) {
   auto& locks = skeleton_.locks;
-  const auto number =
-      static_cast<int>(std::find_if(locks.begin(), locks.end(),
-                                    [&](const LockInfo& known) {
-                                      return known.name == lock.name && known.atomic == lock.atomic;
-                                    }) -
-                       locks.begin());
+  const auto number = static_cast<int>(std::ranges::find(locks, lock) - locks.begin());
   if (number == std::ssize(locks)) locks.push_back(lock);
   out_.signal(Signal::Lock, number);
   body();

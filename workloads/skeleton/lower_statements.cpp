@@ -188,7 +188,7 @@ void Lowering::counted_loop(const Stmt& stmt, bool simd) {
   }
   out_.position = stmt.position;
   const auto values = reads_memory ? std::nullopt : sure_values(stmt, first, limit, loop.step);
-  out_.loop(loop, [&](Loop&) {
+  out_.loop(loop, [&] {
     if (values) out_.sweep(loop.counter, *values);
     loop_body(stmt.body[1]);
     if (reads_memory) out_.assign(loop.limit, scalar(header.limit), long_scalar);
@@ -205,7 +205,7 @@ void Lowering::general_loop(const Stmt& stmt) {
   };
   test(stmt.loop.tests_last);
   out_.position = stmt.position;
-  out_.loop({.id = stmt.loop.id, .condition = go_on, .in_team = in_region_}, [&](Loop&) {
+  out_.loop({.id = stmt.loop.id, .condition = go_on, .in_team = in_region_}, [&] {
     loop_body(stmt.body[1]);
     if (stmt.loop.advance) value(*stmt.loop.advance);
     test(false);

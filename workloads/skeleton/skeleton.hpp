@@ -165,6 +165,8 @@ struct SharedLoop {
 struct LockInfo {
   std::string name;
   bool atomic = false;  ///< It stands for atomic updates of one scalar.
+
+  bool operator==(const LockInfo&) const = default;
 };
 
 /// A value that a real run would read from its command line or its input.
