@@ -21,7 +21,7 @@ if(loopcast_missing)
   return()
 endif()
 
-loopcast_layer(common PUBLIC fmt::fmt PRIVATE yaml-cpp PkgConfig::XXHASH)
+loopcast_layer(common PUBLIC fmt::fmt PRIVATE yaml-cpp PkgConfig::XXHASH PkgConfig::ICU unistring)
 loopcast_layer(platforms PUBLIC loopcast_common HEADERS Boost::headers)
 loopcast_layer(models PUBLIC loopcast::policy loopcast_platforms)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")  # It is called only where the processor allows.

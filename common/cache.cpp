@@ -27,10 +27,4 @@ fs::path cache_folder(std::string_view part) {
   return folder;
 }
 
-std::uint64_t content_hash(std::string_view text) {
-  std::uint64_t hash = 0xcbf29ce484222325;  // FNV-1a
-  for (const unsigned char byte : text) hash = (hash ^ byte) * 0x100000001b3;
-  return hash;
-}
-
 }  // namespace loopcast

@@ -1,7 +1,6 @@
 // Where builds, calibrations and trainings are kept between runs.
 #pragma once
 
-#include <cstdint>
 #include <filesystem>
 #include <string_view>
 
@@ -9,8 +8,5 @@ namespace loopcast {
 
 /// `part` below $XDG_CACHE_HOME/loopcast or ~/.cache/loopcast, created if need be.
 std::filesystem::path cache_folder(std::string_view part);
-
-/// The same on every host and in every version.
-std::uint64_t content_hash(std::string_view text);
 
 }  // namespace loopcast

@@ -7,8 +7,8 @@
 #include <set>
 #include <tuple>
 
+#include "common/decimal_marks.hpp"
 #include "common/quantity.hpp"
-#include "common/separators.hpp"
 #include "common/text.hpp"
 #include "common/text_file.hpp"
 

@@ -27,6 +27,10 @@ std::string digest_of(std::string_view bytes) {
   return in_hex(XXH3_128bits(bytes.data(), bytes.size()));
 }
 
+std::uint64_t short_digest_of(std::string_view bytes) {
+  return XXH3_128bits(bytes.data(), bytes.size()).high64;
+}
+
 std::string digest_of(const Document& document) {
   std::string text;
   flatten(document, text);

@@ -6,8 +6,8 @@
 #include <filesystem>
 #include <utility>
 
+#include "common/decimal_marks.hpp"
 #include "common/quantity.hpp"
-#include "common/separators.hpp"
 #include "common/suggest.hpp"
 #include "common/text.hpp"
 

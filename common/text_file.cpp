@@ -2,14 +2,16 @@
 
 #include <fcntl.h>
 #include <fmt/core.h>
-#include <iconv.h>
 #include <sys/stat.h>
+#include <unicode/ucnv.h>
+#include <uniconv.h>
 #include <unistd.h>
 
 #include <cerrno>
 #include <csignal>
 #include <cstdlib>
 #include <filesystem>
+#include <memory>
 
 #include "common/file_descriptor.hpp"
 #include "common/limits.hpp"
@@ -21,44 +23,6 @@ namespace {
 
 namespace fs = std::filesystem;
 using namespace std::string_view_literals;
-
-/// Nothing if the bytes are not valid in that encoding.
-std::optional<std::string> to_utf8(std::string_view bytes, const char* encoding) {
-  iconv_t converter = iconv_open("UTF-8", encoding);
-  if (reinterpret_cast<std::intptr_t>(converter) == -1) return std::nullopt;
-  std::string text;
-  char* input = const_cast<char*>(bytes.data());
-  std::size_t input_left = bytes.size();
-  bool valid = true;
-  while (valid && input_left > 0) {
-    char block[4096];
-    char* output = block;
-    std::size_t room = sizeof block;
-    valid = iconv(converter, &input, &input_left, &output, &room) == 0 || errno == E2BIG;
-    text.append(block, output);
-  }
-  iconv_close(converter);
-  if (!valid) return std::nullopt;
-  return text;
-}
-
-/// Null for an 8-bit encoding. Without a mark, zero bytes beside the first letters tell.
-const char* wide_encoding(std::string_view bytes) {
-  if (bytes.starts_with("\xFF\xFE\0\0"sv)) return "UTF-32LE";
-  if (bytes.starts_with("\0\0\xFE\xFF"sv)) return "UTF-32BE";
-  if (bytes.starts_with("\xFF\xFE")) return "UTF-16LE";
-  if (bytes.starts_with("\xFE\xFF")) return "UTF-16BE";
-  if (bytes.size() < 4) return nullptr;
-  if (bytes[0] != 0 && bytes[1] == 0 && bytes[2] != 0 && bytes[3] == 0) return "UTF-16LE";
-  if (bytes[0] == 0 && bytes[1] != 0 && bytes[2] == 0 && bytes[3] != 0) return "UTF-16BE";
-  return nullptr;
-}
-
-bool is_ascii(std::string_view bytes) {
-  unsigned char all = 0;
-  for (const unsigned char byte : bytes) all |= byte;
-  return all < 0x80;
-}
 
 void unify_line_ends(std::string& text) {
   if (text.find('\r') == std::string::npos) return;
@@ -105,21 +69,25 @@ class SignalsHeld {
 
 }  // namespace
 
-std::string decode_text(std::string bytes, const std::string& file) {
-  std::optional<std::string> text;
-  if (const char* encoding = wide_encoding(bytes))
-    text = to_utf8(bytes, encoding);
-  else if (is_ascii(bytes) || to_utf8(bytes, "UTF-8"))
-    text = std::move(bytes);
-  else
-    text = to_utf8(bytes.substr(bytes.starts_with(byte_order_mark) ? 3 : 0), "ISO-8859-1");
-  if (!text || text->find('\0') != std::string::npos)
-    throw Error({file}, "this is not a text file",
-                "give plain text, saved as UTF-8; unpack a compressed file, and export a "
-                "spreadsheet as CSV");
-  if (text->starts_with(byte_order_mark)) text->erase(0, 3);
-  unify_line_ends(*text);
-  return std::move(*text);
+std::string decode_text(std::string_view bytes, const std::string& file) {
+  // The libraries go by the byte-order mark. Without one, what is not UTF-8 is Latin-1.
+  UErrorCode status = U_ZERO_ERROR;
+  std::int32_t mark_bytes = 0;
+  const char* const marked = ucnv_detectUnicodeSignature(
+      bytes.data(), std::min<int>(bytes.size(), 4), &mark_bytes, &status);
+  bytes.remove_prefix(mark_bytes);
+  std::size_t size = 0;
+  const std::unique_ptr<std::uint8_t, decltype(&std::free)> decoded(
+      u8_conv_from_encoding(marked != nullptr ? marked : "autodetect_utf8", iconveh_error,
+                            bytes.data(), bytes.size(), nullptr, nullptr, &size),
+      std::free);
+  std::string text(decoded.get(), decoded.get() + size);
+  if (!decoded || text.find('\0') != std::string::npos)
+    throw Error({file}, "this is not a text file, or not one in an encoding that can be told",
+                "save it as UTF-8, not UTF-16; unpack a compressed file, and export a spreadsheet "
+                "as CSV");
+  unify_line_ends(text);
+  return text;
 }
 
 std::string read_text_file(const std::string& path, const Location& named_at) {
@@ -134,7 +102,7 @@ std::string read_text_file(const std::string& path, const Location& named_at) {
     if (size < 0) throw unreadable(path, named_at);
     // No text has so many zero bytes in a row, so there is no need to read on.
     const bool binary = bytes.find("\0\0\0\0\0\0\0\0"sv, bytes.size() - size) != std::string::npos;
-    if (size == 0 || binary) return decode_text(std::move(bytes), path);
+    if (size == 0 || binary) return decode_text(bytes, path);
   }
   throw limits::file_size.passed({path}, "the file", "check that it is the right one");
 }

@@ -10,9 +10,9 @@ namespace loopcast {
 
 inline constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";  ///< Of UTF-8.
 
-/// UTF-8 with "\n" line ends and no byte-order mark, from UTF-8, UTF-16 or Latin-1 with any line
-/// ends. Throws at `file` if the bytes are not text.
-std::string decode_text(std::string bytes, const std::string& file);
+/// UTF-8 with "\n" line ends and no byte-order mark, from UTF-8, Latin-1, or UTF-16 with its mark,
+/// with any line ends. Throws at `file` if the bytes are not text.
+std::string decode_text(std::string_view bytes, const std::string& file);
 
 /// A file's text, as `decode_text` gives it. `named_at` is blamed if it cannot be opened.
 std::string read_text_file(const std::string& path, const Location& named_at = {});

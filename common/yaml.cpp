@@ -15,7 +15,6 @@
 #include "common/document.hpp"
 #include "common/limits.hpp"
 #include "common/quantity.hpp"
-#include "common/separators.hpp"
 #include "common/text.hpp"
 #include "common/text_file.hpp"
 
@@ -140,32 +139,9 @@ class Builder : public YAML::EventHandler {
     return node;
   }
 
-  /// `text`, with a space in front unless only a comma parts it from `before`.
-  static std::string after_comma(const Document& before, const Location& where,
-                                 const std::string& text) {
-    const bool is_joined = before.where.line == where.line &&
-                           where.column == before.where.column + std::ssize(before.text) + 1;
-    return is_joined ? text : " " + text;
-  }
-
-  /// In brackets, the comma of `2,5` ends a value.
-  static void check_commas(const Document& node) {
-    std::vector<std::string> written;
-    for (const Document& item : node.items) {
-      const Document& before = written.empty() ? item : *(&item - 1);
-      written.push_back(
-          after_comma(before, item.where, node.kind == Kind::List ? item.text : item.key));
-      if (node.kind == Kind::Map && item.kind == Kind::Null && parse_integer(before.text) &&
-          written.back().find_first_of("0123456789") == 0)
-        throw comma_in_number(before.text + "," + item.key, item.where);
-    }
-    if (node.kind == Kind::List) refuse_split_numbers(written, node.where);
-  }
-
   void close() {
     Open done = std::move(open_.back());
     open_.pop_back();
-    if (done.in_brackets) check_commas(done.node);
     const auto inherit = [&](const Document& source) {
       for (const Document& item : source.as_map())
         if (done.key_lines.emplace(item.key, 0).second) done.node.items.push_back(item);
@@ -318,7 +294,7 @@ void emit(YAML::Emitter& out, const Document& node, bool top) {
 }  // namespace
 
 Document parse_document(std::string_view text, const std::string& file_name) {
-  return parse(decode_text(std::string(text), file_name), file_name, "");
+  return parse(decode_text(text, file_name), file_name, "");
 }
 
 Document read_document(const std::string& path) {

@@ -3,7 +3,7 @@
 
 program_packages=(g++ gcc cmake ninja-build pkgconf libboost-graph-dev libclang-22-dev libcli11-dev
   libfmt-dev libhwloc-dev libisl-dev libotf2-trace-dev libsimgrid-dev libyaml-cpp-dev
-  libopenmpi-dev openmpi-bin nlohmann-json3-dev zlib1g-dev
+  libopenmpi-dev openmpi-bin nlohmann-json3-dev zlib1g-dev libicu-dev libunistring-dev
   libeigen3-dev libjs-chart.js libxxhash-dev clang-22 llvm-22-dev binutils libboost-context-dev)
 # The versions of LLVM's OpenMP runtime exclude each other, and any will do.
 [[ -e /usr/lib/x86_64-linux-gnu/libomp.so.5 ]] || program_packages+=(libomp5-19)

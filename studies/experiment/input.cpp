@@ -5,7 +5,6 @@
 #include <filesystem>
 #include <utility>
 
-#include "common/separators.hpp"
 #include "common/suggest.hpp"
 #include "common/text.hpp"
 #include "platforms/machine_file.hpp"
@@ -165,9 +164,14 @@ Document parse_set(const std::string& text) {
 Document parse_sweep(const std::string& text) {
   const auto [key, values, where] = split_assignment("--sweep", text, "threads=1,2,4");
   Document list = Document::list(where);
-  const std::vector<std::string_view> written = split_values(values, where);
-  refuse_split_numbers({written.begin(), written.end()}, where);
-  for (const std::string_view value : written) list.items.push_back(parse_value(value, where));
+  for (const std::string_view value : split_values(values, where)) {
+    if (!list.items.empty() && value.size() == 3 && value[0] == '0' &&
+        value.find_first_not_of("0123456789") == value.npos) {
+      throw Error(where, fmt::format("the comma before {} parts two values", in_quotes(value)),
+                  "write numbers without separators or leading zeros, such as 1000");
+    }
+    list.items.push_back(parse_value(value, where));
+  }
   return make_setting(key, std::move(list));
 }
 

@@ -44,16 +44,16 @@ TEST_CASE("a number's marks mean what its column, or else its file, shows", "[cs
   };
   CHECK(first("a;b\n1,500;x\n") == "1.500");
   CHECK(first("a;b\n1.500;x\n") == "1.500");
-  CHECK(first("a;b\n1.500;x\n2.000,5;x\n") == "1500");
+  CHECK(first("a;b\n2.000,5;x\n") == "2000.5");
   CHECK(first("a;b\n-1 500,25 ms;x\n") == "-1500.25 ms");
   CHECK(first("a;b\n1,5E-03;x\n") == "1.5E-03");
-  CHECK(first("a\tb\n1,500\tx\n0.5\tx\n") == "1500");
-  CHECK(first("a,b\n\"1,500\",0.5\n") == "1500");
+  CHECK(first("a\tb\n1,5\tx\n") == "1.5");
+  CHECK(first("a,b\n1.500,\"1,0\"\n") == "1.500");
   CHECK(first("a,b\n\"1,234,567\",x\n") == "1234567");
   CHECK(first("a,b\n\"1,0\",x\n") == "1,0");
   CHECK(first("a;b\n25.12.2025;0,5\n") == "25.12.2025");
-  for (const char* text :
-       {"N;t\n1.000;0,5\n", "N\tt\n1,000\t2\n", "N;t\n1,000;0.5\n", "N,t\n\"1,000\",2\n"})
+  for (const char* text : {"N;t\n1.000;0,5\n", "N\tt\n1,000\t2\n", "N;t\n1,000;0.5\n",
+                           "N,t\n\"1,000\",2\n", "N,t\n\"1,500\",0.5\n", "N;t\n1.500;2.000,5\n"})
     CHECK_THROWS_WITH(first(text), Contains("t.csv:2: the separator in '1"));
 }
 

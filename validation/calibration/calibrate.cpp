@@ -3,6 +3,7 @@
 
 #include <fmt/core.h>
 
+#include "common/digest.hpp"
 #include "common/scratch_folder.hpp"
 #include "common/text_file.hpp"
 #include "platforms/fields.hpp"
@@ -51,10 +52,9 @@ Document calibration::machine_file_of(const Findings& found) {
 }
 
 std::string cached_calibration_path() {
-  const std::uint64_t key =
-      content_hash(this_host().identity + compiler_version() + LOOPCAST_VERSION +
-                   std::to_string(machine_fields().size()));
-  return cache_folder("hosts") / fmt::format("{:016x}.yaml", key);
+  const std::string key = digest_of(this_host().identity + compiler_version() + LOOPCAST_VERSION +
+                                    std::to_string(machine_fields().size()));
+  return cache_folder("hosts") / (key + ".yaml");
 }
 
 Calibration calibrate(const CalibrationOptions& options) {

@@ -7,6 +7,7 @@
 #include <cstdlib>
 #include <optional>
 
+#include "common/digest.hpp"
 #include "common/process.hpp"
 #include "common/scratch_folder.hpp"
 #include "common/text.hpp"
@@ -73,7 +74,7 @@ std::string compile(std::span<const EmbeddedFile> files, const std::vector<std::
   for (const std::string& word : command) key += '\0' + word;
 
   const fs::path folder = cache_folder("builds");
-  const fs::path output = folder / fmt::format("{:016x}", content_hash(key));
+  const fs::path output = folder / digest_of(key);
   std::error_code problem;
   fs::last_write_time(output, fs::file_time_type::clock::now(), problem);
   if (!problem) return output;

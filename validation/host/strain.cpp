@@ -6,6 +6,7 @@
 #include <fstream>
 
 #include "common/cache.hpp"
+#include "common/digest.hpp"
 #include "common/text_file.hpp"
 #include "validation/host/host.hpp"
 
@@ -15,7 +16,7 @@ double least_strain(const std::vector<int>& places, double strain) {
   std::string team = this_host().identity;
   for (const int processor : processors_at(this_host(), places))
     team += fmt::format(" {}", processor);
-  const std::string path = cache_folder("strains") / fmt::format("{:016x}", content_hash(team));
+  const std::string path = cache_folder("strains") / digest_of(team);
   double least = 0;
   if (std::ifstream(path) >> least && least > 0 && least <= strain) return least;
   write_file(path, fmt::format("{}\n", strain));

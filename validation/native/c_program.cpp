@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "common/digest.hpp"
 #include "common/scratch_folder.hpp"
 #include "validation/native/c_profiled.hpp"
 #include "validation/native/c_sampled.hpp"
@@ -212,7 +213,7 @@ class ProgramWriter {
     return fmt::format("  {{{}, {}, {}, {}u, {}{}{}0, {}, (const struct lc_leaf[]){{{}{{0}}}}}},",
                        std::max<std::int64_t>(element->bytes, 1), columns,
                        offset == settings_.placement.offset_bytes.end() ? 0 : offset->second,
-                       content_hash(object.name), object.seeds_floats ? "LC_SEED_FLOATS | " : "",
+                       short_digest_of(object.name), object.seeds_floats ? "LC_SEED_FLOATS | " : "",
                        object.seeds_integers ? "LC_SEED_INTEGERS | " : "",
                        object.has_values ? "LC_HAS_VALUES | " : "", leaves.size(), runs);
   }

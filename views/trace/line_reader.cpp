@@ -78,7 +78,8 @@ std::optional<std::string_view> LineReader::next() {
   }
   std::string_view line(buffer_.data() + begin_, length);
   begin_ += unfinished_ ? length : length + 1;
-  if (++line_ == 1 && line.starts_with(byte_order_mark)) line.remove_prefix(3);
+  // The other lines are numbers, or comments that are not read.
+  if (++line_ == 1) line = first_line_ = decode_text(line, path_);
   return line.empty() || (line.front() > ' ' && line.back() > ' ') ? line : trim(line);
 }
 

@@ -1,4 +1,4 @@
-// Reads a text file of any length line by line, gzipped or not.
+// Reads a trace of any length line by line, gzipped or not.
 #pragma once
 
 #include <cstdint>
@@ -31,6 +31,7 @@ class LineReader {
   bool refill();
 
   std::string path_;
+  std::string first_line_;  ///< Decoded.
   gzFile_s* file_ = nullptr;
   std::vector<char> buffer_;
   std::size_t begin_ = 0;

@@ -3,12 +3,11 @@
 
 #include <cstdlib>
 #include <cstring>
-#include <fstream>
-#include <iterator>
 #include <memory>
 #include <numeric>
 #include <utility>
 
+#include "common/digest.hpp"
 #include "common/text_file.hpp"
 #include "views/trace/slices.hpp"
 #include "views/trace/text_numbers.hpp"
@@ -256,15 +255,8 @@ void fix_identifier(const fs::path& stem_path, Errors& errors) {
   std::uint64_t random = 0;
   errors.check(OTF2_Reader_GetTraceId(reader.get(), &random));
 
-  using Bytes = std::istreambuf_iterator<char>;
-  std::uint64_t hash = 0xcbf29ce484222325;  // FNV-1a
-  std::ifstream definitions(stem_path.string() + ".def", std::ios::binary);
-  for (Bytes byte(definitions); byte != Bytes(); ++byte) {
-    hash = (hash ^ static_cast<unsigned char>(*byte)) * 0x100000001b3;
-  }
-
-  std::ifstream file(anchor, std::ios::binary);
-  std::string bytes(Bytes(file), Bytes{});
+  const std::uint64_t hash = short_digest_of(read_file(stem_path.string() + ".def"));
+  std::string bytes = read_file(anchor);
   const std::size_t at = bytes.find(reinterpret_cast<const char*>(&random), 0, sizeof random);
   if (at == std::string::npos) return;
   std::memcpy(bytes.data() + at, &hash, sizeof hash);

@@ -42,9 +42,6 @@ class HeaderParser {
  private:
   void check_signature() const {
     if (rest_.starts_with("#Paraver")) return;
-    if (rest_.starts_with("\xFF\xFE") || rest_.starts_with("\xFE\xFF")) {
-      throw Error(where_, "the file is saved as UTF-16", "save the trace as ASCII or UTF-8");
-    }
     throw Error(where_, "this is not a Paraver trace: it does not start with #Paraver",
                 "give a .prv or .prv.gz file; `run --trace NAME.prv` writes one");
   }

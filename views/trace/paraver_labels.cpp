@@ -5,7 +5,7 @@
 #include <optional>
 
 #include "common/text.hpp"
-#include "views/trace/line_reader.hpp"
+#include "common/text_file.hpp"
 #include "views/trace/paraver_codes.hpp"
 
 namespace loopcast::trace {
@@ -40,27 +40,24 @@ bool names_functions(std::uint64_t type) {
 
 ParaverLabels read_paraver_labels(const std::string& path) {
   ParaverLabels labels;
-  LineReader reader(path);
+  const std::string text = read_text_file(path);
   std::string section;
   std::vector<std::uint64_t> types;  // Those of the current block that name functions.
-  while (auto line = reader.next()) {
-    if (line->find('\0') != std::string_view::npos) {
-      throw Error(reader.where(), "the labels are binary or saved as UTF-16",
-                  "save the .pcf file as ASCII or UTF-8");
-    }
-    if (is_keyword(*line)) {
-      section = *line;
+  for (std::string_view line : split(text, '\n')) {
+    line = trim(line);
+    if (is_keyword(line)) {
+      section = line;
       if (section != "VALUES") types.clear();
       continue;
     }
-    const auto first = take_number(*line);
+    const auto first = take_number(line);
     if (!first) continue;
     if (section == "VALUES") {
-      for (const std::uint64_t type : types) labels.functions[type][*first] = full_name(*line);
+      for (const std::uint64_t type : types) labels.functions[type][*first] = full_name(line);
     } else if (section == "EVENT_TYPE") {
-      const auto type = take_number(*line);
+      const auto type = take_number(line);
       if (!type) continue;
-      const bool outlined = *line == "OpenMP Outlined function";
+      const bool outlined = line == "OpenMP Outlined function";
       if (outlined) labels.outlined_types.push_back(*type);
       if (outlined || names_functions(*type)) types.push_back(*type);
     }

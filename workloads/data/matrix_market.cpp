@@ -6,9 +6,9 @@
 #include <numeric>
 #include <utility>
 
+#include "common/decimal_marks.hpp"
 #include "common/limits.hpp"
 #include "common/quantity.hpp"
-#include "common/separators.hpp"
 #include "common/suggest.hpp"
 #include "common/text.hpp"
 #include "workloads/data/matrix.hpp"

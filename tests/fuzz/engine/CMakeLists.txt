@@ -41,4 +41,5 @@ set(layers studies views sim workloads models platforms common)
 list(TRANSFORM layers REPLACE ".+" "${MAIN_BUILD}/libloopcast_\\0.a")
 target_link_libraries(loopcast_fuzz PRIVATE
   ${layers} ${MAIN_BUILD}/models/policy/libloopcast_policy.a fmt::fmt yaml-cpp loopcast::libclang
+  PkgConfig::ICU unistring
   PkgConfig::XXHASH PkgConfig::ISL PkgConfig::SIMGRID PkgConfig::OTF2 ZLIB::ZLIB Boost::context)

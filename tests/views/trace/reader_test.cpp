@@ -99,16 +99,8 @@ std::string gzipped(const std::string& text) {
 
 /// Extrae's traces are too large to keep here. Empty if they are nowhere to be found.
 fs::path real_traces() {
-  if (const char* named = std::getenv("LOOPCAST_TRACES")) return named;
-  std::error_code ignored;
-  for (const auto& sibling : fs::directory_iterator(test::source_dir().parent_path(), ignored)) {
-    const fs::path folder = sibling.path() / "traces";
-    if (fs::exists(folder / "epoch_4proc.prv.gz", ignored) &&
-        fs::exists(folder / "444.namd.prv.gz", ignored)) {
-      return folder;
-    }
-  }
-  return {};
+  const char* named = std::getenv("LOOPCAST_TRACES");
+  return named != nullptr ? named : "";
 }
 
 TEST_CASE("A trace's states add up by thread, and gaps are idle", "[trace]") {

@@ -1,4 +1,4 @@
-#include "common/separators.hpp"
+#include "common/decimal_marks.hpp"
 
 #include <fmt/core.h>
 
@@ -62,35 +62,18 @@ std::optional<Marked> marked(std::string cell) {
   return number;
 }
 
-/// The marks that some number shows to be decimal, since it can be read in no other way.
-struct Evidence {
-  bool point = false, comma = false;
-
-  /// 0 unless just one is.
-  char decimal() const { return point == comma ? '\0' : point ? '.' : ','; }
-};
-
-Evidence evidence_in(const CsvFile& file, std::size_t column) {
-  Evidence found;
+/// The mark that is decimal in a number like 1,500 or 1.500; 0 if the file leaves it in doubt.
+char decimal_mark(const CsvFile& file, char separator) {
+  if (separator == ',') return '.';
+  std::string numbers;
   for (const CsvFile::Row& row : file.rows) {
-    const auto number = marked(row.cells[column]);
-    if (!number) continue;
-    const bool point = number->read('.').has_value(), comma = number->read(',').has_value();
-    found.point |= point && !comma;
-    found.comma |= comma && !point;
+    for (const std::string& cell : row.cells) {
+      const auto number = marked(cell);
+      if (number && (number->read('.') || number->read(','))) numbers += number->body;
+    }
   }
-  return found;
-}
-
-/// The decimal mark by which to read a number that could be read by either; 0 if it is in doubt.
-char decimal_for(const Marked& number, Evidence column, Evidence file, char separator) {
-  if (column.decimal() != 0) return column.decimal();
-  const bool has_comma = number.body.find(',') != std::string::npos;
-  if (!has_comma) return file.comma && separator != ',' ? '\0' : '.';
-  // Where commas part the cells, a spreadsheet's decimal mark is the point; with semicolons, the
-  // comma.
-  if (separator == ',') return file.decimal() == '.' ? '.' : '\0';
-  return !file.point && (file.comma || separator == ';') ? ',' : '\0';
+  if (numbers.find(',') == std::string::npos) return '.';
+  return separator == ';' && numbers.find('.') == std::string::npos ? ',' : '\0';
 }
 
 }  // namespace
@@ -102,21 +85,14 @@ bool has_doubtful_mark(std::string_view number) {
 }
 
 void use_decimal_points(CsvFile& file, char separator) {
-  std::vector<Evidence> columns;
-  Evidence all;
-  for (std::size_t column = 0; column < file.header.size(); ++column) {
-    const Evidence& found = columns.emplace_back(evidence_in(file, column));
-    all = {all.point || found.point, all.comma || found.comma};
-  }
+  const char decimal = decimal_mark(file, separator);
   for (CsvFile::Row& row : file.rows) {
-    for (std::size_t column = 0; column < columns.size(); ++column) {
-      std::string& cell = row.cells[column];
+    for (std::string& cell : row.cells) {
       const auto number = marked(cell);
       if (!number) continue;
       const auto by_point = number->read('.'), by_comma = number->read(',');
       if (by_point && by_comma && by_point != by_comma) {
-        const char decimal = decimal_for(*number, columns[column], all, separator);
-        if (decimal == 0) {
+        if (number->body.find(decimal) == std::string::npos) {
           throw Error(
               file.where(row),
               fmt::format("the separator in {} could be a decimal point or set off thousands",
@@ -130,30 +106,6 @@ void use_decimal_points(CsvFile& file, char separator) {
         cell = *by_comma;
       }
     }
-  }
-}
-
-Error comma_in_number(std::string_view number, const Location& where) {
-  return {
-      where,
-      fmt::format("the comma in {} could be a decimal point, set off thousands or part two values",
-                  in_quotes(number)),
-      "write numbers like 1500 or 1.5, and put a space after a comma between values"};
-}
-
-void refuse_split_numbers(const std::vector<std::string>& items, const Location& where) {
-  const auto is_joined = [&](std::size_t at) {
-    return at > 0 && at < items.size() && is_digits(trim(items[at - 1])) &&
-           !items[at - 1].ends_with(' ') && starts_with_digit(items[at]);
-  };
-  const bool others_are_spaced =
-      items.size() > 2 &&
-      std::any_of(items.begin() + 1, items.end(), [](auto& item) { return item.starts_with(' '); });
-  for (std::size_t at = 1; at < items.size(); ++at) {
-    if (!is_joined(at)) continue;
-    const bool is_group = items[at].size() == 3 && items[at][0] == '0' && is_digits(items[at]);
-    if (is_group || (others_are_spaced && !is_joined(at - 1) && !is_joined(at + 1)))
-      throw comma_in_number(std::string(trim(items[at - 1])) + "," + items[at], where);
   }
 }
 
