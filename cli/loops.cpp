@@ -13,7 +13,7 @@ namespace {
 
 using dependence::LoopReport;
 
-std::string names(const ir::Program& program, const dependence::Scoping& scoping) {
+std::string names(const ir::Program& program, const ir::Directive& scoping) {
   std::vector<std::string_view> found;
   for (const auto* ids : {&scoping.privates, &scoping.first_privates, &scoping.last_privates}) {
     for (const int id : *ids) {

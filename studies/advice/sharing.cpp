@@ -5,23 +5,11 @@
 #include <algorithm>
 
 #include "common/text.hpp"
+#include "workloads/ir/directives.hpp"
 #include "workloads/ir/walk.hpp"
 #include "workloads/rewrite/directives.hpp"
 
 namespace loopcast::advice {
-namespace {
-
-using DirectiveKind = ir::Directive::Kind;
-
-bool is_loop(const ir::Stmt& stmt, int id) {
-  return stmt.kind == ir::Stmt::Kind::Loop && stmt.loop.id == id;
-}
-
-}  // namespace
-
-bool is_directive(const ir::Stmt& stmt, DirectiveKind kind) {
-  return stmt.kind == ir::Stmt::Kind::Directive && stmt.directive.kind == kind;
-}
 
 bool can_share(const dependence::LoopReport* report) {
   return report != nullptr && report->verdict <= dependence::Verdict::Reduction &&
@@ -29,15 +17,14 @@ bool can_share(const dependence::LoopReport* report) {
 }
 
 bool runs_in_team(const Study& study, const LoopResult& loop) {
-  bool found = std::ranges::any_of(enclosing(study.result(), loop), &LoopResult::parallel);
-  for (const ir::Function& function : study.program().functions) {
-    ir::for_each_stmt(function.body, [&](const ir::Stmt& region) {
-      if (!is_directive(region, DirectiveKind::Parallel)) return;
-      ir::for_each_stmt(region,
-                        [&](const ir::Stmt& stmt) { found = found || is_loop(stmt, loop.id); });
-    });
-  }
-  return found;
+  const auto is_team_around = [&](const ir::Stmt& region) {
+    return is_directive(region, ir::Directive::Kind::Parallel) &&
+           any_stmt(region, [&](const ir::Stmt& stmt) { return stmt.loop.id == loop.id; });
+  };
+  return std::ranges::any_of(enclosing(study.result(), loop), &LoopResult::parallel) ||
+         std::ranges::any_of(study.program().functions, [&](const ir::Function& function) {
+           return any_stmt(function.body, is_team_around);
+         });
 }
 
 Remedy shared_out(const Study& study, const Reports& loops) {

@@ -7,7 +7,6 @@ namespace loopcast::advice {
 
 using Reports = std::vector<dependence::LoopReport>;
 
-bool is_directive(const ir::Stmt& stmt, ir::Directive::Kind kind);
 /// Whether `omp parallel for` can go on the loop as it stands.
 bool can_share(const dependence::LoopReport* report);
 /// Whether it ran inside a parallel loop or region.

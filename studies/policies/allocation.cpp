@@ -116,9 +116,8 @@ Teams teams_for(const RegionFeatures& region, const policy::Knowledge& knowledge
       teams.text = std::to_string(threads);
       continue;
     }
-    teams.count = ir::make_conditional(
-        ir::make_binary(ir::Operator::GreaterEqual, region.size, long_value(least)),
-        ir::make_integer(threads), teams.count);
+    teams.count = ir::make_conditional(comparison(region.size, ir::Operator::GreaterEqual, least),
+                                       ir::make_integer(threads), teams.count);
     teams.text += fmt::format("; {} from size {}", threads, least);
   }
   return teams;

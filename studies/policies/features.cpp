@@ -10,8 +10,10 @@
 #include "workloads/adaptive/places.hpp"
 #include "workloads/adaptive/regions.hpp"
 #include "workloads/adaptive/work.hpp"
-#include "workloads/c/effects.hpp"
+#include "workloads/ir/bounds.hpp"
 #include "workloads/ir/build.hpp"
+#include "workloads/ir/directives.hpp"
+#include "workloads/ir/effects.hpp"
 #include "workloads/ir/fold.hpp"
 #include "workloads/ir/walk.hpp"
 
@@ -64,17 +66,18 @@ class Estimator {
   };
 
   std::optional<std::int64_t> value_of(const ExprPtr& expr) const {
-    return ir::integer_value(ir::rewrite(expr, [&](const ExprPtr& part) {
-      const auto known = part->kind == ExprKind::Variable ? values_.find(part->id) : values_.end();
-      return known != values_.end() ? ir::make_integer(known->second, part->type) : ir::fold(part);
-    }));
+    return ir::integer_value(substituted(expr, values_));
+  }
+
+  void set(int variable, std::int64_t value) {
+    values_[variable] = ir::make_integer(value, program_.variables[variable].type);
   }
 
   void assign(int variable, const ExprPtr& value) {
     const auto known =
         program_.variables[variable].type->is_integer() ? value_of(value) : std::nullopt;
     values_.erase(variable);
-    if (known) values_[variable] = *known;
+    if (known) set(variable, *known);
     if (program_.variables[variable].type->is_pointer()) targets_[variable] = array_of(value);
     std::set<int> counters;
     add_counters(value, counters);
@@ -169,17 +172,17 @@ class Estimator {
 
   void loop(const Stmt& stmt, double times, int shared_levels) {
     const auto& header = stmt.loop.counted;
-    const auto known = header ? value_of(trips_of(*header)) : std::nullopt;
+    const auto known = header ? value_of(ir::trips_of(*header).expr) : std::nullopt;
     statement(stmt.body[0], 0);
     if (header) {
       const auto first = value_of(header->first);
       const auto step = value_of(header->step);
       values_.erase(header->counter);
-      if (known && first && step) values_[header->counter] = *first + *known / 2 * *step;
+      if (known && first && step) set(header->counter, *first + *known / 2 * *step);
       counters_[header->counter].insert(header->counter);
     }
     if (!tally_) {
-      for (const int changed : c::effects_of(program_, stmt).assigned)
+      for (const int changed : ir::effects_of(program_, stmt).assigned)
         counters_[changed].insert(changed);
       const bool before = std::exchange(repeats_, repeats_ || known.value_or(2) > 1);
       statement(stmt.body[1], times);
@@ -202,7 +205,7 @@ class Estimator {
   }
 
   void region(const Stmt& stmt) {
-    const ExprPtr size = size_before(stmt);
+    const ExprPtr size = size_before(program_, stmt);
     const auto size_value = value_of(size);
     std::set<int> counters;
     add_counters(size, counters);
@@ -247,7 +250,7 @@ class Estimator {
 
   const Point& point_;
   const ir::Program& program_;
-  std::map<int, std::int64_t> values_;
+  std::map<int, ExprPtr> values_;          ///< By variable: a literal.
   std::map<int, std::set<int>> counters_;  ///< By variable: those that its value varies with.
   std::map<int, int> targets_;             ///< By pointer: its array, or -1.
   bool timed_ = false;

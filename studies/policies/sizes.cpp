@@ -5,32 +5,31 @@
 
 #include "sim/read/node_run.hpp"
 #include "workloads/adaptive/regions.hpp"
-#include "workloads/ir/build.hpp"
+#include "workloads/ir/bounds.hpp"
 
 namespace loopcast::adaptive {
 namespace {
 
 using ir::ExprPtr;
-using ir::Operator;
 
 /// Null if `stmt` holds no loop.
-ExprPtr iterations_in(const ir::Stmt& stmt, const ir::Stmt& region) {
+ExprPtr iterations_in(const ir::Program& program, const ir::Stmt& stmt, const ir::Stmt& region) {
   ExprPtr inside;
   for (const ir::Stmt& child : stmt.body) {
-    if (const ExprPtr own = iterations_in(child, region))
-      inside = inside ? ir::make_binary(Operator::Add, inside, own) : own;
+    if (const ExprPtr own = iterations_in(program, child, region))
+      inside = inside ? (inside + own).expr : own;
   }
   if (stmt.kind != ir::Stmt::Kind::Loop) return inside;
-  const ExprPtr trips = stmt.loop.counted ? trips_of(*stmt.loop.counted) : nullptr;
-  if (!trips || !is_known_before(trips, region)) return inside ? inside : long_value(1);
-  return inside ? ir::make_binary(Operator::Multiply, trips, inside) : trips;
+  const ExprPtr trips = stmt.loop.counted ? ir::trips_of(*stmt.loop.counted).expr : nullptr;
+  if (!trips || !is_known_before(program, trips, region)) return inside ? inside : ir::Long(1).expr;
+  return inside ? (trips * inside).expr : trips;
 }
 
 }  // namespace
 
-ExprPtr size_before(const ir::Stmt& region) {
-  const ExprPtr size = iterations_in(region, region);
-  return size ? size : long_value(1);
+ExprPtr size_before(const ir::Program& program, const ir::Stmt& region) {
+  const ExprPtr size = iterations_in(program, region, region);
+  return size ? size : ir::Long(1).expr;
 }
 
 std::map<int, std::vector<SizeClass>> survey_sizes(const Point& point,
@@ -40,7 +39,8 @@ std::map<int, std::vector<SizeClass>> survey_sizes(const Point& point,
   const std::vector<Region> regions = find_regions(serial.workload.program);
   for (const auto& [index, size] : sizes) {
     surround(*regions[index].stmt, index,
-             {.trips = circumstances_of(regions[index], {}).trips, .work = size});
+             {.trips = circumstances_of(serial.workload.program, regions[index], {}).trips,
+              .work = size});
   }
   std::map<std::pair<int, int>, SizeClass> found;  // By region and highest bit.
   const Listeners none;

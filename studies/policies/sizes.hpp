@@ -11,7 +11,7 @@ namespace loopcast::adaptive {
 
 /// A long that can be evaluated just before the region: the iterations of its innermost loops. A
 /// loop whose trip count is not known there counts as one iteration.
-ir::ExprPtr size_before(const ir::Stmt& region);
+ir::ExprPtr size_before(const ir::Program& program, const ir::Stmt& region);
 
 /// The executions of a region whose sizes have the same highest bit.
 struct SizeClass {

@@ -7,6 +7,8 @@
 #include "studies/policies/prepare.hpp"
 #include "validation/native/c_statements.hpp"
 #include "workloads/adaptive/calls.hpp"
+#include "workloads/ir/bounds.hpp"
+#include "workloads/ir/directives.hpp"
 #include "workloads/ir/nest.hpp"
 #include "workloads/ir/walk.hpp"
 
@@ -89,7 +91,7 @@ void StatementWriter::numbered_loop(const ir::Stmt& stmt, const std::vector<std:
     const std::string name = c_.variable_name(header.counter);
     counters.push_back(c_.declare(*program_.variables[header.counter].type, name));
     steps.push_back(c_.text(header.step));
-    trips.push_back(c_.text(adaptive::trips_of(header)));
+    trips.push_back(c_.text(ir::trips_of(header).expr));
     if (std::ranges::count(stmt.directive.last_privates, header.counter) > 0)
       last_values += fmt::format("{} = lc_end_{};", name, at);
   }

@@ -255,10 +255,6 @@ int root_variable(const Expr& lvalue) {
   return -1;
 }
 
-bool is_directive(const Stmt& stmt, ir::Directive::Kind kind) {
-  return stmt.kind == Stmt::Kind::Directive && stmt.directive.kind == kind;
-}
-
 bool assigns(const Stmt& stmt, int variable) {
   bool found = false;
   ir::for_each_stmt(stmt, [&](const Stmt& inner) {

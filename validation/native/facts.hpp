@@ -4,6 +4,8 @@
 #include <cstdint>
 #include <vector>
 
+#include "workloads/ir/directives.hpp"
+#include "workloads/ir/fold.hpp"
 #include "workloads/ir/program.hpp"
 #include "workloads/ir/scopes.hpp"
 
@@ -46,7 +48,6 @@ Facts gather_facts(const ir::Program& program, const std::vector<int>& instrumen
 /// The variable that an lvalue is or lies inside; -1 if it is reached through a pointer.
 int root_variable(const ir::Expr& lvalue);
 
-bool is_directive(const ir::Stmt& stmt, ir::Directive::Kind kind);
 bool assigns(const ir::Stmt& stmt, int variable);
 
 }  // namespace loopcast::native

@@ -1,10 +1,9 @@
 // The calls by which a program consults its policies, and other pieces of IR that go with them.
 #pragma once
 
-#include <string>
 #include <vector>
 
-#include "workloads/ir/program.hpp"
+#include "workloads/ir/builder.hpp"
 
 namespace loopcast::adaptive {
 
@@ -17,8 +16,7 @@ enum class Hook {
   Conflicts,
 };
 
-/// The arguments are converted to long.
-ir::ExprPtr call_hook(Hook hook, int site, const std::vector<ir::ExprPtr>& arguments = {});
+ir::ExprPtr call_hook(Hook hook, int site, std::vector<ir::Long> arguments = {});
 
 /// The arguments of Decide. Null stands for 1 trip, and for 0 in the others.
 struct Circumstances {
@@ -29,13 +27,7 @@ struct Circumstances {
 void surround(ir::Stmt& stmt, int site, const Circumstances& circumstances,
               const ir::ExprPtr& choice = nullptr);
 
-ir::ExprPtr long_value(std::int64_t value);
-/// A new variable, which the caller must declare.
-ir::ExprPtr new_local(ir::Program& program, int function, const std::string& name,
-                      ir::TypePtr type);
-/// A long.
-ir::ExprPtr trips_of(const ir::CountedLoop& header);
 /// Whether `expr` may be evaluated just before `stmt`, and has there the value that it has inside.
-bool is_known_before(const ir::ExprPtr& expr, const ir::Stmt& stmt);
+bool is_known_before(const ir::Program& program, const ir::ExprPtr& expr, const ir::Stmt& stmt);
 
 }  // namespace loopcast::adaptive

@@ -10,6 +10,7 @@
 #include "workloads/adaptive/tested_loop.hpp"
 #include "workloads/dependence/report.hpp"
 #include "workloads/ir/build.hpp"
+#include "workloads/ir/directives.hpp"
 #include "workloads/ir/nest.hpp"
 #include "workloads/ir/walk.hpp"
 
@@ -40,20 +41,6 @@ struct Candidate {
     return shared != nullptr && ir::sole_statement(shared->body[0]).loop.id == id;
   }
 };
-
-Stmt parallel_for(Stmt loop, const dependence::Scoping& scoping) {
-  const ir::Position position = loop.position;
-  Stmt shared{.kind = Stmt::Kind::Directive, .position = position, .body = {std::move(loop)}};
-  shared.directive = {.kind = Directive::Kind::For,
-                      .privates = scoping.privates,
-                      .first_privates = scoping.first_privates,
-                      .last_privates = scoping.last_privates,
-                      .reductions = scoping.reductions};
-  return {.kind = Stmt::Kind::Directive,
-          .position = position,
-          .body = {std::move(shared)},
-          .directive = {.combined = true}};
-}
 
 class Tester {
  public:
@@ -95,9 +82,8 @@ class Tester {
       ir::change_each_stmt(stmt, [&](Stmt& inner) {
         if (!is_directive(inner, Directive::Kind::For)) return;
         const ir::Loop& loop = ir::sole_statement(inner.body[0]).loop;
-        const Stmt alone{.kind = Stmt::Kind::Directive, .body = {inner}};
         if (mode_of(loop.id).value_or("none") == "none" ||
-            !examine(program_, places_, alone).indirect)
+            !examine(program_, places_, make_directive({}, inner)).indirect)
           return;
         decline(loop.label, "it shares its parallel region with other code");
       });
@@ -112,11 +98,9 @@ class Tester {
   }
 
   /// Null unless the analysis finds that only the subscripts stand in the way.
-  const dependence::Scoping* scoping_of(const Stmt& loop) {
-    bool has_directives = false;
-    ir::for_each_stmt(
-        loop, [&](const Stmt& inner) { has_directives |= inner.kind == Stmt::Kind::Directive; });
-    if (has_directives || !examine(program_, places_, parallel_for(loop, {})).sweeps)
+  const Directive* scoping_of(const Stmt& loop) {
+    if (has_stmt(loop, Stmt::Kind::Directive) ||
+        !examine(program_, places_, make_parallel_for({Directive::Kind::For}, loop)).sweeps)
       return nullptr;
     if (reports_.empty())
       reports_ = dependence::analyze_loops(point_.workload, dependence::Scope::Run);
@@ -130,14 +114,10 @@ class Tester {
     Candidate candidate{function, loop.loop.id, loop.loop.label, *mode, region != nullptr};
     if (region != nullptr) {
       candidate.region = *region;
-    } else if (const dependence::Scoping* scoping = scoping_of(loop)) {
-      candidate.region = parallel_for(loop, *scoping);
+    } else if (const Directive* scoping = scoping_of(loop)) {
+      candidate.region = make_parallel_for(*scoping, loop);
       // Each thread's copy of an array would hide that array's accesses from the test.
-      std::erase_if(candidate.region.body[0].directive.reductions,
-                    [&](const ir::Reduction& reduction) {
-                      const ir::Type& type = *program_.variables[reduction.variable].type;
-                      return type.is_array() || type.is_pointer();
-                    });
+      drop_array_reductions(program_, candidate.region.body[0].directive);
     } else {
       return false;
     }
@@ -154,27 +134,18 @@ class Tester {
   }
 
   bool reaches(const Stmt& stmt, const Candidate& candidate) const {
-    bool found = false;
-    ir::for_each_stmt(stmt,
-                      [&](const Stmt& inner) { found = found || inner.loop.id == candidate.id; });
-    ir::for_each_expr(stmt, [&](const Expr& expr) {
-      found = found || (expr.kind == Expr::Kind::Call &&
-                        std::ranges::count(ir::reachable_functions(program_, expr.id),
-                                           candidate.function) > 0);
-    });
-    return found;
+    return any_stmt(stmt, [&](const Stmt& inner) { return inner.loop.id == candidate.id; }) ||
+           callees(program_, stmt).contains(candidate.function);
   }
 
   /// Of the arrays among the inputs. Scalars are compared instead.
   bool writes_inputs(const Stmt& stmt, const Candidate& candidate) const {
-    bool writes = false;
-    ir::for_each_expr(stmt, [&](const Expr& expr) {
-      if (expr.kind == Expr::Kind::Assign && !candidate.facts.is_shared(*expr.operands[0])) return;
-      for (const Place& place : places_.written_by(expr)) {
-        writes = writes || (place.is_memory() && overlaps(place, candidate.facts.inputs));
-      }
+    return ir::any_expr(stmt, [&](const Expr& expr) {
+      if (expr.kind == Expr::Kind::Assign && !candidate.facts.is_shared(*expr.operands[0]))
+        return false;
+      const std::optional<Place> place = places_.written_by(expr);
+      return place && place->is_memory() && overlaps(*place, candidate.facts.inputs);
     });
-    return writes;
   }
 
   /// Tells the site of each write to its inputs: once for a whole loop, unless it is in that loop.
@@ -202,8 +173,6 @@ class Tester {
     *announced = ir::make_block(std::move(parts));
   }
 
-  ExprPtr variable(int id) const { return ir::make_variable(id, program_.variables[id].type); }
-
   /// A hash of the scalars among the inputs. Null if one is a float, which simulation cannot know.
   ExprPtr fingerprint(const Candidate& candidate) const {
     ExprPtr hash = ir::make_integer(0, ir::size_type());
@@ -219,27 +188,27 @@ class Tester {
       if (input.type->is_floating()) return nullptr;
       const ExprPtr spread = ir::make_binary(Operator::Multiply, hash,
                                              ir::make_integer(0x100000001b3, ir::size_type()));
-      hash = ir::make_binary(Operator::Add, spread,
-                             ir::make_cast(ir::size_type(), variable(place.id)));
+      hash =
+          ir::make_binary(Operator::Add, spread,
+                          ir::make_cast(ir::size_type(), ir::make_variable(place.id, input.type)));
     }
     return hash;
   }
 
   /// Saves the scalars, speculates, and on a conflict restores them and runs `serial`.
   Stmt speculation(const Candidate& candidate, const Stmt& serial) {
+    ir::Builder code(program_, candidate.function);
     std::vector<Stmt> steps;
     std::vector<Stmt> again;
     for (const int id : candidate.facts.scalars) {
-      const ExprPtr scalar = variable(id);
-      const ExprPtr saved = new_local(program_, candidate.function, "saved", scalar->type);
+      const ExprPtr scalar = code.variable(id);
+      const ExprPtr saved = code.variable("saved", scalar->type);
       steps.push_back(ir::make_declare(saved->id, scalar));
-      again.push_back(ir::make_statement(ir::make_assign(scalar, saved)));
+      again.push_back(assign(scalar, saved));
     }
     again.push_back(serial);
-    steps.push_back(with_marks(program_, candidate.function, places_, candidate.facts,
-                               candidate.region, candidate.site));
-    steps.push_back(
-        ir::make_if(call_hook(Hook::Conflicts, candidate.site), ir::make_block(std::move(again))));
+    steps.push_back(with_marks(code, places_, candidate.facts, candidate.region, candidate.site));
+    steps.push_back(when(call_hook(Hook::Conflicts, candidate.site), std::move(again)));
     return ir::make_block(std::move(steps));
   }
 
@@ -257,14 +226,13 @@ class Tester {
     if (candidate.marked) serial.directive.condition = ir::make_integer(0);
     stmt = speculation(candidate, serial);
     Stmt region = candidate.region;
-    Circumstances circumstances =
-        circumstances_of({candidate.function, &region, "", {candidate.id}}, point_.settings);
+    Circumstances circumstances = circumstances_of(
+        program_, {candidate.function, &region, "", {candidate.id}}, point_.settings);
     if (candidate.mode == "always") return surround(stmt, candidate.site, circumstances);
 
-    const ExprPtr choice = new_local(program_, candidate.function, "version", ir::long_type());
+    const ExprPtr choice = ir::Builder(program_, candidate.function).variable("version");
     const auto add_version = [&](Value value, const Stmt& version) {
-      stmt = ir::make_if(ir::make_binary(Operator::Equal, choice, long_value(value)), version,
-                         std::move(stmt));
+      stmt = ir::make_if(comparison(choice, Operator::Equal, value), version, std::move(stmt));
     };
     add_version(Value::Serial, serial);
     add_version(Value::Atomic, atomic);

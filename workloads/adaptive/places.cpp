@@ -102,27 +102,16 @@ PlaceSet Places::read_by(const ExprPtr& expr) const {
     const bool is_lvalue = part.kind == ExprKind::Variable || is_reference(part);
     if (is_lvalue && !part.type->is_array() && !part.type->is_record()) read.insert(of(part));
   };
-  ir::for_each_expr(expr, [&](const Expr& part) {
-    add(part);
-    if (part.kind != ExprKind::Call) return;
-    for (const int callee : ir::reachable_functions(program_, part.id)) {
-      ir::for_each_expr(program_.functions[callee].body, add);
-    }
-  });
+  const Stmt evaluation{.expr = expr};
+  for (const Stmt* code : reached_code(program_, evaluation)) ir::for_each_expr(*code, add);
   return read;
 }
 
-PlaceSet Places::written_by(const Expr& part) const {
-  if (part.kind == ExprKind::Assign) return {of(*part.operands[0])};
+std::optional<Place> Places::written_by(const Expr& part) const {
+  if (part.kind == ExprKind::Assign) return of(*part.operands[0]);
   const bool fills =
       ir::is_builtin(part, ir::Builtin::Fill) || ir::is_builtin(part, ir::Builtin::Copy);
-  return fills ? PlaceSet{behind(*part.operands[0])} : PlaceSet{};
-}
-
-bool is_reference(const Expr& expr) {
-  return (expr.kind == ExprKind::Index || expr.kind == ExprKind::Dereference ||
-          expr.kind == ExprKind::Member) &&
-         !expr.type->is_array();
+  return fills ? std::optional(behind(*part.operands[0])) : std::nullopt;
 }
 
 int holder_of(const Expr& lvalue) {

@@ -3,6 +3,7 @@
 
 #include <compare>
 #include <functional>
+#include <optional>
 #include <set>
 #include <vector>
 
@@ -37,7 +38,7 @@ class Places {
   /// What evaluating `expr` may read, in the functions that it calls too.
   PlaceSet read_by(const ir::ExprPtr& expr) const;
   /// What `part` itself writes, apart from its operands and from any function that it calls.
-  PlaceSet written_by(const ir::Expr& part) const;
+  std::optional<Place> written_by(const ir::Expr& part) const;
 
  private:
   void add_roots(const ir::Expr& expr, std::vector<int>& roots) const;
@@ -47,8 +48,6 @@ class Places {
   std::vector<int> parents_;
 };
 
-/// An element or a field, rather than a variable or a whole row.
-bool is_reference(const ir::Expr& expr);
 /// The variable that an lvalue is or lies inside; -1 if it is reached through a pointer.
 int holder_of(const ir::Expr& lvalue);
 /// Calls `visit` with each reference that is read or written, and not merely addressed.

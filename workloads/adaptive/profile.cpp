@@ -21,7 +21,7 @@ void add_probes(Point& point, Plan& plan) {
   int index = 0;
   for (const Region& region : find_regions(point.workload.program)) {
     surround(*region.stmt, add_probe(plan, index++, region.label),
-             circumstances_of(region, point.settings));
+             circumstances_of(point.workload.program, region, point.settings));
   }
 }
 

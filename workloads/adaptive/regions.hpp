@@ -27,10 +27,10 @@ std::vector<int> serial_functions(const ir::Program& program);
 
 /// The For that is all of a Parallel; otherwise null.
 ir::Stmt* shared_loop_of(ir::Stmt& region);
-bool is_directive(const ir::Stmt& stmt, ir::Directive::Kind kind);
 
 /// Its trip count and team, where they can be known as it starts.
-Circumstances circumstances_of(const Region& region, const Settings& settings);
+Circumstances circumstances_of(const ir::Program& program, const Region& region,
+                               const Settings& settings);
 
 /// The first value that one of the loops has for `key`, and otherwise the one for all loops.
 template <class Value>

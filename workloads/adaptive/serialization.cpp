@@ -18,63 +18,34 @@ using SiteKind = policy::Site::Kind;
 constexpr int yardstick_key = -1;
 
 /// A kernel that shows how fast a machine is: three timed rounds of x = x / 2 + y, in cache.
-class Yardstick {
- public:
-  explicit Yardstick(ir::Program& program) : program_(program) {}
-
-  /// Puts it first in the entry.
-  void insert(int site) {
-    constexpr int elements = 128;
-    const ir::TypePtr type = ir::array_of(ir::float_type(), ir::make_integer(elements));
-    const ExprPtr x = new_local(program_, program_.entry, "yardstick_x", type);
-    const ExprPtr y = new_local(program_, program_.entry, "yardstick_y", type);
-    Stmt fill = repeat(elements, [&](const ExprPtr& i) {
-      const ExprPtr both =
-          ir::make_assign(ir::make_index(y, i), ir::make_cast(ir::float_type(), i));
-      return ir::make_statement(ir::make_assign(ir::make_index(x, i), both));
-    });
-    Stmt kernel = repeat(8, [&](const ExprPtr&) {
-      return repeat(elements, [&](const ExprPtr& i) {
-        const ExprPtr half =
-            ir::make_binary(Operator::Multiply, ir::make_index(x, i), ir::make_float(0.5));
-        return ir::make_statement(ir::make_assign(
-            ir::make_index(x, i), ir::make_binary(Operator::Add, half, ir::make_index(y, i))));
-      });
-    });
-    // Handing out the arrays' addresses keeps a compiler from dropping the kernel.
-    const auto address = [](const ExprPtr& array) {
-      return ir::make_cast(ir::long_type(), ir::decay(array));
-    };
-    surround(kernel, site, {.inputs = address(x), .work = address(y)});
-    Stmt rounds = repeat(3, [&](const ExprPtr&) { return kernel; });
-    Stmt& body = program_.functions[program_.entry].body;
-    std::vector<Stmt> parts{ir::make_declare(x->id, nullptr), ir::make_declare(y->id, nullptr),
-                            std::move(fill), std::move(rounds)};
-    parts.push_back(std::move(body));
-    body = ir::make_block(std::move(parts));
-  }
-
- private:
-  template <class Body>
-  Stmt repeat(int trips, const Body& body) {
-    const ExprPtr i = new_local(program_, program_.entry, "i", ir::long_type());
-    Stmt loop{.kind = Stmt::Kind::Loop, .position = program_.functions[program_.entry].position};
-    loop.loop = {
-        .id = program_.loop_count++,
-        .label = "yardstick",
-        .condition = ir::make_binary(Operator::Less, i, long_value(trips)),
-        .advance = ir::make_assign(i, long_value(1), Operator::Add),
-        .counted = {{i->id, long_value(0), Operator::Less, long_value(trips), long_value(1)}}};
-    loop.body = {ir::make_declare(i->id, long_value(0)), body(i)};
-    return loop;
-  }
-
-  ir::Program& program_;
-};
+/// It goes first in the entry.
+void insert_yardstick(ir::Program& program, int site) {
+  constexpr int elements = 128;
+  ir::Builder code(program, program.entry);
+  ir::Function& entry = program.functions[program.entry];
+  const auto repeat = [&](int trips, const ExprPtr& counter, Stmt body) {
+    return code.loop(counter, 0, trips, {std::move(body)},
+                     {.position = entry.position, .loop = {.label = "yardstick"}});
+  };
+  const ir::TypePtr type = ir::array_of(ir::float_type(), ir::make_integer(elements));
+  const ExprPtr x = code.variable("yardstick_x", type), y = code.variable("yardstick_y", type);
+  const ExprPtr i = code.variable("i"), j = code.variable("i");
+  const ExprPtr first = ir::make_assign(ir::make_index(y, i), ir::make_cast(ir::float_type(), i));
+  Stmt fill = repeat(elements, i, assign(ir::make_index(x, i), first));
+  const ExprPtr half =
+      ir::make_binary(Operator::Multiply, ir::make_index(x, j), ir::make_float(0.5));
+  const ExprPtr next = ir::make_binary(Operator::Add, half, ir::make_index(y, j));
+  Stmt kernel =
+      repeat(8, code.variable("i"), repeat(elements, j, assign(ir::make_index(x, j), next)));
+  // Handing out the arrays' addresses keeps a compiler from dropping the kernel.
+  surround(kernel, site, {.inputs = ir::decay(x), .work = ir::decay(y)});
+  entry.body = ir::make_block({ir::make_declare(x->id, nullptr), ir::make_declare(y->id, nullptr),
+                               std::move(fill), repeat(3, code.variable("i"), std::move(kernel)),
+                               std::move(entry.body)});
+}
 
 void restrict_to(Stmt& region, const ExprPtr& parallel) {
-  ExprPtr& condition = region.directive.condition;
-  condition = condition ? ir::make_binary(Operator::And, condition, parallel) : parallel;
+  region.directive.condition = both(region.directive.condition, parallel);
 }
 
 /// A run in which every region is timed, and has one thread if `serial`.
@@ -93,7 +64,7 @@ Result base_profile(Point point, Plan plan, const Profiler& profiler) {
   if (point.settings.base_machine) point.machine = *point.settings.base_machine;
   point.settings.threads = 1;
   point.settings.measured_iteration_s.clear();
-  Yardstick(point.workload.program).insert(add_probe(plan, yardstick_key, "yardstick"));
+  insert_yardstick(point.workload.program, add_probe(plan, yardstick_key, "yardstick"));
   return profile(std::move(point), std::move(plan), profiler.simulated, true);
 }
 
@@ -140,8 +111,8 @@ class Serializer {
           guards[step->id] = plan_.add({SiteKind::Guard}, {step->label, name});
         site.guard = guards[step->id];
       }
-      const Circumstances circumstances = circumstances_of(region, point_.settings);
-      const ExprPtr parallel = new_local(program, region.function, "parallel", ir::long_type());
+      const Circumstances circumstances = circumstances_of(program, region, point_.settings);
+      const ExprPtr parallel = ir::Builder(program, region.function).variable("parallel");
       restrict_to(*region.stmt, parallel);
       surround(*region.stmt, plan_.add(site, {region.label, name}), circumstances, parallel);
     }
@@ -150,7 +121,7 @@ class Serializer {
         if (guards.contains(stmt.loop.id)) surround(stmt.body[1], guards[stmt.loop.id], {});
       });
     }
-    Yardstick(program).insert(yardstick);
+    insert_yardstick(program, yardstick);
   }
 
  private:

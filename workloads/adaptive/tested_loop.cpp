@@ -7,6 +7,7 @@
 #include "workloads/adaptive/calls.hpp"
 #include "workloads/adaptive/regions.hpp"
 #include "workloads/ir/build.hpp"
+#include "workloads/ir/directives.hpp"
 #include "workloads/ir/fold.hpp"
 #include "workloads/ir/nest.hpp"
 #include "workloads/ir/print.hpp"
@@ -122,10 +123,7 @@ class Examiner {
     ir::for_each_expr(loop_, [&](const Expr& expr) {
       if (expr.kind == ExprKind::Assign)
         flows_[places_.of(*expr.operands[0])].merge(places_.read_by(expr.operands[1]));
-      if (expr.kind == ExprKind::Conditional || expr.op == ir::Operator::And ||
-          expr.op == ir::Operator::Or) {
-        guards.merge(places_.read_by(expr.operands[0]));
-      }
+      if (short_circuits(expr)) guards.merge(places_.read_by(expr.operands[0]));
     });
   }
 
@@ -157,13 +155,13 @@ class Examiner {
     const Expr& subscript = *ir::without_casts(lvalue.operands[1]);
     const bool counts =
         subscript.kind == ExprKind::Variable && subscript.id == loop_.loop.counted->counter;
-    return counts && is_known_before(base, region_) ? base->id : -1;
+    return counts && is_known_before(program_, base, region_) ? base->id : -1;
   }
 
   /// A `reduction` clause gives each thread its own copy.
   bool is_reduced(const Expr& reference) const {
     const int root = reference.operands.empty() ? -1 : ir::root_variable(reference.operands[0]);
-    return std::ranges::count(shared_.directive.reductions, root, &ir::Reduction::variable) > 0;
+    return reduces(shared_.directive, root);
   }
 
   void check_type(const Expr& reference) {

@@ -4,6 +4,7 @@
 #include <string>
 
 #include "workloads/adaptive/places.hpp"
+#include "workloads/ir/builder.hpp"
 
 namespace loopcast::adaptive {
 
@@ -34,8 +35,11 @@ ir::Stmt with_atomic_updates(const ir::Program& program, const Places& places,
                              const TestedLoop& loop, ir::Stmt region);
 
 /// The region, with a mark before every access to `written`.
-ir::Stmt with_marks(ir::Program& program, int function, const Places& places,
-                    const TestedLoop& loop, ir::Stmt region, int site);
+ir::Stmt with_marks(const ir::Builder& code, const Places& places, const TestedLoop& loop,
+                    ir::Stmt region, int site);
+
+/// Takes arrays, and sections of them, out of the directive's reductions.
+void drop_array_reductions(const ir::Program& program, ir::Directive& clauses);
 
 /// For a native run: makes each marked access go to the address that its mark gives.
 void redirect_marked_accesses(ir::Program& program);

@@ -11,6 +11,7 @@
 #include "workloads/adaptive/profile.hpp"
 #include "workloads/adaptive/regions.hpp"
 #include "workloads/ir/build.hpp"
+#include "workloads/ir/directives.hpp"
 #include "workloads/ir/walk.hpp"
 
 namespace loopcast::adaptive {
@@ -56,14 +57,14 @@ bool find_path(const Stmt& root, const Stmt& target, std::vector<std::size_t>& p
 }
 
 /// The product of those trip counts of the nest that are known before `stmt`.
-ir::ExprPtr work_of(const TileableNest& nest, const Stmt& stmt) {
-  ir::ExprPtr work = long_value(1);
+ir::ExprPtr work_of(const ir::Program& program, const TileableNest& nest, const Stmt& stmt) {
+  ir::Long work = 1;
   ir::for_each_stmt(stmt, [&](const Stmt& inner) {
     if (!inner.loop.counted || std::ranges::count(nest.loops, inner.loop.id) == 0) return;
-    const ir::ExprPtr trips = trips_of(*inner.loop.counted);
-    if (is_known_before(trips, stmt)) work = ir::make_binary(ir::Operator::Multiply, work, trips);
+    const ir::ExprPtr trips = ir::trips_of(*inner.loop.counted).expr;
+    if (is_known_before(program, trips, stmt)) work = work * trips;
   });
-  return work;
+  return work.expr;
 }
 
 /// Gives the loops of the tiled version ids of their own, so that results keep the two apart.
@@ -86,7 +87,7 @@ bool add_versions(Point& point, const TileableNest& nest, int site) {
   ir::Program& program = point.workload.program;
   const int first_new_loop = program.loop_count;
   Stmt untouched = program.functions[nest.function].body;
-  const ir::ExprPtr size = new_local(program, nest.function, "tile", ir::long_type());
+  const ir::ExprPtr size = ir::Builder(program, nest.function).variable("tile");
   Stmt& tiled = transform::tile_nest(program, nest, size);
   Stmt& body = program.functions[nest.function].body;
   std::vector<std::size_t> path;
@@ -102,11 +103,12 @@ bool add_versions(Point& point, const TileableNest& nest, int site) {
     if (judged_original == nullptr) judged = &judged->body[at];
     original = &original->body[at];
   }
-  if (judged_original != nullptr && !is_known_before(nest.extent, *judged_original)) {
+  if (judged_original != nullptr && !is_known_before(program, nest.extent, *judged_original)) {
     body = std::move(untouched);
     return false;
   }
-  const ir::ExprPtr work = work_of(nest, judged_original != nullptr ? *judged_original : *original);
+  const ir::ExprPtr work =
+      work_of(program, nest, judged_original != nullptr ? *judged_original : *original);
   const ir::Position position = original->position;
   set_apart(tiled, first_new_loop, point);
   tiled = ir::make_if(size, std::move(tiled), *original);

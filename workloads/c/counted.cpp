@@ -5,11 +5,10 @@
 #include <set>
 #include <utility>
 
-#include "workloads/c/effects.hpp"
 #include "workloads/c/loop_forms.hpp"
 #include "workloads/ir/build.hpp"
+#include "workloads/ir/effects.hpp"
 #include "workloads/ir/fold.hpp"
-#include "workloads/ir/walk.hpp"
 
 namespace loopcast::c {
 namespace {
@@ -223,9 +222,9 @@ class Recognizer {
 
   /// Whether `body` leaves the counter and the variables of `header` alone.
   bool is_steady(int counter, const ExprPtr& header, const Stmt& body) const {
-    Effects read = effects_of(program_, header);
+    ir::Effects read = effects_of(program_, header);
     if (!read.is_pure || !read.mentioned.insert(counter).second) return false;
-    const Effects done = effects_of(program_, body);
+    const ir::Effects done = effects_of(program_, body);
     return std::none_of(read.mentioned.begin(), read.mentioned.end(), [&](int id) {
       return done.assigned.contains(id) || done.exposed.contains(id) ||
              (done.stores_through_pointer && exposed_.contains(id));
@@ -251,7 +250,7 @@ class Recognizer {
       if (!is_plain) break;
       const int target = declares ? step->variable : assigned_integer(step->expr);
       ExprPtr value = declares ? step->expr : step->expr->operands[1];
-      const Effects effects = effects_of(program_, value);
+      const ir::Effects effects = effects_of(program_, value);
       if (!effects.is_pure || effects.mentioned.contains(counter->id)) break;
       if (target != counter->id) continue;
       if (step != before.rbegin() && !ir::is_literal(value)) break;

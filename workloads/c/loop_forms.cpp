@@ -5,8 +5,8 @@
 #include <string>
 #include <utility>
 
-#include "workloads/c/effects.hpp"
 #include "workloads/ir/build.hpp"
+#include "workloads/ir/effects.hpp"
 #include "workloads/ir/fold.hpp"
 
 namespace loopcast::c {
@@ -53,9 +53,9 @@ ExprPtr walking_pointer(const ir::Program& program, const Stmt& loop) {
       !ir::same_type(*pointer->type, *condition->operands[1]->type)) {
     return nullptr;
   }
-  const Effects header = effects_of(
+  const ir::Effects header = effects_of(
       program, ir::make_binary(Operator::Comma, condition->operands[1], advance->operands[1]));
-  const Effects body = effects_of(program, loop.body[1]);
+  const ir::Effects body = effects_of(program, loop.body[1]);
   const bool is_moved = body.assigned.contains(pointer->id) || body.exposed.contains(pointer->id);
   return is_moved || header.mentioned.contains(pointer->id) ? nullptr : pointer;
 }

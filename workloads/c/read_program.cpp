@@ -6,8 +6,8 @@
 #include <utility>
 
 #include "workloads/c/counted.hpp"
-#include "workloads/c/effects.hpp"
 #include "workloads/c/reader.hpp"
+#include "workloads/ir/effects.hpp"
 #include "workloads/ir/walk.hpp"
 
 namespace loopcast::c {
@@ -57,8 +57,8 @@ void refuse_changing_extents(ir::Program& program) {
       const ir::Variable& parameter = program.variables[id];
       for (TypePtr row = parameter.type; row && !function.unsupported; row = row->element) {
         if (!row->extent || ir::is_literal(row->extent)) continue;
-        const Effects read = effects_of(program, row->extent);
-        const Effects done = effects_of(program, function.body);
+        const ir::Effects read = effects_of(program, row->extent);
+        const ir::Effects done = effects_of(program, function.body);
         if (read.is_pure && std::ranges::none_of(read.mentioned, [&](int used) {
               return done.assigned.contains(used);
             }))

@@ -5,6 +5,7 @@
 
 #include "common/quantity.hpp"
 #include "workloads/ir/build.hpp"
+#include "workloads/ir/directives.hpp"
 #include "workloads/ir/fold.hpp"
 
 namespace loopcast::dependence {
@@ -65,7 +66,7 @@ void merge(Judgement& all, const Judgement& one) {
   add_new(all.reductions, one.reductions, itself);
   add_new(all.watched, one.watched, by_variable);
   add_new(all.index_arrays, one.index_arrays, itself);
-  Scoping& scoping = all.scoping;
+  ir::Directive& scoping = all.scoping;
   add_new(scoping.privates, one.scoping.privates, itself);
   add_new(scoping.first_privates, one.scoping.first_privates, itself);
   add_new(scoping.last_privates, one.scoping.last_privates, itself);
@@ -198,7 +199,7 @@ double Analysis::share_of(int loop) {
     const Model& model = *context->model;
     std::vector<double> runs, work(model.loops.size());
     for (const LoopInstance& each : model.loops) {
-      const Interval span = model.symbols.range(each.last - each.first);
+      const Range span = model.symbols.range(each.last - each.first);
       const double longest = each.rising ? span.high : -span.low;
       const double step = std::max<double>(std::abs(each.step.constant().value_or(1)), 1);
       const double trips = each.counter >= 0 && std::isfinite(longest)

@@ -11,10 +11,10 @@ namespace {
 
 using ir::Operator;
 
-Interval limits_of(const ir::Type& type) {
+Range limits_of(const ir::Type& type) {
   if (type.kind == ir::Type::Kind::Bool) return {0, 1};
   const double count = std::exp2(8.0 * type.bytes);
-  return type.is_signed ? Interval{-count / 2, count / 2 - 1} : Interval{0, count - 1};
+  return type.is_signed ? Range{-count / 2, count / 2 - 1} : Range{0, count - 1};
 }
 
 /// Whether it has a coefficient such as a hash function's, which is meant to overflow.
@@ -71,9 +71,9 @@ Poly bitwise(Symbols& symbols, Operator op, const Poly& a, const Poly& b, const 
 
 }  // namespace
 
-Interval range_of(const ir::Type& type) {
+Range range_of(const ir::Type& type) {
   if (type.bytes < 4) return limits_of(type);
-  return type.is_signed ? Interval{} : Interval{.low = 0};
+  return type.is_signed ? Range{} : Range{.low = 0};
 }
 
 Poly unwrapped(const Symbols& symbols, const Poly& value) {
@@ -90,8 +90,8 @@ Poly convert(Symbols& symbols, const Poly& value, const ir::Type& type) {
     const Poly held = ir::wrap_to(type, *known);
     return type.is_signed ? held : symbols.wrap(held, bits);
   }
-  const Interval bounds = symbols.range(plain);
-  const Interval limits = limits_of(type);
+  const Range bounds = symbols.range(plain);
+  const Range limits = limits_of(type);
   if (bounds.low >= limits.low && bounds.high <= limits.high) return plain;
   const auto passes = [&](double end, double most) {
     return std::isfinite(end) ? std::abs(end) > most : has_large_coefficient(plain, type);

@@ -7,7 +7,7 @@
 namespace loopcast::dependence {
 
 /// What can be said of an unknown value of this type. Wide types get no upper bound.
-Interval range_of(const ir::Type& type);
+Range range_of(const ir::Type& type);
 
 /// `value` as a variable of `type` holds it. A sum of unknown sizes with modest coefficients is
 /// taken not to overflow 32 bits; anything that is known to be able to is reduced.

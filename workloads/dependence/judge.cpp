@@ -9,6 +9,7 @@
 #include "workloads/dependence/guard.hpp"
 #include "workloads/dependence/integers.hpp"
 #include "workloads/dependence/reductions.hpp"
+#include "workloads/ir/directives.hpp"
 #include "workloads/ir/print.hpp"
 #include "workloads/ir/visible.hpp"
 #include "workloads/ir/walk.hpp"
@@ -228,7 +229,7 @@ class Judge {
           "{} cannot be private, as it may be used later and the last iteration may not set it",
           name));
     }
-    Scoping& scoping = result_.scoping;
+    ir::Directive& scoping = result_.scoping;
     if (keeps_last) scoping.last_privates.push_back(memory.variable);
     if (left.reads_old_values || (keeps_last && !(scalar && is_always_set(region)))) {
       scoping.first_privates.push_back(memory.variable);
@@ -317,7 +318,7 @@ class Judge {
     if (!type.is_signed && header.limit->type->is_signed && may_be_negative(limit))
       obstruct("its limit may be below zero, and its counter is unsigned; give both one sign");
     if (type.bytes >= 4) return;
-    const Interval room = range_of(type);
+    const Range room = range_of(type);
     const Poly length = (loop.last - loop.first + loop.step) * (loop.rising ? 1 : -1);
     if (may_be_negative(limit - std::llround(room.low)) ||
         may_be_negative(std::llround(room.high) - limit) ||
@@ -327,7 +328,7 @@ class Judge {
 
   /// A clause can name only what is visible where the loop starts.
   void check_names() {
-    const Scoping& scoping = result_.scoping;
+    const ir::Directive& scoping = result_.scoping;
     std::set<int> named = copied_variables(scoping);
     if (named.empty()) return;
     for (const ir::Reduction& reduction : scoping.reductions) {

@@ -14,7 +14,7 @@ struct Judgement {
   Verdict verdict = Verdict::Parallel;
   std::string cause;  ///< Of a serial or an unknown verdict.
   std::vector<Question> questions;
-  Scoping scoping;
+  ir::Directive scoping{ir::Directive::Kind::For};
   std::vector<std::string> reductions;  ///< Such as "sum into s".
   std::string obstacle;
   std::string scattered;  ///< An obstacle that a run-time test, or else `atomics`, would remove.

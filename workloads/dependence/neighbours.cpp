@@ -4,6 +4,7 @@
 
 #include "workloads/dependence/coverage.hpp"
 #include "workloads/dependence/reordering.hpp"
+#include "workloads/ir/directives.hpp"
 
 namespace loopcast::dependence {
 namespace {
@@ -17,12 +18,10 @@ bool is_listed(const std::vector<int>& ids, int id) {
 std::vector<const Reference*> shared_references(View& view, int region, const LoopInstance& loop,
                                                 const LoopReport& report, bool& whole) {
   const int own = view.model.regions[region].variable;
-  const Scoping& scoping = report.scoping;
-  const bool copied =
-      is_listed(scoping.first_privates, own) || is_listed(scoping.last_privates, own) ||
-      std::any_of(
-          scoping.reductions.begin(), scoping.reductions.end(),
-          [&](const ir::Reduction& each) { return each.variable == view.variable_of(region); });
+  const ir::Directive& scoping = report.scoping;
+  const bool copied = is_listed(scoping.first_privates, own) ||
+                      is_listed(scoping.last_privates, own) ||
+                      reduces(scoping, view.variable_of(region));
   std::vector<const Reference*> found;
   if (!copied && (is_listed(scoping.privates, own) || own == loop.stmt->loop.counted->counter))
     return found;

@@ -8,6 +8,7 @@
 #include "workloads/dependence/coverage.hpp"
 #include "workloads/dependence/reductions.hpp"
 #include "workloads/ir/build.hpp"
+#include "workloads/ir/directives.hpp"
 #include "workloads/ir/print.hpp"
 
 namespace loopcast::dependence {
@@ -21,13 +22,8 @@ bool has_copies(const View& view, int region) {
   if (own.makes_tasks && std::ranges::count(own.shareds, memory.variable) > 0) return false;
   if (team >= 0 && memory.team == team && memory.kind <= Region::Kind::Allocation) return true;
   for (const ir::Directive* directive : view.instance.directives) {
-    for (const ir::Reduction& reduction : directive->reductions) {
-      if (reduction.variable == view.variable_of(region)) return true;
-    }
-    for (const auto* ids :
-         {&directive->privates, &directive->first_privates, &directive->last_privates}) {
-      if (std::find(ids->begin(), ids->end(), memory.variable) != ids->end()) return true;
-    }
+    if (privatizes(*directive, memory.variable) || reduces(*directive, view.variable_of(region)))
+      return true;
   }
   if (memory.variable < 0) return false;
   const ir::Variable& variable = view.program.variables[memory.variable];
@@ -39,12 +35,8 @@ bool has_copies(const View& view, int region) {
 bool has_lanes(const View& view, int region) {
   const ir::Directive& simd = *view.instance.simd;
   const int variable = view.model.regions[region].variable;
-  const auto lists = [&](const std::vector<int>& ids) {
-    return std::ranges::count(ids, variable) > 0;
-  };
-  return lists(simd.privates) || lists(simd.last_privates) || lists(simd.linears) ||
-         std::ranges::count(simd.reductions, view.variable_of(region), &ir::Reduction::variable) >
-             0;
+  return privatizes(simd, variable) || std::ranges::count(simd.linears, variable) > 0 ||
+         reduces(simd, view.variable_of(region));
 }
 
 /// Whether the loop's directive is one that a single thread runs, or that cannot be seen through.
@@ -104,10 +96,6 @@ bool must_repeat(View& view, const Reference& write) {
   }
   return view.symbols.at_least(view.resolved(loop.last - loop.first), elements) == 1;
 }
-
-}  // namespace
-
-namespace {
 
 /// Lanes keep only the dependences that run forwards in the text.
 std::string race_between_lanes(View& view) {
@@ -236,13 +224,10 @@ std::vector<Race> all_races(Analysis& analysis) {
 }
 
 std::vector<Race> find_races(const Workload& workload) {
-  bool forks = false;
-  for (const ir::Function& function : workload.program.functions) {
-    ir::for_each_stmt(function.body, [&](const ir::Stmt& stmt) {
-      forks |= stmt.kind == ir::Stmt::Kind::Directive;
-    });
-  }
-  if (!forks) return {};
+  const auto has_openmp = [](const ir::Function& function) {
+    return has_stmt(function.body, ir::Stmt::Kind::Directive);
+  };
+  if (std::ranges::none_of(workload.program.functions, has_openmp)) return {};
   Analysis analysis(workload, Scope::Run, std::make_shared<Allowance>(Effort::Glance));
   return all_races(analysis);
 }

@@ -4,8 +4,8 @@
 
 #include "workloads/dependence/stack.hpp"
 #include "workloads/ir/build.hpp"
+#include "workloads/ir/effects.hpp"
 #include "workloads/ir/print.hpp"
-#include "workloads/ir/walk.hpp"
 
 namespace loopcast::dependence {
 namespace {
@@ -34,14 +34,7 @@ ExprPtr first_subscript(const Expr* expr, int variable) {
 
 /// Whether the text of `expr` means the same before the loop as inside it.
 bool is_fixed(const View& view, const ExprPtr& expr) {
-  const ir::Stmt& loop = *view.instance.stmt;
-  std::set<int> changed{loop.loop.counted->counter};
-  for (const auto& change : view.context.survey.changes_in(loop).variables)
-    changed.insert(change.first);
-  ir::for_each_stmt(loop, [&](const ir::Stmt& stmt) { changed.insert(stmt.variable); });
-  return !ir::has_side_effects(expr) && !ir::any_expr(expr, [&](const Expr& part) {
-    return part.kind == Expr::Kind::Variable && changed.contains(part.id);
-  });
+  return is_invariant(view.program, expr, *view.instance.stmt);
 }
 
 /// A clause touches its whole section, which must therefore exist.
@@ -176,7 +169,7 @@ std::vector<const Access*> updates_of(const View& view, int region) {
 bool is_contended(View& view, const Access& update) {
   const std::vector<LoopInstance>& loops = view.model.loops;
   const auto is_brief = [&](int id) {
-    const Interval span = view.symbols.range(loops[id].last - loops[id].first);
+    const Range span = view.symbols.range(loops[id].last - loops[id].first);
     return id > view.loop && loops[id].counter >= 0 && std::max(-span.low, span.high) < few_places;
   };
   std::vector<Poly> place = update.address.row;

@@ -6,6 +6,7 @@
 #include <numeric>
 
 #include "workloads/dependence/coverage.hpp"
+#include "workloads/ir/directives.hpp"
 
 namespace loopcast::dependence {
 namespace {
@@ -189,10 +190,8 @@ class Nest {
   /// Floating-point updates may change their order only where the user's clause allows it.
   bool may_commute(const Reference& a, const Reference& b) const {
     bool allowed = a.access->type->is_integer();
-    for (const ir::Directive* directive : view_.instance.directives) {
-      for (const ir::Reduction& reduction : directive->reductions)
-        allowed |= reduction.variable == view_.variable_of(a.region());
-    }
+    for (const ir::Directive* directive : view_.instance.directives)
+      allowed |= reduces(*directive, view_.variable_of(a.region()));
     return allowed && commute(a, b);
   }
 

@@ -43,7 +43,7 @@ std::string explain_parallel(const ir::Program& program, const ir::Stmt& loop,
                              const Judgement& judgement) {
   std::vector<std::string> parts = judgement.reductions;
   if (parts.empty()) parts.emplace_back("its iterations are independent");
-  Scoping scoping = judgement.scoping;
+  ir::Directive scoping = judgement.scoping;
   // A loop that walks a pointer has a counter of the front end's making.
   if (loop.body[0].kind == ir::Stmt::Kind::Block)
     std::erase(scoping.last_privates, loop.loop.counted->counter);
@@ -118,14 +118,6 @@ LoopReport report_on(Analysis& analysis, const ir::FoundLoop& found) {
   report.index_arrays = judgement.index_arrays;
   report.testable = judgement.testable && stack.obstacle.empty();
   return report;
-}
-
-std::set<int> copied_variables(const Scoping& scoping) {
-  std::set<int> ids;
-  for (const auto* list : {&scoping.privates, &scoping.first_privates, &scoping.last_privates})
-    ids.insert(list->begin(), list->end());
-  for (const ir::Reduction& reduction : scoping.reductions) ids.insert(reduction.variable);
-  return ids;
 }
 
 std::vector<LoopReport> report_on_all(Analysis& analysis) {

@@ -17,16 +17,6 @@ enum class Verdict { Parallel, Reduction, Unknown, Serial };
 /// "parallel", "reduction", "unknown" or "serial".
 std::string_view to_string(Verdict verdict);
 
-/// The clauses that a parallel loop needs. Variables are ids, and the loop's own counter is left
-/// out unless it is lastprivate.
-struct Scoping {
-  std::vector<int> privates, first_privates, last_privates;
-  std::vector<ir::Reduction> reductions;
-};
-
-/// All that it names.
-std::set<int> copied_variables(const Scoping& scoping);
-
 /// An array whose subscripts are known only at run time.
 struct WatchedArray {
   int variable = -1;  ///< The array or pointer, as the loop's own function names it.
@@ -46,7 +36,9 @@ struct LoopReport {
   std::string question;
   std::vector<std::string> answers;  ///< Together they settle the question, each as for --assume.
 
-  Scoping scoping;  ///< It holds for an unknown loop too, once the question is settled.
+  /// The `omp for` that it needs, which holds for an unknown loop too once the question is settled.
+  /// The loop's own counter is left out unless it is lastprivate.
+  ir::Directive scoping{ir::Directive::Kind::For};
   /// Why `scoping` is not enough to make a parallel loop an OpenMP loop; empty if it is.
   std::string obstacle;
 

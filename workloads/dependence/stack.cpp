@@ -6,6 +6,7 @@
 
 #include "common/text.hpp"
 #include "workloads/ir/build.hpp"
+#include "workloads/ir/directives.hpp"
 #include "workloads/ir/print.hpp"
 
 namespace loopcast::dependence {
@@ -41,9 +42,7 @@ class Sum {
   }
 
   void add_locals(const ir::Stmt& code) {
-    ir::for_each_stmt(code, [&](const ir::Stmt& stmt) {
-      if (stmt.kind == ir::Stmt::Kind::Declare) add(program_.variables[stmt.variable].type);
-    });
+    for (const int id : declared_in(code)) add(program_.variables[id].type);
   }
 
   std::int64_t bytes = 0;
@@ -63,7 +62,8 @@ bool is_known_to_the_preprocessor(const ir::Program& program, const ir::ExprPtr&
   });
 }
 
-StackUse stack_use(const ir::Program& program, const ir::FoundLoop& loop, const Scoping& scoping) {
+StackUse stack_use(const ir::Program& program, const ir::FoundLoop& loop,
+                   const ir::Directive& scoping) {
   StackUse use;
   Sum sum(program);
   std::vector<std::string> names;
@@ -82,13 +82,7 @@ StackUse stack_use(const ir::Program& program, const ir::FoundLoop& loop, const 
     copy(id, reduction != scoping.reductions.end() ? reduction->length : nullptr);
   }
   const bool copies_much = sum.bytes > slight_bytes;
-  sum.add_locals(*loop.stmt);
-  std::set<int> callees;
-  ir::for_each_expr(*loop.stmt, [&](const ir::Expr& expr) {
-    if (expr.kind != ir::Expr::Kind::Call || callees.contains(expr.id)) return;
-    for (const int id : ir::reachable_functions(program, expr.id)) callees.insert(id);
-  });
-  for (const int id : callees) sum.add_locals(program.functions[id].body);
+  for (const ir::Stmt* code : reached_code(program, *loop.stmt)) sum.add_locals(*code);
 
   // The first thread's stack also holds the frames of the serial program.
   Sum frames(program);

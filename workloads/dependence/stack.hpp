@@ -25,6 +25,7 @@ struct StackUse {
 };
 
 /// Of its copies, and of the variables that it and its callees declare.
-StackUse stack_use(const ir::Program& program, const ir::FoundLoop& loop, const Scoping& scoping);
+StackUse stack_use(const ir::Program& program, const ir::FoundLoop& loop,
+                   const ir::Directive& scoping);
 
 }  // namespace loopcast::dependence

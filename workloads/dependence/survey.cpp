@@ -4,6 +4,7 @@
 #include "workloads/c/library.hpp"
 #include "workloads/ir/build.hpp"
 #include "workloads/ir/fold.hpp"
+#include "workloads/ir/updates.hpp"
 #include "workloads/ir/walk.hpp"
 
 #include <algorithm>
@@ -33,9 +34,12 @@ std::pair<int, std::int64_t> field_named(const ir::Program& program, const Expr&
   return {record, program.records[record].fields[member.id].offset};
 }
 
-void note(Changes& changes, int variable, bool moved) {
-  const auto [entry, added] = changes.variables.try_emplace(variable, moved);
-  entry->second = entry->second && moved;
+void add_changes(const ir::Program& program, const Expr& expr, Changes& changes) {
+  if (const int variable = assigned_variable(expr); variable >= 0)
+    changes.variables.try_emplace(variable, true).first->second &= moves_along(expr);
+  if (expr.kind == Expr::Kind::Assign && expr.operands[0]->kind == Expr::Kind::Member)
+    changes.fields.insert(field_named(program, *expr.operands[0]));
+  changes.calls_unseen_code |= is_unseen_code(expr);
 }
 
 }  // namespace
@@ -46,8 +50,7 @@ bool is_unseen_code(const Expr& expr) {
          expr.name != "stdin" && expr.name != "stdout" && expr.name != "stderr";
 }
 
-Survey::Survey(const ir::Program& source)
-    : program(source), updates(find_updates(source)), assignments(source.variables.size()) {
+Survey::Survey(const ir::Program& source) : program(source), assignments(source.variables.size()) {
   std::set<int> reassigned;
   const auto visit = [&](const Expr& expr) {
     find_exposed_fields(expr);
@@ -72,6 +75,7 @@ Survey::Survey(const ir::Program& source)
     for (const int parameter : program.functions[id].parameters) ++assignments[parameter];
     ir::for_each_expr(program.functions[id].body, visit);
     ir::for_each_stmt(program.functions[id].body, [&](const ir::Stmt& stmt) {
+      find_updates(stmt);
       if (stmt.expr) note_conversion(*stmt.expr);
       if (stmt.kind == ir::Stmt::Kind::Declare && stmt.expr) ++assignments[stmt.variable];
     });
@@ -87,6 +91,19 @@ Survey::Survey(const ir::Program& source)
   }
   for (const int variable : reassigned) allocated.erase(variable);
   find_contained();
+}
+
+// The value of a loop's advance is not used, nor are those under a statement's commas and casts.
+void Survey::find_updates(const ir::Stmt& stmt) {
+  if (stmt.loop.advance) find_updates(ir::make_statement(stmt.loop.advance));
+  if (stmt.kind == ir::Stmt::Kind::Expression &&
+      (stmt.expr->op == ir::Operator::Comma || stmt.expr->kind == Expr::Kind::Cast)) {
+    for (const ir::ExprPtr& part : stmt.expr->operands) find_updates(ir::make_statement(part));
+  }
+  const std::optional<ir::Update> update = update_of(program, stmt);
+  if (!update || ir::has_side_effects(update->target)) return;
+  updates[update->target.get()] = update->op;
+  for (const ir::ExprPtr& read : update->reads) updates[read.get()] = update->op;
 }
 
 void Survey::find_contained() {
@@ -154,38 +171,17 @@ bool Survey::tracks(int variable) const {
          !address_taken.contains(variable);
 }
 
-void Survey::add_changes(const Expr& expr, Changes& changes) const {
-  if (const int variable = assigned_variable(expr); variable >= 0) {
-    note(changes, variable, moves_along(expr));
+const Changes& Survey::changes_in(const ir::Stmt& stmt) const {
+  const auto [entry, is_new] = changes_.try_emplace(&stmt);
+  Changes& changes = entry->second;
+  if (!is_new) return changes;
+  const ir::Stmt header{.expr = stmt.loop.counted ? nullptr : stmt.loop.advance,
+                        .loop = {.condition = stmt.loop.condition}};
+  for (const ir::Stmt* part : {&header, &stmt.body.back()}) {
+    for (const ir::Stmt* code : reached_code(program, *part))
+      ir::for_each_expr(*code, [&](const Expr& expr) { add_changes(program, expr, changes); });
   }
-  if (expr.kind == Expr::Kind::Assign && expr.operands[0]->kind == Expr::Kind::Member)
-    changes.fields.insert(field_named(program, *expr.operands[0]));
-  changes.calls_unseen_code |= is_unseen_code(expr);
-  if (expr.kind != Expr::Kind::Call) return;
-  const Changes& callee = changes_in(expr.id);
-  changes.calls_unseen_code |= callee.calls_unseen_code;
-  changes.fields.insert(callee.fields.begin(), callee.fields.end());
-  for (const auto& [variable, moved] : callee.variables) note(changes, variable, moved);
-}
-
-Changes Survey::changes_in(const ir::Stmt& stmt) const {
-  Changes changes;
-  const auto visit = [&](const Expr& expr) { add_changes(expr, changes); };
-  ir::for_each_expr(stmt.loop.condition, visit);
-  ir::for_each_expr(stmt.body.back(), visit);
-  if (!stmt.loop.counted) ir::for_each_expr(stmt.loop.advance, visit);
   return changes;
-}
-
-const Changes& Survey::changes_in(int function) const {
-  // A function that calls itself finds this first entry, which covers whatever it may do.
-  if (changes_.try_emplace(function, Changes{.calls_unseen_code = true}).second) {
-    Changes changes;
-    ir::for_each_expr(program.functions[function].body,
-                      [&](const Expr& expr) { add_changes(expr, changes); });
-    changes_[function] = std::move(changes);
-  }
-  return changes_[function];
 }
 
 }  // namespace loopcast::dependence

@@ -5,7 +5,6 @@
 #include <set>
 #include <vector>
 
-#include "workloads/dependence/updates.hpp"
 #include "workloads/ir/program.hpp"
 
 namespace loopcast::dependence {
@@ -23,7 +22,8 @@ class Survey {
   explicit Survey(const ir::Program& source);
 
   const ir::Program& program;
-  Updates updates;
+  /// The references that make up each `ir::Update`, with its operator.
+  std::map<const ir::Expr*, ir::Operator> updates;
   std::set<int> address_taken;  ///< Every array too.
   std::set<int> contained;      ///< The local arrays that are only ever subscripted.
   bool reads_errno = false;
@@ -37,17 +37,16 @@ class Survey {
   /// Whether the analysis follows its value.
   bool tracks(int variable) const;
   /// In the iterations of a loop, or in the body of a directive.
-  Changes changes_in(const ir::Stmt& stmt) const;
-  const Changes& changes_in(int function) const;
+  const Changes& changes_in(const ir::Stmt& stmt) const;
 
  private:
   void find_exposed_fields(const ir::Expr& expr);
   void find_contained();
+  void find_updates(const ir::Stmt& stmt);
   void note_conversion(const ir::Expr& cast);
   void expose(const ir::TypePtr& type);
-  void add_changes(const ir::Expr& expr, Changes& changes) const;
 
-  mutable std::map<int, Changes> changes_;
+  mutable std::map<const ir::Stmt*, Changes> changes_;
 };
 
 /// Whether `expr` stands for code that the front end left out and that could do anything.

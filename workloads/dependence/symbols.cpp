@@ -4,20 +4,9 @@
 #include <cmath>
 
 namespace loopcast::dependence {
-namespace {
-
 using SymbolKind = Symbol::Kind;
 
-Interval times(const Interval& a, const Interval& b) {
-  const auto product = [](double x, double y) { return x == 0 || y == 0 ? 0 : x * y; };
-  const auto [low, high] = std::minmax({product(a.low, b.low), product(a.low, b.high),
-                                        product(a.high, b.low), product(a.high, b.high)});
-  return {low, high};
-}
-
-}  // namespace
-
-Poly Symbols::fresh(SymbolKind kind, std::string name, int home, Interval range) {
+Poly Symbols::fresh(SymbolKind kind, std::string name, int home, Range range) {
   table_.push_back({.kind = kind, .name = std::move(name), .home = home, .range = range});
   return Poly::of_symbol(static_cast<int>(table_.size()) - 1);
 }
@@ -39,7 +28,7 @@ Poly Symbols::intern(Symbol symbol) {
 }
 
 Poly Symbols::function(std::string name, std::vector<Poly> operands, std::int64_t number,
-                       Interval range) {
+                       Range range) {
   return intern({.kind = SymbolKind::Function,
                  .name = std::move(name),
                  .number = number,
@@ -66,7 +55,7 @@ Poly Symbols::twin(int leaf) {
 Poly Symbols::quotient(const Poly& value, std::int64_t divisor) {
   if (const auto known = value.constant()) return *known / divisor;
   if (const auto exact = value.divide_exactly(divisor)) return *exact;
-  const Interval bounds = range(value);
+  const Range bounds = range(value);
   return intern({.kind = SymbolKind::Quotient,
                  .number = divisor,
                  .operands = {value},
@@ -76,7 +65,7 @@ Poly Symbols::quotient(const Poly& value, std::int64_t divisor) {
 Poly Symbols::floor(const Poly& value, std::int64_t divisor) {
   if (const auto known = value.constant()) return *known / divisor - (*known % divisor < 0 ? 1 : 0);
   if (const auto exact = value.divide_exactly(divisor)) return *exact;
-  const Interval bounds = range(value);
+  const Range bounds = range(value);
   return intern({.kind = SymbolKind::Floor,
                  .number = divisor,
                  .operands = {value},
@@ -116,11 +105,9 @@ Poly Symbols::select(const Poly& condition, const Poly& then, const Poly& otherw
   if (condition == 1 || then == otherwise) return then;
   if (condition == 0) return otherwise;
   if (auto rounded = rounded_quotient(condition, then, otherwise)) return *rounded;
-  const Interval a = range(then);
-  const Interval b = range(otherwise);
   return intern({.kind = SymbolKind::Select,
                  .operands = {condition, then, otherwise},
-                 .range = {std::min(a.low, b.low), std::max(a.high, b.high)}});
+                 .range = hull(range(then), range(otherwise))});
 }
 
 Poly Symbols::at_least(const Poly& a, const Poly& b) {
@@ -189,14 +176,8 @@ int Symbols::height(const Poly& value) const {
   return highest;
 }
 
-Interval Symbols::range(const Poly& value) const {
-  Interval sum{0, 0};
-  for (const auto& [monomial, coefficient] : value.terms()) {
-    Interval term{static_cast<double>(coefficient), static_cast<double>(coefficient)};
-    for (const int symbol : monomial) term = times(term, table_[symbol].range);
-    sum = {sum.low + term.low, sum.high + term.high};
-  }
-  return sum;
+Range Symbols::range(const Poly& value) const {
+  return ir::range_over(value, [&](int symbol) { return table_[symbol].range; });
 }
 
 std::set<int> Symbols::leaves(const Poly& value, bool deep) {

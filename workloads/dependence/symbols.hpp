@@ -10,17 +10,14 @@
 #include <tuple>
 
 #include "workloads/ir/polynomial.hpp"
+#include "workloads/ir/range.hpp"
 
 namespace loopcast::dependence {
 
 /// The values that the analysis tracks. Where one is TooComplex, the verdict is unknown.
 using Poly = BasicPolynomial<Coefficients::Exact>;
 
-/// Bounds on a value. Those of a counter hold only inside its loop.
-struct Interval {
-  double low = -std::numeric_limits<double>::infinity();
-  double high = std::numeric_limits<double>::infinity();
-};
+using ir::Range;
 
 struct Symbol {
   enum class Kind {
@@ -46,7 +43,7 @@ struct Symbol {
   /// The innermost loop instance in which it can change; -1 for none. Instances are numbered as
   /// they are entered, so of two on one nest the inner has the higher number.
   int home = -1;
-  Interval range;
+  Range range;                     ///< That of a counter holds only inside its loop.
   int height = 0;                  ///< How deeply Selects and quotients nest in it.
   bool twin = false;               ///< It is, or is made from, a leaf's value in another iteration.
   bool is_input = false;           ///< It comes from the command line.
@@ -64,17 +61,19 @@ class Symbols {
   Symbol& operator[](int symbol) { return table_[symbol]; }
   int size() const { return static_cast<int>(table_.size()); }
 
-  Poly fresh(Symbol::Kind kind, std::string name, int home, Interval range = {});
+  Poly fresh(Symbol::Kind kind, std::string name, int home, Range range = {});
   Poly span() { return fresh(Symbol::Kind::Span, "", std::numeric_limits<int>::max()); }
   Poly function(std::string name, std::vector<Poly> operands, std::int64_t number = 0,
-                Interval range = {});
+                Range range = {});
   /// The leaf that stands for a product of symbols.
   int product(const Monomial& monomial);
   /// The same leaf in another iteration.
   Poly twin(int leaf);
 
-  Poly quotient(const Poly& value, std::int64_t divisor);  ///< `divisor` is positive.
-  Poly floor(const Poly& value, std::int64_t divisor);     ///< Likewise.
+  /// Rounded towards zero. `divisor` is positive.
+  Poly quotient(const Poly& value, std::int64_t divisor);
+  /// Rounded down. `divisor` is positive.
+  Poly floor(const Poly& value, std::int64_t divisor);
   Poly wrap(const Poly& value, int bits);
   Poly select(const Poly& condition, const Poly& then, const Poly& otherwise);
   Poly maximum(const Poly& a, const Poly& b) { return select(at_least(a, b), a, b); }
@@ -96,7 +95,7 @@ class Symbols {
 
   int home(const Poly& value) const;
   int height(const Poly& value) const;
-  Interval range(const Poly& value) const;
+  Range range(const Poly& value) const;
   /// With `deep`, those of the operands of Functions too.
   std::set<int> leaves(const Poly& value, bool deep = false);
   bool any_leaf(const Poly& value, const std::function<bool(const Symbol&)>& test);

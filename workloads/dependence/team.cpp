@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "workloads/ir/directives.hpp"
+
 namespace loopcast::dependence {
 namespace {
 
@@ -85,19 +87,14 @@ bool Team::has_copies(int region, const Construct* construct) const {
   }
   const int id = memory.variable;
   if (id < 0) return false;
-  const auto copies = [&](const Construct* each) {
-    const ir::Directive& clauses = each->stmt->directive;
-    return lists(clauses.privates, id) || lists(clauses.first_privates, id) ||
-           lists(clauses.last_privates, id);
-  };
-  if (program_.variables[id].thread_private || copies(&region_)) return true;
+  if (program_.variables[id].thread_private || privatizes(region_.directive(), id)) return true;
   if (construct == nullptr) return false;
   const ir::Directive& own = construct->stmt->directive;
   for (int level = 0; own.kind == DirectiveKind::For && level < own.collapse; ++level) {
     if (model_.loops.at(construct->first_loop + level).stmt->loop.counted->counter == id)
       return true;
   }
-  return copies(construct);
+  return privatizes(own, id);
 }
 
 void Team::add(int number) {

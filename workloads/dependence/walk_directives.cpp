@@ -36,8 +36,7 @@ std::map<int, int> Walker::copy_for_task(const ir::Stmt& task) {
   const ir::Directive& directive = task.directive;
   std::set<int> copied(directive.privates.begin(), directive.privates.end());
   copied.insert(directive.first_privates.begin(), directive.first_privates.end());
-  std::set<int> own;
-  ir::for_each_stmt(task.body[0], [&](const ir::Stmt& stmt) { own.insert(stmt.variable); });
+  const ir::Variables own = declared_in(task.body[0]);
   const auto consider = [&](int id) {
     if (!directive.shares_by_default && !own.contains(id) && !is_shared_here(id) &&
         std::ranges::count(directive.shareds, id) == 0)
@@ -136,7 +135,7 @@ void Walker::directive(const ir::Stmt& stmt) {
 
 // Other threads may have been through the statement too.
 void Walker::forget_shared_values(const ir::Stmt& stmt) {
-  const Changes changes = survey_.changes_in(stmt);
+  const Changes& changes = survey_.changes_in(stmt);
   lose_cells([&](const Cell& each) { return changes.fields.contains(each.field); });
   for (const auto& change : changes.variables) {
     lose_cells_of(change.first);

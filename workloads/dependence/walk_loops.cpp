@@ -16,14 +16,14 @@ namespace {
 using ir::Operator;
 
 /// Whether the step past the last value could wrap around instead of ending the loop.
-bool may_wrap(const ir::Type& type, const Interval& beyond) {
-  const Interval limits = range_of(type);
+bool may_wrap(const ir::Type& type, const Range& beyond) {
+  const Range limits = range_of(type);
   return beyond.low < limits.low || beyond.high > limits.high;
 }
 
 /// Whether a counter reaches a limit that is so far `ahead` without wrapping around. A wide one
 /// would take billions of iterations to come round, so it is trusted unless it plainly must.
-bool meets_limit(const ir::Type& type, const Interval& ahead) {
+bool meets_limit(const ir::Type& type, const Range& ahead) {
   return (type.bytes < 4 ? ahead.low : ahead.high) >= 0;
 }
 
@@ -111,9 +111,7 @@ void Walker::loop(const ir::Stmt& stmt) {
         unknown(*program_.functions[model_.frames[frame_].function].result, "");
     state_.alive = symbols_.both(entry.alive, 1 - returned);
   }
-  ir::for_each_stmt(stmt.body[0], [&](const ir::Stmt& step) {
-    if (step.kind == ir::Stmt::Kind::Declare) state_.values.erase(step.variable);
-  });
+  for (const int own : declared_in(stmt.body[0])) state_.values.erase(own);
 }
 
 // The limit and the step are read inside the loop, as C reads them again in every iteration.
@@ -145,14 +143,13 @@ void Walker::count(const ir::Stmt& stmt, int id) {
   state_.alive = reached;
 
   LoopInstance& instance = model_.loops[id];
-  const Interval beyond = symbols_.range(last + step);
+  const Range beyond = symbols_.range(last + step);
   const Poly ahead = (last + sign - first) * sign;
   const bool regular =
       survey_.tracks(header.counter) && (!step.constant() || stride * sign > 0) &&
       (header.compare == Operator::NotEqual
            ? std::abs(stride) == 1 && meets_limit(*variable.type, symbols_.range(ahead))
-           : !may_wrap(*variable.type,
-                       rising ? Interval{0, beyond.high} : Interval{beyond.low, 0})) &&
+           : !may_wrap(*variable.type, rising ? Range{0, beyond.high} : Range{beyond.low, 0})) &&
       !survey_.changes_in(stmt).variables.contains(header.counter);
   if (!regular) {
     instance.hindrances.push_back(
@@ -191,7 +188,7 @@ Walker::Fate Walker::fate_of(const ir::Stmt& loop, const Cell& target) const {
 
 // Returns, by variable, the unknown that stands for an integer or for a moving pointer's position.
 std::map<int, Poly> Walker::forget_changes(const ir::Stmt& stmt, int id) {
-  const Changes changes = survey_.changes_in(stmt);
+  const Changes& changes = survey_.changes_in(stmt);
   const int family = static_cast<int>(model_.regions.size());
   std::map<int, Poly> moving;
   for (auto& [variable, value] : state_.values) {

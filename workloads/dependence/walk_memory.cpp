@@ -125,7 +125,7 @@ Access Walker::locate(const Expr& expr) {
                             : 0;
     access.address = advance(start, offset, *expr.type);
     Step& last = access.address.steps.back();
-    const Interval range = symbols_.range(last.index);
+    const Range range = symbols_.range(last.index);
     const auto room = static_cast<double>(last.extent.value_or(0).constant().value_or(0));
     last.declared = decayed || (range.low >= 0 && range.high < room);
   } else {

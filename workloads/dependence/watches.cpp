@@ -4,6 +4,7 @@
 
 #include "workloads/dependence/analysis.hpp"
 #include "workloads/ir/build.hpp"
+#include "workloads/ir/directives.hpp"
 #include "workloads/ir/fold.hpp"
 #include "workloads/ir/print.hpp"
 
@@ -125,15 +126,11 @@ class Planner {
   /// Whether a clause, or `atomic`, lets the iterations meet in the region.
   bool is_provided_for(const View& view, int region) const {
     const int variable = view.model.regions[region].variable;
-    const Scoping& scoping = judgement_.scoping;
-    for (const auto* ids : {&scoping.privates, &scoping.first_privates, &scoping.last_privates}) {
-      if (std::ranges::count(*ids, variable) > 0) return true;
-    }
-    return (variable >= 0 && !view.is_written(region) && view.context.survey.tracks(variable)) ||
+    const ir::Directive& scoping = judgement_.scoping;
+    return privatizes(scoping, variable) || reduces(scoping, view.variable_of(region)) ||
+           (variable >= 0 && !view.is_written(region) && view.context.survey.tracks(variable)) ||
            (view.declared(AssumptionKind::Shared, region) != nullptr &&
             assumption_.kind != AssumptionKind::Shared) ||
-           std::ranges::count(scoping.reductions, view.variable_of(region),
-                              &ir::Reduction::variable) > 0 ||
            std::ranges::any_of(view.references.at(region), [&](const Reference& reference) {
              return judgement_.atomics.contains(reference.access->expr);
            });
@@ -227,12 +224,9 @@ class Planner {
     if (part->kind == Expr::Kind::Integer) return part;
     if (part->kind == Expr::Kind::Unary || part->kind == Expr::Kind::Binary ||
         part->kind == Expr::Kind::Cast) {
-      Expr copy = *part;
-      for (ExprPtr& operand : copy.operands) {
-        operand = rebound(view, operand, terms);
-        if (!operand) return nullptr;
-      }
-      return std::make_shared<const Expr>(std::move(copy));
+      std::vector<ExprPtr> operands = part->operands;
+      for (ExprPtr& operand : operands) operand = rebound(view, operand, terms);
+      return std::ranges::count(operands, nullptr) > 0 ? nullptr : with_operands(part, operands);
     }
     const std::string text = ir::to_text(view.program, *part);
     const ExprPtr value = value_named(view, text);
@@ -256,8 +250,6 @@ class Planner {
       }
       return nullptr;
     }
-    std::set<int> inside;
-    ir::for_each_stmt(loop_, [&](const ir::Stmt& stmt) { inside.insert(stmt.variable); });
     for (int number = view.instance.end - 1; number >= 0; --number) {
       const Access& access = view.model.accesses[number];
       if (access.frame != view.instance.frame || access.expr == nullptr ||
@@ -265,10 +257,7 @@ class Planner {
         continue;
       }
       ExprPtr found = std::make_shared<const Expr>(*access.expr);
-      const bool too_early = ir::any_expr(found, [&](const Expr& each) {
-        return each.kind == Expr::Kind::Variable && inside.contains(each.id);
-      });
-      return too_early ? nullptr : found;
+      return mentions(found, declared_in(loop_)) ? nullptr : found;
     }
     return nullptr;
   }

@@ -6,6 +6,7 @@
 #include <memory>
 #include <utility>
 
+#include "workloads/ir/fold.hpp"
 #include "workloads/ir/wrap.hpp"
 
 namespace loopcast::ir {
@@ -13,12 +14,6 @@ namespace {
 
 TypePtr share(Type type) { return std::make_shared<const Type>(std::move(type)); }
 ExprPtr share(Expr expr) { return std::make_shared<const Expr>(std::move(expr)); }
-
-ExprPtr placed(const ExprPtr& literal, const Position& position) {
-  Expr copy = *literal;
-  copy.position = position;
-  return share(std::move(copy));
-}
 
 Expr node(Expr::Kind kind, TypePtr type, std::vector<ExprPtr> operands, Operator op) {
   Expr expr{.kind = kind, .type = std::move(type), .op = op, .operands = std::move(operands)};
@@ -192,14 +187,14 @@ ExprPtr make_cast(TypePtr type, ExprPtr operand) {
   const Position& position = operand->position;
   if (operand->kind == Expr::Kind::Integer) {
     const std::int64_t value = operand->integer;
-    if (type->is_integer()) return placed(make_integer(value, type), position);
+    if (type->is_integer()) return with_position(make_integer(value, type), position);
     if (to_float && (value >= 0 || operand->type->is_signed)) {
-      return placed(make_float(static_cast<double>(value), type), position);
+      return with_position(make_float(static_cast<double>(value), type), position);
     }
   } else if (operand->kind == Expr::Kind::Float) {
-    if (to_float) return placed(make_float(operand->real, type), position);
+    if (to_float) return with_position(make_float(operand->real, type), position);
     if (type->kind == Type::Kind::Integer && std::abs(operand->real) < 9e18) {
-      return placed(make_integer(static_cast<std::int64_t>(operand->real), type), position);
+      return with_position(make_integer(static_cast<std::int64_t>(operand->real), type), position);
     }
   }
   return make_expr(Expr::Kind::Cast, std::move(type), {std::move(operand)});
@@ -210,10 +205,10 @@ ExprPtr make_unary(Operator op, ExprPtr operand) {
   if (operand->kind == Expr::Kind::Integer) {
     const auto bits = static_cast<std::uint64_t>(operand->integer);
     const auto value = op == Operator::Not ? bits == 0 : op == Operator::Negate ? -bits : ~bits;
-    return placed(make_integer(static_cast<std::int64_t>(value), type), operand->position);
+    return with_position(make_integer(static_cast<std::int64_t>(value), type), operand->position);
   }
   if (operand->kind == Expr::Kind::Float && op == Operator::Negate) {
-    return placed(make_float(-operand->real, type), operand->position);
+    return with_position(make_float(-operand->real, type), operand->position);
   }
   return share(node(Expr::Kind::Unary, std::move(type), {std::move(operand)}, op));
 }
@@ -223,7 +218,7 @@ ExprPtr make_binary(Operator op, ExprPtr left, ExprPtr right) {
   TypePtr type = truth ? integer_type() : op == Operator::Comma ? right->type : left->type;
   if (left->kind == Expr::Kind::Integer && right->kind == Expr::Kind::Integer) {
     if (const auto value = fold(op, *left, *right)) {
-      return placed(make_integer(*value, type), left->position);
+      return with_position(make_integer(*value, type), left->position);
     }
   }
   return share(node(Expr::Kind::Binary, std::move(type), {std::move(left), std::move(right)}, op));

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "workloads/ir/build.hpp"
+#include "workloads/ir/walk.hpp"
 
 namespace loopcast::ir {
 namespace {
@@ -45,6 +46,11 @@ ExprPtr fold_binary(const ExprPtr& expr) {
   return value && std::isfinite(*value) && expr->type->bytes <= 8
              ? with_position(make_float(*value, expr->type), expr->position)
              : expr;
+}
+
+bool has_variable_extent(const Type& type) {
+  return (type.extent && !integer_value(type.extent)) ||
+         (type.element && has_variable_extent(*type.element));
 }
 
 }  // namespace
@@ -94,6 +100,24 @@ ExprPtr fold(const ExprPtr& expr) {
     default:
       return expr;
   }
+}
+
+ExprPtr substituted(const ExprPtr& root, const std::map<int, ExprPtr>& values) {
+  return rewrite(root, [&](const ExprPtr& expr) -> ExprPtr {
+    if (expr->kind == Expr::Kind::Variable && values.contains(expr->id))
+      return with_position(values.at(expr->id), expr->position);
+    if (!has_variable_extent(*expr->type)) return fold(expr);
+    auto copy = std::make_shared<Expr>(*expr);
+    copy->type = substituted(expr->type, values);
+    return copy;
+  });
+}
+
+TypePtr substituted(const TypePtr& type, const std::map<int, ExprPtr>& values) {
+  if (!type || !has_variable_extent(*type)) return type;
+  const TypePtr element = substituted(type->element, values);
+  return type->is_pointer() ? pointer_to(element)
+                            : array_of(element, substituted(type->extent, values));
 }
 
 bool is_literal(const ExprPtr& expr) {

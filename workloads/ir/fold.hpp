@@ -1,6 +1,8 @@
 // C's arithmetic conversions, and the folding of expressions whose parts have become constant.
 #pragma once
 
+#include <map>
+
 #include "workloads/ir/expr.hpp"
 
 namespace loopcast::ir {
@@ -20,6 +22,11 @@ ExprPtr make_conditional(ExprPtr condition, ExprPtr then, ExprPtr otherwise);
 /// A literal for the top of `expr` if its operands are literals, or else `expr`. With `rewrite`
 /// it folds a whole expression.
 ExprPtr fold(const ExprPtr& expr);
+
+/// Replaces variables, in the extents of types too, and folds what becomes constant. `root` may be
+/// null.
+ExprPtr substituted(const ExprPtr& root, const std::map<int, ExprPtr>& values);
+TypePtr substituted(const TypePtr& type, const std::map<int, ExprPtr>& values);
 
 bool is_literal(const ExprPtr& expr);
 ExprPtr with_position(const ExprPtr& expr, const Position& position);

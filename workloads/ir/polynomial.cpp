@@ -4,6 +4,8 @@
 #include <iterator>
 #include <limits>
 
+#include "workloads/ir/linear.hpp"
+
 namespace loopcast {
 namespace {
 
@@ -12,15 +14,16 @@ constexpr std::size_t max_degree = 8;
 
 }  // namespace
 
-template <Coefficients Kind>
-auto BasicPolynomial<Kind>::of_term(const Monomial& monomial, std::int64_t coefficient) -> Self {
+template <Coefficients Kind, class Symbol>
+auto BasicPolynomial<Kind, Symbol>::of_term(const Monomial& monomial, std::int64_t coefficient)
+    -> Self {
   Self result;
   result.add(monomial, coefficient);
   return result;
 }
 
-template <Coefficients Kind>
-void BasicPolynomial<Kind>::add(const Monomial& monomial, std::int64_t coefficient) {
+template <Coefficients Kind, class Symbol>
+void BasicPolynomial<Kind, Symbol>::add(const Monomial& monomial, std::int64_t coefficient) {
   if (coefficient == 0) return;
   std::int64_t& sum = terms_[monomial];
   // The lowest integer counts too, so that every coefficient can be negated.
@@ -33,35 +36,37 @@ void BasicPolynomial<Kind>::add(const Monomial& monomial, std::int64_t coefficie
   if (sum == 0) terms_.erase(monomial);
 }
 
-template <Coefficients Kind>
-std::int64_t BasicPolynomial<Kind>::constant_term() const {
+template <Coefficients Kind, class Symbol>
+std::int64_t BasicPolynomial<Kind, Symbol>::constant_term() const {
   const auto term = terms_.find({});
   return term == terms_.end() ? 0 : term->second;
 }
 
-template <Coefficients Kind>
-std::optional<std::int64_t> BasicPolynomial<Kind>::constant() const {
+template <Coefficients Kind, class Symbol>
+std::optional<std::int64_t> BasicPolynomial<Kind, Symbol>::constant() const {
   if (terms_.empty()) return 0;
   if (terms_.size() == 1 && terms_.begin()->first.empty()) return terms_.begin()->second;
   return std::nullopt;
 }
 
-template <Coefficients Kind>
-int BasicPolynomial<Kind>::symbol() const {
+template <Coefficients Kind, class Symbol>
+int BasicPolynomial<Kind, Symbol>::symbol() const
+  requires std::integral<Symbol>
+{
   if (terms_.size() != 1) return -1;
   const auto& [monomial, coefficient] = *terms_.begin();
   return monomial.size() == 1 && coefficient == 1 ? monomial[0] : -1;
 }
 
-template <Coefficients Kind>
-std::size_t BasicPolynomial<Kind>::degree() const {
+template <Coefficients Kind, class Symbol>
+std::size_t BasicPolynomial<Kind, Symbol>::degree() const {
   std::size_t highest = 0;
   for (const auto& term : terms_) highest = std::max(highest, term.first.size());
   return highest;
 }
 
-template <Coefficients Kind>
-auto BasicPolynomial<Kind>::divide(const Self& divisor) const -> std::pair<Self, Self> {
+template <Coefficients Kind, class Symbol>
+auto BasicPolynomial<Kind, Symbol>::divide(const Self& divisor) const -> std::pair<Self, Self> {
   if (divisor.terms_.empty()) return {0, *this};
   const auto& [leading, factor] = *std::max_element(
       divisor.terms_.begin(), divisor.terms_.end(),
@@ -80,15 +85,16 @@ auto BasicPolynomial<Kind>::divide(const Self& divisor) const -> std::pair<Self,
   return {quotient, *this - quotient * divisor};
 }
 
-template <Coefficients Kind>
-auto BasicPolynomial<Kind>::divide_exactly(const Self& divisor) const -> std::optional<Self> {
+template <Coefficients Kind, class Symbol>
+auto BasicPolynomial<Kind, Symbol>::divide_exactly(const Self& divisor) const
+    -> std::optional<Self> {
   auto [quotient, remainder] = divide(divisor);
   if (remainder != 0) return std::nullopt;
   return quotient;
 }
 
-template <Coefficients Kind>
-auto BasicPolynomial<Kind>::times(const Self& other) const -> Self {
+template <Coefficients Kind, class Symbol>
+auto BasicPolynomial<Kind, Symbol>::times(const Self& other) const -> Self {
   Self product;
   for (const auto& [left, x] : terms_) {
     for (const auto& [right, y] : other.terms_) {
@@ -106,5 +112,6 @@ auto BasicPolynomial<Kind>::times(const Self& other) const -> Self {
 
 template class BasicPolynomial<Coefficients::Exact>;
 template class BasicPolynomial<Coefficients::Wrapping>;
+template class BasicPolynomial<Coefficients::Wrapping, ir::Atom>;
 
 }  // namespace loopcast

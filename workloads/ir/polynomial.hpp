@@ -1,7 +1,8 @@
-// Polynomials with integer coefficients over numbered symbols, for comparing subscripts.
+// Polynomials with integer coefficients over symbols, for comparing subscripts.
 #pragma once
 
 #include <compare>
+#include <concepts>
 #include <cstdint>
 #include <exception>
 #include <map>
@@ -22,13 +23,15 @@ enum class Coefficients {
   Wrapping,  ///< Modulo 2^64, as addresses are.
 };
 
-template <Coefficients Kind>
+/// A symbol is a number, unless `Symbol` is another ordered type.
+template <Coefficients Kind, class Symbol = int>
 class BasicPolynomial {
  public:
   using Self = BasicPolynomial;
+  using Monomial = std::vector<Symbol>;
 
   BasicPolynomial(std::int64_t constant = 0) { add({}, constant); }
-  static Self of_symbol(int symbol) { return of_term({symbol}, 1); }
+  static Self of_symbol(const Symbol& symbol) { return of_term({symbol}, 1); }
   static Self of_term(const Monomial& monomial, std::int64_t coefficient);
 
   /// No coefficient is zero.
@@ -37,9 +40,10 @@ class BasicPolynomial {
   /// The value, if there is no symbol.
   std::optional<std::int64_t> constant() const;
   /// The symbol that this is, or -1.
-  int symbol() const;
+  int symbol() const
+    requires std::integral<Symbol>;
   /// The terms that hold `symbol`, divided by it once.
-  Self coefficient(int symbol) const { return divide(of_symbol(symbol)).first; }
+  Self coefficient(const Symbol& symbol) const { return divide(of_symbol(symbol)).first; }
   /// Quotient and remainder. The quotient takes every term that the divisor's leading one divides.
   std::pair<Self, Self> divide(const Self& divisor) const;
   /// The quotient, if nothing remains.

@@ -3,42 +3,17 @@
 
 #include <algorithm>
 
+#include "workloads/ir/directives.hpp"
+#include "workloads/ir/walk.hpp"
+
 namespace loopcast {
 namespace {
 
 using ir::Stmt;
 
-template <typename Visit>
-void each_node(const ir::ExprPtr& expr, const Visit& visit) {
-  if (!expr) return;
-  visit(*expr);
-  for (const ir::ExprPtr& operand : expr->operands) each_node(operand, visit);
-}
-
-/// The statement's own expressions, not those of the statements below it.
-template <typename Visit>
-void each_own_node(const Stmt& stmt, const Visit& visit) {
-  for (const auto* expr : {&stmt.expr, &stmt.loop.condition, &stmt.loop.advance}) {
-    each_node(*expr, visit);
-  }
-}
-
-bool mentions(const Stmt& stmt, int variable) {
-  bool found = false;
-  each_own_node(stmt, [&](const ir::Expr& expr) {
-    found = found || (expr.kind == ir::Expr::Kind::Variable && expr.id == variable);
-  });
-  return found || std::any_of(stmt.body.begin(), stmt.body.end(),
-                              [&](const Stmt& child) { return mentions(child, variable); });
-}
-
 /// A time-step or convergence loop does the same work again; other loops walk over data.
 bool walks_data(const Stmt& loop) {
-  return loop.loop.counted && mentions(loop.body[1], loop.loop.counted->counter);
-}
-
-bool is_directive(const Stmt& stmt, ir::Directive::Kind kind) {
-  return stmt.kind == Stmt::Kind::Directive && stmt.directive.kind == kind;
+  return loop.loop.counted && mentions(loop.body[1], {loop.loop.counted->counter});
 }
 
 class Chooser {
@@ -100,9 +75,11 @@ class Chooser {
     const auto include = [&](const Shape& inner) {
       shape = {std::max(shape.height, inner.height), shape.forks || inner.forks};
     };
-    each_own_node(stmt, [&](const ir::Expr& expr) {
-      if (expr.kind == ir::Expr::Kind::Call) include(reach(expr.id, context));
-    });
+    for (const ir::ExprPtr& own : own_exprs(stmt)) {
+      ir::for_each_expr(own, [&](const ir::Expr& expr) {
+        if (expr.kind == ir::Expr::Kind::Call) include(reach(expr.id, context));
+      });
+    }
     for (const Stmt& child : stmt.body) include(walk(child, context));
     if (loop) ++shape.height;
     return shape;

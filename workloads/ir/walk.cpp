@@ -1,8 +1,11 @@
 #include "workloads/ir/walk.hpp"
 
 #include <algorithm>
+#include <bit>
+#include <cassert>
 #include <memory>
 #include <string>
+#include <tuple>
 #include <utility>
 
 namespace loopcast::ir {
@@ -23,11 +26,11 @@ void for_each_slot(Statement& stmt, const Use& use) {
   }
 }
 
-void add_reachable(const Program& program, int function, std::vector<int>& found) {
-  if (std::find(found.begin(), found.end(), function) != found.end()) return;
-  found.push_back(function);
-  for_each_expr(program.functions[function].body, [&](const Expr& expr) {
-    if (expr.kind == Expr::Kind::Call) add_reachable(program, expr.id, found);
+void add_callees(const Program& program, const Stmt& code, std::vector<int>& found) {
+  for_each_expr(code, [&](const Expr& expr) {
+    if (expr.kind != Expr::Kind::Call || std::ranges::count(found, expr.id) > 0) return;
+    found.push_back(expr.id);
+    add_callees(program, program.functions[expr.id].body, found);
   });
 }
 
@@ -41,6 +44,15 @@ void for_each_stmt(const Stmt& root, const std::function<void(const Stmt&)>& vis
 void change_each_stmt(Stmt& root, const std::function<void(Stmt&)>& change) {
   change(root);
   for (Stmt& child : root.body) change_each_stmt(child, change);
+}
+
+bool any_stmt(const Stmt& root, const std::function<bool(const Stmt&)>& test) {
+  return test(root) ||
+         std::ranges::any_of(root.body, [&](const Stmt& child) { return any_stmt(child, test); });
+}
+
+bool has_stmt(const Stmt& root, Stmt::Kind kind) {
+  return any_stmt(root, [&](const Stmt& stmt) { return stmt.kind == kind; });
 }
 
 void for_each_expr(const ExprPtr& root, const ExprVisitor& visit) {
@@ -62,27 +74,85 @@ bool any_expr(const ExprPtr& root, const std::function<bool(const Expr&)>& test)
                      [&](const ExprPtr& operand) { return any_expr(operand, test); });
 }
 
+bool any_expr(const Stmt& root, const std::function<bool(const Expr&)>& test) {
+  bool found = false;
+  for_each_expr(root, [&](const Expr& expr) { found = found || test(expr); });
+  return found;
+}
+
+bool mentions(const ExprPtr& root, const Variables& variables) {
+  return any_expr(root, [&](const Expr& part) {
+    return part.kind == Expr::Kind::Variable && variables.contains(part.id);
+  });
+}
+
+bool mentions(const Stmt& root, const Variables& variables) {
+  return any_expr(root, [&](const Expr& part) {
+    return part.kind == Expr::Kind::Variable && variables.contains(part.id);
+  });
+}
+
+Variables declared_in(const Stmt& root) {
+  Variables declared;
+  for_each_stmt(root, [&](const Stmt& stmt) {
+    if (stmt.kind == Stmt::Kind::Declare) declared.insert(stmt.variable);
+  });
+  return declared;
+}
+
+std::strong_ordering order(const ExprPtr& a, const ExprPtr& b) {
+  const auto key = [](const Expr& expr) {
+    return std::tuple(expr.kind, expr.op, expr.id, expr.integer,
+                      std::bit_cast<std::int64_t>(expr.real), std::string_view(expr.name),
+                      expr.type->kind, expr.type->bytes, expr.type->is_signed);
+  };
+  if (const auto own = key(*a) <=> key(*b); own != 0) return own;
+  return std::lexicographical_compare_three_way(a->operands.begin(), a->operands.end(),
+                                                b->operands.begin(), b->operands.end(), order);
+}
+
+ExprPtr with_operands(const ExprPtr& expr, std::vector<ExprPtr> operands) {
+  if (operands == expr->operands) return expr;
+  auto copy = std::make_shared<Expr>(*expr);
+  copy->operands = std::move(operands);
+  return copy;
+}
+
 ExprPtr rewrite(const ExprPtr& root, const ExprRewriter& change) {
   if (!root) return nullptr;
-  std::vector<ExprPtr> operands;
-  operands.reserve(root->operands.size());
-  for (const ExprPtr& operand : root->operands) operands.push_back(rewrite(operand, change));
-  if (operands == root->operands) return change(root);
-  Expr copy = *root;
-  copy.operands = std::move(operands);
-  return change(std::make_shared<const Expr>(std::move(copy)));
+  std::vector<ExprPtr> operands = root->operands;
+  for (ExprPtr& operand : operands) operand = rewrite(operand, change);
+  return change(with_operands(root, std::move(operands)));
 }
 
 void rewrite(Stmt& root, const ExprRewriter& change) {
-  const auto update = [&](ExprPtr& slot) { slot = rewrite(slot, change); };
   change_each_stmt(root, [&](Stmt& stmt) {
-    for_each_slot(stmt, update);
-    if (auto& counted = stmt.loop.counted) {
-      update(counted->first);
-      update(counted->limit);
-      update(counted->step);
-    }
+    change_own_exprs(stmt, [&](const ExprPtr& expr) { return rewrite(expr, change); });
   });
+}
+
+void change_own_exprs(Stmt& stmt, const ExprRewriter& change) {
+  const auto update = [&](ExprPtr& slot) {
+    if (slot) slot = change(slot);
+  };
+  for_each_slot(stmt, update);
+  if (auto& counted = stmt.loop.counted) {
+    for (ExprPtr* slot : {&counted->first, &counted->limit, &counted->step}) update(*slot);
+  }
+}
+
+ExprPtr replace(const ExprPtr& root, const ExprRewriter& change) {
+  if (!root) return nullptr;
+  if (ExprPtr changed = change(root)) return changed;
+  std::vector<ExprPtr> operands = root->operands;
+  for (ExprPtr& operand : operands) operand = replace(operand, change);
+  return with_operands(root, std::move(operands));
+}
+
+bool is_reference(const Expr& expr) {
+  return (expr.kind == Expr::Kind::Index || expr.kind == Expr::Kind::Dereference ||
+          expr.kind == Expr::Kind::Member) &&
+         !expr.type->is_array();
 }
 
 bool has_side_effects(const ExprPtr& expr) {
@@ -97,9 +167,21 @@ bool has_side_effects(const ExprPtr& expr) {
 }
 
 std::vector<int> reachable_functions(const Program& program, int function) {
-  std::vector<int> found;
-  add_reachable(program, function, found);
+  std::vector<int> found{function};
+  add_callees(program, program.functions[function].body, found);
   return found;
+}
+
+std::set<int> callees(const Program& program, const Stmt& code) {
+  std::vector<int> found;
+  add_callees(program, code, found);
+  return {found.begin(), found.end()};
+}
+
+std::vector<const Stmt*> reached_code(const Program& program, const Stmt& code) {
+  std::vector<const Stmt*> all{&code};
+  for (const int id : callees(program, code)) all.push_back(&program.functions[id].body);
+  return all;
 }
 
 int find_function(const Program& program, std::string_view name) {
@@ -130,6 +212,14 @@ FoundLoop find_loop(const Program& program, std::string_view name) {
     }
   }
   return {};
+}
+
+FoundLoop loop_with_id(const Program& program, int id) {
+  const std::vector<FoundLoop> loops = all_loops(program);
+  const auto found =
+      std::ranges::find_if(loops, [&](const FoundLoop& each) { return each.stmt->loop.id == id; });
+  assert(found != loops.end());
+  return *found;
 }
 
 }  // namespace loopcast::ir

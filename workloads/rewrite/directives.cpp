@@ -38,7 +38,7 @@ std::string reduction_clauses(const ir::Program& program,
   return join(clauses, " ");
 }
 
-std::string scoping_clauses(const ir::Program& program, const dependence::Scoping& scoping) {
+std::string scoping_clauses(const ir::Program& program, const ir::Directive& scoping) {
   std::string text;
   const auto add = [&](const char* clause, const std::vector<int>& variables) {
     std::vector<std::string> names;

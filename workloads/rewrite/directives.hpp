@@ -10,7 +10,7 @@ namespace loopcast::rewrite {
 std::string reduction_clauses(const ir::Program& program,
                               const std::vector<ir::Reduction>& reductions);
 /// Such as " private(j) reduction(+:sum)"; empty for none.
-std::string scoping_clauses(const ir::Program& program, const dependence::Scoping& scoping);
+std::string scoping_clauses(const ir::Program& program, const ir::Directive& scoping);
 
 /// Puts `omp parallel for` on the loop, and takes out the teams inside it.
 Edits share_out(const Editor& editor, const dependence::LoopReport& loop);

@@ -11,12 +11,7 @@
 
 namespace loopcast::rewrite {
 
-const ir::Stmt& Editor::loop(int id) const {
-  const std::vector<ir::FoundLoop> loops = ir::all_loops(program);
-  return *std::ranges::find(loops, id, [](const ir::FoundLoop& each) {
-            return each.stmt->loop.id;
-          })->stmt;
-}
+const ir::Stmt& Editor::loop(int id) const { return *loop_with_id(program, id).stmt; }
 
 std::optional<LoopText> Editor::locate(const ir::Stmt& loop) const {
   const Place keyword = find(loop.position);

@@ -5,7 +5,8 @@
 #include "common/text.hpp"
 #include "workloads/c/counted.hpp"
 #include "workloads/dependence/neighbours.hpp"
-#include "workloads/transform/nest.hpp"
+#include "workloads/ir/nest.hpp"
+#include "workloads/ir/print.hpp"
 
 namespace loopcast::rewrite {
 namespace {
@@ -43,7 +44,7 @@ class Fuser {
  private:
   std::optional<Member> member_for(const Stmt& step) const {
     const bool is_wrapped = step.kind == Stmt::Kind::Block && step.body.size() == 1;
-    const Stmt* const loop = transform::loop_below(is_wrapped ? step.body[0] : step);
+    const Stmt* const loop = ir::loop_below(is_wrapped ? step.body[0] : step);
     if (loop == nullptr || !is_wanted_(loop->loop.id)) return {};
     const std::optional<LoopText> text = editor_.locate(*loop);
     if (!text || !text->after || c::jumps_out(loop->body[1], Stmt::Kind::Continue) ||

@@ -3,10 +3,10 @@
 #include <algorithm>
 
 #include "workloads/c/counted.hpp"
-#include "workloads/c/effects.hpp"
 #include "workloads/dependence/reordering.hpp"
 #include "workloads/dependence/restrictable.hpp"
 #include "workloads/ir/build.hpp"
+#include "workloads/ir/effects.hpp"
 #include "workloads/ir/fold.hpp"
 #include "workloads/ir/walk.hpp"
 
@@ -15,14 +15,8 @@ namespace {
 
 using ir::Expr;
 using ir::ExprPtr;
+using ir::Level;
 using ir::Stmt;
-using transform::Level;
-
-bool names(const ExprPtr& expr, int variable) {
-  return ir::any_expr(expr, [&](const Expr& part) {
-    return part.kind == Expr::Kind::Variable && part.id == variable;
-  });
-}
 
 int times_named(const Stmt& stmt, int variable) {
   int times = 0;
@@ -34,13 +28,8 @@ int times_named(const Stmt& stmt, int variable) {
 }
 
 bool is_rectangular(const ir::Program& program, const std::vector<Level>& levels) {
-  const std::set<int> changed = c::changed_in(program, *levels.front().loop);
   return std::ranges::all_of(levels, [&](const Level& level) {
-    const ir::CountedLoop& header = *level.loop->loop.counted;
-    return std::ranges::none_of(changed, [&](int variable) {
-      return names(header.first, variable) || names(header.limit, variable) ||
-             names(header.step, variable);
-    });
+    return has_invariant_bounds(program, *level.loop, *levels.front().loop);
   });
 }
 
@@ -88,15 +77,11 @@ std::optional<Accumulation> accumulation_in(const ir::Program& program, const Le
   const ir::Variable& variable = program.variables[sum];
   const Stmt& body = outer.loop->body[1];
   const int array = ir::root_variable(element);
-  const std::set<int> changed = c::changed_in(program, body);
-  const bool stays = !ir::any_expr(element, [&](const Expr& part) {
-    return part.kind == Expr::Kind::Variable && part.id != array && changed.contains(part.id);
-  });
   const bool reads_subscripts = ir::any_expr(element, [&](const Expr& part) {
     return part.kind == Expr::Kind::Index && ir::root_variable(part.operands[0]) != array;
   });
-  if (variable.storage != ir::Variable::Storage::Local || array < 0 || !stays || reads_subscripts ||
-      ir::has_side_effects(element) || !ir::same_type(*variable.type, *element->type) ||
+  if (variable.storage != ir::Variable::Storage::Local || array < 0 || reads_subscripts ||
+      !is_invariant(program, element, body) || !ir::same_type(*variable.type, *element->type) ||
       times_named(body, array) != 1 ||
       times_named(program.functions[variable.function].body, sum) != times_named(body, sum))
     return {};

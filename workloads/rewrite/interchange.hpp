@@ -1,8 +1,8 @@
 // Swaps two loops of a nest in the user's text.
 #pragma once
 
+#include "workloads/ir/nest.hpp"
 #include "workloads/rewrite/editor.hpp"
-#include "workloads/transform/nest.hpp"
 
 namespace loopcast::rewrite {
 
@@ -16,7 +16,7 @@ struct Interchange {
 /// Swaps the first and the last of `levels`, of which only two may have statements between them.
 /// None unless their bounds, the text and the dependences allow it.
 std::optional<Interchange> interchange(const Workload& workload, dependence::Scope scope,
-                                       const std::vector<transform::Level>& levels);
+                                       const std::vector<ir::Level>& levels);
 
 /// Whether an access inside moves by a shorter step in the loop `outer` than in `inner`.
 bool walks_across(const ir::Stmt& outer, const ir::Stmt& inner);

@@ -22,14 +22,12 @@ class AccessFinder {
     const auto array = std::ranges::find(arrays_, expr->id, &Array::variable);
     if (expr->kind == Expr::Kind::Variable && array != arrays_.end()) refuse(*array);
     if (expr->kind == Expr::Kind::Call) check_call(expr);
-    const bool chooses = expr->kind == Expr::Kind::Conditional || expr->op == Operator::And ||
-                         expr->op == Operator::Or;
     const bool is_part = expr->kind == Expr::Kind::Member || expr->kind == Expr::Kind::Index ||
                          (expr->kind == Expr::Kind::Cast && expr->operands[0]->type->is_array());
     const std::size_t before = found.size();
     for (std::size_t at = 0; at < expr->operands.size(); ++at) {
       Access next = at == 0 && is_part ? how : read;
-      next.conditional = how.conditional || (chooses && at > 0);
+      next.conditional = how.conditional || (short_circuits(*expr) && at > 0);
       if (at == 0 && expr->kind == Expr::Kind::Assign) {
         next.writes = true;
         next.reads = expr->op != Operator::None;

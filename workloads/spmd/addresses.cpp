@@ -1,16 +1,16 @@
 #include "workloads/spmd/addresses.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <cstdlib>
 #include <functional>
 
 #include "workloads/ir/fold.hpp"
 #include "workloads/ir/walk.hpp"
+#include "workloads/spmd/constant_loops.hpp"
 
 namespace loopcast::spmd {
 namespace {
-
-using distribution::floor_divide;
 
 /// So many bytes, or elements, from the start of an array.
 struct Place {
@@ -48,14 +48,10 @@ std::optional<Place> place_of(const ExprPtr& lvalue) {
 /// In elements of the expression's own type.
 std::optional<Place> element_of(const ExprPtr& expr) {
   auto place = expr->type->is_array() ? std::nullopt : place_of(expr);
-  const Index bytes = expr->type->bytes;
-  if (!place || bytes <= 0 || place->offset.constant % bytes != 0) return {};
-  place->offset.constant /= bytes;
-  for (auto& [key, term] : place->offset.terms) {
-    if (term.factor % bytes != 0) return {};
-    term.factor /= bytes;
-  }
-  return place;
+  const auto elements = place && expr->type->bytes > 0
+                            ? place->offset.divide_exactly(expr->type->bytes)
+                            : std::nullopt;
+  return elements ? std::optional(Place{place->variable, *elements}) : std::nullopt;
 }
 
 /// Whether it has a subscript for each of these extents, and steps through them as they lie.
@@ -76,25 +72,15 @@ class Speller {
   void visit(Stmt& stmt) {
     expand_library_call(stmt);
     if (stmt.kind == Stmt::Kind::Loop) split_into_rows(stmt);
-    for_each_slot(stmt, [&](ExprPtr& slot) {
-      slot = ir::rewrite(slot, [&](const ExprPtr& expr) { return spelled_out(expr); });
+    change_own_exprs(stmt, [&](const ExprPtr& own) {
+      return ir::rewrite(own, [&](const ExprPtr& expr) { return spelled_out(expr); });
     });
-    if (stmt.kind != Stmt::Kind::Loop) {
-      for (Stmt& child : stmt.body) visit(child);
-      return;
+    const bool is_loop = stmt.kind == Stmt::Kind::Loop;
+    for (Stmt& child : stmt.body) {
+      if (is_loop && &child == &stmt.body[1]) loops_.push_back(&stmt);
+      visit(child);
     }
-    visit(stmt.body[0]);
-    const Spans outer = spans_;
-    if (const auto bounds = bounds_of(stmt)) {
-      const auto first = span_of(bounds->first, spans_);
-      const auto last = span_of(bounds->last, spans_);
-      if (first && last) {
-        spans_[bounds->counter] = bounds->step > 0 ? Span{first->least, last->greatest}
-                                                   : Span{last->least, first->greatest};
-      }
-    }
-    visit(stmt.body[1]);
-    spans_ = outer;
+    if (is_loop) loops_.pop_back();
   }
 
  private:
@@ -118,19 +104,13 @@ class Speller {
   /// The quotient and the remainder. They are linear where the bounds of the loops show that the
   /// short strides stay inside one row.
   std::pair<Linear, Linear> divide(const Linear& offset, Index row) const {
-    Linear rows;
-    Linear rest{.constant = offset.constant};
-    for (const auto& [key, term] : offset.terms) {
-      const bool whole = term.factor % row == 0;
-      (whole ? rows : rest).terms[key] = {term.atom, whole ? term.factor / row : term.factor};
+    const auto [rows, rest] = offset.divide(row);
+    const ir::Range range = range_in(rest, loops_);
+    const double carry = std::floor(range.low / row);
+    if (range.is_finite() && carry == std::floor(range.high / row)) {
+      return {rows + static_cast<Index>(carry), rest - static_cast<Index>(carry) * row};
     }
-    if (const auto span = span_of(rest, spans_);
-        span && floor_divide(span->least, row) == floor_divide(span->greatest, row)) {
-      rows.constant = floor_divide(span->least, row);
-      rest.constant -= rows.constant * row;
-      return {rows, rest};
-    }
-    return {linear_of((offset.value() / row).expr), linear_of((offset.value() % row).expr)};
+    return {linear_of((value_of(offset) / row).expr), linear_of((value_of(offset) % row).expr)};
   }
 
   ExprPtr spelled_out(const ExprPtr& expr) const {
@@ -146,7 +126,8 @@ class Speller {
     subscripts[0] = place->offset;
     const ExprPtr whole = ir::with_position(code_.variable(place->variable), expr->position);
     ExprPtr made = ir::make_cast(ir::pointer_to(row), ir::decay(whole));
-    for (const Linear& subscript : subscripts) made = ir::make_index(made, subscript.value().expr);
+    for (const Linear& subscript : subscripts)
+      made = ir::make_index(made, value_of(subscript).expr);
     return made;
   }
 
@@ -160,11 +141,8 @@ class Speller {
     const Array* array = array_of(to) != nullptr ? array_of(to) : array_of(from);
     if (array == nullptr || (to == from && call->name != "memcpy")) return;
     const ir::TypePtr element = element_type(*array);
-    const Linear bytes = linear_of(call->operands[2]);
-    const auto is_whole = [&](const auto& term) {
-      return term.second.factor % element->bytes == 0;
-    };
-    if (bytes.constant % element->bytes != 0 || !std::ranges::all_of(bytes.terms, is_whole)) return;
+    const auto count = linear_of(call->operands[2]).divide_exactly(element->bytes);
+    if (!count) return;
     if (!copies && (element->is_record() || ir::integer_value(call->operands[1]) != 0)) return;
     const ExprPtr index = code_.variable("index");
     const auto at = [&](const ExprPtr& pointer) {
@@ -173,7 +151,7 @@ class Speller {
     };
     stmt.loop.label = call->name + ":" + std::to_string(stmt.position.line);
     Stmt body = assign(at(call->operands[0]), copies ? at(call->operands[1]) : call->operands[1]);
-    stmt = code_.loop(index, Index{0}, bytes.value() / element->bytes, {std::move(body)}, stmt);
+    stmt = code_.loop(index, 0, value_of(*count), {std::move(body)}, stmt);
   }
 
   /// How many iterations make one row of an array that the loop runs across; 0 for none.
@@ -183,7 +161,7 @@ class Speller {
       const auto place = expr.kind == Expr::Kind::Index || expr.kind == Expr::Kind::Dereference
                              ? hidden_element(std::make_shared<Expr>(expr))
                              : std::nullopt;
-      const Index stride = place ? place->offset.factor_of(loop.loop.counted->counter) : 0;
+      const Index stride = place ? factor_of(place->offset, loop.loop.counted->counter) : 0;
       if (stride <= 0) return;
       const std::vector<Index>& extents = array_of(place->variable)->extents;
       Index pitch = 1;
@@ -207,16 +185,15 @@ class Speller {
     const Long value = Long(row) * length + column + steps->first;
     Stmt body = loop.body[1];
     code_.substitute(body, {{counter->id, ir::make_cast(counter->type, value.expr)}});
-    Stmt rows =
-        code_.loop(row, Index{0}, steps->count / length,
-                   {code_.loop(column, Index{0}, length, std::move(body.body), loop)}, loop);
+    Stmt rows = code_.loop(row, 0, steps->count / length,
+                           {code_.loop(column, 0, length, std::move(body.body), loop)}, loop);
     rows.loop.id = loop.loop.id;
     loop = ir::make_block({std::move(rows), leave_counter(code_, loop)}, loop.position);
   }
 
   Code& code_;
   const std::vector<Array>& arrays_;
-  Spans spans_;
+  LoopChain loops_;
 };
 
 }  // namespace
@@ -227,7 +204,7 @@ std::vector<Index> strides_in(const Stmt& body, int variable) {
     if (expr.kind != Expr::Kind::Index && expr.kind != Expr::Kind::Dereference) return;
     const auto place = element_of(std::make_shared<Expr>(expr));
     if (!place || place->variable != variable) return;
-    for (const auto& [key, term] : place->offset.terms) strides.insert(std::abs(term.factor));
+    for (const auto& term : terms_of(place->offset)) strides.insert(std::abs(term.factor));
   });
   strides.erase(1);
   return {strides.begin(), strides.end()};

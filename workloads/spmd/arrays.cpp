@@ -68,10 +68,10 @@ Variables steering(const ir::Program& program, const Stmt& body) {
       if (stmt.kind == Stmt::Kind::Declare && found.contains(stmt.variable)) add(stmt.expr);
     });
     ir::for_each_expr(body, [&](const Expr& expr) {
-      if (expr.kind == Expr::Kind::Index || (expr.kind == Expr::Kind::Assign &&
-                                             found.contains(ir::root_variable(expr.operands[0])))) {
+      const bool stores = expr.kind == Expr::Kind::Assign || is_builtin(expr, ir::Builtin::Copy);
+      if (expr.kind == Expr::Kind::Index ||
+          (stores && found.contains(ir::root_variable(expr.operands[0]))))
         add(expr.operands[1]);
-      }
     });
   }
   return found;

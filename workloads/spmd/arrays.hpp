@@ -8,7 +8,7 @@
 #include "workloads/point.hpp"
 #include "workloads/spmd/flatten.hpp"
 #include "workloads/spmd/layouts.hpp"
-#include "workloads/spmd/linear.hpp"
+#include "workloads/spmd/uses.hpp"
 
 namespace loopcast::spmd {
 

@@ -45,7 +45,7 @@ Owners Context::owners_of(const Access& access) const {
 
 std::optional<Index> Context::shift(const Owner& owner, const Owner& other) const {
   if (!axis(owner).aligned_with(axis(other))) return {};
-  return (owner.subscript - other.subscript).as_constant();
+  return (owner.subscript - other.subscript).constant();
 }
 
 bool Context::includes(const Owners& owners, const Owner& owner) const {
@@ -72,7 +72,7 @@ Long Context::lookup(const Axis& axis, std::vector<Index> OwnerTable::* column, 
 
 Long Context::owner(const Owner& owner) {
   const Axis& dealt = axis(owner);
-  const Long index = owner.subscript.value();
+  const Long index = value_of(owner.subscript);
   if (dealt.table) return lookup(dealt, &OwnerTable::owner, index);
   return dealt.kind == Axis::Kind::Cyclic ? index / dealt.block % dealt.owners
                                           : index / dealt.block;
@@ -81,7 +81,7 @@ Long Context::owner(const Owner& owner) {
 ExprPtr Context::is_among(const Owners& owners) {
   ExprPtr test;
   for (const Owner& each : owners) {
-    test = both(test, compare(owner(each), Operator::Equal, coordinate(axis(each))));
+    test = both(test, comparison(owner(each), Operator::Equal, coordinate(axis(each))));
   }
   return test;
 }
@@ -110,7 +110,7 @@ Long Context::position(const Owner& index) {
   const Axis& dealt = axis(index);
   const distribution::ArrayShape& shape = arrays[index.array].shape;
   const distribution::Window& window = shape.windows[index.dimension];
-  Long value = index.subscript.value();
+  Long value = value_of(index.subscript);
   if (dealt.kind == Axis::Kind::Whole) return value;
   const Long own = coordinate(dealt);
   if (dealt.kind == Axis::Kind::Block) {
@@ -143,7 +143,7 @@ Long Context::number(const Access& access) const {
   for (int at = 0; at < std::ssize(access.subscripts); ++at) {
     sum = sum * axis(access.array, at).extent + access.subscripts[at];
   }
-  return sum.value();
+  return value_of(sum);
 }
 
 ExprPtr Context::element(const Access& access, const Long& place) const {

@@ -25,15 +25,15 @@ class Fetcher {
     out.push_back(ir::make_declare(place->id, Long(scratch).expr));
     Stmts steps;
     const Long from = context_.code.keep("owner", context_.rank_of(owners), steps);
-    const ExprPtr owns = compare(context_.rank, Operator::Equal, from);
+    const ExprPtr owns = comparison(context_.rank, Operator::Equal, from);
     steps.push_back(
         when(shape.in_place ? nullptr : owns, {assign(place, context_.place(access).expr)}));
     if (to_) {
       const Index first = std::exchange(is_first_, false) ? 1 : 0;
       steps.push_back(
-          when(compare(from, Operator::NotEqual, to_),
+          when(comparison(from, Operator::NotEqual, to_),
                {when(owns, {host_statement(Call::Send, {access.array, place, to_})}),
-                when(compare(context_.rank, Operator::Equal, to_),
+                when(comparison(context_.rank, Operator::Equal, to_),
                      {host_statement(Call::Receive, {access.array, place, from, first})})}));
     } else {
       steps.push_back(host_statement(Call::Broadcast, {access.array, place, from}));
@@ -48,10 +48,10 @@ class Fetcher {
   ExprPtr in_bounds(const Access& access) const {
     ExprPtr test;
     for (int at = 0; at < std::ssize(access.subscripts); ++at) {
-      const Long index = access.subscripts[at].value();
-      test =
-          both(test, both(compare(index, Operator::GreaterEqual, Index{0}),
-                          compare(index, Operator::Less, context_.axis(access.array, at).extent)));
+      const Long index = value_of(access.subscripts[at]);
+      test = both(test,
+                  both(comparison(index, Operator::GreaterEqual, Index{0}),
+                       comparison(index, Operator::Less, context_.axis(access.array, at).extent)));
     }
     return test;
   }
@@ -89,7 +89,7 @@ Stmt write(Context& context, const Node& node, ExprPtr to, const Foresight* fore
       out.push_back(ir::make_declare(stmt.variable, nullptr, stmt.position));
       stmt = assign(context.code.variable(stmt.variable), stmt.expr);
     }
-    stmt = when(compare(context.rank, Operator::Equal, to), {std::move(stmt)});
+    stmt = when(comparison(context.rank, Operator::Equal, to), {std::move(stmt)});
   }
   out.push_back(std::move(stmt));
   return out.size() == 1 ? std::move(out[0]) : ir::make_block(std::move(out));

@@ -12,6 +12,11 @@ namespace {
 
 using distribution::floor_divide;
 
+/// a / b, rounded up also where `a` is negative.
+Long ceiling(const Long& a, Index b) {
+  return b == 1 ? a : (a + least(greatest(a, 0), 1) * (b - 1)) / b;
+}
+
 /// A loop over a rank's own indices of a cyclic or listed dimension. Those of a block are cut into
 /// pieces, so that in each piece every neighbour lies in one section at a fixed distance.
 struct Walk {
@@ -88,7 +93,7 @@ class ExecutorWriter {
         // Adding whole rounds keeps what is divided above zero.
         const Index rounds = std::abs(*shift) / (axis.block * axis.owners) + 1;
         const Index cut = -*shift - floor_divide(-*shift, axis.block) * axis.block;
-        const Long start = cut == 0 ? Long(Index{0}) : Long(walk->piece_start);
+        const Long start = cut == 0 ? Long(0) : Long(walk->piece_start);
         const Long blocks = (start + (*shift + rounds * axis.owners * axis.block)) / axis.block;
         const Long section = (blocks + shape.sections_below(index.dimension)) % axis.owners;
         const Long carry = (context_.coordinate(axis) + blocks) / axis.owners - rounds;
@@ -114,7 +119,7 @@ class ExecutorWriter {
   }
 
   void reduce(const Node& node, Stmts& out) {
-    const Bounds bounds = *bounds_of(*node.stmt);
+    const ir::Bounds bounds = *bounds_of(*node.stmt);
     if (context_.axis(*node.reduced).kind == Axis::Kind::Block) {
       reduce_block(node, bounds, out);
     } else {
@@ -122,7 +127,7 @@ class ExecutorWriter {
     }
   }
 
-  void reduce_block(const Node& node, const Bounds& bounds, Stmts& out) {
+  void reduce_block(const Node& node, const ir::Bounds& bounds, Stmts& out) {
     const Axis& axis = context_.axis(*node.reduced);
     const Linear& subscript = node.reduced->subscript;
     Long own_first = context_.coordinate(axis) * axis.block;
@@ -131,10 +136,10 @@ class ExecutorWriter {
       own_end = own_first + part->end;
       own_first = own_first + part->first;
     }
-    const Long offset = subscript.without(bounds.counter).value();
-    const Long low = ceiling(own_first - offset, subscript.factor_of(bounds.counter));
-    const Long high = ceiling(own_end - offset, subscript.factor_of(bounds.counter)) - 1;
-    const Long start = bounds.first.value();
+    const Long offset = value_of(without(subscript, bounds.counter));
+    const Long low = ceiling(own_first - offset, factor_of(subscript, bounds.counter));
+    const Long high = ceiling(own_end - offset, factor_of(subscript, bounds.counter)) - 1;
+    const Long start = value_of(bounds.first);
     const bool rises = bounds.step > 0;
     const Index stride = std::abs(bounds.step);
     const Long skipped =
@@ -142,7 +147,8 @@ class ExecutorWriter {
     const Long first = code_.keep("first", start + skipped * bounds.step, out);
     const Long end = code_.keep(
         "end",
-        rises ? least(bounds.last.value(), high) + 1 : greatest(bounds.last.value(), low) - 1, out);
+        rises ? least(value_of(bounds.last), high) + 1 : greatest(value_of(bounds.last), low) - 1,
+        out);
     const ir::Variable old = code_.program.variables[bounds.counter];
     const bool is_int = old.type->is_signed && old.type->bytes == 4 && axis.extent < Index{1} << 30;
     const ExprPtr counter = code_.variable(old.name, is_int ? old.type : ir::long_type());
@@ -151,18 +157,18 @@ class ExecutorWriter {
     out.back().loop.id = node.stmt->loop.id;
   }
 
-  void reduce_walk(const Node& node, const Bounds& bounds, Stmts& out) {
+  void reduce_walk(const Node& node, const ir::Bounds& bounds, Stmts& out) {
     const Owner& owner = *node.reduced;
     const Axis& axis = context_.axis(owner);
     const Stmt& loop = *node.stmt;
     const Index block = axis.table ? 1 : axis.block;
-    const Linear offset = owner.subscript.without(bounds.counter);
+    const Linear offset = without(owner.subscript, bounds.counter);
     const Long first =
-        code_.keep("first", context_.count_below(owner, (bounds.first + offset).value()), out);
+        code_.keep("first", context_.count_below(owner, value_of(bounds.first + offset)), out);
     const Long end =
-        code_.keep("end", context_.count_below(owner, (bounds.last + offset).value() + 1), out);
+        code_.keep("end", context_.count_below(owner, value_of(bounds.last + offset) + 1), out);
     const auto inner = [&](const char* name) {
-      return block == 1 ? Long(Index{0}).expr : code_.variable(name);
+      return block == 1 ? Long(0).expr : code_.variable(name);
     };
     Walk walk{owner, code_.variable("round"), inner("offset"), inner("start")};
     const Long index =
@@ -170,7 +176,7 @@ class ExecutorWriter {
             ? context_.member(axis, walk.round)
             : (Long(walk.round) * axis.owners + context_.coordinate(axis)) * block + walk.offset;
     walks_.push_back(&walk);
-    Stmt body = body_of(node, index - offset.value());
+    Stmt body = body_of(node, index - value_of(offset));
     walks_.pop_back();
     if (block == 1) {
       out.insert(out.end(), walk.declarations.begin(), walk.declarations.end());
@@ -183,7 +189,7 @@ class ExecutorWriter {
       Long value = block;
       Index at = std::ssize(walk.cuts);
       for (const auto& cut : std::views::reverse(walk.cuts)) {
-        value = choose(compare(number, Operator::Equal, --at), cut, value);
+        value = choose(comparison(number, Operator::Equal, --at), cut, value);
       }
       return value;
     };
@@ -197,7 +203,7 @@ class ExecutorWriter {
     to = code_.keep("to", part != nullptr ? least(to, part->end) : to, each);
     each.push_back(code_.loop(walk.offset, from, to, {std::move(body)}, loop));
     each.back().loop.id = loop.loop.id;
-    Stmt pieces = code_.loop(piece, Index{0}, std::ssize(walk.cuts), std::move(each), loop);
+    Stmt pieces = code_.loop(piece, 0, std::ssize(walk.cuts), std::move(each), loop);
     out.push_back(code_.loop(walk.round, first / block, (end + (block - 1)) / block,
                              {std::move(pieces)}, loop));
     if (const auto shared = context_.parallel.find(loop.loop.id);
@@ -219,12 +225,12 @@ class ExecutorWriter {
 Stmt with_elements(const Stmt& stmt, const Elements& elements, bool whole) {
   Stmt copy = stmt;
   if (!whole) copy.body.clear();
-  const Replacer change = [&](const ExprPtr& expr) -> ExprPtr {
+  const auto change = [&](const ExprPtr& expr) -> ExprPtr {
     const auto found = elements.find(expr.get());
     return found == elements.end() ? nullptr : found->second;
   };
   ir::change_each_stmt(copy, [&](Stmt& each) {
-    for_each_slot(each, [&](ExprPtr& slot) { slot = replace(slot, change); });
+    change_own_exprs(each, [&](const ExprPtr& own) { return ir::replace(own, change); });
   });
   return copy;
 }

@@ -6,9 +6,9 @@
 
 #include "workloads/ir/fold.hpp"
 #include "workloads/ir/walk.hpp"
+#include "workloads/spmd/constant_loops.hpp"
 #include "workloads/spmd/pointers.hpp"
 #include "workloads/spmd/simplify.hpp"
-#include "workloads/spmd/unroll.hpp"
 
 namespace loopcast::spmd {
 namespace {
@@ -18,18 +18,13 @@ using Storage = ir::Variable::Storage;
 
 constexpr std::size_t most_variables = 200'000;
 
-bool holds(const Stmt& stmt, Kind kind) {
-  return stmt.kind == kind ||
-         std::ranges::any_of(stmt.body, [&](const Stmt& child) { return holds(child, kind); });
-}
-
 /// Turns returns into assignments to `result`; what follows an `if` that returns moves into its
 /// arms. False if a loop returns.
 bool remove_returns(Stmt& block, const ExprPtr& result) {
   if (block.kind != Kind::Block) block = ir::make_block({block});
   Stmts& body = block.body;
   const auto at =
-      std::ranges::find_if(body, [](const Stmt& stmt) { return holds(stmt, Kind::Return); });
+      std::ranges::find_if(body, [](const Stmt& stmt) { return has_stmt(stmt, Kind::Return); });
   if (at == body.end()) return true;
   Stmt first = *at;
   Stmt rest = ir::make_block({at + 1, body.end()});
@@ -163,12 +158,11 @@ class Flattener {
   }
 
   bool touches_arrays(int function) const {
-    bool found = false;
-    for (const int reached : ir::reachable_functions(program_, function)) {
-      ir::for_each_expr(program_.functions[reached].body,
-                        [&](const Expr& expr) { found = found || expr.type->element; });
-    }
-    return found;
+    return std::ranges::any_of(
+        reached_code(program_, program_.functions[function].body), [](const Stmt* code) {
+          return ir::any_expr(*code,
+                              [](const Expr& expr) { return expr.type->element != nullptr; });
+        });
   }
 
   /// Gives the variable that holds the result, or the call itself where it has to stay.
@@ -204,10 +198,8 @@ class Flattener {
       statement(ir::make_statement(expr->operands[0]), out);
       return expression(expr->operands[1], out, outermost);
     }
-    const bool chooses = expr->kind == Expr::Kind::Conditional || expr->op == Operator::And ||
-                         expr->op == Operator::Or;
     auto copy = std::make_shared<Expr>(*expr);
-    for (std::size_t at = 0; at < (chooses ? 1 : copy->operands.size()); ++at) {
+    for (std::size_t at = 0; at < (short_circuits(*expr) ? 1 : copy->operands.size()); ++at) {
       copy->operands[at] = expression(copy->operands[at], out);
     }
     ExprPtr made = copy;
@@ -282,12 +274,10 @@ class Flattener {
 
   /// A loop with a critical section or the like stays serial.
   void share_out(const Stmt& construct, ir::Directive clauses) {
-    bool plain = true;
-    ir::for_each_stmt(construct.body[0], [&](const Stmt& inner) {
-      plain = plain &&
-              (inner.kind != Kind::Directive || inner.directive.kind == ir::Directive::Kind::Simd);
-    });
-    if (!plain || construct.body[0].body.empty()) return;
+    const auto synchronizes = [](const Stmt& inner) {
+      return inner.kind == Kind::Directive && inner.directive.kind != ir::Directive::Kind::Simd;
+    };
+    if (any_stmt(construct.body[0], synchronizes) || construct.body[0].body.empty()) return;
     clauses.kind = ir::Directive::Kind::For;
     clauses.schedule = construct.directive.schedule;
     clauses.chunk = construct.directive.chunk;

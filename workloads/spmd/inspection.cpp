@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <limits>
 
-#include "workloads/ir/fold.hpp"
 #include "workloads/ir/walk.hpp"
 #include "workloads/spmd/slice.hpp"
 
@@ -35,10 +34,8 @@ bool is_sieve(const Context& context, const Nest& nest, Stmt& executor,
         return false;
     }
   }
-  const Uses body = context.uses(root.stmt->body[1]);
-  const bool carries = std::ranges::any_of(body.exposed, [&](int id) {
-    return body.written.contains(id) && !body.declared.contains(id) &&
-           context.code.program.variables[id].type->is_integer();
+  const bool carries = std::ranges::any_of(context.uses(root.stmt->body[1]).carried(), [&](int id) {
+    return context.code.program.variables[id].type->is_integer();
   });
   const Stmt& guarded = last_of(executor.body[1]);
   return !carries && is_contained(context, nest, *root.stmt) && foresight.follows(executor) &&
@@ -89,7 +86,7 @@ class InspectorWriter {
 
   Stmt reset_totals() const {
     Stmts out;
-    for (const auto& [loop, total] : totals_) out.push_back(assign(total, Long(Index{0}).expr));
+    for (const auto& [loop, total] : totals_) out.push_back(assign(total, Long(0).expr));
     return ir::make_block(std::move(out));
   }
 
@@ -97,16 +94,10 @@ class InspectorWriter {
     Stmts out;
     Long entries = Index{0};
     for (const auto& [loop, found] : tables_) {
-      const ExprPtr& table = found.pointer;
       const Long count = (loop < 0 ? Long(1) : Long(totals_.at(loop))) * std::ssize(found.columns);
       entries = entries + count;
-      const ExprPtr bytes =
-          ir::make_cast(ir::size_type(), ((count + 1) * table->type->element->bytes).expr);
-      const ExprPtr old = ir::make_cast(ir::pointer_to(ir::void_type()), table);
-      out.push_back(
-          ir::make_statement(ir::make_builtin(ir::Builtin::Free, "free", ir::void_type(), {old})));
-      out.push_back(
-          assign(table, ir::make_builtin(ir::Builtin::Allocate, "malloc", old->type, {bytes})));
+      out.push_back(release(found.pointer));
+      out.push_back(ir::allocate(found.pointer, count + 1));
     }
     out.insert(out.begin(), host_statement(Call::Reserve, {entries}));
     return ir::make_block(std::move(out));
@@ -130,7 +121,7 @@ class InspectorWriter {
     ExprPtr& total = totals_[loop];
     if (!total) {
       total = code_.variable("slots");
-      context_.prologue.push_back(ir::make_declare(total->id, Long(Index{0}).expr));
+      context_.prologue.push_back(ir::make_declare(total->id, Long(0).expr));
     }
     return total;
   }
@@ -145,7 +136,7 @@ class InspectorWriter {
       });
       table = code_.variable("inspector tables", ir::pointer_to(ir::integer_type(wide ? 8 : 4)));
       context_.prologue.push_back(
-          ir::make_declare(table->id, ir::make_cast(table->type, Long(Index{0}).expr)));
+          ir::make_declare(table->id, ir::make_cast(table->type, Long(0).expr)));
     }
     return ir::make_index(table, (slot * std::ssize(columns) + column).expr);
   }
@@ -168,9 +159,9 @@ class InspectorWriter {
       stmt.body[1] = ir::make_block({std::move(stmt.body[1]), assign(entry(own_column, id, slot),
                                                                      host_call(Call::MetRemote))});
     } else if (id == sorting_.loop && pass == Pass::Execute) {
-      stmt.body[1] =
-          ir::make_block({when(compare(entry(own_column, id, slot), Operator::Equal, sorting_.late),
-                               {std::move(stmt.body[1])})});
+      stmt.body[1] = ir::make_block(
+          {when(comparison(entry(own_column, id, slot), Operator::Equal, sorting_.late),
+                {std::move(stmt.body[1])})});
     }
     counted.first = ir::make_cast(counter->type, first.expr);
     stmt.body[0] = assign(counter, counted.first);
@@ -192,7 +183,7 @@ class InspectorWriter {
       guarded = Stmt(guarded.body[0]);
       code_.substitute(stmt.body[1], {{counter->id, own}});
       const ExprPtr listed = ir::make_cast(own->type, entry(own_column, sieve_, slot));
-      out = {code_.loop(slot, Index{0}, total,
+      out = {code_.loop(slot, 0, total,
                         {ir::make_declare(own->id, listed), std::move(stmt.body[1])}, stmt)};
       out.back().loop.id = sieve_;
       return;
@@ -212,7 +203,7 @@ class InspectorWriter {
   const int sieve_;
   const Sorting sorting_;
   std::map<int, ExprPtr> totals_;  ///< By loop.
-  std::map<int, Table> tables_;    ///< Likewise.
+  std::map<int, Table> tables_;    ///< By loop.
 };
 
 /// So that the executor finds the variables as they were, and the loops are reported apart.

@@ -1,6 +1,7 @@
 // What the translator asks of whole loops, and adds to them at the end.
 #include <algorithm>
 
+#include "workloads/ir/directives.hpp"
 #include "workloads/ir/fold.hpp"
 #include "workloads/ir/walk.hpp"
 #include "workloads/spmd/translator.hpp"
@@ -9,11 +10,9 @@ namespace loopcast::spmd {
 namespace {
 
 bool inspects(const Stmt& stmt, int nest) {
-  bool found = false;
-  ir::for_each_expr(stmt, [&](const Expr& expr) {
-    found = found || (is_call(expr, Call::Inspect) && expr.operands[0]->integer == nest);
+  return ir::any_expr(stmt, [&](const Expr& expr) {
+    return is_call(expr, Call::Inspect) && expr.operands[0]->integer == nest;
   });
-  return found;
 }
 
 }  // namespace
@@ -28,10 +27,8 @@ bool repeats(const Context& context, const Stmt& loop) {
            ir::innermost_element(context.code.program.variables[id].type)->is_floating();
   };
   const Variables counter{bounds->counter};
-  bool alike = !mentions(loop.loop.condition, uses.written) &&
-               std::ranges::all_of(uses.written, [&](int id) {
-                 return is_data(id) || !uses.exposed.contains(id) || uses.declared.contains(id);
-               });
+  bool alike =
+      !mentions(loop.loop.condition, uses.written) && std::ranges::all_of(uses.carried(), is_data);
   ir::for_each_stmt(loop.body[1], [&](const Stmt& stmt) {
     const Uses inner = context.uses(stmt);
     const bool steers = stmt.kind == Stmt::Kind::If || !std::ranges::all_of(inner.written, is_data);
@@ -74,32 +71,22 @@ void flag_changes(const Context& context, Stmt& stmt, int nest, const Variables&
 
 void share_out(const Context& context, Stmt& stmt) {
   const auto found = context.parallel.find(stmt.loop.id);
-  bool can = stmt.kind == Stmt::Kind::Loop && stmt.loop.counted && found != context.parallel.end();
-  if (can) {
-    ir::for_each_expr(
-        stmt, [&](const Expr& expr) { can = can && !ir::is_builtin(expr, ir::Builtin::Host); });
-    for (const ir::Reduction& reduction : found->second.reductions) {
-      can = can && !context.opaque.contains(reduction.variable);
-    }
-  }
-  if (!can) {
+  const auto is_host_call = [](const Expr& expr) { return is_builtin(expr, ir::Builtin::Host); };
+  const auto is_reduced = [&](int array) { return reduces(found->second, array); };
+  if (!stmt.loop.counted || found == context.parallel.end() || ir::any_expr(stmt, is_host_call) ||
+      std::ranges::any_of(context.opaque, is_reduced)) {
     for (Stmt& child : stmt.body) share_out(context, child);
     return;
   }
-  Stmt shared{.kind = Stmt::Kind::Directive, .position = stmt.position, .directive = found->second};
   const Uses uses = context.uses(stmt);
   const auto is_idle = [&](int id) {
     return uses.declared.contains(id) || (!uses.read.contains(id) && !uses.written.contains(id));
   };
-  ir::Directive& clauses = shared.directive;
+  ir::Directive clauses = found->second;
   for (auto* ids : {&clauses.privates, &clauses.first_privates, &clauses.last_privates}) {
     std::erase_if(*ids, is_idle);
   }
-  Stmt region{
-      .kind = Stmt::Kind::Directive, .position = stmt.position, .directive = {.combined = true}};
-  shared.body.push_back(std::move(stmt));
-  region.body.push_back(std::move(shared));
-  stmt = std::move(region);
+  stmt = make_parallel_for(std::move(clauses), std::move(stmt));
 }
 
 }  // namespace loopcast::spmd

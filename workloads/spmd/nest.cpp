@@ -4,6 +4,7 @@
 
 #include "workloads/ir/print.hpp"
 #include "workloads/ir/walk.hpp"
+#include "workloads/spmd/constant_loops.hpp"
 
 namespace loopcast::spmd {
 namespace {
@@ -38,7 +39,7 @@ class Analyzer {
       return node;
     }
     const bool is_loop = stmt.kind == Stmt::Kind::Loop;
-    for (const ExprPtr& expr : {stmt.expr, stmt.loop.condition, stmt.loop.advance}) {
+    for (const ExprPtr& expr : own_exprs(stmt)) {
       refer(expr, active, node, !is_loop || foresight_.follows(stmt));
     }
     for (const Stmt& child : stmt.body) {
@@ -90,9 +91,7 @@ class Analyzer {
   /// of an edge. Empty if every rank has to enter it.
   std::vector<Owners> alternatives_of(const Stmt& stmt, const Owners& active) const {
     if (nest_.elementwise || sifted_ || stmt.kind != Stmt::Kind::Block || loops_.empty()) return {};
-    bool branches = false;
-    ir::for_each_stmt(
-        stmt, [&](const Stmt& inner) { branches = branches || inner.kind == Stmt::Kind::If; });
+    const bool branches = has_stmt(stmt, Stmt::Kind::If);
     const Variables written = context_.uses(stmt).written;
     std::vector<Owners> homes;
     bool looks_up = false;
@@ -100,7 +99,8 @@ class Analyzer {
       std::erase_if(home, [&](const Owner& owner) { return context_.includes(active, owner); });
       if (home.empty()) return {};
       for (const Owner& owner : home) {
-        const bool loads = context_.axis(owner).table || reads_memory(owner.subscript.value().expr);
+        const bool loads =
+            context_.axis(owner).table || reads_memory(value_of(owner.subscript).expr);
         if (!is_fixed(owner.subscript, written) || (branches && loads)) return {};
         looks_up = looks_up || !is_regular(owner.subscript);
       }
@@ -116,9 +116,9 @@ class Analyzer {
   }
 
   bool is_fixed(const Linear& value, Variables written) const {
-    if (written.contains(hidden_state) && reads_memory(value.value().expr)) return false;
+    if (written.contains(hidden_state) && reads_memory(value_of(value).expr)) return false;
     written.insert(context_.opaque.begin(), context_.opaque.end());
-    return value.varying(written).terms.empty();
+    return !mentions(value, written);
   }
 
   Owners guards_of(const Stmt& stmt, const Owners& open) const {
@@ -128,7 +128,7 @@ class Analyzer {
     for (const Owner& owner : open) {
       // Outside the test that protects it, a subscript may be out of range.
       const bool looks_up =
-          context_.axis(owner).table || reads_memory(owner.subscript.value().expr);
+          context_.axis(owner).table || reads_memory(value_of(owner.subscript).expr);
       if (looks_up && stmt.kind == Stmt::Kind::If) continue;
       if (is_fixed(owner.subscript, uses.written)) guards.push_back(owner);
     }
@@ -155,23 +155,18 @@ class Analyzer {
     const auto bounds = bounds_of(loop);
     if (nest_.elementwise || !bounds || breaks(loop.body[1])) return {};
     if (!is_contained(context_, nest_, loop)) return {};
-    Variables header = context_.uses(loop.body[0]).written;
-    header.merge(uses_of(program_, loop.loop.advance).written);
     const Uses body = context_.uses(loop.body[1]);
-    if (header != Variables{bounds->counter} || !is_fixed(bounds->last, body.written)) return {};
-    for (const int id : body.exposed) {
-      const bool carried =
-          body.written.contains(id) && !context_.opaque.contains(id) && !body.declared.contains(id);
-      if (carried && std::ranges::count(nest_.accumulators, id, &Accumulator::variable) == 0)
-        return {};
+    if (!only_counts(program_, loop) || !is_fixed(bounds->last, body.written)) return {};
+    for (const int id : body.carried()) {
+      if (!context_.opaque.contains(id) && !nest_.accumulates(id)) return {};
     }
     for (const Owner& owner : open) {
-      const Index scale = owner.subscript.factor_of(bounds->counter);
+      const Index scale = factor_of(owner.subscript, bounds->counter);
       const bool suits = context_.axis(owner).kind == Axis::Kind::Block
                              ? scale > 0
                              : scale == 1 && bounds->step == 1;
       if (suits &&
-          is_fixed(owner.subscript.without(bounds->counter), context_.uses(loop).written)) {
+          is_fixed(without(owner.subscript, bounds->counter), context_.uses(loop).written)) {
         return owner;
       }
     }
@@ -228,7 +223,7 @@ class Analyzer {
   const ir::Program& program_;
   Nest& nest_;
   const Foresight foresight_;
-  std::vector<const Stmt*> loops_;
+  LoopChain loops_;
   int statements_ = 0;
   bool sifted_ = false;
 };
@@ -242,8 +237,8 @@ bool reads_a_box(const Context& context, const Reference& read) {
   }
   const auto counter_of = [&](const Linear& value) {
     const auto found =
-        std::ranges::find_if(counters, [&](int id) { return value.factor_of(id) != 0; });
-    return found != counters.end() && value.terms.size() == 1 ? *found : -1;
+        std::ranges::find_if(counters, [&](int id) { return factor_of(value, id) != 0; });
+    return found != counters.end() && terms_of(value).size() == 1 ? *found : -1;
   };
   const auto is_plain = [](const Axis& axis) {
     return axis.kind == Axis::Kind::Whole || axis.kind == Axis::Kind::Block;
@@ -252,7 +247,7 @@ bool reads_a_box(const Context& context, const Reference& read) {
   for (int at = 0; at < std::ssize(read.access.subscripts); ++at) {
     const Linear& subscript = read.access.subscripts[at];
     if (!is_plain(context.axis(read.access.array, at))) return false;
-    if (!subscript.terms.empty() && !met.insert(counter_of(subscript)).second) return false;
+    if (!subscript.constant() && !met.insert(counter_of(subscript)).second) return false;
   }
   return met == counters && !read.access.conditional &&
          std::ranges::all_of(read.owners, [&](const Owner& owner) {
@@ -276,6 +271,10 @@ void visit_nodes(const Node& node, const std::function<void(const Node&)>& visit
 
 }  // namespace
 
+bool Nest::accumulates(int variable) const {
+  return std::ranges::count(accumulators, variable, &Accumulator::variable) > 0;
+}
+
 void Nest::for_each_node(const std::function<void(const Node&)>& visit) const {
   visit_nodes(tree, visit);
 }
@@ -296,7 +295,7 @@ void group_after_lookups(const ir::Program& program, const std::vector<Array>& a
           if (!access.writes) continue;
           first_store = at;
           for (const Linear& subscript : access.subscripts) {
-            steering.merge(uses_of(program, subscript.value().expr).read);
+            steering.merge(uses_of(program, value_of(subscript).expr).read);
           }
         }
       });
@@ -332,7 +331,7 @@ bool is_contained(const Context& context, const Nest& nest, const Stmt& stmt) {
   return !uses.jumps && std::ranges::all_of(uses.written, [&](int id) {
     if (id == hidden_state) return false;
     return context.opaque.contains(id) || uses.declared.contains(id) || !live.contains(id) ||
-           std::ranges::count(nest.accumulators, id, &Accumulator::variable) > 0;
+           nest.accumulates(id);
   });
 }
 

@@ -1,6 +1,7 @@
 // Which ranks run each statement of a loop nest, and what they read there.
 #pragma once
 
+#include "workloads/ir/effects.hpp"
 #include "workloads/spmd/reductions.hpp"
 
 namespace loopcast::spmd {
@@ -9,7 +10,7 @@ namespace loopcast::spmd {
 struct Reference {
   Access access;
   Owners owners;  ///< It is made by the ranks that are all of these.
-  std::vector<const Stmt*> loops;
+  LoopChain loops;
   int statement = 0;
   bool local = false;      ///< Those ranks own the element.
   bool inspected = false;  ///< An inspector finds the element, and a table gives its place.
@@ -36,6 +37,7 @@ struct Nest {
   /// Its inspector's findings follow in closed form, so a simulation need not watch each read.
   bool foreseeable = false;
 
+  bool accumulates(int variable) const;
   void for_each_node(const std::function<void(const Node&)>& visit) const;
   void for_each_reference(const std::function<void(const Reference&)>& visit) const;
 };
@@ -56,7 +58,7 @@ bool may_change_reads(const Context& context, const Stmt& outer, const Nest& nes
 bool is_contained(const Context& context, const Nest& nest, const Stmt& stmt);
 
 /// The least or greatest value in the nest, in terms of what the nest does not change.
-std::optional<Linear> extreme(const Nest& nest, const std::vector<const Stmt*>& loops, Linear value,
+std::optional<Linear> extreme(const Nest& nest, const LoopChain& loops, Linear value,
                               bool greatest);
 
 /// Whether it is the same throughout the nest, and every rank can work it out.

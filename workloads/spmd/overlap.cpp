@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "workloads/ir/fold.hpp"
 #include "workloads/spmd/executor.hpp"
 
 namespace loopcast::spmd {
@@ -27,18 +26,6 @@ bool can_reorder(const Context& context, const Nest& nest) {
   return can;
 }
 
-Spans spans_of(const Context& context, const Reference& reference) {
-  Spans spans;
-  for (const Stmt* loop : reference.loops) {
-    const auto steps = constant_steps(context.code.program, *loop);
-    if (!steps) continue;
-    const Index last = steps->first + (steps->count - 1) * steps->step;
-    spans[loop->loop.counted->counter] = {std::min(steps->first, last),
-                                          std::max(steps->first, last)};
-  }
-  return spans;
-}
-
 /// False if the index does not stay near that of one of the reference's owners.
 bool widen(const Context& context, const Reference& reference, const Owner& index, Reach& reach) {
   const Axis& axis = context.axis(index);
@@ -49,16 +36,16 @@ bool widen(const Context& context, const Reference& reference, const Owner& inde
       reference.owners, [&](const Owner& each) { return context.axis(each).aligned_with(axis); });
   if (owner == reference.owners.end()) return false;
   const Linear distance = (parts ? parts->first : index.subscript) - owner->subscript;
-  const auto span = span_of(distance, spans_of(context, reference));
-  if (!span || (!distance.terms.empty() && span->greatest - span->least >= axis.block))
-    return false;
+  const ir::Range range = range_in(distance, reference.loops);
+  if (!range.is_finite()) return false;
+  const auto least = static_cast<Index>(range.low), greatest = static_cast<Index>(range.high);
+  if (!distance.constant() && greatest - least >= axis.block) return false;
   const Index turns =
-      parts ? distribution::floor_divide(span->least + parts->second / 2, parts->second) *
-                  parts->second
+      parts ? distribution::floor_divide(least + parts->second / 2, parts->second) * parts->second
             : 0;
   reach.wraps = reach.wraps || parts;
-  reach.below = std::max(reach.below, turns - span->least);
-  reach.above = std::max(reach.above, span->greatest - turns);
+  reach.below = std::max(reach.below, turns - least);
+  reach.above = std::max(reach.above, greatest - turns);
   return true;
 }
 
@@ -96,18 +83,18 @@ std::optional<Stmt> write_edges_last(Context& context, const Nest& nest, const S
   if (reaches.empty()) return {};
   Code& code = context.code;
   const ExprPtr part = code.variable("part");
-  const auto is_part = [&](Index number) { return compare(part, Operator::Equal, number); };
+  const auto is_part = [&](Index number) { return comparison(part, Operator::Equal, number); };
   Stmts body{when(is_part(1), finish)};
   std::vector<Part> parts;
   Index low_edge = 1;
   for (const auto& [axis, below, above, wraps] : reaches) {
     const Long length =
-        wraps ? least(axis.block, Long(axis.extent) - context.coordinate(axis) * axis.block)
+        wraps ? ir::least(axis.block, Long(axis.extent) - context.coordinate(axis) * axis.block)
               : Long(axis.block);
     const Index inner_first = std::min(below, axis.block);
     const Long inner_end = greatest(length - above, inner_first);
-    const ExprPtr inside =
-        ir::make_binary(Operator::Or, is_part(0), compare(part, Operator::Greater, low_edge + 1));
+    const ExprPtr inside = ir::make_binary(Operator::Or, is_part(0),
+                                           comparison(part, Operator::Greater, low_edge + 1));
     const Long from =
         choose(inside, inner_first, choose(is_part(low_edge + 1), inner_end, Index{0}));
     const Long to = choose(inside, inner_end, choose(is_part(low_edge), inner_first, axis.block));
@@ -115,7 +102,7 @@ std::optional<Stmt> write_edges_last(Context& context, const Nest& nest, const S
     low_edge += 2;
   }
   body.push_back(write_executor(context, nest, parts));
-  return code.loop(part, Index{0}, low_edge, std::move(body), *nest.root);
+  return code.loop(part, 0, low_edge, std::move(body), *nest.root);
 }
 
 int sortable_loop(const Context& context, const Nest& nest) {

@@ -8,7 +8,7 @@
 
 #include "workloads/ir/fold.hpp"
 #include "workloads/ir/walk.hpp"
-#include "workloads/spmd/unroll.hpp"
+#include "workloads/spmd/constant_loops.hpp"
 
 namespace loopcast::spmd {
 namespace {
@@ -217,13 +217,12 @@ class Resolver {
   }
 
   ExprPtr value_of(int pointer, int array) const {
-    const ExprPtr start =
-        array == no_array ? Long(Index{0}).expr : ir::decay(code_.variable(array));
+    const ExprPtr start = array == no_array ? Long(0).expr : ir::decay(code_.variable(array));
     return ir::make_cast(code_.variable(pointer)->type, start);
   }
 
   ExprPtr holds(int pointer, int array) const {
-    return compare(tags_.at(pointer), Operator::Equal, array);
+    return comparison(tags_.at(pointer), Operator::Equal, array);
   }
 
   /// A header cannot have versions, so there the choice is an expression.

@@ -10,15 +10,15 @@ namespace loopcast::spmd {
 namespace {
 
 bool is_unchanged(const Nest& nest, const Linear& value) {
-  if (nest.uses.written.contains(hidden_state) && reads_memory(value.value().expr)) return false;
-  return value.varying(nest.uses.written).terms.empty();
+  if (nest.uses.written.contains(hidden_state) && reads_memory(value_of(value).expr)) return false;
+  return !mentions(value, nest.uses.written);
 }
 
 /// Whether all values of one subscript lie below all of the other.
 bool lies_below(const Nest& nest, const Reference& a, const Reference& b, std::size_t axis) {
   const auto top = extreme(nest, a.loops, a.access.subscripts[axis], true);
   const auto bottom = extreme(nest, b.loops, b.access.subscripts[axis], false);
-  return top && bottom && (*bottom - *top).as_constant().value_or(0) > 0;
+  return top && bottom && (*bottom - *top).constant().value_or(0) > 0;
 }
 
 /// The subscript in the first iteration. `stride` is made to divide all its changes.
@@ -27,10 +27,10 @@ std::optional<Linear> start_of(const Nest& nest, const Reference& reference, std
   Linear value = reference.access.subscripts[axis];
   for (const auto& loop : std::views::reverse(reference.loops)) {
     const auto bounds = bounds_of(*loop);
-    const Index factor = bounds ? value.factor_of(bounds->counter) : 0;
+    const Index factor = bounds ? factor_of(value, bounds->counter) : 0;
     if (factor == 0) continue;
     stride = std::gcd(stride, factor * bounds->step);
-    value = value.without(bounds->counter) + bounds->first * factor;
+    value = without(value, bounds->counter) + bounds->first * factor;
   }
   return is_unchanged(nest, value) ? std::optional(value) : std::nullopt;
 }
@@ -40,7 +40,7 @@ bool interleave(const Nest& nest, const Reference& a, const Reference& b, std::s
   Index stride = 0;
   const auto first = start_of(nest, a, axis, stride);
   const auto second = start_of(nest, b, axis, stride);
-  const auto gap = first && second ? (*first - *second).as_constant() : std::nullopt;
+  const auto gap = first && second ? (*first - *second).constant() : std::nullopt;
   return gap && stride != 0 && *gap % stride != 0;
 }
 
@@ -72,9 +72,9 @@ bool reads_ahead(const Nest& nest, const Reference& read, const Reference& write
     std::optional<Index> ahead;
     for (std::size_t axis = 0; bounds && axis < read.access.subscripts.size(); ++axis) {
       const Linear& written = write.access.subscripts[axis];
-      const auto gap = (read.access.subscripts[axis] - written).as_constant();
-      const Index factor = written.factor_of(bounds->counter);
-      if (gap && factor != 0 && is_unchanged(nest, written.without(bounds->counter))) {
+      const auto gap = (read.access.subscripts[axis] - written).constant();
+      const Index factor = factor_of(written, bounds->counter);
+      if (gap && factor != 0 && is_unchanged(nest, without(written, bounds->counter))) {
         ahead = *gap * (factor * bounds->step > 0 ? 1 : -1);
       }
     }
@@ -85,25 +85,20 @@ bool reads_ahead(const Nest& nest, const Reference& read, const Reference& write
 
 }  // namespace
 
-std::optional<Linear> extreme(const Nest& nest, const std::vector<const Stmt*>& loops, Linear value,
+std::optional<Linear> extreme(const Nest& nest, const LoopChain& loops, Linear value,
                               bool greatest) {
-  for (const auto& loop : std::views::reverse(loops)) {
-    const auto bounds = bounds_of(*loop);
-    const Index factor = bounds ? value.factor_of(bounds->counter) : 0;
-    if (factor == 0) continue;
-    const bool at_last = greatest == (factor * bounds->step > 0);
-    value = value.without(bounds->counter) + (at_last ? bounds->last : bounds->first) * factor;
-  }
+  value = ir::extreme(value, loops, greatest);
   return is_unchanged(nest, value) ? std::optional(value) : std::nullopt;
 }
 
 bool is_invariant(const Context& context, const Nest& nest, const Linear& value) {
-  return is_unchanged(nest, value) && value.varying(context.opaque).terms.empty();
+  return is_unchanged(nest, value) && !mentions(value, context.opaque);
 }
 
 std::optional<std::pair<Linear, Index>> wrapped(const Linear& subscript) {
-  if (subscript.terms.size() != 1 || subscript.constant != 0) return {};
-  const auto& [atom, factor] = subscript.terms.begin()->second;
+  const std::vector<ir::Term> terms = terms_of(subscript);
+  if (terms.size() != 1 || subscript.constant_term() != 0) return {};
+  const auto& [atom, factor] = terms[0];
   if (factor != 1 || atom->kind != Expr::Kind::Binary || atom->op != Operator::Remainder) return {};
   const Index modulus = ir::integer_value(atom->operands[1]).value_or(0);
   if (modulus <= 0) return {};
@@ -113,7 +108,7 @@ std::optional<std::pair<Linear, Index>> wrapped(const Linear& subscript) {
 bool may_change_reads(const Context& context, const Stmt& outer, const Nest& nest, int array) {
   const Nest around{&outer, context.uses(outer)};
   bool may = false;
-  std::vector<const Stmt*> loops;
+  LoopChain loops;
   const auto visit = [&](const auto& self, const Stmt& stmt) -> void {
     for (const Access& access : context.accesses(stmt.expr)) {
       if (!access.writes || access.array != array) continue;

@@ -4,6 +4,7 @@
 #include <ranges>
 
 #include "workloads/ir/fold.hpp"
+#include "workloads/ir/updates.hpp"
 #include "workloads/ir/walk.hpp"
 
 namespace loopcast::spmd {
@@ -12,73 +13,26 @@ namespace {
 using Operation = distribution::Reduction::Operation;
 using Number = distribution::Reduction::Number;
 
-struct Update {
-  int variable = -1;
-  Operation operation = Operation::Sum;
-};
-
-bool same(const ExprPtr& a, const ExprPtr& b) {
-  return fingerprint(ir::without_casts(a)) == fingerprint(ir::without_casts(b));
-}
-
-std::optional<Operation> operation_of(Operator op) {
+Operation operation_of(Operator op) {
   static const std::map<Operator, Operation> operations{
-      {Operator::Add, Operation::Sum},          {Operator::Subtract, Operation::Sum},
-      {Operator::Multiply, Operation::Product}, {Operator::BitAnd, Operation::BitAnd},
-      {Operator::BitOr, Operation::BitOr},      {Operator::BitXor, Operation::BitXor}};
-  return operations.contains(op) ? std::optional(operations.at(op)) : std::nullopt;
+      {Operator::Add, Operation::Sum},       {Operator::Multiply, Operation::Product},
+      {Operator::Min, Operation::Least},     {Operator::Max, Operation::Greatest},
+      {Operator::BitAnd, Operation::BitAnd}, {Operator::BitOr, Operation::BitOr},
+      {Operator::BitXor, Operation::BitXor}};
+  return operations.at(op);
 }
 
-/// What `test ? chosen : other` does to `target`, if it keeps the larger or the smaller.
-std::optional<Operation> extreme_of(const ExprPtr& target, const ExprPtr& test,
-                                    const ExprPtr& chosen, const ExprPtr& other) {
-  if (test->kind != Expr::Kind::Binary || test->op < Operator::Less ||
-      test->op > Operator::GreaterEqual || same(chosen, target) == same(other, target)) {
-    return {};
-  }
-  const bool straight = same(test->operands[0], chosen) && same(test->operands[1], other);
-  if (!straight && (!same(test->operands[0], other) || !same(test->operands[1], chosen))) return {};
-  if (mentions(same(chosen, target) ? other : chosen, {ir::root_variable(target)})) return {};
-  return (test->op >= Operator::Greater) == straight ? Operation::Greatest : Operation::Least;
-}
-
-/// How `value` combines `target`, which it mentions once, with other things.
-std::optional<Operation> combination_of(const ExprPtr& target, const ExprPtr& cast) {
-  const ExprPtr& value = ir::without_casts(cast);
-  const auto& parts = value->operands;
-  if (value->kind == Expr::Kind::Conditional)
-    return extreme_of(target, parts[0], parts[1], parts[2]);
-  std::optional<Operation> operation;
-  if (value->kind == Expr::Kind::Binary) operation = operation_of(value->op);
-  if (value->name.starts_with("fmax")) operation = Operation::Greatest;
-  if (value->name.starts_with("fmin")) operation = Operation::Least;
-  if (!operation || value->type->is_floating() != target->type->is_floating()) return {};
-  const Variables root{ir::root_variable(target)};
-  const std::size_t side = mentions(parts[0], root) ? 0 : 1;
-  if (mentions(parts[1 - side], root) || (side == 1 && value->op == Operator::Subtract)) return {};
-  const bool combines =
-      same(parts[side], target) || combination_of(target, parts[side]) == operation;
-  return combines ? operation : std::nullopt;
-}
-
-std::optional<Update> update_of(const Stmt& stmt) {
-  const bool tests =
-      stmt.kind == Stmt::Kind::If && stmt.body[0].body.size() == 1 && stmt.body[1].body.empty();
-  const Stmt& store = tests ? stmt.body[0].body[0] : stmt;
-  if (store.kind != Stmt::Kind::Expression || store.expr->kind != Expr::Kind::Assign) return {};
-  const ExprPtr& target = store.expr->operands[0];
-  const ExprPtr& value = store.expr->operands[1];
-  const int root = ir::root_variable(target);
-  if (root < 0 || ir::has_side_effects(target) || ir::has_side_effects(value)) return {};
-  std::optional<Operation> operation;
-  if (store.expr->op == Operator::None) {
-    operation =
-        tests ? extreme_of(target, stmt.expr, value, target) : combination_of(target, value);
-  } else if (!tests && !mentions(value, {root}) &&
-             (target->type->is_floating() || !value->type->is_floating())) {
-    operation = operation_of(store.expr->op);
-  }
-  return operation ? std::optional(Update{root, *operation}) : std::nullopt;
+/// The variable that the statement updates, if it does no more with that, and changes nothing else;
+/// or else -1.
+int accumulated_variable(const Stmt& stmt, const ir::Update& update) {
+  const int root = ir::root_variable(update.target);
+  Index uses = 0, effects = 0;
+  ir::for_each_expr(stmt, [&](const Expr& expr) {
+    uses += expr.kind == Expr::Kind::Variable && expr.id == root ? 1 : 0;
+    if (expr.kind == Expr::Kind::Assign)
+      effects += std::ranges::count_if(expr.operands, ir::has_side_effects);
+  });
+  return uses == 1 + std::ssize(update.reads) && effects == 0 ? root : -1;
 }
 
 class Finder {
@@ -115,9 +69,8 @@ class Finder {
       ir::for_each_stmt(scope, [&](const Stmt& stmt) {
         for (const Access& access : context_.accesses(stmt.expr)) {
           const Owners candidate = context_.owners_of(access);
-          const bool fixed = std::ranges::all_of(candidate, [&](const Owner& owner) {
-            return owner.subscript.varying(changing).terms.empty();
-          });
+          const bool fixed = std::ranges::all_of(
+              candidate, [&](const Owner& owner) { return !mentions(owner.subscript, changing); });
           if (!owners && fixed && access.writes == writes && !access.conditional)
             owners = candidate;
         }
@@ -132,25 +85,26 @@ class Finder {
   }
 
   void visit(const Stmt& stmt) {
-    const auto update = update_of(stmt);
+    const auto update = update_of(context_.code.program, stmt);
+    const int variable = update ? accumulated_variable(stmt, *update) : -1;
     if (const auto owners =
-            update && can_accumulate(update->variable) ? anchor(stmt) : std::nullopt) {
-      const ir::TypePtr& type = context_.code.program.variables[update->variable].type;
+            variable >= 0 && can_accumulate(variable) ? anchor(stmt) : std::nullopt) {
+      const Operation operation = operation_of(update->op);
+      const ir::TypePtr& type = context_.code.program.variables[variable].type;
       const ir::TypePtr element = ir::innermost_element(type);
       const Number number = element->is_floating() ? Number::Float
                             : element->is_signed   ? Number::Signed
                                                    : Number::Unsigned;
-      const Accumulator first{
-          update->variable,
-          {update->operation, number, element->bytes, type->bytes / element->bytes}};
-      Accumulator& accumulator = candidates_.try_emplace(update->variable, first).first->second;
+      const Accumulator first{variable,
+                              {operation, number, element->bytes, type->bytes / element->bytes}};
+      Accumulator& accumulator = candidates_.try_emplace(variable, first).first->second;
       accumulator.updates[&stmt] = *owners;
       Variables others = context_.uses(stmt).read;
-      if (accumulator.reduction.operation == update->operation) others.erase(update->variable);
+      if (accumulator.reduction.operation == operation) others.erase(variable);
       spoiled_.merge(others);
       return;
     }
-    for (const ExprPtr& expr : {stmt.expr, stmt.loop.condition, stmt.loop.advance}) {
+    for (const ExprPtr& expr : own_exprs(stmt)) {
       Uses uses = uses_of(context_.code.program, expr);
       spoiled_.merge(uses.read);
       spoiled_.merge(uses.written);
@@ -162,7 +116,7 @@ class Finder {
 
   const Context& context_;
   const Uses uses_;
-  std::vector<const Stmt*> loops_;
+  LoopChain loops_;
   std::map<int, Accumulator> candidates_;
   Variables spoiled_;
 };
@@ -170,7 +124,7 @@ class Finder {
 Stmt fill(Code& code, const ExprPtr& target, Index value, const Stmt& like) {
   if (!target->type->is_array()) return assign(target, Long(value).expr);
   const ExprPtr index = code.variable("index");
-  return code.loop(index, Index{0}, target->type->extent,
+  return code.loop(index, 0, target->type->extent,
                    {fill(code, ir::make_index(target, index), value, like)}, like);
 }
 
@@ -194,7 +148,7 @@ void write_reduction(Context& context, const Accumulator& accumulator, const Stm
   // With the other operations, it does no harm that every rank starts from the old value.
   if (operation == Operation::Sum || operation == Operation::Product ||
       operation == Operation::BitXor) {
-    before.push_back(when(compare(context.rank, Operator::NotEqual, Index{0}),
+    before.push_back(when(comparison(context.rank, Operator::NotEqual, Index{0}),
                           {fill(code, total, operation == Operation::Product ? 1 : 0, nest)}));
   }
   const bool is_array = total->type->is_array();

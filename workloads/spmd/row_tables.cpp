@@ -4,7 +4,7 @@
 
 #include "workloads/ir/fold.hpp"
 #include "workloads/ir/walk.hpp"
-#include "workloads/spmd/linear.hpp"
+#include "workloads/spmd/constant_loops.hpp"
 #include "workloads/spmd/pointers.hpp"
 #include "workloads/spmd/simplify.hpp"
 
@@ -39,10 +39,10 @@ Entry entry_of(const ExprPtr& expr) {
 struct Filling {
   Stmt* stmt = nullptr;
   int table = -1;
-  std::vector<const Stmt*> loops;
+  LoopChain loops;
 };
 
-void find_fillings(const ir::Program& program, Stmt& stmt, std::vector<const Stmt*> loops,
+void find_fillings(const ir::Program& program, Stmt& stmt, LoopChain loops,
                    std::vector<Filling>& found) {
   if (stmt.kind == Stmt::Kind::Loop) {
     const auto steps = constant_steps(program, stmt);
@@ -121,9 +121,7 @@ bool remove_table(Code& code, Stmt& body, const Filling& filling, bool is_own,
     for (std::size_t at = 0; at < counters.size(); ++at) {
       values[counters[at]] = ir::make_cast(code.variable(counters[at])->type, entry.subscripts[at]);
     }
-    Stmt holder = ir::make_statement(row);
-    code.substitute(holder, values);
-    return ir::with_position(ir::make_cast(expr->type, holder.expr), expr->position);
+    return ir::with_position(ir::make_cast(expr->type, substituted(row, values)), expr->position);
   });
   for (auto& [name, array] : names) array = array == filling.table ? ir::root_variable(row) : array;
   names[code.program.variables[filling.table].name] = ir::root_variable(row);

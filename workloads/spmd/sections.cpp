@@ -4,6 +4,7 @@
 #include <cstdlib>
 
 #include "workloads/ir/walk.hpp"
+#include "workloads/spmd/constant_loops.hpp"
 
 namespace loopcast::spmd {
 namespace {
@@ -18,7 +19,7 @@ constexpr Index most_offsets = 1024;
 class SectionWriter {
  public:
   SectionWriter(Context& context, const Nest& nest, const Reference& read, const Variables& pinned,
-                std::vector<ExprPtr>& arguments)
+                std::vector<Linear>& arguments)
       : context_(context), nest_(nest), read_(read), pinned_(pinned), arguments_(arguments) {}
 
   distribution::Section write() {
@@ -44,12 +45,11 @@ class SectionWriter {
   }
 
  private:
-  Term term(Linear value) {
-    const Index constant = std::exchange(value.constant, 0);
-    if (value.terms.empty()) return {constant};
-    const ExprPtr expr = value.value().expr;
-    auto known = std::ranges::find(arguments_, fingerprint(expr), fingerprint);
-    if (known == arguments_.end()) known = arguments_.insert(known, expr);
+  Term term(const Linear& value) {
+    const Index constant = value.constant_term();
+    if (value.constant()) return {constant};
+    auto known = std::ranges::find(arguments_, value - constant);
+    if (known == arguments_.end()) known = arguments_.insert(known, value - constant);
     return {constant, static_cast<int>(known - arguments_.begin())};
   }
 
@@ -78,22 +78,22 @@ class SectionWriter {
       return;
     }
     if (pinned_.contains(bounds->counter)) return section_.ranges.push_back({{0}, {0}});
-    variables_[fingerprint(linear_of(context_.code.variable(bounds->counter)).value().expr)] =
+    variables_[linear_of(context_.code.variable(bounds->counter))] =
         static_cast<int>(section_.ranges.size());
     section_.ranges.push_back({term(bounds->first), term(bounds->last), bounds->step});
   }
 
   /// Whatever varies in it is one variable, which a tie with the same varying part shares.
   Subscript subscript(const Linear& value) {
-    Linear varying;
-    for (const auto& [key, part] : value.terms) {
-      if (!is_invariant(context_, nest_, {{{key, part}}})) varying.terms[key] = part;
-    }
+    Linear varying = terms_where(value, [&](const ExprPtr& atom) {
+      return !is_invariant(context_, nest_, linear_of(atom));
+    });
     const Term offset = term(value - varying);
-    if (varying.terms.empty()) return {.offset = offset};
-    const Index scale =
-        varying.terms.size() == 1 ? std::exchange(varying.terms.begin()->second.factor, 1) : 1;
-    const auto [entry, added] = variables_.try_emplace(fingerprint(varying.value().expr));
+    const std::vector<ir::Term> parts = terms_of(varying);
+    if (parts.empty()) return {.offset = offset};
+    const Index scale = parts.size() == 1 ? parts[0].factor : 1;
+    if (parts.size() == 1) varying = linear_of(parts[0].atom);
+    const auto [entry, added] = variables_.try_emplace(varying);
     if (added) entry->second = add_range(hull(varying));
     return {entry->second, scale, offset};
   }
@@ -102,9 +102,9 @@ class SectionWriter {
   const Nest& nest_;
   const Reference& read_;
   const Variables& pinned_;  ///< The counters of which the read stands for one value only.
-  std::vector<ExprPtr>& arguments_;
+  std::vector<Linear>& arguments_;
   distribution::Section section_;
-  std::map<std::string, int> variables_;
+  std::map<Linear, int> variables_;
 };
 
 void make_room(Context& context, const Reference& read) {
@@ -124,16 +124,17 @@ void make_room(Context& context, const Reference& read) {
 
 /// Whether the counter only moves a dealt subscript away from that of the rank's own element.
 bool is_offset(const Context& context, const Reference& read, int counter) {
-  const auto counts = [&](const Linear& value) { return mentions(value.value().expr, {counter}); };
+  const auto counts = [&](const Linear& value) { return mentions(value, {counter}); };
   if (std::ranges::any_of(read.owners, counts, &Owner::subscript)) return false;
   return std::ranges::any_of(context.owners_of(read.access), [&](const Owner& index) {
     const auto parts = wrapped(index.subscript);
     const Linear& plain = parts ? parts->first : index.subscript;
-    const Linear rest = plain.without(counter);
-    return plain.factor_of(counter) != 0 && std::ranges::any_of(read.owners, [&](const Owner& own) {
-             return !own.subscript.terms.empty() &&
-                    std::ranges::all_of(own.subscript.terms, [&](const auto& term) {
-                      return rest.terms.contains(term.first);
+    const Linear rest = without(plain, counter);
+    return factor_of(plain, counter) != 0 &&
+           std::ranges::any_of(read.owners, [&](const Owner& own) {
+             return !own.subscript.constant() &&
+                    std::ranges::all_of(terms_of(own.subscript), [&](const ir::Term& term) {
+                      return rest.coefficient({term.atom}) != 0;
                     });
            });
   });
@@ -153,9 +154,7 @@ std::vector<Reference> at_each_offset(Context& context, const Reference& read, V
       for (Index at = 0; at < steps->count; ++at) {
         const ExprPtr value = ir::make_integer(steps->first + at * steps->step, counter->type);
         for (Linear& subscript : reads.emplace_back(general).access.subscripts) {
-          subscript = linear_of(ir::rewrite(subscript.value().expr, [&](const ExprPtr& expr) {
-            return expr->kind == Expr::Kind::Variable && expr->id == counter->id ? value : expr;
-          }));
+          subscript = linear_of(substituted(value_of(subscript).expr, {{counter->id, value}}));
         }
       }
     }
@@ -194,7 +193,7 @@ bool only_shifts(const ExprPtr& subscript, const Variables& own, const Variables
 }
 
 /// Whether what the statement itself touches, and the way that it goes, hangs on no index data.
-bool accesses_alike(const Stmt& stmt, const std::vector<const Stmt*>& loops, const Variables& own) {
+bool accesses_alike(const Stmt& stmt, const LoopChain& loops, const Variables& own) {
   Variables counters;
   for (const Stmt* loop : loops) {
     if (loop->loop.counted) counters.insert(loop->loop.counted->counter);
@@ -224,8 +223,8 @@ bool accesses_alike(const Stmt& stmt, const std::vector<const Stmt*>& loops, con
 
 /// Whether every loop, branch and access is alike on all ranks, given the bounds of the reduced
 /// loops.
-bool note_shares(Context& context, const Nest& nest, const Node& node,
-                 std::vector<const Stmt*> loops, Variables own) {
+bool note_shares(Context& context, const Nest& nest, const Node& node, LoopChain loops,
+                 Variables own) {
   const Stmt& stmt = *node.stmt;
   if (stmt.kind == Stmt::Kind::Loop) loops.push_back(&stmt);
   if (!node.any_of.empty()) return false;
@@ -234,10 +233,10 @@ bool note_shares(Context& context, const Nest& nest, const Node& node,
   for (const Owner& owner : owners) {
     const auto first = extreme(nest, loops, owner.subscript, false);
     const auto last = extreme(nest, loops, owner.subscript, true);
-    if (!first || !last || !first->terms.empty() || !last->terms.empty()) return false;
+    if (!first || !last || !first->constant() || !last->constant()) return false;
     if (context.axis(owner).table) return false;
     context.out.shares.push_back(
-        {owner.array, owner.dimension, {first->constant, last->constant + 1}});
+        {owner.array, owner.dimension, {*first->constant(), *last->constant() + 1}});
   }
   const auto counter = stmt.loop.counted ? stmt.loop.counted->counter : -1;
   const bool steers =

@@ -8,7 +8,7 @@ namespace loopcast::spmd {
 /// An exchange, with the expressions that the program passes as its arguments.
 struct Description {
   distribution::Exchange exchange;
-  std::vector<ExprPtr> arguments;
+  std::vector<Linear> arguments;
 };
 
 /// Adds the read's section, which errs towards more elements where it cannot be exact, and makes

@@ -10,39 +10,6 @@
 namespace loopcast::spmd {
 namespace {
 
-/// The array of known size that a pointer to its start stands for; otherwise null.
-ExprPtr whole_array(const ExprPtr& pointer, const ExprPtr& bytes) {
-  const ExprPtr& base = ir::without_casts(pointer);
-  const bool fits = base->kind == Expr::Kind::Variable && base->type->is_array() &&
-                    ir::integer_value(bytes) == base->type->bytes;
-  return fits ? base : nullptr;
-}
-
-/// `from` is an array like `to`, or null for zeros.
-Stmt copy_loops(Code& code, const ExprPtr& to, const ExprPtr& from, const Stmt& like) {
-  if (!to->type->is_array()) return assign(to, from ? from : ir::make_integer(0));
-  const ExprPtr index = code.variable("index");
-  Stmt body = copy_loops(code, ir::with_position(ir::make_index(to, index), like.position),
-                         from ? ir::make_index(from, index) : nullptr, like);
-  return code.loop(index, Index{0}, to->type->extent, {std::move(body)}, like);
-}
-
-void expand_library_call(Code& code, Stmt& stmt) {
-  if (stmt.kind != Stmt::Kind::Expression) return;
-  const ExprPtr call = ir::without_casts(stmt.expr);
-  const bool fills = ir::is_builtin(*call, ir::Builtin::Fill);
-  if (!fills && !ir::is_builtin(*call, ir::Builtin::Copy)) return;
-  const ExprPtr to = whole_array(call->operands[0], call->operands[2]);
-  const ExprPtr from = fills ? nullptr : whole_array(call->operands[1], call->operands[2]);
-  if (!to || ir::innermost_element(to->type)->is_record()) return;
-  if (fills ? ir::integer_value(call->operands[1]) != 0
-            : !from || !ir::same_type(*to->type, *from->type)) {
-    return;
-  }
-  stmt.loop.label = call->name + ":" + std::to_string(stmt.position.line);
-  stmt = copy_loops(code, to, from, stmt);
-}
-
 void splice(Stmts body, Stmts& out) {
   for (Stmt& stmt : body) {
     if (stmt.kind == Stmt::Kind::Block) {
@@ -111,10 +78,8 @@ class Propagator {
   void visit(Stmt& stmt, bool once) {
     if (stmt.kind == Stmt::Kind::Block) visit_block(stmt, once);
     const bool is_loop = stmt.kind == Stmt::Kind::Loop;
-    for (std::size_t at = is_loop ? 1 : 0; at < stmt.body.size(); ++at) {
-      expand_library_call(code_, stmt.body[at]);
+    for (std::size_t at = is_loop ? 1 : 0; at < stmt.body.size(); ++at)
       visit(stmt.body[at], once && !is_loop);
-    }
   }
 
   bool changed = false;

@@ -6,7 +6,7 @@
 namespace loopcast::spmd {
 
 /// Replaces integers and pointers that only repeat an expression by that expression, and turns
-/// blocks that are allocated once into arrays, and memset and memcpy of whole arrays into loops.
+/// blocks that are allocated once into arrays.
 void simplify(Code& code, Stmt& body);
 
 /// Of the array that `value` allocates for a `pointer`; null unless its size is a constant.

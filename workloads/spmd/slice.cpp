@@ -32,7 +32,7 @@ bool matters(const ir::Program& program, Stmt& stmt, Variables& needed, bool pru
     found = matters(program, stmt.body[at], needed, prune) || found;
   }
   if (found) {
-    for (const ExprPtr& expr : {stmt.expr, stmt.loop.condition, stmt.loop.advance}) {
+    for (const ExprPtr& expr : own_exprs(stmt)) {
       needed.merge(uses_of(program, expr).read);
     }
     if (is_loop) needed.merge(uses_of(program, stmt.body[0]).read);

@@ -121,8 +121,8 @@ class Translator {
     frames_.pop_back();
     in_repetition_ = was_in_repetition;
     if (skips) {
-      const Bounds bounds = *bounds_of(loop);
-      const Long left = (bounds.last.value() - code_.variable(bounds.counter)) / bounds.step + 1;
+      const ir::Bounds bounds = *bounds_of(loop);
+      const Long left = (value_of(bounds.last) - code_.variable(bounds.counter)) / bounds.step + 1;
       Stmts& body = made.body[1].body;
       body.insert(body.begin(), when(host_call(Call::Step, {loop.loop.id, left}),
                                      {{.kind = Stmt::Kind::Break, .position = loop.position}}));
@@ -181,8 +181,8 @@ class Translator {
       add_reads(array, alone);
       if (alone.exchange.sections.empty() && alone.exchange.inspected.empty()) continue;
       Variables inputs = alone.exchange.inspected.empty() ? Variables{} : inspector_inputs;
-      for (const ExprPtr& argument : alone.arguments)
-        inputs.merge(uses_of(code_.program, argument).read);
+      for (const Linear& argument : alone.arguments)
+        inputs.merge(uses_of(code_.program, value_of(argument).expr).read);
       const std::size_t depth = depth_for(
           inputs, [&](const Stmt& loop) { return may_change_reads(context_, loop, nest, array); });
       add_reads(array, exchanges[depth]);
@@ -206,8 +206,7 @@ class Translator {
       const ExprPtr stale = code_.variable("stale");
       context_.prologue.push_back(ir::make_declare(stale->id, Long(1).expr));
       flags_.push_back({id, inspection.inputs, stale});
-      inspection.code =
-          when(stale, {std::move(inspection.code), assign(stale, Long(Index{0}).expr)});
+      inspection.code = when(stale, {std::move(inspection.code), assign(stale, Long(0).expr)});
     }
     at_depth(depth, out).push_back(std::move(inspection.code));
   }
@@ -229,8 +228,8 @@ class Translator {
       place_inspector(id, std::move(inspection), out);
       if (!nest.foreseeable) context_.out.uniform = false;
       if (sorting.loop >= 0) {
-        const Stmt pause = when(compare(sorting.late, Operator::Equal, 1), wait);
-        executor = code_.loop(sorting.late, Index{0}, 2, {pause, std::move(executor)}, *nest.root);
+        const Stmt pause = when(comparison(sorting.late, Operator::Equal, 1), wait);
+        executor = code_.loop(sorting.late, 0, 2, {pause, std::move(executor)}, *nest.root);
         overlapped = true;
       }
     }
@@ -238,7 +237,7 @@ class Translator {
     for (auto& [depth, description] : describe_reads(nest, inputs)) {
       Stmts& place = at_depth(depth, out);
       for (Index at = 0; at < std::ssize(description.arguments); ++at) {
-        place.push_back(host_statement(Call::Argument, {at, description.arguments[at]}));
+        place.push_back(host_statement(Call::Argument, {at, value_of(description.arguments[at])}));
       }
       place.push_back(host_statement(Call::Start, {std::ssize(planned)}));
       const bool splits = overlapped && &place == &out;

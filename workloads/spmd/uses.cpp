@@ -40,10 +40,6 @@ Uses uses_of_callee(const ir::Program& program, int function) {
   return {.read = inside.read, .written = inside.written, .exposed = inside.read};
 }
 
-bool returns(const Stmt& stmt) {
-  return stmt.kind == Stmt::Kind::Return || std::ranges::any_of(stmt.body, returns);
-}
-
 void note_liveness(const ir::Program& program, const Stmt& stmt, Variables after,
                    const Variables& after_jump, Liveness& liveness) {
   liveness[&stmt] = after;
@@ -74,11 +70,9 @@ Uses uses_of(const ir::Program& program, const ExprPtr& expr) {
   if (expr->kind == Expr::Kind::Variable) return {.read = {expr->id}, .exposed = {expr->id}};
   const bool sets_scalar =
       expr->kind == Expr::Kind::Assign && expr->operands[0]->kind == Expr::Kind::Variable;
-  const bool chooses = expr->kind == Expr::Kind::Conditional || expr->op == Operator::And ||
-                       expr->op == Operator::Or;
   for (std::size_t at = sets_scalar && expr->op == Operator::None ? 1 : 0;
        at < expr->operands.size(); ++at) {
-    follow(uses, uses_of(program, expr->operands[at]), !chooses || at == 0);
+    follow(uses, uses_of(program, expr->operands[at]), !short_circuits(*expr) || at == 0);
   }
   if (sets_scalar) {
     uses.written.insert(expr->operands[0]->id);
@@ -117,7 +111,7 @@ Uses uses_of(const ir::Program& program, const Stmt& stmt) {
       follow(uses, uses_of(program, stmt.loop.condition), false);
       follow(uses, uses_of(program, stmt.body[1]), false);
       follow(uses, uses_of(program, stmt.loop.advance), false);
-      uses.jumps = returns(stmt);
+      uses.jumps = has_stmt(stmt, Stmt::Kind::Return);
       break;
     case Stmt::Kind::Break:
     case Stmt::Kind::Continue:
@@ -134,19 +128,13 @@ bool overlap(const Variables& a, const Variables& b) {
   return std::ranges::any_of(a, [&](int id) { return b.contains(id); });
 }
 
-bool mentions(const ExprPtr& expr, const Variables& variables) {
-  return ir::any_expr(expr, [&](const Expr& part) {
-    return part.kind == Expr::Kind::Variable && variables.contains(part.id);
-  });
+Variables Uses::carried() const {
+  Variables found = exposed;
+  std::erase_if(found, [&](int id) { return !written.contains(id) || declared.contains(id); });
+  return found;
 }
 
-bool reads_memory(const ExprPtr& expr) {
-  return ir::any_expr(expr, [](const Expr& part) {
-    return (part.kind == Expr::Kind::Index || part.kind == Expr::Kind::Member ||
-            part.kind == Expr::Kind::Dereference) &&
-           !part.type->is_array();
-  });
-}
+bool reads_memory(const ExprPtr& expr) { return ir::any_expr(expr, ir::is_reference); }
 
 Variables addressed_scalars(const Stmt& stmt) {
   Variables found;
@@ -159,12 +147,14 @@ Variables addressed_scalars(const Stmt& stmt) {
   return found;
 }
 
-bool has_loop(const Stmt& stmt) {
-  return stmt.kind == Stmt::Kind::Loop || std::ranges::any_of(stmt.body, has_loop);
+bool only_counts(const ir::Program& program, const Stmt& loop) {
+  Variables written = uses_of(program, loop.body[0]).written;
+  written.merge(uses_of(program, loop.loop.advance).written);
+  return written == Variables{loop.loop.counted->counter};
 }
 
 bool breaks(const Stmt& body) {
-  if (body.kind == Stmt::Kind::Loop) return returns(body);
+  if (body.kind == Stmt::Kind::Loop) return has_stmt(body, Stmt::Kind::Return);
   return body.kind == Stmt::Kind::Break || body.kind == Stmt::Kind::Return ||
          std::ranges::any_of(body.body, breaks);
 }

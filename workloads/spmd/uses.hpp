@@ -8,8 +8,6 @@
 
 namespace loopcast::spmd {
 
-using Variables = std::set<int>;
-
 /// Stands for the random numbers' state, and for memory behind a pointer that was not traced.
 inline constexpr int hidden_state = -1;
 
@@ -18,18 +16,22 @@ struct Uses {
   Variables exposed;   ///< It may be read before the statement has set it.
   Variables killed;    ///< Scalars that are certainly set.
   bool jumps = false;  ///< A break, continue or return leaves the statement.
+
+  /// For a loop's body: the variables through which one iteration may hand a value to the next.
+  Variables carried() const;
 };
 
 Uses uses_of(const ir::Program& program, const Stmt& stmt);
 Uses uses_of(const ir::Program& program, const ExprPtr& expr);
 
 bool overlap(const Variables& a, const Variables& b);
-bool mentions(const ExprPtr& expr, const Variables& variables);
 /// Whether it loads an element or a member, rather than only computing an address.
 bool reads_memory(const ExprPtr& expr);
 /// Those whose address it takes.
 Variables addressed_scalars(const Stmt& stmt);
-bool has_loop(const Stmt& stmt);
+inline bool has_loop(const Stmt& stmt) { return has_stmt(stmt, Stmt::Kind::Loop); }
+/// Whether the header of the counted loop changes nothing but its counter.
+bool only_counts(const ir::Program& program, const Stmt& loop);
 /// Whether a break or a return leaves the loop whose body this is.
 bool breaks(const Stmt& body);
 

@@ -5,15 +5,15 @@
 
 #include <vector>
 
-#include "workloads/transform/nest.hpp"
+#include "workloads/ir/builder.hpp"
+#include "workloads/ir/nest.hpp"
 #include "workloads/transform/tiling.hpp"
 
 namespace loopcast::transform {
 
 class Carried {
  public:
-  Carried(ir::Program& program, const TileableNest& nest, const std::vector<Level>& levels,
-          const std::vector<Range>& ranges);
+  Carried(ir::Program& program, const TileableNest& nest, const ir::Level& outermost);
 
   // Each of these appends its statements to `out`: none if nothing is carried.
   void allocate(std::vector<ir::Stmt>& out) const;
@@ -31,7 +31,7 @@ class Carried {
   ir::Stmt once(std::vector<ir::Stmt> steps, bool shares_arrays) const;
 
   std::vector<Scalar> scalars_;
-  ir::ExprPtr index_, count_;
+  ir::Long index_ = 0, count_ = 1;
   ir::Position position_;
   bool in_team_;
 };

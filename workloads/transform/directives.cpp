@@ -7,6 +7,7 @@
 #include "common/text.hpp"
 #include "workloads/c/source_text.hpp"
 #include "workloads/ir/build.hpp"
+#include "workloads/ir/directives.hpp"
 #include "workloads/ir/print.hpp"
 
 namespace loopcast::transform {
@@ -64,7 +65,7 @@ Directives::Directives(const Workload& workload, const Builds& builds)
 
 std::string Directives::obstacle(const Proof& proof) const {
   const ir::Program& program = proof.analysis->program;
-  for (const int id : dependence::copied_variables(proof.report.scoping)) {
+  for (const int id : copied_variables(proof.report.scoping)) {
     const std::string& name = program.variables[id].name;
     if (builds_.outline.defines(name) && workload_.constants.contains(name) &&
         workload_.constants.at(name) != name)

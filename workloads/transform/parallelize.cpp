@@ -10,6 +10,7 @@
 #include "workloads/dependence/neighbours.hpp"
 #include "workloads/dependence/stack.hpp"
 #include "workloads/ir/build.hpp"
+#include "workloads/ir/directives.hpp"
 #include "workloads/transform/source_layout.hpp"
 
 namespace loopcast::transform {
@@ -65,23 +66,12 @@ class Planner {
   }
 
  private:
-  std::set<int> callees(const Stmt& stmt) const {
-    std::set<int> found;
-    ir::for_each_expr(stmt, [&](const ir::Expr& expr) {
-      if (expr.kind != ir::Expr::Kind::Call || found.contains(expr.id)) return;
-      for (const int id : ir::reachable_functions(program_, expr.id)) found.insert(id);
-    });
-    return found;
-  }
-
   bool uses_threads(const Stmt& loop) const {
-    bool found = false;
-    const auto look = [&](const Stmt& stmt) {
-      found |= stmt.kind == Stmt::Kind::Directive && stmt.directive.kind != Kind::Simd;
-    };
-    ir::for_each_stmt(loop, look);
-    for (const int id : callees(loop)) ir::for_each_stmt(program_.functions[id].body, look);
-    return found;
+    return std::ranges::any_of(reached_code(program_, loop), [](const Stmt* code) {
+      return any_stmt(*code, [](const Stmt& stmt) {
+        return stmt.kind == Stmt::Kind::Directive && stmt.directive.kind != Kind::Simd;
+      });
+    });
   }
 
   void note(const Stmt& loop, const std::string& text) {
@@ -100,10 +90,7 @@ class Planner {
   }
 
   bool is_innermost(const Stmt& loop) const {
-    bool innermost = callees(loop).empty();
-    ir::for_each_stmt(loop.body[1],
-                      [&](const Stmt& stmt) { innermost &= stmt.kind != Stmt::Kind::Loop; });
-    return innermost;
+    return callees(program_, loop).empty() && !has_stmt(loop.body[1], Stmt::Kind::Loop);
   }
 
   /// As in for (k = start[i]; k < start[i + 1]; k++), which seldom has more than some dozen turns.
@@ -115,13 +102,11 @@ class Planner {
 
   /// Whether a loop inside this one is parallel as it stands.
   bool has_better_inside(const Stmt& loop) {
-    bool found = false;
-    ir::for_each_stmt(loop.body[1], [&](const Stmt& inner) {
-      if (found || inner.kind != Stmt::Kind::Loop) return;
+    return any_stmt(loop.body[1], [&](const Stmt& inner) {
+      if (inner.kind != Stmt::Kind::Loop) return false;
       const LoopReport report = dependence::report_on(analysis_, {function_, &inner});
-      found = report.verdict <= Verdict::Reduction && report.obstacle.empty() && !report.too_short;
+      return report.verdict <= Verdict::Reduction && report.obstacle.empty() && !report.too_short;
     });
-    return found;
   }
 
   // A short sum gains little, and its other rounding is compounded by the loop around it. So it
@@ -178,7 +163,7 @@ class Planner {
 
   void visit(const Stmt& stmt) {
     if (stmt.kind == Stmt::Kind::Directive) {
-      in_team_.merge(callees(stmt));
+      in_team_.merge(callees(program_, stmt));
       return;
     }
     const Stmt* previous = nullptr;
@@ -190,7 +175,7 @@ class Planner {
         child.kind == Stmt::Kind::Loop && !in_loop_ ? visit_serial_loop(child) : visit(child);
         continue;
       }
-      in_team_.merge(callees(child));
+      in_team_.merge(callees(program_, child));
       const bool joins = stmt.kind == Stmt::Kind::Block && previous != nullptr &&
                          (layout_ == nullptr || layout_->are_neighbours(*previous, child)) &&
                          can_join(plan_.regions.back(), *report);
@@ -220,39 +205,21 @@ void make_atomic(Stmt& stmt, const std::vector<ir::Position>& places) {
   if (!listed || stmt.kind != Stmt::Kind::Expression || stmt.expr->kind != ir::Expr::Kind::Assign ||
       stmt.expr->op == ir::Operator::None)
     return;
-  stmt = {.kind = Stmt::Kind::Directive,
-          .position = stmt.position,
-          .body = {stmt},
-          .directive = {.kind = Kind::Atomic}};
-}
-
-Stmt shared_out(Stmt loop, const ParallelLoop& planned, bool alone) {
-  make_atomic(loop.body[1], planned.report.atomics);
-  const dependence::Scoping& scoping = planned.report.scoping;
-  Stmt directive{.kind = Stmt::Kind::Directive, .position = loop.position};
-  directive.directive = {.kind = Kind::For,
-                         .nowait = planned.nowait && !alone,
-                         .privates = scoping.privates,
-                         .first_privates = scoping.first_privates,
-                         .last_privates = scoping.last_privates,
-                         .reductions = scoping.reductions};
-  directive.body.push_back(std::move(loop));
-  return directive;
+  stmt = make_directive({Kind::Atomic}, stmt);
 }
 
 /// Encloses the loops that start at `steps[at]`.
 void enclose(std::vector<Stmt>& steps, std::size_t at, const ParallelRegion& region) {
   const bool alone = region.size() == 1;
-  Stmt team{.kind = Stmt::Kind::Directive,
-            .position = steps[at].position,
-            .directive = {.combined = alone}};
-  Stmt block{.position = team.position};
-  for (std::size_t index = 0; index < region.size(); ++index) {
-    block.body.push_back(shared_out(std::move(steps[at + index]), region[index], alone));
+  Stmt block{.position = steps[at].position};
+  for (const ParallelLoop& chosen : region) {
+    Stmt& loop = steps[at + block.body.size()];
+    make_atomic(loop.body[1], chosen.report.atomics);
+    block.body.push_back(make_directive(chosen.report.scoping, std::move(loop)));
+    block.body.back().directive.nowait = chosen.nowait && !alone;
   }
-  team.body.push_back(alone ? std::move(block.body[0]) : std::move(block));
   steps.erase(steps.begin() + at + 1, steps.begin() + at + region.size());
-  steps[at] = std::move(team);
+  steps[at] = make_directive({.combined = alone}, std::move(alone ? block.body[0] : block));
 }
 
 }  // namespace

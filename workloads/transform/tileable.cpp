@@ -5,11 +5,11 @@
 #include <span>
 
 #include "workloads/c/counted.hpp"
-#include "workloads/c/effects.hpp"
 #include "workloads/dependence/reordering.hpp"
 #include "workloads/ir/build.hpp"
+#include "workloads/ir/effects.hpp"
+#include "workloads/ir/nest.hpp"
 #include "workloads/ir/walk.hpp"
-#include "workloads/transform/nest.hpp"
 #include "workloads/transform/tiling.hpp"
 
 namespace loopcast::transform {
@@ -35,7 +35,31 @@ bool only_set_scalars(const ir::Program& program, const std::vector<const Stmt*>
   return !steps.empty() && std::all_of(steps.begin(), steps.end(), sets_scalar);
 }
 
-std::string form_obstacle(const std::vector<Level>& levels, std::size_t depth) {
+/// See `TileableNest::bounds`. They end at the first level that has none.
+std::vector<ir::Bounds> enclosing_bounds(const ir::Program& program,
+                                         const std::vector<ir::Level>& levels) {
+  const auto is_fixed = [&](const ir::Linear& value) {
+    return is_invariant(program, value_of(value).expr, *levels[0].loop);
+  };
+  std::vector<ir::Bounds> all;
+  ir::LoopChain outer;
+  for (const ir::Level& level : levels) {
+    std::optional<ir::Bounds> bounds = bounds_of(*level.loop);
+    // A tile must start on one of the loop's own values.
+    if (!bounds || (std::abs(bounds->step) > 1 && !is_fixed(bounds->first))) break;
+    const bool rising = bounds->step > 0;
+    bounds->first = extreme(bounds->first, outer, !rising, ir::Through::Monotonic);
+    bounds->last = extreme(bounds->last, outer, rising, ir::Through::Monotonic);
+    if (!is_fixed(bounds->first) || !is_fixed(bounds->last) ||
+        (!rising && !program.variables[bounds->counter].type->is_signed))
+      break;
+    all.push_back(*bounds);
+    outer.push_back(level.loop);
+  }
+  return all;
+}
+
+std::string form_obstacle(const std::vector<ir::Level>& levels, std::size_t depth) {
   const ir::Directive* sharing = levels[0].sharing();
   if (sharing != nullptr && !sharing->last_privates.empty())
     return "its lastprivate clause needs the last iteration to come last";
@@ -45,19 +69,18 @@ std::string form_obstacle(const std::vector<Level>& levels, std::size_t depth) {
                          levels[at].loop->position.line);
     }
   }
-  bool has_team = false;
-  ir::for_each_stmt(*levels[0].loop, [&](const Stmt& stmt) {
+  const bool has_team = any_stmt(*levels[0].loop, [](const Stmt& stmt) {
     using Kind = ir::Directive::Kind;
     const Kind kind = stmt.directive.kind;
-    has_team |= stmt.kind == Stmt::Kind::Directive && kind != Kind::Simd && kind != Kind::Atomic &&
-                kind != Kind::Critical;
+    return stmt.kind == Stmt::Kind::Directive && kind != Kind::Simd && kind != Kind::Atomic &&
+           kind != Kind::Critical;
   });
   return has_team ? "it holds an OpenMP loop or region, which only its outermost loop may be" : "";
 }
 
 /// Whether there are statements to sink, and the inner loops' ends say plainly where.
-bool can_sink(const ir::Program& program, std::span<const Level> levels) {
-  const auto is_plain = [&](const Level& level) {
+bool can_sink(const ir::Program& program, std::span<const ir::Level> levels) {
+  const auto is_plain = [&](const ir::Level& level) {
     const ir::CountedLoop& header = *level.loop->loop.counted;
     const auto is_bent = [](const ir::Expr& part) {
       return part.op == Operator::Min || part.op == Operator::Max || part.op == Operator::Divide ||
@@ -68,7 +91,7 @@ bool can_sink(const ir::Program& program, std::span<const Level> levels) {
   };
   return std::ranges::all_of(levels.subspan(1), is_plain) &&
          std::ranges::any_of(levels.first(levels.size() - 1),
-                             [](const Level& level) { return !level.after.empty(); });
+                             [](const ir::Level& level) { return !level.after.empty(); });
 }
 
 class Finder {
@@ -77,31 +100,31 @@ class Finder {
       : program_(workload.program), analysis_(workload, dependence::Scope::Run) {}
 
   /// The most levels from the first that can be tiled together. `why` is set if that is under two.
-  TileableNest deepest(int function, const std::vector<Level>& levels, std::string& why) {
-    const std::vector<Range> ranges = enclosing_ranges(program_, levels);
+  TileableNest deepest(int function, const std::vector<ir::Level>& levels, std::string& why) {
+    const std::vector<ir::Bounds> bounds = enclosing_bounds(program_, levels);
     why = levels.size() < 2
               ? "no counted serial loop lies directly inside it"
               : fmt::format(
                     "the loop on line {} needs a constant step, and bounds that are linear in the "
                     "outer counters",
-                    levels[std::min<std::size_t>(ranges.size(), 1)].loop->position.line);
-    for (std::size_t depth = ranges.size(); depth >= 2; --depth) {
+                    levels[std::min<std::size_t>(bounds.size(), 1)].loop->position.line);
+    for (std::size_t depth = bounds.size(); depth >= 2; --depth) {
       TileableNest nest{.function = function,
                         .label = levels[0].loop->loop.label,
+                        .bounds = {bounds.begin(), bounds.begin() + depth},
                         .shared = levels[0].sharing() != nullptr};
       for (std::size_t at = 0; at < depth; ++at) {
         nest.loops.push_back(levels[at].loop->loop.id);
         if (at + 1 < depth)
           nest.form.repeats.push_back(only_set_scalars(program_, levels[at].before));
         if (at == 0 && nest.shared) continue;
-        const ir::ExprPtr extent = ranges[at].trips();
-        nest.extent = nest.extent ? ir::make_binary(Operator::Max, nest.extent, extent) : extent;
+        const ir::Long extent = bounds[at].trips();
+        nest.extent = (nest.extent ? greatest(nest.extent, extent) : extent).expr;
       }
       why = form_obstacle(levels, depth);
       if (!why.empty()) continue;
       why = dependence::tiling_obstacle(analysis_, nest.loops, nest.form);
-      if (why.empty() || prepare(nest, std::span(levels).first(depth), ranges[depth - 1]))
-        return nest;
+      if (why.empty() || prepare(nest, std::span(levels).first(depth))) return nest;
     }
     return {};
   }
@@ -111,7 +134,7 @@ class Finder {
       for (const Stmt& child : stmt.body) search(function, child, found);
       return;
     }
-    const std::vector<Level> levels = levels_from(stmt);
+    const std::vector<ir::Level> levels = levels_from(stmt);
     const std::size_t collapsed =
         levels[0].sharing() != nullptr ? levels[0].sharing()->collapse : 1;
     // The nest that reaches furthest inwards gains the most.
@@ -139,11 +162,12 @@ class Finder {
 
  private:
   /// Whether a nest that is illegal in its plain form becomes legal in another, which it then gets.
-  bool prepare(TileableNest& nest, std::span<const Level> levels, const Range& innermost) {
-    const Level& around = levels[levels.size() - 2];
+  bool prepare(TileableNest& nest, std::span<const ir::Level> levels) {
+    const ir::Level& around = levels[levels.size() - 2];
     const bool may_carry =
         (!around.before.empty() || !around.after.empty()) &&
-        ir::integer_value(innermost.trips()).value_or(fewest_carried_trips) >= fewest_carried_trips;
+        ir::integer_value(nest.bounds.back().trips().expr).value_or(fewest_carried_trips) >=
+            fewest_carried_trips;
     const bool may_sink = !nest.shared && can_sink(program_, levels);
     for (const auto& [sinks, carries] : {std::pair{false, true}, {true, false}, {true, true}}) {
       if ((sinks && !may_sink) || (carries && !may_carry)) continue;
@@ -159,7 +183,7 @@ class Finder {
   /// A loop over time steps or repetitions, whose body does not use its counter.
   bool only_repeats(const Stmt& loop) const {
     return !loop.loop.counted ||
-           !c::effects_of(program_, loop.body[1]).mentioned.contains(loop.loop.counted->counter);
+           !effects_of(program_, loop.body[1]).mentioned.contains(loop.loop.counted->counter);
   }
 
   const ir::Program& program_;
@@ -167,14 +191,10 @@ class Finder {
 };
 
 bool is_collapsed_into_another(const Stmt& body, const Stmt* loop) {
-  bool found = false;
-  ir::for_each_stmt(body, [&](const Stmt& stmt) {
-    if (stmt.kind != Stmt::Kind::Directive || stmt.directive.collapse < 2) return;
-    const std::vector<Level> levels = levels_from(stmt);
-    for (int at = 1; at < std::min<int>(stmt.directive.collapse, levels.size()); ++at)
-      found |= levels[at].loop == loop;
+  return any_stmt(body, [&](const Stmt& stmt) {
+    return stmt.directive.collapse > 1 && loop_below(stmt) != loop &&
+           std::ranges::count(collapsed_loops(stmt), loop) > 0;
   });
-  return found;
 }
 
 }  // namespace
@@ -191,10 +211,7 @@ std::vector<TileableNest> find_tileable_nests(const Workload& workload) {
 
 TileableNest tileable_nest(const Workload& workload, int loop) {
   const ir::Program& program = workload.program;
-  const std::vector<ir::FoundLoop> loops = ir::all_loops(program);
-  const ir::FoundLoop found =
-      *std::find_if(loops.begin(), loops.end(),
-                    [&](const ir::FoundLoop& each) { return each.stmt->loop.id == loop; });
+  const ir::FoundLoop found = loop_with_id(program, loop);
   const Stmt& body = program.functions[found.function].body;
   std::string why = "it is collapsed with the loop around it";
   if (!is_collapsed_into_another(body, found.stmt)) {

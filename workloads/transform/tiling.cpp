@@ -6,58 +6,35 @@
 
 #include "workloads/ir/build.hpp"
 #include "workloads/ir/fold.hpp"
-#include "workloads/ir/walk.hpp"
+#include "workloads/ir/nest.hpp"
 #include "workloads/transform/carried.hpp"
-#include "workloads/transform/nest.hpp"
 
 namespace loopcast::transform {
 namespace {
 
 using ir::ExprPtr;
+using ir::Long;
 using ir::Operator;
 using ir::Stmt;
 
 /// More iterations than any loop has, and far from overflow.
 constexpr std::int64_t one_tile = std::int64_t{1} << 40;
 
-ExprPtr number(std::int64_t value) { return ir::make_integer(value, ir::long_type()); }
-
-/// Gives `loop` this header. A first slot that declared the counter still does.
-void set_header(const ir::Program& program, Stmt& loop, const ir::CountedLoop& header) {
-  const ir::TypePtr& type = program.variables[header.counter].type;
-  const ExprPtr counter = ir::with_position(ir::make_variable(header.counter, type), loop.position);
-  loop.body[0] = loop.body[0].kind == Stmt::Kind::Declare
-                     ? ir::make_declare(header.counter, header.first, loop.position)
-                     : ir::make_statement(ir::make_assign(counter, header.first));
-  loop.loop.condition =
-      ir::make_binary(header.compare, ir::make_cast(header.limit->type, counter), header.limit);
-  if (!loop.loop.advance) loop.loop.advance = ir::make_assign(counter, header.step, Operator::Add);
-  loop.loop.counted = header;
-}
-
 class Tiler {
  public:
   Tiler(ir::Program& program, const TileableNest& nest, const Stmt& head)
-      : program_(program),
+      : code_(program, nest.function),
         nest_(nest),
         levels_(levels_from(head)),
-        ranges_(enclosing_ranges(program, levels_)),
         core_(nest.loops.size() - 1),
-        carried_(program, nest, levels_, ranges_) {}
+        carried_(program, nest, levels_[0]) {}
 
   Stmt run(const ExprPtr& size) {
-    const ir::Position position = levels_[0].loop->position;
     std::vector<Stmt> steps;
-    if (const auto known = ir::integer_value(size)) {
-      size_ = number(*known > 0 ? std::min(*known, one_tile) : one_tile);
-    } else {
-      size_ = add_variable("tile_size", position);
-      steps.push_back(ir::make_declare(size_->id, ir::make_cast(ir::long_type(), size), position));
-      const ExprPtr positive = ir::make_binary(Operator::Greater, size_, number(0));
-      const ExprPtr capped = ir::make_binary(Operator::Min, size_, number(one_tile));
-      steps.push_back(ir::make_statement(
-          ir::make_assign(size_, ir::make_conditional(positive, capped, number(one_tile)))));
-    }
+    const Long asked = code_.keep("tile_size", size, steps);
+    size_ = code_.keep(
+        "tile_size",
+        choose(comparison(asked, Operator::Greater, 0), least(asked, one_tile), one_tile), steps);
     carried_.allocate(steps);
     for (std::size_t level = 0; level < core_; ++level) {
       if (!nest_.form.repeats[level]) add_own_nest(level, levels_[level].before, steps);
@@ -66,21 +43,10 @@ class Tiler {
     for (std::size_t level = nest_.form.sinks ? 0 : core_; level-- > 0;)
       add_own_nest(level, levels_[level].after, steps);
     carried_.release(steps);
-    return ir::make_block(std::move(steps), position);
+    return ir::make_block(std::move(steps), levels_[0].loop->position);
   }
 
  private:
-  ExprPtr add_variable(const std::string& name, const ir::Position& position) {
-    program_.variables.push_back({.name = name,
-                                  .type = ir::long_type(),
-                                  .declared_type = ir::long_type(),
-                                  .function = nest_.function,
-                                  .position = position});
-    return ir::with_position(
-        ir::make_variable(static_cast<int>(program_.variables.size()) - 1, ir::long_type()),
-        position);
-  }
-
   /// The level's loop and directives around `body`. Threads wait after each piece of the nest.
   Stmt enclose(std::size_t level, std::vector<Stmt> body,
                const std::function<void(Stmt&)>& change) const {
@@ -112,7 +78,7 @@ class Tiler {
     if (std::all_of(part.begin(), part.end(), does_nothing)) return;
     const bool is_before = &part == &levels_[depth].before;
     const auto renumber = [&](Stmt& loop) {
-      loop.loop.id = program_.loop_count++;
+      loop.loop.id = code_.program.loop_count++;
       loop.loop.label += is_before ? "/before" : "/after";
     };
     std::vector<Stmt> body = is_before ? std::vector<Stmt>{} : declarations(depth);
@@ -130,34 +96,30 @@ class Tiler {
 
   void confine(Stmt& loop, const ExprPtr& start) const {
     ir::CountedLoop header = *loop.loop.counted;
-    const Range own = own_range(loop);
-    const bool rising = own.step > 0;
-    const ir::TypePtr& type = program_.variables[header.counter].type;
+    const std::int64_t step = header.step->integer;
+    const bool rising = step > 0;
+    const ir::TypePtr type = code_.variable(header.counter)->type;
     const bool narrow = type->is_signed && header.limit->type->is_signed &&
                         header.limit->type->bytes <= type->bytes && type->bytes >= 4;
-    const ExprPtr end = ir::make_binary(
-        Operator::Add, start, ir::make_binary(Operator::Multiply, size_, number(own.step)));
     const bool inclusive =
         header.compare == Operator::LessEqual || header.compare == Operator::GreaterEqual;
-    const ExprPtr own_end =
-        ir::make_binary(Operator::Add, ir::make_cast(ir::long_type(), header.limit),
-                        number(!inclusive ? 0
-                               : rising   ? 1
-                                          : -1));
+    const Long own_end = header.limit + (!inclusive ? 0 : rising ? 1 : -1);
+    const Long end = start + size_ * step;
     header.first = ir::make_cast(
-        type, ir::make_binary(rising ? Operator::Max : Operator::Min, own.first, start));
+        type, (rising ? greatest(header.first, start) : least(header.first, start)).expr);
     header.compare = rising ? Operator::Less : Operator::Greater;
-    header.limit = ir::make_binary(rising ? Operator::Min : Operator::Max, own_end, end);
+    header.limit = (rising ? least(own_end, end) : greatest(own_end, end)).expr;
     if (narrow) header.limit = ir::make_cast(type, header.limit);
-    set_header(program_, loop, header);
+    code_.set_header(loop, header);
   }
+
+  Long first_tiled(std::size_t level) const { return value_of(nest_.bounds[level].first); }
 
   /// The last value that the level's tiles cover. Statements that sink need a tile to run in, even
   /// if the loop itself never runs.
-  ExprPtr last_tiled(std::size_t level) const {
-    const Range& range = ranges_[level];
-    return nest_.form.sinks && level > 0 ? ir::make_binary(Operator::Max, range.first, range.last)
-                                         : range.last;
+  Long last_tiled(std::size_t level) const {
+    const Long last = value_of(nest_.bounds[level].last);
+    return nest_.form.sinks && level > 0 ? greatest(first_tiled(level), last) : last;
   }
 
   /// The statements after the loop inside `depth`, for the one tile in which it and those inside it
@@ -166,37 +128,26 @@ class Tiler {
     std::map<int, ExprPtr> ends;  // By counter.
     ExprPtr here;
     for (std::size_t level = depth + 1; level <= core_; ++level) {
-      const Stmt& loop = *levels_[level].loop;
-      const ExprPtr last = ir::rewrite(own_range(loop).last, [&](const ExprPtr& part) {
-        const bool has_ended = part->kind == ir::Expr::Kind::Variable && ends.contains(part->id);
-        return has_ended ? ir::make_cast(part->type, ends.at(part->id)) : part;
-      });
-      const ExprPtr end = ir::make_binary(Operator::Add, last, number(1));
-      ends[loop.loop.counted->counter] = end;
-      const ExprPtr covered =
-          ir::make_binary(Operator::Min, ir::make_binary(Operator::Max, end, ranges_[level].first),
-                          last_tiled(level));
-      const ExprPtr offset = ir::make_binary(Operator::Subtract, covered, starts[level]);
-      const ExprPtr inside =
-          ir::make_binary(Operator::And, ir::make_binary(Operator::GreaterEqual, offset, number(0)),
-                          ir::make_binary(Operator::Less, offset, size_));
-      here = here ? ir::make_binary(Operator::And, here, inside) : inside;
+      const ir::Bounds own = *bounds_of(*levels_[level].loop);
+      const ExprPtr end = substituted(value_of(own.last + 1).expr, ends);
+      ends[own.counter] = ir::make_cast(code_.variable(own.counter)->type, end);
+      const Long offset =
+          least(greatest(end, first_tiled(level)), last_tiled(level)) - starts[level];
+      here = both(here, both(comparison(offset, Operator::GreaterEqual, 0),
+                             comparison(offset, Operator::Less, size_)));
     }
     std::vector<Stmt> steps;
     for (const Stmt* step : levels_[depth].after) steps.push_back(*step);
     const ir::Position position = steps.front().position;
-    return ir::make_if(ir::with_position(here, position),
-                       ir::make_block(std::move(steps), position));
+    return when(ir::with_position(here, position), std::move(steps));
   }
 
   Stmt tiles() {
-    const std::size_t first_tiled = nest_.shared ? 1 : 0;
+    const std::size_t outermost = nest_.shared ? 1 : 0;
     std::vector<ExprPtr> starts(core_ + 1);
-    for (std::size_t level = first_tiled; level <= core_; ++level) {
-      const Stmt& loop = *levels_[level].loop;
-      starts[level] = add_variable(program_.variables[loop.loop.counted->counter].name + "_tile",
-                                   loop.position);
-    }
+    for (std::size_t level = outermost; level <= core_; ++level)
+      starts[level] =
+          code_.variable(code_.program.variables[nest_.bounds[level].counter].name + "_tile");
     Stmt nest;
     for (std::size_t level = core_ + 1; level-- > 0;) {
       std::vector<Stmt> body;
@@ -214,30 +165,28 @@ class Tiler {
         if (starts[level]) confine(loop, starts[level]);
       });
     }
-    for (std::size_t level = core_ + 1; level-- > first_tiled;) {
+    for (std::size_t level = core_ + 1; level-- > outermost;) {
       const Stmt& inner = *levels_[level].loop;
-      const Range& range = ranges_[level];
+      const std::int64_t step = nest_.bounds[level].step;
       Stmt loop{.kind = Stmt::Kind::Loop,
                 .position = inner.position,
-                .loop = {.id = program_.loop_count++, .label = inner.loop.label + "/tiles"}};
+                .loop = {.id = code_.program.loop_count++, .label = inner.loop.label + "/tiles"}};
       loop.body.push_back(ir::make_declare(starts[level]->id, nullptr));
       loop.body.push_back(std::exchange(nest, {}));
-      set_header(program_, loop,
-                 {starts[level]->id, range.first,
-                  range.step > 0 ? Operator::LessEqual : Operator::GreaterEqual, last_tiled(level),
-                  ir::make_binary(Operator::Multiply, size_, number(range.step))});
+      code_.set_header(loop, {starts[level]->id, first_tiled(level).expr,
+                              step > 0 ? Operator::LessEqual : Operator::GreaterEqual,
+                              last_tiled(level).expr, (size_ * step).expr});
       nest = std::move(loop);
     }
     return nest;
   }
 
-  ir::Program& program_;
+  ir::Builder code_;
   const TileableNest& nest_;
-  const std::vector<Level> levels_;
-  const std::vector<Range> ranges_;
+  const std::vector<ir::Level> levels_;
   const std::size_t core_;
   const Carried carried_;
-  ExprPtr size_;
+  Long size_ = one_tile;
 };
 
 }  // namespace

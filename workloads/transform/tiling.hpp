@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "workloads/dependence/tiling_form.hpp"
+#include "workloads/ir/bounds.hpp"
 #include "workloads/workload.hpp"
 
 namespace loopcast::transform {
@@ -15,6 +16,8 @@ struct TileableNest {
   int function = -1;
   std::string label;       ///< Of the outermost loop.
   std::vector<int> loops;  ///< By `ir::Loop::id`, outermost first.
+  /// By loop: bounds that hold in every iteration, and that can be evaluated before the nest.
+  std::vector<ir::Bounds> bounds;
   /// The outermost loop is an OpenMP loop. It then stays whole, inside the loops over tiles.
   bool shared = false;
   dependence::TilingForm form;

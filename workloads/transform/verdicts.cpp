@@ -38,18 +38,12 @@ void doubt_defaults(EveryBuild& every, LoopReport& report) {
         "; checked for " + join(std::vector<std::string>(tests.begin(), tests.end()), ", ");
 }
 
-/// The loops inside this one, those of its callees included.
+/// The ids of this loop and of all inside it, those of its callees included.
 std::set<int> loops_within(const ir::Program& program, const ir::Stmt& loop) {
   std::set<int> found;
-  const auto add = [&](const ir::Stmt& stmt) {
-    if (stmt.kind == ir::Stmt::Kind::Loop) found.insert(stmt.loop.id);
-  };
-  ir::for_each_stmt(loop.body[1], add);
-  ir::for_each_expr(loop, [&](const ir::Expr& expr) {
-    if (expr.kind != ir::Expr::Kind::Call) return;
-    for (const int id : ir::reachable_functions(program, expr.id))
-      ir::for_each_stmt(program.functions[id].body, add);
-  });
+  for (const ir::Stmt* code : reached_code(program, loop)) {
+    ir::for_each_stmt(*code, [&](const ir::Stmt& stmt) { found.insert(stmt.loop.id); });
+  }
   return found;
 }
 
@@ -61,8 +55,6 @@ void ask(const ir::Program& program, const std::vector<LoopReport>& reports,
     std::set<int> covered;
     double share = 0;
   };
-  std::map<int, const ir::Stmt*> loops;
-  for (const ir::FoundLoop& found : ir::all_loops(program)) loops[found.stmt->loop.id] = found.stmt;
   std::vector<Question> questions;
   for (const LoopReport& report : reports) {
     if (report.verdict != Verdict::Unknown || report.answers.empty()) continue;
@@ -76,7 +68,7 @@ void ask(const ir::Program& program, const std::vector<LoopReport>& reports,
     auto question = std::ranges::find(questions, report.answers, &Question::answers);
     if (question == questions.end()) question = questions.insert(question, {report.answers});
     question->lines.push_back(std::to_string(report.position.line));
-    question->covered.merge(loops_within(program, *loops.at(report.loop)));
+    question->covered.merge(loops_within(program, *loop_with_id(program, report.loop).stmt));
     question->share += report.share;
   }
   std::ranges::stable_sort(questions, std::greater(), &Question::share);

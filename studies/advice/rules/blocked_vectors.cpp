@@ -6,8 +6,8 @@
 
 #include "common/text.hpp"
 #include "studies/advice/rules.hpp"
-#include "workloads/c/effects.hpp"
 #include "workloads/dependence/restrictable.hpp"
+#include "workloads/ir/effects.hpp"
 #include "workloads/rewrite/directives.hpp"
 
 namespace loopcast::advice {
@@ -35,7 +35,7 @@ Remedy restricted(const rewrite::Editor& editor, const ir::Function& function) {
 }
 
 bool uses_unmarked_pointers(const ir::Program& program, const ir::Stmt& loop) {
-  return std::ranges::any_of(c::effects_of(program, loop).mentioned, [&](int id) {
+  return std::ranges::any_of(ir::effects_of(program, loop).mentioned, [&](int id) {
     return program.variables[id].type->is_pointer() && !program.variables[id].type->is_restrict;
   });
 }
@@ -98,7 +98,7 @@ Findings blocked_vectors(Study& study) {
   for (const LoopResult* loop : losing_most(result, scalar_s, 3 * least_gain)) {
     const dependence::LoopReport* const report = study.verdict(loop->id);
     if (report == nullptr || report->verdict == dependence::Verdict::Serial) continue;
-    const dependence::Scoping& scoping = report->scoping;
+    const ir::Directive& scoping = report->scoping;
     const auto sum = std::ranges::find_if(scoping.reductions, [&](const ir::Reduction& reduction) {
       return editor.program.variables[reduction.variable].type->is_floating();
     });

@@ -5,7 +5,8 @@
 
 #include "studies/advice/rules.hpp"
 #include "studies/advice/sharing.hpp"
-#include "workloads/c/effects.hpp"
+#include "workloads/ir/directives.hpp"
+#include "workloads/ir/effects.hpp"
 #include "workloads/ir/walk.hpp"
 #include "workloads/rewrite/directives.hpp"
 
@@ -63,7 +64,7 @@ bool is_locked_elsewhere(const ir::Program& unlocked, const Reductions& reductio
     ir::for_each_stmt(function.body, [&](const ir::Stmt& stmt) {
       found =
           found || (is_lock(stmt) &&
-                    std::ranges::any_of(c::effects_of(unlocked, stmt).mentioned, may_be_reduced));
+                    std::ranges::any_of(ir::effects_of(unlocked, stmt).mentioned, may_be_reduced));
     });
   }
   return found;

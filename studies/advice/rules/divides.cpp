@@ -4,8 +4,8 @@
 #include <algorithm>
 
 #include "studies/advice/rules.hpp"
-#include "workloads/c/effects.hpp"
 #include "workloads/ir/build.hpp"
+#include "workloads/ir/effects.hpp"
 #include "workloads/ir/print.hpp"
 #include "workloads/ir/walk.hpp"
 #include "workloads/rewrite/editor.hpp"
@@ -15,10 +15,7 @@ namespace {
 
 /// Whether it divides a quotient, divides twice by the same, or by something that does not change.
 bool could_divide_less(const ir::Program& program, const ir::Stmt& loop) {
-  const std::set<int> changed = c::changed_in(program, loop);
-  const auto varies = [&](const ir::Expr& part) {
-    return part.kind == ir::Expr::Kind::Variable && changed.contains(part.id);
-  };
+  const std::set<int> changed = ir::changed_in(program, loop);
   std::set<std::string> divisors;
   bool could = false;
   ir::for_each_expr(loop, [&](const ir::Expr& expr) {
@@ -26,8 +23,7 @@ bool could_divide_less(const ir::Program& program, const ir::Stmt& loop) {
     const ir::ExprPtr& divisor = expr.operands[1];
     if (ir::integer_value(divisor)) return;  // The compiler multiplies instead.
     could |= ir::without_casts(expr.operands[0])->op == ir::Operator::Divide ||
-             !ir::any_expr(divisor, varies) ||
-             !divisors.insert(ir::to_text(program, *divisor)).second;
+             !mentions(divisor, changed) || !divisors.insert(ir::to_text(program, *divisor)).second;
   });
   return could;
 }

@@ -5,10 +5,10 @@
 #include <algorithm>
 
 #include "studies/advice/rules.hpp"
-#include "workloads/c/effects.hpp"
-#include "workloads/ir/walk.hpp"
+#include "workloads/ir/directives.hpp"
+#include "workloads/ir/effects.hpp"
+#include "workloads/ir/nest.hpp"
 #include "workloads/rewrite/directives.hpp"
-#include "workloads/transform/nest.hpp"
 
 namespace loopcast::advice {
 namespace {
@@ -17,26 +17,18 @@ namespace {
 constexpr std::int64_t enough_for_each = 8;
 
 /// Whether the level's iterations may be dealt out with those of the levels before it.
-bool may_join(Study& study, const std::vector<transform::Level>& levels, std::size_t depth) {
-  const transform::Level &around = levels[depth - 1], &level = levels[depth];
+bool may_join(Study& study, const std::vector<ir::Level>& levels, std::size_t depth) {
+  const ir::Level &around = levels[depth - 1], &level = levels[depth];
   const dependence::LoopReport* const report = study.verdict(level.loop->loop.id);
   if (!around.before.empty() || !around.after.empty() || level.head != level.loop ||
       report == nullptr || report->verdict > dependence::Verdict::Reduction ||
       !report->obstacle.empty())
     return false;
   const ir::Directive& sharing = *levels[0].sharing();
-  const auto is_reduced = [&](const ir::Reduction& own) {
-    return std::ranges::count(sharing.reductions, own.variable, &ir::Reduction::variable) > 0;
-  };
-  const ir::CountedLoop& header = *level.loop->loop.counted;
-  const std::set<int> changed = c::effects_of(study.program(), *levels[0].loop).assigned;
-  const auto varies = [&](const ir::Expr& part) {
-    return part.kind == ir::Expr::Kind::Variable && changed.contains(part.id);
-  };
+  const auto is_reduced = [&](const ir::Reduction& own) { return reduces(sharing, own.variable); };
   return std::ranges::all_of(report->scoping.reductions, is_reduced) &&
          report->scoping.first_privates.empty() && report->scoping.last_privates.empty() &&
-         !ir::any_expr(header.first, varies) && !ir::any_expr(header.limit, varies) &&
-         !ir::any_expr(header.step, varies) &&
+         has_invariant_bounds(study.program(), *level.loop, *levels[0].loop) &&
          rewrite::Editor(study.written().program).locate(*level.loop);
 }
 
@@ -44,9 +36,8 @@ std::vector<Remedy> collapsed(Study& study, const LoopResult& loop) {
   const rewrite::Editor editor(study.written().program);
   std::vector<Remedy> remedies;
   for (const ir::Function& function : editor.program.functions) {
-    const ir::Stmt* const head = transform::find_head(function.body, loop.id);
-    const auto levels =
-        head != nullptr ? transform::levels_from(*head) : std::vector<transform::Level>();
+    const ir::Stmt* const head = ir::find_head(function.body, loop.id);
+    const auto levels = head != nullptr ? ir::levels_from(*head) : std::vector<ir::Level>();
     if (levels.empty() || levels[0].sharing() == nullptr) continue;
     for (std::size_t depth = levels[0].sharing()->collapse;
          depth < levels.size() && may_join(study, levels, depth); ++depth) {

@@ -11,7 +11,7 @@
 namespace loopcast::advice {
 namespace {
 
-using transform::Level;
+using ir::Level;
 
 constexpr std::size_t most_swapped_nests = 4;
 /// The compiler unrolls a shorter loop, which makes it part of the body of the one around it.
@@ -21,9 +21,9 @@ constexpr std::int64_t fewest_trips = 8;
 std::vector<Level> levels_between(const ir::Program& program, const LoopResult& outer,
                                   const LoopResult& inner) {
   for (const ir::Function& function : program.functions) {
-    const ir::Stmt* const head = transform::find_head(function.body, outer.id);
-    if (head == nullptr || !transform::loop_below(*head)->loop.counted) continue;
-    std::vector<Level> levels = transform::levels_from(*head);
+    const ir::Stmt* const head = ir::find_head(function.body, outer.id);
+    if (head == nullptr || !ir::loop_below(*head)->loop.counted) continue;
+    std::vector<Level> levels = ir::levels_from(*head);
     while (!levels.empty() && levels.back().loop->loop.id != inner.id) levels.pop_back();
     return levels;
   }

@@ -32,7 +32,7 @@ std::string with_caller(std::string code, int n) {
 
 /// The variables on which iterations meet although the report gives them no clause that allows it.
 std::set<int> unexplained(const LoopReport& report, test::Meetings met) {
-  const dependence::Scoping& scoping = report.scoping;
+  const ir::Directive& scoping = report.scoping;
   for (const auto* ids : {&scoping.privates, &scoping.first_privates, &scoping.last_privates}) {
     for (const int id : *ids) {
       if (!met.flow.contains(id)) met.any.erase(id);

@@ -1,9 +1,20 @@
-// Unrolls loops over time, so that each copy of a step uses buffers that are known.
+// Loops with constant bounds. Those over time are unrolled, so that each copy of a step uses
+// buffers that are known.
 #pragma once
 
 #include "workloads/spmd/uses.hpp"
 
 namespace loopcast::spmd {
+
+struct Steps {
+  Index first = 0, step = 1, count = 0;
+};
+
+/// For a loop with constant bounds that runs all of each iteration, and whose header does no more
+/// than count.
+std::optional<Steps> constant_steps(const ir::Program& program, const Stmt& loop);
+/// Gives such a loop's counter the value that it has afterwards, if it outlives the loop.
+Stmt leave_counter(const Code& code, const Stmt& loop);
 
 inline constexpr Index longest_period = 6;
 

@@ -1,11 +1,11 @@
-#include "workloads/spmd/unroll.hpp"
+#include "workloads/spmd/constant_loops.hpp"
 
 #include <algorithm>
 #include <numeric>
 
+#include "workloads/ir/directives.hpp"
 #include "workloads/ir/fold.hpp"
 #include "workloads/ir/walk.hpp"
-#include "workloads/spmd/linear.hpp"
 
 namespace loopcast::spmd {
 namespace {
@@ -20,11 +20,12 @@ std::optional<Remainder> remainder_of(const Expr& expr, int counter) {
   if (expr.kind != Expr::Kind::Binary || (!masks && expr.op != Operator::Remainder)) return {};
   const Index given = ir::integer_value(expr.operands[1]).value_or(0);
   const Linear value = linear_of(expr.operands[0]);
-  const Index factor = value.factor_of(counter);
-  if (given < 1 || (masks && given != 1 && given != 3) || factor == 0 || value.terms.size() != 1) {
+  const Index factor = factor_of(value, counter);
+  if (given < 1 || (masks && given != 1 && given != 3) || factor == 0 ||
+      terms_of(value).size() != 1) {
     return {};
   }
-  return Remainder{factor, value.constant, masks ? given + 1 : given};
+  return Remainder{factor, value.constant_term(), masks ? given + 1 : given};
 }
 
 /// `round` counts from 0 to below `rounds`.
@@ -50,16 +51,31 @@ Index period_of(const Stmt& loop) {
     period = std::lcm(period, found->modulus);
     return ir::make_integer(0, expr->type);
   });
-  bool picks = false;
-  ir::for_each_expr(body, [&](const Expr& expr) {
-    picks = picks || (expr.kind == Expr::Kind::Index && mentions(expr.operands[1], {counter}));
-  });
-  ir::for_each_stmt(
-      body, [&](const Stmt& stmt) { picks = picks || mentions(stmt.loop.condition, {counter}); });
+  const bool picks =
+      ir::any_expr(body,
+                   [&](const Expr& expr) {
+                     return expr.kind == Expr::Kind::Index && mentions(expr.operands[1], {counter});
+                   }) ||
+      any_stmt(body, [&](const Stmt& stmt) { return mentions(stmt.loop.condition, {counter}); });
   return picks || period > longest_period ? 1 : period;
 }
 
 }  // namespace
+
+std::optional<Steps> constant_steps(const ir::Program& program, const Stmt& loop) {
+  const auto bounds = bounds_of(loop);
+  if (!bounds || !bounds->first.constant() || !bounds->last.constant()) return {};
+  if (!only_counts(program, loop) || uses_of(program, loop.body[1]).jumps) return {};
+  return Steps{*bounds->first.constant(), bounds->step,
+               std::max<Index>(bounds->trips().expr->integer, 0)};
+}
+
+Stmt leave_counter(const Code& code, const Stmt& loop) {
+  const int counter = loop.loop.counted->counter;
+  if (declared_in(loop.body[0]).contains(counter)) return {};
+  const Steps steps = *constant_steps(code.program, loop);
+  return assign(code.variable(counter), Long(steps.first + steps.count * steps.step).expr);
+}
 
 bool can_unroll(const ir::Program& program, const Stmt& loop) {
   return loop.kind == Stmt::Kind::Loop && constant_steps(program, loop) && has_loop(loop.body[1]);
@@ -80,7 +96,7 @@ Stmt unroll(Code& code, const Stmt& loop, Index period) {
   for (Index at = 0; at < period; ++at) copies.push_back(iteration(Long(round) * period + at));
   Stmts out;
   if (rounds > 0) {
-    out.push_back(code.loop(round, Index{0}, rounds, std::move(copies), loop));
+    out.push_back(code.loop(round, 0, rounds, std::move(copies), loop));
     fold_remainders(out.back(), round->id, rounds);
   }
   for (Index at = rounds * period; at < steps.count; ++at) out.push_back(iteration(at));
@@ -90,9 +106,7 @@ Stmt unroll(Code& code, const Stmt& loop, Index period) {
 
 void unroll_alternating_loops(Code& code, Stmt& body) {
   // A loop that OpenMP shares out must stay one loop.
-  const bool is_shared =
-      body.kind == Stmt::Kind::Directive && body.directive.kind == ir::Directive::Kind::For;
-  if (is_shared) return;
+  if (is_directive(body, ir::Directive::Kind::For)) return;
   for (Stmt& child : body.body) unroll_alternating_loops(code, child);
   const Index period = can_unroll(code.program, body) ? period_of(body) : 1;
   if (period > 1) body = unroll(code, body, period);
