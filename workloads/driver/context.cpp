@@ -6,11 +6,11 @@
 #include <memory>
 #include <utility>
 
-#include "workloads/c/effects.hpp"
 #include "workloads/driver/checks.hpp"
 #include "workloads/driver/entry.hpp"
 #include "workloads/driver/flow.hpp"
 #include "workloads/ir/build.hpp"
+#include "workloads/ir/effects.hpp"
 #include "workloads/ir/fold.hpp"
 #include "workloads/ir/walk.hpp"
 
@@ -129,7 +129,7 @@ std::optional<Need> find_need(const ir::Program& program, int setup,
   }
 
   std::optional<Need> lesser, offset;
-  for (const int id : c::effects_of(program, inside).mentioned) {
+  for (const int id : ir::effects_of(program, inside).mentioned) {
     const ir::Variable& variable = program.variables[id];
     const ir::Type& type = *variable.type;
     if (given.contains(variable.name) || prepared.contains(id)) continue;

@@ -8,11 +8,11 @@
 #include <utility>
 
 #include "common/suggest.hpp"
-#include "workloads/c/effects.hpp"
 #include "workloads/driver/checks.hpp"
 #include "workloads/driver/context.hpp"
 #include "workloads/driver/flow.hpp"
 #include "workloads/ir/build.hpp"
+#include "workloads/ir/effects.hpp"
 #include "workloads/ir/fold.hpp"
 #include "workloads/ir/print.hpp"
 #include "workloads/ir/walk.hpp"
@@ -235,7 +235,7 @@ class Builder {
     if (!value) value = constant_value(program_, passed);
     if (!value && parameter.type->is_floating()) value = ir::make_float(any_float);
     if (!value && !obstacle_ &&
-        !c::effects_of(program_, std::vector{parameter.function}).mentioned.contains(id))
+        !ir::effects_of(program_, std::vector{parameter.function}).mentioned.contains(id))
       value = ir::make_integer(0);
     if (!value) {
       throw Error(program_.locate(parameter.position),
@@ -278,7 +278,7 @@ class Builder {
     const ir::Variable& global = program_.variables[root];
     if (global.function >= 0 || global.type->is_pointer()) return nullptr;
     if (!global.initializer && !obstacle_ &&
-        !c::effects_of(program_, run_functions()).mentioned.contains(root))
+        !ir::effects_of(program_, run_functions()).mentioned.contains(root))
       return nullptr;
     const bool has_locals = ir::any_expr(passed, [&](const Expr& part) {
       return part.kind == Expr::Kind::Variable && part.id != root;
@@ -326,7 +326,7 @@ class Builder {
 
   /// Fills the global arrays that have values, and points the pointers that nothing sets at arrays.
   void supply_globals() {
-    const c::Effects run = c::effects_of(program_, run_functions());
+    const ir::Effects run = ir::effects_of(program_, run_functions());
     const int count = static_cast<int>(program_.variables.size());
     for (int id = 0; id < count; ++id) {
       const ir::Variable global = program_.variables[id];

@@ -19,7 +19,7 @@ using ir::Stmt;
 bool Lowering::may_end_early(const Stmt& loop) const {
   const Stmt& body = loop.body[1];
   return c::jumps_out(body, Stmt::Kind::Break) || c::jumps_out(body, Stmt::Kind::Return) ||
-         c::effects_of(program_, body).exits;
+         ir::effects_of(program_, body).exits;
 }
 
 std::optional<Range> Lowering::sure_values(const Stmt& loop, Register first, Register limit,
@@ -81,7 +81,7 @@ void Lowering::check_direction(const Stmt& loop) {
       advance->operands[0]->id != counter.id ||
       (limit.kind != Expr::Kind::Integer &&
        (!is_held(limit) || uses_.assigned.contains(limit.id))) ||
-      may_end_early(loop) || c::effects_of(program_, loop.body[1]).assigned.contains(counter.id))
+      may_end_early(loop) || ir::effects_of(program_, loop.body[1]).assigned.contains(counter.id))
     return;
   const Register first = hidden(test->operands[0]);
   const Register last = hidden(test->operands[1]);

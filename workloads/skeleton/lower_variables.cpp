@@ -34,7 +34,7 @@ Scalar scalar_of(const ir::Type& type) {
 
 void Lowering::find_uses() {
   const std::vector<int> functions = ir::reachable_functions(program_, program_.driver);
-  uses_ = c::effects_of(program_, functions);
+  uses_ = ir::effects_of(program_, functions);
   for (const int function : functions) {
     const ir::Stmt& body = program_.functions[function].body;
     ir::for_each_expr(
@@ -51,7 +51,7 @@ void Lowering::find_uses() {
   }
   for (int id = static_cast<int>(program_.variables.size()); id-- > 0;) {
     if (!uses_.mentioned.contains(id)) continue;
-    c::Effects first = c::effects_of(program_, program_.variables[id].initializer);
+    ir::Effects first = ir::effects_of(program_, program_.variables[id].initializer);
     uses_.mentioned.merge(first.mentioned);
     uses_.exposed.merge(first.exposed);
   }

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "workloads/c/effects.hpp"
+#include "workloads/ir/effects.hpp"
 #include "workloads/skeleton/builder.hpp"
 
 namespace loopcast::skeleton {
@@ -155,7 +155,7 @@ class Lowering {
   Skeleton& skeleton_;
   Builder out_;
 
-  c::Effects uses_;            ///< Of all that the driver reaches. Clauses count as assignments.
+  ir::Effects uses_;           ///< Of all that the driver reaches. Clauses count as assignments.
   std::vector<Place> places_;  ///< By variable, in the call being inlined.
   std::map<int, int> thread_private_storage_;
   Register has_thread_privates_ =

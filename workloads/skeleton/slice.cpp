@@ -6,8 +6,8 @@
 #include <ranges>
 #include <set>
 
-#include "workloads/c/effects.hpp"
 #include "workloads/c/library.hpp"
+#include "workloads/ir/effects.hpp"
 #include "workloads/ir/walk.hpp"
 #include "workloads/skeleton/exits.hpp"
 #include "workloads/skeleton/passes.hpp"
@@ -95,7 +95,7 @@ class Slicer {
       if (!needed_[source]) continue;
       const ir::Variable& variable = program_.variables[id];
       const auto sets_it = [&](const ir::Function& function) {
-        return c::effects_of(program_, function.body).may_change(id);
+        return ir::effects_of(program_, function.body).may_change(id);
       };
       if (std::ranges::none_of(program_.functions, sets_it)) {
         skeleton_.add_guess(
