@@ -49,10 +49,7 @@ const Stmt* StatementWriter::combined_loop(const Stmt& region) {
 
 std::string StatementWriter::data_clauses(const Stmt& stmt) {
   const ir::Directive& directive = stmt.directive;
-  std::set<int> declared_inside;
-  ir::for_each_stmt(stmt, [&](const Stmt& inner) {
-    if (inner.kind == Stmt::Kind::Declare) declared_inside.insert(inner.variable);
-  });
+  const std::set<int> declared_inside = ir::declared_in(stmt);
   std::string clauses;
   const auto add = [&](const char* clause, const std::vector<int>& ids) {
     for (const int id : std::set<int>(ids.begin(), ids.end())) {
@@ -112,13 +109,7 @@ std::string StatementWriter::region_clauses(const Stmt& stmt) {
       team = std::to_string(*own->second.threads);
     }
   };
-  ir::for_each_stmt(stmt, override_with);
-  ir::for_each_expr(stmt, [&](const Expr& expr) {
-    if (expr.kind != Expr::Kind::Call || settings_.loops.empty()) return;
-    for (const int callee : ir::reachable_functions(program_, expr.id)) {
-      ir::for_each_stmt(program_.functions[callee].body, override_with);
-    }
-  });
+  for (const Stmt* code : ir::reached_code(program_, stmt)) ir::for_each_stmt(*code, override_with);
   std::string clauses = data_clauses(stmt);
   if (directive.condition)
     clauses += fmt::format(" if(parallel : {})", c_.text(directive.condition));

@@ -18,11 +18,9 @@ namespace {
 /// Whether the inner of two collapsed loops has bounds that follow the outer one's counter.
 bool is_ragged(const std::vector<const ir::Stmt*>& loops) {
   if (loops.size() != 2) return false;
-  const auto is_outer = [&](const ir::Expr& part) {
-    return part.kind == ir::Expr::Kind::Variable && part.id == loops[0]->loop.counted->counter;
-  };
   const ir::CountedLoop& inner = *loops[1]->loop.counted;
-  return ir::any_expr(inner.first, is_outer) || ir::any_expr(inner.limit, is_outer);
+  const ir::Variables outer{loops[0]->loop.counted->counter};
+  return ir::mentions(inner.first, outer) || ir::mentions(inner.limit, outer);
 }
 
 /// Counts a triangle's iterations, and gives each thread a cursor that starts at the first row.

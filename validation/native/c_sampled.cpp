@@ -40,13 +40,9 @@ const Stmt* sole_inner_loop(const Stmt& loop) {
 
 /// Otherwise, as in a triangle, its first rows are unlike the rest.
 bool is_rectangular(const Stmt& outer, const Stmt& inner) {
-  const auto moves = [&](const auto& bound) {
-    return ir::any_expr(bound, [&](const Expr& part) {
-      return part.kind == Expr::Kind::Variable && part.id == outer.loop.counted->counter;
-    });
-  };
-  return inner.loop.counted && !moves(inner.loop.counted->first) &&
-         !moves(inner.loop.counted->limit);
+  const ir::Variables counter{outer.loop.counted->counter};
+  return inner.loop.counted && !ir::mentions(inner.loop.counted->first, counter) &&
+         !ir::mentions(inner.loop.counted->limit, counter);
 }
 
 class SampledWriter : public StatementWriter {
@@ -114,8 +110,7 @@ class SampledWriter : public StatementWriter {
   /// The scalars from outside that the loop's body assigns.
   Scalars scalars_of(const Stmt& loop) const {
     Scalars scalars;
-    std::set<int> seen;
-    ir::for_each_stmt(loop, [&](const Stmt& inner) { seen.insert(inner.variable); });
+    std::set<int> seen = ir::declared_in(loop);
     const std::set<int> declared = seen;
     ir::for_each_expr(loop.body[1], [&](const Expr& expr) {
       if (expr.kind == Expr::Kind::Variable) seen.insert(expr.id);
@@ -123,9 +118,7 @@ class SampledWriter : public StatementWriter {
       const Expr& target = *expr.operands[0];
       if (target.kind != Expr::Kind::Variable || target.type->is_record()) return;
       if (declared.contains(target.id) || !scalars.assigned.insert(target.id).second) return;
-      const bool reads_itself = ir::any_expr(expr.operands[1], [&](const Expr& part) {
-        return part.kind == Expr::Kind::Variable && part.id == target.id;
-      });
+      const bool reads_itself = ir::mentions(expr.operands[1], {target.id});
       if (seen.contains(target.id) || expr.op != Operator::None || reads_itself) {
         scalars.carried.insert(target.id);
       }

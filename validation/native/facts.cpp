@@ -256,15 +256,9 @@ int root_variable(const Expr& lvalue) {
 }
 
 bool assigns(const Stmt& stmt, int variable) {
-  bool found = false;
-  ir::for_each_stmt(stmt, [&](const Stmt& inner) {
-    found = found || (inner.kind == Stmt::Kind::Declare && inner.variable == variable);
-  });
-  ir::for_each_expr(stmt, [&](const Expr& expr) {
-    found =
-        found || (expr.kind == Expr::Kind::Assign && root_variable(*expr.operands[0]) == variable);
-  });
-  return found;
+  return ir::declared_in(stmt).contains(variable) || ir::any_expr(stmt, [&](const Expr& expr) {
+           return expr.kind == Expr::Kind::Assign && root_variable(*expr.operands[0]) == variable;
+         });
 }
 
 }  // namespace loopcast::native

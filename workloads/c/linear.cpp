@@ -1,6 +1,7 @@
 #include "workloads/c/linear.hpp"
 
 #include "workloads/ir/build.hpp"
+#include "workloads/ir/directives.hpp"
 #include "workloads/ir/fold.hpp"
 #include "workloads/ir/walk.hpp"
 
@@ -50,11 +51,11 @@ Stmt begin_linear(Stmt& shared_loop, const Linear& linear) {
 
 void finish_linears(ir::Program& program, const std::vector<Linear>& linears) {
   for (const Linear& linear : linears) {
-    ir::change_each_stmt(
-        program.functions[program.variables[linear.start->id].function].body, [&](Stmt& stmt) {
-          if (stmt.kind == Stmt::Kind::Directive && stmt.directive.kind == ir::Directive::Kind::For)
-            finish(program, stmt.body[0], linear);
-        });
+    ir::change_each_stmt(program.functions[program.variables[linear.start->id].function].body,
+                         [&](Stmt& stmt) {
+                           if (is_directive(stmt, ir::Directive::Kind::For))
+                             finish(program, stmt.body[0], linear);
+                         });
   }
 }
 

@@ -1,11 +1,11 @@
 #include "workloads/c/loop_forms.hpp"
 
-#include <algorithm>
 #include <memory>
 #include <string>
 #include <utility>
 
 #include "workloads/ir/build.hpp"
+#include "workloads/ir/directives.hpp"
 #include "workloads/ir/effects.hpp"
 #include "workloads/ir/fold.hpp"
 
@@ -147,13 +147,8 @@ void count_shared_pointer(ir::Program& program, Stmt& directive) {
   count_offset(loop, start, offset,
                declares ? ir::make_declare(pointer->id, moved, loop.position)
                         : ir::make_statement(ir::make_assign(pointer, moved)));
-  const auto lists_it = [&](const std::vector<int>& ids) {
-    return std::find(ids.begin(), ids.end(), pointer->id) != ids.end();
-  };
-  if (!declares && !lists_it(directive.directive.privates) &&
-      !lists_it(directive.directive.last_privates)) {
+  if (!declares && !privatizes(directive.directive, pointer->id))
     directive.directive.privates.push_back(pointer->id);
-  }
 }
 
 }  // namespace loopcast::c

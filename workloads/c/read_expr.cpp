@@ -226,10 +226,9 @@ ExprPtr Reader::member(const ExprPtr& base, const std::string& name) const {
 // repeat, so that it can bound a counted loop. Otherwise it becomes (a = x, b = y, ...).
 ExprPtr Reader::statement_expression(CXCursor cursor) {
   Stmt block = statement(children(cursor)[0]);
-  bool assigns = false;
-  ir::for_each_expr(block, [&](const Expr& part) {
-    assigns |= part.kind == Expr::Kind::Assign || part.kind == Expr::Kind::AddressOf ||
-               part.kind == Expr::Kind::Call;
+  const bool assigns = ir::any_expr(block, [](const Expr& part) {
+    return part.kind == Expr::Kind::Assign || part.kind == Expr::Kind::AddressOf ||
+           part.kind == Expr::Kind::Call;
   });
   ExprPtr value;
   for (const Stmt& step : block.body) {

@@ -11,6 +11,7 @@
 #include "workloads/c/nest.hpp"
 #include "workloads/c/openmp_rules.hpp"
 #include "workloads/c/reader.hpp"
+#include "workloads/ir/directives.hpp"
 #include "workloads/ir/walk.hpp"
 
 namespace loopcast::c {
@@ -87,10 +88,8 @@ void divide_into_sections(Stmt& sections) {
   };
   if (const auto first = std::ranges::find_if(block.body, is_section);
       first != block.body.begin()) {
-    Stmt leading{.kind = Stmt::Kind::Directive,
-                 .position = block.position,
-                 .body = {ir::make_block({block.body.begin(), first}, block.position)},
-                 .directive = {.kind = DirectiveKind::Section}};
+    Stmt leading = ir::make_directive({.kind = DirectiveKind::Section},
+                                      ir::make_block({block.body.begin(), first}, block.position));
     block.body.insert(block.body.erase(block.body.begin(), first), std::move(leading));
   }
   for (Stmt& section : block.body) {
@@ -104,10 +103,8 @@ void divide_into_sections(Stmt& sections) {
 std::set<int> listed_variables(const Nest& nest) {
   std::set<int> listed;
   for (const ir::Directive& each : nest.constructs) {
-    for (const auto* ids :
-         {&each.privates, &each.first_privates, &each.last_privates, &each.shareds, &each.linears})
-      listed.insert(ids->begin(), ids->end());
-    for (const ir::Reduction& reduction : each.reductions) listed.insert(reduction.variable);
+    listed.merge(ir::copied_variables(each));
+    for (const auto* ids : {&each.shareds, &each.linears}) listed.insert(ids->begin(), ids->end());
   }
   for (const Linear& linear : nest.linears) listed.insert(linear.variable->id);
   return listed;
@@ -258,9 +255,7 @@ Stmt Reader::directive(CXCursor cursor, const std::string& text) {
   for (auto outer = nest.constructs.rbegin() + 1; outer != nest.constructs.rend(); ++outer) {
     outer->combined =
         outer->kind == DirectiveKind::Parallel && made.directive.kind == DirectiveKind::For;
-    Stmt around{.kind = Stmt::Kind::Directive, .position = made.position, .directive = *outer};
-    around.body.push_back(std::move(made));
-    made = std::move(around);
+    made = ir::make_directive(*outer, std::move(made));
   }
   steps.push_back(with_copy_in(std::move(made), nest.copied_in, cursor));
   return steps.size() == 1 ? std::move(steps[0])

@@ -7,6 +7,7 @@
 #include "workloads/c/library.hpp"
 #include "workloads/c/nesting.hpp"
 #include "workloads/c/reader.hpp"
+#include "workloads/ir/directives.hpp"
 #include "workloads/ir/walk.hpp"
 
 namespace loopcast::c {
@@ -112,10 +113,6 @@ void Reader::append_all(std::span<const CXCursor> cursors, std::vector<Stmt>& ou
       auto [cause, remedy] = explain_unknown_call(name_of(*next));
       defer(error(*next, std::move(cause), std::move(remedy)));
     }
-    Stmt critical{
-        .kind = Stmt::Kind::Directive,
-        .position = position(*next),
-        .directive = {.kind = ir::Directive::Kind::Critical, .name = lock, .is_lock = true}};
     std::vector<Stmt> held;
     append_all({next + 1, release}, held);
     for (Stmt& step : held) {  // Its variables outlive the section.
@@ -126,8 +123,9 @@ void Reader::append_all(std::span<const CXCursor> cursors, std::vector<Stmt>& ou
                              ir::with_position(variable(step.variable), step.position), step.expr))
                        : Stmt{};
     }
-    critical.body.push_back(ir::make_block(std::move(held), critical.position));
-    out.push_back(std::move(critical));
+    out.push_back(
+        ir::make_directive({.kind = ir::Directive::Kind::Critical, .name = lock, .is_lock = true},
+                           ir::make_block(std::move(held), position(*next))));
     next = release;
   }
 }

@@ -9,6 +9,7 @@
 #include "common/limits.hpp"
 #include "workloads/data/generators.hpp"
 #include "workloads/ir/build.hpp"
+#include "workloads/ir/builder.hpp"
 #include "workloads/ir/fold.hpp"
 #include "workloads/ir/print.hpp"
 #include "workloads/keys.hpp"
@@ -123,28 +124,14 @@ ExprPtr ArrayMaker::make_rows(const ir::Variable& like, const TypePtr& pointer,
 }
 
 void ArrayMaker::point_at_rows(const ExprPtr& table, const ExprPtr& rows, std::int64_t row_length) {
-  const auto number = [](std::int64_t value) { return ir::make_integer(value, ir::long_type()); };
-  const int id = static_cast<int>(program_.variables.size());
-  program_.variables.push_back({.name = "row",
-                                .type = ir::long_type(),
-                                .declared_type = ir::long_type(),
-                                .function = program_.driver,
-                                .position = table->position});
-  const ExprPtr row = ir::make_variable(id, ir::long_type());
+  ir::Builder out(program_, program_.driver);
+  const ExprPtr row = out.variable("row");
   const ExprPtr start =
-      ir::make_binary(ir::Operator::Add, ir::decay(rows),
-                      ir::make_binary(ir::Operator::Multiply, row, number(row_length)));
-  ir::Stmt loop{.kind = ir::Stmt::Kind::Loop,
-                .position = table->position,
-                .body = {ir::make_declare(id, number(0)),
-                         ir::make_statement(ir::make_assign(ir::make_index(table, row), start))}};
-  loop.loop = {.id = program_.loop_count++,
-               .label = program_.variables[table->id].name,
-               .condition = ir::make_binary(ir::Operator::Less, row, table->type->extent),
-               .advance = ir::make_assign(row, number(1), ir::Operator::Add),
-               .counted = ir::CountedLoop{id, number(0), ir::Operator::Less, table->type->extent,
-                                          number(1)}};
-  steps_.push_back(std::move(loop));
+      ir::make_binary(ir::Operator::Add, ir::decay(rows), (ir::Long(row) * row_length).expr);
+  const ir::Stmt like{.position = table->position,
+                      .loop = {.label = program_.variables[table->id].name}};
+  steps_.push_back(
+      out.loop(row, 0, table->type->extent, {ir::assign(ir::make_index(table, row), start)}, like));
 }
 
 void ArrayMaker::fill(int array) {

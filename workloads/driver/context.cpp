@@ -35,14 +35,12 @@ bool relates_pointers(const ir::Program& program, const std::vector<int>& functi
   const auto is_address = [](const ExprPtr& part) {
     return part->type->is_pointer() && ir::root_variable(part) >= 0;
   };
-  bool found = false;
-  for (const int function : functions) {
-    ir::for_each_expr(program.functions[function].body, [&](const Expr& expr) {
-      found |= (ir::is_comparison(expr.op) || expr.op == ir::Operator::Subtract) &&
-               std::ranges::all_of(expr.operands, is_address);
+  return std::ranges::any_of(functions, [&](int function) {
+    return ir::any_expr(program.functions[function].body, [&](const Expr& expr) {
+      return (ir::is_comparison(expr.op) || expr.op == ir::Operator::Subtract) &&
+             std::ranges::all_of(expr.operands, is_address);
     });
-  }
-  return found;
+  });
 }
 
 /// Changes an argument at its source, so that main allocates for the new size too.

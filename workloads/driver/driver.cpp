@@ -256,12 +256,7 @@ class Builder {
     const TypePtr element = with_constant_extents(type->element, parameter);
     if (type->is_pointer()) return ir::pointer_to(element);
     if (!type->extent) return ir::array_of(element, nullptr);
-    const ExprPtr extent =
-        constant_value(program_, ir::rewrite(type->extent, [&](const ExprPtr& part) {
-                         return part->kind == Expr::Kind::Variable && values_.contains(part->id)
-                                    ? values_.at(part->id)
-                                    : part;
-                       }));
+    const ExprPtr extent = constant_value(program_, ir::substituted(type->extent, values_));
     if (!extent || extent->integer < 0) {
       throw Error(program_.locate(parameter.position),
                   fmt::format("the extent '{}' of '{}' is {}", ir::to_text(program_, *type->extent),

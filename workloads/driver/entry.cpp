@@ -67,9 +67,6 @@ int default_entry(const c::Translation& translation, int setup) {
 }
 
 void override_variable(ir::Program& program, int variable, const ExprPtr& value) {
-  const auto is_it = [&](const Expr& expr) {
-    return expr.kind == Expr::Kind::Variable && expr.id == variable;
-  };
   if (program.variables[variable].storage == Storage::Static)
     program.variables[variable].initializer = value;
   for (ir::Function& function : program.functions) {
@@ -78,7 +75,9 @@ void override_variable(ir::Program& program, int variable, const ExprPtr& value)
     });
     ir::rewrite(function.body, [&](const ExprPtr& expr) {
       const bool sets_anew = expr->kind == Expr::Kind::Assign && expr->op == ir::Operator::None &&
-                             is_it(*expr->operands[0]) && !ir::any_expr(expr->operands[1], is_it);
+                             expr->operands[0]->kind == Expr::Kind::Variable &&
+                             expr->operands[0]->id == variable &&
+                             !ir::mentions(expr->operands[1], {variable});
       return sets_anew
                  ? ir::make_assign(expr->operands[0], ir::with_position(value, expr->position))
                  : expr;
@@ -97,9 +96,7 @@ bool apply_to_variables(ir::Program& program, int setup, const Document& param,
   const ExprPtr call = program.entry >= 0 ? first_call(program, program.entry).call : nullptr;
   for (const int id : named) {
     // Beside an argument of this name, another variable is the same thing only if it is passed.
-    const bool is_passed = ir::any_expr(
-        call, [&](const Expr& part) { return part.kind == Expr::Kind::Variable && part.id == id; });
-    if (!is_argument(id) && (!names_argument || is_passed)) {
+    if (!is_argument(id) && (!names_argument || ir::mentions(call, {id}))) {
       override_variable(program, id, params.value_for(param, program.variables[id].type));
     }
   }

@@ -57,20 +57,20 @@ void Builder::sweep(Register counter, Range values) {
 }
 
 std::optional<Range> Builder::values_of(Register source) const {
-  constexpr std::int64_t largest = std::int64_t{1} << 40;  // Sums stay far from overflow.
+  constexpr std::int64_t largest = std::int64_t{1} << 40;  // A double holds their sums exactly.
   if (const auto found = ranges_.find(source); found != ranges_.end()) return found->second;
   const auto value = source == no_register ? 0 : value_of(source);
   if (!value || *value > largest || *value < -largest) return {};
-  return Range{*value, *value};
+  return Range{static_cast<double>(*value), static_cast<double>(*value)};
 }
 
 void Builder::follow_range(const Step& step) {
   if (step.op > Op::Subtract || step.type.is_floating()) return;
   const auto a = values_of(step.a), b = values_of(step.b);
   // Two values that both move may move together.
-  if (!a || !b || !(a->is_single() || b->is_single())) return;
-  ranges_[step.result] = step.op == Op::Subtract ? Range{a->least - b->most, a->most - b->least}
-                                                 : Range{a->least + b->least, a->most + b->most};
+  if (!a || !b || (a->low < a->high && b->low < b->high)) return;
+  ranges_[step.result] = step.op == Op::Subtract ? Range{a->low - b->high, a->high - b->low}
+                                                 : Range{a->low + b->low, a->high + b->high};
 }
 
 Register Builder::last_assigned(Register target) const {

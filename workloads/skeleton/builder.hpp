@@ -7,16 +7,12 @@
 #include <set>
 #include <vector>
 
+#include "workloads/ir/range.hpp"
 #include "workloads/skeleton/skeleton.hpp"
 
 namespace loopcast::skeleton {
 
-/// Both ends are included.
-struct Range {
-  std::int64_t least = 0, most = 0;
-
-  bool is_single() const { return least == most; }
-};
+using ir::Range;
 
 /// A `Lowering` has one for its whole life. Each call appends to the innermost arm or loop body
 /// that is being built. A step's result may be an earlier step's, or even its own operand, so only

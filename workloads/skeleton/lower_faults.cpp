@@ -2,8 +2,6 @@
 // needs their values or since they take too long to show.
 #include <fmt/core.h>
 
-#include <algorithm>
-
 #include "workloads/c/counted.hpp"
 #include "workloads/ir/build.hpp"
 #include "workloads/ir/print.hpp"
@@ -27,13 +25,14 @@ std::optional<Range> Lowering::sure_values(const Stmt& loop, Register first, Reg
   for (const Register bound : {first, limit, step}) {
     if (!out_.is_sure() || !out_.value_of(bound) || !out_.values_of(bound)) return {};
   }
-  const std::int64_t from = *out_.value_of(first), by = *out_.value_of(step);
+  const std::int64_t by = *out_.value_of(step);
   const std::int64_t trips =
-      trip_count(from, *out_.value_of(limit), by, loop.loop.counted->compare);
+      trip_count(*out_.value_of(first), *out_.value_of(limit), by, loop.loop.counted->compare);
   if (trips <= 0) return {};
-  const std::int64_t last =
-      std::abs(by) == 1 && !may_end_early(loop) ? from + (trips - 1) * by : from;
-  return Range{std::min(from, last), std::max(from, last)};
+  const Range start = *out_.values_of(first);
+  if (std::abs(by) != 1 || may_end_early(loop)) return start;
+  const double last = start.low + static_cast<double>((trips - 1) * by);
+  return hull(start, {last, last});
 }
 
 void Lowering::check_divisor(const Expr& expr, Register operand) const {
@@ -41,7 +40,7 @@ void Lowering::check_divisor(const Expr& expr, Register operand) const {
       !expr.operands[1]->type->is_integer() || !out_.is_sure())
     return;
   const auto divisor = out_.values_of(operand);
-  if (!divisor || divisor->least > 0 || divisor->most < 0) return;
+  if (!divisor || divisor->low > 0 || divisor->high < 0) return;
   throw Fault(program_.locate(expr.position),
               "an integer is divided by zero in " + ir::to_text(program_, expr),
               "check the divisor and the parameters");
@@ -56,13 +55,13 @@ void Lowering::check_row(const Expr& access, Register subscript) {
       row.type->element->bytes != access.type->bytes)
     return;
   const auto length = out_.value_of(hidden(row.type->extent));
-  has_left_row_ = length && (index->least < 0 || index->most >= *length);
+  has_left_row_ = length && (index->low < 0 || index->high >= static_cast<double>(*length));
   if (!has_left_row_) return;
-  skeleton_.notes.push_back(
-      fmt::format("{}: {} is out of bounds, at element {} of a row of {}; it is taken to run on "
-                  "into the neighbouring rows",
-                  to_string(program_.locate(access.position)), ir::to_text(program_, access),
-                  index->least < 0 ? index->least : index->most, *length));
+  skeleton_.notes.push_back(fmt::format(
+      "{}: {} is out of bounds, at element {:.0f} of a row of {}; it is taken to run on "
+      "into the neighbouring rows",
+      to_string(program_.locate(access.position)), ir::to_text(program_, access),
+      index->low < 0 ? index->low : index->high, *length));
 }
 
 void Lowering::check_direction(const Stmt& loop) {

@@ -4,6 +4,7 @@
 #include <cassert>
 #include <utility>
 
+#include "workloads/ir/directives.hpp"
 #include "workloads/ir/nest.hpp"
 #include "workloads/ir/walk.hpp"
 #include "workloads/skeleton/lowering.hpp"
@@ -33,19 +34,13 @@ void Lowering::alone(const Stmt& stmt, const std::function<void()>& body) {
 
 bool Lowering::may_pass_on_threads(const Stmt& region) const {
   const bool may_be_inactive = region.directive.condition || region.directive.thread_count;
-  bool found = false;
-  const auto look = [&](const Stmt& inner) {
-    found |= inner.kind == Stmt::Kind::Directive &&
-             inner.directive.kind == Directive::Kind::Parallel &&
-             (may_be_inactive || inner.directive.thread_count);
+  const auto may_get_threads = [&](const Stmt& inner) {
+    return is_directive(inner, Directive::Kind::Parallel) &&
+           (may_be_inactive || inner.directive.thread_count);
   };
-  ir::for_each_stmt(region.body[0], look);
-  ir::for_each_expr(region.body[0], [&](const Expr& part) {
-    if (part.kind != Expr::Kind::Call) return;
-    for (const int id : ir::reachable_functions(program_, part.id))
-      ir::for_each_stmt(program_.functions[id].body, look);
+  return std::ranges::any_of(ir::reached_code(program_, region.body[0]), [&](const Stmt* code) {
+    return ir::any_stmt(*code, may_get_threads);
   });
-  return found;
 }
 
 void Lowering::parallel(const Stmt& stmt) {
@@ -80,8 +75,7 @@ void Lowering::parallel(const Stmt& stmt) {
 void Lowering::fork(const Stmt& stmt, Register threads, Register wanted) {
   const Directive& clauses = stmt.directive;
   const Stmt& body = ir::sole_statement(stmt.body[0]);
-  const bool one_loop =
-      body.kind == Stmt::Kind::Directive && body.directive.kind == Directive::Kind::For;
+  const bool one_loop = is_directive(body, Directive::Kind::For);
   const int loop_id = one_loop ? ir::collapsed_loops(body).front()->loop.id : -1;
   skeleton_.forks = true;
   if (clauses.thread_count) skeleton_.sets_thread_count = true;
@@ -123,14 +117,10 @@ void Lowering::deal_out(const Stmt& stmt, Register ran_last) {
   for (const Stmt* level : nest) {
     const ir::CountedLoop& header = *level->loop.counted;
     out_.position = level->position;
-    const auto is_outer_counter = [&](const Expr& part) {
-      return part.kind == Expr::Kind::Variable &&
-             std::any_of(nest.begin(), nest.end(), [&](const Stmt* other) {
-               return other != level && other->loop.counted->counter == part.id;
-             });
-    };
-    if (ir::any_expr(header.first, is_outer_counter) ||
-        ir::any_expr(header.limit, is_outer_counter)) {
+    ir::Variables others;
+    for (const Stmt* other : nest)
+      others.insert(other != level ? other->loop.counted->counter : -1);
+    if (ir::mentions(header.first, others) || ir::mentions(header.limit, others)) {
       if (nest.size() > 2 || level == nest.front()) {
         fail("the bounds of a collapsed loop depend on another of more than two",
              "collapse two loops, or only the rectangular ones");

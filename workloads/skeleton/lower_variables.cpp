@@ -37,8 +37,8 @@ void Lowering::find_uses() {
   uses_ = ir::effects_of(program_, functions);
   for (const int function : functions) {
     const ir::Stmt& body = program_.functions[function].body;
-    ir::for_each_expr(
-        body, [&](const Expr& expr) { allows_nesting_ |= expr.name == ir::allows_nesting; });
+    allows_nesting_ |=
+        ir::any_expr(body, [](const Expr& expr) { return expr.name == ir::allows_nesting; });
     ir::for_each_stmt(body, [&](const ir::Stmt& stmt) {
       const ir::Directive& clauses = stmt.directive;
       if (stmt.loop.counted) uses_.assigned.insert(stmt.loop.counted->counter);
