@@ -27,39 +27,33 @@ bool compare(Number a, Operator op, Number b) {
 /// `x op y` in an integer type of so many bytes. It leaves `trouble` alone if there is none.
 inline std::int64_t compute(Operator op, std::int64_t bytes, bool is_signed, std::int64_t x,
                             std::int64_t y, Trouble& trouble) {
-  __extension__ using Wide = __int128;
-  const auto widen = [&](std::int64_t value) {
-    return is_signed ? Wide{value} : Wide{static_cast<std::uint64_t>(value)};
-  };
-  const Wide a = widen(x), b = widen(y);
-  Wide exact = 0;
+  const auto a = static_cast<std::uint64_t>(x), b = static_cast<std::uint64_t>(y);
+  std::int64_t wide = 0;   // The result in 64 bits,
+  bool overflows = false;  // and whether that is too few, if the operands are taken as signed.
   switch (op) {
     case Operator::Add:
-      exact = a + b;
+      overflows = __builtin_add_overflow(x, y, &wide);
       break;
     case Operator::Subtract:
-      exact = a - b;
+      overflows = __builtin_sub_overflow(x, y, &wide);
       break;
     case Operator::Multiply:
-      __builtin_mul_overflow(a, b, &exact);
+      overflows = __builtin_mul_overflow(x, y, &wide);
       break;
     case Operator::Negate:
-      exact = -a;
+      overflows = __builtin_sub_overflow(0, x, &wide);
       break;
     case Operator::Divide:
     case Operator::Remainder:
-      if (b == 0) {
+      if (y == 0) {
         trouble = Trouble::DivisionByZero;
         return 0;
       }
-      if (a >= 0 && b > 0) {  // The common case, in the faster 64 bits.
-        const auto dividend = static_cast<std::uint64_t>(x),
-                   divisor = static_cast<std::uint64_t>(y);
-        return static_cast<std::int64_t>(op == Operator::Divide ? dividend / divisor
-                                                                : dividend % divisor);
-      }
-      exact = op == Operator::Divide ? a / b : a % b;
+      if (!is_signed || (x | y) >= 0)
+        return static_cast<std::int64_t>(op == Operator::Divide ? a / b : a % b);
       trouble = Trouble::Wrapped;
+      if (y != -1) return op == Operator::Divide ? x / y : x % y;
+      overflows = op == Operator::Divide && __builtin_sub_overflow(0, x, &wide);
       break;
     case Operator::ShiftLeft:
       // GCC lets bits pass into the sign, and rotations shift an unsigned value by its full width.
@@ -67,10 +61,10 @@ inline std::int64_t compute(Operator op, std::int64_t bytes, bool is_signed, std
         trouble = Trouble::Overflow;
         return 0;
       }
-      exact = a * (Wide{1} << (y & 63));
+      overflows = __builtin_mul_overflow(x, std::uint64_t{1} << (y & 63), &wide);
       break;
     case Operator::ShiftRight:
-      return static_cast<std::int64_t>(a >> (y & 63));
+      return is_signed ? x >> (y & 63) : static_cast<std::int64_t>(a >> (y & 63));
     case Operator::BitAnd:
       return x & y;
     case Operator::BitOr:
@@ -82,14 +76,13 @@ inline std::int64_t compute(Operator op, std::int64_t bytes, bool is_signed, std
     case Operator::Or:
       return x != 0 || y != 0;
     case Operator::Min:
-      return a < b ? x : y;
     case Operator::Max:
-      return a < b ? y : x;
+      return (is_signed ? x < y : a < b) == (op == Operator::Min) ? x : y;
     default:
-      return compare(a, op, b);
+      return is_signed ? compare(x, op, y) : compare(a, op, b);
   }
-  const std::int64_t result = wrap_to_bytes(static_cast<std::int64_t>(exact), bytes, is_signed);
-  if (widen(result) != exact) {
+  const std::int64_t result = wrap_to_bytes(wide, bytes, is_signed);
+  if (overflows || result != wide) {
     const bool undefined = is_signed && op != Operator::ShiftLeft;
     if (undefined || bytes < 8) trouble = undefined ? Trouble::Overflow : Trouble::Wrapped;
   }
