@@ -164,8 +164,8 @@ void f(void) {
   flags = {"--set", "threads=4"};
   const CsvRow row = first("serial loop", 5);
   CHECK_THAT(row.at("remedy"),
-             Contains("`#pragma omp parallel for reduction(+:total)` before line 5"));
-  check_edit(row, {{"x[i] = i;", "x[i] = i;\n#pragma omp parallel for reduction(+:total)"}});
+             Contains("`#pragma omp parallel for reduction(+: total)` before line 5"));
+  check_edit(row, {{"x[i] = i;", "x[i] = i;\n#pragma omp parallel for reduction(+: total)"}});
 }
 
 TEST_CASE_METHOD(Patient, "a routine that a lock keeps from scaling gets fewer threads",
@@ -234,8 +234,8 @@ void f(void) {
          "total += x[i] * x[i];\n}}";
   flags = {"--set", "threads=4"};
   const CsvRow row = first("contended lock", 4);
-  CHECK_THAT(row.at("remedy"), Contains("reduction(+:total)"));
-  check_edit(row, {{lock, ""}, {"parallel for", "parallel for reduction(+:total)"}});
+  CHECK_THAT(row.at("remedy"), Contains("reduction(+: total)"));
+  check_edit(row, {{lock, ""}, {"parallel for", "parallel for reduction(+: total)"}});
 }
 
 TEST_CASE_METHOD(Patient, "a lock that also guards a shared temporary is kept", "[advise]") {

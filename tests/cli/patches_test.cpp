@@ -203,7 +203,7 @@ int main(void) {
   printf("%.0f\n", sum);
 })";
   CHECK_THAT(mended("not vectorized", 7),
-             Contains("    #pragma omp simd reduction(+:sum)\n    for"));
+             Contains("    #pragma omp simd reduction(+: sum)\n    for"));
 }
 
 TEST_CASE_METHOD(Patched, "a plan goes on from the changed program, in the user's own lines",
@@ -311,7 +311,7 @@ int main(void) {
 })",
               "CLAUSES", given);
   flags = {"--set", "threads=4"};
-  CHECK_THAT(mended("contended lock", 6), Contains(left + " reduction(+:s)\n"));
+  CHECK_THAT(mended("contended lock", 6), Contains(left + " reduction(+: s)\n"));
 }
 
 TEST_CASE_METHOD(Patched, "a lock stays if the team also updates its variable elsewhere",
@@ -330,7 +330,7 @@ void f(void) {
   }
 })";
   flags = {"--set", "threads=4"};
-  CHECK_THAT(patched(), Contains("reduction(+:s)"));
+  CHECK_THAT(patched(), Contains("reduction(+: s)"));
   code = with(code, "other *= 2", "s += 2");
   CHECK(patched() == code);
 }

@@ -9,6 +9,7 @@
 #include "common/text.hpp"
 #include "workloads/dependence/analysis.hpp"
 #include "workloads/dependence/stack.hpp"
+#include "workloads/ir/print.hpp"
 
 namespace loopcast::dependence {
 namespace {
@@ -32,13 +33,6 @@ std::vector<ir::Position> atomic_statements(const ir::Stmt& loop,
   return found;
 }
 
-std::string names(const ir::Program& program, const std::vector<int>& ids) {
-  std::vector<std::string> texts;
-  texts.reserve(ids.size());
-  for (const int id : ids) texts.push_back(program.variables[id].name);
-  return join(texts, ", ");
-}
-
 std::string explain_parallel(const ir::Program& program, const ir::Stmt& loop,
                              const Judgement& judgement) {
   std::vector<std::string> parts = judgement.reductions;
@@ -47,11 +41,12 @@ std::string explain_parallel(const ir::Program& program, const ir::Stmt& loop,
   // A loop that walks a pointer has a counter of the front end's making.
   if (loop.body[0].kind == ir::Stmt::Kind::Block)
     std::erase(scoping.last_privates, loop.loop.counted->counter);
-  if (!scoping.privates.empty()) parts.push_back("private: " + names(program, scoping.privates));
+  if (!scoping.privates.empty())
+    parts.push_back("private: " + names_in_text(program, scoping.privates));
   if (!scoping.first_privates.empty())
-    parts.push_back("firstprivate: " + names(program, scoping.first_privates));
+    parts.push_back("firstprivate: " + names_in_text(program, scoping.first_privates));
   if (!scoping.last_privates.empty())
-    parts.push_back("lastprivate: " + names(program, scoping.last_privates));
+    parts.push_back("lastprivate: " + names_in_text(program, scoping.last_privates));
   return join(parts, "; ");
 }
 

@@ -145,4 +145,10 @@ std::string to_text(const Program& program, const Type& type, const std::string&
   return base_name(program, type) + (name.empty() ? "" : " ") + name;
 }
 
+std::string names_in_text(const Program& program, const std::vector<int>& variables) {
+  std::string text;
+  for (const int id : variables) text += (text.empty() ? "" : ", ") + program.variables[id].name;
+  return text;
+}
+
 }  // namespace loopcast::ir

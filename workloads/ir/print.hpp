@@ -17,4 +17,7 @@ std::string to_text(const Program& program, const Expr& expr);
 /// "double (*)[8]", or with a name the declaration "double (*a)[8]".
 std::string to_text(const Program& program, const Type& type, const std::string& name = "");
 
+/// "i, j".
+std::string names_in_text(const Program& program, const std::vector<int>& variables);
+
 }  // namespace loopcast::ir

@@ -23,33 +23,36 @@ void remove_inside(const Editor& editor, const ir::Stmt& loop, const LoopText& t
 
 }  // namespace
 
+std::vector<std::string> clauses_of(
+    const ir::Program& program, const ir::Directive& scoping,
+    const std::function<std::string(const ir::Reduction&)>& length_of) {
+  std::vector<std::string> all;
+  const auto list = [&](const char* clause, std::vector<int> ids) {
+    std::ranges::sort(ids);
+    if (!ids.empty()) all.push_back(fmt::format("{}({})", clause, names_in_text(program, ids)));
+  };
+  list("private", scoping.privates);
+  list("firstprivate", scoping.first_privates);
+  list("lastprivate", scoping.last_privates);
+  for (const ir::Reduction& each : scoping.reductions) {
+    const std::string section =
+        each.length ? fmt::format("[{}:{}]", each.first ? to_text(program, *each.first) : "0",
+                                  length_of ? length_of(each) : to_text(program, *each.length))
+                    : "";
+    all.push_back(fmt::format("reduction({}: {}{})", spelling(each.op),
+                              program.variables[each.variable].name, section));
+  }
+  return all;
+}
+
 std::string reduction_clauses(const ir::Program& program,
                               const std::vector<ir::Reduction>& reductions) {
-  std::vector<std::string> clauses;
-  for (const ir::Reduction& reduction : reductions) {
-    const std::string section =
-        reduction.length
-            ? fmt::format("[{}:{}]", reduction.first ? ir::to_text(program, *reduction.first) : "0",
-                          ir::to_text(program, *reduction.length))
-            : "";
-    clauses.push_back(fmt::format("reduction({}:{}{})", ir::spelling(reduction.op),
-                                  program.variables[reduction.variable].name, section));
-  }
-  return join(clauses, " ");
+  return join(clauses_of(program, {.reductions = reductions}), " ");
 }
 
 std::string scoping_clauses(const ir::Program& program, const ir::Directive& scoping) {
   std::string text;
-  const auto add = [&](const char* clause, const std::vector<int>& variables) {
-    std::vector<std::string> names;
-    names.reserve(variables.size());
-    for (const int variable : variables) names.push_back(program.variables[variable].name);
-    if (!names.empty()) text += fmt::format(" {}({})", clause, join(names, ", "));
-  };
-  add("private", scoping.privates);
-  add("firstprivate", scoping.first_privates);
-  add("lastprivate", scoping.last_privates);
-  if (!scoping.reductions.empty()) text += ' ' + reduction_clauses(program, scoping.reductions);
+  for (const std::string& clause : clauses_of(program, scoping)) text += ' ' + clause;
   return text;
 }
 

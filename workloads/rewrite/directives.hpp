@@ -2,14 +2,22 @@
 // it.
 #pragma once
 
+#include <functional>
+
+#include "workloads/dependence/report.hpp"
 #include "workloads/rewrite/editor.hpp"
 
 namespace loopcast::rewrite {
 
-/// Such as "reduction(+:sum) reduction(max:top[0:8])".
+/// The data-sharing clauses, such as "private(i, j)" and "reduction(max: top[0:8])". If `length_of`
+/// is given, it writes the length of a section.
+std::vector<std::string> clauses_of(
+    const ir::Program& program, const ir::Directive& scoping,
+    const std::function<std::string(const ir::Reduction&)>& length_of = {});
+/// Such as "reduction(+: sum) reduction(max: top[0:8])".
 std::string reduction_clauses(const ir::Program& program,
                               const std::vector<ir::Reduction>& reductions);
-/// Such as " private(j) reduction(+:sum)"; empty for none.
+/// Such as " private(j) reduction(+: sum)"; empty for none.
 std::string scoping_clauses(const ir::Program& program, const ir::Directive& scoping);
 
 /// Puts `omp parallel for` on the loop, and takes out the teams inside it.

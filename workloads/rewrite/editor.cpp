@@ -7,24 +7,35 @@
 #include "common/text.hpp"
 #include "workloads/c/source_text.hpp"
 #include "workloads/ir/walk.hpp"
-#include "workloads/transform/insertions.hpp"
 
 namespace loopcast::rewrite {
 
 const ir::Stmt& Editor::loop(int id) const { return *loop_with_id(program, id).stmt; }
 
-std::optional<LoopText> Editor::locate(const ir::Stmt& loop) const {
+std::string Editor::obstacle(const ir::Stmt& loop) const {
+  if (loop.position.file != 0) return "it is in an included file";
   const Place keyword = find(loop.position);
-  if (!keyword || at(*keyword) != "for" || is_in_parentheses(*keyword) || !loop.loop.counted ||
-      !has_plain_header(*keyword, loop))
-    return {};
+  if (keyword && at(*keyword) == "while") return "OpenMP needs it written as a for loop";
+  if (!keyword || at(*keyword) != "for" || is_in_parentheses(*keyword))
+    return "it is written inside a macro";
   const std::size_t before = *keyword - 1;
-  if (at(before) == ")" && at(before - 3) == "_Pragma") return {};
-  const bool has_pragma = is_directive(before) && after_word(before, "pragma") &&
-                          !transform::contains(at(before), "scop");
-  if (has_pragma && !is_openmp(before)) return {};
-  return LoopText{*keyword, *after_brackets(*keyword + 1), after_statement(*keyword),
-                  has_pragma ? Place(before) : std::nullopt};
+  if ((is_directive(before) && after_word(before, "pragma") && !contains(at(before), "scop") &&
+       !is_openmp(before)) ||
+      (at(before) == ")" && at(before - 3) == "_Pragma"))
+    return "another pragma applies to it";
+  if (loop.loop.counted && has_plain_header(*keyword, loop)) return "";
+  return "OpenMP needs its header written as for (i = first; i < limit; i += step), with integers";
+}
+
+std::optional<LoopText> Editor::locate(const ir::Stmt& loop) const {
+  if (!obstacle(loop).empty()) return {};
+  const std::size_t keyword = *find(loop.position);
+  return LoopText{keyword, *after_brackets(keyword + 1), after_statement(keyword),
+                  is_openmp(keyword - 1) ? Place(keyword - 1) : std::nullopt};
+}
+
+bool Editor::starts_statement(std::size_t token) const {
+  return !is_in_parentheses(token) && contains(";{}", at(token - 1));
 }
 
 std::vector<std::string_view> Editor::pieces(std::size_t directive) const {
@@ -82,32 +93,45 @@ bool Editor::hides_in_macro(std::string_view name, std::size_t first, std::size_
   return hidden.contains(name);
 }
 
-std::string Editor::new_line(std::size_t token) const {
-  return '\n' + transform::indentation(text(), start(token));
+std::string Editor::indentation(std::size_t token) const { return margin_at(start(token)); }
+
+std::string Editor::margin_at(std::size_t offset) const {
+  const std::string_view line = text().substr(line_start(offset));
+  return std::string(line.substr(0, line.find_first_not_of(" \t")));
 }
 
-bool Editor::starts_line(std::size_t token) const {
-  const std::string_view before = text().substr(0, start(token));
-  return trim(before.substr(before.rfind('\n') + 1)).empty();
+std::optional<std::size_t> Editor::line_end_after(std::size_t offset) const {
+  for (; offset < text().size() && text()[offset] != '\n'; offset = c::piece_end(text(), offset)) {
+    const std::string_view piece = text().substr(offset, c::piece_end(text(), offset) - offset);
+    if (!c::is_comment(piece) && !trim(piece).empty()) return {};
+  }
+  return offset;
 }
 
 Edit Editor::remove(std::size_t first, std::size_t after) const {
   Edit edit = replace(first, after, "");
   const std::size_t line_end = std::min(text().find('\n', edit.end), text().size() - 1);
-  if (starts_line(first) && trim(text().substr(edit.end, line_end + 1 - edit.end)).empty())
-    edit = {start(first) + 1 - new_line(first).size(), line_end + 1};
+  if (starts_line(edit.begin) && trim(text().substr(edit.end, line_end + 1 - edit.end)).empty())
+    edit = {line_start(edit.begin), line_end + 1};
   return edit;
 }
 
 Edit Editor::append_lines(std::size_t token, std::string words) const {
-  const std::size_t next = token + 1 < size() ? start(token + 1) : text().size();
-  std::size_t offset = end(token);
-  while (offset < next && text()[offset] != '\n') offset = c::piece_end(text(), offset);
-  return offset < next ? Edit{offset, offset, std::move(words)} : insert_after(token, words);
+  const std::size_t offset = line_end_after(end(token)).value_or(end(token));
+  return {offset, offset, std::move(words)};
 }
 
-Edit Editor::insert_line_before(std::size_t token, const std::string& line) const {
-  return insert_before(token, (starts_line(token) ? "" : new_line(token)) + line + new_line(token));
+Edit Editor::insert_lines(std::size_t offset, std::vector<std::string> lines,
+                          bool keep_numbers) const {
+  const std::optional<std::size_t> line_end = line_end_after(offset);
+  const auto number =
+      1 + std::ranges::count(text().substr(0, line_end ? *line_end + 1 : offset), '\n');
+  if (keep_numbers) lines.push_back("#line " + std::to_string(number));
+  const std::string added = join(lines, "\n");
+  if (line_end) return {*line_end, *line_end, '\n' + added};
+  if (starts_line(offset)) return {line_start(offset), line_start(offset), added + '\n'};
+  return {text().find_last_not_of(" \t", offset - 1) + 1, offset,
+          '\n' + added + '\n' + margin_at(offset)};
 }
 
 Edit Editor::add_clause(std::size_t directive, const std::string& clause) const {

@@ -5,9 +5,9 @@
 #include <optional>
 #include <string>
 
-#include "workloads/dependence/report.hpp"
+#include "workloads/ir/walk.hpp"
 #include "workloads/rewrite/revision.hpp"
-#include "workloads/transform/tokens.hpp"
+#include "workloads/rewrite/tokens.hpp"
 
 namespace loopcast::rewrite {
 
@@ -19,15 +19,23 @@ struct LoopText {
   std::optional<std::size_t> directive;  ///< The pragma just before it.
 };
 
-/// `program` must outlive it.
-class Editor : public transform::Tokens {
+/// Whoever edits a file makes one from the program that was read from it, which must outlive it. It
+/// never changes the text: its functions return edits, whose offsets all refer to the text as it
+/// was read. The caller collects them and hands them to a `Revision` at once. Further edits need
+/// the revised text to be read again, and a new editor.
+class Editor : public Tokens {
  public:
   explicit Editor(const ir::Program& edited) : Tokens(edited), program(edited) {}
 
   const ir::Program& program;
 
   const ir::Stmt& loop(int id) const;
+  /// Why the loop's header cannot be edited or given a directive; empty if it can.
+  std::string obstacle(const ir::Stmt& loop) const;
+  /// None if there is an obstacle.
   std::optional<LoopText> locate(const ir::Stmt& loop) const;
+  /// Whether the token comes first in a statement of a block.
+  bool starts_statement(std::size_t token) const;
   std::string header(const LoopText& loop) const {
     return std::string(between(loop.keyword, loop.body));
   }
@@ -39,8 +47,9 @@ class Editor : public transform::Tokens {
                                     std::size_t after) const;
   /// Whether a macro that the range uses has this name in its text, other than as a parameter.
   bool hides_in_macro(std::string_view name, std::size_t first, std::size_t after) const;
-  /// A line end, and the indentation of the token's line.
-  std::string new_line(std::size_t token) const;
+  /// That of the token's line.
+  std::string indentation(std::size_t token) const;
+  std::string new_line(std::size_t token) const { return '\n' + indentation(token); }
 
   Edit replace(std::size_t first, std::size_t after, std::string with) const {
     return {start(first), end(after - 1), std::move(with)};
@@ -55,7 +64,14 @@ class Editor : public transform::Tokens {
   }
   /// After the token and any comment on its line, as new lines that start with `words`.
   Edit append_lines(std::size_t token, std::string words) const;
-  Edit insert_line_before(std::size_t token, const std::string& line) const;
+  /// Puts whole lines at the start or the end of a token, and splits its line only if it has to.
+  /// With
+  /// `keep_numbers`, a #line directive then gives the text that follows the number that it had.
+  Edit insert_lines(std::size_t offset, std::vector<std::string> lines,
+                    bool keep_numbers = false) const;
+  Edit insert_line_before(std::size_t token, const std::string& line) const {
+    return insert_lines(start(token), {indentation(token) + line});
+  }
   Edit add_clause(std::size_t directive, const std::string& clause) const;
   /// Adds the clause in place of any of its kind.
   Edit set_clause(std::size_t directive, const std::string& clause) const;
@@ -69,7 +85,16 @@ class Editor : public transform::Tokens {
  private:
   /// The directive's words and other characters, without blanks and comments.
   std::vector<std::string_view> pieces(std::size_t directive) const;
-  bool starts_line(std::size_t token) const;
+  std::size_t line_start(std::size_t offset) const {
+    return text().substr(0, offset).rfind('\n') + 1;
+  }
+  /// The blanks with which the line that holds `offset` starts.
+  std::string margin_at(std::size_t offset) const;
+  bool starts_line(std::size_t offset) const {
+    return line_start(offset) + margin_at(offset).size() == offset;
+  }
+  /// The end of the line, if only blanks and whole comments lie between `offset` and that.
+  std::optional<std::size_t> line_end_after(std::size_t offset) const;
 };
 
 }  // namespace loopcast::rewrite

@@ -110,8 +110,7 @@ class Fuser {
       const bool is_bare = !loses_braces(member);
       const std::size_t content = member.text.body + (is_bare ? 0 : 1),
                         last = *member.text.after - 1;
-      const bool shares_line =
-          !transform::contains(editor_.between(content - 1, content + 1), "\n");
+      const bool shares_line = !contains(editor_.between(content - 1, content + 1), "\n");
       if (&member == &first) {
         if (is_bare) edits.push_back(editor_.insert_after(content - 1, " {"));
         if (shares_line)

@@ -115,7 +115,7 @@ class Splitter {
     }
     const auto is_whole = [&](std::size_t token, std::size_t after) {
       while (token < after) token = editor_.after_brackets(token).value_or(token + 1);
-      return token == after && transform::contains(";{}", editor_.at(after - 1));
+      return token == after && contains(";{}", editor_.at(after - 1));
     };
     return !outer_.directive && editor_.at(outer_.body) == "{" &&
            editor_.at(outer_.keyword - 1) != ":" && is_whole(outer_.body + 1, inner_.keyword) &&

@@ -87,7 +87,7 @@ void Revision::apply(Edits edits) {
   origins_ = std::move(origins);
 }
 
-std::string Revision::patch() const {
+std::optional<std::string> Revision::as_saved() const {
   const std::string bytes = fs::is_regular_file(original_.name) ? read_file(original_.name) : "";
   const std::size_t mark = bytes.starts_with(byte_order_mark) ? byte_order_mark.size() : 0;
   const std::vector<std::string_view> saved = split(std::string_view(bytes).substr(mark), '\n');
@@ -101,10 +101,8 @@ std::string Revision::patch() const {
   std::string_view margin;
   for (std::size_t line = before.size(); line-- > 0;) {
     if (skipped + line >= saved.size() || plain(saved[skipped + line]) != plain(before[line]) ||
-        bytes.find('\0') != std::string::npos) {
-      throw Error({original_.name}, "no patch can be written for this program",
-                  "save its code in a C file of your own, as UTF-8");
-    }
+        bytes.find('\0') != std::string::npos)
+      return {};
     if (trim(before[line]).empty()) continue;
     margin = indentation_of(saved[skipped + line]);
     margin.remove_suffix(std::min(margin.size(), indentation_of(before[line]).size()));
@@ -120,10 +118,18 @@ std::string Revision::patch() const {
     }
   }
   lines.insert(lines.end(), saved.begin() + skipped + before.size(), saved.end());
+  return bytes.substr(0, mark) + join(lines, "\n");
+}
 
+std::string Revision::patch() const {
+  const std::optional<std::string> revised = as_saved();
+  if (!revised) {
+    throw Error({original_.name}, "no patch can be written for this program",
+                "save its code in a C file of your own, as UTF-8");
+  }
   const ScratchFolder scratch;
-  write_file(scratch.file("old"), bytes);
-  write_file(scratch.file("new"), bytes.substr(0, mark) + join(lines, "\n"));
+  write_file(scratch.file("old"), read_file(original_.name));
+  write_file(scratch.file("new"), *revised);
   const std::string label = name_for_patch(original_.name) + '\t';  // It may have blanks.
   return run_program({"diff", "--text", "-u", "--label", label, "--label", label,
                       scratch.file("old"), scratch.file("new")})

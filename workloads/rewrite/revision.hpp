@@ -1,6 +1,7 @@
 // Edits to the text of a main file, and the file as it is after some of them.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -32,8 +33,11 @@ class Revision {
   int moved_line(int line, const Edits& edits) const;
   void apply(Edits edits);
 
-  /// The whole change as a unified diff of the file as it is saved, with its own line ends. Throws
-  /// Error if the text has no such file.
+  /// The bytes that the user's file would have, in its own encoding and with its own line ends.
+  /// None if
+  /// the text has no such file.
+  std::optional<std::string> as_saved() const;
+  /// The whole change as a unified diff against that file. Throws Error if there is none.
   std::string patch() const;
 
  private:

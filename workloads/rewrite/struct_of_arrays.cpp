@@ -11,8 +11,6 @@
 namespace loopcast::rewrite {
 namespace {
 
-using transform::is_word;
-
 /// The text has a use that cannot be rewritten.
 struct Unsuited : std::exception {};
 
@@ -63,7 +61,7 @@ class StructSplitter {
   }
 
  private:
-  static std::size_t found(const transform::Tokens::Place& place) {
+  static std::size_t found(const Tokens::Place& place) {
     require(place.has_value());
     return *place;
   }
@@ -177,13 +175,14 @@ class StructSplitter {
       require(at(dot) == "." && (at(token - 1) != "&" || at(token - 2) == "&"));
       edits_.push_back(editor_.replace(token, token + 1, name + '_' + std::string(at(dot + 1))));
       edits_.push_back(editor_.replace(dot, dot + 2, ""));
-    } else if (at(token + 1) == "=" && starts_statement(token)) {
+    } else if (at(token + 1) == "=" && editor_.starts_statement(token)) {
       std::size_t after = 0;
       const std::string count = allocated(token + 2, after);
       replace(token, after, for_each_field(next_statement, [&](const FieldText& field) {
                 return own(field) + " = " + allocation(token + 2, count, own(field));
               }));
-    } else if (at(token - 2) == "free" && at(token + 2) == ";" && starts_statement(token - 2)) {
+    } else if (at(token - 2) == "free" && at(token + 2) == ";" &&
+               editor_.starts_statement(token - 2)) {
       replace(token - 2, token + 2, for_each_field(next_statement, [&](const FieldText& field) {
                 return "free(" + own(field) + ')';
               }));
@@ -195,28 +194,21 @@ class StructSplitter {
     }
   }
 
-  bool starts_statement(std::size_t token) const {
-    return !editor_.is_in_parentheses(token) &&
-           (at(token - 1) == ";" || at(token - 1) == "{" || at(token - 1) == "}");
-  }
-
   /// Whether it is a whole argument of one of the file's functions, for a parameter that changes.
   bool is_passed(std::size_t token) const {
-    bool passes = false;
-    for (const ir::Function& function : program_.functions) {
-      ir::for_each_expr(function.body, [&](const ir::Expr& call) {
-        if (call.kind != ir::Expr::Kind::Call) return;
-        const std::vector<int>& parameters = program_.functions[call.id].parameters;
-        for (std::size_t index = 0; index < std::min(call.operands.size(), parameters.size());
-             ++index) {
-          const ir::ExprPtr& argument = ir::without_casts(call.operands[index]);
-          passes |= argument->kind == ir::Expr::Kind::Variable &&
-                    editor_.find(argument->position) == token &&
-                    element_record(program_, program_.variables[parameters[index]]) == &record_;
-        }
-      });
-    }
-    return passes;
+    const auto passes_it = [&](const ir::Expr& call) {
+      if (call.kind != ir::Expr::Kind::Call) return false;
+      const std::vector<int>& parameters = program_.functions[call.id].parameters;
+      for (std::size_t at = 0; at < std::min(call.operands.size(), parameters.size()); ++at) {
+        const ir::ExprPtr& argument = ir::without_casts(call.operands[at]);
+        if (argument->kind == ir::Expr::Kind::Variable && editor_.find(argument->position) == token)
+          return element_record(program_, program_.variables[parameters[at]]) == &record_;
+      }
+      return false;
+    };
+    return std::ranges::any_of(program_.functions, [&](const ir::Function& function) {
+      return ir::any_expr(function.body, passes_it);
+    });
   }
 
   const Editor& editor_;

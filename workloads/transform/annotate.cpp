@@ -81,12 +81,13 @@ Annotated annotate(const Workload& workload) {
                            join(std::vector<std::string>(tests.begin(), tests.end()), ", "));
   }
 
-  std::vector<std::string> preamble = defaults_for(workload, every.builds());
-  for (std::string& line : directives.preamble()) preamble.push_back(std::move(line));
   const bool counts_lines = std::ranges::any_of(
       workload.program.files,
       [](const ir::SourceFile& file) { return file.text.find("__LINE__") != std::string::npos; });
-  result.text = with_insertions(workload, std::move(preamble), directives.insertions, counts_lines);
+  rewrite::Revision revision(workload.program.files[0]);
+  revision.apply(directives.edits(defaults_for(workload, every.builds()), counts_lines));
+  const bool has_own_file = workload.resolved.find("source") != nullptr;
+  result.text = has_own_file ? revision.as_saved().value_or(revision.text()) : revision.text();
   return result;
 }
 

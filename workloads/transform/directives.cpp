@@ -9,6 +9,7 @@
 #include "workloads/ir/build.hpp"
 #include "workloads/ir/directives.hpp"
 #include "workloads/ir/print.hpp"
+#include "workloads/rewrite/directives.hpp"
 
 namespace loopcast::transform {
 namespace {
@@ -50,17 +51,14 @@ std::string string_literal(std::string_view text) {
 }  // namespace
 
 Directives::Directives(const Workload& workload, const Builds& builds)
-    : workload_(workload),
-      builds_(builds),
-      text_(workload.program.files[0].text),
-      layout_(workload.program) {
+    : workload_(workload), builds_(builds), editor_(workload.program) {
   for (const char* word : {"omp", "parallel", "for", "if", "private", "firstprivate", "lastprivate",
                            "reduction", "nowait", "atomic", "min", "max"}) {
     const bool takes_operands = word[0] == 'm' && !workload.constants.contains(word);
     if ((builds.outline.defines(word) && !takes_operands) || workload.constants.contains(word))
       taken_words_.insert(word);
   }
-  while (text_.find(prefix_) != std::string_view::npos) prefix_ += "X";
+  while (rewrite::contains(editor_.text(), prefix_)) prefix_ += "X";
 }
 
 std::string Directives::obstacle(const Proof& proof) const {
@@ -85,25 +83,8 @@ std::string Directives::obstacle(const Proof& proof) const {
 
 std::vector<std::string> Directives::clauses(const ir::Program& program,
                                              const dependence::LoopReport& report) const {
-  std::vector<std::string> all;
-  const auto list = [&](const char* clause, std::vector<int> ids) {
-    std::sort(ids.begin(), ids.end());
-    std::vector<std::string_view> names;
-    names.reserve(ids.size());
-    for (const int id : ids) names.emplace_back(program.variables[id].name);
-    if (!names.empty()) all.push_back(fmt::format("{}({})", clause, join(names, ", ")));
-  };
-  list("private", report.scoping.privates);
-  list("firstprivate", report.scoping.first_privates);
-  list("lastprivate", report.scoping.last_privates);
-  for (const ir::Reduction& reduction : report.scoping.reductions) {
-    const std::string section = reduction.first
-                                    ? fmt::format("[{}:{}]", ir::to_text(program, *reduction.first),
-                                                  length(program, reduction))
-                                    : "";
-    all.push_back(fmt::format("reduction({}: {}{})", ir::spelling(reduction.op),
-                              program.variables[reduction.variable].name, section));
-  }
+  std::vector<std::string> all = rewrite::clauses_of(
+      program, report.scoping, [&](const ir::Reduction& each) { return length(program, each); });
   if (report.guard && !report.guard->empty()) {
     std::vector<std::string> terms = all_of(*report.guard);
     terms.front().insert(0, "if(");
@@ -118,7 +99,7 @@ std::string Directives::length(const ir::Program& program, const ir::Reduction& 
   const auto value = ir::integer_value(reduction.length);
   const ir::Position& own = reduction.length->position;
   const ir::Position& where = own.line > 0 ? own : program.variables[reduction.variable].position;
-  const std::vector<std::string_view> lines = split(text_, '\n');
+  const std::vector<std::string_view> lines = split(editor_.text(), '\n');
   const std::size_t index = where.line - program.files[0].first_line;
   std::string_view line = value > 1 && where.file == 0 && index < lines.size() ? lines[index] : "";
   line.remove_prefix(std::min<std::size_t>(line.size(), std::max(where.column - 1, 0)));
@@ -147,7 +128,7 @@ std::string Directives::test_for(const BuildConditions& conditions) {
 
 void Directives::insert(std::size_t offset, const std::vector<std::string>& lines,
                         const std::string& test) {
-  std::vector<std::string>& added = insertions[offset];
+  std::vector<std::string>& added = insertions_[offset];
   const std::vector<std::string> words = c::identifiers_in(join(lines, " "));
   c::Words hidden = taken_words_;
   std::erase_if(hidden,
@@ -164,26 +145,41 @@ void Directives::add(const ir::Program& program, const ParallelRegion& region,
                      const BuildConditions& conditions) {
   const std::string test = test_for(conditions);
   if (region.size() > 1) {
-    const std::size_t start = layout_.start(region.front().report.position);
-    const std::string indent = indentation(text_, start);
-    insert(start, {indent + "#pragma omp parallel"}, test);
-    insertions[start].push_back(indent + "{");
-    insertions[layout_.end(region.back().report.position)].push_back(indent + "}");
+    const std::size_t first = *editor_.find(region.front().report.position);
+    const std::size_t last =
+        *editor_.after_statement(*editor_.find(region.back().report.position)) - 1;
+    const std::string indent = editor_.indentation(first);
+    insert(editor_.start(first), {indent + "#pragma omp parallel"}, test);
+    insertions_[editor_.start(first)].push_back(indent + "{");
+    // A loop that follows on the same line has its directive at this offset too.
+    std::vector<std::string>& after =
+        insertions_[editor_.text().find_first_not_of(" \t", editor_.end(last))];
+    after.insert(after.begin(), indent + "}");
   }
   for (const ParallelLoop& loop : region) {
-    for (const ir::Position& update : loop.report.atomics) {
-      const std::size_t start = layout_.start(update);
-      if (!insertions.contains(start))
-        insert(start, {indentation(text_, start) + "#pragma omp atomic"}, test);
+    for (const ir::Position& position : loop.report.atomics) {
+      const std::size_t update = *editor_.find(position);
+      if (!insertions_.contains(editor_.start(update)))
+        insert(editor_.start(update), {editor_.indentation(update) + "#pragma omp atomic"}, test);
     }
-    const std::size_t start = layout_.start(loop.report.position);
+    const std::size_t keyword = *editor_.find(loop.report.position);
     std::vector<std::string> all = clauses(program, loop.report);
     if (loop.nowait && region.size() > 1) all.emplace_back("nowait");
-    insert(start,
-           wrapped(indentation(text_, start),
+    insert(editor_.start(keyword),
+           wrapped(editor_.indentation(keyword),
                    region.size() > 1 ? "#pragma omp for" : "#pragma omp parallel for", all),
            test);
   }
+}
+
+rewrite::Edits Directives::edits(std::vector<std::string> first_lines, bool keep_numbers) const {
+  extend(first_lines, preamble());
+  if (keep_numbers && !first_lines.empty()) first_lines.emplace_back("#line 1");
+  rewrite::Edits all;
+  if (!first_lines.empty()) all.push_back({0, 0, join(first_lines, "\n") + '\n'});
+  for (const auto& [offset, lines] : insertions_)
+    all.push_back(editor_.insert_lines(offset, lines, keep_numbers));
+  return all;
 }
 
 std::vector<std::string> Directives::preamble() const {

@@ -1,17 +1,19 @@
 // The text of the OpenMP directives for a plan, and of the checks that go with them.
 #pragma once
 
+#include <map>
 #include <string>
 #include <vector>
 
+#include "workloads/rewrite/editor.hpp"
 #include "workloads/transform/every_build.hpp"
-#include "workloads/transform/insertions.hpp"
 #include "workloads/transform/parallelize.hpp"
-#include "workloads/transform/source_layout.hpp"
 
 namespace loopcast::transform {
 
-/// Regions are added one by one. Then `preamble` and `insertions` hold all that the file gains.
+/// `annotate` makes one for the file, asks it for the `obstacle` of each proof, and adds the
+/// regions that have none. Only then does `edits` give all that the file gains, since the lines at
+/// its top depend on what the regions test.
 class Directives {
  public:
   /// Both must outlive it.
@@ -23,10 +25,13 @@ class Directives {
   void add(const ir::Program& program, const ParallelRegion& region,
            const BuildConditions& conditions);
 
-  std::vector<std::string> preamble() const;
-  Insertions insertions;
+  /// `first_lines` go before all else. With `keep_numbers`, #line directives give the file's own
+  /// lines the
+  /// numbers that they had.
+  rewrite::Edits edits(std::vector<std::string> first_lines, bool keep_numbers) const;
 
  private:
+  std::vector<std::string> preamble() const;
   /// In pieces, between which a line may end.
   std::vector<std::string> clauses(const ir::Program& program,
                                    const dependence::LoopReport& report) const;
@@ -37,8 +42,8 @@ class Directives {
 
   const Workload& workload_;
   const Builds& builds_;
-  std::string_view text_;
-  SourceLayout layout_;
+  rewrite::Editor editor_;
+  std::map<std::size_t, std::vector<std::string>> insertions_;  ///< Lines, by offset in the text.
   c::Words taken_words_;  ///< Those of OpenMP that the file has macros for.
   std::string prefix_ = "LOOPCAST_";
   std::vector<c::Words> checked_builds_;

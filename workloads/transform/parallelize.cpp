@@ -11,7 +11,7 @@
 #include "workloads/dependence/stack.hpp"
 #include "workloads/ir/build.hpp"
 #include "workloads/ir/directives.hpp"
-#include "workloads/transform/source_layout.hpp"
+#include "workloads/rewrite/editor.hpp"
 
 namespace loopcast::transform {
 namespace {
@@ -39,11 +39,28 @@ std::string suggestion(const std::string& question, const std::vector<std::strin
   return text;
 }
 
+/// Whether an update that is written out, not made by a macro, starts here.
+bool can_be_made_atomic(const rewrite::Editor& editor, const ir::Position& position) {
+  const rewrite::Editor::Place first = editor.find(position);
+  if (!first || editor.is_in_parentheses(*first)) return false;
+  const std::string_view before = editor.at(*first - 1);
+  return (editor.starts_statement(*first) || before == ")" || before == "else") &&
+         (!rewrite::is_word(editor.at(*first)) || rewrite::contains("[.-", editor.at(*first + 1)));
+}
+
+/// Whether only comments lie between the two loops, and the end of the second is plain to see.
+bool are_neighbours(const rewrite::Editor& editor, const Stmt& first, const Stmt& second) {
+  const rewrite::LoopText one = *editor.locate(first), other = *editor.locate(second);
+  // A label or a case would end up outside the braces of the region.
+  return editor.at(one.keyword - 1) != ":" && one.after == other.keyword && other.after;
+}
+
+/// Without an editor, it does not ask whether the directives can be written into the text.
 class Planner {
  public:
   Planner(dependence::Analysis& analysis, dependence::Analysis& own_calls,
-          const SourceLayout* layout)
-      : program_(analysis.program), analysis_(analysis), own_calls_(own_calls), layout_(layout) {}
+          const rewrite::Editor* editor)
+      : program_(analysis.program), analysis_(analysis), own_calls_(own_calls), editor_(editor) {}
 
   ParallelPlan run() {
     std::vector<int> order;
@@ -142,13 +159,16 @@ class Planner {
       return std::nullopt;
     }
     const auto can_mark = [&](const ir::Position& place) {
-      return layout_ == nullptr || layout_->starts_statement(place);
+      return editor_ == nullptr || can_be_made_atomic(*editor_, place);
     };
     if (!report.atomics.empty() && std::ranges::all_of(report.atomics, can_mark) &&
         (report.scatters || !has_better_inside(loop)))
       report.obstacle.clear();
-    if (layout_ != nullptr && !layout_->obstacle(loop).empty())
-      report.obstacle = layout_->obstacle(loop);
+    if (editor_ != nullptr) {
+      const std::optional<rewrite::LoopText> text = editor_->locate(loop);
+      if (!text) report.obstacle = editor_->obstacle(loop);
+      if (text && text->directive) report.obstacle = "another pragma applies to it";
+    }
     if (sparing_ && is_light_sum(loop, report)) {
       spared_ = true;
       return std::nullopt;
@@ -177,7 +197,7 @@ class Planner {
       }
       in_team_.merge(callees(program_, child));
       const bool joins = stmt.kind == Stmt::Kind::Block && previous != nullptr &&
-                         (layout_ == nullptr || layout_->are_neighbours(*previous, child)) &&
+                         (editor_ == nullptr || are_neighbours(*editor_, *previous, child)) &&
                          can_join(plan_.regions.back(), *report);
       if (!joins) plan_.regions.emplace_back();
       append(analysis_, plan_.regions.back(), std::move(*report));
@@ -188,7 +208,7 @@ class Planner {
   const ir::Program& program_;
   dependence::Analysis& analysis_;
   dependence::Analysis& own_calls_;
-  const SourceLayout* layout_;
+  const rewrite::Editor* editor_;
   ParallelPlan plan_;
   std::set<std::pair<int, std::string>> notes_;  ///< By line.
   std::set<int> in_team_;                        ///< The functions that threads call.
@@ -231,8 +251,8 @@ ParallelPlan plan_parallelism(const Workload& workload) {
 
 ParallelPlan plan_directives(const Workload& workload, dependence::Analysis& any_caller) {
   dependence::Analysis own_calls(workload, dependence::Scope::File);
-  const SourceLayout layout(workload.program);
-  return Planner(any_caller, own_calls, &layout).run();
+  const rewrite::Editor editor(workload.program);
+  return Planner(any_caller, own_calls, &editor).run();
 }
 
 // The copies of all its loops may be on the stack at once, and an `if` clause is for a whole

@@ -9,7 +9,7 @@
 
 #include "workloads/ir/program.hpp"
 
-namespace loopcast::transform {
+namespace loopcast::rewrite {
 
 /// A token is a word, a string, one other character or a whole directive, and goes by its number.
 /// Comments are none. `program` must outlive this.
@@ -60,4 +60,4 @@ inline bool contains(std::string_view text, std::string_view part) {
   return text.find(part) != std::string_view::npos;
 }
 
-}  // namespace loopcast::transform
+}  // namespace loopcast::rewrite

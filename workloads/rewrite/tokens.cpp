@@ -1,11 +1,11 @@
-#include "workloads/transform/tokens.hpp"
+#include "workloads/rewrite/tokens.hpp"
 
 #include <algorithm>
 
 #include "workloads/c/source_text.hpp"
 #include "workloads/ir/build.hpp"
 
-namespace loopcast::transform {
+namespace loopcast::rewrite {
 namespace {
 
 bool opens(std::string_view token) { return token == "(" || token == "[" || token == "{"; }
@@ -104,4 +104,4 @@ bool Tokens::has_plain_header(std::size_t keyword, const ir::Stmt& loop) const {
          (test.back() == counter && contains("<>=", test[test.size() - 2]));
 }
 
-}  // namespace loopcast::transform
+}  // namespace loopcast::rewrite
