@@ -80,7 +80,7 @@ std::string try_one(const Workload& workload, const dependence::Watched& watched
 
 std::vector<std::string> try_assumptions(const Workload& workload) {
   std::vector<std::string> notes;
-  for (const dependence::Watched& watched : dependence::plan_watches(workload)) {
+  for (const dependence::Watched& watched : dependence::watches_for(workload)) {
     if (std::string note = try_one(workload, watched); !note.empty())
       notes.push_back(std::move(note));
   }

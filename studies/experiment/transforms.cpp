@@ -10,7 +10,6 @@
 #include "studies/experiment/loop_label.hpp"
 #include "studies/experiment/settings.hpp"
 #include "workloads/ir/build.hpp"
-#include "workloads/ir/walk.hpp"
 #include "workloads/transform/parallelize.hpp"
 #include "workloads/transform/tiling.hpp"
 
@@ -55,12 +54,12 @@ void set_assume(Point& point, const std::string& /*name*/, const Document& value
 
 void set_parallelize(Point& point, const std::string& /*name*/, const Document& value) {
   if (choice_of(value, "parallelize", {"none", "auto"}) == 0) return;
-  const transform::ParallelPlan plan = transform::plan_parallelism(point.workload);
+  const transform::Parallelization choice = transform::choose_parallel_loops(point.workload);
   keep_original(point);
   ir::Program& program = point.workload.program;
-  transform::apply_plan(program, plan);
-  program.notes.insert(program.notes.end(), plan.notes.begin(), plan.notes.end());
-  program.notes.push_back(transform::summarize(plan));
+  transform::add_directives(program, choice);
+  program.notes.insert(program.notes.end(), choice.notes.begin(), choice.notes.end());
+  program.notes.push_back(transform::summarize(choice));
 }
 
 void set_tile(Point& point, const std::string& label, const Document& value) {

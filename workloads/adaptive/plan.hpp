@@ -15,6 +15,9 @@ namespace loopcast::adaptive {
 
 using policy::RegionRule;
 
+/// `prepare` starts with an empty one, and each pass adds the sites at which it has put calls into
+/// the program. It is then stored in the point, with that program, and no longer changes. A backend
+/// makes its policies from `sites`, and in the end passes their records to `report`.
 struct Plan {
   /// As `Decision` has them.
   struct Label {

@@ -12,6 +12,7 @@
 #include "workloads/adaptive/regions.hpp"
 #include "workloads/ir/build.hpp"
 #include "workloads/ir/directives.hpp"
+#include "workloads/ir/nest.hpp"
 #include "workloads/ir/walk.hpp"
 
 namespace loopcast::adaptive {
@@ -46,16 +47,6 @@ std::vector<TileableNest> chosen_nests(const Point& point) {
   return nests;
 }
 
-/// The indices that lead from `root` down to `target`.
-bool find_path(const Stmt& root, const Stmt& target, std::vector<std::size_t>& path) {
-  for (std::size_t at = 0; at < root.body.size(); ++at) {
-    if (!find_path(root.body[at], target, path)) continue;
-    path.insert(path.begin(), at);
-    return true;
-  }
-  return &root == &target;
-}
-
 /// The product of those trip counts of the nest that are known before `stmt`.
 ir::ExprPtr work_of(const ir::Program& program, const TileableNest& nest, const Stmt& stmt) {
   ir::Long work = 1;
@@ -86,34 +77,24 @@ void set_apart(Stmt& tiled, int first_new_loop, Point& point) {
 bool add_versions(Point& point, const TileableNest& nest, int site) {
   ir::Program& program = point.workload.program;
   const int first_new_loop = program.loop_count;
-  Stmt untouched = program.functions[nest.function].body;
+  Stmt& body = program.functions[nest.function].body;
+  const Stmt* const head = find_head(body, nest.loops[0]);
+  const auto is_head = [&](const Stmt& stmt) { return &stmt == head; };
+  Stmt* region = nullptr;
+  ir::change_each_stmt(body, [&](Stmt& stmt) {
+    if (region == nullptr && !is_head(stmt) && is_directive(stmt, ir::Directive::Kind::Parallel) &&
+        any_stmt(stmt, is_head))
+      region = &stmt;
+  });
+  if (region != nullptr && !is_known_before(program, nest.extent, *region)) return false;
+  const Stmt original = *head;
+  const ir::ExprPtr work = work_of(program, nest, region != nullptr ? *region : original);
   const ir::ExprPtr size = ir::Builder(program, nest.function).variable("tile");
   Stmt& tiled = transform::tile_nest(program, nest, size);
-  Stmt& body = program.functions[nest.function].body;
-  std::vector<std::size_t> path;
-  find_path(body, tiled, path);
-
-  const Stmt* original = &untouched;
-  const Stmt* judged_original = nullptr;
-  Stmt* judged = &body;
-  for (const std::size_t at : path) {
-    if (judged_original == nullptr && is_directive(*original, ir::Directive::Kind::Parallel)) {
-      judged_original = original;
-    }
-    if (judged_original == nullptr) judged = &judged->body[at];
-    original = &original->body[at];
-  }
-  if (judged_original != nullptr && !is_known_before(program, nest.extent, *judged_original)) {
-    body = std::move(untouched);
-    return false;
-  }
-  const ir::ExprPtr work =
-      work_of(program, nest, judged_original != nullptr ? *judged_original : *original);
-  const ir::Position position = original->position;
   set_apart(tiled, first_new_loop, point);
-  tiled = ir::make_if(size, std::move(tiled), *original);
-  tiled.position = position;
-  surround(*judged, site, {.trips = nest.extent, .work = work}, size);
+  tiled = ir::make_if(size, std::move(tiled), original);
+  tiled.position = original.position;
+  surround(region != nullptr ? *region : tiled, site, {.trips = nest.extent, .work = work}, size);
   return true;
 }
 

@@ -72,8 +72,8 @@ bool Aliasing::overlap(int a, int b, bool same_time, Query& query) {
   const auto expand = [&](const Region& choice, int other) {
     // Only the younger is taken back in time, so that a later pair is still of one moment.
     const bool together = same_time && &choice == &younger && choice.home < query.loop;
-    return std::any_of(choice.origins.begin(), choice.origins.end(),
-                       [&](int origin) { return overlap(origin, other, together, query); });
+    return std::ranges::any_of(choice.origins,
+                               [&](int origin) { return overlap(origin, other, together, query); });
   };
   if (younger.kind == RegionKind::Choice && older.kind == RegionKind::Choice && same_time &&
       younger.family == older.family && younger.home < query.loop && younger.home == older.home &&
@@ -136,8 +136,8 @@ bool Aliasing::holds_unseen_pointers(int id, std::set<int>& visited) {
   } else if (region.kind != RegionKind::Choice) {
     return region.kind != RegionKind::Allocation || region.made_earlier;
   }
-  return std::any_of(origins.begin(), origins.end(),
-                     [&](int origin) { return holds_unseen_pointers(origin, visited); });
+  return std::ranges::any_of(origins,
+                             [&](int origin) { return holds_unseen_pointers(origin, visited); });
 }
 
 const Aliasing::Contents& Aliasing::contents(int region) {
@@ -172,7 +172,7 @@ const Aliasing::Contents& Aliasing::contents(int region) {
 
 bool Aliasing::is_set_between(int region, int first, int last) {
   const std::vector<const Access*>& stores = contents(region).stores;
-  return std::any_of(stores.begin(), stores.end(), [&](const Access* store) {
+  return std::ranges::any_of(stores, [&](const Access* store) {
     return store == &lost_store_ ||
            (store >= &model_.accesses[first] && store <= &model_.accesses[last]);
   });
@@ -185,11 +185,11 @@ bool Aliasing::has_separate_rows(int region) {
       (model_.regions[holder].kind == RegionKind::Loaded && !has_separate_rows(holder))) {
     return false;
   }
-  return std::all_of(held.stores.begin(), held.stores.end(), [&](const Access* store) {
+  return std::ranges::all_of(held.stores, [&](const Access* store) {
     const auto same_block = [&](const Access* other) { return other->stored == store->stored; };
     return store->stored >= 0 && model_.regions[store->stored].kind == RegionKind::Allocation &&
            model_.regions[store->stored].home == store->loop &&
-           std::count_if(held.stores.begin(), held.stores.end(), same_block) == 1;
+           std::ranges::count_if(held.stores, same_block) == 1;
   });
 }
 

@@ -11,7 +11,7 @@
 namespace loopcast::dependence {
 namespace {
 
-/// Of isl's, for one loop at one site: about a second.
+/// Of isl's, for one loop at one instance: about a second.
 constexpr unsigned long most_operations = 2'000'000;
 constexpr unsigned long least_operations = 40'000;
 constexpr unsigned long all_operations = 6'000'000;
@@ -20,7 +20,7 @@ constexpr double usual_iterations = 100;
 /// A glance gets this fraction of the most and of all.
 constexpr unsigned long glance_divisor = 12;
 /// A loop that is reached in more ways is judged once, for any arguments.
-constexpr std::size_t most_sites = 32;
+constexpr std::size_t most_instances = 32;
 
 Knowledge knowledge_of(const Workload& workload, Scope scope) {
   Knowledge knowledge{.unknown = hidden_names(workload), .any_caller = scope == Scope::AnyCaller};
@@ -36,18 +36,14 @@ Knowledge knowledge_of(const Workload& workload, Scope scope) {
   return knowledge;
 }
 
-template <class Item, class Key>
-void add_new(std::vector<Item>& into, const std::vector<Item>& items, Key key) {
+template <class Item, class Key = std::identity>
+void add_new(std::vector<Item>& into, const std::vector<Item>& items, Key key = {}) {
   for (const Item& item : items) {
-    if (std::none_of(into.begin(), into.end(),
-                     [&](const Item& old) { return key(old) == key(item); }))
-      into.push_back(item);
+    if (std::ranges::count(into, std::invoke(key, item), key) == 0) into.push_back(item);
   }
 }
 
 void merge(Judgement& all, const Judgement& one) {
-  const auto itself = [](const auto& item) { return item; };
-  const auto by_variable = [](const auto& item) { return item.variable; };
   if (one.verdict > all.verdict) {
     all.verdict = one.verdict;
     all.cause = one.cause;
@@ -58,18 +54,17 @@ void merge(Judgement& all, const Judgement& one) {
   all.atomics.insert(one.atomics.begin(), one.atomics.end());
   all.testable &= one.testable || (one.verdict <= Verdict::Reduction && one.obstacle.empty() &&
                                    one.scattered.empty() && one.unnamed.empty());
-  add_new(all.questions, one.questions, [](const Question& question) { return question.answer; });
-  add_new(all.remedies, one.remedies, [](const Question& question) { return question.answer; });
-  add_new(all.provisos, one.provisos, [](const Question& question) { return question.answer; });
-  if (all.guard && one.guard) add_new(*all.guard, *one.guard, itself);
+  add_new(all.questions, one.questions, &Question::answer);
+  add_new(all.remedies, one.remedies, &Question::answer);
+  add_new(all.provisos, one.provisos, &Question::answer);
+  if (all.guard && one.guard) add_new(*all.guard, *one.guard);
   if (!one.guard) all.guard.reset();
-  add_new(all.reductions, one.reductions, itself);
-  add_new(all.watched, one.watched, by_variable);
-  add_new(all.index_arrays, one.index_arrays, itself);
+  add_new(all.reductions, one.reductions);
+  all.is_indirect |= one.is_indirect;
   ir::Directive& scoping = all.scoping;
-  add_new(scoping.privates, one.scoping.privates, itself);
-  add_new(scoping.first_privates, one.scoping.first_privates, itself);
-  add_new(scoping.last_privates, one.scoping.last_privates, itself);
+  add_new(scoping.privates, one.scoping.privates);
+  add_new(scoping.first_privates, one.scoping.first_privates);
+  add_new(scoping.last_privates, one.scoping.last_privates);
   for (const ir::Reduction& reduction : one.scoping.reductions) {
     const auto known =
         std::ranges::find(scoping.reductions, reduction.variable, &ir::Reduction::variable);
@@ -77,7 +72,7 @@ void merge(Judgement& all, const Judgement& one) {
         ir::integer_value(known->length) != ir::integer_value(reduction.length))
       all.obstacle = "its reduction has another length at each call";
   }
-  add_new(scoping.reductions, one.scoping.reductions, by_variable);
+  add_new(scoping.reductions, one.scoping.reductions, &ir::Reduction::variable);
   for (const auto* stronger : {&scoping.first_privates, &scoping.last_privates}) {
     for (const int id : *stronger) std::erase(scoping.privates, id);
   }
@@ -127,11 +122,11 @@ void Analysis::add_roots(Scope scope) {
     if (function.unread) add_roots_for_callees(id);
   }
   for (const ir::FoundLoop& found : ir::all_loops(program)) {
-    std::vector<Site>& sites = sites_[found.stmt->loop.id];
-    if (sites.size() <= most_sites && (!sites.empty() || of_run)) continue;
+    std::vector<Instance>& instances = instances_[found.stmt->loop.id];
+    if (instances.size() <= most_instances && (!instances.empty() || of_run)) continue;
     add_root(found.function);
     const Context* own = contexts_[found.function].get();
-    std::erase_if(sites, [&](const Site& site) { return site.context != own; });
+    std::erase_if(instances, [&](const Instance& place) { return place.context != own; });
   }
 }
 
@@ -153,7 +148,7 @@ void Analysis::add_root(int function) {
   examine(context,
           [&] { find_overruns(program, *context.model, context.solver, context.overruns); });
   for (int id = 0; id < std::ssize(context.model->loops); ++id) {
-    sites_[context.model->loops[id].stmt->loop.id].push_back({&context, id});
+    instances_[context.model->loops[id].stmt->loop.id].push_back({&context, id});
   }
   for (const int callee : context.model->unfollowed) add_root(callee);
 }
@@ -167,12 +162,12 @@ std::string Analysis::blind_spot(const ir::FoundLoop& found) {
     return "its function cannot be read in full: " + function.unread->cause() + ", on line " +
            std::to_string(function.unread->where().line);
   }
-  return sites(found.stmt->loop.id).empty() ? "it is never reached with these values" : "";
+  return instances(found.stmt->loop.id).empty() ? "it is never reached with these values" : "";
 }
 
-bool Analysis::examine(const Site& site, const std::function<void(View&)>& study, int end) {
-  return examine(*site.context, [&] {
-    View view(*site.context, site.loop, assumptions, end);
+bool Analysis::examine(const Instance& place, const std::function<void(View&)>& study, int end) {
+  return examine(*place.context, [&] {
+    View view(*place.context, place.loop, assumptions, end);
     study(view);
   });
 }
@@ -199,8 +194,7 @@ double Analysis::share_of(int loop) {
     const Model& model = *context->model;
     std::vector<double> runs, work(model.loops.size());
     for (const LoopInstance& each : model.loops) {
-      const Range span = model.symbols.range(each.last - each.first);
-      const double longest = each.rising ? span.high : -span.low;
+      const double longest = model.symbols.range(each.span()).high;
       const double step = std::max<double>(std::abs(each.step.constant().value_or(1)), 1);
       const double trips = each.counter >= 0 && std::isfinite(longest)
                                ? std::max(longest / step + 1, 0.0)
@@ -231,46 +225,44 @@ std::vector<Context*> Analysis::contexts() const {
 
 LoopRace Analysis::race_in(int loop) {
   LoopRace worst;
-  for (const Site& site : sites(loop)) {
-    const LoopInstance& instance = site.context->model->loops[site.loop];
+  bool is_checked = true;
+  for (const Instance& place : instances(loop)) {
+    const LoopInstance& instance = place.facts();
     if (instance.directives.empty() && instance.simd == nullptr) continue;
-    worst.unchecked |= !examine(site, [&](View& view) {
+    is_checked &= examine(place, [&](View& view) {
       LoopRace found = find_race(view);
-      if (!found.certain.empty() || worst.possible.empty())
-        worst = {found.certain, found.possible, worst.unchecked};
+      if (!found.certain.empty() || worst.possible.empty()) worst = std::move(found);
     });
     if (!worst.certain.empty()) break;
   }
-  if (worst.unchecked && worst.certain.empty()) unchecked_loops.insert(loop);
+  if (!is_checked && worst.certain.empty()) unchecked_loops.insert(loop);
   return worst;
 }
 
 bool Analysis::is_shorter(int loop, int iterations) {
-  return !sites(loop).empty() &&
-         std::all_of(sites(loop).begin(), sites(loop).end(), [&](const Site& site) {
-           const LoopInstance& instance = site.context->model->loops[site.loop];
-           if (instance.counter < 0) return false;
-           const int sign = instance.rising ? 1 : -1;
-           const Poly step = instance.step.constant() ? instance.step * sign : 1;
-           Symbols& symbols = site.context->model->symbols;
-           try {
-             site.context->solver.allow(least_operations);
-             const Poly enough =
-                 symbols.at_least((instance.last - instance.first) * sign, step * (iterations - 1));
-             return !site.context->solver.possible(symbols.both(instance.reached, enough));
-           } catch (const TooComplex&) {
-             return false;
-           }
-         });
+  const auto is_short = [&](const Instance& place) {
+    const LoopInstance& own = place.facts();
+    if (own.counter < 0) return false;
+    const Poly step = own.step.constant() ? own.step * own.sign() : 1;
+    Symbols& symbols = place.context->model->symbols;
+    try {
+      place.context->solver.allow(least_operations);
+      const Poly enough = symbols.at_least(own.span(), step * (iterations - 1));
+      return !place.context->solver.possible(symbols.both(own.reached, enough));
+    } catch (const TooComplex&) {
+      return false;
+    }
+  };
+  return !instances(loop).empty() && std::ranges::all_of(instances(loop), is_short);
 }
 
-Judgement Analysis::judge_sites(const std::vector<Site>& sites, const std::set<int>& copied,
-                                bool& agreed) {
+Judgement Analysis::judge_instances(const std::vector<Instance>& instances,
+                                    const std::set<int>& copied, bool& agreed) {
   Judgement all{.testable = true, .guard = std::vector<std::string>()};
   std::set<std::set<int>> choices;
-  for (const Site& site : sites) {
+  for (const Instance& place : instances) {
     Judgement one;
-    if (!examine(site, [&](View& view) { one = judge(view, copied); })) {
+    if (!examine(place, [&](View& view) { one = judge(view, copied); })) {
       one = {.verdict = Verdict::Unknown, .cause = "the analysis reached its limit of work"};
     }
     merge(all, one);
@@ -278,17 +270,17 @@ Judgement Analysis::judge_sites(const std::vector<Site>& sites, const std::set<i
     if (all.verdict == Verdict::Serial) break;
   }
   agreed = choices.size() == 1 || all.verdict == Verdict::Serial;
-  all.testable &= !all.watched.empty();
+  all.testable &= all.is_indirect;
   return all;
 }
 
 Judgement Analysis::judge_loop(const ir::FoundLoop& found) {
   if (std::string cause = blind_spot(found); !cause.empty())
     return {.verdict = Verdict::Unknown, .cause = std::move(cause)};
-  const std::vector<Site>& places = sites(found.stmt->loop.id);
+  const std::vector<Instance>& places = instances(found.stmt->loop.id);
   bool agreed = false;
-  const Judgement first = judge_sites(places, {}, agreed);
-  return agreed ? first : judge_sites(places, copied_variables(first.scoping), agreed);
+  const Judgement first = judge_instances(places, {}, agreed);
+  return agreed ? first : judge_instances(places, copied_variables(first.scoping), agreed);
 }
 
 }  // namespace loopcast::dependence

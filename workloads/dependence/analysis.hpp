@@ -15,10 +15,12 @@
 
 namespace loopcast::dependence {
 
-/// A loop instance.
-struct Site {
+/// A loop instance, with the model that holds it.
+struct Instance {
   Context* context = nullptr;
   int loop = -1;
+
+  const LoopInstance& facts() const { return context->model->loops[loop]; }
 };
 
 /// How much work a question may take before it is given up.
@@ -36,7 +38,11 @@ struct Allowance {
   unsigned long left;
 };
 
-/// `workload` must outlive it, unchanged.
+/// A command or a pass makes one for a workload, which must outlive it unchanged: after any
+/// transformation, a new one is needed. The constructor builds all the models. Questions may then
+/// come in any order, but they draw on one allowance of work, so an earlier one can leave a later
+/// one unanswered. Each goes through `examine`, one at a time, and no `View` or `Set` may be kept
+/// after that returns. Reports hold only ids and text, and outlive the analysis.
 class Analysis {
  public:
   /// With `root`, only that function is studied, for any arguments and globals.
@@ -50,13 +56,14 @@ class Analysis {
   std::set<const ir::Stmt*> unchecked_regions;
 
   /// By `ir::Loop::id`. Together they stand for every execution of the loop.
-  const std::vector<Site>& sites(int loop) { return sites_[loop]; }
+  const std::vector<Instance>& instances(int loop) { return instances_[loop]; }
   /// Why nothing can be said of the loop; empty if something can.
   std::string blind_spot(const ir::FoundLoop& found);
-  /// Calls `study` with a view of the site, or of all from it to the access `end`. Returns false
-  /// if that takes more work than is allowed.
-  bool examine(const Site& site, const std::function<void(View&)>& study, int end = -1);
-  /// Likewise, for work on a whole model.
+  /// Calls `study` with a view of the instance, or of all from it to the access `end`. Returns
+  /// false if that takes more work than is allowed.
+  bool examine(const Instance& place, const std::function<void(View&)>& study, int end = -1);
+  /// Calls `study`, which works on a whole model. Returns false if that takes more work than is
+  /// allowed.
   bool examine(Context& context, const std::function<void()>& study);
   std::vector<Context*> contexts() const;
   /// Nothing unless the user has shared the loop out.
@@ -66,19 +73,20 @@ class Analysis {
   /// See `LoopReport::share`.
   double share_of(int loop);
 
-  /// What holds at all the loop's sites.
+  /// What holds at all the loop's instances.
   Judgement judge_loop(const ir::FoundLoop& found);
 
  private:
   void add_root(int function);
   void add_roots(Scope scope);
   void add_roots_for_callees(int function);
-  Judgement judge_sites(const std::vector<Site>& sites, const std::set<int>& copied, bool& agreed);
+  Judgement judge_instances(const std::vector<Instance>& instances, const std::set<int>& copied,
+                            bool& agreed);
 
   Survey survey_;
   Knowledge knowledge_;
   std::map<int, std::unique_ptr<Context>> contexts_;  ///< By root; null where it was too complex.
-  std::map<int, std::vector<Site>> sites_;
+  std::map<int, std::vector<Instance>> instances_;
   std::shared_ptr<Allowance> allowance_;
   std::map<int, double> shares_;
 };
@@ -87,7 +95,5 @@ class Analysis {
 LoopReport report_on(Analysis& analysis, const ir::FoundLoop& found);
 /// In the order of `ir::all_loops`.
 std::vector<LoopReport> report_on_all(Analysis& analysis);
-/// Gives each report its race, and returns those that concern no loop.
-std::vector<Race> add_races(Analysis& analysis, std::vector<LoopReport>& reports);
 
 }  // namespace loopcast::dependence

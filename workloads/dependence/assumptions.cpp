@@ -80,7 +80,7 @@ ir::ExprPtr parse(std::string_view text, const Workload& workload, const Locatio
       if (id >= 0) return ir::make_variable(id, program.variables[id].type);
     }
     const auto& texts = workload.constants.contains(name) ? workload.constants : workload.params;
-    if (!texts.contains(name) || std::find(open.begin(), open.end(), name) != open.end()) {
+    if (!texts.contains(name) || std::ranges::find(open, name) != open.end()) {
       throw unknown_variable(workload, name, where);
     }
     open.push_back(name);
@@ -157,7 +157,7 @@ void read_scope(std::string_view name, const ir::Program& program, Assumption& i
 }  // namespace
 
 bool Assumption::covers(const std::string& name) const {
-  return names.empty() || std::find(names.begin(), names.end(), name) != names.end();
+  return names.empty() || std::ranges::find(names, name) != names.end();
 }
 
 Assumption read_assumption(const Document& text, const Workload& workload) {
@@ -172,8 +172,8 @@ Assumption read_assumption(const Document& text, const Workload& workload) {
     }
   }
   const std::string_view word = first_word(fact);
-  const auto* declaration = std::find_if(declarations.begin(), declarations.end(),
-                                         [&](const Declaration& row) { return row.name == word; });
+  const auto* declaration =
+      std::ranges::find_if(declarations, [&](const Declaration& row) { return row.name == word; });
   const bool compares = fact.find_first_of("<=") != std::string_view::npos ||
                         fact.find(" >") != std::string_view::npos;
   if (declaration == declarations.end() || compares) {

@@ -21,6 +21,10 @@ struct Assumption {
   int function = -1;  ///< It holds only in this function and in what that calls.
   int loop = -1;      ///< It holds only for this `ir::Loop::id`.
 
+  /// Such a declaration is held only against the loops whose verdicts rest on it.
+  bool is_about_iterations() const {
+    return kind == Kind::Private || kind == Kind::Shared || kind == Kind::Independent;
+  }
   /// `independent` without names covers them all.
   bool covers(const std::string& name) const;
 };

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cassert>
 
 namespace loopcast::dependence {
 namespace {
@@ -26,7 +27,8 @@ Conflicts::Conflicts(View& view)
       other_(other_iteration(view.symbols, view.loop)),
       counter_(Poly::of_symbol(view.instance.counter)),
       twin_(other_(counter_)),
-      step_(view.resolved(view.instance.step) * (view.instance.rising ? 1 : -1)) {
+      step_(view.resolved(view.instance.step) * view.instance.sign()) {
+  assert(view.instance.counter >= 0);
   if (symbols_.home(step_) >= view.loop) step_ = 1;
 }
 
@@ -59,7 +61,7 @@ std::vector<Conflict> Conflicts::within(int region, const Filter& wanted) {
 }
 
 Set Conflicts::follows_within(std::int64_t iterations) {
-  const Poly lead = (counter_ - twin_) * (view_.instance.rising ? 1 : -1);
+  const Poly lead = (counter_ - twin_) * view_.instance.sign();
   const Poly near =
       iterations > 0 && step_.constant() ? symbols_.at_least(step_ * iterations, lead) : 1;
   return view_.context.solver.where(symbols_.both(symbols_.at_least(lead, 1), near));
@@ -110,16 +112,16 @@ bool Conflicts::ignores_the_counter(const Reference& a, const Reference& b) {
   if (same_place(symbols_, a, b, Bound::Must) != 1) return false;
   const auto follows = [&](const Poly& value) {
     const std::set<int> leaves = symbols_.leaves(value, true);
-    return std::any_of(leaves.begin(), leaves.end(), [&](int leaf) {
+    return std::ranges::any_of(leaves, [&](int leaf) {
       const Symbol& symbol = symbols_[leaf];
       if (symbol.home < view_.loop || symbol.kind == Symbol::Kind::Function) return false;
       return symbol.kind != Symbol::Kind::Counter || symbol.home == view_.loop ||
              symbols_.home(view_.resolved(view_.model.loops[symbol.home].first)) >= view_.loop;
     });
   };
-  return std::none_of(a.address.row.begin(), a.address.row.end(), follows) &&
-         std::none_of(a.address.steps.begin(), a.address.steps.end(),
-                      [&](const Step& step) { return follows(step.index); });
+  return std::ranges::none_of(a.address.row, follows) &&
+         std::ranges::none_of(a.address.steps,
+                              [&](const Step& step) { return follows(step.index); });
 }
 
 // Where they meet whatever the obscure values in their subscripts are.
@@ -153,11 +155,10 @@ Set Conflicts::long_loops(const Reference& a, const Reference& b) {
   for (const int id : loops) {
     const LoopInstance& loop = view_.model.loops[id];
     if (loop.counter < 0) continue;
-    const int sign = loop.rising ? 1 : -1;
-    const Poly span = view_.resolved(loop.last - loop.first) * sign;
-    const Poly step = view_.resolved(loop.step) * sign;
-    const Poly running = symbols_.both(
-        condition, symbols_.both(view_.resolved(loop.bounds), symbols_.at_least(step, 1)));
+    const Poly span = view_.resolved(loop.span());
+    const Poly step = view_.resolved(loop.step) * loop.sign();
+    const Poly running =
+        symbols_.all({condition, view_.resolved(loop.bounds), symbols_.at_least(step, 1)});
     for (const int iterations : {1 << 20, 64, 4, 1, 0}) {
       const Poly trial = symbols_.both(running, symbols_.at_least(span, step * iterations));
       if (!view_.possible(trial)) continue;
@@ -175,6 +176,7 @@ Set Conflicts::fixed_values(const Set& instances) const {
 
 std::optional<Conflict> Conflicts::between(const Reference& a, const Reference& b,
                                            const std::optional<Set>& only) {
+  assert(a.region() == b.region());
   const Reference later = b.with(other_);
   const bool in_rows = view_.model.regions[a.region()].kind >= Region::Kind::Loaded;
   const bool apart = plainly_apart(a, later);
@@ -182,7 +184,7 @@ std::optional<Conflict> Conflicts::between(const Reference& a, const Reference& 
   const Poly ordered = symbols_.both(symbols_.at_least(step_, 1),
                                      symbols_.either(symbols_.at_least(twin_, counter_ + step_),
                                                      symbols_.at_least(counter_, twin_ + step_)));
-  const Poly both_run = symbols_.both(symbols_.both(a.guard, later.guard), ordered);
+  const Poly both_run = symbols_.all({a.guard, later.guard, ordered});
   std::optional<Conflict> aliased = in_rows ? between_rows(a, b, ordered) : std::nullopt;
   if (apart || view_.wanders(a.region())) return aliased;
   const auto limited = [&](const Set& instances) { return only ? instances & *only : instances; };
@@ -228,7 +230,7 @@ std::optional<Conflict> Conflicts::between(const Reference& a, const Reference& 
 }
 
 std::string Conflicts::witness(const Reference& a, const Reference& b, const Set& instances) {
-  const int sign = view_.instance.rising ? 1 : -1;
+  const int sign = view_.instance.sign();
   // A value that is written and then read is the easiest to see.
   const int lead = a.access->write ? sign : -sign;
   const Set flowing =
@@ -247,7 +249,7 @@ std::string Conflicts::witness(const Reference& a, const Reference& b, const Set
                      before, name, second.second, deed(*second.first), again);
 }
 
-std::vector<Conflict> Conflicts::across_regions(const Filter& wanted, bool trusts_extents) {
+std::vector<Conflict> Conflicts::across_regions(bool trusts_extents) {
   std::vector<Conflict> found;
   for (const auto& [written, writes] : view_.references) {
     if (!view_.is_written(written)) continue;
@@ -255,22 +257,19 @@ std::vector<Conflict> Conflicts::across_regions(const Filter& wanted, bool trust
       if (other == written || (other < written && view_.is_written(other)) ||
           !view_.may_alias(written, other, trusts_extents))
         continue;
-      Conflict conflict{.kind = ConflictKind::Aliased};
       for (const Reference* a : distinct_references(writes)) {
-        for (const Reference& b : references) {
-          if (conflict.first != nullptr) break;
-          if ((a->access->write || b.access->write) && view_.types_meet(*a->access, *b.access) &&
-              wanted(*a, b)) {
-            conflict.first = a;
-            conflict.second = &b;
-          }
-        }
+        const auto b = std::ranges::find_if(references, [&](const Reference& each) {
+          return (a->access->write || each.access->write) &&
+                 view_.types_meet(*a->access, *each.access);
+        });
+        if (b == references.end()) continue;
+        found.push_back({.kind = ConflictKind::Aliased,
+                         .first = a,
+                         .second = &*b,
+                         .text = fmt::format("{} and {} may be the same memory", view_.describe(*a),
+                                             view_.describe(*b))});
+        break;
       }
-      if (conflict.first == nullptr) continue;
-      conflict.text =
-          fmt::format("{} and {} may be the same memory", view_.describe(*conflict.first),
-                      view_.describe(*conflict.second));
-      found.push_back(std::move(conflict));
     }
   }
   return found;

@@ -49,7 +49,7 @@ class Conflicts {
   std::optional<Conflict> between(const Reference& a, const Reference& b,
                                   const std::optional<Set>& only = std::nullopt);
   /// One for each pair of regions that may share memory, of which one is written.
-  std::vector<Conflict> across_regions(const Filter& wanted, bool trusts_extents = true);
+  std::vector<Conflict> across_regions(bool trusts_extents = true);
 
  private:
   bool plainly_apart(const Reference& a, const Reference& b) const;

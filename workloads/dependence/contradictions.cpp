@@ -20,27 +20,10 @@ std::string at_loop(const View& view) {
   return fmt::format("at the loop on line {}", view.instance.stmt->position.line);
 }
 
-/// As the loop starts: of a variable, or of a field that the loop reads. Null if it is not
-/// followed.
-const Value* value_named(const View& view, const std::string& text) {
-  const std::map<int, Value>& values = view.instance.values;
-  if (const int variable = view.find_variable(text); variable >= 0) return &values.at(variable);
-  for (int number = view.instance.begin; number < view.instance.end; ++number) {
-    const Access& access = view.model.accesses[number];
-    if (access.cell < 0 && values.contains(access.cell) && access.expr != nullptr &&
-        ir::to_text(view.program, *access.expr) == text) {
-      return &values.at(access.cell);
-    }
-  }
-  return nullptr;
-}
-
 /// Where the condition is false in some iteration whatever the unknowns are.
 void check_condition(View& view, const Assumption& assumption) {
   const Poly holds = view.assumed(*assumption.condition);
-  if (holds == 1 ||
-      view.symbols.any_leaf(holds, [](const Symbol& leaf) { return leaf.is_opaque(); }))
-    return;
+  if (holds == 1 || view.symbols.is_opaque(holds)) return;
   const Set broken =
       view.context.solver.where(view.symbols.both(view.resolved(view.instance.reached), 1 - holds));
   if (broken.empty()) return;
@@ -50,12 +33,10 @@ void check_condition(View& view, const Assumption& assumption) {
   });
   std::set<std::string> values;
   ir::for_each_expr(assumption.condition, [&](const ir::Expr& part) {
-    if (!part.type->is_integer() || part.kind == ir::Expr::Kind::Cast) return;
-    const std::string name = ir::to_text(view.program, part);
-    const Value* held = value_named(view, name);
-    const auto value =
-        held == nullptr ? std::nullopt : sampled(view.resolved(held->number)).constant();
-    if (value) values.insert(fmt::format("{} is {}", name, *value));
+    if (part.kind != ir::Expr::Kind::Variable && !is_reference(part)) return;
+    const std::optional<Poly> held = view.evaluate(part);
+    const auto value = held ? sampled(*held).constant() : std::nullopt;
+    if (value) values.insert(fmt::format("{} is {}", ir::to_text(view.program, part), *value));
   });
   const std::string found =
       values.empty() ? "it is false" : join(std::vector(values.begin(), values.end()), " and ");
@@ -83,8 +64,8 @@ void check_distinct(View& view, const Assumption& assumption) {
       for (const auto& [second, b] : named) {
         if (first >= second) continue;
         const Reference later = b->with(other);
-        const Poly meet = view.symbols.both(view.symbols.both(a->guard, later.guard),
-                                            same_place(view.symbols, *a, later, Bound::Must));
+        const Poly meet = view.symbols.all(
+            {a->guard, later.guard, same_place(view.symbols, *a, later, Bound::Must)});
         if (view.is_obscure(meet) || !view.possible(meet)) continue;
         throw contradiction(assumption, fmt::format("{} and {} reach the same elements {}", first,
                                                     second, at_loop(view)));
@@ -117,11 +98,9 @@ void check_filling(View& view, const Reference& write, const Assumption& assumpt
   const bool unique = assumption.kind == AssumptionKind::Unique;
   const Poly wrong =
       unique ? symbols.equal(value, other(value)) : symbols.at_least(value, other(value) + 1);
-  const Poly broken = symbols.both(symbols.both(write.guard, other(write.guard)),
-                                   symbols.both(symbols.at_least(other(place), place + 1), wrong));
-  if (symbols.any_leaf(broken, [](const Symbol& leaf) { return leaf.is_opaque(); }) ||
-      !view.context.solver.possible(broken))
-    return;
+  const Poly broken = symbols.all(
+      {write.guard, other(write.guard), symbols.at_least(other(place), place + 1), wrong});
+  if (symbols.is_opaque(broken) || !view.context.solver.possible(broken)) return;
   throw contradiction(assumption, view.describe(write) + (unique ? " is given a value twice"
                                                                  : " is given values that fall"));
 }
@@ -180,16 +159,12 @@ void check_assumptions(const Workload& workload) {
   hidden_names(workload);
   if (workload.resolved.find("assume") == nullptr) return;
   Analysis run(workload, Scope::Run);
-  const bool declares =
-      std::any_of(run.assumptions.begin(), run.assumptions.end(), [](const Assumption& each) {
-        return each.kind == AssumptionKind::Private || each.kind == AssumptionKind::Shared ||
-               each.kind == AssumptionKind::Independent;
-      });
+  const bool declares = std::ranges::any_of(run.assumptions, &Assumption::is_about_iterations);
   std::optional<Analysis> file;
   std::set<std::pair<const Assumption*, int>> checked;
   for (const ir::FoundLoop& found : ir::all_loops(workload.program)) {
-    for (const Site& site : run.sites(found.stmt->loop.id)) {
-      run.examine(site, [&](View& view) { check_facts(view, checked); });
+    for (const Instance& place : run.instances(found.stmt->loop.id)) {
+      run.examine(place, [&](View& view) { check_facts(view, checked); });
     }
     if (!declares) continue;
     // A declaration for every loop is held only against the loops whose verdicts rest on it.

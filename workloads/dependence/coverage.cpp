@@ -26,7 +26,7 @@ std::optional<Set> covered(View& view, const Reference& read, const Reference& w
   const Reference earlier = write.with(other);
   const Poly place =
       write.address.steps.empty() ? 1 : same_place(symbols, read, earlier, Bound::Must);
-  const Poly condition = symbols.both(symbols.both(earlier.guard, order), place);
+  const Poly condition = symbols.all({earlier.guard, order, place});
   if (condition == 0 || symbols.any_leaf(condition, [](const Symbol& leaf) {
         return leaf.twin && leaf.is_opaque();
       })) {
@@ -128,7 +128,7 @@ Liveness liveness(View& view, int region) {
 
 bool last_iteration_writes_all(View& view, int region) {
   const LoopInstance& loop = view.instance;
-  const int sign = loop.rising ? 1 : -1;
+  const int sign = loop.sign();
   const Poly next = view.symbols.twin(loop.counter) + loop.step;
   const Poly is_last = view.symbols.at_least(view.resolved(next - loop.last) * sign, 1);
   const std::vector<Reference>& references = view.references.at(region);

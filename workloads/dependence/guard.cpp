@@ -24,8 +24,7 @@ class Guard {
       : view_(view),
         symbols_(view.symbols),
         copied_(copied),
-        names_(view.program, view.model.frames[view.instance.frame].function, *view.instance.stmt) {
-  }
+        names_(view.program, view.function(), *view.instance.stmt) {}
 
   void add(const Conflict& conflict) {
     if (conflict.spoils_copy) throw Unwritable();

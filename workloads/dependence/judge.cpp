@@ -3,15 +3,13 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cmath>
 
 #include "workloads/dependence/coverage.hpp"
 #include "workloads/dependence/guard.hpp"
-#include "workloads/dependence/integers.hpp"
+#include "workloads/dependence/loop_form.hpp"
 #include "workloads/dependence/reductions.hpp"
 #include "workloads/ir/directives.hpp"
 #include "workloads/ir/print.hpp"
-#include "workloads/ir/visible.hpp"
 #include "workloads/ir/walk.hpp"
 
 namespace loopcast::dependence {
@@ -21,16 +19,7 @@ using ConflictKind = Conflict::Kind;
 using Declared = Assumption::Kind;
 
 bool has(const std::vector<Conflict>& conflicts, ConflictKind kind) {
-  return std::any_of(conflicts.begin(), conflicts.end(),
-                     [&](const Conflict& each) { return each.kind == kind; });
-}
-
-bool holds_pointers(const ir::Program& program, const ir::Type& type) {
-  if (!type.is_record())
-    return type.is_array() ? holds_pointers(program, *type.element) : type.is_pointer();
-  const std::vector<ir::Field>& fields = program.records[type.record].fields;
-  return std::any_of(fields.begin(), fields.end(),
-                     [&](const ir::Field& field) { return holds_pointers(program, *field.type); });
+  return std::ranges::count(conflicts, kind, &Conflict::kind) > 0;
 }
 
 /// What is left of a region's conflicts if each iteration has a copy of it.
@@ -40,6 +29,10 @@ struct Copied {
   bool reads_own_values = false;
 };
 
+/// `judge` makes one for a single view, and calls `run` once. It takes the written regions in turn,
+/// and gives each a private copy or a reduction if that removes its conflicts. Those that remain go
+/// to `open_`; the first certain one makes the loop serial and ends the work, and the rest become
+/// questions. Conflicts point into the view, so only their words reach the `Judgement`.
 class Judge {
  public:
   Judge(View& view, const std::set<int>& copied, Judgement& result)
@@ -56,9 +49,8 @@ class Judge {
       }
     }
     if (result_.verdict == Verdict::Serial) return;
-    keep(conflicts_.across_regions([](const Reference&, const Reference&) { return true; }));
-    check_header();
-    check_names();
+    keep(conflicts_.across_regions());
+    obstruct(form_obstacle(view_, result_.scoping));
     if (view_.model.any_caller && result_.verdict != Verdict::Serial) find_guard();
     conclude();
   }
@@ -77,7 +69,7 @@ class Judge {
   }
 
   void scope_counter() {
-    const int region = view_.model.accesses[view_.instance.begin - 1].address.region;
+    const int region = view_.model.counter_region(view_.loop);
     const int counter = view_.model.regions[region].variable;
     if (!view_.is_named_inside(region)) {
       return serial(fmt::format("a function that it calls reads its counter, the global {}",
@@ -86,11 +78,7 @@ class Judge {
     const Liveness after = liveness(view_, region);
     if (after == Liveness::Dead) return;
     result_.scoping.last_privates.push_back(counter);
-    const LoopInstance& loop = view_.instance;
-    const Poly span = view_.resolved(loop.last - loop.first) * (loop.rising ? 1 : -1);
-    if (after == Liveness::Read &&
-        view_.possible(
-            view_.symbols.both(view_.resolved(loop.reached), view_.symbols.at_least(-1, span)))) {
+    if (after == Liveness::Read && view_.may_start_negative(view_.instance.span())) {
       obstruct(fmt::format(
           "{} is read after the loop, and OpenMP does not set it if there is no iteration",
           variable(counter).name));
@@ -182,7 +170,7 @@ class Judge {
   bool is_always_set(int region) const {
     const Poly running = view_.symbols.both(view_.instance.reached, view_.instance.bounds);
     const std::vector<Reference>& references = view_.references.at(region);
-    return std::any_of(references.begin(), references.end(), [&](const Reference& reference) {
+    return std::ranges::any_of(references, [&](const Reference& reference) {
       const Access& access = *reference.access;
       return access.write && access.certain && access.loop == view_.loop && access.guard == running;
     });
@@ -218,7 +206,8 @@ class Judge {
           name));
     }
     const ir::Variable& own = variable(memory.variable);
-    if (!view_.context.survey.tracks(memory.variable) && holds_pointers(view_.program, *own.type))
+    if (!view_.context.survey.tracks(memory.variable) &&
+        has_part(view_.program, *own.type, &ir::Type::is_pointer))
       return false;
     const bool live =
         declared == nullptr && (left.reads_old_values || liveness(view_, region) != Liveness::Dead);
@@ -283,73 +272,14 @@ class Judge {
   }
 
   void watch(int region, const std::vector<Conflict>& conflicts) {
-    const int array = view_.variable_of(region);
-    if (!has(conflicts, ConflictKind::Subscript) || has(conflicts, ConflictKind::Certain) ||
-        array < 0)
-      return;
-    if (watched_.insert(region).second)
-      result_.watched.push_back({array, common_update(view_, region)});
-    for (const Conflict& conflict : conflicts) {
-      for (const int index : conflict.index_regions) {
-        std::vector<int>& arrays = result_.index_arrays;
-        const int id = view_.variable_of(index);
-        if (id >= 0 && std::find(arrays.begin(), arrays.end(), id) == arrays.end())
-          arrays.push_back(id);
-      }
-    }
-  }
-
-  /// To share a loop out, compilers work out its length in the counter's own type.
-  void check_types() {
-    const LoopInstance& loop = view_.instance;
-    const ir::CountedLoop& header = *loop.stmt->loop.counted;
-    const ir::Type& type = *variable(header.counter).type;
-    const auto may_be_negative = [&](const Poly& value) {
-      return view_.possible(view_.symbols.both(view_.resolved(loop.reached),
-                                               view_.symbols.at_least(-1, view_.resolved(value))));
-    };
-    if (type.is_enum)
-      obstruct("its counter is an enum, which GCC cannot share out; count with an int");
-    if (type.is_signed && !header.limit->type->is_signed && may_be_negative(loop.first))
-      obstruct("its counter may start below zero, and is compared as unsigned; give both one sign");
-    const bool is_strict =
-        header.compare != ir::Operator::LessEqual && header.compare != ir::Operator::GreaterEqual;
-    const Poly limit = loop.last + (is_strict ? (loop.rising ? 1 : -1) : 0);
-    if (!type.is_signed && header.limit->type->is_signed && may_be_negative(limit))
-      obstruct("its limit may be below zero, and its counter is unsigned; give both one sign");
-    if (type.bytes >= 4) return;
-    const Range room = range_of(type);
-    const Poly length = (loop.last - loop.first + loop.step) * (loop.rising ? 1 : -1);
-    if (may_be_negative(limit - std::llround(room.low)) ||
-        may_be_negative(std::llround(room.high) - limit) ||
-        may_be_negative(std::llround(room.high) - length))
-      obstruct("its length may not fit the type of its counter; count with an int");
-  }
-
-  /// A clause can name only what is visible where the loop starts.
-  void check_names() {
-    const ir::Directive& scoping = result_.scoping;
-    std::set<int> named = copied_variables(scoping);
-    if (named.empty()) return;
-    for (const ir::Reduction& reduction : scoping.reductions) {
-      for (const ir::ExprPtr& bound : {reduction.first, reduction.length}) {
-        ir::for_each_expr(bound, [&](const ir::Expr& part) {
-          if (part.kind == ir::Expr::Kind::Variable) named.insert(part.id);
-        });
-      }
-    }
-    const ir::VisibleNames names(view_.program, view_.model.frames[view_.instance.frame].function,
-                                 *view_.instance.stmt);
-    for (const int id : named) {
-      if (!names.reaches(id) && !variable(id).made_up)
-        obstruct(fmt::format("no clause can name {} where it starts", variable(id).name));
-    }
+    if (has(conflicts, ConflictKind::Subscript) && !has(conflicts, ConflictKind::Certain) &&
+        view_.variable_of(region) >= 0)
+      watched_.insert(region);
   }
 
   void find_guard() {
     std::vector<Conflict> all = open_;
-    std::vector<Conflict> trusted =
-        conflicts_.across_regions([](const Reference&, const Reference&) { return true; }, false);
+    std::vector<Conflict> trusted = conflicts_.across_regions(false);
     std::erase_if(trusted, [&](const Conflict& each) {
       return view_.may_alias(each.first->region(), each.second->region());
     });
@@ -359,36 +289,10 @@ class Judge {
     result_.guard = guard_against(view_, all, copied_variables(result_.scoping));
   }
 
-  void check_header() {
-    const ir::CountedLoop& header = *view_.instance.stmt->loop.counted;
-    // Compilers turn != into < or > to share the loop out, which is wrong if it counts round.
-    const LoopInstance& loop = view_.instance;
-    const Poly lowest = view_.resolved(loop.rising ? loop.first : loop.last - 1);
-    if (header.compare == ir::Operator::NotEqual && !header.limit->type->is_signed &&
-        view_.possible(
-            view_.symbols.both(view_.resolved(loop.reached), view_.symbols.at_least(-1, lowest)))) {
-      obstruct("its unsigned counter passes zero; count with a signed integer");
-    }
-    check_types();
-    std::set<int> copies = copied_variables(result_.scoping);
-    copies.insert(header.counter);
-    for (const ir::ExprPtr& part : {header.first, header.limit, header.step}) {
-      if (ir::has_side_effects(part) && part == header.first)
-        obstruct("its first value comes from a call or an assignment");
-      ir::for_each_expr(part, [&](const ir::Expr& expr) {
-        if (expr.kind != ir::Expr::Kind::Variable || !copies.contains(expr.id)) return;
-        obstruct(expr.id == header.counter
-                     ? "its header does not set its counter"
-                     : fmt::format("its header reads {}, which each thread would have a copy of",
-                                   variable(expr.id).name));
-      });
-    }
-  }
-
   void conclude() {
-    result_.testable = !result_.watched.empty() && result_.obstacle.empty() &&
-                       result_.unnamed.empty() &&
-                       std::all_of(open_.begin(), open_.end(), [&](const Conflict& conflict) {
+    result_.is_indirect = !watched_.empty();
+    result_.testable = result_.is_indirect && result_.obstacle.empty() && result_.unnamed.empty() &&
+                       std::ranges::all_of(open_, [&](const Conflict& conflict) {
                          return conflict.kind != ConflictKind::Aliased &&
                                 watched_.contains(conflict.first->region());
                        });
@@ -406,7 +310,7 @@ class Judge {
   Judgement& result_;
   Conflicts conflicts_;
   std::vector<Conflict> open_;
-  std::set<int> watched_;
+  std::set<int> watched_;  ///< The regions whose conflicts a test at run time could rule out.
 };
 
 }  // namespace
@@ -418,10 +322,9 @@ Judgement judge(View& view, const std::set<int>& copied) {
     if (hindrance.certain) return {.verdict = Verdict::Serial, .cause = hindrance.reason};
   }
   Judge(view, copied, result).run();
-  const bool vouched =
-      std::any_of(view.assumptions.begin(), view.assumptions.end(), [](const Assumption* each) {
-        return each->kind == Declared::Independent && each->names.empty();
-      });
+  const bool vouched = std::ranges::any_of(view.assumptions, [](const Assumption* each) {
+    return each->kind == Declared::Independent && each->names.empty();
+  });
   if (result.verdict != Verdict::Serial && !hindrances.empty() && !vouched) {
     result.verdict = Verdict::Unknown;
     result.cause = hindrances.front().reason;

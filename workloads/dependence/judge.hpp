@@ -21,8 +21,7 @@ struct Judgement {
   std::string unnamed;    ///< One that only `atomics` would remove.
   std::set<const ir::Expr*> atomics;  ///< The targets of the updates in those two.
   std::vector<Question> remedies;     ///< What would show that those updates never meet.
-  std::vector<WatchedArray> watched;
-  std::vector<int> index_arrays;
+  bool is_indirect = false;           ///< Some of its conflicts hang on the values in index arrays.
   bool testable = false;
   /// Only for any caller. What the verdict takes on trust from the extents of parameters, and the
   /// test at run time that would settle that and all its questions.

@@ -46,6 +46,13 @@ inline Poly byte_offset(const Address& address) {
   return offset;
 }
 
+/// All that picks the place within the region: the rows that were followed, and then the offset.
+inline std::vector<Poly> coordinates(const Address& address) {
+  std::vector<Poly> all = address.row;
+  all.push_back(byte_offset(address));
+  return all;
+}
+
 /// A record and an offset in it; or -1 and a variable that is no struct.
 using FieldId = std::pair<int, std::int64_t>;
 
@@ -143,6 +150,10 @@ struct LoopInstance {
   std::vector<const ir::Directive*> directives;
   const ir::Directive* simd = nullptr;  ///< If it runs in the lanes of a vector.
   int construct = -1;                   ///< The innermost around it.
+
+  int sign() const { return rising ? 1 : -1; }
+  /// How far `last` lies ahead of `first`; below zero if there is no iteration.
+  Poly span() const { return (last - first) * sign(); }
 };
 
 /// One of the user's directives.
@@ -171,6 +182,11 @@ struct Frame {
   std::vector<int> with_extents;  ///< Those passed with an extent, which are meant to be apart.
 };
 
+/// `build_model` makes one for each function that `Analysis` takes as a root, and its `Context`
+/// owns it from then on. The regions, accesses, loops and constructs refer to each other by their
+/// numbers, and are complete once the walk has ended; only `find_overruns` and the search for races
+/// amend them. `symbols` goes on growing with every question, and never changes a symbol's number.
+/// A model points into the program, which must outlive it unchanged.
 struct Model {
   Symbols symbols;
   std::vector<Region> regions;
@@ -184,6 +200,8 @@ struct Model {
   bool any_caller = false;      ///< See `Knowledge`.
   std::vector<int> unfollowed;  ///< Functions that were called past the limit on the model's size.
 
+  /// That of the counter of a counted instance, which is the last thing that its header sets.
+  int counter_region(int loop) const { return accesses[loops[loop].begin - 1].address.region; }
   /// The innermost instance that holds both, or -1.
   int common_loop(int a, int b) const {
     while (a != b) (a > b ? a : b) = loops[a > b ? a : b].parent;

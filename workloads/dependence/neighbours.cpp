@@ -9,79 +9,33 @@
 namespace loopcast::dependence {
 namespace {
 
-bool is_listed(const std::vector<int>& ids, int id) {
-  return std::find(ids.begin(), ids.end(), id) != ids.end();
-}
+/// How one of two neighbouring loops uses a region.
+enum class Sharing {
+  Private,  ///< It works on a copy, and leaves the region alone.
+  Scratch,  ///< Each iteration sets it, by its own name, before it reads it.
+  ByElement,
+  Whole,  ///< A clause copies to or from all of it.
+};
+using SharingOf = std::function<Sharing(int region, bool of_second)>;
 
-/// The references that a loop makes to a region that it shares. A clause that copies to or from
-/// the region makes `whole` true.
-std::vector<const Reference*> shared_references(View& view, int region, const LoopInstance& loop,
-                                                const LoopReport& report, bool& whole) {
-  const int own = view.model.regions[region].variable;
-  const ir::Directive& scoping = report.scoping;
-  const bool copied = is_listed(scoping.first_privates, own) ||
-                      is_listed(scoping.last_privates, own) ||
-                      reduces(scoping, view.variable_of(region));
-  std::vector<const Reference*> found;
-  if (!copied && (is_listed(scoping.privates, own) || own == loop.stmt->loop.counted->counter))
-    return found;
-  for (const Reference& reference : view.references.at(region)) {
-    if (reference.number >= loop.header && reference.number < loop.end) found.push_back(&reference);
-  }
-  whole |= copied;
-  return found;
-}
-
-bool touch_the_same(View& view, const LoopReport& first, const LoopInstance& next,
-                    const LoopReport& second) {
-  for (const auto& early : view.references) {
-    for (const auto& late : view.references) {
-      const int a = early.first;
-      const int b = late.first;
-      if ((!view.is_written(a) && !view.is_written(b)) ||
-          (a != b && !view.may_alias(a, b, !view.model.any_caller)))
-        continue;
-      bool whole = a != b || is_incomparable(view, a);
-      const auto before = shared_references(view, a, view.instance, first, whole);
-      const auto after = shared_references(view, b, next, second, whole);
-      for (const Reference* x : before) {
-        for (const Reference* y : after) {
-          if ((!x->access->write && !y->access->write) ||
-              (a != b && !view.types_meet(*x->access, *y->access)))
-            continue;
-          if (whole) return true;
-          const Poly place = same_place(view.symbols, *x, *y, Bound::May);
-          if (view.possible(view.symbols.both(place, view.symbols.both(x->guard, y->guard))))
-            return true;
-        }
-      }
-    }
-  }
-  return false;
-}
-
-/// Whether an iteration of `next` needs a later one of the view's own loop to have run.
-bool looks_ahead(View& view, const LoopInstance& next, const std::set<int>& scratch) {
-  Symbols& symbols = view.symbols;
-  const LoopInstance& first = view.instance;
-  const Poly later = symbols.at_least(
-      (Poly::of_symbol(first.counter) - Poly::of_symbol(next.counter)) * (first.rising ? 1 : -1),
-      1);
+/// Whether the view's loop and `next` may touch one place where `order` holds, one of them writing.
+bool may_conflict(View& view, const LoopInstance& next, const SharingOf& sharing_of,
+                  const Poly& order, bool trusts_extents) {
   for (const auto& [a, early] : view.references) {
     for (const auto& [b, late] : view.references) {
-      const Region& region = view.model.regions[a];
-      if ((!view.is_written(a) && !view.is_written(b)) || (a != b && !view.may_alias(a, b)) ||
-          (a == b && region.kind == Region::Kind::Variable && scratch.contains(region.variable)))
+      if ((!view.is_written(a) && !view.is_written(b)) ||
+          (a != b && !view.may_alias(a, b, trusts_extents)))
         continue;
+      const auto [least, most] = std::minmax({sharing_of(a, false), sharing_of(b, true)});
+      if (least == Sharing::Private || (a == b && most == Sharing::Scratch)) continue;
+      const bool anywhere = most == Sharing::Whole || a != b || is_incomparable(view, a);
       for (const Reference& x : early) {
         for (const Reference& y : late) {
-          if (x.number >= first.end || y.number < next.header ||
-              (!x.access->write && !y.access->write))
+          if (x.number >= view.instance.end || y.number < next.header ||
+              (!x.access->write && !y.access->write) ||
+              (a != b && !view.types_meet(*x.access, *y.access)))
             continue;
-          if (a != b || is_incomparable(view, a) ||
-              view.possible(symbols.both(symbols.both(same_place(symbols, x, y, Bound::May), later),
-                                         symbols.both(x.guard, y.guard))))
-            return true;
+          if (anywhere || view.may_meet(x, y, order)) return true;
         }
       }
     }
@@ -89,17 +43,17 @@ bool looks_ahead(View& view, const LoopInstance& next, const std::set<int>& scra
   return false;
 }
 
-/// Calls `test` with a view from each site of the loop `first` to the end of its neighbour
+/// Calls `test` with a view from each instance of the loop `first` to the end of its neighbour
 /// `second`.
 bool holds_for_neighbours(Analysis& analysis, int first, int second,
                           const std::function<bool(View&, const LoopInstance& next)>& test) {
-  return std::ranges::all_of(analysis.sites(first), [&](const Site& site) {
-    const Model& model = *site.context->model;
-    const int next = next_instance(model, site.loop, model.loops[site.loop].parent, second);
+  return std::ranges::all_of(analysis.instances(first), [&](const Instance& place) {
+    const Model& model = *place.context->model;
+    const int next = next_instance(model, place.loop, model.loops[place.loop].parent, second);
     bool holds = false;
     if (next >= 0) {
       analysis.examine(
-          site, [&](View& view) { holds = test(view, model.loops[next]); }, model.loops[next].end);
+          place, [&](View& view) { holds = test(view, model.loops[next]); }, model.loops[next].end);
     }
     return holds;
   });
@@ -108,10 +62,20 @@ bool holds_for_neighbours(Analysis& analysis, int first, int second,
 }  // namespace
 
 bool may_overlap_in_time(Analysis& analysis, const LoopReport& first, const LoopReport& second) {
-  return holds_for_neighbours(analysis, first.loop, second.loop,
-                              [&](View& view, const LoopInstance& next) {
-                                return !touch_the_same(view, first, next, second);
-                              });
+  const auto are_apart = [&](View& view, const LoopInstance& next) {
+    const auto sharing_of = [&](int region, bool of_second) {
+      const ir::Directive& clauses = (of_second ? second : first).scoping;
+      const int own = view.model.regions[region].variable;
+      if (std::ranges::count(clauses.privates, own) > 0) return Sharing::Private;
+      if (privatizes(clauses, own) || reduces(clauses, view.variable_of(region)))
+        return Sharing::Whole;
+      return own == (of_second ? next : view.instance).stmt->loop.counted->counter
+                 ? Sharing::Private
+                 : Sharing::ByElement;
+    };
+    return !may_conflict(view, next, sharing_of, 1, !view.model.any_caller);
+  };
+  return holds_for_neighbours(analysis, first.loop, second.loop, are_apart);
 }
 
 bool may_fuse(Analysis& analysis, const LoopReport& first, const LoopReport& second) {
@@ -126,12 +90,17 @@ bool may_fuse(Analysis& analysis, const LoopReport& first, const LoopReport& sec
     std::set<int> scratch{own.stmt->loop.counted->counter, next.stmt->loop.counted->counter};
     for (const int variable : first.scoping.privates) {
       if (std::max(first.verdict, second.verdict) != Verdict::Serial &&
-          is_listed(second.scoping.privates, variable))
+          std::ranges::count(second.scoping.privates, variable) > 0)
         scratch.insert(variable);
     }
-    return !looks_ahead(view, next, scratch);
+    const auto sharing_of = [&](int region, bool) {
+      return scratch.contains(view.model.regions[region].variable) ? Sharing::Scratch
+                                                                   : Sharing::ByElement;
+    };
+    const Poly lead = (Poly::of_symbol(own.counter) - Poly::of_symbol(next.counter)) * own.sign();
+    return !may_conflict(view, next, sharing_of, view.symbols.at_least(lead, 1), true);
   };
-  return !analysis.sites(first.loop).empty() &&
+  return !analysis.instances(first.loop).empty() &&
          holds_for_neighbours(analysis, first.loop, second.loop, suits);
 }
 

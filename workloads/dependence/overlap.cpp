@@ -13,9 +13,8 @@ Poly unknown_stride(const Symbols& symbols, const Poly& value) {
   Poly shortest;
   for (const auto& term : value.terms()) {
     if (term.first.size() < 2) continue;
-    const int moving = *std::max_element(term.first.begin(), term.first.end(), [&](int a, int b) {
-      return symbols[a].home < symbols[b].home;
-    });
+    const int moving = *std::ranges::max_element(
+        term.first, [&](int a, int b) { return symbols[a].home < symbols[b].home; });
     const Poly stride = value.coefficient(moving);
     if (symbols.home(stride) >= symbols[moving].home) continue;
     if (shortest == 0 || stride.degree() < shortest.degree()) shortest = stride;
@@ -23,8 +22,8 @@ Poly unknown_stride(const Symbols& symbols, const Poly& value) {
   return shortest;
 }
 
-// isl cannot multiply two unknowns. With value = q * stride + r, either q is -1, 0 or 1 and r
-// makes up for it, or r spans two strides.
+// isl cannot multiply two unknowns. With value = q * stride + r, either q is -1, 0 or 1 and r makes
+// up for it, or r spans two strides.
 Poly is_zero(Symbols& symbols, const Poly& value, Bound bound, int splits = max_splits) {
   const Poly stride = splits > 0 ? unknown_stride(symbols, value) : 0;
   if (stride == 0) return symbols.equal(value, 0);
@@ -109,8 +108,7 @@ Poly same_place(Symbols& symbols, const Reference& a, const Reference& b, Bound 
     return same;
   }
   if (bound == Bound::May) {
-    same = symbols.both(same,
-                        symbols.both(within_extents(symbols, x, 1), within_extents(symbols, y, 1)));
+    same = symbols.all({same, within_extents(symbols, x, 1), within_extents(symbols, y, 1)});
   }
   const Poly distance = byte_offset(x) - byte_offset(y);
   const std::int64_t bytes = a.access->bytes;

@@ -43,7 +43,7 @@ void find_overruns(const ir::Program& program, Model& model, Solver& solver,
         const Poly outside =
             upper ? symbols.at_least(step.index, *step.extent) : symbols.at_least(-1, step.index);
         const Poly happens =
-            symbols.both(symbols.both(access.guard, symbols.at_least(*step.extent, 1)), outside);
+            symbols.all({access.guard, symbols.at_least(*step.extent, 1), outside});
         if (!solver.possible(happens)) continue;
         step.declared = false;
         if (symbols.any_leaf(happens,

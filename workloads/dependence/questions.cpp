@@ -21,7 +21,7 @@ struct Spelling {
 std::optional<Spelling> spell(View& view, int leaf) {
   std::optional<Spelling> best;
   int best_rank = 0;
-  const int function = view.model.frames[view.instance.frame].function;
+  const int function = view.function();
   for (const auto& [id, value] : view.instance.values) {
     if (id < 0) continue;
     const ir::Variable& variable = view.program.variables[id];
@@ -99,8 +99,7 @@ class Conditions {
       std::vector<Poly> others = chosen_;
       others.erase(others.begin() + at);
       const Set allowed = all_hold(others);
-      if (std::all_of(excluded_.begin(), excluded_.end(),
-                      [&](const Set& set) { return (allowed & set).empty(); })) {
+      if (std::ranges::all_of(excluded_, [&](const Set& set) { return (allowed & set).empty(); })) {
         chosen_ = others;
       } else {
         ++at;
@@ -109,7 +108,7 @@ class Conditions {
     std::vector<std::string> texts;
     texts.reserve(chosen_.size());
     for (auto value = chosen_.begin(); value != chosen_.end(); ++value) {
-      const auto opposite = std::find(chosen_.begin(), chosen_.end(), -*value);
+      const auto opposite = std::ranges::find(chosen_, -*value);
       if (opposite > value)
         texts.push_back(*inequality_text(view_, *value, opposite != chosen_.end()));
     }
@@ -204,7 +203,7 @@ std::vector<Question> questions_about(View& view, const std::vector<Conflict>& c
     if (conflict.kind == ConflictKind::Aliased) question = ask_about_pointers(view, conflict);
     if (!question) question = ask_independence(view, view.name_of(conflict.first->region()));
     const auto same = [&](const Question& other) { return other.answer == question->answer; };
-    if (std::none_of(questions.begin(), questions.end(), same)) questions.push_back(*question);
+    if (std::ranges::none_of(questions, same)) questions.push_back(*question);
   }
   if (const std::string text = conditions.text(); !text.empty())
     questions.insert(questions.begin(), {text, text});

@@ -53,14 +53,10 @@ bool is_excused(const View& view) {
 bool depends_on_thread(View& view, const Reference& reference) {
   const auto mentions = [&](const Poly& value) {
     const std::set<int> leaves = view.symbols.leaves(value, true);
-    return std::any_of(leaves.begin(), leaves.end(),
-                       [&](int leaf) { return view.symbols[leaf].name == thread_number; });
+    return std::ranges::any_of(leaves,
+                               [&](int leaf) { return view.symbols[leaf].name == thread_number; });
   };
-  const Address& address = reference.address;
-  return mentions(reference.guard) ||
-         std::any_of(address.row.begin(), address.row.end(), mentions) ||
-         std::any_of(address.steps.begin(), address.steps.end(),
-                     [&](const Step& step) { return mentions(step.index); });
+  return mentions(reference.guard) || std::ranges::any_of(coordinates(reference.address), mentions);
 }
 
 std::string remedy(View& view, int region) {
@@ -212,14 +208,20 @@ std::vector<std::string> unchecked_constructs(Analysis& analysis) {
   return notes;
 }
 
-std::vector<Race> all_races(Analysis& analysis) {
+std::vector<Race> all_races(Analysis& analysis, std::span<LoopReport> reports) {
   std::vector<Race> races;
-  for (const ir::FoundLoop& found : ir::all_loops(analysis.program)) {
-    std::string race = analysis.race_in(found.stmt->loop.id).certain;
-    if (!race.empty())
-      races.push_back({found.stmt->position, found.stmt->loop.id, std::move(race)});
+  for (const auto& [function, loop] : ir::all_loops(analysis.program)) {
+    const LoopRace race = analysis.race_in(loop->loop.id);
+    if (!race.certain.empty()) races.push_back({loop->position, loop->loop.id, race.certain});
+    const auto report = std::ranges::find(reports, loop->loop.id, &LoopReport::loop);
+    if (report != reports.end() && report->verdict <= Verdict::Reduction && !race.possible.empty())
+      report->reason += "; as marked it may have a race: " + race.possible;
   }
   for (Race& race : races_between_constructs(analysis)) races.push_back(std::move(race));
+  for (LoopReport& report : reports) {
+    const auto first = std::ranges::find(races, report.loop, &Race::loop);
+    if (first != races.end()) report.race = first->text;
+  }
   return races;
 }
 

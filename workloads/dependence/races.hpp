@@ -1,7 +1,8 @@
-// Races in the user's own OpenMP: within a loop that is shared out, and between the constructs of
-// a parallel region.
+// Races in the user's own OpenMP: within a loop that is shared out, and between the constructs of a
+// parallel region.
 #pragma once
 
+#include <span>
 #include <string>
 #include <vector>
 
@@ -16,8 +17,7 @@ struct Context;
 /// Each is empty if there is none.
 struct LoopRace {
   std::string certain;
-  std::string possible;    ///< It depends on the values in an index array.
-  bool unchecked = false;  ///< The search reached its limit of work.
+  std::string possible;  ///< It depends on the values in an index array.
 };
 
 /// Of a loop that the user shares out or vectorizes, given its clauses.
@@ -25,8 +25,9 @@ LoopRace find_race(View& view);
 
 /// Those that are certain, one for each variable of a region.
 std::vector<Race> races_between_constructs(Analysis& analysis);
-/// Those, after the certain ones of single loops.
-std::vector<Race> all_races(Analysis& analysis);
+/// The certain races of single loops, and then those between constructs. Each of `reports` is told
+/// of its loop's race, also of one that is only possible.
+std::vector<Race> all_races(Analysis& analysis, std::span<LoopReport> reports = {});
 
 /// Among the tasks in one parallel region; or with -1, in a function that has no region around it.
 std::vector<Race> races_between_tasks(Context& context, int region);

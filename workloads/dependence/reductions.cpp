@@ -66,7 +66,7 @@ std::optional<Section> section_of(View& view, const Reference& reference, int va
   }
   const auto varies = [&](const Step& step) { return view.symbols.home(step.index) >= view.loop; };
   const std::vector<Step>& steps = reference.address.steps;
-  if (is_fixed(view, subscript) && std::none_of(steps.begin(), steps.end(), varies)) {
+  if (is_fixed(view, subscript) && std::ranges::none_of(steps, varies)) {
     return Section{subscript, ir::make_integer(1), steps.front().index, 1};
   }
   const Expr& plain = *ir::without_casts(subscript);
@@ -106,12 +106,11 @@ std::optional<ir::Reduction> reduction_clause(View& view, int region) {
   const ir::Variable& variable = view.program.variables[whole.variable];
   const ir::Type& type = *variable.type;
   const ir::TypePtr number = ir::innermost_element(type.element ? type.element : variable.type);
-  const bool by_name =
-      std::all_of(references.begin(), references.end(), [&](const Reference& reference) {
-        return ir::same_type(*reference.access->type, *number) &&
-               (!type.is_pointer() || (reference.access->frame == view.instance.frame &&
-                                       first_subscript(reference.access->expr, whole.variable)));
-      });
+  const bool by_name = std::ranges::all_of(references, [&](const Reference& reference) {
+    return ir::same_type(*reference.access->type, *number) &&
+           (!type.is_pointer() || (reference.access->frame == view.instance.frame &&
+                                   first_subscript(reference.access->expr, whole.variable)));
+  });
   if (!by_name ||
       !(type.is_pointer() ? is_fixed(view, ir::make_variable(whole.variable, variable.type))
                           : view.is_named_inside(region))) {
@@ -126,11 +125,11 @@ std::optional<ir::Reduction> reduction_clause(View& view, int region) {
     return type.element->bytes > 0 && count.value_or(1) <= largest_copy_bytes / type.element->bytes;
   };
   const std::optional<Section> section = section_of(view, references.front(), whole.variable);
-  const bool agreed =
-      section && std::all_of(references.begin(), references.end(), [&](const Reference& reference) {
-        const std::optional<Section> own = section_of(view, reference, whole.variable);
-        return own && own->start == section->start && own->count == section->count;
-      });
+  const bool agreed = section && std::ranges::all_of(references, [&](const Reference& reference) {
+                        const std::optional<Section> own =
+                            section_of(view, reference, whole.variable);
+                        return own && own->start == section->start && own->count == section->count;
+                      });
   // One element of a matrix would take its whole row along.
   if (agreed && fits(section->count.constant()) &&
       (section->count != 1 || !type.element->is_array())) {
@@ -172,9 +171,7 @@ bool is_contended(View& view, const Access& update) {
     const Range span = view.symbols.range(loops[id].last - loops[id].first);
     return id > view.loop && loops[id].counter >= 0 && std::max(-span.low, span.high) < few_places;
   };
-  std::vector<Poly> place = update.address.row;
-  place.push_back(byte_offset(update.address));
-  for (const Poly& part : place) {
+  for (const Poly& part : coordinates(update.address)) {
     for (const int leaf : view.symbols.leaves(view.resolved(part))) {
       const Symbol& symbol = view.symbols[leaf];
       if (symbol.home >= view.loop &&

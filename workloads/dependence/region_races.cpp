@@ -17,13 +17,12 @@ constexpr int long_loop = 1 << 20;
 
 /// Parallel stands for code that every thread runs.
 DirectiveKind kind_of(const Touch& touch) {
-  return touch.construct != nullptr ? touch.construct->stmt->directive.kind
-                                    : DirectiveKind::Parallel;
+  return touch.construct != nullptr ? touch.construct->directive().kind : DirectiveKind::Parallel;
 }
 
 /// Compilers take a loop without a schedule as static.
 bool is_static(const Touch& touch) {
-  const std::string& schedule = touch.construct->stmt->directive.schedule;
+  const std::string& schedule = touch.construct->directive().schedule;
   return schedule.empty() || schedule == "static" || schedule == "auto" || schedule == "runtime";
 }
 
@@ -76,13 +75,12 @@ class Finder {
   /// For each collapsed level: how far the iteration is from the first, and how far the last is.
   std::vector<Poly> position(const Touch& touch, bool of_last) {
     std::vector<Poly> distances;
-    for (int level = 0; level < touch.construct->stmt->directive.collapse; ++level) {
+    for (int level = 0; level < touch.construct->directive().collapse; ++level) {
       const LoopInstance& loop = model_.loops.at(touch.construct->first_loop + level);
       const std::int64_t step = std::abs(loop.step.constant().value_or(0));
       if (loop.counter < 0 || step == 0) throw TooComplex();
       const Poly reached = of_last ? loop.last : Poly::of_symbol(loop.counter);
-      distances.push_back(
-          symbols_.floor(team_.resolved(reached - loop.first) * (loop.rising ? 1 : -1), step));
+      distances.push_back(symbols_.floor(team_.resolved(reached - loop.first) * loop.sign(), step));
     }
     return distances;
   }
@@ -102,8 +100,8 @@ class Finder {
     if (kind_of(a) != DirectiveKind::For || kind_of(b) != DirectiveKind::For || !is_static(a) ||
         !is_static(b))
       return both_first;
-    const ir::Directive& x = a.construct->stmt->directive;
-    const ir::Directive& y = b.construct->stmt->directive;
+    const ir::Directive& x = a.construct->directive();
+    const ir::Directive& y = b.construct->directive();
     if (x.collapse != y.collapse || !x.chunk != !y.chunk ||
         ir::integer_value(x.chunk) != ir::integer_value(y.chunk)) {
       return both_first;
@@ -140,13 +138,12 @@ class Finder {
       });
       second = second.with(as_other);
       const Poly size = ir::integer_value(region_.directive().thread_count).value_or(long_loop);
-      two_threads =
-          symbols_.both(symbols_.both(symbols_.within(own, size), symbols_.within(other, size)),
-                        1 - symbols_.equal(own, other));
+      two_threads = symbols_.all({symbols_.within(own, size), symbols_.within(other, size),
+                                  1 - symbols_.equal(own, other)});
     }
     const Poly place = same_place(symbols_, a.reference, second, Bound::Must);
     if (place == 0) return false;
-    Poly run = symbols_.both(symbols_.both(a.reference.guard, second.guard), two_threads);
+    Poly run = symbols_.all({a.reference.guard, second.guard, two_threads});
     if (round >= 0 && model_.loops[round].counter >= 0) {
       const Poly counter = Poly::of_symbol(model_.loops[round].counter);
       run = symbols_.both(
@@ -155,13 +152,12 @@ class Finder {
       return false;
     }
     const Poly apart = by_numbers ? 1 : 1 - on_one_thread(a, b, later);
-    const Set meeting = context_.solver.where(symbols_.both(symbols_.both(place, apart), run));
+    const Set meeting = context_.solver.where(symbols_.all({place, apart, run}));
     if (meeting.empty()) return false;
     for (const Touch* touch : {&a, &b}) {
       for (int id = touch->reference.access->loop; id >= region_.first_loop;
            id = model_.loops[id].parent) {
-        const LoopInstance& loop = model_.loops[id];
-        const Poly span = team_.resolved(loop.last - loop.first) * (loop.rising ? 1 : -1);
+        const Poly span = team_.resolved(model_.loops[id].span());
         const Poly trial = symbols_.both(run, symbols_.at_least(span, long_loop));
         if (context_.solver.possible(trial)) run = trial;
       }
@@ -175,10 +171,7 @@ class Finder {
   }
 
   std::string deed(const Touch& touch) const {
-    const Access& access = *touch.reference.access;
-    return fmt::format(
-        "{} {}", touch.writes ? "writes" : "reads",
-        describe(context_.survey.program, access, model_.regions[access.address.region].name));
+    return describe_deed(context_, *touch.reference.access, touch.writes);
   }
 
   std::string remedy(const Touch& a, const Touch& b) const {
@@ -188,7 +181,7 @@ class Finder {
     if (region_.directive().league)
       return "teams share no barriers or locks, so use atomic or a reduction";
     if (kind_of(a) != DirectiveKind::Section && a.construct != nullptr &&
-        a.construct->stmt->directive.nowait)
+        a.construct->directive().nowait)
       return fmt::format("remove the nowait on line {}", a.construct->stmt->position.line);
     if (a.construct == nullptr && b.construct == nullptr && !a.selective && !b.selective)
       return "make it private, or put the statement under single, critical or atomic";

@@ -12,8 +12,8 @@ namespace loopcast::dependence {
 namespace {
 
 /// The statements of a nest of depth d fall into 2d - 1 parts: those before each inner loop, the
-/// innermost body, and those after each inner loop. The parts then run one after another,
-/// except for those that sink into the tiles.
+/// innermost body, and those after each inner loop. The parts then run one after another, except
+/// for those that sink into the tiles.
 class Nest {
  public:
   /// With an `order`, the levels are not tiled but permuted, so that it lists them from the
@@ -47,7 +47,7 @@ class Nest {
         references[region].push_back(view_.reference(number));
       }
     }
-    const int counter = view_.model.accesses[view_.instance.begin - 1].address.region;
+    const int counter = view_.model.counter_region(view_.loop);
     if (liveness(view_, counter) == Liveness::Read)
       return fmt::format("{} is read after the nest", view_.name_of(counter));
     for (const auto& [region, list] : references) {
@@ -58,8 +58,7 @@ class Nest {
       }
       if (std::string why = region_obstacle(region, list); !why.empty()) return why;
     }
-    const std::vector<Conflict> aliased =
-        Conflicts(view_).across_regions([](const Reference&, const Reference&) { return true; });
+    const std::vector<Conflict> aliased = Conflicts(view_).across_regions();
     return aliased.empty() ? "" : aliased.front().text;
   }
 
@@ -77,10 +76,10 @@ class Nest {
 
   /// A use of a counter of the nest inside its own loop, or that loop's header setting it.
   bool is_counting(const Reference& reference) const {
-    return std::any_of(chain_.begin(), chain_.end(), [&](int id) {
+    return std::ranges::any_of(chain_, [&](int id) {
       const LoopInstance& loop = view_.model.loops[id];
       return reference.number >= loop.header && reference.number < loop.end &&
-             view_.model.accesses[loop.begin - 1].address.region == reference.region();
+             view_.model.counter_region(id) == reference.region();
     });
   }
 
@@ -100,9 +99,9 @@ class Nest {
           (source == core_ || is_repeated(source)))
         source = *writers.begin();
       std::vector<Reference> writes;
-      std::copy_if(
-          references.begin(), references.end(), std::back_inserter(writes),
-          [&](const Reference& write) { return part_of(write) == source && !is_counting(write); });
+      std::ranges::copy_if(references, std::back_inserter(writes), [&](const Reference& write) {
+        return part_of(write) == source && !is_counting(write);
+      });
       if (exposed_instances(view_, read, writes, chain_[level_of(source)])) return false;
     }
     const bool is_result = !references.front().address.steps.empty() &&
@@ -120,7 +119,7 @@ class Nest {
     if (view_.model.regions[region].kind != Region::Kind::Variable) return false;
     const ir::Variable& variable = view_.program.variables[view_.model.regions[region].variable];
     if ((!variable.type->is_integer() && !variable.type->is_floating()) ||
-        variable.function != view_.model.frames[view_.instance.frame].function)
+        variable.function != view_.function())
       return false;
     std::vector<Reference> writes;
     for (const Reference& reference : references) {
@@ -180,7 +179,7 @@ class Nest {
     const std::vector<Poly> to = place_of(b);
     Poly behind = 0;
     for (int level = 0; level <= core_; ++level) {
-      const int sign = view_.model.loops[chain_[level]].rising ? 1 : -1;
+      const int sign = view_.model.loops[chain_[level]].sign();
       behind =
           symbols_.either(behind, symbols_.at_least(-1, (other_(to[level]) - from[level]) * sign));
     }
@@ -200,8 +199,7 @@ class Nest {
     const auto is_tied = [&](const Reference& each) {
       return is_repeated(part_of(each)) || is_counting(each);
     };
-    if (!view_.references.contains(region) ||
-        std::any_of(references.begin(), references.end(), is_tied)) {
+    if (!view_.references.contains(region) || std::ranges::any_of(references, is_tied)) {
       return fmt::format("{} carries a value from one level of the nest to another, or out of it",
                          name);
     }
@@ -213,12 +211,7 @@ class Nest {
             may_commute(a, b))
           continue;
         const Poly order = reversed(part_of(a), part_of(b));
-        if (order == 0) continue;
-        const Reference later = b.with(other_);
-        const Poly place = same_place(symbols_, a, later, Bound::May);
-        if (!view_.possible(
-                symbols_.both(place, symbols_.both(symbols_.both(a.guard, later.guard), order))))
-          continue;
+        if (order == 0 || !view_.may_meet(a, b.with(other_), order)) continue;
         return fmt::format("{} must stay before {} of a later iteration", view_.describe(a),
                            view_.describe(b));
       }
@@ -237,16 +230,16 @@ class Nest {
 
 std::string reordering_obstacle(Analysis& analysis, const std::vector<int>& loops, TilingForm& form,
                                 const std::vector<int>& order) {
-  if (analysis.sites(loops[0]).empty()) return "the run does not reach it";
-  for (const Site& site : analysis.sites(loops[0])) {
-    std::vector<int> chain{site.loop};
+  if (analysis.instances(loops[0]).empty()) return "the run does not reach it";
+  for (const Instance& place : analysis.instances(loops[0])) {
+    std::vector<int> chain{place.loop};
     for (std::size_t level = 1; level < loops.size(); ++level) {
       chain.push_back(
-          next_instance(*site.context->model, chain.back(), chain.back(), loops[level]));
+          next_instance(*place.context->model, chain.back(), chain.back(), loops[level]));
       if (chain.back() < 0) return "the run does not reach its inner loops";
     }
     std::string obstacle = "the analysis reached its limit of work";
-    analysis.examine(site,
+    analysis.examine(place,
                      [&](View& view) { obstacle = Nest(view, chain, form, order).obstacle(); });
     if (!obstacle.empty()) return obstacle;
   }
@@ -275,12 +268,12 @@ bool is_incomparable(View& view, int region) {
   const auto in_first_row = [&](const Reference& reference) {
     const std::vector<Poly>& row = reference.address.row;
     return row == references.front().address.row &&
-           std::all_of(row.begin(), row.end(),
-                       [&](const Poly& index) { return view.symbols.home(index) < view.loop; });
+           std::ranges::all_of(
+               row, [&](const Poly& index) { return view.symbols.home(index) < view.loop; });
   };
   return !aliasing.has_separate_rows(region) &&
          view.declared(Assumption::Kind::Distinct, region) == nullptr &&
-         !std::all_of(references.begin(), references.end(), in_first_row);
+         !std::ranges::all_of(references, in_first_row);
 }
 
 std::string tiling_obstacle(Analysis& analysis, const std::vector<int>& loops, TilingForm& form) {

@@ -74,12 +74,10 @@ LoopReport report_on(Analysis& analysis, const ir::FoundLoop& found) {
                     .label = found.stmt->loop.label,
                     .verdict = judgement.verdict,
                     .reason = judgement.cause};
-  const std::vector<Site>& sites = analysis.sites(report.loop);
   bool nested = true;
-  for (const Site& site : sites) {
-    const LoopInstance& instance = site.context->model->loops[site.loop];
-    nested &= instance.parent >= 0;
-    report.marked |= !instance.directives.empty();
+  for (const Instance& place : analysis.instances(report.loop)) {
+    nested &= place.facts().parent >= 0;
+    report.marked |= !place.facts().directives.empty();
   }
   report.share = analysis.share_of(report.loop);
   const bool single = analysis.is_shorter(report.loop, 2);
@@ -109,8 +107,6 @@ LoopReport report_on(Analysis& analysis, const ir::FoundLoop& found) {
   if (report.obstacle.empty()) report.obstacle = judgement.unnamed;
   report.scatters = !judgement.scattered.empty() || !judgement.remedies.empty();
   if (obstacle.empty()) report.atomics = atomic_statements(*found.stmt, judgement.atomics);
-  report.watched = judgement.watched;
-  report.index_arrays = judgement.index_arrays;
   report.testable = judgement.testable && stack.obstacle.empty();
   return report;
 }
@@ -130,29 +126,10 @@ std::vector<LoopReport> report_on_all(Analysis& analysis) {
   return reports;
 }
 
-std::vector<Race> add_races(Analysis& analysis, std::vector<LoopReport>& reports) {
-  for (LoopReport& report : reports) {
-    const LoopRace race = analysis.race_in(report.loop);
-    report.race = race.certain;
-    if (report.verdict <= Verdict::Reduction && !race.possible.empty())
-      report.reason += "; as marked it may have a race: " + race.possible;
-  }
-  std::vector<Race> others;
-  for (Race& race : races_between_constructs(analysis)) {
-    const auto report = std::ranges::find(reports, race.loop, &LoopReport::loop);
-    if (report != reports.end() && report->race.empty()) {
-      report->race = std::move(race.text);
-    } else {
-      others.push_back(std::move(race));
-    }
-  }
-  return others;
-}
-
 std::vector<LoopReport> analyze_loops(const Workload& workload, Scope scope) {
   Analysis analysis(workload, scope);
   std::vector<LoopReport> reports = report_on_all(analysis);
-  add_races(analysis, reports);
+  all_races(analysis, reports);
   return reports;
 }
 

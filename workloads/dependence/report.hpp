@@ -17,13 +17,6 @@ enum class Verdict { Parallel, Reduction, Unknown, Serial };
 /// "parallel", "reduction", "unknown" or "serial".
 std::string_view to_string(Verdict verdict);
 
-/// An array whose subscripts are known only at run time.
-struct WatchedArray {
-  int variable = -1;  ///< The array or pointer, as the loop's own function names it.
-  /// Not None if every reference to it in the loop is part of an update of this kind.
-  ir::Operator reduction = ir::Operator::None;
-};
-
 struct LoopReport {
   int loop = -1;  ///< `ir::Loop::id`
   int function = -1;
@@ -52,11 +45,8 @@ struct LoopReport {
   bool marked = false;  ///< The source has `omp for` on it.
   std::string race;     ///< Of a marked loop, with the clauses that it has; empty for none.
 
-  /// The written arrays with subscripted subscripts, and the arrays that those subscripts read.
-  std::vector<WatchedArray> watched;
-  std::vector<int> index_arrays;
-  /// Whether the loop is parallel, with `scoping`, whenever a test finds `watched` free of
-  /// conflict.
+  /// Whether it writes through index arrays, and is parallel, with `scoping`, whenever a test at
+  /// run time finds no conflict among those writes.
   bool testable = false;
 
   // Only for `Scope::AnyCaller`.

@@ -17,9 +17,9 @@ bool is_inside(const Model& model, int frame, int outer) {
   return frame == outer;
 }
 
-bool are_apart_at(const Site& site) {
-  const Model& model = *site.context->model;
-  const int frame = model.loops[site.loop].frame;
+bool are_apart_at(const Instance& place) {
+  const Model& model = *place.context->model;
+  const int frame = model.loops[place.loop].frame;
   std::map<int, Use> uses;  // By region.
   for (const Access& access : model.accesses) {
     if (!is_inside(model, access.frame, frame) || access.expr == nullptr) continue;
@@ -34,7 +34,8 @@ bool are_apart_at(const Site& site) {
     if (!use.is_written) continue;
     if (use.names.size() > 1) return false;
     for (const auto& other : uses) {
-      if (other.first != a && site.context->aliasing.may_overlap(a, other.first, site.loop, false))
+      if (other.first != a &&
+          place.context->aliasing.may_overlap(a, other.first, place.loop, false))
         return false;
     }
   }
@@ -44,8 +45,8 @@ bool are_apart_at(const Site& site) {
 }  // namespace
 
 bool are_pointers_apart(Analysis& analysis, int loop) {
-  const std::vector<Site>& sites = analysis.sites(loop);
-  return !sites.empty() && std::ranges::all_of(sites, are_apart_at);
+  const std::vector<Instance>& instances = analysis.instances(loop);
+  return !instances.empty() && std::ranges::all_of(instances, are_apart_at);
 }
 
 }  // namespace loopcast::dependence

@@ -10,12 +10,13 @@
 #include <isl/space.h>
 #include <isl/val.h>
 
+#include <cassert>
 #include <climits>
 #include <cmath>
 #include <string>
 
-// A symbol is one of isl's parameters, named by its number. isl's functions consume their
-// arguments and pass a null on, so a chain of calls needs checking only at its end.
+// A symbol is one of isl's parameters, named by its number. isl's functions consume their arguments
+// and pass a null on, so a chain of calls needs checking only at its end.
 
 namespace loopcast::dependence {
 namespace {
@@ -65,10 +66,6 @@ bool Set::empty() const {
 }
 
 Set Set::operator&(const Set& other) const { return Set(isl_set_intersect(copy(), other.copy())); }
-
-Set Set::operator|(const Set& other) const {
-  return Set(isl_set_coalesce(isl_set_union(copy(), other.copy())));
-}
 
 Set Set::operator-(const Set& other) const { return Set(isl_set_subtract(copy(), other.copy())); }
 
@@ -135,6 +132,7 @@ Solver::Solver(Symbols& symbols) : symbols_(symbols), context_(isl_ctx_alloc(), 
 }
 
 void Solver::allow(unsigned long operations) {
+  is_in_round_ = true;
   isl_ctx_reset_error(context_.get());
   isl_ctx_reset_operations(context_.get());
   isl_ctx_set_max_operations(context_.get(), operations);
@@ -142,6 +140,8 @@ void Solver::allow(unsigned long operations) {
 
 // isl does not say, but any allocation fails once the count has reached the limit.
 unsigned long Solver::used() {
+  assert(is_in_round_);
+  is_in_round_ = false;
   constexpr int halvings = 14;
   isl_ctx* const context = context_.get();
   unsigned long low = 0, high = isl_ctx_get_max_operations(context);
@@ -223,6 +223,7 @@ Set Solver::holds(const Poly& condition) {
 }
 
 Set Solver::where(const Poly& condition) {
+  assert(is_in_round_);
   Set set = holds(condition);
   for (const int symbol : symbols_of(set.set_.get())) {
     if (!symbols_[symbol].is_opaque()) continue;

@@ -22,7 +22,6 @@ class Set {
 
   bool empty() const;
   Set operator&(const Set& other) const;
-  Set operator|(const Set& other) const;
   Set operator-(const Set& other) const;
   /// The values of the other symbols for which some values of the chosen ones are in the set.
   Set without(const std::function<bool(int symbol)>& chosen) const;
@@ -40,14 +39,16 @@ class Set {
   std::shared_ptr<isl_set> set_;
 };
 
-/// It must outlive its sets.
+/// Each `Context` has one, which must outlive its sets. Work comes in rounds: `allow` starts one,
+/// then come the questions, and `used` ends it. What it has translated for isl is kept for later
+/// rounds.
 class Solver {
  public:
   explicit Solver(Symbols& symbols);
 
   /// Allows so many more of isl's operations, counted from now.
   void allow(unsigned long operations);
-  /// How many of those have been used, about. `allow` must follow before any more work.
+  /// About how many of those have been used.
   unsigned long used();
   /// Where `condition` holds, with every unknown in the range of its type.
   Set where(const Poly& condition);
@@ -65,6 +66,7 @@ class Solver {
   std::shared_ptr<isl_ctx> context_;
   std::map<int, Set> conditions_;
   std::map<int, Value> values_;
+  bool is_in_round_ = false;
 };
 
 }  // namespace loopcast::dependence

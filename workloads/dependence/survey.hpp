@@ -17,6 +17,7 @@ struct Changes {
   bool calls_unseen_code = false;
 };
 
+/// `Analysis` makes one before any model, and all its models share it. It points into the program.
 class Survey {
  public:
   explicit Survey(const ir::Program& source);

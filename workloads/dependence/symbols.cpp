@@ -1,6 +1,7 @@
 #include "workloads/dependence/symbols.hpp"
 
 #include <algorithm>
+#include <cassert>
 #include <cmath>
 
 namespace loopcast::dependence {
@@ -53,6 +54,7 @@ Poly Symbols::twin(int leaf) {
 }
 
 Poly Symbols::quotient(const Poly& value, std::int64_t divisor) {
+  assert(divisor > 0);
   if (const auto known = value.constant()) return *known / divisor;
   if (const auto exact = value.divide_exactly(divisor)) return *exact;
   const Range bounds = range(value);
@@ -63,6 +65,7 @@ Poly Symbols::quotient(const Poly& value, std::int64_t divisor) {
 }
 
 Poly Symbols::floor(const Poly& value, std::int64_t divisor) {
+  assert(divisor > 0);
   if (const auto known = value.constant()) return *known / divisor - (*known % divisor < 0 ? 1 : 0);
   if (const auto exact = value.divide_exactly(divisor)) return *exact;
   const Range bounds = range(value);
@@ -135,6 +138,12 @@ Poly Symbols::both(const Poly& a, const Poly& b) {
   return intern({.kind = SymbolKind::And, .operands = {a, b}, .range = {0, 1}});
 }
 
+Poly Symbols::all(std::initializer_list<Poly> conditions) {
+  Poly result = 1;
+  for (const Poly& condition : conditions) result = both(result, condition);
+  return result;
+}
+
 Poly Symbols::either(const Poly& a, const Poly& b) {
   // The two arms of a branch join again as the condition under which it was reached.
   if (a.symbol() >= 0 && b.symbol() >= 0) {
@@ -201,7 +210,7 @@ std::set<int> Symbols::leaves(const Poly& value, bool deep) {
 
 bool Symbols::any_leaf(const Poly& value, const std::function<bool(const Symbol&)>& test) {
   const std::set<int> found = leaves(value);
-  return std::any_of(found.begin(), found.end(), [&](int leaf) { return test(table_[leaf]); });
+  return std::ranges::any_of(found, [&](int leaf) { return test(table_[leaf]); });
 }
 
 Poly Symbols::rebuild(const Symbol& symbol, std::vector<Poly> operands) {

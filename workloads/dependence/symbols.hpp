@@ -84,6 +84,7 @@ class Symbols {
   /// 0 <= value < extent
   Poly within(const Poly& value, const Poly& extent);
   Poly both(const Poly& a, const Poly& b);
+  Poly all(std::initializer_list<Poly> conditions);
   Poly either(const Poly& a, const Poly& b);
   /// value != 0
   Poly truth(const Poly& value);
@@ -99,6 +100,8 @@ class Symbols {
   /// With `deep`, those of the operands of Functions too.
   std::set<int> leaves(const Poly& value, bool deep = false);
   bool any_leaf(const Poly& value, const std::function<bool(const Symbol&)>& test);
+  /// Whether it hangs on a value that the analysis does not follow.
+  bool is_opaque(const Poly& value) { return any_leaf(value, &Symbol::is_opaque); }
 
   /// `symbol` with other operands.
   Poly rebuild(const Symbol& symbol, std::vector<Poly> operands);

@@ -108,8 +108,8 @@ class Tasks {
     return found;
   }
 
-  /// Whether the task has ended when its creator gets to the access `end`, or else when its
-  /// sibling `next` starts, which holds that access.
+  /// Whether the task has ended when its creator gets to the access `end`, or else when its sibling
+  /// `next` starts, which holds that access.
   bool has_ended(int task, int end, int next, int round) const {
     if (!all_[task].deferred) return true;
     std::vector<int> chain{task};
@@ -179,13 +179,12 @@ class Tasks {
         other_iteration(symbols_, round < 0 ? static_cast<int>(model_.loops.size()) : round);
     const Reference second = Reference{&y, b, y.address, y.guard}.with(later);
     const Poly place = same_place(symbols_, {&x, a, x.address, x.guard}, second, Bound::Must);
-    if (symbols_.any_leaf(place, [](const Symbol& leaf) { return leaf.is_opaque(); })) return false;
+    if (symbols_.is_opaque(place)) return false;
     Poly both_run = symbols_.both(x.guard, second.guard);
     if (round >= 0 && model_.loops[round].counter >= 0) {
       const Poly counter = Poly::of_symbol(model_.loops[round].counter);
       both_run = symbols_.both(
-          both_run,
-          symbols_.at_least((later(counter) - counter) * (model_.loops[round].rising ? 1 : -1), 1));
+          both_run, symbols_.at_least((later(counter) - counter) * model_.loops[round].sign(), 1));
     }
     return context_.solver.possible(symbols_.both(both_run, place));
   }
@@ -212,10 +211,7 @@ class Tasks {
   }
 
   Race report(int task, const Access& a, const Access& b, bool later_round) const {
-    const auto deed = [&](const Access& access) {
-      return (access.write ? "writes " : "reads ") +
-             describe(context_.survey.program, access, model_.regions[access.address.region].name);
-    };
+    const auto deed = [&](const Access& each) { return describe_deed(context_, each, each.write); };
     return {.position = all_[task].stmt->position,
             .text = fmt::format(
                 "it {} while {}{} {}; order them with depend, taskwait or taskgroup", deed(a),

@@ -38,7 +38,7 @@ Team::Team(Context& context, const Construct& region)
 
 void Team::find_barriers() {
   for (const Construct* construct : constructs_) {
-    const ir::Directive& directive = construct->stmt->directive;
+    const ir::Directive& directive = construct->directive();
     if (construct->team != region_.team || directive.kind == DirectiveKind::Master) continue;
     agreed_.merge(model_.symbols.leaves(resolved(construct->reached), true));
     if (!directive.nowait) barriers_.push_back({construct->end, construct->loop});
@@ -59,8 +59,7 @@ std::optional<Poly> Team::resolve(int symbol) {
   if (entry.definition) return resolve_(*entry.definition);
   if (entry.kind != Symbol::Kind::Load || symbol < region_.first_symbol) return std::nullopt;
   const Address& address = model_.accesses[entry.number].address;
-  std::vector<Poly> place = address.row;
-  place.push_back(byte_offset(address));
+  std::vector<Poly> place = coordinates(address);
   const bool fixed = std::ranges::all_of(place, [](const Poly& part) { return !!part.constant(); });
   if (!fixed || written_.contains(address.region) ||
       model_.regions[address.region].team == region_.team) {
@@ -89,7 +88,7 @@ bool Team::has_copies(int region, const Construct* construct) const {
   if (id < 0) return false;
   if (program_.variables[id].thread_private || privatizes(region_.directive(), id)) return true;
   if (construct == nullptr) return false;
-  const ir::Directive& own = construct->stmt->directive;
+  const ir::Directive& own = construct->directive();
   for (int level = 0; own.kind == DirectiveKind::For && level < own.collapse; ++level) {
     if (model_.loops.at(construct->first_loop + level).stmt->loop.counted->counter == id)
       return true;
@@ -118,8 +117,7 @@ void Team::add(int number) {
               .locks = combined                     ? ~std::uint64_t{0}
                        : region_.directive().league ? access.locks & atomic_lock
                                                     : access.locks};
-  std::vector<Poly> key = touch.reference.address.row;
-  key.push_back(byte_offset(touch.reference.address));
+  std::vector<Poly> key = coordinates(touch.reference.address);
   if (!std::ranges::all_of(key, [&](const Poly& part) { return is_common(part); })) return;
   touch.selective = !is_common(touch.reference.guard);
   touch.by_number = touch.selective && is_common(touch.reference.guard, true);

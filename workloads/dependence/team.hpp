@@ -20,7 +20,7 @@ struct Touch {
   bool selective = false;   ///< It is under a condition on which the threads may differ.
   bool by_number = false;   ///< They differ on it only by their numbers.
   int phase = 0;            ///< How many barriers come before it in the text.
-  int waits = 0;            ///< Likewise, loops that wait for a flag, unless it is that flag.
+  int waits = 0;            ///< How many loops that wait for a flag do, unless it is that flag.
 };
 
 class Team {

@@ -9,6 +9,7 @@
 #include "workloads/ir/build.hpp"
 #include "workloads/ir/fold.hpp"
 #include "workloads/ir/print.hpp"
+#include "workloads/ir/walk.hpp"
 
 namespace loopcast::dependence {
 namespace {
@@ -18,6 +19,14 @@ using ir::Operator;
 
 /// The name of the Function symbols that stand for memory. Their number is the region.
 constexpr const char* element = "[]";
+
+/// `name` stands in where the access has no text.
+std::string text_of(const ir::Program& program, const Access& access, const std::string& name) {
+  const std::string text = access.expr != nullptr ? ir::to_text(program, *access.expr) : name;
+  const std::string file =
+      access.position.file == 0 ? "" : " of " + program.files[access.position.file].name;
+  return fmt::format("{} on line {}{}", text, access.position.line, file);
+}
 
 }  // namespace
 
@@ -77,9 +86,7 @@ void View::name_cells() {
 
 // What is said of a loop's dependences is for that loop alone; other facts hold inside it too.
 bool View::holds_here(const Assumption& assumption) const {
-  using Kind = Assumption::Kind;
-  const bool inherited = assumption.kind != Kind::Independent && assumption.kind != Kind::Private &&
-                         assumption.kind != Kind::Shared;
+  const bool inherited = !assumption.is_about_iterations();
   if (assumption.loop >= 0) {
     for (int id = loop; id >= 0; id = inherited ? model.loops[id].parent : -1) {
       if (model.loops[id].stmt->loop.id == assumption.loop) return true;
@@ -106,7 +113,7 @@ bool View::is_steady(const Access& load) {
   }
   for (const auto& [written, writes] : writes_) {
     const int other = written;
-    const bool changes = std::any_of(writes.begin(), writes.end(), [&](const Access* write) {
+    const bool changes = std::ranges::any_of(writes, [&](const Access* write) {
       return other == region ? !in_different_fields(write->address, load.address)
                              : types_meet(*write, load);
     });
@@ -216,6 +223,15 @@ Set View::where(const Poly& condition) {
   return context.solver.where(symbols.both(symbols.both(facts, condition), index_facts(condition)));
 }
 
+bool View::may_start_negative(const Poly& value) {
+  return possible(symbols.both(resolved(instance.reached), symbols.at_least(-1, resolved(value))));
+}
+
+bool View::may_meet(const Reference& a, const Reference& b, const Poly& order) {
+  return possible(
+      symbols.both(same_place(symbols, a, b, Bound::May), symbols.all({a.guard, b.guard, order})));
+}
+
 bool View::is_obscure(const Poly& value) {
   return symbols.any_leaf(value, [&](const Symbol& leaf) { return is_obscure(leaf); });
 }
@@ -234,18 +250,17 @@ bool View::types_meet(const Access& a, const Access& b) const {
 
 bool View::may_alias(int a, int b, bool trusts_extents) {
   if (!context.aliasing.may_overlap(a, b, loop, trusts_extents)) return false;
-  return std::none_of(assumptions.begin(), assumptions.end(), [&](const Assumption* assumption) {
+  return std::ranges::none_of(assumptions, [&](const Assumption* assumption) {
     return assumption->kind == Assumption::Kind::Distinct && is_named(a, *assumption) &&
            is_named(b, *assumption);
   });
 }
 
 int View::variable_of(int region) const {
-  const int function = model.frames[instance.frame].function;
   int global = -1;
   for (const auto& [variable, value] : instance.values) {
     if (variable < 0 || value.address.region != region) continue;
-    if (program.variables[variable].function == function) return variable;
+    if (program.variables[variable].function == function()) return variable;
     if (program.variables[variable].function < 0) global = variable;
   }
   return model.regions[region].variable >= 0 ? model.regions[region].variable : global;
@@ -254,8 +269,7 @@ int View::variable_of(int region) const {
 std::string View::name_of(int region) const {
   const int variable = variable_of(region);
   const Region& memory = model.regions[region];
-  const bool own = variable >= 0 &&
-                   program.variables[variable].function == model.frames[instance.frame].function;
+  const bool own = variable >= 0 && program.variables[variable].function == function();
   if (!own && spellings_.contains(region)) return spellings_.at(region).front();
   if (variable >= 0) return program.variables[variable].name;
   if (memory.kind == Region::Kind::Loaded && !memory.cell.steps.empty() &&
@@ -283,7 +297,7 @@ const Assumption* View::declared(Assumption::Kind kind, int region) const {
 bool View::is_named_inside(int region) const {
   const auto found = references.find(region);
   return found == references.end() ||
-         std::all_of(found->second.begin(), found->second.end(), [&](const Reference& reference) {
+         std::ranges::all_of(found->second, [&](const Reference& reference) {
            return reference.address.frame == instance.frame && reference.address.named_at >= begin_;
          });
 }
@@ -314,15 +328,13 @@ std::string View::source_of(int leaf) const {
 }
 
 std::string View::describe(const Reference& reference) const {
-  return dependence::describe(program, *reference.access,
-                              reference.access->expr != nullptr ? "" : name_of(reference.region()));
+  return text_of(program, *reference.access,
+                 reference.access->expr != nullptr ? "" : name_of(reference.region()));
 }
 
-std::string describe(const ir::Program& program, const Access& access, const std::string& name) {
-  const std::string text = access.expr != nullptr ? ir::to_text(program, *access.expr) : name;
-  const std::string file =
-      access.position.file == 0 ? "" : " of " + program.files[access.position.file].name;
-  return fmt::format("{} on line {}{}", text, access.position.line, file);
+std::string describe_deed(const Context& context, const Access& access, bool writes) {
+  const std::string& name = context.model->regions[access.address.region].name;
+  return (writes ? "writes " : "reads ") + text_of(context.survey.program, access, name);
 }
 
 std::vector<const Reference*> distinct_references(const std::vector<Reference>& references) {

@@ -27,6 +27,9 @@ struct Context {
   std::vector<Overrun> overruns;
 };
 
+/// `Analysis::examine` makes one for a single question, and drops it when that is answered. The
+/// constructor gathers the references, and works out which assumptions hold and what they say.
+/// Conflicts point into `references`, so they are valid only as long as the view is.
 class View {
  public:
   /// Of the iterations of the instance `loop`, or else of all from its header to the access `end`.
@@ -49,11 +52,20 @@ class View {
   /// as a function of its address.
   Poly resolved(const Poly& value) { return resolve_(value); }
   Reference reference(int number);
+  /// A part of an assumed condition, as the loop starts. None if it names something with no bearing
+  /// here.
+  std::optional<Poly> evaluate(const ir::Expr& condition);
   /// An assumed condition, less the terms of its && that name something with no bearing here.
   Poly assumed(const ir::Expr& condition);
   /// Where `condition` and all that is assumed hold.
   Set where(const Poly& condition);
   bool possible(const Poly& condition) { return condition != 0 && !where(condition).empty(); }
+  /// Whether the loop may be reached with a value below zero.
+  bool may_start_negative(const Poly& value);
+  /// Whether two references to one region may touch one place where `order` holds.
+  bool may_meet(const Reference& a, const Reference& b, const Poly& order = 1);
+  /// The one whose text holds the loop.
+  int function() const { return model.frames[instance.frame].function; }
 
   /// Whether it can differ between iterations in a way that the analysis does not follow.
   bool is_obscure(const Symbol& leaf) const { return leaf.is_opaque() && leaf.home >= loop; }
@@ -88,7 +100,6 @@ class View {
   void name_cells();
   bool holds_here(const Assumption& assumption) const;
   std::optional<Poly> resolve(int symbol);
-  std::optional<Poly> evaluate(const ir::Expr& condition);
   bool is_steady(const Access& load);
   Poly index_facts(const Poly& condition);
 
@@ -99,8 +110,8 @@ class View {
   Substitution resolve_;
 };
 
-/// Such as "a[i - 1] on line 7". `name` stands in where the access has no text.
-std::string describe(const ir::Program& program, const Access& access, const std::string& name);
+/// Such as "writes a[i - 1] on line 7".
+std::string describe_deed(const Context& context, const Access& access, bool writes);
 
 /// `references` without those that repeat an earlier one, and without summaries.
 std::vector<const Reference*> distinct_references(const std::vector<Reference>& references);

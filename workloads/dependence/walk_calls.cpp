@@ -1,6 +1,7 @@
 // The walker's start, and its calls.
 #include <fmt/core.h>
 
+#include <cassert>
 #include <utility>
 
 #include "workloads/dependence/walker.hpp"
@@ -23,26 +24,27 @@ bool has_extent(const ir::Variable& parameter) {
 }  // namespace
 
 std::unique_ptr<Model> build_model(const Survey& survey, const Knowledge& knowledge, int function) {
-  Walker::Fates fates;
+  Walker::LoopEffects loop_effects;
   for (int walk = 1;; ++walk) {
     auto model = std::make_unique<Model>();
-    const Walker::Fates before = fates;
-    Walker(survey, knowledge, *model, fates, walk < most_walks).run(function);
-    if (fates == before) return model;
+    const Walker::LoopEffects before = loop_effects;
+    Walker(survey, knowledge, *model, loop_effects, walk < most_walks).run(function);
+    if (loop_effects == before) return model;
   }
 }
 
-Walker::Walker(const Survey& survey, const Knowledge& knowledge, Model& model, Fates& fates,
-               bool follows_cells)
+Walker::Walker(const Survey& survey, const Knowledge& knowledge, Model& model,
+               LoopEffects& loop_effects, bool follows_cells)
     : survey_(survey),
       program_(survey.program),
       knowledge_(knowledge),
       model_(model),
       symbols_(model.symbols),
-      fates_(fates),
+      loop_effects_(loop_effects),
       follows_cells_(follows_cells) {}
 
 void Walker::run(int function) {
+  assert(model_.frames.empty() && "a walker runs once, on an empty model");
   const bool is_main = program_.functions[function].name == "main";
   model_.whole_program = (is_main && !survey_.acts_outside_main) || function == program_.driver;
   model_.any_caller = knowledge_.any_caller;
@@ -115,19 +117,19 @@ Value Walker::enter(int id, std::vector<Value> arguments) {
       model_.frames[frame_].with_extents.push_back(region);
     }
   }
-  const Poly alive = state_.alive;
+  const Poly alive = current_.alive;
   Jumps outer = std::exchange(jumps_, {});
   execute(function.body);
-  if (state_.alive != 0) state_.values[result_slot] = unknown(*function.result, "");
+  if (current_.alive != 0) current_.values[result_slot] = unknown(*function.result, "");
   join(std::exchange(jumps_, std::move(outer)).returns);
-  Value result = state_.values[result_slot];
+  Value result = current_.values[result_slot];
   for (const int parameter : function.parameters) end_life(parameter);
-  std::erase_if(state_.values, [&](const auto& entry) {
+  std::erase_if(current_.values, [&](const auto& entry) {
     if (entry.first < 0) return entry.first == result_slot;
     const ir::Variable& variable = program_.variables[entry.first];
     return variable.function == id && variable.storage != ir::Variable::Storage::Static;
   });
-  if (state_.alive != 0) state_.alive = alive;
+  if (current_.alive != 0) current_.alive = alive;
   frame_ = caller;
   return result;
 }

@@ -5,8 +5,8 @@
 
 #include "workloads/dependence/aliasing.hpp"
 #include "workloads/dependence/walker.hpp"
-#include "workloads/ir/build.hpp"
 #include "workloads/ir/print.hpp"
+#include "workloads/ir/walk.hpp"
 
 namespace loopcast::dependence {
 namespace {
@@ -49,15 +49,6 @@ std::optional<FieldId> field_of(const Address& address) {
   return FieldId{address.steps.back().record, *address.steps.back().index.constant()};
 }
 
-bool holds_record(const ir::Program& program, const ir::TypePtr& type, int record) {
-  const ir::TypePtr element = ir::innermost_element(type);
-  return element->is_record() &&
-         (element->record == record ||
-          std::ranges::any_of(program.records[element->record].fields, [&](const ir::Field& field) {
-            return holds_record(program, field.type, record);
-          }));
-}
-
 bool can_follow(const ir::Type& type) {
   return (type.is_integer() || type.is_pointer()) && !type.is_volatile;
 }
@@ -70,7 +61,8 @@ bool alike(const ir::Type& a, const ir::Type& b) {
 
 std::vector<int> Walker::live_cells() const {
   std::vector<int> slots;
-  for (auto entry = state_.values.begin(); entry != state_.values.lower_bound(result_slot); ++entry)
+  for (auto entry = current_.values.begin(); entry != current_.values.lower_bound(result_slot);
+       ++entry)
     slots.push_back(entry->first);
   return slots;
 }
@@ -81,7 +73,7 @@ std::optional<Value> Walker::recall(Access& load) {
   Value whole;
   for (const int slot : live_cells()) {
     const Cell& own = cell(slot);
-    const Value& value = state_.values[slot];
+    const Value& value = current_.values[slot];
     if (own.region != load.address.region) continue;
     if (own.offset == *offset && can_follow(*load.type) && alike(*own.type, *load.type)) {
       load.cell = slot;
@@ -101,28 +93,30 @@ bool Walker::may_hit(const Access& write, const Cell& target) const {
     const auto [first, end] = reach_of(write);
     return first < target.offset + target.type->bytes && target.offset < end;
   }
+  const auto is_its_struct = [&](const ir::Type& part) {
+    return part.is_record() && part.record == target.field.first;
+  };
   if (is_overlaid(write.address) || field_of(write.address) == target.field ||
-      holds_record(program_, write.type, target.field.first)) {
+      has_part(program_, *write.type, is_its_struct))
     return true;
-  }
   const bool exposed = target.field.first < 0 || survey_.exposed_fields.contains(target.field);
   return exposed && types_may_alias(*write.type, *target.type);
 }
 
 // The loops around that took the cell to stay as it was must be walked again.
-void Walker::note_change(int slot, Fate fate) {
+void Walker::note_change(int slot, LoopEffect effect) {
   for (int id = loop_; id >= 0; id = model_.loops[id].parent) {
     if (!model_.loops[id].values.contains(slot)) continue;
-    Fate& known = fates_[{model_.loops[id].stmt, cell(slot).field}];
-    known = std::max(known, fate);
+    LoopEffect& known = loop_effects_[{model_.loops[id].stmt, cell(slot).field}];
+    known = std::max(known, effect);
   }
 }
 
 void Walker::lose_cells(const std::function<bool(const Cell&)>& chosen) {
   for (const int slot : live_cells()) {
     if (!chosen(cell(slot))) continue;
-    note_change(slot, Fate::Lost);
-    state_.values.erase(slot);
+    note_change(slot, LoopEffect::Clobbered);
+    current_.values.erase(slot);
   }
 }
 
@@ -145,7 +139,7 @@ void Walker::remember(const Access& write, const Value& value) {
       parts = {{0, write.type, *field, value.number, value.address}};
     for (const Value::Part& part : parts) {
       const int target = part.address.region;
-      if (state_.values.size() >= most_values ||
+      if (current_.values.size() >= most_values ||
           (target >= 0 && model_.regions[target].kind == Region::Kind::Anything)) {
         continue;
       }
@@ -163,13 +157,14 @@ void Walker::remember(const Access& write, const Value& value) {
   for (const int slot : live_cells()) {
     const auto next = kept.find(slot);
     if (next == kept.end() && may_hit(write, cell(slot))) {
-      note_change(slot, Fate::Lost);
-      state_.values.erase(slot);
-    } else if (next != kept.end() && next->second != state_.values[slot]) {
-      note_change(slot, cell(slot).type->is_pointer() ? Fate::Repointed : Fate::Lost);
+      note_change(slot, LoopEffect::Clobbered);
+      current_.values.erase(slot);
+    } else if (next != kept.end() && next->second != current_.values[slot]) {
+      note_change(slot,
+                  cell(slot).type->is_pointer() ? LoopEffect::Repointed : LoopEffect::Clobbered);
     }
   }
-  for (auto& [slot, held] : kept) state_.values[slot] = std::move(held);
+  for (auto& [slot, held] : kept) current_.values[slot] = std::move(held);
 }
 
 }  // namespace loopcast::dependence

@@ -91,7 +91,7 @@ void Walker::directive(const ir::Stmt& stmt) {
   construct.begin = static_cast<int>(model_.accesses.size());
   construct.first_loop = static_cast<int>(model_.loops.size());
   construct.first_symbol = symbols_.size();
-  construct.reached = is_off && directive.kind == DirectiveKind::Parallel ? 0 : state_.alive;
+  construct.reached = is_off && directive.kind == DirectiveKind::Parallel ? 0 : current_.alive;
   for (const ir::Reduction& reduction : directive.reductions) {
     const int id = reduction.variable;
     const bool points = survey_.tracks(id) && program_.variables[id].type->is_pointer();
@@ -109,7 +109,7 @@ void Walker::directive(const ir::Stmt& stmt) {
     }
   }
 
-  const State before = state_;
+  const Environment before = current_;
   for (const ir::Stmt& step : stmt.body) execute(step);
   model_.constructs[number].end = static_cast<int>(model_.accesses.size());
   // One thread's pass says nothing of what several leave behind.
@@ -127,7 +127,7 @@ void Walker::directive(const ir::Stmt& stmt) {
   for (const int id : copied) {
     lose_cells_of(id);
     if (before.values.contains(id) && std::ranges::count(directive.last_privates, id) == 0)
-      state_.values[id] = before.values.at(id);
+      current_.values[id] = before.values.at(id);
   }
   shared_levels_ = 0;
   std::tie(team_, locks_, team_directives_, construct_, copiers_) = outer;
@@ -140,7 +140,7 @@ void Walker::forget_shared_values(const ir::Stmt& stmt) {
   for (const auto& change : changes.variables) {
     lose_cells_of(change.first);
     const ir::Variable& variable = program_.variables[change.first];
-    if (state_.values.contains(change.first))
+    if (current_.values.contains(change.first))
       set_value(change.first, unknown(*variable.type, variable.name));
   }
 }

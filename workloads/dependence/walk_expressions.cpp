@@ -63,17 +63,17 @@ Value Walker::arithmetic(Operator op, const Value& a, const Value& b, const Expr
 Poly Walker::condition(const Expr& expr) {
   const Value value = evaluate(expr);
   if (expr.type->is_integer()) return symbols_.truth(value.number);
-  return symbols_.at_least(symbols_.fresh(Symbol::Kind::Unknown, "", loop_), 0);
+  return unknown_condition();
 }
 
 Value Walker::choose(const Poly& chosen, const std::function<Value()>& then,
                      const std::function<Value()>& otherwise) {
   const auto yield = [&](const std::function<Value()>& arm) {
     const Value value = arm();
-    state_.values[result_slot] = value;
+    current_.values[result_slot] = value;
   };
   branch(chosen, [&] { yield(then); }, [&] { yield(otherwise); });
-  return std::move(state_.values.extract(result_slot).mapped());
+  return std::move(current_.values.extract(result_slot).mapped());
 }
 
 Value Walker::cast(const Expr& expr) {
@@ -115,7 +115,7 @@ Value Walker::binary(const Expr& expr) {
   if (expr.type->is_pointer()) return {.address = moved(a.address, expr.op, b.number, *expr.type)};
   if (left.type->is_integer() && right.type->is_integer()) return arithmetic(expr.op, a, b, expr);
   if (!ir::is_comparison(expr.op)) return unknown(*expr.type, "");
-  return {symbols_.at_least(symbols_.fresh(Symbol::Kind::Unknown, "", loop_), 0)};
+  return {unknown_condition()};
 }
 
 Address Walker::moved(const Address& address, Operator op, const Poly& elements,
@@ -201,7 +201,7 @@ Value Walker::builtin(const Expr& expr) {
       break;
     case Builtin::Exit:
       hinder(calls("which ends the program"));
-      state_.alive = 0;
+      current_.alive = 0;
       break;
     case Builtin::Skipped:
       // A failed assertion ends the program in any order of the iterations.

@@ -48,7 +48,7 @@ void Walker::loop(const ir::Stmt& stmt) {
                        .frame = frame_,
                        .team = team_,
                        .header = static_cast<int>(model_.accesses.size()),
-                       .reached = state_.alive,
+                       .reached = current_.alive,
                        .simd = std::exchange(simd_, nullptr),
                        .construct = construct_};
   if (shared_levels_ > 0) {
@@ -69,21 +69,21 @@ void Walker::loop(const ir::Stmt& stmt) {
     started.first = load(own).number;
     store(own, {});
   }
-  lose_cells([&](const Cell& each) { return fate_of(stmt, each) == Fate::Lost; });
-  const State entry = state_;
+  lose_cells([&](const Cell& each) { return effect_of(stmt, each) == LoopEffect::Clobbered; });
+  const Environment entry = current_;
   started.values = entry.values;
   started.begin = static_cast<int>(model_.accesses.size());
   const int id = loop_ = static_cast<int>(model_.loops.size());
   model_.loops.push_back(std::move(started));
 
   const std::map<int, Poly> moving = forget_changes(stmt, id);
-  const State top = state_;
+  const Environment top = current_;
   Jumps outer = std::exchange(jumps_, {});
   const auto test = [&] {
-    if (!loop.condition || state_.alive == 0) return;
+    if (!loop.condition || current_.alive == 0) return;
     const Poly goes_on = condition(*loop.condition);
-    jumps_.breaks.push_back(state_);
-    state_.alive = symbols_.both(state_.alive, goes_on);
+    jumps_.breaks.push_back(current_);
+    current_.alive = symbols_.both(current_.alive, goes_on);
   };
   if (counter >= 0) {
     count(stmt, id);
@@ -93,25 +93,25 @@ void Walker::loop(const ir::Stmt& stmt) {
   }
   execute(stmt.body[1]);
   join(std::move(jumps_.continues));
-  if (counter < 0 && loop.advance && state_.alive != 0) evaluate(*loop.advance);
+  if (counter < 0 && loop.advance && current_.alive != 0) evaluate(*loop.advance);
   if (loop.tests_last) test();
   model_.loops[id].end = static_cast<int>(model_.accesses.size());
 
   const Jumps inner = std::exchange(jumps_, std::move(outer));
-  std::vector<State> exits{top};
+  std::vector<Environment> exits{top};
   exits.insert(exits.end(), inner.breaks.begin(), inner.breaks.end());
   exits.insert(exits.end(), inner.returns.begin(), inner.returns.end());
   loop_ = model_.loops[id].parent;
   finish_values(id, entry, moving, exits);
   if (!inner.returns.empty()) {
-    const Poly returned = symbols_.at_least(symbols_.fresh(Symbol::Kind::Unknown, "", loop_), 0);
-    State& leaving = jumps_.returns.emplace_back(state_);
+    const Poly returned = unknown_condition();
+    Environment& leaving = jumps_.returns.emplace_back(current_);
     leaving.alive = symbols_.both(entry.alive, returned);
     leaving.values[result_slot] =
         unknown(*program_.functions[model_.frames[frame_].function].result, "");
-    state_.alive = symbols_.both(entry.alive, 1 - returned);
+    current_.alive = symbols_.both(entry.alive, 1 - returned);
   }
-  for (const int own : declared_in(stmt.body[0])) state_.values.erase(own);
+  for (const int own : declared_in(stmt.body[0])) current_.values.erase(own);
 }
 
 // The limit and the step are read inside the loop, as C reads them again in every iteration.
@@ -136,11 +136,11 @@ void Walker::count(const ir::Stmt& stmt, int id) {
   const Poly first = model_.loops[id].first =
       ends_below_zero ? bound(model_.loops[id].first) : model_.loops[id].first;
   const Poly started = symbols_.at_least(counter * sign, first * sign);
-  const Poly reached = std::exchange(state_.alive, symbols_.both(state_.alive, started));
+  const Poly reached = std::exchange(current_.alive, symbols_.both(current_.alive, started));
   const bool inclusive =
       header.compare == Operator::LessEqual || header.compare == Operator::GreaterEqual;
   const Poly last = bound(evaluate(*header.limit).number) - (inclusive ? 0 : sign);
-  state_.alive = reached;
+  current_.alive = reached;
 
   LoopInstance& instance = model_.loops[id];
   const Range beyond = symbols_.range(last + step);
@@ -177,13 +177,13 @@ void Walker::count(const ir::Stmt& stmt, int id) {
   symbols_[instance.counter].range = {
       std::max(symbols_.range(rising ? first : last).low, range_of(*variable.type).low),
       symbols_.range(rising ? last : first).high};
-  state_.alive = symbols_.both(reached, instance.bounds);
-  state_.values[header.counter] = {counter};
+  current_.alive = symbols_.both(reached, instance.bounds);
+  current_.values[header.counter] = {counter};
 }
 
-Walker::Fate Walker::fate_of(const ir::Stmt& loop, const Cell& target) const {
-  const auto found = fates_.find({&loop, target.field});
-  return found == fates_.end() ? Fate::Kept : found->second;
+Walker::LoopEffect Walker::effect_of(const ir::Stmt& loop, const Cell& target) const {
+  const auto found = loop_effects_.find({&loop, target.field});
+  return found == loop_effects_.end() ? LoopEffect::Invariant : found->second;
 }
 
 // Returns, by variable, the unknown that stands for an integer or for a moving pointer's position.
@@ -191,12 +191,12 @@ std::map<int, Poly> Walker::forget_changes(const ir::Stmt& stmt, int id) {
   const Changes& changes = survey_.changes_in(stmt);
   const int family = static_cast<int>(model_.regions.size());
   std::map<int, Poly> moving;
-  for (auto& [variable, value] : state_.values) {
+  for (auto& [variable, value] : current_.values) {
     const Region choice{.kind = Region::Kind::Choice,
                         .name = name_of(variable),
                         .origins = {value.address.region},
                         .family = family};
-    if (variable < result_slot && fate_of(stmt, cell(variable)) == Fate::Repointed)
+    if (variable < result_slot && effect_of(stmt, cell(variable)) == LoopEffect::Repointed)
       value.address = new_region(choice);
     if (variable < 0) continue;
     const ir::Variable& declared = program_.variables[variable];
@@ -218,23 +218,20 @@ std::map<int, Poly> Walker::forget_changes(const ir::Stmt& stmt, int id) {
 }
 
 // `exits` are the states in which the loop can be left, the first being that at its top.
-void Walker::finish_values(int id, const State& entry, const std::map<int, Poly>& moving,
-                           const std::vector<State>& exits) {
-  State bottom = std::exchange(state_, entry);
+void Walker::finish_values(int id, const Environment& entry, const std::map<int, Poly>& moving,
+                           const std::vector<Environment>& exits) {
+  Environment bottom = std::exchange(current_, entry);
   const LoopInstance& instance = model_.loops[id];
   const std::int64_t stride = instance.counter >= 0 ? instance.step.constant().value_or(0) : 0;
-  const int sign = instance.rising ? 1 : -1;
   std::optional<Poly> trips;
-  if (instance.exact && symbols_.home(instance.last) < id) {
-    const Poly distance = (instance.last - instance.first) * sign;
-    trips = symbols_.maximum(symbols_.floor(distance, std::abs(stride)) + 1, 0);
-  }
+  if (instance.exact && symbols_.home(instance.last) < id)
+    trips = symbols_.maximum(symbols_.floor(instance.span(), std::abs(stride)) + 1, 0);
   const int family = static_cast<int>(model_.regions.size());
   for (const int slot : live_cells()) {
-    const auto lacks = [&](const State& state) { return !state.values.contains(slot); };
-    if (lacks(bottom) || std::ranges::any_of(exits, lacks)) state_.values.erase(slot);
+    const auto lacks = [&](const Environment& state) { return !state.values.contains(slot); };
+    if (lacks(bottom) || std::ranges::any_of(exits, lacks)) current_.values.erase(slot);
   }
-  for (auto& [variable, value] : state_.values) {
+  for (auto& [variable, value] : current_.values) {
     if (variable == result_slot) continue;
     const std::string name = name_of(variable);
     const ir::Type& type = variable < 0 ? *cell(variable).type : *program_.variables[variable].type;
@@ -248,7 +245,8 @@ void Walker::finish_values(int id, const State& entry, const std::map<int, Poly>
       const Poly change = moving_part(bottom.values[variable]) - moved->second;
       const bool induction = stride != 0 && bottom.alive != 0 && symbols_.home(change) < id;
       if (induction) {
-        const Poly distance = (Poly::of_symbol(instance.counter) - instance.first) * sign;
+        const Poly distance =
+            (Poly::of_symbol(instance.counter) - instance.first) * instance.sign();
         symbols_[moved->second.symbol()].definition =
             start + change * symbols_.floor(distance, std::abs(stride));
       }
@@ -259,7 +257,7 @@ void Walker::finish_values(int id, const State& entry, const std::map<int, Poly>
     } else if (region != value.address.region) {
       model_.regions[region].origins.push_back(bottom.values[variable].address.region);
       Region after{.kind = Region::Kind::Choice, .name = name, .family = family};
-      for (const State& exit : exits)
+      for (const Environment& exit : exits)
         after.origins.push_back(exit.values.at(variable).address.region);
       value.address = new_region(std::move(after));
     }

@@ -30,10 +30,10 @@ Value Walker::unknown(const ir::Type& type, const std::string& name) {
 
 Value& Walker::value_of(int variable) {
   const ir::Variable& declared = program_.variables[variable];
-  if (!state_.values.contains(variable)) {
-    state_.values[variable] = unknown(*declared.type, declared.name);
+  if (!current_.values.contains(variable)) {
+    current_.values[variable] = unknown(*declared.type, declared.name);
   }
-  return state_.values[variable];
+  return current_.values[variable];
 }
 
 void Walker::set_value(int variable, Value value) {
@@ -51,7 +51,7 @@ void Walker::set_value(int variable, Value value) {
   if (const int region = value.address.region; region >= 0 && model_.regions[region].name.empty()) {
     model_.regions[region].name = declared.name;
   }
-  state_.values[variable] = std::move(value);
+  current_.values[variable] = std::move(value);
 }
 
 Address Walker::address_of(int variable) {
@@ -149,7 +149,7 @@ void Walker::record(Access access) {
     hinder(
         fmt::format("it uses {} on line {}, of which each thread has its own", region.name, line));
   }
-  access.guard = symbols_.both(state_.alive, access.guard);
+  access.guard = symbols_.both(current_.alive, access.guard);
   access.bytes = std::max<std::int64_t>(access.type->bytes, 1);
   access.loop = loop_;
   access.frame = frame_;

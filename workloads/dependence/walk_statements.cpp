@@ -33,10 +33,10 @@ bool same_place(const Access& a, const Access& b) {
 }  // namespace
 
 void Walker::execute(const Stmt& stmt) {
-  if (state_.alive == 0) return;
-  const auto jump = [&](std::vector<State>& target) {
-    target.push_back(state_);
-    state_.alive = 0;
+  if (current_.alive == 0) return;
+  const auto jump = [&](std::vector<Environment>& target) {
+    target.push_back(current_);
+    current_.alive = 0;
   };
   switch (stmt.kind) {
     case Stmt::Kind::Block:
@@ -71,7 +71,7 @@ void Walker::execute(const Stmt& stmt) {
       return jump(jumps_.continues);
     case Stmt::Kind::Return: {
       const Value result = stmt.expr ? evaluate(*stmt.expr) : Value{};
-      state_.values[result_slot] = result;
+      current_.values[result_slot] = result;
       for (int id = loop_; id >= 0 && model_.loops[id].frame == frame_;
            id = model_.loops[id].parent) {
         model_.loops[id].exact = false;
@@ -95,7 +95,7 @@ void Walker::declare(int id, const std::optional<Value>& value, const ir::Positi
 }
 
 void Walker::end_life(int variable) {
-  state_.values.erase(variable);
+  current_.values.erase(variable);
   lose_cells_of(variable);
 }
 
@@ -128,26 +128,26 @@ void Walker::initialize(const Expr& list, const Address& whole,
 void Walker::branch(const Poly& chosen, const std::function<void()>& then,
                     const std::function<void()>& otherwise) {
   if (chosen.constant()) return chosen == 1 ? then() : otherwise();
-  const State before = state_;
+  const Environment before = current_;
   const int begin = static_cast<int>(model_.accesses.size());
   const Poly reached[] = {symbols_.both(before.alive, chosen),
                           symbols_.both(before.alive, 1 - chosen)};
-  state_.alive = reached[0];
+  current_.alive = reached[0];
   then();
-  State first = std::exchange(state_, before);
+  Environment first = std::exchange(current_, before);
   const int middle = static_cast<int>(model_.accesses.size());
-  state_.alive = reached[1];
+  current_.alive = reached[1];
   otherwise();
-  const bool no_jump = first.alive == reached[0] && state_.alive == reached[1];
-  state_ = merge(std::move(first), std::move(state_), chosen);
+  const bool no_jump = first.alive == reached[0] && current_.alive == reached[1];
+  current_ = merge(std::move(first), std::move(current_), chosen);
   if (!no_jump) return;
-  state_.alive = before.alive;
+  current_.alive = before.alive;
   summarize_writes(begin, middle, chosen);
 }
 
 void Walker::summarize_writes(int begin, int middle, const Poly& chosen) {
   const auto writes = [&](int from, int to, const Poly& arm) {
-    const Poly guard = symbols_.both(state_.alive, arm);
+    const Poly guard = symbols_.both(current_.alive, arm);
     std::vector<Access> found;
     std::copy_if(model_.accesses.begin() + from, model_.accesses.begin() + to,
                  std::back_inserter(found), [&](const Access& access) {
@@ -159,8 +159,8 @@ void Walker::summarize_writes(int begin, int middle, const Poly& chosen) {
   const auto others = writes(middle, static_cast<int>(model_.accesses.size()), 1 - chosen);
   if (others.empty()) return;
   for (Access& write : writes(begin, middle, chosen)) {
-    if (std::none_of(others.begin(), others.end(),
-                     [&](const Access& other) { return same_place(write, other); })) {
+    if (std::ranges::none_of(others,
+                             [&](const Access& other) { return same_place(write, other); })) {
       continue;
     }
     write.summary = true;
@@ -170,7 +170,7 @@ void Walker::summarize_writes(int begin, int middle, const Poly& chosen) {
   }
 }
 
-Walker::State Walker::merge(State a, State b, const Poly& first_chosen) {
+Walker::Environment Walker::merge(Environment a, Environment b, const Poly& first_chosen) {
   if (a.alive == 0) return b;
   if (b.alive == 0) return a;
   const auto select = [&](const Poly& x, const Poly& y) {
@@ -179,7 +179,7 @@ Walker::State Walker::merge(State a, State b, const Poly& first_chosen) {
                ? chosen
                : symbols_.fresh(Symbol::Kind::Unknown, "", loop_);
   };
-  State merged{.alive = symbols_.either(a.alive, b.alive)};
+  Environment merged{.alive = symbols_.either(a.alive, b.alive)};
   for (auto& [variable, value] : a.values) {
     const auto found = b.values.find(variable);
     if (found == b.values.end()) continue;
@@ -207,10 +207,10 @@ Walker::State Walker::merge(State a, State b, const Poly& first_chosen) {
   return merged;
 }
 
-void Walker::join(std::vector<State> others) {
+void Walker::join(std::vector<Environment> others) {
   for (; !others.empty(); others.pop_back()) {
     const Poly chosen = others.back().alive;
-    state_ = merge(std::move(others.back()), std::move(state_), chosen);
+    current_ = merge(std::move(others.back()), std::move(current_), chosen);
   }
 }
 

@@ -1,5 +1,5 @@
-// Builds a Model by executing a function once on symbolic values, each loop's body standing for
-// all its iterations. The walk_*.cpp files share the work.
+// Builds a Model by executing a function once on symbolic values, each loop's body standing for all
+// its iterations. The walk_*.cpp files share the work.
 #pragma once
 
 #include <functional>
@@ -21,30 +21,36 @@ struct Knowledge {
 
 std::unique_ptr<Model> build_model(const Survey& survey, const Knowledge& knowledge, int function);
 
+/// `build_model` makes one for each walk, with an empty model, and calls `run` once. It goes
+/// through the function in program order, and keeps the value of each integer and pointer in
+/// `current_`. It enters every call. At a loop it forgets what the body may change, walks the body
+/// once, and then works out the values that the loop leaves. Nothing of it is kept but the model,
+/// and `loop_effects` for the next walk.
 class Walker {
  public:
   /// What a loop does to a field that was known before it. That shows only once its body has been
   /// walked, so the walk is repeated until it finds nothing new.
-  enum class Fate { Kept, Repointed, Lost };
-  using Fates = std::map<std::pair<const ir::Stmt*, FieldId>, Fate>;
+  enum class LoopEffect { Invariant, Repointed, Clobbered };
+  using LoopEffects = std::map<std::pair<const ir::Stmt*, FieldId>, LoopEffect>;
 
   /// Without `follows_cells`, no value is followed through memory, and one walk is enough.
-  Walker(const Survey& survey, const Knowledge& knowledge, Model& model, Fates& fates,
+  Walker(const Survey& survey, const Knowledge& knowledge, Model& model, LoopEffects& loop_effects,
          bool follows_cells);
   void run(int function);
 
  private:
-  struct State {
+  struct Environment {
     Poly alive = 1;  ///< The condition under which this point is reached.
     std::map<int, Value> values;
   };
   /// Where control goes from the middle of the innermost loop or call.
   struct Jumps {
-    std::vector<State> breaks, continues, returns;
+    std::vector<Environment> breaks, continues, returns;
   };
-  static constexpr int result_slot = -1;  ///< In `State::values`: what an expression has yielded.
-  /// An integer or a pointer at a known place in memory. Its key in `State::values`, its slot, is
-  /// below `result_slot`.
+  /// The key in `Environment::values` of what an expression has yielded.
+  static constexpr int result_slot = -1;
+  /// An integer or a pointer at a known place in memory. Its key in `Environment::values`, its
+  /// slot, is below `result_slot`.
   struct Cell {
     int region = -1;
     std::int64_t offset = 0;
@@ -61,8 +67,8 @@ class Walker {
   void branch(const Poly& chosen, const std::function<void()>& then,
               const std::function<void()>& otherwise);
   void summarize_writes(int begin, int middle, const Poly& chosen);
-  State merge(State a, State b, const Poly& first_chosen);
-  void join(std::vector<State> others);
+  Environment merge(Environment a, Environment b, const Poly& first_chosen);
+  void join(std::vector<Environment> others);
 
   // walk_directives.cpp
   void directive(const ir::Stmt& stmt);
@@ -84,10 +90,10 @@ class Walker {
   // walk_loops.cpp
   void loop(const ir::Stmt& stmt);
   void count(const ir::Stmt& stmt, int id);
-  Fate fate_of(const ir::Stmt& loop, const Cell& target) const;
+  LoopEffect effect_of(const ir::Stmt& loop, const Cell& target) const;
   std::map<int, Poly> forget_changes(const ir::Stmt& stmt, int id);
-  void finish_values(int id, const State& entry, const std::map<int, Poly>& moving,
-                     const std::vector<State>& exits);
+  void finish_values(int id, const Environment& entry, const std::map<int, Poly>& moving,
+                     const std::vector<Environment>& exits);
 
   // walk_expressions.cpp
   Value evaluate(const ir::Expr& expr);
@@ -95,6 +101,9 @@ class Walker {
   Address moved(const Address& address, ir::Operator op, const Poly& elements,
                 const ir::Type& pointer);
   Poly condition(const ir::Expr& expr);
+  Poly unknown_condition() {
+    return symbols_.at_least(symbols_.fresh(Symbol::Kind::Unknown, "", loop_), 0);
+  }
   Value cast(const ir::Expr& expr);
   Value binary(const ir::Expr& expr);
   Value assign(const ir::Expr& expr);
@@ -126,7 +135,7 @@ class Walker {
   std::optional<Value> recall(Access& load);
   void remember(const Access& write, const Value& value);
   bool may_hit(const Access& write, const Cell& target) const;
-  void note_change(int slot, Fate fate);
+  void note_change(int slot, LoopEffect effect);
   void lose_cells(const std::function<bool(const Cell&)>& chosen);
   void lose_cells_of(int variable);
   std::string name_of(int key) const {
@@ -138,12 +147,12 @@ class Walker {
   const Knowledge& knowledge_;
   Model& model_;
   Symbols& symbols_;
-  Fates& fates_;
+  LoopEffects& loop_effects_;
   const bool follows_cells_;
   std::vector<Cell> cells_;
   std::map<std::tuple<int, std::int64_t, FieldId>, int> cell_slots_;
   ir::Position call_position_;  ///< Of the last call in the user's own text.
-  State state_;
+  Environment current_;
   Jumps jumps_;
   std::map<int, int> regions_;  ///< By variable.
   std::map<std::pair<int, std::vector<Poly>>, int> loaded_regions_;

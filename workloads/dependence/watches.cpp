@@ -21,8 +21,8 @@ std::set<int> steering_leaves(View& view) {
   std::set<Poly> values;
   for (const auto& entry : view.references) {
     for (const Reference& reference : entry.second) {
-      values.insert({reference.guard, byte_offset(reference.address)});
-      values.insert(reference.address.row.begin(), reference.address.row.end());
+      values.insert(reference.guard);
+      for (const Poly& part : coordinates(reference.address)) values.insert(part);
     }
   }
   std::set<int> leaves;
@@ -48,16 +48,10 @@ ExprPtr base_of(const Expr& reference) {
   return base;
 }
 
-/// Such a declaration is held only against the loops whose verdicts rest on it.
-bool is_about_iterations(const Assumption& assumption) {
-  return assumption.kind == AssumptionKind::Private || assumption.kind == AssumptionKind::Shared ||
-         assumption.kind == AssumptionKind::Independent;
-}
-
-/// Builds the watches of one assumption at one loop, from each of the loop's sites in turn.
-class Planner {
+/// Builds the watches of one assumption at one loop, from each of the loop's instances in turn.
+class WatchBuilder {
  public:
-  Planner(const Assumption& assumption, const ir::Stmt& loop, const Judgement& judgement)
+  WatchBuilder(const Assumption& assumption, const ir::Stmt& loop, const Judgement& judgement)
       : assumption_(assumption), loop_(loop), judgement_(judgement) {}
 
   void study(View& view) {
@@ -235,10 +229,9 @@ class Planner {
   }
 
   ExprPtr value_named(View& view, const std::string& text) const {
-    const int function = view.model.frames[view.instance.frame].function;
     const auto is_visible = [&](int id) {
       const ir::Variable& variable = view.program.variables[id];
-      return variable.function == function || variable.function < 0;
+      return variable.function == view.function() || variable.function < 0;
     };
     // A caller's variable may have come here under another name.
     if (const int named = view.find_variable(text); named >= 0) {
@@ -265,7 +258,7 @@ class Planner {
   const Assumption& assumption_;
   const ir::Stmt& loop_;
   const Judgement& judgement_;
-  bool everywhere_ = true;  ///< The assumption holds at every site.
+  bool everywhere_ = true;  ///< The assumption holds at every instance.
   std::map<std::string, Watch> conditions_;
   std::map<Rule, std::map<const Expr*, std::string>> groups_;
   std::set<Rule> needed_;
@@ -274,33 +267,33 @@ class Planner {
 
 }  // namespace
 
-std::vector<Watched> plan_watches(const Workload& workload) {
-  std::vector<Watched> plan;
-  if (workload.resolved.find("assume") == nullptr || workload.program.driver < 0) return plan;
+std::vector<Watched> watches_for(const Workload& workload) {
+  std::vector<Watched> all;
+  if (workload.resolved.find("assume") == nullptr || workload.program.driver < 0) return all;
   Analysis run(workload, Scope::Run);
   bool needs_verdicts = false;
   for (const Assumption& assumption : run.assumptions) {
-    plan.push_back({assumption});
+    all.push_back({assumption});
     needs_verdicts |=
-        is_about_iterations(assumption) || assumption.kind == AssumptionKind::Distinct;
+        assumption.is_about_iterations() || assumption.kind == AssumptionKind::Distinct;
   }
   for (const ir::FoundLoop& found : ir::all_loops(workload.program)) {
     const Judgement judgement = needs_verdicts ? run.judge_loop(found) : Judgement{};
-    for (std::size_t index = 0; index < plan.size(); ++index) {
+    for (std::size_t index = 0; index < all.size(); ++index) {
       const Assumption& assumption = run.assumptions[index];
       bool whole = found.stmt->loop.counted.has_value() &&
-                   (judgement.verdict != Verdict::Serial || !is_about_iterations(assumption));
-      Planner planner(assumption, *found.stmt, judgement);
-      for (const Site& site : run.sites(found.stmt->loop.id)) {
-        const auto& hindrances = site.context->model->loops[site.loop].hindrances;
+                   (judgement.verdict != Verdict::Serial || !assumption.is_about_iterations());
+      WatchBuilder builder(assumption, *found.stmt, judgement);
+      for (const Instance& place : run.instances(found.stmt->loop.id)) {
+        const auto& hindrances = place.facts().hindrances;
         whole = whole && std::ranges::none_of(hindrances, &Hindrance::certain) &&
-                run.examine(site, [&](View& view) { planner.study(view); });
+                run.examine(place, [&](View& view) { builder.study(view); });
       }
-      if (whole) planner.finish(plan[index].watches);
+      if (whole) builder.finish(all[index].watches);
     }
   }
-  std::erase_if(plan, [](const Watched& each) { return each.watches.empty(); });
-  return plan;
+  std::erase_if(all, [](const Watched& each) { return each.watches.empty(); });
+  return all;
 }
 
 }  // namespace loopcast::dependence

@@ -34,6 +34,6 @@ struct Watched {
 };
 
 /// Leaves out the assumptions that need no watching. The result points into `workload`.
-std::vector<Watched> plan_watches(const Workload& workload);
+std::vector<Watched> watches_for(const Workload& workload);
 
 }  // namespace loopcast::dependence

@@ -68,9 +68,8 @@ std::size_t BasicPolynomial<Kind, Symbol>::degree() const {
 template <Coefficients Kind, class Symbol>
 auto BasicPolynomial<Kind, Symbol>::divide(const Self& divisor) const -> std::pair<Self, Self> {
   if (divisor.terms_.empty()) return {0, *this};
-  const auto& [leading, factor] = *std::max_element(
-      divisor.terms_.begin(), divisor.terms_.end(),
-      [](const auto& a, const auto& b) { return a.first.size() < b.first.size(); });
+  const auto& [leading, factor] = *std::ranges::max_element(
+      divisor.terms_, [](const auto& a, const auto& b) { return a.first.size() < b.first.size(); });
   Self quotient;
   for (const auto& [monomial, coefficient] : terms_) {
     if (coefficient % factor != 0 ||

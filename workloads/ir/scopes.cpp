@@ -30,7 +30,7 @@ class Chooser {
       if (!routines_[id].reached) continue;
       const ir::Function& function = program_.functions[id];
       const bool chosen = is_chosen(id);
-      const bool asked = std::find(also.begin(), also.end(), id) != also.end();
+      const bool asked = std::ranges::find(also, id) != also.end();
       if (chosen || (asked && !routines_[id].worst.in_region)) {
         scopes_.of_function[id] = add(Scope::Kind::Routine, function.name, function.position);
       }

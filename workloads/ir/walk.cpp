@@ -69,9 +69,9 @@ void for_each_expr(const Stmt& root, const ExprVisitor& visit) {
 
 bool any_expr(const ExprPtr& root, const std::function<bool(const Expr&)>& test) {
   if (!root) return false;
-  return test(*root) ||
-         std::any_of(root->operands.begin(), root->operands.end(),
-                     [&](const ExprPtr& operand) { return any_expr(operand, test); });
+  return test(*root) || std::ranges::any_of(root->operands, [&](const ExprPtr& operand) {
+           return any_expr(operand, test);
+         });
 }
 
 bool any_expr(const Stmt& root, const std::function<bool(const Expr&)>& test) {
@@ -98,6 +98,24 @@ Variables declared_in(const Stmt& root) {
     if (stmt.kind == Stmt::Kind::Declare) declared.insert(stmt.variable);
   });
   return declared;
+}
+
+bool has_part(const Program& program, const Type& type,
+              const std::function<bool(const Type&)>& test) {
+  if (test(type)) return true;
+  if (type.is_array()) return has_part(program, *type.element, test);
+  return type.is_record() &&
+         std::ranges::any_of(program.records[type.record].fields, [&](const Field& field) {
+           return has_part(program, *field.type, test);
+         });
+}
+
+Definition definition_of(const Stmt& stmt) {
+  if (stmt.kind == Stmt::Kind::Declare) return {stmt.variable, stmt.expr};
+  const bool assigns = stmt.kind == Stmt::Kind::Expression &&
+                       stmt.expr->kind == Expr::Kind::Assign && stmt.expr->op == Operator::None &&
+                       stmt.expr->operands[0]->kind == Expr::Kind::Variable;
+  return assigns ? Definition{stmt.expr->operands[0]->id, stmt.expr->operands[1]} : Definition{};
 }
 
 std::strong_ordering order(const ExprPtr& a, const ExprPtr& b) {

@@ -39,6 +39,17 @@ bool mentions(const ExprPtr& root, const Variables& variables);
 bool mentions(const Stmt& root, const Variables& variables);
 Variables declared_in(const Stmt& root);
 
+/// Whether the type passes the test, or any element or field at any depth does.
+bool has_part(const Program& program, const Type& type,
+              const std::function<bool(const Type&)>& test);
+
+/// A statement that does nothing but declare a variable, or assign one with a plain `=`.
+struct Definition {
+  int variable = -1;  ///< -1 for any other statement.
+  ExprPtr value;      ///< Null where a declaration gives none.
+};
+Definition definition_of(const Stmt& stmt);
+
 /// An order in which two expressions are equal if they are written alike.
 std::strong_ordering order(const ExprPtr& a, const ExprPtr& b);
 
@@ -73,6 +84,10 @@ std::vector<const Stmt*> reached_code(const Program& program, const Stmt& code);
 /// -1 if there is none.
 int find_function(const Program& program, std::string_view name);
 
+inline bool is_same_position(const Position& a, const Position& b) {
+  return a.file == b.file && a.line == b.line && a.column == b.column;
+}
+
 struct FoundLoop {
   int function = -1;
   const Stmt* stmt = nullptr;
@@ -80,8 +95,8 @@ struct FoundLoop {
 
 /// Every loop, function by function in source order.
 std::vector<FoundLoop> all_loops(const Program& program);
-/// By C label, "function:line" or a bare line of the main file; the outermost where several
-/// match. `stmt` is null if none does.
+/// By C label, "function:line" or a bare line of the main file; the outermost where several match.
+/// `stmt` is null if none does.
 FoundLoop find_loop(const Program& program, std::string_view name);
 /// There must be a loop with this `Loop::id`.
 FoundLoop loop_with_id(const Program& program, int id);

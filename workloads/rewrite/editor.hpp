@@ -1,5 +1,5 @@
-// Finds loops and their directives in a main file's text, and makes the small edits of which
-// larger ones consist.
+// Finds loops and their directives in a main file's text, and makes the small edits of which larger
+// ones consist.
 #pragma once
 
 #include <optional>
@@ -65,8 +65,8 @@ class Editor : public Tokens {
   /// After the token and any comment on its line, as new lines that start with `words`.
   Edit append_lines(std::size_t token, std::string words) const;
   /// Puts whole lines at the start or the end of a token, and splits its line only if it has to.
-  /// With
-  /// `keep_numbers`, a #line directive then gives the text that follows the number that it had.
+  /// With `keep_numbers`, a #line directive then gives the text that follows the number that it
+  /// had.
   Edit insert_lines(std::size_t offset, std::vector<std::string> lines,
                     bool keep_numbers = false) const;
   Edit insert_line_before(std::size_t token, const std::string& line) const {

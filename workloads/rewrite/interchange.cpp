@@ -53,13 +53,6 @@ bool reuses_names(const Editor& editor, const std::vector<Level>& levels) {
   return false;
 }
 
-/// The target of a statement that is one plain assignment; else null.
-ExprPtr target_of(const Stmt& stmt) {
-  const bool assigns = stmt.kind == Stmt::Kind::Expression &&
-                       stmt.expr->kind == Expr::Kind::Assign && stmt.expr->op == ir::Operator::None;
-  return assigns ? stmt.expr->operands[0] : nullptr;
-}
-
 /// As in `double sum = 0; for (...) sum += ...; c[i][j] = sum;`
 struct Accumulation {
   int sum = -1;
@@ -68,12 +61,13 @@ struct Accumulation {
 
 std::optional<Accumulation> accumulation_in(const ir::Program& program, const Level& outer) {
   if (outer.before.size() != 1 || outer.after.size() != 1) return {};
-  const Stmt& start = *outer.before[0];
-  const ExprPtr set = target_of(start), element = target_of(*outer.after[0]);
-  const int sum = start.kind == Stmt::Kind::Declare && start.expr ? start.variable
-                  : set && set->kind == Expr::Kind::Variable      ? set->id
-                                                                  : -1;
-  if (sum < 0 || !element || element->kind != Expr::Kind::Index) return {};
+  const auto [sum, first_value] = definition_of(*outer.before[0]);
+  const Stmt& store = *outer.after[0];
+  if (!first_value || store.kind != Stmt::Kind::Expression ||
+      store.expr->kind != Expr::Kind::Assign || store.expr->op != ir::Operator::None ||
+      store.expr->operands[0]->kind != Expr::Kind::Index)
+    return {};
+  const ExprPtr& element = store.expr->operands[0];
   const ir::Variable& variable = program.variables[sum];
   const Stmt& body = outer.loop->body[1];
   const int array = ir::root_variable(element);

@@ -1,6 +1,7 @@
 #include "workloads/rewrite/revision.hpp"
 
 #include <algorithm>
+#include <cassert>
 #include <filesystem>
 #include <numeric>
 
@@ -76,6 +77,7 @@ void Revision::apply(Edits edits) {
     if (character == '\n') origins.push_back(origins_[old_line]);
   };
   for (const Edit& edit : edits) {
+    assert(done <= edit.begin && edit.begin <= edit.end && "edits do not overlap");
     for (; done < edit.begin; ++done) {
       old_line += text_[done] == '\n' ? 1 : 0;
       add(text_[done]);

@@ -21,7 +21,8 @@ struct Edit {
 using Edits = std::vector<Edit>;
 
 /// It starts as the user's file, and remembers through any number of edits where each line was.
-/// Lines are numbered as in messages.
+/// Lines are numbered as in messages. Each call of `apply` takes edits of the text as it then is,
+/// so edits that were made for an earlier text are void.
 class Revision {
  public:
   explicit Revision(const ir::SourceFile& file);
@@ -34,8 +35,7 @@ class Revision {
   void apply(Edits edits);
 
   /// The bytes that the user's file would have, in its own encoding and with its own line ends.
-  /// None if
-  /// the text has no such file.
+  /// None if the text has no such file.
   std::optional<std::string> as_saved() const;
   /// The whole change as a unified diff against that file. Throws Error if there is none.
   std::string patch() const;

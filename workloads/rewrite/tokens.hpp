@@ -39,8 +39,8 @@ class Tokens {
   /// None where a macro or an `#if` hides the end.
   Place after_brackets(std::size_t open) const;
   Place after_statement(std::size_t first) const;
-  /// Whether the header after this `for`, which is that of the counted `loop`, is
-  /// `[type] i = a; i < b; step` with integers, as OpenMP needs it.
+  /// Whether the header after this `for`, which is that of the counted `loop`, is `[type] i = a; i
+  /// < b; step` with integers, as OpenMP needs it.
   bool has_plain_header(std::size_t keyword, const ir::Stmt& loop) const;
 
  private:

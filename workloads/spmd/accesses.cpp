@@ -105,4 +105,13 @@ std::vector<Access> accesses_in(const ir::Program& program, const std::vector<Ar
   return std::move(finder.found);
 }
 
+std::vector<Access> accesses_in(const ir::Program& program, const std::vector<Array>& arrays,
+                                const Stmt& root) {
+  AccessFinder finder(program, arrays);
+  ir::for_each_stmt(root, [&](const Stmt& stmt) {
+    if (stmt.expr) finder.visit(stmt.expr, {});
+  });
+  return std::move(finder.found);
+}
+
 }  // namespace loopcast::spmd

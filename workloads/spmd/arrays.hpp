@@ -42,5 +42,7 @@ struct Access {
 /// Inner ones first. Throws Error if an array is used in any other way than by element.
 std::vector<Access> accesses_in(const ir::Program& program, const std::vector<Array>& arrays,
                                 const ExprPtr& expr);
+std::vector<Access> accesses_in(const ir::Program& program, const std::vector<Array>& arrays,
+                                const Stmt& root);
 
 }  // namespace loopcast::spmd

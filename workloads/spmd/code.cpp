@@ -37,13 +37,6 @@ bool has_call(const Stmt& stmt, Call call) {
   return ir::any_expr(stmt, [&](const Expr& expr) { return is_call(expr, call); });
 }
 
-std::optional<int> assigned_variable(const Stmt& stmt) {
-  const bool assigns = stmt.kind == Stmt::Kind::Expression &&
-                       stmt.expr->kind == Expr::Kind::Assign && stmt.expr->op == Operator::None &&
-                       stmt.expr->operands[0]->kind == Expr::Kind::Variable;
-  return assigns ? std::optional(stmt.expr->operands[0]->id) : std::nullopt;
-}
-
 ExprPtr Code::array(const std::string& name, const ir::TypePtr& element, Index extent) {
   ExprPtr made = variable(name, ir::array_of(element, Long(extent).expr));
   program.variables.back().storage = ir::Variable::Storage::Static;

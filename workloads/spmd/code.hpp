@@ -2,7 +2,6 @@
 #pragma once
 
 #include <map>
-#include <optional>
 #include <string>
 #include <vector>
 
@@ -27,8 +26,6 @@ ExprPtr host_call(Call call, const std::vector<Long>& arguments = {});
 Stmt host_statement(Call call, const std::vector<Long>& arguments = {});
 bool is_call(const Expr& expr, Call call);
 bool has_call(const Stmt& stmt, Call call);
-/// The variable, if the statement is `variable = value`.
-std::optional<int> assigned_variable(const Stmt& stmt);
 
 /// The builder for the program's entry.
 class Code : public ir::Builder {

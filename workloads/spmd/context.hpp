@@ -19,7 +19,10 @@ struct Owner {
 };
 using Owners = std::vector<Owner>;
 
-/// The program is written twice: the first time only finds how much room each array needs.
+/// `distribute` writes the ranks' program twice, each time with a new context and a fresh copy of
+/// the flat program. Writing widens the arrays' shapes and sets `inspected`, so the first time
+/// finds how much room each array needs, and the second allocates that. The settings and `liveness`
+/// are filled in before `translate`. `prologue` grows until that returns, and is taken last.
 class Context {
  public:
   /// Adds each array's local storage to the program, as large as its shape now says.
@@ -29,7 +32,15 @@ class Context {
   bool inspects_all() const { return strategy != Strategy::Auto && strategy != Strategy::Compiled; }
 
   std::vector<Access> accesses(const ExprPtr& expr) const;
+  /// Those of the statement and of all below it, apart from the tests and advances of loops.
+  std::vector<Access> accesses_below(const Stmt& root) const {
+    return accesses_in(code.program, arrays, root);
+  }
   Uses uses(const Stmt& stmt) const { return uses_of(code.program, stmt); }
+  /// Whether writes to these variables leave the value alone, and every rank can work it out.
+  bool is_fixed(const Linear& value, const Variables& written) const {
+    return is_unchanged(value, written) && !mentions(value, opaque);
+  }
   const Axis& axis(int array, int dimension) const;
   const Axis& axis(const Owner& owner) const { return axis(owner.array, owner.dimension); }
   /// One for each dimension that is dealt out.

@@ -62,13 +62,13 @@ class Fetcher {
   bool is_first_ = true;
 };
 
-/// Under a guard, `to` is the rank that computes, and `foresight` what the others work out too.
-Stmt write(Context& context, const Node& node, ExprPtr to, const Foresight* foresight) {
+/// Under a guard, `to` is the rank that computes, and `binding` what the others work out too.
+Stmt write(Context& context, const Node& node, ExprPtr to, const BindingTimes* binding) {
   Stmts out;
-  std::optional<Foresight> own;
+  std::optional<BindingTimes> own;
   if (!node.guards.empty()) {
     to = context.code.keep("owner", context.rank_of(node.guards), out).expr;
-    foresight = &own.emplace(context.code.program, *node.stmt, context.opaque);
+    binding = &own.emplace(context.code.program, *node.stmt, context.opaque);
   }
   const bool is_loop = node.stmt->kind == Stmt::Kind::Loop;
   Stmts test;
@@ -77,10 +77,10 @@ Stmt write(Context& context, const Node& node, ExprPtr to, const Foresight* fore
     fetcher.add(reference.access, reference.local, is_loop ? test : out);
   }
   Stmt stmt = with_elements(*node.stmt, fetcher.elements, node.children.empty());
-  for (const Node& child : node.children) stmt.body.push_back(write(context, child, to, foresight));
+  for (const Node& child : node.children) stmt.body.push_back(write(context, child, to, binding));
   if (is_loop) stmt = with_test(context, std::move(stmt), std::move(test));
   if (to && node.children.empty() && stmt.expr &&
-      (node.accumulates || !foresight->computes(*node.stmt))) {
+      (node.accumulates || !binding->computes(*node.stmt))) {
     if (stmt.kind == Stmt::Kind::Declare && stmt.expr->kind == Expr::Kind::List) {
       out.push_back(std::move(stmt));
       return ir::make_block(std::move(out));

@@ -72,7 +72,7 @@ class ExecutorWriter {
     if (!reference.inspected) return context_.element(access, place());
     auto& probes = context_.out.plan.probes;
     const ExprPtr touch = host_call(
-        Call::Touch, {std::ssize(probes), nest_.foreseeable ? place() : context_.number(access)});
+        Call::Touch, {std::ssize(probes), nest_.closed_form ? place() : context_.number(access)});
     probes.push_back(
         {access.array, std::exchange(statement_, reference.statement) != reference.statement});
     context_.inspected[access.array] = true;

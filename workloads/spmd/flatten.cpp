@@ -4,6 +4,7 @@
 #include <memory>
 #include <utility>
 
+#include "workloads/ir/effects.hpp"
 #include "workloads/ir/fold.hpp"
 #include "workloads/ir/walk.hpp"
 #include "workloads/spmd/constant_loops.hpp"
@@ -76,9 +77,7 @@ class Flattener {
                   "leave the loop with break");
     }
     Variables written = uses_of(program_, body).written;
-    for (const int function : ir::reachable_functions(program_, program_.entry)) {
-      written.merge(addressed_scalars(program_.functions[function].body));
-    }
+    written.merge(effects_of(program_, body).exposed);
     for (const auto& [id, value] : known_values(entry)) {
       if (!written.contains(id)) globals_[id] = value;
       if (written.contains(id) && value->type->is_pointer()) {
@@ -218,8 +217,7 @@ class Flattener {
 
   /// In a = allocate(n), the block goes by the name a, and not by that of the callee's pointer.
   void name_after_target(const Stmt& stmt, std::size_t first_inlined) {
-    const int target =
-        stmt.kind == Kind::Declare ? stmt.variable : assigned_variable(stmt).value_or(-1);
+    const int target = definition_of(stmt).variable;
     if (target < 0 || !program_.variables[target].type->is_pointer()) return;
     for (std::size_t id = first_inlined; id < program_.variables.size(); ++id) {
       ir::Variable& inlined = program_.variables[id];

@@ -20,7 +20,7 @@ Stmt& last_of(Stmt& stmt) {
 
 /// Whether the nest's loop only looks up integers, and then has one block for the ranks they name.
 bool is_sieve(const Context& context, const Nest& nest, Stmt& executor,
-              const Foresight& foresight) {
+              const BindingTimes& binding) {
   const Node& root = nest.tree;
   if (executor.kind != Stmt::Kind::Loop || root.reduced || root.stmt->kind != Stmt::Kind::Loop) {
     return false;
@@ -30,7 +30,7 @@ bool is_sieve(const Context& context, const Nest& nest, Stmt& executor,
     if (node->stmt->kind != Stmt::Kind::Block || node->children.empty()) return false;
     for (std::size_t at = 0; at + 1 < node->children.size(); ++at) {
       const Node& before = node->children[at];
-      if (!before.references.empty() || !before.guards.empty() || !foresight.computes(*before.stmt))
+      if (!before.references.empty() || !before.guards.empty() || !binding.computes(*before.stmt))
         return false;
     }
   }
@@ -38,8 +38,8 @@ bool is_sieve(const Context& context, const Nest& nest, Stmt& executor,
     return context.code.program.variables[id].type->is_integer();
   });
   const Stmt& guarded = last_of(executor.body[1]);
-  return !carries && is_contained(context, nest, *root.stmt) && foresight.follows(executor) &&
-         foresight.knows(guarded.expr) && has_call(guarded, Call::Touch);
+  return !carries && is_contained(context, nest, *root.stmt) && binding.follows(executor) &&
+         binding.knows(guarded.expr) && has_call(guarded, Call::Touch);
 }
 
 class InspectorWriter {
@@ -47,10 +47,10 @@ class InspectorWriter {
   enum class Pass { Count, Fill, Execute };
 
   /// `sieve` is the id of a loop that has rows for the rank's own iterations only, or -1.
-  InspectorWriter(Context& context, bool foreseeable, int sieve, Sorting sorting)
+  InspectorWriter(Context& context, bool closed_form, int sieve, Sorting sorting)
       : context_(context),
         code_(context.code),
-        foreseeable_(foreseeable),
+        closed_form_(closed_form),
         sieve_(sieve),
         sorting_(std::move(sorting)) {}
 
@@ -62,7 +62,7 @@ class InspectorWriter {
         stmt = {};
       } else if (kept) {
         stmt = assign(entry(stmt.expr->operands[0]->integer, loop, slot),
-                      foreseeable_ ? stmt.expr->operands[1] : stmt.expr);
+                      closed_form_ ? stmt.expr->operands[1] : stmt.expr);
       }
       return;
     }
@@ -199,7 +199,7 @@ class InspectorWriter {
 
   Context& context_;
   Code& code_;
-  const bool foreseeable_;
+  const bool closed_form_;
   const int sieve_;
   const Sorting sorting_;
   std::map<int, ExprPtr> totals_;  ///< By loop.
@@ -228,16 +228,16 @@ Stmt separate(Code& code, Stmt stmt) {
 Inspection write_inspector(Context& context, const Nest& nest, int id, Stmt& executor,
                            const Sorting& sorting) {
   ir::Program& program = context.code.program;
-  const Foresight foresight(program, executor, context.opaque);
-  const int sieve = is_sieve(context, nest, executor, foresight) ? executor.loop.id : -1;
-  Stmt skeleton = skeleton_of(program, executor, foresight);
+  const BindingTimes binding(program, executor, context.opaque);
+  const int sieve = is_sieve(context, nest, executor, binding) ? executor.loop.id : -1;
+  Stmt skeleton = skeleton_of(program, executor, binding);
   const Uses uses = uses_of(program, skeleton);
   Inspection inspection;
   std::ranges::set_difference(uses.exposed, uses.declared,
                               std::inserter(inspection.inputs, inspection.inputs.end()));
 
   using Pass = InspectorWriter::Pass;
-  InspectorWriter writer(context, nest.foreseeable, sieve, sorting);
+  InspectorWriter writer(context, nest.closed_form, sieve, sorting);
   Stmt count = separate(context.code, skeleton);
   Stmt fill = separate(context.code, skeleton);
   writer.write(skeleton, Pass::Fill, -1, Index{0});  // This only finds how wide each table is.

@@ -17,6 +17,12 @@ bool inspects(const Stmt& stmt, int nest) {
 
 }  // namespace
 
+bool picks_elements(const Context& context, const Stmt& loop) {
+  return std::ranges::any_of(context.accesses_below(loop.body[1]), [&](const Access& access) {
+    return mentions(access.expr, {loop.loop.counted->counter});
+  });
+}
+
 bool repeats(const Context& context, const Stmt& loop) {
   const auto bounds = bounds_of(loop);
   const Uses uses = context.uses(loop.body[1]);
@@ -34,15 +40,12 @@ bool repeats(const Context& context, const Stmt& loop) {
     const bool steers = stmt.kind == Stmt::Kind::If || !std::ranges::all_of(inner.written, is_data);
     alike = alike && !mentions(stmt.loop.condition, counter) &&
             !(steers && mentions(stmt.expr, counter));
-    for (const Access& access : context.accesses(stmt.expr)) {
-      alike = alike && !mentions(access.expr, counter);
-    }
     // A branch on data goes one way only now and then.
     if (stmt.kind == Stmt::Kind::If && has_loop(stmt)) {
       alike = alike && std::ranges::none_of(uses_of(context.code.program, stmt.expr).read, is_data);
     }
   });
-  return alike;
+  return alike && !picks_elements(context, loop);
 }
 
 void flag_changes(const Context& context, Stmt& stmt, int nest, const Variables& inputs,

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "workloads/c/counted.hpp"
 #include "workloads/ir/print.hpp"
 #include "workloads/ir/walk.hpp"
 #include "workloads/spmd/constant_loops.hpp"
@@ -15,7 +16,7 @@ class Analyzer {
       : context_(context),
         program_(context.code.program),
         nest_(nest),
-        foresight_(program_, *nest.root, context.opaque) {}
+        binding_(program_, *nest.root, context.opaque) {}
 
   Node place(const Stmt& stmt, Owners active) {
     Node node{&stmt};
@@ -40,7 +41,7 @@ class Analyzer {
     }
     const bool is_loop = stmt.kind == Stmt::Kind::Loop;
     for (const ExprPtr& expr : own_exprs(stmt)) {
-      refer(expr, active, node, !is_loop || foresight_.follows(stmt));
+      refer(expr, active, node, !is_loop || binding_.follows(stmt));
     }
     for (const Stmt& child : stmt.body) {
       if (is_loop && &child == &stmt.body[1]) {
@@ -99,9 +100,7 @@ class Analyzer {
       std::erase_if(home, [&](const Owner& owner) { return context_.includes(active, owner); });
       if (home.empty()) return {};
       for (const Owner& owner : home) {
-        const bool loads =
-            context_.axis(owner).table || reads_memory(value_of(owner.subscript).expr);
-        if (!is_fixed(owner.subscript, written) || (branches && loads)) return {};
+        if (!context_.is_fixed(owner.subscript, written) || (branches && loads(owner))) return {};
         looks_up = looks_up || !is_regular(owner.subscript);
       }
       const auto covers = [&](const Owners& known) {
@@ -115,10 +114,10 @@ class Analyzer {
                : std::vector<Owners>{};
   }
 
-  bool is_fixed(const Linear& value, Variables written) const {
-    if (written.contains(hidden_state) && reads_memory(value_of(value).expr)) return false;
-    written.insert(context_.opaque.begin(), context_.opaque.end());
-    return !mentions(value, written);
+  /// Whether finding the owner takes a load. Outside the test that protects it, that may be out of
+  /// range.
+  bool loads(const Owner& owner) const {
+    return context_.axis(owner).table || reads_memory(value_of(owner.subscript).expr);
   }
 
   Owners guards_of(const Stmt& stmt, const Owners& open) const {
@@ -126,37 +125,34 @@ class Analyzer {
     const Uses uses = context_.uses(stmt);
     Owners guards;
     for (const Owner& owner : open) {
-      // Outside the test that protects it, a subscript may be out of range.
-      const bool looks_up =
-          context_.axis(owner).table || reads_memory(value_of(owner.subscript).expr);
-      if (looks_up && stmt.kind == Stmt::Kind::If) continue;
-      if (is_fixed(owner.subscript, uses.written)) guards.push_back(owner);
+      if (loads(owner) && stmt.kind == Stmt::Kind::If) continue;
+      if (context_.is_fixed(owner.subscript, uses.written)) guards.push_back(owner);
     }
     if (!nest_.elementwise) return guards;
     Index ranks = 1;
     for (const Owner& guard : guards) ranks *= context_.axis(guard).owners;
-    const Foresight foresight(program_, stmt, context_.opaque);
-    return ranks == context_.out.plan.ranks && others_follow(stmt, foresight) ? guards : Owners{};
+    const BindingTimes binding(program_, stmt, context_.opaque);
+    return ranks == context_.out.plan.ranks && others_follow(stmt, binding) ? guards : Owners{};
   }
 
   /// Whether the ranks that only send can keep step with the one that runs the statement.
-  bool others_follow(const Stmt& stmt, const Foresight& foresight) const {
+  bool others_follow(const Stmt& stmt, const BindingTimes& binding) const {
     for (const Access& access : context_.accesses(stmt.expr)) {
-      if (!foresight.knows(context_.number(access).expr)) return false;
+      if (!binding.knows(context_.number(access).expr)) return false;
     }
     if (anchor_of(stmt) != nullptr) return true;
-    if (stmt.kind == Stmt::Kind::If && !foresight.knows(stmt.expr)) return false;
-    if (stmt.kind == Stmt::Kind::Loop && !foresight.follows(stmt)) return false;
+    if (stmt.kind == Stmt::Kind::If && !binding.knows(stmt.expr)) return false;
+    if (stmt.kind == Stmt::Kind::Loop && !binding.follows(stmt)) return false;
     return std::ranges::all_of(stmt.body,
-                               [&](const Stmt& child) { return others_follow(child, foresight); });
+                               [&](const Stmt& child) { return others_follow(child, binding); });
   }
 
   std::optional<Owner> reducible(const Stmt& loop, const Owners& open) const {
     const auto bounds = bounds_of(loop);
-    if (nest_.elementwise || !bounds || breaks(loop.body[1])) return {};
+    if (nest_.elementwise || !bounds || c::jumps_out(loop.body[1], Stmt::Kind::Break)) return {};
     if (!is_contained(context_, nest_, loop)) return {};
     const Uses body = context_.uses(loop.body[1]);
-    if (!only_counts(program_, loop) || !is_fixed(bounds->last, body.written)) return {};
+    if (!only_counts(program_, loop) || !context_.is_fixed(bounds->last, body.written)) return {};
     for (const int id : body.carried()) {
       if (!context_.opaque.contains(id) && !nest_.accumulates(id)) return {};
     }
@@ -165,8 +161,8 @@ class Analyzer {
       const bool suits = context_.axis(owner).kind == Axis::Kind::Block
                              ? scale > 0
                              : scale == 1 && bounds->step == 1;
-      if (suits &&
-          is_fixed(without(owner.subscript, bounds->counter), context_.uses(loop).written)) {
+      if (suits && context_.is_fixed(without(owner.subscript, bounds->counter),
+                                     context_.uses(loop).written)) {
         return owner;
       }
     }
@@ -198,7 +194,7 @@ class Analyzer {
     return !reference.local && (listed || inspects_remote || !is_regular(reference));
   }
 
-  void refer(const ExprPtr& expr, const Owners& active, Node& node, bool foreseen) const {
+  void refer(const ExprPtr& expr, const Owners& active, Node& node, bool inspectable) const {
     for (Access& access : context_.accesses(expr)) {
       Reference reference{std::move(access), active, loops_, statements_};
       reference.sifted = sifted_;
@@ -212,9 +208,9 @@ class Analyzer {
                     "give the assignment a statement of its own");
       }
       reference.inspected =
-          foreseen && !reference.access.writes && wants_inspector(reference) &&
-          foresight_.knows(context_.number(reference.access).expr) &&
-          std::ranges::all_of(loops_, [&](const Stmt* loop) { return foresight_.follows(*loop); });
+          inspectable && !reference.access.writes && wants_inspector(reference) &&
+          binding_.knows(context_.number(reference.access).expr) &&
+          std::ranges::all_of(loops_, [&](const Stmt* loop) { return binding_.follows(*loop); });
       node.references.push_back(std::move(reference));
     }
   }
@@ -222,7 +218,7 @@ class Analyzer {
   const Context& context_;
   const ir::Program& program_;
   Nest& nest_;
-  const Foresight foresight_;
+  const BindingTimes binding_;
   LoopChain loops_;
   int statements_ = 0;
   bool sifted_ = false;
@@ -255,18 +251,19 @@ bool reads_a_box(const Context& context, const Reference& read) {
          });
 }
 
-bool is_foreseeable(const Context& context, const Nest& nest) {
-  bool is =
-      context.takes_shortcuts && context.strategy == Strategy::Enumerated && !context.overlaps;
-  nest.for_each_node([&](const Node& node) { is = is && node.stmt->kind != Stmt::Kind::If; });
-  nest.for_each_reference(
-      [&](const Reference& read) { is = is && (!read.inspected || reads_a_box(context, read)); });
-  return is;
+bool has_closed_form(const Context& context, const Nest& nest) {
+  if (!context.takes_shortcuts || context.strategy != Strategy::Enumerated || context.overlaps)
+    return false;
+  return !nest.any_node([](const Node& node) { return node.stmt->kind == Stmt::Kind::If; }) &&
+         std::ranges::all_of(nest.references(), [&](const Reference* read) {
+           return !read->inspected || reads_a_box(context, *read);
+         });
 }
 
-void visit_nodes(const Node& node, const std::function<void(const Node&)>& visit) {
-  visit(node);
-  for (const Node& child : node.children) visit_nodes(child, visit);
+bool any_below(const Node& node, const std::function<bool(const Node&)>& test) {
+  return test(node) || std::ranges::any_of(node.children, [&](const Node& child) {
+           return any_below(child, test);
+         });
 }
 
 }  // namespace
@@ -275,12 +272,17 @@ bool Nest::accumulates(int variable) const {
   return std::ranges::count(accumulators, variable, &Accumulator::variable) > 0;
 }
 
-void Nest::for_each_node(const std::function<void(const Node&)>& visit) const {
-  visit_nodes(tree, visit);
+bool Nest::any_node(const std::function<bool(const Node&)>& test) const {
+  return any_below(tree, test);
 }
 
-void Nest::for_each_reference(const std::function<void(const Reference&)>& visit) const {
-  for_each_node([&](const Node& node) { std::ranges::for_each(node.references, visit); });
+std::vector<const Reference*> Nest::references() const {
+  std::vector<const Reference*> all;
+  any_node([&](const Node& node) {
+    for (const Reference& reference : node.references) all.push_back(&reference);
+    return false;
+  });
+  return all;
 }
 
 void group_after_lookups(const ir::Program& program, const std::vector<Array>& arrays, Stmt& body) {
@@ -290,15 +292,12 @@ void group_after_lookups(const ir::Program& program, const std::vector<Array>& a
     Variables steering;
     std::size_t first_store = parts.size();
     for (std::size_t at = parts.size(); at-- > 0;) {
-      ir::for_each_stmt(parts[at], [&](const Stmt& stmt) {
-        for (const Access& access : accesses_in(program, arrays, stmt.expr)) {
-          if (!access.writes) continue;
-          first_store = at;
-          for (const Linear& subscript : access.subscripts) {
-            steering.merge(uses_of(program, value_of(subscript).expr).read);
-          }
-        }
-      });
+      for (const Access& access : accesses_in(program, arrays, parts[at])) {
+        if (!access.writes) continue;
+        first_store = at;
+        for (const Linear& subscript : access.subscripts)
+          steering.merge(uses_of(program, value_of(subscript).expr).read);
+      }
     }
     for (std::size_t at = first_store; at-- > 0;) {
       if (!parts[at].body.empty() || !overlap(uses_of(program, parts[at]).written, steering))
@@ -317,11 +316,10 @@ Nest analyze(const Context& context, const Stmt& root, bool elementwise) {
   Analyzer analyzer(context, nest);
   nest.tree = analyzer.place(root, {});
   // To tell which iterations must wait, an inspector has to see all that they read.
-  nest.for_each_reference([&](const Reference& read) {
-    analyzer.inspects_remote = analyzer.inspects_remote || (context.overlaps && read.inspected);
-  });
+  analyzer.inspects_remote =
+      context.overlaps && std::ranges::any_of(nest.references(), &Reference::inspected);
   if (analyzer.inspects_remote) nest.tree = analyzer.place(root, {});
-  nest.foreseeable = is_foreseeable(context, nest);
+  nest.closed_form = has_closed_form(context, nest);
   return nest;
 }
 

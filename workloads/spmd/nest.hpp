@@ -3,6 +3,7 @@
 
 #include "workloads/ir/effects.hpp"
 #include "workloads/spmd/reductions.hpp"
+#include "workloads/spmd/slice.hpp"
 
 namespace loopcast::spmd {
 
@@ -35,11 +36,12 @@ struct Nest {
   Node tree;
   bool elementwise = false;
   /// Its inspector's findings follow in closed form, so a simulation need not watch each read.
-  bool foreseeable = false;
+  bool closed_form = false;
 
   bool accumulates(int variable) const;
-  void for_each_node(const std::function<void(const Node&)>& visit) const;
-  void for_each_reference(const std::function<void(const Reference&)>& visit) const;
+  bool any_node(const std::function<bool(const Node&)>& test) const;
+  /// Those of all nodes, in the order of the text.
+  std::vector<const Reference*> references() const;
 };
 
 /// Puts what follows the look-ups at the top of a loop's body, as in a = from[edge], into a block,
@@ -60,9 +62,6 @@ bool is_contained(const Context& context, const Nest& nest, const Stmt& stmt);
 /// The least or greatest value in the nest, in terms of what the nest does not change.
 std::optional<Linear> extreme(const Nest& nest, const LoopChain& loops, Linear value,
                               bool greatest);
-
-/// Whether it is the same throughout the nest, and every rank can work it out.
-bool is_invariant(const Context& context, const Nest& nest, const Linear& value);
 
 /// For a subscript e % m with a constant m: e and m.
 std::optional<std::pair<Linear, Index>> wrapped(const Linear& subscript);

@@ -16,14 +16,12 @@ struct Reach {
 
 /// Whether ranks run whole loops of it, and read nothing from others that it assigns.
 bool can_reorder(const Context& context, const Nest& nest) {
-  bool can = is_contained(context, nest, *nest.root) && has_loop(*nest.root);
-  nest.for_each_node([&](const Node& node) { can = can && node.guards.empty(); });
-  nest.for_each_reference([&](const Reference& reference) {
-    const bool changes =
-        nest.uses.written.contains(context.arrays[reference.access.array].variable);
-    can = can && (reference.local || !changes);
-  });
-  return can;
+  const auto fetches_changed = [&](const Reference* read) {
+    return !read->local && nest.uses.written.contains(context.arrays[read->access.array].variable);
+  };
+  return is_contained(context, nest, *nest.root) && has_loop(*nest.root) &&
+         !nest.any_node([](const Node& node) { return !node.guards.empty(); }) &&
+         std::ranges::none_of(nest.references(), fetches_changed);
 }
 
 /// False if the index does not stay near that of one of the reference's owners.
@@ -52,26 +50,26 @@ bool widen(const Context& context, const Reference& reference, const Owner& inde
 /// Empty unless every access is a neighbour of an element that a reduced loop assigns.
 std::vector<Reach> reaches_of(const Context& context, const Nest& nest) {
   std::vector<Reach> reaches;
-  bool suits = can_reorder(context, nest);
-  nest.for_each_reference([&](const Reference& reference) {
-    const Owners indices = context.owners_of(reference.access);
+  if (!can_reorder(context, nest)) return {};
+  for (const Reference* reference : nest.references()) {
+    const Owners indices = context.owners_of(reference->access);
     if (reaches.empty()) {
       for (const Owner& index : indices) reaches.push_back({context.axis(index)});
     }
-    suits = suits && indices.size() == reference.owners.size() && indices.size() == reaches.size();
-    for (std::size_t at = 0; suits && at < indices.size(); ++at) {
-      suits = widen(context, reference, indices[at], reaches[at]);
+    if (indices.size() != reference->owners.size() || indices.size() != reaches.size()) return {};
+    for (std::size_t at = 0; at < indices.size(); ++at) {
+      if (!widen(context, *reference, indices[at], reaches[at])) return {};
     }
-  });
+  }
   // Where single indices are dealt out, every neighbour is another rank's.
   const auto is_single = [](const Reach& reach) {
     return reach.axis.kind == Axis::Kind::Cyclic && reach.axis.block == 1;
   };
   for (const Reach& reach : reaches) {
-    suits = suits && (!is_single(reach) || reach.below + reach.above == 0);
+    if (is_single(reach) && reach.below + reach.above != 0) return {};
   }
   std::erase_if(reaches, is_single);
-  return suits ? reaches : std::vector<Reach>{};
+  return reaches;
 }
 
 }  // namespace
@@ -107,9 +105,8 @@ std::optional<Stmt> write_edges_last(Context& context, const Nest& nest, const S
 
 int sortable_loop(const Context& context, const Nest& nest) {
   if (!nest.tree.reduced || !can_reorder(context, nest)) return -1;
-  bool is_seen = true;
-  nest.for_each_reference([&](const Reference& read) {
-    is_seen = is_seen && !read.sifted && (read.local || read.inspected);
+  bool is_seen = std::ranges::all_of(nest.references(), [](const Reference* read) {
+    return !read->sifted && (read->local || read->inspected);
   });
   const Node* loop = &nest.tree;
   while (loop->children[1].children.size() == 1 && loop->children[1].children[0].reduced) {

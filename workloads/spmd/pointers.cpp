@@ -21,26 +21,16 @@ constexpr std::size_t most_versions = 24;
 constexpr std::size_t most_states = 4096;
 
 /// By pointer: the array that it holds.
-using State = std::map<int, int>;
-using States = std::set<State>;
+using PointsTo = std::map<int, int>;
+using PointsToSet = std::set<PointsTo>;
 
-/// A statement that does nothing but declare or assign one pointer variable.
-struct Move {
-  int target = -1;
-  ExprPtr value;  ///< Without casts; null where a declaration gives none.
-};
-
-std::optional<Move> move_of(const ir::Program& program, const Stmt& stmt) {
-  Move move;
-  if (stmt.kind == Kind::Declare) {
-    move = {stmt.variable, stmt.expr};
-    if (program.variables[move.target].storage != ir::Variable::Storage::Local) return {};
-  } else if (const auto target = assigned_variable(stmt)) {
-    move = {*target, stmt.expr->operands[1]};
-  }
-  if (move.target < 0 || !program.variables[move.target].type->is_pointer()) return {};
-  if (move.value) move.value = ExprPtr(ir::without_casts(move.value));
-  return move;
+/// The definition of a pointer, with no casts on its value.
+std::optional<ir::Definition> move_of(const ir::Program& program, const Stmt& stmt) {
+  const auto [id, value] = definition_of(stmt);
+  if (id < 0 || !program.variables[id].type->is_pointer() ||
+      (stmt.kind == Kind::Declare && program.variables[id].storage != ir::Variable::Storage::Local))
+    return {};
+  return ir::Definition{id, value ? ir::without_casts(value) : nullptr};
 }
 
 /// Whether the value is no array, an array's start, or one of `pointers`, whichever way it goes.
@@ -55,7 +45,7 @@ bool is_traceable(const ExprPtr& value, const Variables& pointers) {
 }
 
 Variables traceable_pointers(const ir::Program& program, const Stmt& body) {
-  std::vector<Move> moves;
+  std::vector<ir::Definition> moves;
   Variables spoiled;
   for (const int id : uses_of(program, body).exposed) {
     if (program.variables[id].storage != ir::Variable::Storage::Local) spoiled.insert(id);
@@ -77,36 +67,36 @@ Variables traceable_pointers(const ir::Program& program, const Stmt& body) {
     spoiled.merge(inside.written);
   });
   Variables pointers;
-  for (const Move& move : moves) {
-    if (!spoiled.contains(move.target)) pointers.insert(move.target);
+  for (const ir::Definition& move : moves) {
+    if (!spoiled.contains(move.variable)) pointers.insert(move.variable);
   }
   for (std::size_t before = 0; before != pointers.size();) {
     before = pointers.size();
-    for (const Move& move : moves) {
-      if (!is_traceable(move.value, pointers)) pointers.erase(move.target);
+    for (const ir::Definition& move : moves) {
+      if (!is_traceable(move.value, pointers)) pointers.erase(move.variable);
     }
   }
   return pointers;
 }
 
 /// The different things that `states` say of just these pointers.
-States restricted(const States& states, const Variables& pointers) {
-  States parts;
-  for (State state : states) {
+PointsToSet restricted(const PointsToSet& states, const Variables& pointers) {
+  PointsToSet parts;
+  for (PointsTo state : states) {
     std::erase_if(state, [&](const auto& entry) { return !pointers.contains(entry.first); });
     parts.insert(std::move(state));
   }
   return parts;
 }
 
-/// Follows all that the pointers may hold through the program. Each has an integer tag that says
-/// at run time which array it holds.
+/// Follows all that the pointers may hold through the program. Each has an integer tag that says at
+/// run time which array it holds.
 class Resolver {
  public:
   Resolver(Code& code, Variables pointers) : code_(code), pointers_(std::move(pointers)) {}
 
   void run(Stmt& body) {
-    State start;
+    PointsTo start;
     Stmts out;
     for (const int id : pointers_) {
       start[id] = no_array;
@@ -118,7 +108,7 @@ class Resolver {
       if (stmt.kind != Kind::Declare || !pointers_.contains(stmt.variable)) return;
       stmt = assign(code_.variable(stmt.variable), stmt.expr ? stmt.expr : ir::make_integer(0));
     });
-    States jumped;
+    PointsToSet jumped;
     flow(body, {start}, jumped, true);
     body.body.insert(body.body.begin(), out.begin(), out.end());
   }
@@ -127,25 +117,26 @@ class Resolver {
   Uses uses(const Stmt& stmt) const { return uses_of(code_.program, stmt); }
 
   /// The states after `stmt`. Those at a break or a continue go to `jumped`.
-  States flow(Stmt& stmt, States states, States& jumped, bool rewrites) {
+  PointsToSet flow(Stmt& stmt, PointsToSet states, PointsToSet& jumped, bool rewrites) {
     if (const Uses own = uses(stmt); !overlap(own.written, pointers_)) {
       if (own.jumps) jumped.insert(states.begin(), states.end());
       if (rewrites) write_versions(stmt, restricted(states, own.read));
       return states;
     }
-    if (const auto move = move_of(code_.program, stmt); move && pointers_.contains(move->target)) {
+    if (const auto move = move_of(code_.program, stmt);
+        move && pointers_.contains(move->variable)) {
       if (!move->value || move->value->kind != Expr::Kind::Conditional) {
         return flow_move(stmt, *move, states, rewrites);
       }
       const auto arm = [&](int at) {
-        return ir::make_block({assign(code_.variable(move->target), move->value->operands[at])});
+        return ir::make_block({assign(code_.variable(move->variable), move->value->operands[at])});
       };
       stmt = ir::make_if(move->value->operands[0], arm(1), arm(2));
     }
     if (stmt.kind == Kind::Loop) return flow_loop(stmt, std::move(states), jumped, rewrites);
     if (rewrites) choose_in_header(stmt, states);
     if (stmt.kind == Kind::If) {
-      States after = flow(stmt.body[0], states, jumped, rewrites);
+      PointsToSet after = flow(stmt.body[0], states, jumped, rewrites);
       after.merge(flow(stmt.body[1], states, jumped, rewrites));
       return limited(std::move(after), most_states, stmt);
     }
@@ -153,22 +144,23 @@ class Resolver {
     return states;
   }
 
-  States flow_move(Stmt& stmt, const Move& move, const States& states, bool rewrites) {
+  PointsToSet flow_move(Stmt& stmt, const ir::Definition& move, const PointsToSet& states,
+                        bool rewrites) {
     const int source = move.value && move.value->kind == Expr::Kind::Variable ? move.value->id : -1;
-    States after;
+    PointsToSet after;
     std::set<int> arrays;
-    for (State state : states) {
-      arrays.insert(state[move.target] = pointers_.contains(source) ? state[source] : source);
+    for (PointsTo state : states) {
+      arrays.insert(state[move.variable] = pointers_.contains(source) ? state[source] : source);
       after.insert(std::move(state));
     }
     if (rewrites) {
-      stmt = assign(tags_.at(move.target),
+      stmt = assign(tags_.at(move.variable),
                     arrays.size() == 1 ? Long(*arrays.begin()).expr : tags_.at(source));
     }
     return after;
   }
 
-  States flow_loop(Stmt& loop, States states, States& outer_jumped, bool rewrites) {
+  PointsToSet flow_loop(Stmt& loop, PointsToSet states, PointsToSet& outer_jumped, bool rewrites) {
     if (const Index period = rewrites ? period_of(loop, states) : 1; period > 1) {
       loop = unroll(code_, loop, period);
       for (Stmt& part : loop.body) {
@@ -181,8 +173,8 @@ class Resolver {
   }
 
   /// Goes round the loop until no new state turns up.
-  States settle(Stmt& loop, States states, bool rewrites) {
-    States jumped;
+  PointsToSet settle(Stmt& loop, PointsToSet states, bool rewrites) {
+    PointsToSet jumped;
     states = flow(loop.body[0], std::move(states), jumped, rewrites);
     for (std::size_t before = 0; before != states.size();) {
       before = states.size();
@@ -197,11 +189,11 @@ class Resolver {
   }
 
   /// After how many iterations the pointers that the body needs are back in place; 1 if unknown.
-  Index period_of(Stmt& loop, States states) {
+  Index period_of(Stmt& loop, PointsToSet states) {
     if (!can_unroll(code_.program, loop)) return 1;
     const Variables needed = uses(loop.body[1]).exposed;
-    const States start = restricted(states, needed);
-    States jumped;
+    const PointsToSet start = restricted(states, needed);
+    PointsToSet jumped;
     for (Index period = 1; start.size() == 1 && period <= longest_period; ++period) {
       states = flow(loop.body[1], std::move(states), jumped, false);
       if (restricted(states, needed) == start) return period;
@@ -209,7 +201,7 @@ class Resolver {
     return 1;
   }
 
-  States limited(States states, std::size_t most, const Stmt& stmt) const {
+  PointsToSet limited(PointsToSet states, std::size_t most, const Stmt& stmt) const {
     if (states.size() <= most) return states;
     throw Error(code_.program.locate(stmt.position),
                 fmt::format("the pointers here may hold their arrays in over {} ways", most),
@@ -226,10 +218,10 @@ class Resolver {
   }
 
   /// A header cannot have versions, so there the choice is an expression.
-  void choose_in_header(Stmt& stmt, const States& states) {
+  void choose_in_header(Stmt& stmt, const PointsToSet& states) {
     std::map<int, ExprPtr> values;
     for (const int id : pointers_) {
-      for (const State& state : restricted(states, {id})) {
+      for (const PointsTo& state : restricted(states, {id})) {
         const ExprPtr value = value_of(id, state.at(id));
         ExprPtr& choice = values[id];
         choice = choice ? ir::make_conditional(holds(id, state.at(id)), value, choice) : value;
@@ -240,7 +232,7 @@ class Resolver {
     stmt.body = std::move(children);
   }
 
-  void write_versions(Stmt& stmt, States states) {
+  void write_versions(Stmt& stmt, PointsToSet states) {
     if (states.begin()->empty()) return;
     states = limited(std::move(states), most_versions, stmt);
     Stmts out;
@@ -250,7 +242,7 @@ class Resolver {
       stmt = assign(code_.variable(stmt.variable), stmt.expr);
     }
     std::optional<Stmt> chain;
-    for (const State& state : states) {
+    for (const PointsTo& state : states) {
       Stmt version = chain ? code_.copy(stmt) : stmt;
       std::map<int, ExprPtr> values;
       ExprPtr test;

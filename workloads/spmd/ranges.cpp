@@ -9,11 +9,6 @@
 namespace loopcast::spmd {
 namespace {
 
-bool is_unchanged(const Nest& nest, const Linear& value) {
-  if (nest.uses.written.contains(hidden_state) && reads_memory(value_of(value).expr)) return false;
-  return !mentions(value, nest.uses.written);
-}
-
 /// Whether all values of one subscript lie below all of the other.
 bool lies_below(const Nest& nest, const Reference& a, const Reference& b, std::size_t axis) {
   const auto top = extreme(nest, a.loops, a.access.subscripts[axis], true);
@@ -32,7 +27,7 @@ std::optional<Linear> start_of(const Nest& nest, const Reference& reference, std
     stride = std::gcd(stride, factor * bounds->step);
     value = without(value, bounds->counter) + bounds->first * factor;
   }
-  return is_unchanged(nest, value) ? std::optional(value) : std::nullopt;
+  return is_unchanged(value, nest.uses.written) ? std::optional(value) : std::nullopt;
 }
 
 /// As the even and the odd indices do.
@@ -60,7 +55,8 @@ bool meet_locally(const Context& context, const Nest& nest, const Reference& rea
   return std::ranges::all_of(context.owners_of(read.access), [&](const Owner& index) {
     const Owner written{index.array, index.dimension, write.access.subscripts[index.dimension]};
     return context.includes(read.owners, index) ||
-           (is_unchanged(nest, written.subscript) && context.includes(read.owners, written));
+           (is_unchanged(written.subscript, nest.uses.written) &&
+            context.includes(read.owners, written));
   });
 }
 
@@ -74,7 +70,8 @@ bool reads_ahead(const Nest& nest, const Reference& read, const Reference& write
       const Linear& written = write.access.subscripts[axis];
       const auto gap = (read.access.subscripts[axis] - written).constant();
       const Index factor = factor_of(written, bounds->counter);
-      if (gap && factor != 0 && is_unchanged(nest, without(written, bounds->counter))) {
+      if (gap && factor != 0 &&
+          is_unchanged(without(written, bounds->counter), nest.uses.written)) {
         ahead = *gap * (factor * bounds->step > 0 ? 1 : -1);
       }
     }
@@ -88,11 +85,7 @@ bool reads_ahead(const Nest& nest, const Reference& read, const Reference& write
 std::optional<Linear> extreme(const Nest& nest, const LoopChain& loops, Linear value,
                               bool greatest) {
   value = ir::extreme(value, loops, greatest);
-  return is_unchanged(nest, value) ? std::optional(value) : std::nullopt;
-}
-
-bool is_invariant(const Context& context, const Nest& nest, const Linear& value) {
-  return is_unchanged(nest, value) && !mentions(value, context.opaque);
+  return is_unchanged(value, nest.uses.written) ? std::optional(value) : std::nullopt;
 }
 
 std::optional<std::pair<Linear, Index>> wrapped(const Linear& subscript) {
@@ -113,10 +106,10 @@ bool may_change_reads(const Context& context, const Stmt& outer, const Nest& nes
     for (const Access& access : context.accesses(stmt.expr)) {
       if (!access.writes || access.array != array) continue;
       const Reference write{access, {}, loops};
-      nest.for_each_reference([&](const Reference& read) {
-        const bool asked = read.access.reads && (!read.local || context.inspects_all());
-        may = may || (asked && read.access.array == array && !are_apart(around, read, write));
-      });
+      for (const Reference* read : nest.references()) {
+        const bool asked = read->access.reads && (!read->local || context.inspects_all());
+        may = may || (asked && read->access.array == array && !are_apart(around, *read, write));
+      }
     }
     if (stmt.kind == Stmt::Kind::Loop) loops.push_back(&stmt);
     for (const Stmt& child : stmt.body) self(self, child);
@@ -129,16 +122,17 @@ bool may_change_reads(const Context& context, const Stmt& outer, const Nest& nes
 bool can_exchange_first(const Context& context, const Nest& nest) {
   if (nest.uses.jumps) return false;
   if (nest.root->body.empty()) return true;
-  bool can = true;
-  nest.for_each_reference([&](const Reference& read) {
-    if (read.local) return;
-    nest.for_each_reference([&](const Reference& write) {
-      if (!write.access.writes || write.access.array != read.access.array) return;
-      can = can && (reads_ahead(nest, read, write) || are_apart(nest, read, write) ||
-                    meet_locally(context, nest, read, write));
-    });
-  });
-  return can;
+  const std::vector<const Reference*> all = nest.references();
+  for (const Reference* read : all) {
+    for (const Reference* write : all) {
+      if (read->local || !write->access.writes || write->access.array != read->access.array)
+        continue;
+      if (!reads_ahead(nest, *read, *write) && !are_apart(nest, *read, *write) &&
+          !meet_locally(context, nest, *read, *write))
+        return false;
+    }
+  }
+  return true;
 }
 
 }  // namespace loopcast::spmd

@@ -66,15 +66,13 @@ class Finder {
     }
     std::optional<Owners> owners;
     const auto search = [&](const Stmt& scope, bool writes) {
-      ir::for_each_stmt(scope, [&](const Stmt& stmt) {
-        for (const Access& access : context_.accesses(stmt.expr)) {
-          const Owners candidate = context_.owners_of(access);
-          const bool fixed = std::ranges::all_of(
-              candidate, [&](const Owner& owner) { return !mentions(owner.subscript, changing); });
-          if (!owners && fixed && access.writes == writes && !access.conditional)
-            owners = candidate;
-        }
-      });
+      for (const Access& access : context_.accesses_below(scope)) {
+        const Owners candidate = context_.owners_of(access);
+        const auto moves = [&](const Owner& owner) { return mentions(owner.subscript, changing); };
+        if (!owners && access.writes == writes && !access.conditional &&
+            std::ranges::none_of(candidate, moves))
+          owners = candidate;
+      }
     };
     for (const auto& loop : std::views::reverse(loops_)) {
       search(loop->body[1], true);

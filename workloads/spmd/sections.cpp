@@ -45,6 +45,8 @@ class SectionWriter {
   }
 
  private:
+  bool is_fixed(const Linear& value) const { return context_.is_fixed(value, nest_.uses.written); }
+
   Term term(const Linear& value) {
     const Index constant = value.constant_term();
     if (value.constant()) return {constant};
@@ -64,16 +66,14 @@ class SectionWriter {
     Range range;
     for (const bool greatest : {false, true}) {
       const auto end = extreme(nest_, read_.loops, value, greatest);
-      if (end && is_invariant(context_, nest_, *end))
-        (greatest ? range.last : range.first) = term(*end);
+      if (end && is_fixed(*end)) (greatest ? range.last : range.first) = term(*end);
     }
     return range;
   }
 
   void add_loop(const Stmt& loop) {
     const auto bounds = bounds_of(loop);
-    if (!bounds || !is_invariant(context_, nest_, bounds->first) ||
-        !is_invariant(context_, nest_, bounds->last)) {
+    if (!bounds || !is_fixed(bounds->first) || !is_fixed(bounds->last)) {
       section_.exact = false;
       return;
     }
@@ -85,9 +85,8 @@ class SectionWriter {
 
   /// Whatever varies in it is one variable, which a tie with the same varying part shares.
   Subscript subscript(const Linear& value) {
-    Linear varying = terms_where(value, [&](const ExprPtr& atom) {
-      return !is_invariant(context_, nest_, linear_of(atom));
-    });
+    Linear varying =
+        terms_where(value, [&](const ExprPtr& atom) { return !is_fixed(linear_of(atom)); });
     const Term offset = term(value - varying);
     const std::vector<ir::Term> parts = terms_of(varying);
     if (parts.empty()) return {.offset = offset};

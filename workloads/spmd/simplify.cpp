@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "workloads/ir/effects.hpp"
 #include "workloads/ir/fold.hpp"
 #include "workloads/ir/walk.hpp"
 #include "workloads/spmd/uses.hpp"
@@ -66,9 +67,9 @@ bool frees_array(const Stmt& stmt) {
 class Propagator {
  public:
   Propagator(Code& code, const Stmt& body) : code_(code), read_(uses_of(code.program, body).read) {
-    exposed_ = addressed_scalars(body);
+    exposed_ = effects_of(code.program, body).exposed;
     for (const ir::Function& function : code.program.functions) {
-      for (const int id : addressed_scalars(function.body)) {
+      for (const int id : effects_of(code.program, function.body).exposed) {
         if (code.program.variables[id].function < 0) exposed_.insert(id);
       }
     }
@@ -126,19 +127,18 @@ class Propagator {
     if (stmt.kind == Stmt::Kind::If) {
       return stmt.body[0].body.empty() && stmt.body[1].body.empty() && is_cheap(stmt.expr);
     }
-    const auto target = assigned_variable(stmt);
-    if (target && is_plain(*target) && !read_.contains(*target)) {
-      return is_cheap(stmt.expr->operands[1]);
-    }
+    const auto [target, value] = definition_of(stmt);
+    if (stmt.kind == Stmt::Kind::Expression && target >= 0 && is_plain(target) &&
+        !read_.contains(target))
+      return is_cheap(value);
     return frees_array(stmt);
   }
 
   /// Puts the value that `stmt` gives a variable into `rest`. True if the statement can then go.
   bool propagate(Stmt& stmt, Stmt& rest, bool once) {
-    const bool declares = stmt.kind == Stmt::Kind::Declare && stmt.expr;
-    const int id = declares ? stmt.variable : assigned_variable(stmt).value_or(-1);
-    if (id < 0) return false;
-    ExprPtr value = declares ? stmt.expr : stmt.expr->operands[1];
+    const bool declares = stmt.kind == Stmt::Kind::Declare;
+    auto [id, value] = definition_of(stmt);
+    if (!value) return false;
     const ir::Variable variable = code_.program.variables[id];
     if (const ir::TypePtr type = once ? array_type_of_block(value, variable.type) : nullptr) {
       value = ir::decay(code_.array(variable.name, type->element, type->extent->integer));
@@ -166,7 +166,7 @@ class Propagator {
 
   Code& code_;
   const Variables read_;
-  Variables exposed_;  ///< The scalars whose address is taken.
+  Variables exposed_;  ///< The variables whose address is taken.
 };
 
 }  // namespace

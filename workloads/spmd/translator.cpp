@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cassert>
 
 #include "workloads/ir/walk.hpp"
 #include "workloads/spmd/elementwise.hpp"
@@ -17,12 +18,18 @@ using distribution::Form;
 
 void append(Stmts& out, Stmts more) { std::ranges::move(more, std::back_inserter(out)); }
 
+/// `translate` makes one and calls `run` once. It goes down the statements in order, and keeps a
+/// frame for each loop and branch around the one in hand. Each nest is analyzed and written at
+/// once; its inspector and its exchanges go before the outermost frame that they may leave. The
+/// statements that mark an inspector stale can lie anywhere, so they are added at the end.
 class Translator {
  public:
   explicit Translator(Context& context) : context_(context), code_(context.code) {}
 
   Stmt run(const Stmt& body) {
+    assert(context_.liveness.contains(&body));
     Stmt made = block(body);
+    assert(frames_.empty());
     for (const auto& [nest, inputs, flag] : flags_)
       flag_changes(context_, made, nest, inputs, flag);
     return made;
@@ -49,22 +56,17 @@ class Translator {
   }
 
   /// A loop round other loops that picks no elements is a loop over time.
-  bool picks_elements(const Stmt& loop) const {
+  bool starts_nest(const Stmt& loop) const {
     if (!has_loop(loop.body[1])) return true;
     if (!loop.loop.counted) return false;
     const Variables counter{loop.loop.counted->counter};
-    bool picks = false;
-    ir::for_each_stmt(loop.body[1], [&](const Stmt& stmt) {
-      const bool sets_integer = std::ranges::any_of(context_.uses(stmt).killed, [&](int id) {
-        return code_.program.variables[id].type->is_integer();
-      });
-      picks = picks || mentions(stmt.loop.condition, counter) ||
-              (sets_integer && mentions(stmt.expr, counter));
-      for (const Access& access : context_.accesses(stmt.expr)) {
-        picks = picks || mentions(access.expr, counter);
-      }
-    });
-    return picks;
+    return picks_elements(context_, loop) || any_stmt(loop.body[1], [&](const Stmt& stmt) {
+             const bool sets_integer = std::ranges::any_of(context_.uses(stmt).killed, [&](int id) {
+               return code_.program.variables[id].type->is_integer();
+             });
+             return mentions(stmt.loop.condition, counter) ||
+                    (sets_integer && mentions(stmt.expr, counter));
+           });
   }
 
   Stmt block(const Stmt& stmt) {
@@ -82,7 +84,7 @@ class Translator {
     if (stmt.kind == Stmt::Kind::Block) return out.push_back(block(stmt));
     const bool is_loop = stmt.kind == Stmt::Kind::Loop;
     const bool elementwise = context_.strategy == Strategy::Elementwise;
-    if (is_loop ? picks_elements(stmt)
+    if (is_loop ? starts_nest(stmt)
                 : stmt.kind == Stmt::Kind::Expression && touches_arrays(stmt, true)) {
       const Nest nest = analyze(context_, stmt, elementwise);
       if (elementwise || can_exchange_first(context_, nest)) return write_nest(nest, out);
@@ -166,14 +168,14 @@ class Translator {
   std::map<std::size_t, Description> describe_reads(const Nest& nest,
                                                     const Variables& inspector_inputs) {
     const auto add_reads = [&](int array, Description& description) {
-      nest.for_each_reference([&](const Reference& read) {
-        if (read.access.array != array || !read.access.reads) return;
+      for (const Reference* read : nest.references()) {
+        if (read->access.array != array || !read->access.reads) continue;
         auto& inspected = description.exchange.inspected;
-        const bool watched = read.inspected && !nest.foreseeable;
+        const bool watched = read->inspected && !nest.closed_form;
         if (watched && std::ranges::count(inspected, array) == 0) inspected.push_back(array);
-        if (!watched && (!read.local || context_.inspects_all()))
-          describe(context_, nest, read, description);
-      });
+        if (!watched && (!read->local || context_.inspects_all()))
+          describe(context_, nest, *read, description);
+      }
     };
     std::map<std::size_t, Description> exchanges;
     for (int array = 0; array < std::ssize(context_.arrays); ++array) {
@@ -226,7 +228,7 @@ class Translator {
       Inspection inspection = write_inspector(context_, nest, id, executor, sorting);
       inputs = inspection.inputs;
       place_inspector(id, std::move(inspection), out);
-      if (!nest.foreseeable) context_.out.uniform = false;
+      if (!nest.closed_form) context_.out.uniform = false;
       if (sorting.loop >= 0) {
         const Stmt pause = when(comparison(sorting.late, Operator::Equal, 1), wait);
         executor = code_.loop(sorting.late, 0, 2, {pause, std::move(executor)}, *nest.root);
@@ -267,11 +269,11 @@ class Translator {
       if (info.loop < 0 && stmt.kind == Stmt::Kind::Loop) info.loop = stmt.loop.id;
     });
     bool repeated = false;
-    nest.for_each_reference([&](const Reference& reference) {
-      info.tallies.push_back({reference.loops.empty() ? -1 : reference.loops.back()->loop.id,
-                              reference.access.reads ? 1 : 0, reference.access.writes ? 1 : 0});
-      repeated = repeated || (reference.owners.empty() && !reference.local && !reference.sifted);
-    });
+    for (const Reference* each : nest.references()) {
+      info.tallies.push_back({each->loops.empty() ? -1 : each->loops.back()->loop.id,
+                              each->access.reads ? 1 : 0, each->access.writes ? 1 : 0});
+      repeated = repeated || (each->owners.empty() && !each->local && !each->sifted);
+    }
     if (repeated && !nest.elementwise) {
       note(*nest.root,
            "every rank repeats a part of this loop, and needs all that the part reads, "

@@ -8,6 +8,9 @@ namespace loopcast::spmd {
 /// `body` is the flattened entry, to which `context.liveness` refers.
 Stmt translate(Context& context, const Stmt& body);
 
+/// Whether a distributed element's subscripts name the counter of the counted loop.
+bool picks_elements(const Context& context, const Stmt& loop);
+
 /// Whether each iteration of the loop does the same to the same addresses as the one before.
 bool repeats(const Context& context, const Stmt& loop);
 

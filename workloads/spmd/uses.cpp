@@ -136,15 +136,9 @@ Variables Uses::carried() const {
 
 bool reads_memory(const ExprPtr& expr) { return ir::any_expr(expr, ir::is_reference); }
 
-Variables addressed_scalars(const Stmt& stmt) {
-  Variables found;
-  ir::for_each_expr(stmt, [&](const Expr& expr) {
-    if (expr.kind == Expr::Kind::AddressOf && expr.operands[0]->kind == Expr::Kind::Variable &&
-        !expr.operands[0]->type->is_array()) {
-      found.insert(expr.operands[0]->id);
-    }
-  });
-  return found;
+bool is_unchanged(const Linear& value, const Variables& written) {
+  return !mentions(value, written) &&
+         !(written.contains(hidden_state) && reads_memory(value_of(value).expr));
 }
 
 bool only_counts(const ir::Program& program, const Stmt& loop) {
@@ -153,71 +147,10 @@ bool only_counts(const ir::Program& program, const Stmt& loop) {
   return written == Variables{loop.loop.counted->counter};
 }
 
-bool breaks(const Stmt& body) {
-  if (body.kind == Stmt::Kind::Loop) return has_stmt(body, Stmt::Kind::Return);
-  return body.kind == Stmt::Kind::Break || body.kind == Stmt::Kind::Return ||
-         std::ranges::any_of(body.body, breaks);
-}
-
 Liveness find_liveness(const ir::Program& program, const Stmt& root, const Variables& at_end) {
   Liveness liveness;
   note_liveness(program, root, at_end, at_end, liveness);
   return liveness;
-}
-
-Foresight::Foresight(const ir::Program& program, const Stmt& nest, Variables opaque)
-    : program_(program), unknown_(std::move(opaque)) {
-  for (const int id : uses_of(program, nest).written) {
-    if (id < 0 || !program.variables[id].type->is_integer()) unknown_.insert(id);
-  }
-  for (std::size_t before = 0; before != unknown_.size() + 1;) {
-    before = unknown_.size() + 1;
-    spread(nest, true);
-  }
-}
-
-bool Foresight::knows(const ExprPtr& expr) const {
-  if (unknown_.contains(hidden_state) && reads_memory(expr)) return false;
-  return !ir::any_expr(expr, [&](const Expr& part) {
-    if (part.kind == Expr::Kind::Builtin && part.builtin != ir::Builtin::Math) {
-      return !is_call(part, Call::CountBelow);
-    }
-    return part.type->is_floating() || part.kind == Expr::Kind::Call ||
-           (part.kind == Expr::Kind::Variable && unknown_.contains(part.id));
-  });
-}
-
-bool Foresight::follows(const Stmt& loop) const {
-  const auto& counted = loop.loop.counted;
-  return counted && knows(counted->counter) && knows(counted->first) && knows(counted->limit) &&
-         ir::integer_value(counted->step).value_or(0) != 0;
-}
-
-bool Foresight::computes(const Stmt& stmt) const {
-  if (stmt.kind == Stmt::Kind::Declare) return knows(stmt.variable);
-  return stmt.kind == Stmt::Kind::Expression && stmt.expr->kind == Expr::Kind::Assign &&
-         stmt.expr->operands[0]->kind == Expr::Kind::Variable && knows(stmt.expr);
-}
-
-/// `certain` says that the inspector knows whether, and how often, the statement runs.
-void Foresight::spread(const Stmt& stmt, bool certain) {
-  if (stmt.kind == Stmt::Kind::Loop) {
-    const bool followed = follows(stmt);
-    spread(stmt.body[0], certain || followed);
-    spread(stmt.body[1], certain && followed && !uses_of(program_, stmt.body[1]).jumps);
-    for (const ExprPtr& part : {stmt.loop.condition, stmt.loop.advance}) {
-      for (const int id : uses_of(program_, part).written) {
-        if (!followed || id != stmt.loop.counted->counter) unknown_.insert(id);
-      }
-    }
-    return;
-  }
-  const bool known = knows(stmt.expr);
-  if (stmt.kind == Stmt::Kind::Declare && !known) unknown_.insert(stmt.variable);
-  if (!certain || !known || stmt.kind != Stmt::Kind::Expression) {
-    add(unknown_, uses_of(program_, stmt.expr).written);
-  }
-  for (const Stmt& child : stmt.body) spread(child, certain && known);
 }
 
 }  // namespace loopcast::spmd

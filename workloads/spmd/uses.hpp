@@ -27,36 +27,14 @@ Uses uses_of(const ir::Program& program, const ExprPtr& expr);
 bool overlap(const Variables& a, const Variables& b);
 /// Whether it loads an element or a member, rather than only computing an address.
 bool reads_memory(const ExprPtr& expr);
-/// Those whose address it takes.
-Variables addressed_scalars(const Stmt& stmt);
+/// Whether writes to these variables leave the value alone.
+bool is_unchanged(const Linear& value, const Variables& written);
 inline bool has_loop(const Stmt& stmt) { return has_stmt(stmt, Stmt::Kind::Loop); }
 /// Whether the header of the counted loop changes nothing but its counter.
 bool only_counts(const ir::Program& program, const Stmt& loop);
-/// Whether a break or a return leaves the loop whose body this is.
-bool breaks(const Stmt& body);
 
 /// For every statement below `root`, the variables whose values may be read after it.
 using Liveness = std::map<const Stmt*, Variables>;
 Liveness find_liveness(const ir::Program& program, const Stmt& root, const Variables& at_end);
-
-/// What an inspector can work out ahead of a nest: integers that hang on no data of the nest.
-class Foresight {
- public:
-  /// Nothing in the `opaque` arrays is known.
-  Foresight(const ir::Program& program, const Stmt& nest, Variables opaque);
-
-  bool knows(const ExprPtr& expr) const;
-  bool knows(int variable) const { return !unknown_.contains(variable); }
-  /// Whether it knows every value of the loop's counter, breaks apart.
-  bool follows(const Stmt& loop) const;
-  /// Whether the statement does nothing but give a known scalar its value.
-  bool computes(const Stmt& stmt) const;
-
- private:
-  void spread(const Stmt& stmt, bool certain);
-
-  const ir::Program& program_;
-  Variables unknown_;
-};
 
 }  // namespace loopcast::spmd

@@ -33,10 +33,10 @@ struct ProvenRegion {
 };
 
 /// Loops stay together only if one analysis, in the same builds, shows that they may.
-std::vector<ProvenRegion> prove(const ParallelPlan& plan, EveryBuild& every,
+std::vector<ProvenRegion> prove(const Parallelization& choice, EveryBuild& every,
                                 const Directives& directives, std::vector<std::string>& notes) {
   std::vector<ProvenRegion> proven;
-  for (const ParallelRegion& region : plan.regions) {
+  for (const ParallelRegion& region : choice.regions) {
     bool follows = false;
     for (const ParallelLoop& loop : region) {
       Proof proof = every.prove(loop.report);
@@ -63,11 +63,11 @@ std::vector<ProvenRegion> prove(const ParallelPlan& plan, EveryBuild& every,
 Annotated annotate(const Workload& workload) {
   EveryBuild every(workload, true);
   Directives directives(every.workload(), every.builds());
-  const ParallelPlan plan = plan_directives(every.workload(), every.analysis());
-  Annotated result{.notes = plan.notes};
-  ParallelPlan written;
+  const Parallelization choice = choose_directives(every.workload(), every.analysis());
+  Annotated result{.notes = choice.notes};
+  Parallelization written;
   c::Words tests;
-  for (const ProvenRegion& region : prove(plan, every, directives, result.notes)) {
+  for (const ProvenRegion& region : prove(choice, every, directives, result.notes)) {
     directives.add(region.analysis->program, region.loops, region.conditions);
     written.regions.push_back(region.loops);
     tests.merge(c::Words(region.conditions.at_start));

@@ -1,4 +1,4 @@
-// Writes a plan's directives into the user's own text.
+// Writes the directives of a parallelization into the user's own text.
 #pragma once
 
 #include <string>

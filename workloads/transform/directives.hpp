@@ -1,4 +1,4 @@
-// The text of the OpenMP directives for a plan, and of the checks that go with them.
+// The text of the OpenMP directives for a parallelization, and of the checks that go with them.
 #pragma once
 
 #include <map>
@@ -26,8 +26,7 @@ class Directives {
            const BuildConditions& conditions);
 
   /// `first_lines` go before all else. With `keep_numbers`, #line directives give the file's own
-  /// lines the
-  /// numbers that they had.
+  /// lines the numbers that they had.
   rewrite::Edits edits(std::vector<std::string> first_lines, bool keep_numbers) const;
 
  private:

@@ -12,10 +12,6 @@ using dependence::Verdict;
 
 constexpr std::size_t most_readings = 6;
 
-bool same_place(const ir::Position& a, const ir::Position& b) {
-  return a.file == b.file && a.line == b.line && a.column == b.column;
-}
-
 /// A parameter that replaces one of the file's own definitions is kept only if #if can test it.
 OpenProgram read_open(const Workload& workload, bool as_written) {
   OpenProgram file = reread_for_any_input(workload, {.only_macros = as_written});
@@ -39,7 +35,8 @@ bool serves_as_well(const LoopReport& other, const LoopReport& known) {
           (other.verdict == Verdict::Unknown && same_guard)) &&
          (other.proviso.empty() || other.guard) &&
          (other.obstacle.empty() ||
-          (!other.atomics.empty() && std::ranges::equal(other.atomics, known.atomics, same_place)));
+          (!other.atomics.empty() &&
+           std::ranges::equal(other.atomics, known.atomics, ir::is_same_position)));
 }
 
 }  // namespace
@@ -75,7 +72,7 @@ Proof EveryBuild::judge(Reading& reading, const LoopReport& report, bool alone) 
   const std::vector<ir::FoundLoop> loops = ir::all_loops(workload.program);
   const auto found = std::ranges::find_if(loops, [&](const ir::FoundLoop& each) {
     return each.stmt->loop.label == report.label &&
-           same_place(each.stmt->position, report.position);
+           is_same_position(each.stmt->position, report.position);
   });
   if (found == loops.end()) return {.report = {.verdict = Verdict::Serial}};
   const int root = alone ? found->function : -1;

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cassert>
 #include <set>
 #include <utility>
 
@@ -26,7 +27,7 @@ constexpr int light_iterations = 4096;
 constexpr std::size_t most_lines_listed = 24;
 
 void add_callees_first(const ir::Program& program, int function, std::vector<int>& order) {
-  if (std::find(order.begin(), order.end(), function) != order.end()) return;
+  if (std::ranges::find(order, function) != order.end()) return;
   ir::for_each_expr(program.functions[function].body, [&](const ir::Expr& expr) {
     if (expr.kind == ir::Expr::Kind::Call) add_callees_first(program, expr.id, order);
   });
@@ -56,30 +57,29 @@ bool are_neighbours(const rewrite::Editor& editor, const Stmt& first, const Stmt
 }
 
 /// Without an editor, it does not ask whether the directives can be written into the text.
-class Planner {
+class LoopChooser {
  public:
-  Planner(dependence::Analysis& analysis, dependence::Analysis& own_calls,
-          const rewrite::Editor* editor)
+  LoopChooser(dependence::Analysis& analysis, dependence::Analysis& own_calls,
+              const rewrite::Editor* editor)
       : program_(analysis.program), analysis_(analysis), own_calls_(own_calls), editor_(editor) {}
 
-  ParallelPlan run() {
+  Parallelization run() {
     std::vector<int> order;
     for (int id = 0; id < std::ssize(program_.functions); ++id) {
       if (id != program_.driver) add_callees_first(program_, id, order);
     }
-    std::reverse(order.begin(), order.end());
+    std::ranges::reverse(order);
     for (const int function : order) {
       function_ = function;
       if (!in_team_.contains(function_)) visit(program_.functions[function_].body);
     }
-    std::stable_sort(plan_.regions.begin(), plan_.regions.end(),
-                     [](const ParallelRegion& a, const ParallelRegion& b) {
-                       return a[0].report.position.line < b[0].report.position.line;
-                     });
+    std::ranges::stable_sort(choice_.regions, [](const ParallelRegion& a, const ParallelRegion& b) {
+      return a[0].report.position.line < b[0].report.position.line;
+    });
     for (const dependence::Race& race : dependence::all_races(own_calls_))
       notes_.emplace(race.position.line, dependence::warning_for(program_, race));
-    for (const auto& entry : notes_) plan_.notes.push_back(entry.second);
-    return std::move(plan_);
+    for (const auto& entry : notes_) choice_.notes.push_back(entry.second);
+    return std::move(choice_);
   }
 
  private:
@@ -126,15 +126,15 @@ class Planner {
     });
   }
 
-  // A short sum gains little, and its other rounding is compounded by the loop around it. So it
-  // is shared out only where nothing else in that loop can be.
+  // A short sum gains little, and its other rounding is compounded by the loop around it. So it is
+  // shared out only where nothing else in that loop can be.
   void visit_serial_loop(const Stmt& loop) {
-    const std::size_t regions = plan_.regions.size();
+    const std::size_t regions = choice_.regions.size();
     in_loop_ = sparing_ = true;
     spared_ = false;
     visit(loop);
     sparing_ = false;
-    if (spared_ && plan_.regions.size() == regions) visit(loop);
+    if (spared_ && choice_.regions.size() == regions) visit(loop);
     in_loop_ = false;
   }
 
@@ -198,9 +198,9 @@ class Planner {
       in_team_.merge(callees(program_, child));
       const bool joins = stmt.kind == Stmt::Kind::Block && previous != nullptr &&
                          (editor_ == nullptr || are_neighbours(*editor_, *previous, child)) &&
-                         can_join(plan_.regions.back(), *report);
-      if (!joins) plan_.regions.emplace_back();
-      append(analysis_, plan_.regions.back(), std::move(*report));
+                         can_join(choice_.regions.back(), *report);
+      if (!joins) choice_.regions.emplace_back();
+      append(analysis_, choice_.regions.back(), std::move(*report));
       previous = &child;
     }
   }
@@ -209,7 +209,7 @@ class Planner {
   dependence::Analysis& analysis_;
   dependence::Analysis& own_calls_;
   const rewrite::Editor* editor_;
-  ParallelPlan plan_;
+  Parallelization choice_;
   std::set<std::pair<int, std::string>> notes_;  ///< By line.
   std::set<int> in_team_;                        ///< The functions that threads call.
   int function_ = -1;
@@ -218,10 +218,8 @@ class Planner {
 
 void make_atomic(Stmt& stmt, const std::vector<ir::Position>& places) {
   for (Stmt& child : stmt.body) make_atomic(child, places);
-  const bool listed = std::any_of(places.begin(), places.end(), [&](const ir::Position& place) {
-    return place.file == stmt.position.file && place.line == stmt.position.line &&
-           place.column == stmt.position.column;
-  });
+  const bool listed = std::ranges::any_of(
+      places, [&](const ir::Position& place) { return is_same_position(place, stmt.position); });
   if (!listed || stmt.kind != Stmt::Kind::Expression || stmt.expr->kind != ir::Expr::Kind::Assign ||
       stmt.expr->op == ir::Operator::None)
     return;
@@ -234,6 +232,7 @@ void enclose(std::vector<Stmt>& steps, std::size_t at, const ParallelRegion& reg
   Stmt block{.position = steps[at].position};
   for (const ParallelLoop& chosen : region) {
     Stmt& loop = steps[at + block.body.size()];
+    assert(loop.loop.id == chosen.report.loop);
     make_atomic(loop.body[1], chosen.report.atomics);
     block.body.push_back(make_directive(chosen.report.scoping, std::move(loop)));
     block.body.back().directive.nowait = chosen.nowait && !alone;
@@ -244,20 +243,21 @@ void enclose(std::vector<Stmt>& steps, std::size_t at, const ParallelRegion& reg
 
 }  // namespace
 
-ParallelPlan plan_parallelism(const Workload& workload) {
+Parallelization choose_parallel_loops(const Workload& workload) {
   dependence::Analysis analysis(workload, dependence::Scope::File);
-  return Planner(analysis, analysis, nullptr).run();
+  return LoopChooser(analysis, analysis, nullptr).run();
 }
 
-ParallelPlan plan_directives(const Workload& workload, dependence::Analysis& any_caller) {
+Parallelization choose_directives(const Workload& workload, dependence::Analysis& any_caller) {
   dependence::Analysis own_calls(workload, dependence::Scope::File);
   const rewrite::Editor editor(workload.program);
-  return Planner(any_caller, own_calls, &editor).run();
+  return LoopChooser(any_caller, own_calls, &editor).run();
 }
 
 // The copies of all its loops may be on the stack at once, and an `if` clause is for a whole
 // region.
 bool can_join(const ParallelRegion& region, const LoopReport& report) {
+  assert(!region.empty());
   const auto is_guarded = [](const LoopReport& each) { return each.guard && !each.guard->empty(); };
   std::int64_t bytes = report.stack_bytes;
   for (const ParallelLoop& loop : region) bytes += loop.report.stack_bytes;
@@ -275,9 +275,9 @@ void append(dependence::Analysis& analysis, ParallelRegion& region, LoopReport r
   region.push_back({std::move(report), true});
 }
 
-std::string summarize(const ParallelPlan& plan) {
+std::string summarize(const Parallelization& choice) {
   std::vector<std::string> lines;
-  for (const ParallelRegion& region : plan.regions) {
+  for (const ParallelRegion& region : choice.regions) {
     for (const ParallelLoop& loop : region)
       lines.push_back(std::to_string(loop.report.position.line));
   }
@@ -288,12 +288,13 @@ std::string summarize(const ParallelPlan& plan) {
     lines.resize(most_lines_listed);
     lines.emplace_back("...");
   }
-  return fmt::format("made {} loops parallel, in {} region{}: lines {}", count, plan.regions.size(),
-                     plan.regions.size() == 1 ? "" : "s", join(lines, ", "));
+  return fmt::format("made {} loops parallel, in {} region{}: lines {}", count,
+                     choice.regions.size(), choice.regions.size() == 1 ? "" : "s",
+                     join(lines, ", "));
 }
 
-void apply_plan(ir::Program& program, const ParallelPlan& plan) {
-  for (const ParallelRegion& region : plan.regions) {
+void add_directives(ir::Program& program, const Parallelization& choice) {
+  for (const ParallelRegion& region : choice.regions) {
     bool done = false;
     ir::change_each_stmt(program.functions[region[0].report.function].body, [&](Stmt& parent) {
       for (std::size_t at = 0; at < parent.body.size() && !done; ++at) {

@@ -20,16 +20,16 @@ struct ParallelLoop {
 /// Neighbouring loops that one team runs.
 using ParallelRegion = std::vector<ParallelLoop>;
 
-struct ParallelPlan {
+struct Parallelization {
   std::vector<ParallelRegion> regions;
   /// Open questions, races and loops that had to be passed over, each with its line.
   std::vector<std::string> notes;
 };
 
 /// For the calls that the file shows.
-ParallelPlan plan_parallelism(const Workload& workload);
+Parallelization choose_parallel_loops(const Workload& workload);
 /// For any caller, and only what can be written into the file's text.
-ParallelPlan plan_directives(const Workload& workload, dependence::Analysis& any_caller);
+Parallelization choose_directives(const Workload& workload, dependence::Analysis& any_caller);
 
 /// Whether the loop, which follows those of the region directly, can be one of them.
 bool can_join(const ParallelRegion& region, const dependence::LoopReport& report);
@@ -37,9 +37,9 @@ bool can_join(const ParallelRegion& region, const dependence::LoopReport& report
 void append(dependence::Analysis& analysis, ParallelRegion& region, dependence::LoopReport report);
 
 /// Such as "made 3 loops parallel, in 2 regions: lines 4, 7 and 12".
-std::string summarize(const ParallelPlan& plan);
+std::string summarize(const Parallelization& choice);
 
-/// `program` must be the one that was planned for.
-void apply_plan(ir::Program& program, const ParallelPlan& plan);
+/// `program` must be the one whose loops were chosen.
+void add_directives(ir::Program& program, const Parallelization& choice);
 
 }  // namespace loopcast::transform

@@ -24,15 +24,11 @@ constexpr std::int64_t fewest_carried_trips = 32;
 /// Whether the statements only set scalars, as `double a = A[i][k]` does.
 bool only_set_scalars(const ir::Program& program, const std::vector<const Stmt*>& steps) {
   const auto sets_scalar = [&](const Stmt* step) {
-    if (step->kind == Stmt::Kind::Declare)
-      return !program.variables[step->variable].type->is_array() &&
-             !ir::has_side_effects(step->expr);
-    const ir::ExprPtr& expr = step->expr;
-    return step->kind == Stmt::Kind::Expression && expr->kind == ir::Expr::Kind::Assign &&
-           expr->op == Operator::None && expr->operands[0]->kind == ir::Expr::Kind::Variable &&
-           !ir::has_side_effects(expr->operands[1]);
+    const auto [variable, value] = definition_of(*step);
+    return variable >= 0 && !program.variables[variable].type->is_array() &&
+           !has_side_effects(value);
   };
-  return !steps.empty() && std::all_of(steps.begin(), steps.end(), sets_scalar);
+  return !steps.empty() && std::ranges::all_of(steps, sets_scalar);
 }
 
 /// See `TileableNest::bounds`. They end at the first level that has none.

@@ -1,6 +1,7 @@
 #include "workloads/transform/tiling.hpp"
 
 #include <algorithm>
+#include <cassert>
 #include <map>
 #include <utility>
 
@@ -75,7 +76,7 @@ class Tiler {
     const auto does_nothing = [](const Stmt* step) {
       return step->kind == Stmt::Kind::Declare && !step->expr;
     };
-    if (std::all_of(part.begin(), part.end(), does_nothing)) return;
+    if (std::ranges::all_of(part, does_nothing)) return;
     const bool is_before = &part == &levels_[depth].before;
     const auto renumber = [&](Stmt& loop) {
       loop.loop.id = code_.program.loop_count++;
@@ -192,7 +193,9 @@ class Tiler {
 }  // namespace
 
 Stmt& tile_nest(ir::Program& program, const TileableNest& nest, const ExprPtr& size) {
-  Stmt& head = const_cast<Stmt&>(*find_head(program.functions[nest.function].body, nest.loops[0]));
+  const Stmt* const found = find_head(program.functions[nest.function].body, nest.loops[0]);
+  assert(found != nullptr && nest.bounds.size() == nest.loops.size());
+  Stmt& head = const_cast<Stmt&>(*found);
   Stmt tiled = Tiler(program, nest, head).run(size);
   return head = std::move(tiled);
 }

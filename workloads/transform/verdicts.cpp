@@ -92,11 +92,7 @@ std::vector<std::string> warnings_for(dependence::Analysis& analysis,
                                       std::vector<LoopReport>& reports) {
   const ir::Program& program = analysis.program;
   std::set<std::pair<int, std::string>> by_line;
-  std::vector<dependence::Race> races = dependence::add_races(analysis, reports);
-  for (const LoopReport& report : reports) {
-    if (!report.race.empty()) races.push_back({report.position, report.loop, report.race});
-  }
-  for (const dependence::Race& race : races)
+  for (const dependence::Race& race : dependence::all_races(analysis, reports))
     by_line.emplace(race.position.line, dependence::warning_for(program, race));
   for (const dependence::Context* context : analysis.contexts()) {
     for (const dependence::Overrun& overrun : context->overruns)

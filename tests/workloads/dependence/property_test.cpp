@@ -114,9 +114,9 @@ TEST_CASE("Parallelized nests give the serial result when they run backwards",
   for (unsigned seed = 0; seed < test::seeds(12); ++seed) {
     const std::string code = test::random_nests(2000 + seed, functions);
     const Workload workload = test::workload_from_code(code, {.must_run = false});
-    const transform::ParallelPlan plan = transform::plan_parallelism(workload);
+    const transform::Parallelization plan = transform::choose_parallel_loops(workload);
     ir::Program parallel = workload.program;
-    transform::apply_plan(parallel, plan);
+    transform::add_directives(parallel, plan);
     std::set<int> changed;
     for (const transform::ParallelRegion& region : plan.regions) {
       loops += static_cast<int>(region.size());
@@ -143,7 +143,7 @@ TEST_CASE("Tiled nests give the untiled result with any size", "[tiling][propert
     const test::Memory expected =
         test::try_out(workload.program, workload.program.entry, 0).globals;
     if (seed % 2 == 1)
-      transform::apply_plan(workload.program, transform::plan_parallelism(workload));
+      transform::add_directives(workload.program, transform::choose_parallel_loops(workload));
     const std::vector<transform::TileableNest> nests = transform::find_tileable_nests(workload);
     tiled += static_cast<int>(nests.size());
     for (const int size : {0, 1, 2, 3}) {

@@ -249,22 +249,28 @@ TEST_CASE("A marked loop has a race unless its clauses or locks cover every conf
   CHECK(race("", "x[at[i]] = 0;").empty());
 }
 
-TEST_CASE("A loop with subscripted subscripts says what a run-time test must watch",
+TEST_CASE("A loop with subscripted subscripts says whether a run-time test can settle it",
           "[dependence]") {
   const Workload workload =
       load(body("double t; for (int i = 0; i < n; i++) { t = y[i]; x[at[i]] = t; h[at[i]] += 1; }"
                 "for (int i = 1; i < n; i++) { x[at[i]] = 0; y[i] = y[i - 1]; }"));
   const std::vector<LoopReport> reports = dependence::analyze_loops(workload);
   const auto name = [&](int id) { return workload.program.variables[id].name; };
-  std::map<std::string, ir::Operator> watched;
-  for (const dependence::WatchedArray& array : reports[0].watched)
-    watched[name(array.variable)] = array.reduction;
-  CHECK((watched ==
-         std::map<std::string, ir::Operator>{{"x", ir::Operator::None}, {"h", ir::Operator::Add}}));
-  CHECK(name(reports[0].index_arrays.at(0)) == "at");
   CHECK(name(reports[0].scoping.privates.at(0)) == "t");
   CHECK(reports[0].testable);
   CHECK_FALSE(reports[1].testable);
+}
+
+TEST_CASE("A sum into a narrow integer is a reduction, and a maximum that is cut short is none",
+          "[dependence]") {
+  check_all({
+      {"short s = 0; for (int i = 0; i < n; i++) s = s + at[i]; h[0] = s;", Verdict::Reduction,
+       "sum into s"},
+      {"long s = 0; for (int i = 0; i < n; i++) s = (short)s + at[i]; h[0] = s;", Verdict::Serial,
+       "writes s"},
+      {"short s = 0; for (int i = 0; i < n; i++) s = at[i] > s ? at[i] : s; h[0] = s;",
+       Verdict::Serial, "writes s"},
+  });
 }
 
 TEST_CASE("A loop that would take too much work is unknown", "[dependence]") {
