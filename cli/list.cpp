@@ -17,7 +17,7 @@ struct Entry {
   std::string name;
   std::string description;
   std::string values;     ///< Settings only.
-  std::string otherwise;  ///< Likewise.
+  std::string otherwise;  ///< The default, for settings only.
 };
 
 std::vector<Entry> machines() {

@@ -14,8 +14,8 @@ enum class Holds {
   Values,         ///< One, or a list.
   Section,        ///< A mapping with the row's `keys`.
   NamedValues,    ///< A mapping from names of the user's to values.
-  NamedLists,     ///< Likewise, to one value or a list.
-  NamedSections,  ///< Likewise, to sections.
+  NamedLists,     ///< A mapping from the user's names to one value or a list.
+  NamedSections,  ///< A mapping from the user's names to sections.
   Other,          ///< It has a reader of its own, and a rule of its own in studies/schema.
 };
 

@@ -12,7 +12,7 @@ namespace loopcast {
 
 /// The whole text as a finite number, such as 2.5, 1e6 or 1_000, whatever the locale.
 std::optional<double> parse_number(std::string_view text);
-/// Likewise for a whole number, exact over all 64 bits. 1e6 and 0x40 count.
+/// The whole text as a whole number, exact over all 64 bits. 1e6 and 0x40 count.
 std::optional<std::int64_t> parse_integer(std::string_view text);
 
 // Each of these throws an Error at `where` for a missing or wrong unit, or a negative value.

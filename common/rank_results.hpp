@@ -68,7 +68,7 @@ struct DistributedResult {
   std::string contention;  ///< The level that was simulated; empty for a native run.
   bool comparable = true;  ///< False if it was measured on more ranks than cores.
   RankTimes times;         ///< Means over ranks.
-  PhaseTimes phases;       ///< Likewise.
+  PhaseTimes phases;       ///< Means over ranks.
   Traffic traffic;         ///< Array data between ranks, or the program's own sends.
   Traffic collectives, inspector, host;
   std::vector<LayoutResult> layouts;

@@ -15,7 +15,7 @@ namespace loopcast {
 struct Counts {
   std::uint64_t accesses = 0;
   std::vector<std::uint64_t> misses;       ///< By `Result::levels`; empty if not known (native).
-  std::vector<std::uint64_t> write_backs;  ///< Likewise.
+  std::vector<std::uint64_t> write_backs;  ///< By level, and empty if not known.
   std::uint64_t tlb_misses = 0;
   std::uint64_t invalidations = 0;   ///< Lines taken from another core's cache by a write.
   std::uint64_t cache_to_cache = 0;  ///< Misses served by another core's dirty line.

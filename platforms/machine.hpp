@@ -124,9 +124,9 @@ struct Memory {
   double core_bytes_per_s = 0;    ///< What one core can read in a stream.
   double domain_bytes_per_s = 0;  ///< What one domain's controller can read.
   double core_write_cost = 1;     ///< A written-back byte's cost to the core, in read bytes.
-  double domain_write_cost = 1;   ///< Likewise, to the controller.
+  double domain_write_cost = 1;   ///< A written-back byte's cost to the controller, in read bytes.
   double nontemporal_cost =
-      1;            ///< Likewise, to the core, of a byte that passes by the caches; 0 if none can.
+      1;            ///< The core's cost of a byte that passes by the caches; 0 if none can.
   double knee = 4;  ///< The higher, the more abruptly the bandwidth saturates.
   Interconnect interconnect;
 
@@ -139,7 +139,7 @@ struct Memory {
 struct Coherence {
   double transfer_s = 0;  ///< A miss served by another core's dirty line, in one domain.
   double far_transfer_s =
-      0;  ///< Likewise, from behind another copy of the last cache; 0 for the same.
+      0;  ///< A transfer from behind another copy of the last cache; 0 for the same.
   double invalidate_s = 0;  ///< A write to a line of which other cores hold copies.
   int burst = 1;            ///< Accesses that a core gets to make before losing a contended line.
 };

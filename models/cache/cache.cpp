@@ -167,13 +167,14 @@ PassFunction Cache::pass_function() const {
   return vector != nullptr ? vector : take_pass<OpenSet>;
 }
 
-std::span<Event> Cache::take(std::span<const Event> events, std::vector<Event>& out,
-                             const Tally& tally) {
+std::span<Request> Cache::take(std::span<const Request> requests, std::vector<Request>& out,
+                               const Tally& tally) {
   if (listed_ > 0) unlist_all();
-  if (out.size() <= 3 * events.size()) out.resize(3 * events.size() + 1);
+  if (out.size() <= 3 * requests.size()) out.resize(3 * requests.size() + 1);
   stage_.tally = tally;
   stage_.prefetches = bytes() > host_cache_bytes;
-  return {out.data(), function_(stage_, events.data(), events.data() + events.size(), out.data())};
+  return {out.data(),
+          function_(stage_, requests.data(), requests.data() + requests.size(), out.data())};
 }
 
 bool Cache::snoop_set(std::uint64_t line, bool remove) {

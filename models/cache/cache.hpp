@@ -1,4 +1,4 @@
-// One copy of one cache, or a TLB, on the fast path. It takes single events, which search one set
+// One copy of one cache, or a TLB, on the fast path. It takes single requests, which search one set
 // each, or runs, for which it keeps each band of sets in whichever form has lately been cheaper.
 #pragma once
 
@@ -23,8 +23,9 @@ class Cache {
   /// `stage` gives the shape and the policies. It can take runs only if it has `blocks`.
   explicit Cache(const Stage& stage, std::optional<Blocks> blocks = {});
 
-  /// Returns the events for the next level, which it keeps in `out`.
-  std::span<Event> take(std::span<const Event> events, std::vector<Event>& out, const Tally& tally);
+  /// Returns the requests for the next level, which it keeps in `out`.
+  std::span<Request> take(std::span<const Request> requests, std::vector<Request>& out,
+                          const Tally& tally);
   /// Appends the runs for the next level to `out`.
   void take(std::span<const Run> runs, RunList& out, const Tally& tally);
   /// Removes, or else cleans, some units of a block of `units`, which may be larger than lines.

@@ -19,7 +19,7 @@ constexpr std::uint64_t unlisted_mark = ~std::uint64_t{0};
 /// Adds a line to one of the runs from `first` on, unless it would overtake an access at its place.
 Run* merge(const Run& line, Run* first, Run* end) {
   for (Run* run = end; run != first && ((run - 1)->lines & line.lines) == 0;) {
-    if ((--run)->event != line.event) continue;
+    if ((--run)->request != line.request) continue;
     run->lines |= line.lines;
     return end;
   }
@@ -73,18 +73,18 @@ void Cache::unlist_all() {
 }
 
 Run* Cache::take_in_sets(const Run& run, std::size_t band, Run* out) {
-  std::array<Event, 64> events;
-  std::array<Event, most_runs_made + 1> onward;
-  const Event* const end = blocks_.expand(run, events.data());
+  std::array<Request, 64> requests;
+  std::array<Request, most_runs_made + 1> onward;
+  const Request* const end = blocks_.expand(run, requests.data());
   Run* const first = out;
-  for (const Event event :
-       std::span(onward.data(), function_(stage_, events.data(), end, onward.data())))
-    out = merge(blocks_.run_of(event), first, out);
+  for (const Request request :
+       std::span(onward.data(), function_(stage_, requests.data(), end, onward.data())))
+    out = merge(blocks_.run_of(request), first, out);
 
   if (!stage_.lru) return out;
   Form& form = forms_[band];
   const std::int32_t price = searches_per_line * stage_.ways << blocks_.place_bits;
-  form.credit = std::max(form.credit + static_cast<std::int32_t>(end - events.data()) -
+  form.credit = std::max(form.credit + static_cast<std::int32_t>(end - requests.data()) -
                              std::min(lines_per_run, blocks_.places() / 4),
                          -price);
   if (form.credit < price) return out;
@@ -105,12 +105,12 @@ void Cache::take_in_bands(std::span<const Run> runs, RunList& onward) {
   const bool victim = !plain && stage_.victim;
   for (const Run run : runs) {
     Run* out = onward.reserve(most_runs_made);
-    const Event kind = run.event & kind_mask;
+    const Request kind = run.request & kind_mask;
     if (kind == own_kind) {
       onward.push(run);
       continue;
     }
-    const std::uint64_t block = run.event >> shift;
+    const std::uint64_t block = run.request >> shift;
     const std::size_t index = band_of(block);
     Form& form = forms_[index];
     if (form.listed && !band_in(form).make_room()) [[unlikely]]
@@ -120,12 +120,12 @@ void Cache::take_in_bands(std::span<const Run> runs, RunList& onward) {
       continue;
     }
     Band& band = *form.band;
-    std::uint64_t* const counters = tally.of(run.event) + stage_.first_field;
+    std::uint64_t* const counters = tally.of(run.request) + stage_.first_field;
     if (kind == write_back_kind && !victim) {
       const Lines absent = run.lines & ~band.make_dirty(block, run.lines);
       if (absent == 0) continue;
       counters[WriteBacks] += count_of(absent);
-      onward.push({run.event, absent});
+      onward.push({run.request, absent});
       continue;
     }
     const Band::Found found = band.pull(block, run.lines);
@@ -140,12 +140,12 @@ void Cache::take_in_bands(std::span<const Run> runs, RunList& onward) {
       const std::uint64_t count = count_of(absent);
       if (plain || kind < write_back_kind) {
         counters[Misses] += count;
-        *out++ = {run.event & ~write_kind, absent};
+        *out++ = {run.request & ~write_kind, absent};
       }
       if (plain || (absent & kept) != 0) {
         stage_.changes += count;
         band.evict(absent, [&](const Band::Item& old) {
-          const Event cause = old.block << shift | (run.event & slot_mask);
+          const Request cause = old.block << shift | (run.request & slot_mask);
           if (old.dirty != 0) {
             counters[WriteBacks] += count_of(old.dirty);
             *out++ = {cause | write_back_kind, old.dirty};
@@ -158,7 +158,7 @@ void Cache::take_in_bands(std::span<const Run> runs, RunList& onward) {
     const bool dirties = kind == write_kind || (!plain && kind == write_back_kind);
     if (plain || kept != 0) band.push({block, kept, dirties ? kept : found.dirty});
     if (stage_.reports_own && kind == write_kind && found.dirty != kept)
-      *out++ = {(run.event & ~kind_mask) | own_kind, kept ^ found.dirty};
+      *out++ = {(run.request & ~kind_mask) | own_kind, kept ^ found.dirty};
     onward.commit(out);
   }
 }
@@ -167,7 +167,7 @@ void Cache::take_in_bands(std::span<const Run> runs, RunList& onward) {
 void Cache::prefetch(std::span<const Run> runs) const {
   const auto each_band = [&](auto&& visit) {
     for (const Run& run : runs) {
-      const std::uint64_t block = blocks_.number_of(run.event);
+      const std::uint64_t block = blocks_.number_of(run.request);
       if (const auto& band = forms_[band_of(block)].band) visit(*band, block);
     }
   };

@@ -36,14 +36,14 @@ bool ColumnStepper::takes(std::span<const Stream> streams, std::int64_t trips, c
   return std::max(++uses_, usual_uses_) >= fewest_uses;
 }
 
-void ColumnStepper::note(std::span<const Event> events) {
-  if (std::ssize(events) > 4 * first_.sets) forget();
+void ColumnStepper::note(std::span<const Request> requests) {
+  if (std::ssize(requests) > 4 * first_.sets) forget();
   if (lists_.empty()) return;
-  for (const Event event : events) lists_.note_change(lists_.set_of(event));
+  for (const Request request : requests) lists_.note_change(lists_.set_of(request));
 }
 
-std::span<const Event> ColumnStepper::walk(std::span<const Stream> streams, std::int64_t trips,
-                                           Cache& first, const Tally& tally) {
+std::span<const Request> ColumnStepper::walk(std::span<const Stream> streams, std::int64_t trips,
+                                             Cache& first, const Tally& tally) {
   if (lists_.empty()) lists_.start(streams);
   if (lists_.extend(trips)) {
     second_holds_all_ = !second_ || lists_.most_lines_in_a_set(second_->sets) <= second_->ways;
@@ -55,11 +55,11 @@ std::span<const Event> ColumnStepper::walk(std::span<const Stream> streams, std:
   SetPass pass{.out = out_.data()};
   Counts once;  // Those that the next execution will not have.
   const auto go_through = [&](int set) {
-    const std::vector<Event>& events = lists_[set].events;
+    const std::vector<Request>& requests = lists_[set].requests;
     Counts& counts = counts_[set];
     total_.add(std::exchange(counts, {}), -1);
-    pass.in = events.data();
-    pass.end = events.data() + events.size();
+    pass.in = requests.data();
+    pass.end = requests.data() + requests.size();
     pass.misses = counts.misses.data();
     pass.write_backs = counts.write_backs.data();
     take(stage, static_cast<std::uint32_t*>(stage.entries) + std::ptrdiff_t{set} * stage.pitch,

@@ -25,11 +25,11 @@ class ColumnStepper {
 
   /// Whether this execution is one for `walk`, judged by those before it.
   bool takes(std::span<const Stream> streams, std::int64_t trips, const Cache& first);
-  /// Returns the events for the second cache.
-  std::span<const Event> walk(std::span<const Stream> streams, std::int64_t trips, Cache& first,
-                              const Tally& tally);
+  /// Returns the requests for the second cache.
+  std::span<const Request> walk(std::span<const Stream> streams, std::int64_t trips, Cache& first,
+                                const Tally& tally);
   /// It must be told of all else that happens to the two caches.
-  void note(std::span<const Event> events);
+  void note(std::span<const Request> requests);
   void forget() { lists_.forget(); }
 
  private:
@@ -55,7 +55,7 @@ class ColumnStepper {
   Counts total_;
   std::vector<int> changed_;   ///< Sets.
   std::vector<int> settling_;  ///< Sets whose next pass differs only in what it writes back.
-  std::vector<Event> out_;
+  std::vector<Request> out_;
 };
 
 }  // namespace loopcast::cost

@@ -226,7 +226,7 @@ void Directory::own(std::uint64_t number, Lines lines, int core, std::uint64_t* 
   }
   if (block.phase != phase_) block.written = 0;
   if (invalidated != 0) {
-    events_ += count_of(invalidated);
+    requests_ += count_of(invalidated);
     counters[Invalidations] += count_of(invalidated);
     counters[FalseSharing] += count_of(invalidated & (block.written | overflow_.written(number)));
   }
@@ -234,56 +234,56 @@ void Directory::own(std::uint64_t number, Lines lines, int core, std::uint64_t* 
   block.phase = phase_;
 }
 
-std::span<Event> Directory::take(std::span<Event> events, int core, const Tally& tally) {
+std::span<Request> Directory::take(std::span<Request> requests, int core, const Tally& tally) {
   constexpr std::size_t lookahead = 8;
   const bool is_large = std::span(blocks_).size_bytes() > host_cache_bytes;
-  const auto claims = [](Event event) { return (event & kind_mask) == own_kind; };
-  auto claim = std::ranges::find_if(events, claims);
+  const auto claims = [](Request request) { return (request & kind_mask) == own_kind; };
+  auto claim = std::ranges::find_if(requests, claims);
   std::size_t kept = 0;
-  for (auto next = events.begin(); next != events.end(); ++next) {
-    Event event = *next;
-    if (is_large && static_cast<std::size_t>(events.end() - next) > lookahead) {
+  for (auto next = requests.begin(); next != requests.end(); ++next) {
+    Request request = *next;
+    if (is_large && static_cast<std::size_t>(requests.end() - next) > lookahead) {
       const Block& block = blocks_[first_place(units_.number_of(next[lookahead]))];
       __builtin_prefetch(&block.key);
       __builtin_prefetch(&block.lodged);
     }
-    if (claim == next) claim = std::find_if(next + 1, events.end(), claims);
-    const Event kind = event & kind_mask;
-    const std::uint64_t number = units_.number_of(event);
-    const Lines line = units_.run_of(event).lines;
+    if (claim == next) claim = std::find_if(next + 1, requests.end(), claims);
+    const Request kind = request & kind_mask;
+    const std::uint64_t number = units_.number_of(request);
+    const Lines line = units_.run_of(request).lines;
     const bool to_own =
-        claim != events.end() && (*claim ^ event) >> (address_shift + units_.line_shift) == 0;
+        claim != requests.end() && (*claim ^ request) >> (address_shift + units_.line_shift) == 0;
     if (kind == read_kind && fetch_anywhere(number, line, core, to_own) != 0) {
-      ++events_;
-      ++tally.of(event)[Transfers];
-      event |= transfer_kind;
+      ++requests_;
+      ++tally.of(request)[Transfers];
+      request |= transfer_kind;
     }
-    if (kind == write_kind || kind == own_kind) own(number, line, core, tally.of(event));
-    if (kind != own_kind) events[kept++] = event;
+    if (kind == write_kind || kind == own_kind) own(number, line, core, tally.of(request));
+    if (kind != own_kind) requests[kept++] = request;
   }
-  return events.first(kept);
+  return requests.first(kept);
 }
 
 void Directory::take(std::span<const Run> runs, RunList& out, int core, const Tally& tally) {
-  const auto claims = [](const Run& run) { return (run.event & kind_mask) == own_kind; };
+  const auto claims = [](const Run& run) { return (run.request & kind_mask) == own_kind; };
   auto claim = std::ranges::find_if(runs, claims);
   for (auto next = runs.begin(); next != runs.end(); ++next) {
     Run run = *next;
-    const Event kind = run.event & kind_mask;
-    const std::uint64_t number = units_.number_of(run.event);
+    const Request kind = run.request & kind_mask;
+    const std::uint64_t number = units_.number_of(run.request);
     if (kind == own_kind) {
-      own(number, run.lines, core, tally.of(run.event));
+      own(number, run.lines, core, tally.of(run.request));
       claim = std::find_if(next + 1, runs.end(), claims);
       continue;
     }
-    const bool to_own = claim != runs.end() && units_.number_of(claim->event) == number &&
+    const bool to_own = claim != runs.end() && units_.number_of(claim->request) == number &&
                         (run.lines & ~claim->lines) == 0;
     if (const Lines served =
             kind == read_kind ? fetch_anywhere(number, run.lines, core, to_own) : 0;
         served != 0) {
-      events_ += count_of(served);
-      tally.of(run.event)[Transfers] += count_of(served);
-      out.push({run.event | transfer_kind, served});
+      requests_ += count_of(served);
+      tally.of(run.request)[Transfers] += count_of(served);
+      out.push({run.request | transfer_kind, served});
       run.lines ^= served;
     }
     if (run.lines != 0) out.push(run);

@@ -18,8 +18,9 @@ class Directory {
   Directory(const std::vector<std::vector<Cache*>>& paths, const Blocks& units)
       : paths_(paths), units_(units) {}
 
-  /// Acts on what leaves `core`'s private caches. Returns the events that go on, in the same place.
-  std::span<Event> take(std::span<Event> events, int core, const Tally& tally);
+  /// Acts on what leaves `core`'s private caches. Returns the requests that go on, in the same
+  /// place.
+  std::span<Request> take(std::span<Request> requests, int core, const Tally& tally);
   void take(std::span<const Run> runs, RunList& out, int core, const Tally& tally);
   /// Now and then, forgets the blocks that no cache holds, unless they were written in this phase.
   /// If too many are left, they go to the overflow. No line may be on its way from one cache to
@@ -32,7 +33,7 @@ class Directory {
     overflow_.new_phase();
   }
   /// Transfers and invalidations so far.
-  std::uint64_t events() const { return events_; }
+  std::uint64_t requests() const { return requests_; }
 
  private:
   /// The table grows to 2^20 entries.
@@ -71,7 +72,7 @@ class Directory {
   /// Returns the lines that another core had dirty. With `to_own`, the core owns them before any
   /// other runs, so that who holds them now need not be mixed up with the block's sharers.
   Lines fetch(std::uint64_t number, Lines lines, int core, bool to_own);
-  /// Likewise, also from the writers that only the overflow knows of.
+  /// As `fetch`, but also from the writers that only the overflow knows of.
   Lines fetch_anywhere(std::uint64_t number, Lines lines, int core, bool to_own);
   void note_cleaned(Block& block, Claim& other, Lines lines, int core);
   void own(std::uint64_t number, Lines lines, int core, std::uint64_t* counters);
@@ -86,7 +87,7 @@ class Directory {
   std::vector<Claim> claims_{1};
   Overflow overflow_;
   std::uint32_t phase_ = 1;
-  std::uint64_t events_ = 0;
+  std::uint64_t requests_ = 0;
 };
 
 }  // namespace loopcast::cost

@@ -13,11 +13,11 @@ class FanOut final : public MemorySystem {
   std::vector<MemorySystem*> members;
 
   void select(int /*core*/, const Tally& /*tally*/) override {}
-  void update(Event event) override {
-    for (MemorySystem* member : members) member->update(event);
+  void update(Request request) override {
+    for (MemorySystem* member : members) member->update(request);
   }
-  void write_around(Event event) override {
-    for (MemorySystem* member : members) member->write_around(event);
+  void write_around(Request request) override {
+    for (MemorySystem* member : members) member->write_around(request);
   }
   void walk(std::span<const Stream> streams, std::int64_t trips) override {
     accesses_.drain();
@@ -33,8 +33,8 @@ class FanOut final : public MemorySystem {
   }
 
  private:
-  void take(std::span<const Event> events) override {
-    for (MemorySystem* member : members) member->access(events);
+  void take(std::span<const Request> requests) override {
+    for (MemorySystem* member : members) member->access(requests);
   }
 };
 

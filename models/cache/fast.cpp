@@ -68,7 +68,7 @@ class FastMemory final : public MemorySystem {
     private_.walk(streams, trips);
   }
 
-  void write_around(Event event) override { homes_.serve({&event, 1}, core_, tally_); }
+  void write_around(Request request) override { homes_.serve({&request, 1}, core_, tally_); }
   void walk_nest(Nest nest) override { nest_stepper_.step(nest, tally_); }
 
   void gather(std::span<const Source> sources, std::int64_t trips) override {
@@ -93,7 +93,7 @@ class FastMemory final : public MemorySystem {
   void mark(Mark& mark, std::uint64_t work, bool all_cores) override {
     finish();
     mark.all_cores = all_cores;
-    mark.coherence_events = shared_.coherence_events();
+    mark.coherence_requests = shared_.coherence_requests();
     mark.placed_pages = homes_.placed_pages();
     const std::vector<int>& watched = all_cores ? all_copies_ : own_copies_[core_];
     mark.copies.resize(watched.size());
@@ -107,12 +107,12 @@ class FastMemory final : public MemorySystem {
     }
   }
 
-  /// Levels that are back in their old state send the next level the same events again. Levels
+  /// Levels that are back in their old state send the next level the same requests again. Levels
   /// that kept all their lines hit again, and under LRU end up in the same order.
   bool repeats(const Mark& mark) override {
     finish();
     const std::vector<int>& watched = mark.all_cores ? all_copies_ : own_copies_[core_];
-    const bool shared = shared_.coherence_events() != mark.coherence_events;
+    const bool shared = shared_.coherence_requests() != mark.coherence_requests;
     if (watched.size() != mark.copies.size() || homes_.placed_pages() != mark.placed_pages ||
         (shared && !mark.all_cores))
       return false;
@@ -207,7 +207,7 @@ class FastMemory final : public MemorySystem {
     }
   }
 
-  void take(std::span<const Event> events) override { private_.take(events); }
+  void take(std::span<const Request> requests) override { private_.take(requests); }
 
   const Machine& machine_;
   Homes& homes_;

@@ -43,21 +43,21 @@ bool Footprint::fits(std::span<const std::uint64_t> bases) const {
   return !overflows_;
 }
 
-void Footprint::play(std::span<const std::uint64_t> bases, EventBuffer& out) const {
-  const Event* const events = events_.data();
+void Footprint::play(std::span<const std::uint64_t> bases, RequestBuffer& out) const {
+  const Request* const requests = requests_.data();
   const std::uint8_t* const groups = groups_.data();
-  for (std::int64_t done = 0, all = std::ssize(events_); done < all;) {
+  for (std::int64_t done = 0, all = std::ssize(requests_); done < all;) {
     const std::int64_t count = std::min(all - done, out.room());
-    Event* const to = out.reserve(count);
+    Request* const to = out.reserve(count);
     for (std::int64_t at = 0; at < count; ++at)
-      to[at] = (bases[groups[done + at]] << address_shift) + events[done + at];
+      to[at] = (bases[groups[done + at]] << address_shift) + requests[done + at];
     out.commit(count);
     done += count;
   }
 }
 
 std::size_t Footprint::bytes() const {
-  std::size_t bytes = sizeof *this + events_.size() * (sizeof(Event) + 1);
+  std::size_t bytes = sizeof *this + requests_.size() * (sizeof(Request) + 1);
   for (const Doubt& doubt : doubts_) bytes += doubt.loads.size();
   return bytes;
 }
@@ -84,18 +84,18 @@ inline FootprintMaker::Line& FootprintMaker::line_of(int group, std::int64_t num
   }
 }
 
-void FootprintMaker::add(int group, std::int64_t offset, Event tag) {
+void FootprintMaker::add(int group, std::int64_t offset, Request tag) {
   if (overflows()) return;
   Line& line = line_of(group, offset >> holders_.front().shift);
   const bool is_new = std::exchange(line.used, ++clock_) == 0;
   const bool is_first_write = (tag & write_kind) != 0 && !std::exchange(line.written, true);
   if (!is_new && !is_first_write) return;
-  if (!is_new && line.kept + 1 == events_.size() && ((events_.back() ^ tag) & slot_mask) == 0) {
-    events_.back() |= write_kind;
+  if (!is_new && line.kept + 1 == requests_.size() && ((requests_.back() ^ tag) & slot_mask) == 0) {
+    requests_.back() |= write_kind;
     return;
   }
-  line.kept = events_.size();
-  events_.push_back(static_cast<Event>(offset) << address_shift | tag);
+  line.kept = requests_.size();
+  requests_.push_back(static_cast<Request>(offset) << address_shift | tag);
   groups_.push_back(group);
 }
 
@@ -128,18 +128,18 @@ void FootprintMaker::weigh(const Holder& holder, int groups, Footprint& made) co
   if (worst > holder.ways) made.doubts_.push_back({holder, std::move(loads)});
 }
 
-/// The events leave a line in its right place if it comes after all those that were last used
+/// The requests leave a line in its right place if it comes after all those that were last used
 /// before it. Any other line is read once more, just after the one that it should follow.
 void FootprintMaker::restore_order(Footprint& made) {
   std::ranges::sort(lines_, {}, &Line::used);
   std::size_t copied = 0;
-  const auto copy = [&](std::size_t at, Event mask) {
-    made.events_.push_back(events_[at] & mask);
+  const auto copy = [&](std::size_t at, Request mask) {
+    made.requests_.push_back(requests_[at] & mask);
     made.groups_.push_back(groups_[at]);
   };
   for (const Line& line : lines_) {
     if (line.kept < copied) copy(line.kept, ~write_kind);
-    for (; copied <= line.kept; ++copied) copy(copied, ~Event{0});
+    for (; copied <= line.kept; ++copied) copy(copied, ~Request{0});
   }
 }
 
@@ -152,7 +152,7 @@ Footprint FootprintMaker::finish(int groups) {
   if (!made.overflows_) restore_order(made);
   for (const Line& line : lines_) table_[line.place] = 0;
   lines_.clear();
-  events_.clear();
+  requests_.clear();
   groups_.clear();
   return made;
 }

@@ -10,7 +10,7 @@
 #include <span>
 #include <vector>
 
-#include "models/cache/event_buffer.hpp"
+#include "models/cache/request_buffer.hpp"
 
 namespace loopcast::cost {
 
@@ -25,7 +25,7 @@ class Footprint {
  public:
   /// `bases` has the address of a line for each group.
   bool fits(std::span<const std::uint64_t> bases) const;
-  void play(std::span<const std::uint64_t> bases, EventBuffer& out) const;
+  void play(std::span<const std::uint64_t> bases, RequestBuffer& out) const;
   std::size_t bytes() const;
 
  private:
@@ -38,7 +38,7 @@ class Footprint {
     std::vector<std::uint8_t> loads;
   };
 
-  std::vector<Event> events_;  ///< Their addresses count from their groups' bases.
+  std::vector<Request> requests_;  ///< Their addresses count from their groups' bases.
   std::vector<std::uint8_t> groups_;
   std::vector<Doubt> doubts_;
   bool overflows_ = false;
@@ -53,7 +53,7 @@ class FootprintMaker {
   explicit FootprintMaker(std::vector<Holder> holders);
 
   /// `offset` counts from the group's base.
-  void add(int group, std::int64_t offset, Event tag);
+  void add(int group, std::int64_t offset, Request tag);
   /// Further accesses cannot make it fit.
   bool overflows() const { return lines_.size() > most_lines_; }
   Footprint finish(int groups);
@@ -63,7 +63,7 @@ class FootprintMaker {
     std::int64_t number = 0;
     int group = 0;
     std::uint32_t place = 0;  ///< In `table_`.
-    std::size_t kept = 0;     ///< Its last event so far.
+    std::size_t kept = 0;     ///< Its last request so far.
     std::uint64_t used = 0;   ///< When it last was.
     bool written = false;
   };
@@ -76,7 +76,7 @@ class FootprintMaker {
   std::size_t most_lines_;
   std::vector<std::uint32_t> table_;  ///< A hash table of 1 more than the indices of lines.
   std::vector<Line> lines_;
-  std::vector<Event> events_;
+  std::vector<Request> requests_;
   std::vector<std::uint8_t> groups_;
   std::uint64_t clock_ = 0;
 };

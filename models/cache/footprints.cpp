@@ -159,7 +159,7 @@ void Footprints::enumerate(Nest nest, const NestItem& item, const Loop& loop, By
 }
 
 bool Footprints::play(const NestItem& item, const Loop& loop, const ByLevel& iterations,
-                      std::int64_t count, EventBuffer& out) {
+                      std::int64_t count, RequestBuffer& out) {
   const std::size_t groups = loop.leaders.size();
   bases_.resize(groups);
   key_.resize(2 + groups);

@@ -42,7 +42,7 @@ class Footprints {
   void prepare(const NestItem& item, Loop& loop);
   /// Sends out the footprint of `count` iterations from `iterations` on, if there is one that fits.
   bool play(const NestItem& item, const Loop& loop, const ByLevel& iterations, std::int64_t count,
-            EventBuffer& out);
+            RequestBuffer& out);
   /// So many accesses have been simulated in any way. Footprints are made for a share of them.
   void earn(std::int64_t accesses);
   bool has_credit() const { return credit_ >= 0; }

@@ -6,13 +6,13 @@
 
 #include <span>
 
-#include "models/cache/event_buffer.hpp"
 #include "models/cache/geometry.hpp"
+#include "models/cache/request_buffer.hpp"
 
 namespace loopcast::cost {
 
 /// `first` is the first cache, which must allocate and write back.
 void step_gather(std::span<const Source> sources, std::int64_t trips, const Geometry& first,
-                 EventBuffer& out);
+                 RequestBuffer& out);
 
 }  // namespace loopcast::cost

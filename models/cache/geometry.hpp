@@ -7,7 +7,7 @@
 #include <cstdlib>
 #include <span>
 
-#include "models/cache/event.hpp"
+#include "models/cache/request.hpp"
 
 namespace loopcast::cost {
 

@@ -10,33 +10,35 @@ namespace loopcast::cost {
 
 namespace {
 
-/// Most events have one of a few slots and kinds. Each pass counts those that are like the first,
+/// Most requests have one of a few slots and kinds. Each pass counts those that are like the first,
 /// and moves the others to the front.
-void count_alike(std::span<Event> events, const Tally& tally) {
-  constexpr Event tag_mask = slot_mask | kind_mask;
+void count_alike(std::span<Request> requests, const Tally& tally) {
+  constexpr Request tag_mask = slot_mask | kind_mask;
   static_assert(read_kind == 0 && write_kind == 1 && write_back_kind == 4);
   static constexpr std::array<std::uint8_t, 8> fields{MemoryReads, MemoryWords, 0, 0, MemoryWrites};
   static constexpr std::array<std::uint8_t, 8> counts{1, 1, 0, 0, 1};
-  const auto count = [tally](Event event, std::uint64_t times) {
-    tally.of(event)[fields[event & kind_mask]] += times * counts[event & kind_mask];
+  const auto count = [tally](Request request, std::uint64_t times) {
+    tally.of(request)[fields[request & kind_mask]] += times * counts[request & kind_mask];
   };
-  for (bool pays = true; pays && !events.empty();) {
-    const Event first = events.front();
+  for (bool pays = true; pays && !requests.empty();) {
+    const Request first = requests.front();
     std::size_t others = 0;
 #pragma GCC unroll 4
-    for (const Event event : events) {
-      events[others] = event;
-      others += ((event ^ first) & tag_mask) != 0 ? 1 : 0;
+    for (const Request request : requests) {
+      requests[others] = request;
+      others += ((request ^ first) & tag_mask) != 0 ? 1 : 0;
     }
-    count(first, events.size() - others);
-    pays = 2 * others < events.size();
-    events = events.first(others);
+    count(first, requests.size() - others);
+    pays = 2 * others < requests.size();
+    requests = requests.first(others);
   }
-  for (const Event event : events) count(event, 1);
+  for (const Request request : requests) count(request, 1);
 }
 
-std::pair<Event, std::uint64_t> counted(Event event) { return {event, 1}; }
-std::pair<Event, std::uint64_t> counted(const Run& run) { return {run.event, count_of(run.lines)}; }
+std::pair<Request, std::uint64_t> counted(Request request) { return {request, 1}; }
+std::pair<Request, std::uint64_t> counted(const Run& run) {
+  return {run.request, count_of(run.lines)};
+}
 
 }  // namespace
 
@@ -59,16 +61,16 @@ void Homes::serve_by_domain(std::span<const Item> items, int core, const Tally& 
   int last_home = own;
   int hops = 0;
   for (const Item& item : items) {
-    const auto [event, count] = counted(item);
-    const Event kind = event & kind_mask;
+    const auto [request, count] = counted(item);
+    const Request kind = request & kind_mask;
     if (kind != read_kind && kind != write_kind && kind != write_back_kind) continue;
-    std::uint64_t* const counters = tally.of(event);
+    std::uint64_t* const counters = tally.of(request);
     counters[kind == read_kind    ? MemoryReads
              : kind == write_kind ? MemoryWords
                                   : MemoryWrites] += count;
     if (domains_ == 1) continue;
 
-    const int home = touch(event >> address_shift, own);
+    const int home = touch(request >> address_shift, own);
     tally.domain_bytes[2 * home + (kind == read_kind ? 0 : 1)] +=
         count * (kind == write_kind ? word_bytes : line_bytes_);
     if (home == own || kind == write_kind) continue;
@@ -79,8 +81,8 @@ void Homes::serve_by_domain(std::span<const Item> items, int core, const Tally& 
   }
 }
 
-void Homes::serve(std::span<Event> events, int core, const Tally& tally) {
-  domains_ == 1 ? count_alike(events, tally) : serve_by_domain<Event>(events, core, tally);
+void Homes::serve(std::span<Request> requests, int core, const Tally& tally) {
+  domains_ == 1 ? count_alike(requests, tally) : serve_by_domain<Request>(requests, core, tally);
 }
 
 void Homes::serve(std::span<const Run> runs, int core, const Tally& tally) {

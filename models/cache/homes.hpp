@@ -32,13 +32,13 @@ class Homes {
     const std::uint64_t page = address >> page_shift_;
     return interleaves_ ? static_cast<int>(page % domains_) : pages_.touch(page, toucher);
   }
-  /// Likewise, for all the pages from one address up to another.
+  /// Touches all the pages from one address up to another.
   void touch(std::uint64_t first, std::uint64_t last, int toucher) {
     if (!interleaves_) pages_.touch(first >> page_shift_, last >> page_shift_, toucher);
   }
 
-  /// Counts what has passed all of `core`'s caches. It may overwrite the events.
-  void serve(std::span<Event> events, int core, const Tally& tally);
+  /// Counts what has passed all of `core`'s caches. It may overwrite the requests.
+  void serve(std::span<Request> requests, int core, const Tally& tally);
   /// No run may span two pages.
   void serve(std::span<const Run> runs, int core, const Tally& tally);
 

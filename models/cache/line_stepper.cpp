@@ -9,7 +9,7 @@ namespace {
 
 constexpr std::int64_t fewest_line_trips = 6;
 constexpr std::size_t most_streams = 128;
-/// A bar is the periods from one repetition of the still references to the next, in events.
+/// A bar is the periods from one repetition of the still references to the next, in requests.
 constexpr std::int64_t shortest_bar = 32;
 constexpr std::int64_t longest_bar = 128;
 constexpr std::int64_t never = std::numeric_limits<std::int64_t>::max();
@@ -65,7 +65,7 @@ bool LineStepper::walk_in_step(std::span<const Stream> streams, std::int64_t tri
   const bool crowded = crowd.moving > 1;
   const std::int64_t period = geometry_.line / std::abs(stride);
   if (std::max(crowd.moving, crowd.still) > geometry_.ways) return false;
-  if (!keeps_writes_ && (crowded || period * std::ssize(streams) > EventBuffer::capacity))
+  if (!keeps_writes_ && (crowded || period * std::ssize(streams) > RequestBuffer::capacity))
     return false;
   if (crowd.moving + crowd.still > geometry_.ways) {
     walk_between_meetings(streams, trips, crowded);
@@ -106,7 +106,7 @@ void LineStepper::walk_between_meetings(std::span<const Stream> streams, std::in
 
 /// Whether another reference, less than a line ahead, does all that this one would. If it does not,
 /// `tag` becomes a write where a later reference writes the same element.
-bool LineStepper::follows(std::span<const Stream> streams, std::size_t index, Event& tag) const {
+bool LineStepper::follows(std::span<const Stream> streams, std::size_t index, Request& tag) const {
   const Stream& own = streams[index];
   for (std::size_t other = 0; other < streams.size(); ++other) {
     const Stream& leader = streams[other];
@@ -129,15 +129,16 @@ void LineStepper::enter_lines(std::span<const Stream> streams, std::int64_t firs
   const std::int64_t period =
       geometry_.line >> std::countr_zero(static_cast<std::uint64_t>(moving->stride));
   beats_.clear();
-  const auto add = [&](const Stream& stream, std::int64_t iteration, Event tag) {
+  const auto add = [&](const Stream& stream, std::int64_t iteration, Request tag) {
     auto place = beats_.end();
     while (place != beats_.begin() && (place - 1)->iteration > iteration) --place;
-    beats_.insert(place, {stream.at(first + iteration) | tag,
-                          static_cast<Event>(stream.stride * period) << address_shift, iteration});
+    beats_.insert(place,
+                  {stream.at(first + iteration) | tag,
+                   static_cast<Request>(stream.stride * period) << address_shift, iteration});
   };
   for (std::size_t index = 0; index < streams.size(); ++index) {
     const Stream& stream = streams[index];
-    Event tag = stream.tag;
+    Request tag = stream.tag;
     if (always(stream)) {
       for (std::int64_t iteration = 1; iteration <= period; ++iteration)
         add(stream, iteration, tag);
@@ -147,7 +148,7 @@ void LineStepper::enter_lines(std::span<const Stream> streams, std::int64_t firs
   }
   out_.push_iterations(streams, first, 1);
   if (crowded) {  // The first lines, again, in the order in which they will be left.
-    for (const Beat& beat : beats_) out_.push(beat.event - beat.step);
+    for (const Beat& beat : beats_) out_.push(beat.request - beat.step);
   }
   repeat(streams, trips - 2, period, refresh);
   out_.push_iterations(streams, first + trips - 1, 1);
@@ -161,7 +162,7 @@ bool LineStepper::walk_records(std::span<const Stream> streams, std::int64_t tri
   const std::int64_t period = line / (std::abs(stride) & -std::abs(stride));
   const std::int64_t refresh = geometry_.way_bytes / 2 / (std::abs(stride) * period);
   if (!keeps_writes_ || trips < 8 * period || refresh == 0 ||
-      period * std::ssize(streams) > EventBuffer::capacity)
+      period * std::ssize(streams) > RequestBuffer::capacity)
     return false;
   const auto near = [&](const Stream& a, const Stream& b) {
     return a.stride == b.stride && std::abs(distance(a, b)) < line;
@@ -187,7 +188,7 @@ bool LineStepper::walk_records(std::span<const Stream> streams, std::int64_t tri
       };
       if (std::ranges::none_of(streams, has_been_there))
         beats_.push_back(
-            {one.at(iteration), static_cast<Event>(stride * period) << address_shift, iteration});
+            {one.at(iteration), static_cast<Request>(stride * period) << address_shift, iteration});
     }
   }
   out_.push_iterations(streams, 0, 1);
@@ -208,7 +209,7 @@ bool LineStepper::walk_mixed(std::span<const Stream> streams, std::int64_t trips
     if (size > 0 && size < line) period = std::max(period, line / (size & -size));
   }
   if (distinct > geometry_.ways || gap <= period + 1 || trips < 3 * period ||
-      period * std::ssize(streams) > EventBuffer::capacity)
+      period * std::ssize(streams) > RequestBuffer::capacity)
     return false;
   beats_.clear();
   for (std::int64_t iteration = 1; iteration <= period; ++iteration) {
@@ -217,10 +218,10 @@ bool LineStepper::walk_mixed(std::span<const Stream> streams, std::int64_t trips
       const std::uint64_t after = stream.address_at(iteration + 1);
       if (!always(stream) && (before ^ after) < static_cast<std::uint64_t>(line)) continue;
       const Beat beat{stream.at(iteration),
-                      static_cast<Event>(stream.stride * period) << address_shift, iteration};
+                      static_cast<Request>(stream.stride * period) << address_shift, iteration};
       if (keeps_writes_ && !beats_.empty() && beats_.back().iteration == iteration &&
-          beats_.back().step == beat.step && (beats_.back().event ^ beat.event) <= write_kind) {
-        beats_.back().event |= beat.event;
+          beats_.back().step == beat.step && (beats_.back().request ^ beat.request) <= write_kind) {
+        beats_.back().request |= beat.request;
       } else {
         beats_.push_back(beat);
       }
@@ -242,32 +243,32 @@ void LineStepper::repeat(std::span<const Stream> streams, std::int64_t iteration
   const std::int64_t stills = std::ranges::count_if(streams, is_still);
   if (stills == 0) refresh = std::max<std::int64_t>(shortest_bar / width, 1);
   if (refresh <= left / 4 && refresh * width + stills <= longest_bar) {
-    events_.clear();
+    requests_.clear();
     steps_.clear();
     for (std::int64_t row = 0; row < refresh; ++row) {
       for (const Beat& beat : beats_) {
-        events_.push_back(beat.event + beat.step * row);
+        requests_.push_back(beat.request + beat.step * row);
         steps_.push_back(beat.step * refresh);
       }
     }
     for (const Stream& stream : streams) {
-      if (is_still(stream)) events_.push_back(stream.at(0));
+      if (is_still(stream)) requests_.push_back(stream.at(0));
     }
     const std::int64_t bars = left / refresh;
     play_bars(bars);
-    for (Beat& beat : beats_) beat.event += beat.step * bars * refresh;
+    for (Beat& beat : beats_) beat.request += beat.step * bars * refresh;
     left -= bars * refresh;
   }
   if (stills == 0) refresh = never;
   for (std::int64_t fresh_for = refresh; left > 0;) {
-    Event* column = out_.reserve(width);
+    Request* column = out_.reserve(width);
     std::int64_t rows = std::min(left, fresh_for);
     if (rows * width > out_.room()) rows = out_.room() / width;
     for (Beat& beat : beats_) {
-      const Event step = beat.step;
-      Event event = beat.event;
-      for (std::int64_t row = 0; row < rows; ++row, event += step) column[row * width] = event;
-      beat.event = event;
+      const Request step = beat.step;
+      Request request = beat.request;
+      for (std::int64_t row = 0; row < rows; ++row, request += step) column[row * width] = request;
+      beat.request = request;
       ++column;
     }
     out_.commit(rows * width);
@@ -280,26 +281,26 @@ void LineStepper::repeat(std::span<const Stream> streams, std::int64_t iteration
     }
   }
   for (const Beat& beat : beats_) {
-    if (beat.iteration <= (iterations & (period - 1))) out_.push(beat.event);
+    if (beat.iteration <= (iterations & (period - 1))) out_.push(beat.request);
   }
 }
 
-/// Plays `events_` so many times, and moves them on by `steps_` each time, four at once.
+/// Plays `requests_` so many times, and moves them on by `steps_` each time, four at once.
 void LineStepper::play_bars(std::int64_t bars) {
-  using Pair = Event __attribute__((vector_size(16), aligned(8), may_alias));
-  const std::int64_t length = std::ssize(events_);
+  using Pair = Request __attribute__((vector_size(16), aligned(8), may_alias));
+  const std::int64_t length = std::ssize(requests_);
   const std::int64_t padded = (length + 3) / 4 * 4;
-  events_.resize(padded);
+  requests_.resize(padded);
   steps_.resize(padded);
-  auto* const events = reinterpret_cast<Pair*>(events_.data());
+  auto* const requests = reinterpret_cast<Pair*>(requests_.data());
   const auto* const steps = reinterpret_cast<const Pair*>(steps_.data());
   for (; bars > 0; --bars) {
     auto* const out = reinterpret_cast<Pair*>(out_.reserve(padded));
     for (std::int64_t at = 0; 2 * at < padded; at += 2) {
-      const Pair first = events[at];
-      const Pair second = events[at + 1];
-      events[at] = first + steps[at];
-      events[at + 1] = second + steps[at + 1];
+      const Pair first = requests[at];
+      const Pair second = requests[at + 1];
+      requests[at] = first + steps[at];
+      requests[at + 1] = second + steps[at + 1];
       out[at] = first;
       out[at + 1] = second;
     }

@@ -12,15 +12,15 @@
 #include <span>
 #include <vector>
 
-#include "models/cache/event_buffer.hpp"
 #include "models/cache/geometry.hpp"
+#include "models/cache/request_buffer.hpp"
 
 namespace loopcast::cost {
 
 class LineStepper {
  public:
   /// Unless the cache `keeps_writes`, by allocating and writing back, every write goes out.
-  LineStepper(const Geometry& geometry, bool keeps_writes, EventBuffer& out)
+  LineStepper(const Geometry& geometry, bool keeps_writes, RequestBuffer& out)
       : geometry_(geometry), keeps_writes_(keeps_writes), out_(out) {}
 
   void walk(std::span<const Stream> streams, std::int64_t trips);
@@ -30,8 +30,8 @@ class LineStepper {
  private:
   /// An access that comes round in every period.
   struct Beat {
-    Event event = 0;
-    Event step = 0;
+    Request request = 0;
+    Request step = 0;
     std::int64_t iteration = 0;  ///< From 1 to the period.
   };
 
@@ -46,7 +46,7 @@ class LineStepper {
   void walk_between_meetings(std::span<const Stream> streams, std::int64_t trips, bool crowded);
   void enter_lines(std::span<const Stream> streams, std::int64_t first, std::int64_t trips,
                    bool crowded, std::int64_t refresh);
-  bool follows(std::span<const Stream> streams, std::size_t index, Event& tag) const;
+  bool follows(std::span<const Stream> streams, std::size_t index, Request& tag) const;
   bool walk_records(std::span<const Stream> streams, std::int64_t trips, std::int64_t stride);
   bool walk_mixed(std::span<const Stream> streams, std::int64_t trips);
   void repeat(std::span<const Stream> streams, std::int64_t iterations, std::int64_t period,
@@ -55,9 +55,9 @@ class LineStepper {
 
   Geometry geometry_;
   bool keeps_writes_;
-  EventBuffer& out_;
+  RequestBuffer& out_;
   std::vector<Beat> beats_;
-  std::vector<Event> events_, steps_;  ///< Of a bar.
+  std::vector<Request> requests_, steps_;  ///< Of a bar.
 };
 
 }  // namespace loopcast::cost

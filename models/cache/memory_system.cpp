@@ -59,9 +59,9 @@ class UntimedMemory final : public MemorySystem {
       touch(first + at * steps.back().first, length, steps.first(steps.size() - 1));
   }
 
-  void take(std::span<const Event> events) override {
+  void take(std::span<const Request> requests) override {
     if (homes_.domains() == 1) return;
-    for (const Event event : events) homes_.touch(event >> address_shift, domain_);
+    for (const Request request : requests) homes_.touch(request >> address_shift, domain_);
   }
 
   Homes& homes_;

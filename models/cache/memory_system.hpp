@@ -8,9 +8,9 @@
 #include <span>
 #include <vector>
 
-#include "models/cache/event_buffer.hpp"
 #include "models/cache/homes.hpp"
 #include "models/cache/nest.hpp"
+#include "models/cache/request_buffer.hpp"
 #include "models/core/update_chains.hpp"
 #include "platforms/machine.hpp"
 
@@ -25,31 +25,31 @@ struct Mark {
   };
 
   bool all_cores = false;
-  std::uint64_t coherence_events = 0;
+  std::uint64_t coherence_requests = 0;
   std::uint64_t placed_pages = 0;
   std::vector<Copy> copies;
 };
 
 class MemorySystem {
  public:
-  MemorySystem() : accesses_([this](std::span<const Event> events) { take(events); }) {}
+  MemorySystem() : accesses_([this](std::span<const Request> requests) { take(requests); }) {}
   MemorySystem(const MemorySystem&) = delete;
   MemorySystem& operator=(const MemorySystem&) = delete;
   virtual ~MemorySystem() = default;
 
   /// Later accesses are this core's. Nothing may be waiting: see `finish`.
   virtual void select(int core, const Tally& tally) = 0;
-  void access(Event event) { accesses_.push(event); }
-  void access(std::span<const Event> events) {
+  void access(Request request) { accesses_.push(request); }
+  void access(std::span<const Request> requests) {
     accesses_.drain();
-    take(events);
+    take(requests);
   }
   /// Sends a line straight to memory.
-  virtual void write_around(Event /*event*/) {}
+  virtual void write_around(Request /*request*/) {}
   /// Besides its accesses: this write updates, in place, an element that data have picked.
-  virtual void update(Event event) {
-    if (updates_ && updates_->lengthens(event >> address_shift))
-      ++updates_tally_.of(event)[UpdateLinks];
+  virtual void update(Request request) {
+    if (updates_ && updates_->lengthens(request >> address_shift))
+      ++updates_tally_.of(request)[UpdateLinks];
   }
   /// Later updates count as they would whatever came before.
   void restart_updates() {
@@ -65,7 +65,7 @@ class MemorySystem {
     accesses_.push_iterations(streams, 0, trips);
   }
   virtual void walk_nest(Nest nest);
-  /// As `walk`. There may be no more accesses in all than `EventBuffer::capacity`.
+  /// As `walk`. There may be no more accesses in all than `RequestBuffer::capacity`.
   virtual void gather(std::span<const Source> sources, std::int64_t trips) {
     for (std::int64_t at = 0; at < trips; ++at) {
       for (const Source& source : sources) accesses_.push(source.at(at));
@@ -93,9 +93,9 @@ class MemorySystem {
   virtual std::vector<double> turnover() { return {}; }
 
  protected:
-  virtual void take(std::span<const Event> events) = 0;
+  virtual void take(std::span<const Request> requests) = 0;
 
-  EventBuffer accesses_;
+  RequestBuffer accesses_;
 
  private:
   std::optional<UpdateChains> updates_;

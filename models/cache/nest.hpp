@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <span>
 
-#include "models/cache/event.hpp"
+#include "models/cache/request.hpp"
 
 namespace loopcast::cost {
 
@@ -25,7 +25,7 @@ struct NestItem {
 
   // Of an access.
   std::uint64_t address = 0;  ///< In the first iteration of every loop.
-  Event tag = 0;
+  Request tag = 0;
   ByLevel strides{};
 
   bool is_loop() const { return trips > 0; }

@@ -19,7 +19,7 @@ std::int64_t finest_grain(const Machine& machine) {
 }  // namespace
 
 NestStepper::NestStepper(const Machine& machine, int domains, MemorySystem& memory,
-                         EventBuffer& singles)
+                         RequestBuffer& singles)
     : NestWalker(memory),
       footprints_(Footprints::make(machine)),
       singles_(singles),
@@ -115,7 +115,7 @@ std::int64_t NestStepper::stay(const NestItem& item, const Loop& loop, std::int6
 
 template <class Visit>
 void NestStepper::for_each_counter(const Loop& loop, Visit&& visit) const {
-  for (const Event slot : loop.slots)
+  for (const Request slot : loop.slots)
     std::ranges::for_each(std::span(tally_.of(slot), tally_.width), visit);
   if (domains_ > 1) std::ranges::for_each(std::span(tally_.domain_bytes, 2 * domains_), visit);
 }

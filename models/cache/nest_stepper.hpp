@@ -13,7 +13,7 @@ namespace loopcast::cost {
 class NestStepper final : private NestWalker {
  public:
   /// `singles` are the memory's own.
-  NestStepper(const Machine& machine, int domains, MemorySystem& memory, EventBuffer& singles);
+  NestStepper(const Machine& machine, int domains, MemorySystem& memory, RequestBuffer& singles);
 
   void step(Nest nest, const Tally& tally);
 
@@ -29,7 +29,7 @@ class NestStepper final : private NestWalker {
     std::uint64_t nest = 0;
     bool may_repeat = false;
     std::vector<Mover> movers;
-    std::vector<Event> slots;
+    std::vector<Request> slots;
   };
 
   /// Whether looking for repeats has lately paid.
@@ -48,7 +48,7 @@ class NestStepper final : private NestWalker {
   void for_each_counter(const Loop& loop, Visit&& visit) const;
 
   std::unique_ptr<Footprints> footprints_;
-  EventBuffer& singles_;
+  RequestBuffer& singles_;
   std::int64_t grain_;  ///< The smallest line or page.
   int domains_;
   Tally tally_;

@@ -17,7 +17,7 @@ class PageTable {
     if (recent.page != page) recent = {page, look_up(page, toucher)};
     return recent.domain;
   }
-  /// Likewise, for all from `first` to `last`.
+  /// Touches all pages from `first` to `last`.
   void touch(std::uint64_t first, std::uint64_t last, int toucher);
 
   std::uint64_t placed() const { return placed_; }

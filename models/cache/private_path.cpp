@@ -13,7 +13,7 @@ constexpr std::int64_t lines_per_single = 2;
 /// The caches change their form once it has cost so many times their private lines.
 constexpr std::int64_t patience = 2;
 /// For each cache that it passes through; see `MemorySystem::effort`.
-constexpr std::uint64_t event_effort = 6, run_effort = 40;
+constexpr std::uint64_t request_effort = 6, run_effort = 40;
 /// For each TLB, and for a stream also once for the caches.
 constexpr std::uint64_t look_up_effort = 2, stream_effort = 10;
 constexpr std::size_t runs_in_batch = 256, fewest_sifted = 64;
@@ -56,7 +56,7 @@ std::optional<Blocks> blocks_of(const Machine& machine) {
 PrivatePath::PrivatePath(const Machine& machine, int levels)
     : levels_(levels),
       blocks_(blocks_of(machine)),
-      lines_([this](std::span<const Event> events) { descend(events); }) {
+      lines_([this](std::span<const Request> requests) { descend(requests); }) {
   if (machine.tlb) translations_.emplace_back(*machine.tlb, TlbMisses);
   if (machine.tlb && machine.tlb->first_entries > 0)
     translations_.emplace_back(machine.tlb->first_level(), FirstTlbMisses);
@@ -84,34 +84,34 @@ void PrivatePath::select(std::span<Cache* const> caches, const Tally& tally, Sha
     translation.select(*caches[at++], tally);
 }
 
-void PrivatePath::take(std::span<const Event> events) {
-  for (Translation& translation : translations_) translation.take(events);
-  effort_ += look_up_effort * translations_.size() * events.size();
-  if (events.size() >= fewest_sifted && gathers() && --sifting_rest_ < 0) return sift(events);
-  if (lines_.empty() && (in_runs_ || 2 * std::ssize(events) > EventBuffer::capacity))
-    return descend(events);
-  std::ranges::copy(events, lines_.reserve(std::ssize(events)));
-  lines_.commit(std::ssize(events));
+void PrivatePath::take(std::span<const Request> requests) {
+  for (Translation& translation : translations_) translation.take(requests);
+  effort_ += look_up_effort * translations_.size() * requests.size();
+  if (requests.size() >= fewest_sifted && gathers() && --sifting_rest_ < 0) return sift(requests);
+  if (lines_.empty() && (in_runs_ || 2 * std::ssize(requests) > RequestBuffer::capacity))
+    return descend(requests);
+  std::ranges::copy(requests, lines_.reserve(std::ssize(requests)));
+  lines_.commit(std::ssize(requests));
 }
 
 /// Leaves out each access to the line that its set has seen last, unless it is the first write. The
 /// cache would find that it changes nothing, but takes longer over it.
-void PrivatePath::sift(std::span<const Event> events) {
+void PrivatePath::sift(std::span<const Request> requests) {
   constexpr std::size_t place_count = 64;
   constexpr int rest_count = 8;
   const Geometry& first = stepper_->geometry();
   const int shift = address_shift + std::countr_zero(static_cast<std::uint64_t>(first.line));
   const std::uint64_t places = std::min<std::uint64_t>(first.sets & -first.sets, place_count) - 1;
-  std::array<Event, place_count> newest;  // A line above a bit that is set unless it was written.
-  newest.fill(~Event{0});
-  Event* const begin = lines_.reserve(std::ssize(events));
-  Event* out = begin;
-  for (const Event event : events) {
-    const Event line = event >> shift, own = 2 * line + (~event & write_kind);
-    *out = event;
+  std::array<Request, place_count> newest;  // A line above a bit that is set unless it was written.
+  newest.fill(~Request{0});
+  Request* const begin = lines_.reserve(std::ssize(requests));
+  Request* out = begin;
+  for (const Request request : requests) {
+    const Request line = request >> shift, own = 2 * line + (~request & write_kind);
+    *out = request;
     out += own - std::exchange(newest[line & places], own) > (own & 1) ? 1 : 0;
   }
-  if (4 * (out - begin) > 3 * std::ssize(events)) sifting_rest_ = rest_count;
+  if (4 * (out - begin) > 3 * std::ssize(requests)) sifting_rest_ = rest_count;
   sifting_rest_ = std::max(sifting_rest_, 0);
   lines_.commit(out - begin);
 }
@@ -193,29 +193,29 @@ void PrivatePath::descend_runs() {
   from->clear();
 }
 
-void PrivatePath::descend(std::span<const Event> events) {
-  if (blocks_) weigh(-lines_per_single * std::ssize(events));
+void PrivatePath::descend(std::span<const Request> requests) {
+  if (blocks_) weigh(-lines_per_single * std::ssize(requests));
   if (in_runs_) {
-    Run* out = runs_.reserve(events.size());
-    for (const Event event : events) *out++ = blocks_->run_of(event);
+    Run* out = runs_.reserve(requests.size());
+    for (const Request request : requests) *out++ = blocks_->run_of(request);
     runs_.commit(out);
     if (runs_.size() >= runs_in_batch) descend_runs();
     return;
   }
   descend_runs();
-  if (column_stepper_) column_stepper_->note(events);
-  descend_from(0, events);
+  if (column_stepper_) column_stepper_->note(requests);
+  descend_from(0, requests);
 }
 
-void PrivatePath::descend_from(int first, std::span<const Event> events) {
-  if (levels_ == 0) onward_[0].assign(events.begin(), events.end());
-  std::span<Event> onward = onward_[0];
+void PrivatePath::descend_from(int first, std::span<const Request> requests) {
+  if (levels_ == 0) onward_[0].assign(requests.begin(), requests.end());
+  std::span<Request> onward = onward_[0];
   for (int level = first; level < levels_; ++level) {
-    effort_ += event_effort * events.size();
-    events = onward = caches_[level]->take(events, onward_[level % 2], tally_);
+    effort_ += request_effort * requests.size();
+    requests = onward = caches_[level]->take(requests, onward_[level % 2], tally_);
     if (onward.empty()) return;
   }
-  effort_ += event_effort * shared_->stages() * onward.size();
+  effort_ += request_effort * shared_->stages() * onward.size();
   shared_->take(onward);
 }
 

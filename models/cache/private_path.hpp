@@ -1,6 +1,7 @@
 // A core's accesses on their way through its TLB and the caches above coherence. It chooses the
-// stepper for each loop, and whether the caches get single events or runs. Events pass through the
-// levels in batches, which gives the reference's counts because no level depends on a later one.
+// stepper for each loop, and whether the caches get single requests or runs. Requests pass through
+// the levels in batches, which gives the reference's counts because no level depends on a later
+// one.
 #pragma once
 
 #include <array>
@@ -29,7 +30,7 @@ class PrivatePath {
 
   /// `caches` has those levels, and then the TLB's, the last first. Nothing may be waiting.
   void select(std::span<Cache* const> caches, const Tally& tally, SharedPath& shared);
-  void take(std::span<const Event> events);
+  void take(std::span<const Request> requests);
   /// There must be a cache.
   void walk(std::span<const Stream> streams, std::int64_t trips);
   bool gathers() const { return stepper_ && stepper_->keeps_writes(); }
@@ -38,17 +39,17 @@ class PrivatePath {
   std::uint64_t effort() const { return effort_; }
 
  private:
-  void sift(std::span<const Event> events);
+  void sift(std::span<const Request> requests);
   void weigh(std::int64_t gain);
   void walk_in_step(std::span<const Stream> streams, std::int64_t trips, std::int64_t stride);
   bool walk_columns(std::span<const Stream> streams, std::int64_t trips);
   void descend_runs();
-  void descend(std::span<const Event> events);
-  void descend_from(int first, std::span<const Event> events);
+  void descend(std::span<const Request> requests);
+  void descend_from(int first, std::span<const Request> requests);
 
   int levels_;
   std::optional<Blocks> blocks_;
-  /// Whether runs or single events have lately been cheaper. It changes no count.
+  /// Whether runs or single requests have lately been cheaper. It changes no count.
   bool in_runs_ = false;
   std::int64_t balance_ = 0, patience_ = 0;
   int sifting_rest_ = 0;  ///< Batches to pass on as they are.
@@ -57,8 +58,8 @@ class PrivatePath {
   Tally tally_;
   SharedPath* shared_ = nullptr;
 
-  EventBuffer lines_;
-  std::array<std::vector<Event>, 2> onward_;
+  RequestBuffer lines_;
+  std::array<std::vector<Request>, 2> onward_;
   RunList runs_, onward_runs_;  ///< Waiting runs come before waiting lines.
   std::optional<LineStepper> stepper_;
   std::optional<RunStepper> run_stepper_;

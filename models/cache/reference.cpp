@@ -42,20 +42,20 @@ class ReferenceMemory final : public MemorySystem {
     }
   }
 
-  void write_around(Event event) override { homes_.serve({&event, 1}, core_, tally_); }
+  void write_around(Request request) override { homes_.serve({&request, 1}, core_, tally_); }
   void new_phase() override { written_.clear(); }
 
  private:
-  void take(std::span<const Event> events) override {
-    for (const Event event : events) {
-      slot_ = event & slot_mask;
-      counters_ = tally_.of(event);
+  void take(std::span<const Request> requests) override {
+    for (const Request request : requests) {
+      slot_ = request & slot_mask;
+      counters_ = tally_.of(request);
       if (const auto& tlb = machine_.tlb) {
-        translate(*tlb, TlbMisses, event >> address_shift);
+        translate(*tlb, TlbMisses, request >> address_shift);
         if (tlb->first_entries > 0)
-          translate(tlb->first_level(), FirstTlbMisses, event >> address_shift);
+          translate(tlb->first_level(), FirstTlbMisses, request >> address_shift);
       }
-      send(0, event & kind_mask, event >> address_shift);
+      send(0, request & kind_mask, request >> address_shift);
     }
   }
 
@@ -74,7 +74,7 @@ class ReferenceMemory final : public MemorySystem {
     set.insert(set.begin(), {page});
   }
 
-  void send(int level, Event kind, std::uint64_t address) {
+  void send(int level, Request kind, std::uint64_t address) {
     if (several_cores_ && levels_ > 0 && level == private_levels_) {
       if (kind == read_kind && snoop(address, false)) {
         ++counters_[Transfers];
@@ -83,11 +83,11 @@ class ReferenceMemory final : public MemorySystem {
       if (kind == write_kind) own(address);
     }
     if (level < levels_) return look_up(level, kind, address);
-    Event event = address << address_shift | slot_ | kind;
-    homes_.serve({&event, 1}, core_, tally_);
+    Request request = address << address_shift | slot_ | kind;
+    homes_.serve({&request, 1}, core_, tally_);
   }
 
-  void pass_on(int level, Event kind, std::uint64_t address) {
+  void pass_on(int level, Request kind, std::uint64_t address) {
     if (kind == read_kind || kind == transfer_kind) ++counters_[field_of(level, Misses)];
     if (kind == write_back_kind) ++counters_[field_of(level, WriteBacks)];
     if (kind == write_kind) ++counters_[field_of(level, Throughs)];
@@ -108,7 +108,7 @@ class ReferenceMemory final : public MemorySystem {
       pass_on(level, old.dirty ? write_back_kind : evict_kind, old.number * shape.line_bytes);
   }
 
-  void look_up(int level, Event kind, std::uint64_t address) {
+  void look_up(int level, Request kind, std::uint64_t address) {
     const CacheLevel& shape = machine_.caches[level];
     const std::uint64_t number = address / shape.line_bytes;
     Set& set = (*path_[level])[homes_.frames(level).physical(number) % path_[level]->size()];
@@ -180,7 +180,7 @@ class ReferenceMemory final : public MemorySystem {
   Tally tally_;
   std::vector<std::vector<Set>*> path_;
 
-  Event slot_ = 0;
+  Request slot_ = 0;
   std::uint64_t* counters_ = nullptr;
 };
 

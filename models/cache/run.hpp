@@ -10,16 +10,16 @@
 #include <span>
 #include <vector>
 
-#include "models/cache/event.hpp"
+#include "models/cache/request.hpp"
 
 namespace loopcast::cost {
 
 /// One bit for each place in a block.
 using Lines = std::uint64_t;
 
-/// The same event for some lines of one block. It has the block's address.
+/// The same request for some lines of one block. It has the block's address.
 struct Run {
-  Event event = 0;
+  Request request = 0;
   Lines lines = 0;
 };
 
@@ -40,17 +40,17 @@ struct Blocks {
   int place_of(std::uint64_t address) const {
     return static_cast<int>(address >> line_shift) & (places() - 1);
   }
-  std::uint64_t number_of(Event event) const { return event >> (address_shift + shift()); }
+  std::uint64_t number_of(Request request) const { return request >> (address_shift + shift()); }
 
-  Run run_of(Event event) const {
-    const Event within = ((Event{1} << shift()) - 1) << address_shift;
-    return {event & ~within, Lines{1} << place_of(event >> address_shift)};
+  Run run_of(Request request) const {
+    const Request within = ((Request{1} << shift()) - 1) << address_shift;
+    return {request & ~within, Lines{1} << place_of(request >> address_shift)};
   }
 
-  /// Writes an event for each line, and returns their end.
-  Event* expand(const Run& run, Event* out) const {
+  /// Writes a request for each line, and returns their end.
+  Request* expand(const Run& run, Request* out) const {
     for (Lines left = run.lines; left != 0; left &= left - 1)
-      *out++ = run.event + (Event{1} << (address_shift + line_shift)) * std::countr_zero(left);
+      *out++ = run.request + (Request{1} << (address_shift + line_shift)) * std::countr_zero(left);
     return out;
   }
 };

@@ -24,11 +24,11 @@ inline void RunStepper::add_still(const Stream& stream) {
   } else {
     Run* last = &stills_[still_count_ - 1];
     while (last->lines != run.lines) --last;
-    if ((last->event ^ run.event) <= write_kind) {
-      last->event |= run.event;
+    if ((last->request ^ run.request) <= write_kind) {
+      last->request |= run.request;
       return;
     }
-    if (blocks_.number_of(last->event ^ run.event) != 0) ++still_depth_;
+    if (blocks_.number_of(last->request ^ run.request) != 0) ++still_depth_;
   }
   still_places_ |= run.lines;
   stills_[still_count_++] = run;
@@ -116,7 +116,7 @@ inline void RunStepper::play(bool rises, bool ends_in_full, RunList& list) {
     rounds = std::max(rounds, blocks + 1);
   }
 
-  const Event step = (rises ? Event{1} : ~Event{0}) << (shift + address_shift);
+  const Request step = (rises ? Request{1} : ~Request{0}) << (shift + address_shift);
   const int spare = ways_ - still_depth_;
   const int movers = mover_count_;
   const Lines still_places = still_places_;
@@ -131,9 +131,9 @@ inline void RunStepper::play(bool rises, bool ends_in_full, RunList& list) {
         for (const Run& still : stills) *out++ = still;
         passed = 1;
       }
-      *out = {cursor.run.event, lines};
+      *out = {cursor.run.request, lines};
       out += lines != 0 ? 1 : 0;
-      cursor.run = {cursor.run.event + step, --cursor.blocks >= 0 ? all : 0};
+      cursor.run = {cursor.run.request + step, --cursor.blocks >= 0 ? all : 0};
     }
   }
   if (passed > 0 && !ends_in_full) {

@@ -29,7 +29,7 @@ class RunStepper {
 
   struct Mover {
     std::uint64_t first, last;  ///< Addresses.
-    Event tag;
+    Request tag;
     std::uint64_t lead;  ///< Those that are further into their blocks come first.
   };
 

@@ -21,7 +21,7 @@ std::int64_t stretch_of(std::int64_t stride, std::int64_t line) {
 
 SetLists::SetLists(const Geometry& geometry)
     : geometry_(geometry),
-      event_shift_(address_shift + std::countr_zero(static_cast<std::uint64_t>(geometry.line))),
+      request_shift_(address_shift + std::countr_zero(static_cast<std::uint64_t>(geometry.line))),
       set_mask_(geometry.sets - 1),
       lists_(geometry.sets) {}
 
@@ -44,7 +44,7 @@ void SetLists::start(std::span<const Stream> streams) {
     const bool has_twin = std::ranges::any_of(streams_, [&](const Walker& other) {
       return other.stream.address == stream.address && other.stream.stride == stream.stride;
     });
-    const Walker walker{stream, stream.tag | Event{streams_.size()} << address_shift, has_twin,
+    const Walker walker{stream, stream.tag | Request{streams_.size()} << address_shift, has_twin,
                         std::abs(stream.stride) * shortest_rest <= geometry_.line};
     streams_.push_back(walker);
     if (walker.rests && stream.stride != 0 && (!has_twin || stream.writes())) {
@@ -57,7 +57,7 @@ void SetLists::start(std::span<const Stream> streams) {
   }
   const std::int64_t row_size = std::abs(row_.stream.stride);
   row_period_ = rows == 1 && is_power_of_two(row_size) ? geometry_.line / row_size : 0;
-  for (List& list : lists_) list.events.clear();
+  for (List& list : lists_) list.requests.clear();
   note_change_in_all();
 }
 
@@ -71,22 +71,22 @@ void SetLists::take_changed(std::vector<int>& sets) {
   for (const int set : sets) lists_[set].changed = false;
 }
 
-inline Event SetLists::event_of(const Walker& walker, std::int64_t at) const {
-  return walker.stream.at(at) >> event_shift_ << event_shift_ | walker.marks;
+inline Request SetLists::request_of(const Walker& walker, std::int64_t at) const {
+  return walker.stream.at(at) >> request_shift_ << request_shift_ | walker.marks;
 }
 
 /// An access to the newest line of a set can only make it dirty.
-inline void SetLists::append(Event event) {
-  const int set = set_of(event);
-  std::vector<Event>& events = lists_[set].events;
-  if (!events.empty() && (events.back() ^ event) >> event_shift_ == 0) {
-    if ((event & ~events.back() & write_kind) == 0) return;
-    if (((events.back() ^ event) & slot_mask) == 0) {
-      events.back() |= write_kind;
+inline void SetLists::append(Request request) {
+  const int set = set_of(request);
+  std::vector<Request>& requests = lists_[set].requests;
+  if (!requests.empty() && (requests.back() ^ request) >> request_shift_ == 0) {
+    if ((request & ~requests.back() & write_kind) == 0) return;
+    if (((requests.back() ^ request) & slot_mask) == 0) {
+      requests.back() |= write_kind;
       return note_change(set);
     }
   }
-  events.push_back(event);
+  requests.push_back(request);
   note_change(set);
 }
 
@@ -97,11 +97,11 @@ inline std::int64_t SetLists::add_in_full(std::int64_t at) {
   std::uint64_t visited = 0;
   still_sets_ = row_sets_ = 0;
   for (const Walker& walker : streams_) {
-    const Event event = event_of(walker, at);
-    append(event);
+    const Request request = request_of(walker, at);
+    append(request);
     (!walker.rests               ? visited
      : walker.stream.stride == 0 ? still_sets_
-                                 : row_sets_) |= bit_of(event);
+                                 : row_sets_) |= bit_of(request);
     if (walker.rests && walker.stream.stride != 0)
       stay = std::min(stay, geometry_.stay(walker.stream.address_at(at), walker.stream.stride));
   }
@@ -113,29 +113,29 @@ std::int64_t SetLists::add_moves(std::int64_t at, std::int64_t end) {
   const std::uint64_t resting = still_sets_ | row_sets_;
   for (; at < end; ++at) {
     std::uint64_t visited = 0;
-    for (const Walker& walker : moving_) visited |= bit_of(event_of(walker, at));
+    for (const Walker& walker : moving_) visited |= bit_of(request_of(walker, at));
     if ((visited & resting) != 0) break;
-    for (const Walker& walker : moving_) append(event_of(walker, at));
+    for (const Walker& walker : moving_) append(request_of(walker, at));
   }
   return at;
 }
 
-/// Likewise, where all lists have been noted as changed. It goes on to `trips` if there is one row,
+/// For lists that have all been noted as changed. It goes on to `trips` if there is one row,
 /// which it takes from line to line for as long as that meets no other stream in a set.
 template <int fixed_leapers>
 inline std::int64_t SetLists::add_leaps(std::int64_t at, std::int64_t end, std::int64_t trips) {
-  const int shift = event_shift_;
+  const int shift = request_shift_;
   const std::uint64_t mask = set_mask_;
   List* const lists = lists_.data();
-  std::array<Event, fixed_leapers> places, steps, marks;
+  std::array<Request, fixed_leapers> places, steps, marks;
   for (int index = 0; index < fixed_leapers; ++index) {
     places[index] = moving_[index].stream.address_at(at) << address_shift;
-    steps[index] = static_cast<Event>(moving_[index].stream.stride) << address_shift;
+    steps[index] = static_cast<Request>(moving_[index].stream.stride) << address_shift;
     marks[index] = moving_[index].marks;
   }
   const auto meets = [&](std::uint64_t sets) {
     std::uint64_t visited = 0;
-    for (const Event place : places) visited |= sets >> (place >> shift & mask & 63);
+    for (const Request place : places) visited |= sets >> (place >> shift & mask & 63);
     return (visited & 1) != 0;
   };
   for (std::uint64_t resting = still_sets_ | row_sets_;;) {
@@ -144,16 +144,16 @@ inline std::int64_t SetLists::add_leaps(std::int64_t at, std::int64_t end, std::
 #pragma GCC unroll 3
       for (int index = 0; index < fixed_leapers; ++index) {
         const std::uint64_t line = places[index] >> shift;
-        lists[line & mask].events.push_back(line << shift | marks[index]);
+        lists[line & mask].requests.push_back(line << shift | marks[index]);
         places[index] += steps[index];
       }
     }
     if (at == trips || row_period_ == 0) return at;
-    const Event entry = event_of(row_, at);
+    const Request entry = request_of(row_, at);
     resting = still_sets_ | bit_of(entry);
     if (((row_sets_ | bit_of(entry)) & still_sets_) != 0 || meets(resting)) return at;
     row_sets_ = bit_of(entry);
-    lists[set_of(entry)].events.push_back(entry);
+    lists[set_of(entry)].requests.push_back(entry);
     end = std::min(at + row_period_, trips);
   }
 }

@@ -14,7 +14,7 @@ namespace loopcast::cost {
 class SetLists {
  public:
   struct List {
-    std::vector<Event> events;
+    std::vector<Request> requests;
     bool changed = false;  ///< It is among `changed`.
   };
 
@@ -30,7 +30,9 @@ class SetLists {
   void forget() { streams_.clear(); }
   bool empty() const { return streams_.empty(); }
 
-  int set_of(Event event) const { return static_cast<int>(event >> event_shift_ & set_mask_); }
+  int set_of(Request request) const {
+    return static_cast<int>(request >> request_shift_ & set_mask_);
+  }
   const List& operator[](int set) const { return lists_[set]; }
   void note_change(int set) {
     if (!std::exchange(lists_[set].changed, true)) changed_.push_back(set);
@@ -45,21 +47,21 @@ class SetLists {
  private:
   struct Walker {
     Stream stream;
-    Event marks = 0;        ///< Its tag and number.
+    Request marks = 0;      ///< Its tag and number.
     bool has_twin = false;  ///< An earlier stream touches the same lines.
     bool rests = false;     ///< It stays in each line for some iterations.
   };
 
-  Event event_of(const Walker& walker, std::int64_t at) const;
-  void append(Event event);
+  Request request_of(const Walker& walker, std::int64_t at) const;
+  void append(Request request);
   std::int64_t add_in_full(std::int64_t at);
   template <int fixed_leapers>
   std::int64_t add_leaps(std::int64_t at, std::int64_t end, std::int64_t trips);
   std::int64_t add_moves(std::int64_t at, std::int64_t end);
-  std::uint64_t bit_of(Event event) const { return std::uint64_t{1} << (set_of(event) & 63); }
+  std::uint64_t bit_of(Request request) const { return std::uint64_t{1} << (set_of(request) & 63); }
 
   const Geometry& geometry_;
-  int event_shift_;
+  int request_shift_;
   std::uint64_t set_mask_;
   std::vector<Walker> streams_;
   std::vector<Walker> moving_;   ///< Those that do not rest.

@@ -8,14 +8,14 @@
 
 namespace loopcast::cost {
 
-/// A listed event has its stream's number in place of its offset in the line.
+/// A listed request has its stream's number in place of its offset in the line.
 inline constexpr int most_listed_streams = 8;
 inline constexpr int most_listed_ways = 32;
 
 struct SetPass {
-  const Event* in = nullptr;
-  const Event* end = nullptr;
-  Event* out = nullptr;  ///< It moves on by at most three events for each that is taken.
+  const Request* in = nullptr;
+  const Request* end = nullptr;
+  Request* out = nullptr;  ///< It moves on by at most three requests for each that is taken.
   bool sends_reads = true;
   std::uint32_t* misses = nullptr;  ///< By stream, as is the next.
   std::uint32_t* write_backs = nullptr;
@@ -42,20 +42,21 @@ template <class OpenSet>
 void take_pass(const Stage& stage, std::uint32_t* entries, SetPass& pass) {
   const auto ways = static_cast<unsigned>(stage.ways);
   const int shift = address_shift + stage.line_shift + stage.implied_bits;
-  const Event kept = ((Event{1} << shift) - (Event{1} << (shift - stage.implied_bits))) | slot_mask;
+  const Request kept =
+      ((Request{1} << shift) - (Request{1} << (shift - stage.implied_bits))) | slot_mask;
   const bool reports_own = stage.reports_own;
   const std::ptrdiff_t read_step = pass.sends_reads ? 1 : 0;
   std::uint32_t* const misses = pass.misses;
-  Event* out = pass.out;
+  Request* out = pass.out;
   OpenSet set(entries, ways);
   std::uint32_t first_keys[most_listed_ways + 1];  // NOLINT(*-avoid-c-arrays): shares no code.
   unsigned lines = 0;  // That the pass has touched, as long as they fit.
   bool cold = true;
   bool dirties = false;
-  for (const Event* in = pass.in, * const end = pass.end; in != end; ++in) {
-    const Event event = *in;
-    const auto key = static_cast<std::uint32_t>(event >> shift << 1);
-    const auto write = static_cast<std::uint32_t>(event & write_kind);
+  for (const Request* in = pass.in, * const end = pass.end; in != end; ++in) {
+    const Request request = *in;
+    const auto key = static_cast<std::uint32_t>(request >> shift << 1);
+    const auto write = static_cast<std::uint32_t>(request & write_kind);
     if (const unsigned depth = set.find(key); depth != ways) {
       const bool is_old = depth >= lines;
       cold &= !is_old;
@@ -65,21 +66,21 @@ void take_pass(const Stage& stage, std::uint32_t* entries, SetPass& pass) {
     } else {
       const std::uint32_t old = set.promote(ways - 1);
       set.set_newest(key | write);
-      const std::uint64_t stream = event >> address_shift & (most_listed_streams - 1);
+      const std::uint64_t stream = request >> address_shift & (most_listed_streams - 1);
       first_keys[lines < ways ? lines : ways] = key;
       ++lines;
       ++misses[stream];
-      *out = event ^ write;
+      *out = request ^ write;
       out += read_step;
       if (((old | write) & 1) == 0) [[likely]]
         continue;
       if ((old & 1) != 0) {
         ++pass.write_backs[stream];
-        *out++ = Event{old} >> 1 << shift | (event & kept) | write_back_kind;
+        *out++ = Request{old} >> 1 << shift | (request & kept) | write_back_kind;
       }
     }
     dirties = true;
-    if (write != 0 && reports_own) *out++ = (event & ~kind_mask) | own_kind;
+    if (write != 0 && reports_own) *out++ = (request & ~kind_mask) | own_kind;
   }
   const bool changed = set.close();
   pass.out = out;

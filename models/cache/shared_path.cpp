@@ -19,11 +19,11 @@ void SharedPath::new_phase() {
   if (directory_) directory_->new_phase();
 }
 
-void SharedPath::take(std::span<Event> events) {
-  if (directory_) events = directory_->take(events, core_, tally_);
-  for (std::size_t level = 0; level < caches_.size() && !events.empty(); ++level)
-    events = caches_[level]->take(events, events_[level % 2], tally_);
-  homes_.serve(events, core_, tally_);
+void SharedPath::take(std::span<Request> requests) {
+  if (directory_) requests = directory_->take(requests, core_, tally_);
+  for (std::size_t level = 0; level < caches_.size() && !requests.empty(); ++level)
+    requests = caches_[level]->take(requests, requests_[level % 2], tally_);
+  homes_.serve(requests, core_, tally_);
   if (directory_) directory_->tidy();
 }
 

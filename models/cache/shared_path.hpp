@@ -20,14 +20,14 @@ class SharedPath {
 
   void select(int core, const Tally& tally);
   /// It may overwrite them.
-  void take(std::span<Event> events);
+  void take(std::span<Request> requests);
   void take(std::span<const Run> runs);
 
   void new_phase();
-  /// What an event passes through. The directory takes about as long as four caches.
+  /// What a request passes through. The directory takes about as long as four caches.
   std::size_t stages() const { return caches_.size() + (directory_ ? 4 : 0); }
   /// Transfers and invalidations so far.
-  std::uint64_t coherence_events() const { return directory_ ? directory_->events() : 0; }
+  std::uint64_t coherence_requests() const { return directory_ ? directory_->requests() : 0; }
 
  private:
   const std::vector<std::vector<Cache*>>& paths_;
@@ -38,7 +38,7 @@ class SharedPath {
   int core_ = 0;
   Tally tally_;
   std::span<Cache* const> caches_;
-  std::array<std::vector<Event>, 2> events_;
+  std::array<std::vector<Request>, 2> requests_;
   std::array<RunList, 2> runs_;
 };
 

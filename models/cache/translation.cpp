@@ -8,7 +8,7 @@ Translation::Translation(const Tlb& shape, Field misses)
     : geometry_(static_cast<std::int64_t>(shape.page_bytes), shape.entries / shape.ways,
                 shape.ways),
       field_(misses),
-      pages_([this](std::span<const Event> events) { look_up(events); }) {
+      pages_([this](std::span<const Request> requests) { look_up(requests); }) {
   if (ColumnStepper::suits(geometry_)) column_stepper_.emplace(geometry_, std::nullopt);
 }
 
@@ -25,28 +25,28 @@ void Translation::select(Cache& tlb, const Tally& tally) {
   if (column_stepper_) column_stepper_->forget();
 }
 
-void Translation::look_up(std::span<const Event> events) {
-  if (column_stepper_) column_stepper_->note(events);
-  const auto misses = tlb_->take(events, misses_, tally_);
+void Translation::look_up(std::span<const Request> requests) {
+  if (column_stepper_) column_stepper_->note(requests);
+  const auto misses = tlb_->take(requests, misses_, tally_);
   if (weight_ == 1) return;
-  for (const Event miss : misses) tally_.of(miss)[field_] += weight_ - 1;
+  for (const Request miss : misses) tally_.of(miss)[field_] += weight_ - 1;
 }
 
-void Translation::take(std::span<const Event> events) {
-  const Event page = static_cast<Event>(geometry_.line) << address_shift;
-  Event* const first = pages_.reserve(std::ssize(events));
-  Event* out = first;
-  Event previous = ~events.front();
-  for (const Event event : events) {
-    *out = event & ~write_kind;
-    out += (event ^ previous) >= page ? 1 : 0;
-    previous = event;
+void Translation::take(std::span<const Request> requests) {
+  const Request page = static_cast<Request>(geometry_.line) << address_shift;
+  Request* const first = pages_.reserve(std::ssize(requests));
+  Request* out = first;
+  Request previous = ~requests.front();
+  for (const Request request : requests) {
+    *out = request & ~write_kind;
+    out += (request ^ previous) >= page ? 1 : 0;
+    previous = request;
   }
   pages_.commit(out - first);
 }
 
 void Translation::gather(std::span<const Source> sources, std::int64_t trips) {
-  Event* out = pages_.reserve(trips * std::ssize(sources));
+  Request* out = pages_.reserve(trips * std::ssize(sources));
   for (std::int64_t at = 0; at < trips; ++at) {
     for (const Source& source : sources) *out++ = source.at(at) & ~write_kind;
   }

@@ -70,7 +70,7 @@ Rounds allgather_ring(int rank, int ranks) {
 constexpr Algorithm broadcasts[] = {{"binomial", broadcast_binomial}, {"linear", broadcast_linear}};
 constexpr Algorithm reductions[] = {{"binomial", reversed<broadcast_binomial>},
                                     {"linear", reversed<broadcast_linear>}};
-/// The last is made of the plan's own reduction and broadcast.
+/// The last is made of the communication's own reduction and broadcast.
 constexpr Algorithm allreductions[] = {{"recursive-doubling", recursive_doubling},
                                        {"reduce-broadcast", nullptr}};
 constexpr Algorithm allgathers[] = {{"bruck", allgather_bruck}, {"ring", allgather_ring}};
@@ -90,18 +90,20 @@ std::span<const Algorithm> algorithms_of(Collective collective) {
   }
 }
 
-Rounds rounds_of(const Plan& plan, Collective collective, int rank, int root) {
+Rounds rounds_of(const Communication& communication, Collective collective, int rank, int root) {
   const Algorithm& algorithm =
-      algorithms_of(collective)[plan.algorithms[static_cast<std::size_t>(collective)]];
+      algorithms_of(collective)[communication.algorithms[static_cast<std::size_t>(collective)]];
   if (algorithm.rounds == nullptr) {
-    Rounds rounds = rounds_of(plan, Collective::Reduce, rank);
-    for (const Round& round : rounds_of(plan, Collective::Broadcast, rank)) rounds.push_back(round);
+    Rounds rounds = rounds_of(communication, Collective::Reduce, rank);
+    for (const Round& round : rounds_of(communication, Collective::Broadcast, rank))
+      rounds.push_back(round);
     return rounds;
   }
-  Rounds rounds = algorithm.rounds((rank + plan.ranks - root) % plan.ranks, plan.ranks);
+  Rounds rounds = algorithm.rounds((rank + communication.ranks - root) % communication.ranks,
+                                   communication.ranks);
   for (Round& round : rounds) {
-    if (round.to >= 0) round.to = (round.to + root) % plan.ranks;
-    if (round.from >= 0) round.from = (round.from + root) % plan.ranks;
+    if (round.to >= 0) round.to = (round.to + root) % communication.ranks;
+    if (round.from >= 0) round.from = (round.from + root) % communication.ranks;
   }
   return rounds;
 }

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "models/distribution/plan.hpp"
+#include "models/distribution/communication.hpp"
 
 namespace loopcast::distribution {
 
@@ -26,6 +26,7 @@ struct Algorithm {
 /// The default comes first.
 std::span<const Algorithm> algorithms_of(Collective collective);
 
-std::vector<Round> rounds_of(const Plan& plan, Collective collective, int rank, int root = 0);
+std::vector<Round> rounds_of(const Communication& communication, Collective collective, int rank,
+                             int root = 0);
 
 }  // namespace loopcast::distribution

@@ -12,20 +12,21 @@ void add_request(Requests& requests, std::pair<int, int> key, IndexSet offsets) 
 
 }  // namespace
 
-Inspector::Inspector(const Plan& plan, int rank) : plan_(plan), rank_(rank) {
-  arrays_.reserve(plan.arrays.size());
-  for (const ArrayShape& shape : plan.arrays) arrays_.emplace_back(shape, rank);
+Inspector::Inspector(const Communication& communication, int rank)
+    : communication_(communication), rank_(rank) {
+  arrays_.reserve(communication.arrays.size());
+  for (const ArrayShape& shape : communication.arrays) arrays_.emplace_back(shape, rank);
 }
 
 void Inspector::begin() {
-  found_.assign(plan_.arrays.size(), {});
-  places_.assign(plan_.arrays.size(), {});
+  found_.assign(communication_.arrays.size(), {});
+  places_.assign(communication_.arrays.size(), {});
   touched_.clear();
   met_remote_ = false;
 }
 
 Index Inspector::touch(const Probe& probe, Index element) {
-  const Layout& layout = plan_.arrays[probe.array].layout;
+  const Layout& layout = communication_.arrays[probe.array].layout;
   if (probe.starts_statement) statement_is_remote_ = false;
   if (element < 0 || element >= layout.elements()) return 0;
   const Address address = layout.locate(element);
@@ -54,13 +55,14 @@ std::map<int, Needs> Inspector::finish(Form form) {
   return by_array;
 }
 
-Needs find_needs(const Plan& plan, const Exchange& exchange, std::span<const Index> arguments,
-                 int rank, const std::map<int, Needs>* inspected) {
+Needs find_needs(const Communication& communication, const Exchange& exchange,
+                 std::span<const Index> arguments, int rank,
+                 const std::map<int, Needs>* inspected) {
   Needs needs;
   Iterations all_local;  // Those in which the statement has so far read nothing remote.
   int statement = -1;
   for (const Section& section : exchange.sections) {
-    const BoundSection bound(plan, section, arguments, rank);
+    const BoundSection bound(communication, section, arguments, rank);
     Index received = 0;
     for (auto& [owner, offsets] : bound.offsets(exchange.form, !exchange.compiled)) {
       needs.collected += offsets.entries();

@@ -7,7 +7,7 @@
 #include <utility>
 #include <vector>
 
-#include "models/distribution/plan.hpp"
+#include "models/distribution/communication.hpp"
 
 namespace loopcast::distribution {
 
@@ -24,7 +24,7 @@ struct Needs {
 /// For references that are followed element by element.
 class Inspector {
  public:
-  Inspector(const Plan& plan, int rank);
+  Inspector(const Communication& communication, int rank);
 
   /// Starts afresh, but elements keep the places that they have.
   void begin();
@@ -38,7 +38,7 @@ class Inspector {
   LocalArray& array(int index) { return arrays_[index]; }
 
  private:
-  const Plan& plan_;
+  const Communication& communication_;
   int rank_;
   std::vector<LocalArray> arrays_;
   std::vector<Needs> found_;
@@ -48,8 +48,9 @@ class Inspector {
 };
 
 /// All that `rank` needs of an exchange. `inspected` is what its nest's inspector found, if any.
-Needs find_needs(const Plan& plan, const Exchange& exchange, std::span<const Index> arguments,
-                 int rank, const std::map<int, Needs>* inspected = nullptr);
+Needs find_needs(const Communication& communication, const Exchange& exchange,
+                 std::span<const Index> arguments, int rank,
+                 const std::map<int, Needs>* inspected = nullptr);
 
 /// The message in which `requests` asks things of `owner`, and the reverse for the owner.
 std::vector<Index> encode_requests(const Requests& requests, int owner);

@@ -52,19 +52,19 @@ Iterations operator&(const Iterations& a, const Iterations& b) {
   return both;
 }
 
-BoundSection::BoundSection(const Plan& plan, const Section& section,
+BoundSection::BoundSection(const Communication& communication, const Section& section,
                            std::span<const Index> arguments, int rank)
-    : layout_(plan.arrays[section.array].layout),
+    : layout_(communication.arrays[section.array].layout),
       section_(section),
       arguments_(arguments),
       rank_(rank) {
-  for (const Range& range : section.ranges) {
+  for (const Triplet& range : section.ranges) {
     const Index span = (value(range.last) - value(range.first)) * (range.step < 0 ? -1 : 1);
     iterations_.sets.emplace_back().append({0, floor_divide(span, std::abs(range.step)) + 1});
   }
   for (const Tie& tie : section.ties) {
     keep_owned(iterations_, line_of(tie.subscript),
-               plan.arrays[tie.array].layout.axes[tie.dimension]);
+               communication.arrays[tie.array].layout.axes[tie.dimension]);
   }
   for (std::size_t at = 0; at < layout_.axes.size(); ++at) {
     const Line line = line_of(section.subscripts[at]);
@@ -79,7 +79,7 @@ Index BoundSection::value(const Term& term) const {
 
 BoundSection::Line BoundSection::line_of(const Subscript& subscript) const {
   if (subscript.variable < 0) return {-1, 0, value(subscript.offset), subscript.modulus};
-  const Range& range = section_.ranges[subscript.variable];
+  const Triplet& range = section_.ranges[subscript.variable];
   return {subscript.variable, subscript.scale * range.step,
           subscript.scale * value(range.first) + value(subscript.offset), subscript.modulus};
 }

@@ -5,7 +5,7 @@
 #include <utility>
 #include <vector>
 
-#include "models/distribution/plan.hpp"
+#include "models/distribution/communication.hpp"
 
 namespace loopcast::distribution {
 
@@ -21,8 +21,8 @@ Iterations operator&(const Iterations& a, const Iterations& b);
 
 class BoundSection {
  public:
-  BoundSection(const Plan& plan, const Section& section, std::span<const Index> arguments,
-               int rank);
+  BoundSection(const Communication& communication, const Section& section,
+               std::span<const Index> arguments, int rank);
 
   /// Those that the rank runs, and in which the subscripts are within bounds.
   const Iterations& iterations() const { return iterations_; }

@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "models/cache/event.hpp"
+#include "models/cache/request.hpp"
 #include "models/core/core_model.hpp"
 #include "models/memory/pattern.hpp"
 

@@ -23,8 +23,8 @@ class Probe final : public Policy {
   bool warm_ = false;
 };
 
-std::unique_ptr<Policy> policy_of(const Site& site) {
-  using enum Site::Kind;
+std::unique_ptr<Policy> policy_of(const DecisionPoint& site) {
+  using enum DecisionPoint::Kind;
   switch (site.kind) {
     case KaryTile:
     case IterativeTile: {
@@ -70,67 +70,68 @@ class Controller::RecordedSchedule final : public Schedule {
   std::unique_ptr<Schedule> inner_;
 };
 
-Controller::Controller(std::span<const Site> sites, std::function<double()> clock,
+Controller::Controller(std::span<const DecisionPoint> sites, std::function<double()> clock,
                        std::size_t most_logged)
     : clock_(std::move(clock)), most_logged_(most_logged), log_(most_logged) {
   log_.clear();  // Its pages have been touched, so that logging faults on none.
-  for (const Site& site : sites) {
-    State state{.site = site, .policy = policy_of(site)};
+  for (const DecisionPoint& site : sites) {
+    Decider decider{.site = site, .policy = policy_of(site)};
     if (site.guard >= 0) {
-      state.guard = &dynamic_cast<Guard&>(*states_.at(site.guard).policy);
-      state.member = state.guard->add_loop();
+      decider.guard = &dynamic_cast<Guard&>(*deciders_.at(site.guard).policy);
+      decider.member = decider.guard->add_loop();
     }
-    states_.push_back(std::move(state));
+    deciders_.push_back(std::move(decider));
   }
 }
 
 double Controller::begin(int site, const Choice& choice, std::int64_t trips) {
-  State& state = states_[site];
-  const bool is_new = state.records.empty() || choice.value != state.choice.value ||
-                      choice.phase != state.choice.phase;
-  state.choice = choice;
-  state.trips = trips;
-  state.running = choice.phase != Phase::Settled;
-  const bool records = is_new && state.records.size() < most_records;
-  if (!records && !state.running) return 0;
-  if (records) state.records.push_back({.site = site, .choice = choice});
-  state.began_s = clock_();
-  if (records) state.records.back().time_s = state.began_s;
-  if (records && on_record) on_record(state.records.back());
-  return state.began_s;
+  Decider& decider = deciders_[site];
+  const bool is_new = decider.records.empty() || choice.value != decider.choice.value ||
+                      choice.phase != decider.choice.phase;
+  decider.choice = choice;
+  decider.trips = trips;
+  decider.running = choice.phase != Phase::Settled;
+  const bool records = is_new && decider.records.size() < most_records;
+  if (!records && !decider.running) return 0;
+  if (records) decider.records.push_back({.site = site, .choice = choice});
+  decider.began_s = clock_();
+  if (records) decider.records.back().time_s = decider.began_s;
+  if (records && on_record) on_record(decider.records.back());
+  return decider.began_s;
 }
 
 Choice Controller::decide(int site, const Conditions& conditions) {
-  State& state = states_[site];
-  Choice choice = state.policy->decide(conditions);
-  if (state.guard != nullptr) choice = state.guard->review(state.member, choice);
+  Decider& decider = deciders_[site];
+  Choice choice = decider.policy->decide(conditions);
+  if (decider.guard != nullptr) choice = decider.guard->review(decider.member, choice);
   const double time_s = begin(site, choice, conditions.trips);
   if (log_.size() < most_logged_) log_.push_back({site, time_s, conditions, choice.value});
   return choice;
 }
 
 void Controller::add(int site, const Observation& observation) {
-  State& state = states_[site];
-  if (state.records.size() == most_records) return;
-  if (const Record& last = state.records.back();
+  Decider& decider = deciders_[site];
+  if (decider.records.size() == most_records) return;
+  if (const Record& last = decider.records.back();
       last.executions > 0 && last.verdict != observation.verdict) {
-    state.records.push_back({.site = site, .choice = state.choice, .time_s = state.began_s});
+    decider.records.push_back({.site = site, .choice = decider.choice, .time_s = decider.began_s});
   }
-  Record& record = state.records.back();
+  Record& record = decider.records.back();
   record.verdict = observation.verdict;
   ++record.executions;
-  record.iterations += std::max<std::int64_t>(state.trips, 0);
+  record.iterations += std::max<std::int64_t>(decider.trips, 0);
   record.elapsed_s += observation.elapsed_s;
 }
 
 bool Controller::observe(int site, Verdict verdict) {
-  State& state = states_[site];
-  if (!std::exchange(state.running, false)) return false;
+  Decider& decider = deciders_[site];
+  if (!std::exchange(decider.running, false)) return false;
   const double time_s = clock_();
-  const Observation observation{time_s - state.began_s, verdict};
-  state.policy->observe(observation);
+  const Observation observation{time_s - decider.began_s, verdict};
+  decider.policy->observe(observation);
   add(site, observation);
-  if (state.site.kind == Site::Kind::Yardstick) rescale(observation.elapsed_s / state.site.base_s);
+  if (decider.site.kind == DecisionPoint::Kind::Yardstick)
+    rescale(observation.elapsed_s / decider.site.base_s);
   if (log_.size() < most_logged_)
     log_.push_back({.site = site, .time_s = time_s, .verdict = verdict});
   return true;
@@ -138,8 +139,8 @@ bool Controller::observe(int site, Verdict verdict) {
 
 void Controller::rescale(double factor) {
   if (factor <= 0 || (scale_ > 0 && factor >= scale_)) return;
-  for (State& state : states_) {
-    if (auto* serialization = dynamic_cast<Serialization*>(state.policy.get())) {
+  for (Decider& decider : deciders_) {
+    if (auto* serialization = dynamic_cast<Serialization*>(decider.policy.get())) {
       serialization->scale(scale_ > 0 ? factor / scale_ : factor);
     }
   }
@@ -147,7 +148,7 @@ void Controller::rescale(double factor) {
 }
 
 std::unique_ptr<Schedule> Controller::schedule(int site) {
-  const std::vector<std::int64_t>& choices = states_[site].site.choices;
+  const std::vector<std::int64_t>& choices = deciders_[site].site.choices;
   std::unique_ptr<Schedule> made = schedule_kinds()[choices[0]].make(choices[1]);
   if (!made->selected()) return made;
   return std::make_unique<RecordedSchedule>(*this, site, std::move(made));
@@ -155,13 +156,13 @@ std::unique_ptr<Schedule> Controller::schedule(int site) {
 
 std::vector<Record> Controller::records() const {
   std::vector<Record> all;
-  for (const State& state : states_)
-    all.insert(all.end(), state.records.begin(), state.records.end());
+  for (const Decider& decider : deciders_)
+    all.insert(all.end(), decider.records.begin(), decider.records.end());
   std::ranges::stable_sort(all, {}, &Record::time_s);
   return all;
 }
 
-std::optional<std::size_t> first_divergence(std::span<const Site> sites,
+std::optional<std::size_t> first_divergence(std::span<const DecisionPoint> sites,
                                             std::span<const Call> log) {
   std::size_t at = 0;
   Controller controller(sites, [&] { return log[at].time_s; });

@@ -15,11 +15,11 @@
 namespace loopcast::policy {
 
 /// A place in a program at which a policy is called.
-struct Site {
+struct DecisionPoint {
   enum class Kind {
     Probe,          ///< Always `choices[0]`, and timed. Its first execution is recorded apart.
     KaryTile,       ///< Among `choices`, or if there are none, `tile_candidates`.
-    IterativeTile,  ///< Likewise.
+    IterativeTile,  ///< Among the same tile sizes as `KaryTile`.
     Yardstick,      ///< A kernel that took `base_s` on the base machine. It comes before all loops.
     Serialization,  ///< An iteration took `base_s` there.
     Guard,
@@ -60,7 +60,7 @@ class Controller {
   static constexpr std::size_t most_records = 1000;
 
   /// `clock` gives the seconds since the start. The first `most_logged` calls are kept.
-  Controller(std::span<const Site> sites, std::function<double()> clock,
+  Controller(std::span<const DecisionPoint> sites, std::function<double()> clock,
              std::size_t most_logged = 0);
   Controller(const Controller&) = delete;
   Controller& operator=(const Controller&) = delete;
@@ -81,8 +81,8 @@ class Controller {
 
  private:
   class RecordedSchedule;
-  struct State {
-    Site site;
+  struct Decider {
+    DecisionPoint site;
     std::unique_ptr<Policy> policy;
     Guard* guard = nullptr;
     std::size_t member = 0;  ///< Its number in `guard`.
@@ -99,7 +99,7 @@ class Controller {
   void rescale(double factor);
 
   std::function<double()> clock_;
-  std::vector<State> states_;
+  std::vector<Decider> deciders_;
   std::size_t most_logged_;
   std::vector<Call> log_;
   double scale_ = 0;  ///< The yardstick's least time so far, over its `base_s`.
@@ -107,6 +107,7 @@ class Controller {
 
 /// Makes the logged calls again, on new policies. Gives the index of the first that chooses
 /// otherwise, if any does.
-std::optional<std::size_t> first_divergence(std::span<const Site> sites, std::span<const Call> log);
+std::optional<std::size_t> first_divergence(std::span<const DecisionPoint> sites,
+                                            std::span<const Call> log);
 
 }  // namespace loopcast::policy

@@ -13,32 +13,33 @@ namespace loopcast::policy {
 class Runtime {
  public:
   /// See `Controller`, and for `has_memory`, `Speculation`.
-  Runtime(std::span<const Site> sites, std::function<double()> clock, bool has_memory,
+  Runtime(std::span<const DecisionPoint> sites, std::function<double()> clock, bool has_memory,
           std::size_t most_logged = 0)
       : controller_(sites, std::move(clock), most_logged) {
-    for (const Site& site : sites) {
-      const bool tests = site.kind == Site::Kind::AlwaysTest || site.kind == Site::Kind::ReuseTest;
-      states_.emplace_back().speculation =
+    for (const DecisionPoint& site : sites) {
+      const bool tests = site.kind == DecisionPoint::Kind::AlwaysTest ||
+                         site.kind == DecisionPoint::Kind::ReuseTest;
+      records_.emplace_back().speculation =
           tests ? std::make_unique<Speculation>(has_memory) : nullptr;
     }
   }
 
   Choice decide(int site, Conditions conditions) {
-    State& state = states_[site];
-    conditions.inputs += state.changes.load(std::memory_order_relaxed);
+    TestRecord& record = records_[site];
+    conditions.inputs += record.changes.load(std::memory_order_relaxed);
     const Choice choice = controller_.decide(site, conditions);
-    if (state.speculation && choice.value == DependenceTest::Speculate) {
-      state.speculation->begin(conditions.threads);
+    if (record.speculation && choice.value == DependenceTest::Speculate) {
+      record.speculation->begin(conditions.threads);
     }
     return choice;
   }
-  bool observe(int site) { return controller_.observe(site, states_[site].verdict); }
+  bool observe(int site) { return controller_.observe(site, records_[site].verdict); }
 
   /// The site's inputs may have been written. Any thread may say so.
   void changed(int site) {
     // Far from any difference that the program's own scalars make to `Conditions::inputs`.
     constexpr std::uint64_t odd_and_large = 0x9e3779b97f4a7c15;
-    states_[site].changes.fetch_add(odd_and_large, std::memory_order_relaxed);
+    records_[site].changes.fetch_add(odd_and_large, std::memory_order_relaxed);
   }
 
   /// One integer for the arguments of a mark that are constant.
@@ -51,26 +52,26 @@ class Runtime {
   }
   void* mark(int site, int thread, std::int64_t iteration, std::int64_t code, void* address) {
     const auto [use, element] = decode(code);
-    return states_[site].speculation->access(thread, iteration, use, element, address);
+    return records_[site].speculation->access(thread, iteration, use, element, address);
   }
   /// Ends the site's speculation, and says whether the loop must run again.
   bool conflicts(int site) {
-    State& state = states_[site];
-    return (state.verdict = state.speculation->end()) == Verdict::Conflict;
+    TestRecord& record = records_[site];
+    return (record.verdict = record.speculation->end()) == Verdict::Conflict;
   }
-  std::size_t marked(int site) const { return states_[site].speculation->marked(); }
+  std::size_t marked(int site) const { return records_[site].speculation->marked(); }
 
   Controller& controller() { return controller_; }
 
  private:
-  struct State {
+  struct TestRecord {
     std::atomic<std::uint64_t> changes = 0;
     std::unique_ptr<Speculation> speculation;
     Verdict verdict = Verdict::Independent;
   };
 
   Controller controller_;
-  std::deque<State> states_;
+  std::deque<TestRecord> records_;
 };
 
 }  // namespace loopcast::policy

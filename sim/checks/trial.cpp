@@ -9,7 +9,7 @@
 #include "platforms/machine_file.hpp"
 #include "sim/checks/observer.hpp"
 #include "sim/read/node_run.hpp"
-#include "sim/read/program/state.hpp"
+#include "sim/read/program/process.hpp"
 #include "workloads/dependence/report.hpp"
 
 namespace loopcast::checks {
@@ -62,7 +62,7 @@ std::string try_one(const Workload& workload, const dependence::Watched& watched
       if (reports == most_reports) throw TooLong();
       finding = observer.hear(static_cast<Report>(call->id), call->arguments);
     }
-    random_line = random_branch_before(run.state().skeleton, finding.watch);
+    random_line = random_branch_before(run.process().skeleton, finding.watch);
   } catch (const TooLong&) {
     return name + " holds in the first part of the run; the rest is too long to check";
   } catch (const Error& error) {

@@ -102,7 +102,7 @@ void Accounts::fly(const engine::smpi::Flight& flight, double now_s) {
 
 double Accounts::leave(int rank, double now_s, bool found_nothing) {
   Rank& own = ranks_[rank];
-  Site& site = sites_[own.site];
+  CallAccount& site = sites_[own.site];
   const double waited_until_s = found_nothing ? now_s : std::min(hear(own, now_s), now_s);
   const RankTimes times{.communicate_s = now_s - own.entered_s,
                         .wait_s = waited_until_s - own.entered_s};
@@ -151,7 +151,7 @@ DistributedResult Accounts::summary(const std::vector<int>& nodes) const {
     listed.node = nodes[rank];
     listed.phases.execute_s = listed.times.compute_s + listed.times.communicate_s;
   }
-  for (const Site& site : sites_) {
+  for (const CallAccount& site : sites_) {
     if (site.result.calls > 0) run.calls.push_back(site.result);
   }
   std::ranges::stable_sort(run.calls, std::greater(),
@@ -170,7 +170,7 @@ DistributedResult Accounts::summary(const std::vector<int>& nodes) const {
 
 TimelineHeader Accounts::timeline_header() const {
   TimelineHeader header{.threads = static_cast<int>(ranks_.size()), .ranks = true};
-  for (const Site& site : sites_)
+  for (const CallAccount& site : sites_)
     header.scopes.push_back(
         {Scope::Kind::Routine, site.result.function, site.result.file, site.result.line});
   return header;

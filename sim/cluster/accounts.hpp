@@ -60,7 +60,7 @@ class Accounts {
     std::priority_queue<Arrival> coming;
     std::vector<Message> unreceived;  ///< Only for the timeline.
   };
-  struct Site {
+  struct CallAccount {
     CallResult result;
     engine::smpi::Role role = engine::smpi::Role::Local;
   };
@@ -75,7 +75,7 @@ class Accounts {
 
   std::vector<Rank> ranks_;
   Timeline* timeline_;
-  std::vector<Site> sites_;
+  std::vector<CallAccount> sites_;
   std::map<std::pair<int, int>, std::vector<int>> site_numbers_;  ///< By function and line.
   std::unordered_map<std::uint64_t, Pair> pairs_;
   Traffic others_;  ///< The messages that the library itself sends.

@@ -65,23 +65,24 @@ Result run(const Point& point, const Listeners& listeners, executing::Overlay& f
 
   const cost::Homes homes(point.machine, false);
   const cost::Resources resources(point.machine, homes);
-  const World::Plan plan{.machine = &point.machine,
-                         .network = &stage.network,
-                         .nodes = placement.nodes,
-                         .memories = static_cast<int>(placement.sharers.size()),
-                         .delivered = [&](double demand) { return resources.delivered(0, demand); },
-                         .contention = contention,
-                         .algorithms = point.settings.ranks.algorithms,
-                         .dummy = processes.dummy(),
-                         .on_message =
-                             [&](const engine::smpi::Flight& flight) {
-                               stage.accounts.fly(flight, World::now());
-                               stage.polling.note_progress(flight.arrival_s);
-                               processes.check_limits(actors[flight.from].where());
-                             }};
+  const World::Setup setup{
+      .machine = &point.machine,
+      .network = &stage.network,
+      .nodes = placement.nodes,
+      .memories = static_cast<int>(placement.sharers.size()),
+      .delivered = [&](double demand) { return resources.delivered(0, demand); },
+      .contention = contention,
+      .algorithms = point.settings.ranks.algorithms,
+      .dummy = processes.dummy(),
+      .on_message =
+          [&](const engine::smpi::Flight& flight) {
+            stage.accounts.fly(flight, World::now());
+            stage.polling.note_progress(flight.arrival_s);
+            processes.check_limits(actors[flight.from].where());
+          }};
   Totals totals(ranks);
   const World::Ending ending =
-      World::run(plan, [&](int rank) { totals.add(rank, actors[rank].run()); });
+      World::run(setup, [&](int rank) { totals.add(rank, actors[rank].run()); });
   if (ending.kind != World::Ending::Kind::Finished) return failed(ending, actors);
 
   Result result = std::move(totals).result();

@@ -12,9 +12,9 @@ Action spend(Use use, double seconds) { return {.use = use, .seconds = seconds};
 
 }  // namespace
 
-ActionWriter::ActionWriter(const distribution::Plan& plan, const Scripts& scripts,
+ActionWriter::ActionWriter(const distribution::Communication& communication, const Scripts& scripts,
                            const Machine& machine, const cost::NetworkModel& network)
-    : plan_(plan),
+    : communication_(communication),
       scripts_(scripts),
       machine_(machine),
       network_(network),
@@ -22,14 +22,14 @@ ActionWriter::ActionWriter(const distribution::Plan& plan, const Scripts& script
 
 const Pattern& ActionWriter::pattern(int instance) {
   std::optional<Pattern>& known = patterns_[instance];
-  if (!known) known = find_pattern(plan_, scripts_, scripts_.instances[instance]);
+  if (!known) known = find_pattern(communication_, scripts_, scripts_.instances[instance]);
   return *known;
 }
 
 void ActionWriter::add_collective(Collective collective, int rank, int root, std::uint64_t bytes,
                                   Purpose purpose, Actions& out) const {
   const Use use = purpose == Inspector ? Schedule : Communicate;
-  for (const distribution::Round& round : rounds_of(plan_, collective, rank, root)) {
+  for (const distribution::Round& round : rounds_of(communication_, collective, rank, root)) {
     if (round.from >= 0) out.push_back({ActionKind::Receive, use, purpose, round.from});
     if (round.to >= 0)
       out.push_back({ActionKind::Send, use, purpose, round.to, -1, bytes * round.blocks});
@@ -46,7 +46,7 @@ void ActionWriter::add_scheduling(int rank, const Pattern::Rank& own, Actions& o
   for (const Parcel* parcel : own.sends) entries += parcel->entries;
   const double cycle_s = 1 / machine_.core.clock_hz;
   out.push_back(spend(Collect, static_cast<double>(own.collected) * costs.inspect * cycle_s));
-  add_collective(Collective::AllGather, rank, 0, (plan_.ranks + 7) / 8, Inspector, out);
+  add_collective(Collective::AllGather, rank, 0, (communication_.ranks + 7) / 8, Inspector, out);
   for (const Parcel* parcel : own.sends)
     out.push_back({ActionKind::Receive, Schedule, Inspector, parcel->to});
   for (const Parcel& parcel : own.receives) {
@@ -57,9 +57,9 @@ void ActionWriter::add_scheduling(int rank, const Pattern::Rank& own, Actions& o
   out.push_back(spend(Schedule, static_cast<double>(entries) * costs.schedule * cycle_s));
 }
 
-void ActionWriter::add_start(int rank, const Event& event, Actions& out) {
+void ActionWriter::add_start(int rank, const ScriptStep& event, Actions& out) {
   const Pattern::Rank& own = pattern(event.what).ranks[rank];
-  const bool compiled = plan_.exchanges[scripts_.instances[event.what].exchange].compiled;
+  const bool compiled = communication_.exchanges[scripts_.instances[event.what].exchange].compiled;
   if (compiled && own.sends.empty() && own.receives.empty()) return;
   if (!compiled && event.other != 0) add_scheduling(rank, own, out);
   out.push_back(spend(Communicate, machine_.network.library.exchange / machine_.core.clock_hz));
@@ -72,27 +72,27 @@ void ActionWriter::add_start(int rank, const Event& event, Actions& out) {
   }
 }
 
-void ActionWriter::add_event(int rank, const Event& event, Actions& out) {
+void ActionWriter::add_event(int rank, const ScriptStep& event, Actions& out) {
   const auto element_bytes = [&] {
-    return static_cast<std::uint64_t>(plan_.arrays[event.what].element_bytes);
+    return static_cast<std::uint64_t>(communication_.arrays[event.what].element_bytes);
   };
   switch (event.kind) {
-    case Event::Kind::Start:
+    case ScriptStep::Kind::Start:
       return add_start(rank, event, out);
-    case Event::Kind::Finish:
+    case ScriptStep::Kind::Finish:
       return out.push_back({ActionKind::Wait, Communicate});
-    case Event::Kind::Send:
+    case ScriptStep::Kind::Send:
       out.push_back(
           {ActionKind::Send, Communicate, Data, event.other, event.what, element_bytes()});
       return out.push_back({ActionKind::Wait, Communicate});
-    case Event::Kind::Receive:
+    case ScriptStep::Kind::Receive:
       out.push_back({ActionKind::Receive, Communicate, Data, event.other});
       return out.push_back({.kind = ActionKind::Wait, .use = Communicate, .array = event.what});
-    case Event::Kind::Broadcast:
+    case ScriptStep::Kind::Broadcast:
       return add_collective(Collective::Broadcast, rank, event.other, element_bytes(), Broadcast,
                             out);
-    case Event::Kind::Reduce: {
-      const distribution::Reduction& reduction = plan_.reductions[event.what];
+    case ScriptStep::Kind::Reduce: {
+      const distribution::Reduction& reduction = communication_.reductions[event.what];
       return add_collective(Collective::AllReduce, rank, 0,
                             reduction.count * reduction.element_bytes, Reduction, out);
     }
@@ -103,17 +103,18 @@ void ActionWriter::add_event(int rank, const Event& event, Actions& out) {
 
 /// The host serves one rank after another, with one message for each array.
 void ActionWriter::add_transfers(int process, bool inward, Actions& out) const {
-  const bool is_host = process == plan_.ranks;
+  const bool is_host = process == communication_.ranks;
   const Use use = inward ? In : Out;
   if (inward) out.push_back(spend(Startup, machine_.network.startup_s));
-  for (const distribution::ArrayShape& array : plan_.arrays) {
+  for (const distribution::ArrayShape& array : communication_.arrays) {
     if (!(inward ? array.from_host : array.to_host)) continue;
-    for (int rank = is_host ? 0 : process; rank < (is_host ? plan_.ranks : process + 1); ++rank) {
+    for (int rank = is_host ? 0 : process; rank < (is_host ? communication_.ranks : process + 1);
+         ++rank) {
       const auto bytes =
           static_cast<std::uint64_t>(array.layout.owned_count(rank) * array.element_bytes);
       if (bytes == 0) continue;
       out.push_back({is_host == inward ? ActionKind::Send : ActionKind::Receive, use, Host,
-                     is_host ? rank : plan_.ranks, -1, bytes});
+                     is_host ? rank : communication_.ranks, -1, bytes});
       out.push_back({ActionKind::Wait, use});
     }
   }

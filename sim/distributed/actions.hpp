@@ -25,21 +25,22 @@ using Actions = std::vector<Action>;
 
 class ActionWriter {
  public:
-  ActionWriter(const distribution::Plan& plan, const Scripts& scripts, const Machine& machine,
-               const cost::NetworkModel& network);
+  ActionWriter(const distribution::Communication& communication, const Scripts& scripts,
+               const Machine& machine, const cost::NetworkModel& network);
 
   const Pattern& pattern(int instance);
-  void add_event(int rank, const Event& event, Actions& out);
-  /// The transfers with the host, before or after the run. The host is process `plan.ranks`.
+  void add_event(int rank, const ScriptStep& event, Actions& out);
+  /// The transfers with the host, before or after the run. The host is process
+  /// `communication.ranks`.
   void add_transfers(int process, bool inward, Actions& out) const;
 
  private:
   void add_collective(distribution::Collective collective, int rank, int root, std::uint64_t bytes,
                       Purpose purpose, Actions& out) const;
   void add_scheduling(int rank, const Pattern::Rank& own, Actions& out) const;
-  void add_start(int rank, const Event& event, Actions& out);
+  void add_start(int rank, const ScriptStep& event, Actions& out);
 
-  const distribution::Plan& plan_;
+  const distribution::Communication& communication_;
   const Scripts& scripts_;
   const Machine& machine_;
   const cost::NetworkModel& network_;

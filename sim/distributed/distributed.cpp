@@ -39,8 +39,8 @@ Repetition longest_repetition(const Scripts& all) {
   std::map<int, std::vector<int>>
       counts;  // By loop and script. All must have passed over it alike.
   for (std::size_t at = 0; at < all.scripts.size(); ++at) {
-    for (const Event& event : all.scripts[at].events) {
-      if (event.kind != Event::Kind::Repeat) continue;
+    for (const ScriptStep& event : all.scripts[at].events) {
+      if (event.kind != ScriptStep::Kind::Repeat) continue;
       Repetition& found =
           loops.try_emplace(event.what, Repetition{event.what, event.times}).first->second;
       found.times = std::min(found.times, event.times);
@@ -92,7 +92,7 @@ std::unique_ptr<engine::Fabric> choose_fabric(const Stage& stage, const Repetiti
                 fmt::format("contention=full takes at most {} nodes", most_shared_nodes),
                 "use contention=sender");
   }
-  if (asked || (contention == "auto" && stage.spmd.plan.ranks <= most_shared_ranks)) {
+  if (asked || (contention == "auto" && stage.spmd.communication.ranks <= most_shared_ranks)) {
     engine::NodePairs pairs;
     const Ledger trial =
         replay(stage, *engine::make_free_fabric(),
@@ -184,7 +184,7 @@ Result simulate(const Point& point, const Listeners& listeners) {
                     scripts.scripts.size()));
   }
   cost::NetworkModel network(point.machine);
-  ActionWriter actions(spmd.plan, scripts, point.machine, network);
+  ActionWriter actions(spmd.communication, scripts, point.machine, network);
   Stage stage{spmd, scripts, network, actions, {}, slowdown, where};
   for (int rank = 0; rank < ranks; ++rank) stage.nodes.push_back(rank / per_node);
   stage.nodes.push_back(cost::host_node);

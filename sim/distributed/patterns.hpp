@@ -26,7 +26,7 @@ struct Pattern {
   std::vector<Rank> ranks;
 };
 
-Pattern find_pattern(const distribution::Plan& plan, const Scripts& scripts,
+Pattern find_pattern(const distribution::Communication& communication, const Scripts& scripts,
                      const Instance& instance);
 
 }  // namespace loopcast::distributed

@@ -97,7 +97,7 @@ std::vector<int> listed_ranks(int ranks) {
 
 void add_profile(const spmd::Spmd& spmd, const Ledger& ledger, const std::vector<int>& nodes,
                  Result& result) {
-  const int ranks = spmd.plan.ranks;
+  const int ranks = spmd.communication.ranks;
   std::array<double, Ledger::NestColumns> all{};
   for (const auto& row : ledger.nests) std::ranges::transform(all, row, all.begin(), std::plus());
   DistributedResult run{.ranks = ranks,
@@ -134,7 +134,7 @@ void add_profile(const spmd::Spmd& spmd, const Ledger& ledger, const std::vector
 }
 
 TimelineHeader timeline_header(const spmd::Spmd& spmd) {
-  TimelineHeader header{.threads = spmd.plan.ranks, .ranks = true};
+  TimelineHeader header{.threads = spmd.communication.ranks, .ranks = true};
   for (const spmd::NestInfo& nest : spmd.nests) {
     header.scopes.push_back(
         {Scope::Kind::SerialLoop, nest.label, spmd.program.files[0].name, nest.line});

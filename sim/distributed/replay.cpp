@@ -12,19 +12,19 @@ class Replay {
  public:
   Replay(const Stage& stage, engine::Fabric& fabric, const ReplayOptions& options)
       : stage_(stage),
-        plan_(stage.spmd.plan),
+        communication_(stage.spmd.communication),
         options_(options),
         timeline_(options.timeline),
         messages_(stage.network, fabric, stage.nodes, options.pairs),
         processes_(stage.nodes.size()),
-        keeps_pairs_(plan_.ranks <= most_paired_ranks) {
+        keeps_pairs_(communication_.ranks <= most_paired_ranks) {
     ledger_.ranks.resize(processes_.size());
-    ledger_.nests.resize(plan_.nests + 1);
+    ledger_.nests.resize(communication_.nests + 1);
   }
 
   Ledger run() {
     for (int process = 0; process < std::ssize(processes_); ++process) {
-      processes_[process].nest = plan_.nests;
+      processes_[process].nest = communication_.nests;
       stage_.actions.add_transfers(process, true, processes_[process].actions);
     }
     messages_.run([this](int process) { resume(process); }, stage_.where);
@@ -48,7 +48,7 @@ class Replay {
     const double begin_s = clock(process);
     clock(process) += seconds;
     ledger_.ranks[process][use] += seconds;
-    if (process == plan_.ranks) return;
+    if (process == communication_.ranks) return;
     ledger_.nests[processes_[process].nest][use] += seconds;
     if (timeline_ != nullptr && use != Startup) {
       timeline_->state(process, begin_s, clock(process), state_of(use), {});
@@ -83,7 +83,7 @@ class Replay {
     const double unpack_s =
         parcel != nullptr ? stage_.network.packing_s(parcel->pieces, parcel->bytes) : 0;
     spend(process, wait.use, done.overhead_s + unpack_s);
-    if (timeline_ != nullptr && std::max(process, done.peer) < plan_.ranks) {
+    if (timeline_ != nullptr && std::max(process, done.peer) < communication_.ranks) {
       timeline_->message(done.peer, process, done.sent_s, clock(process), done.bytes);
     }
     if (!keeps_pairs_) return;
@@ -129,35 +129,36 @@ class Replay {
   }
 
   int nest_of(int instance) const {
-    return plan_.exchanges[stage_.scripts.instances[instance].exchange].nest;
+    return communication_.exchanges[stage_.scripts.instances[instance].exchange].nest;
   }
 
-  void take(int rank, const Event& event) {
+  void take(int rank, const ScriptStep& event) {
     Process& own = processes_[rank];
-    const bool exchanges = event.kind == Event::Kind::Start || event.kind == Event::Kind::Finish;
-    own.nest = exchanges ? nest_of(event.what) : event.nest < 0 ? plan_.nests : event.nest;
+    const bool exchanges =
+        event.kind == ScriptStep::Kind::Start || event.kind == ScriptStep::Kind::Finish;
+    own.nest = exchanges ? nest_of(event.what) : event.nest < 0 ? communication_.nests : event.nest;
     switch (event.kind) {
-      case Event::Kind::Compute:
-      case Event::Kind::Inspect:
-        return spend(rank, event.kind == Event::Kind::Compute ? Compute : Collect,
+      case ScriptStep::Kind::Compute:
+      case ScriptStep::Kind::Inspect:
+        return spend(rank, event.kind == ScriptStep::Kind::Compute ? Compute : Collect,
                      event.seconds * stage_.slowdown);
-      case Event::Kind::Enter:
+      case ScriptStep::Kind::Enter:
         return enter(rank, event.nest);
-      case Event::Kind::Leave:
+      case ScriptStep::Kind::Leave:
         if (timeline_ != nullptr) timeline_->leave(rank, clock(rank), event.nest);
         return;
-      case Event::Kind::Repeat:
+      case ScriptStep::Kind::Repeat:
         if (own.repeats < 0) {
           own.repeats =
               event.times - (event.what == options_.shortened_loop ? options_.left_out : 0);
         }
         if (own.repeats-- > 0) own.event -= event.other + 1;
         return;
-      case Event::Kind::Start:
-        own.instances.resize(plan_.exchanges.size(), -1);
+      case ScriptStep::Kind::Start:
+        own.instances.resize(communication_.exchanges.size(), -1);
         own.instances[stage_.scripts.instances[event.what].exchange] = event.what;
         break;
-      case Event::Kind::Receive:
+      case ScriptStep::Kind::Receive:
         ++ledger_.nests[own.nest][Ledger::RemoteReads];
         if (event.first) ++ledger_.nests[own.nest][Ledger::RemoteAssignments];
         break;
@@ -169,7 +170,8 @@ class Replay {
 
   void resume(int process) {
     Process& own = processes_[process];
-    const std::size_t events = process < plan_.ranks ? stage_.scripts.of(process).events.size() : 0;
+    const std::size_t events =
+        process < communication_.ranks ? stage_.scripts.of(process).events.size() : 0;
     for (;;) {
       for (; own.action < own.actions.size(); ++own.action) {
         if (!act(process, own.actions[own.action])) return;
@@ -179,7 +181,7 @@ class Replay {
       if (own.event < events) {
         take(process, stage_.scripts.of(process).events[own.event++]);
       } else if (!std::exchange(own.leaving, true)) {
-        own.nest = plan_.nests;
+        own.nest = communication_.nests;
         stage_.actions.add_transfers(process, false, own.actions);
       } else {
         return;
@@ -188,7 +190,7 @@ class Replay {
   }
 
   const Stage& stage_;
-  const distribution::Plan& plan_;
+  const distribution::Communication& communication_;
   const ReplayOptions& options_;
   Timeline* timeline_;
   engine::Messages messages_;

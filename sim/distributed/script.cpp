@@ -13,12 +13,12 @@ namespace loopcast::distributed {
 namespace {
 
 using distribution::Call;
-using EventKind = Event::Kind;
+using StepKind = ScriptStep::Kind;
 
 constexpr Index most_table_entries = Index{1} << 28;
 constexpr std::size_t most_events = 50'000'000;
 
-bool alike(const Event& a, const Event& b) {
+bool alike(const ScriptStep& a, const ScriptStep& b) {
   return std::tie(a.kind, a.nest, a.what, a.other) == std::tie(b.kind, b.nest, b.what, b.other) &&
          std::abs(a.seconds - b.seconds) <= 1e-7 * a.seconds;
 }
@@ -28,15 +28,15 @@ class Recorder {
   Recorder(const spmd::Spmd& spmd, const Point& node, const Listeners& listeners, int rank,
            std::map<Instance, int>& instances, std::size_t room)
       : spmd_(spmd),
-        plan_(spmd.plan),
+        communication_(spmd.communication),
         rank_(rank),
         instances_(instances),
         room_(room),
         may_skip_(node.settings.fidelity != Fidelity::Reference),
         run_(node, listeners, {.use_engine = false}),
-        inspector_(plan_, rank),
-        current_(plan_.exchanges.size(), -1) {
-    script_.inspections.resize(plan_.nests);
+        inspector_(communication_, rank),
+        current_(communication_.exchanges.size(), -1) {
+    script_.inspections.resize(communication_.nests);
   }
 
   Script record() {
@@ -62,10 +62,10 @@ class Recorder {
     const double seconds = now_s - std::exchange(clock_s_, now_s);
     if (seconds > 0)
       events_.push_back(
-          {inspecting_ ? EventKind::Inspect : EventKind::Compute, false, nest_, 0, 0, seconds});
+          {inspecting_ ? StepKind::Inspect : StepKind::Compute, false, nest_, 0, 0, seconds});
   }
 
-  void add(EventKind kind, Index what = 0, Index other = 0) {
+  void add(StepKind kind, Index what = 0, Index other = 0) {
     catch_up();
     events_.push_back({kind, false, nest_, static_cast<int>(what), static_cast<int>(other)});
     if (events_.size() > room_) {
@@ -74,8 +74,8 @@ class Recorder {
     }
   }
 
-  void add_element(EventKind kind, Index array, Index rank) {
-    if (rank < 0 || rank >= plan_.ranks) {
+  void add_element(StepKind kind, Index array, Index rank) {
+    if (rank < 0 || rank >= communication_.ranks) {
       refuse(fmt::format("a subscript of '{}' is out of bounds", spmd_.layouts[array].array),
              "check the loop's bounds against the array's extents");
     }
@@ -83,13 +83,13 @@ class Recorder {
   }
 
   void start(int index) {
-    const distribution::Exchange& exchange = plan_.exchanges[index];
+    const distribution::Exchange& exchange = communication_.exchanges[index];
     arguments_.resize(exchange.arguments);
     const auto inspections =
         exchange.inspected.empty() ? 0 : std::ssize(script_.inspections[exchange.nest]);
     const Instance instance{index, arguments_, static_cast<int>(inspections)};
     const int id = instances_.try_emplace(instance, instances_.size()).first->second;
-    add(EventKind::Start, id, std::exchange(current_[index], id) != id ? 1 : 0);
+    add(StepKind::Start, id, std::exchange(current_[index], id) != id ? 1 : 0);
   }
 
   /// Once two iterations in a row are alike, the rest are taken to be so too.
@@ -107,7 +107,7 @@ class Recorder {
     if (!std::equal(at(3), at(2), at(2), at(1), alike)) return false;
     add_result(skipped_, *last_, static_cast<double>(left));
     add_result(skipped_, *before, -static_cast<double>(left));
-    add(EventKind::Repeat, loop, at(1) - at(2));
+    add(StepKind::Repeat, loop, at(1) - at(2));
     events_.back().times = left;
     return true;
   }
@@ -117,11 +117,11 @@ class Recorder {
       case Call::Rank:
         return rank_;
       case Call::Touch:
-        return inspector_.touch(plan_.probes[given[0]], given[1]);
+        return inspector_.touch(communication_.probes[given[0]], given[1]);
       case Call::MetRemote:
         return inspector_.met_remote() ? 1 : 0;
       case Call::CountBelow: {
-        const distribution::Axis& axis = plan_.arrays[given[0]].layout.axes[given[1]];
+        const distribution::Axis& axis = communication_.arrays[given[0]].layout.axes[given[1]];
         return axis.count_below(axis.coordinate(rank_), given[2]);
       }
       case Call::Step:
@@ -134,29 +134,29 @@ class Recorder {
         start(static_cast<int>(given[0]));
         break;
       case Call::Finish:
-        add(EventKind::Finish, current_[given[0]]);
+        add(StepKind::Finish, current_[given[0]]);
         break;
       case Call::Enter:
         catch_up();
         nest_ = static_cast<int>(given[0]);
-        add(EventKind::Enter);
+        add(StepKind::Enter);
         break;
       case Call::Leave:
-        add(EventKind::Leave);
+        add(StepKind::Leave);
         nest_ = -1;
         break;
       case Call::Send:
-        add_element(EventKind::Send, given[0], given[2]);
+        add_element(StepKind::Send, given[0], given[2]);
         break;
       case Call::Receive:
-        add_element(EventKind::Receive, given[0], given[2]);
+        add_element(StepKind::Receive, given[0], given[2]);
         events_.back().first = given[3] != 0;
         break;
       case Call::Broadcast:
-        add_element(EventKind::Broadcast, given[0], given[2]);
+        add_element(StepKind::Broadcast, given[0], given[2]);
         break;
       case Call::Reduce:
-        add(EventKind::Reduce, given[0]);
+        add(StepKind::Reduce, given[0]);
         break;
       default:
         inspect(call, given);
@@ -176,7 +176,7 @@ class Recorder {
              "use strategy=auto or compiled, or more ranks");
     } else if (call == Call::Inspected) {
       const auto& exchange =
-          *std::ranges::find(plan_.exchanges, nest_, &distribution::Exchange::nest);
+          *std::ranges::find(communication_.exchanges, nest_, &distribution::Exchange::nest);
       script_.inspections[nest_].push_back(inspector_.finish(exchange.form));
       inspecting_ = false;
       nest_ = -1;
@@ -184,7 +184,7 @@ class Recorder {
   }
 
   const spmd::Spmd& spmd_;
-  const distribution::Plan& plan_;
+  const distribution::Communication& communication_;
   const int rank_;
   std::map<Instance, int>& instances_;
   const std::size_t room_;
@@ -192,7 +192,7 @@ class Recorder {
   reading::NodeRun run_;
   distribution::Inspector inspector_;
   Script script_;
-  std::vector<Event>& events_ = script_.events;
+  std::vector<ScriptStep>& events_ = script_.events;
   std::vector<int> current_;  ///< By exchange: the instance whose schedule is built.
   std::vector<Index> arguments_;
   double clock_s_ = 0;
@@ -211,7 +211,7 @@ class Recorder {
 std::vector<Index> shares_of(const spmd::Spmd& spmd, int rank) {
   std::vector<Index> key;
   for (const auto& [array, dimension, indices] : spmd.shares) {
-    const distribution::Axis& axis = spmd.plan.arrays[array].layout.axes[dimension];
+    const distribution::Axis& axis = spmd.communication.arrays[array].layout.axes[dimension];
     for (const Index end : {indices.first, indices.end}) {
       key.push_back(axis.count_below(axis.coordinate(rank), end));
     }
@@ -227,7 +227,7 @@ Scripts record_scripts(const spmd::Spmd& spmd, const Point& node, const Listener
   std::map<Instance, int> instances;
   std::map<std::vector<Index>, int> classes;
   std::size_t room = most_events;
-  for (int rank = 0; rank < spmd.plan.ranks; ++rank) {
+  for (int rank = 0; rank < spmd.communication.ranks; ++rank) {
     const auto [entry, added] = classes.try_emplace(
         reuse ? shares_of(spmd, rank) : std::vector<Index>{rank}, classes.size());
     if (added) {

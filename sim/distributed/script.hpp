@@ -17,7 +17,7 @@ namespace loopcast::distributed {
 
 using distribution::Index;
 
-struct Event {
+struct ScriptStep {
   enum class Kind : std::uint8_t {
     Compute,
     Inspect,  ///< `seconds` in the program's own inspector code.
@@ -26,8 +26,8 @@ struct Event {
     Start,  ///< `what` is an Instance; `other` is 1 if its schedule has to be built.
     Finish,
     Send,       ///< Of array `what`, to rank `other`.
-    Receive,    ///< Likewise.
-    Broadcast,  ///< Likewise, from rank `other`.
+    Receive,    ///< Of array `what`, from rank `other`.
+    Broadcast,  ///< Of array `what`, from rank `other` to all.
     Reduce,     ///< `what` is a reduction.
     Repeat,     ///< The last `other` events happen `times` more; `what` is their loop.
   };
@@ -52,7 +52,7 @@ struct Instance {
 using Inspected = std::map<int, distribution::Needs>;
 
 struct Script {
-  std::vector<Event> events;
+  std::vector<ScriptStep> events;
   std::vector<std::vector<Inspected>> inspections;  ///< By nest, in order.
   Result work;                                      ///< Without communication.
   int ranks = 0;                                    ///< How many follow this script.

@@ -18,14 +18,14 @@ class DeferredTimeline final : public Timeline {
   void state(int thread, double begin_s, double end_s, ThreadState state,
              std::span<const std::uint64_t> misses) override;
   void enter(int thread, double time_s, int scope) override {
-    write({Event::Enter, thread, scope, 0, time_s});
+    write({Entry::Enter, thread, scope, 0, time_s});
   }
   void leave(int thread, double time_s, int scope) override {
-    write({Event::Leave, thread, scope, 0, time_s});
+    write({Entry::Leave, thread, scope, 0, time_s});
   }
-  void advance(double time_s) override { write({Event::Advance, 0, 0, 0, time_s}); }
+  void advance(double time_s) override { write({Entry::Advance, 0, 0, 0, time_s}); }
   void message(int from, int to, double sent_s, double received_s, std::uint64_t bytes) override {
-    write({Event::Message, from, to, 1, sent_s, received_s}, {&bytes, 1});
+    write({Entry::Message, from, to, 1, sent_s, received_s}, {&bytes, 1});
   }
   // The clocks call none of these.
   void begin(const TimelineHeader& /*header*/) override {}
@@ -33,7 +33,7 @@ class DeferredTimeline final : public Timeline {
   void end(double /*time_s*/) override {}
 
  private:
-  struct Event {
+  struct Entry {
     enum Kind { State, Enter, Leave, Advance, Message };
 
     Kind kind = State;
@@ -43,7 +43,7 @@ class DeferredTimeline final : public Timeline {
     double time_s = 0, end_s = 0;
   };
 
-  void write(const Event& event, std::span<const std::uint64_t> misses = {});
+  void write(const Entry& entry, std::span<const std::uint64_t> misses = {});
 
   Timeline& inner_;
   std::unique_ptr<std::FILE, int (*)(std::FILE*)> file_;

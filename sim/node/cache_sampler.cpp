@@ -48,14 +48,14 @@ constexpr double unknown_miss_share = 0.02;
 
 }  // namespace
 
-CacheSampler::CacheSampler(const Point& point, Source& source, const State& state,
+CacheSampler::CacheSampler(const Point& point, Source& source, const Roster& roster,
                            const cost::Homes& homes, int fineness)
     : machine_(point.machine),
       source_(source),
-      state_(state),
+      roster_(roster),
       homes_(homes),
       appraiser_(point.machine, source),
-      strata_(point.machine, source, state, homes),
+      strata_(point.machine, source, roster, homes),
       may_skip_(point.settings.fidelity == Fidelity::Auto ||
                 point.settings.fidelity == Fidelity::Sampled),
       allowance_per_work_(point.settings.fidelity == Fidelity::Auto ? auto_allowance
@@ -71,13 +71,13 @@ CacheSampler::CacheSampler(const Point& point, Source& source, const State& stat
 std::uint64_t CacheSampler::longest_turn() const {
   if (traces()) return phase_ == Phase::Peeking ? peek_turn : max_turn_work;
   const auto between = std::bit_floor(static_cast<std::uint64_t>(between_peeks()));
-  return std::min(between / state_.team,
-                  std::max(max_turn_work / state_.team, shortest_skipped_turn)) /
+  return std::min(between / roster_.active,
+                  std::max(max_turn_work / roster_.active, shortest_skipped_turn)) /
          fineness_;
 }
 
 double CacheSampler::between_peeks() const {
-  return std::max(peek_share * all_size_, 4.0 * peek_turn * state_.team);
+  return std::max(peek_share * all_size_, 4.0 * peek_turn * roster_.active);
 }
 
 double CacheSampler::most_unseen() const {
@@ -90,7 +90,7 @@ double CacheSampler::count_misses(std::initializer_list<std::vector<double>*> su
   for (const int site : activity_->touched) {
     for (const int slot : source_.sites[site].slots) {
       const std::uint64_t* const counts =
-          &activity_->slots[static_cast<std::size_t>(slot) * state_.slot_width];
+          &activity_->slots[static_cast<std::size_t>(slot) * slot_width(machine_)];
       const bool followed = source_.slots[slot].pattern == cost::Pattern::Sequential;
       for (int level = 0; level < std::ssize(missed_); ++level) {
         const auto misses = static_cast<double>(counts[cost::field_of(level, cost::Misses)]);
@@ -107,7 +107,7 @@ void CacheSampler::learn(const Thread& thread) {
     double lines = 0;
     for (const int slot : source_.sites[site].slots) {
       const std::uint64_t* const counts =
-          &activity_->slots[static_cast<std::size_t>(slot) * state_.slot_width];
+          &activity_->slots[static_cast<std::size_t>(slot) * slot_width(machine_)];
       lines += static_cast<double>(counts[cost::MemoryReads] + counts[cost::MemoryWrites] +
                                    counts[cost::MemoryWords]);
     }
@@ -124,12 +124,12 @@ void CacheSampler::learn(const Thread& thread) {
       quiet_effort_ = 0;
     stratum.traced += amount.size();
     if (&stratum == awaited_) awaited_ = nullptr;
-    stratum.threads = state_.team;
+    stratum.threads = roster_.active;
     all_size_ += amount.size();
     if (phase_ == Phase::Measuring && stratum.fresh.runs.empty()) in_window_.push_back(&stratum);
     (phase_ == Phase::Measuring ? stratum.fresh : stratum.rough)
         .add_turn(source_.sites[site], *activity_, amount,
-                  traffic > 0 ? traffic_of(site) / traffic : 0, state_.slot_width);
+                  traffic > 0 ? traffic_of(site) / traffic : 0, slot_width(machine_));
   }
 }
 
@@ -152,12 +152,12 @@ void CacheSampler::estimate(const Thread& thread) {
       activity.counters[source_.sites[site].parts.back().counter] = 0;
     for (const int slot : source_.sites[site].slots) {
       if (traces())
-        std::fill_n(&activity.slots[static_cast<std::size_t>(slot) * state_.slot_width],
-                    state_.slot_width, 0);
+        std::fill_n(&activity.slots[static_cast<std::size_t>(slot) * slot_width(machine_)],
+                    slot_width(machine_), 0);
     }
     const Sample* const rates = strata_.rates_for(stratum);
     if (rates != nullptr)
-      rates->estimate(source_.sites[site], *activity_, amount, state_.slot_width,
+      rates->estimate(source_.sites[site], *activity_, amount, slot_width(machine_),
                       stratum.remainders);
     if (amount.size() > 0 && rates != &stratum.known && rates != &stratum.rough)
       owed_[{thread.number, site, stratum.number}].add(amount, rates);
@@ -182,7 +182,7 @@ void CacheSampler::estimate(const Thread& thread) {
 /// A stratum that ran before it was ever traced gets its misses as the same thread next runs its
 /// site.
 void CacheSampler::repay(const Thread& thread) {
-  repaid_at_.resize(state_.roster.size());
+  repaid_at_.resize(roster_.threads.size());
   std::vector<std::uint32_t>& repaid_at = repaid_at_[thread.number];
   repaid_at.resize(source_.sites.size());
   for (const int site : activity_->touched) {
@@ -195,8 +195,8 @@ void CacheSampler::repay(const Thread& thread) {
       const bool knows =
           (rates == &stratum.known || (rates == &stratum.rough && phase_ != Phase::Warming)) &&
           rates->amount.size() >= seen_size;
-      const bool is_paid =
-          knows && owed->second.repay(*rates, source_.sites[site], *activity_, state_.slot_width);
+      const bool is_paid = knows && owed->second.repay(*rates, source_.sites[site], *activity_,
+                                                       slot_width(machine_));
       if (knows && !is_paid) repaid_at[site] = 0;
       owed = is_paid ? owed_.erase(owed) : std::next(owed);
     }
@@ -213,7 +213,7 @@ void CacheSampler::peek(const Thread& thread) {
     Stratum& stratum = strata_.stratum_of(site, thread);
     if (stratum.miss_rate >= 0 && stratum.traced < seen_size && amount.accesses >= seen_size)
       stratum.rough.add_turn(source_.sites[site], *activity_, amount, amount.accesses / all,
-                             state_.slot_width);
+                             slot_width(machine_));
   }
   estimate(thread);
   count_misses({&missed_});
@@ -223,7 +223,7 @@ void CacheSampler::peek(const Thread& thread) {
 
 /// Those that the threads use.
 int CacheSampler::copies_of(std::size_t level) const {
-  const int cores = std::min(static_cast<int>(state_.roster.size()), machine_.cores);
+  const int cores = std::min(static_cast<int>(roster_.threads.size()), machine_.cores);
   return (cores + machine_.caches[level].shared_by - 1) / machine_.caches[level].shared_by;
 }
 
@@ -235,7 +235,7 @@ double CacheSampler::lines_in(std::size_t level) const {
 
 /// How many times its lines a cache must take in to be rid of those that it held.
 double CacheSampler::margin(std::size_t level) const {
-  if (homes_.frames(static_cast<int>(level)).key == 0 && state_.roster.size() == 1)
+  if (homes_.frames(static_cast<int>(level)).key == 0 && roster_.threads.size() == 1)
     return warming_margin;
   return std::max(warming_margin, 1 + scattered_margin_lines / machine_.caches[level].ways);
 }
@@ -336,8 +336,8 @@ void CacheSampler::advance() {
       has_opened_ = true;
       enter(Phase::Warming);
     } else if (all_size_ >= next_peek_) {
-      peeks_left_ = std::min(state_.team, most_peekers);
-      turns_to_peek_ = static_cast<int>((peekers_ += peeks_left_) % state_.team);
+      peeks_left_ = std::min(roster_.active, most_peekers);
+      turns_to_peek_ = static_cast<int>((peekers_ += peeks_left_) % roster_.active);
       next_peek_ = all_size_ + between_peeks();
     }
     return;
@@ -377,7 +377,7 @@ void CacheSampler::join_window() {
 void CacheSampler::review(const Thread& thread, Activity& activity, const Turn& turn) {
   if (!may_skip_) return;
   credit_ += allowance_per_work_ * static_cast<double>(turn.work);
-  if (state_.team > 1 && !std::exchange(has_met_team_, true))
+  if (roster_.active > 1 && !std::exchange(has_met_team_, true))
     credit_ = std::max(credit_, team_head);
   activity_ = &activity;
   strata_.begin_turn(thread, activity, turn.cut_short, traces());
@@ -389,7 +389,7 @@ void CacheSampler::review(const Thread& thread, Activity& activity, const Turn& 
   if (traces()) {
     std::vector<double> misses(missed_.size());
     const double effort = turn.effort + turn_effort + count_misses({&taken_, &misses});
-    const bool has_grown = std::exchange(threads_, state_.roster.size()) != threads_;
+    const bool has_grown = std::exchange(threads_, roster_.threads.size()) != threads_;
     for (std::size_t level = 0; level < misses.size(); ++level) {
       const int shared_by = machine_.caches[level].shared_by;
       if (has_grown) filled_[level].assign(copies_of(level), 0);

@@ -25,7 +25,7 @@ class CacheSampler {
   /// A source whose work costs much even untraced can afford a `fineness` above 1. Skipped turns,
   /// and what may pass unseen, are then so many times smaller, so that a narrow band is caught
   /// sooner.
-  CacheSampler(const Point& point, Source& source, const State& state, const cost::Homes& homes,
+  CacheSampler(const Point& point, Source& source, const Roster& roster, const cost::Homes& homes,
                int fineness = 1);
 
   bool traces() const { return phase_ != Phase::Skipping; }
@@ -78,7 +78,7 @@ class CacheSampler {
 
   const Machine& machine_;
   Source& source_;
-  const State& state_;
+  const Roster& roster_;
   const cost::Homes& homes_;
   Appraiser appraiser_;
   Strata strata_;

@@ -8,12 +8,14 @@
 
 namespace loopcast::node {
 
-Clocks::Clocks(const Machine& machine, const cost::Homes& homes, Source& source, State& state,
-               Statistics& stats, Waivers& waivers, bool use_engine)
+Clocks::Clocks(const Machine& machine, const cost::Homes& homes, Source& source,
+               const Roster& roster, const Extrapolation& extrapolation, Statistics& stats,
+               Waivers& waivers, bool use_engine)
     : machine_(machine),
       resources_(machine, homes),
       source_(source),
-      state_(state),
+      roster_(roster),
+      extrapolation_(extrapolation),
       stats_(stats),
       waivers_(waivers),
       use_engine_(use_engine) {}
@@ -32,7 +34,7 @@ Clocks::Piece& Clocks::piece(int thread, std::size_t domain_counters) {
 void Clocks::record_thread(int thread, double seconds, ThreadState state, int site) {
   const bool by_site = source_.sites_have_scopes;
   if (by_site && !source_.sites[site].timed) return;
-  seconds *= state_.sample.weight;
+  seconds *= extrapolation_.sample.weight;
   double* const row = stats_.threads[thread];
   row[state == ThreadState::Running    ? Statistics::Running
       : state == ThreadState::ForkJoin ? Statistics::Forking
@@ -41,15 +43,15 @@ void Clocks::record_thread(int thread, double seconds, ThreadState state, int si
   if (scope < 0) return;
   if (state == ThreadState::Running) row[Statistics::FirstScope + scope] += seconds;
   // Threads that are all in one routine spend as long there as the first.
-  if (by_site) *stats_.scopes[scope] += seconds / state_.roster[thread]->peers;
+  if (by_site) *stats_.scopes[scope] += seconds / roster_.threads[thread]->peers;
   if (!by_site && thread == 0) *stats_.scopes[scope] += seconds;
 }
 
 void Clocks::record_site(int thread, int site, int cause, double seconds, ThreadState state) {
-  seconds *= state_.sample.weight;
+  seconds *= extrapolation_.sample.weight;
   double* const row = stats_.sites[site];
   row[Statistics::FirstCause + cause] += seconds;
-  row[Statistics::Elapsed] += seconds / state_.roster[thread]->peers;
+  row[Statistics::Elapsed] += seconds / roster_.threads[thread]->peers;
   if (state == ThreadState::Running) row[Statistics::Useful] += seconds;
 }
 
@@ -111,7 +113,7 @@ void Clocks::run(int thread, const Segment& segment, std::span<std::uint64_t> do
     return static_cast<double>(segment.counts[field]) * segment.weight;
   };
   const int levels = static_cast<int>(machine_.caches.size());
-  if (state_.team > 1) {
+  if (roster_.active > 1) {
     Piece& open = piece(thread, domain_bytes.size());
     open.seconds += segment.seconds;
     open.running_s += segment.seconds;
@@ -140,7 +142,7 @@ void Clocks::run(int thread, const Segment& segment, std::span<std::uint64_t> do
 }
 
 void Clocks::spend(int thread, double seconds, int site, int cause, ThreadState state) {
-  seconds *= waivers_.pace(site, state_.team, cause);
+  seconds *= waivers_.pace(site, roster_.active, cause);
   if (seconds <= 0) return;
   record_thread(thread, seconds, state, site);
   record_site(thread, site, cause, seconds, state);
@@ -182,20 +184,20 @@ void Clocks::delay(int thread, const Piece& piece, const cost::Flow& flow) {
 
 /// Empty if nobody holds anybody up.
 std::vector<cost::Lane> Clocks::compete() {
-  std::vector<cost::Lane> lanes(state_.team);
-  for (int thread = 0; thread < state_.team; ++thread) {
+  std::vector<cost::Lane> lanes(roster_.active);
+  for (int thread = 0; thread < roster_.active; ++thread) {
     lanes[thread].start_s = tracks_[thread].settled_s;
     for (const Piece& done : tracks_[thread].pieces) {
       cost::Flow& flow = lanes[thread].flows.emplace_back(cost::Flow{.alone_s = done.seconds});
       if (done.running_s > 0)
-        resources_.add_demands(flow, state_.roster[thread]->core, state_.team, done.needs);
+        resources_.add_demands(flow, roster_.threads[thread]->core, roster_.active, done.needs);
     }
   }
   if (!resources_.keep_contended(lanes)) return {};
   const auto is_long = [&](const Track& track) {
     return track.now_s - track.settled_s >= shortest_played_s;
   };
-  if (use_engine_ && std::any_of(tracks_.begin(), tracks_.begin() + state_.team, is_long) &&
+  if (use_engine_ && std::any_of(tracks_.begin(), tracks_.begin() + roster_.active, is_long) &&
       engine::share_bandwidth(lanes, resources_)) {
     // The engine's clock runs on from phase to phase, and its rounding must not break ties.
     constexpr double grain = 1e-13;
@@ -234,10 +236,10 @@ void Clocks::report(int thread, const cost::Lane* lane) {
 }
 
 void Clocks::settle() {
-  const bool any_work = std::any_of(tracks_.begin(), tracks_.begin() + state_.team,
+  const bool any_work = std::any_of(tracks_.begin(), tracks_.begin() + roster_.active,
                                     [](const Track& track) { return !track.pieces.empty(); });
   const std::vector<cost::Lane> lanes = any_work ? compete() : std::vector<cost::Lane>();
-  for (int thread = 0; thread < state_.team; ++thread) {
+  for (int thread = 0; thread < roster_.active; ++thread) {
     Track& track = tracks_[thread];
     for (std::size_t index = 0; index < track.pieces.size() && !lanes.empty(); ++index) {
       const cost::Flow& flow = lanes[thread].flows[index];
@@ -252,9 +254,8 @@ void Clocks::settle() {
 }
 
 void Clocks::restart() {
-  stats_.clock_s += tracks_.front().now_s * state_.sample.weight;
-  for (int thread = 0; thread < state_.team; ++thread)
-    tracks_[thread].now_s = tracks_[thread].settled_s = tracks_[thread].reported_s = 0;
+  stats_.clock_s += tracks_.front().now_s * extrapolation_.sample.weight;
+  for (int thread = 0; thread < roster_.active; ++thread) start(thread, 0);
   if (timeline != nullptr) timeline->advance(stats_.clock_s);
 }
 

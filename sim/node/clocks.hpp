@@ -1,8 +1,7 @@
-// Each thread's time. Threads first run as if each had the machine to itself; `settle` then lets
-// their traffic compete, and delays them. Times count from the start of the phase, so that a phase
-// that repeats orders its threads in exactly the same way.
+// Each thread's time.
 #pragma once
 
+#include <cassert>
 #include <cstdint>
 #include <span>
 #include <vector>
@@ -14,10 +13,14 @@
 
 namespace loopcast::node {
 
+/// Threads first `run` as if each had the machine to itself. `settle` then lets the memory traffic
+/// of all that time compete, delays the threads accordingly, and reports to the timeline. A barrier
+/// ends a *phase*: the team settles the clocks and calls `restart`. Times count from the start of
+/// the phase, so that a phase that repeats orders its threads in exactly the same way.
 class Clocks {
  public:
-  Clocks(const Machine& machine, const cost::Homes& homes, Source& source, State& state,
-         Statistics& stats, Waivers& waivers, bool use_engine);
+  Clocks(const Machine& machine, const cost::Homes& homes, Source& source, const Roster& roster,
+         const Extrapolation& extrapolation, Statistics& stats, Waivers& waivers, bool use_engine);
 
   Timeline* timeline = nullptr;
   int routine = -1;  ///< The scope of the innermost one, unless the sites say.
@@ -39,8 +42,11 @@ class Clocks {
   /// Whether so much waits for the timeline that it is time to settle.
   bool overdue() const { return waiting_items_ > most_waiting_items; }
   void settle();
-  /// The team must be settled. Nothing is recorded.
-  void set(int thread, double now_s) { tracks_[thread].now_s = tracks_[thread].settled_s = now_s; }
+  /// Moves a settled clock. Nothing is recorded.
+  void set(int thread, double now_s) {
+    assert(tracks_[thread].pieces.empty());
+    tracks_[thread].now_s = tracks_[thread].settled_s = now_s;
+  }
   /// A thread that was idle starts at this time. The team must be settled.
   void start(int thread, double now_s) {
     set(thread, now_s);
@@ -74,7 +80,7 @@ class Clocks {
   struct Track {
     double now_s = 0;
     double settled_s = 0;   ///< When its first piece begins.
-    double reported_s = 0;  ///< Likewise, its first item.
+    double reported_s = 0;  ///< When its first item begins.
     std::vector<Piece> pieces;
     bool open = false;
     std::vector<Item> items;
@@ -94,7 +100,8 @@ class Clocks {
   const Machine& machine_;
   cost::Resources resources_;
   Source& source_;
-  State& state_;
+  const Roster& roster_;
+  const Extrapolation& extrapolation_;
   Statistics& stats_;
   Waivers& waivers_;
   bool use_engine_;

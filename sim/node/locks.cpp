@@ -14,9 +14,9 @@ Locks::Lock& Locks::find(std::uint64_t name) {
 void Locks::acquire(const Thread& thread, Lock& lock, int site) {
   const ThreadCurve& curve = lock.atomic ? runtime_.atomic : runtime_.lock;
   const double waiting_s =
-      state_.team > 1 ? std::max(lock.free_s - clocks_.now(thread.number), 0.0) : 0;
+      roster_.active > 1 ? std::max(lock.free_s - clocks_.now(thread.number), 0.0) : 0;
   const bool moves = lock.last_holder >= 0 && lock.last_holder != thread.number;
-  clocks_.spend(thread.number, waiting_s + curve.at(moves ? state_.team : 1), site, cost::Locks,
+  clocks_.spend(thread.number, waiting_s + curve.at(moves ? roster_.active : 1), site, cost::Locks,
                 ThreadState::Synchronizing);
   lock.held = true;
   lock.last_holder = thread.number;
@@ -36,7 +36,7 @@ void Locks::lock(Thread& thread, std::uint64_t name, bool atomic, const Call& ca
 bool Locks::try_lock(Thread& thread, std::uint64_t name, const Call& call) {
   Lock& wanted = find(name);
   if (wanted.held) {
-    clocks_.spend(thread.number, runtime_.lock.at(state_.team), call.site, cost::Locks,
+    clocks_.spend(thread.number, runtime_.lock.at(roster_.active), call.site, cost::Locks,
                   ThreadState::Synchronizing);
     return false;
   }
@@ -69,7 +69,7 @@ void Locks::queue_updates(const Thread& thread, std::uint64_t name, double updat
       lock.last_holder >= 0 && lock.last_holder != thread.number && lock.free_s > began_s - turn_s;
   lock.last_holder = thread.number;
   lock.free_s =
-      std::max(lock.free_s, began_s) + updates * runtime_.atomic.at(contended ? state_.team : 1);
+      std::max(lock.free_s, began_s) + updates * runtime_.atomic.at(contended ? roster_.active : 1);
   clocks_.spend(thread.number, lock.free_s - now_s, site, cost::Locks, ThreadState::Synchronizing);
 }
 

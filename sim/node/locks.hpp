@@ -9,11 +9,13 @@
 
 namespace loopcast::node {
 
-/// A source names each lock by any number that it likes.
+/// A source names each lock by any number that it likes, and the lock comes into being when it is
+/// first named. Before a timed call the source lets all threads with earlier clocks catch up, so
+/// that the lock goes to whichever would have come first.
 class Locks {
  public:
-  Locks(const Runtime& runtime, State& state, Clocks& clocks, Team& team)
-      : runtime_(runtime), state_(state), clocks_(clocks), team_(team) {}
+  Locks(const Runtime& runtime, const Roster& roster, Clocks& clocks, Team& team)
+      : runtime_(runtime), roster_(roster), clocks_(clocks), team_(team) {}
 
   /// Makes the thread ready, at once or when it has waited. An `atomic` lock stands for an update.
   void lock(Thread& thread, std::uint64_t name, bool atomic, const Call& call);
@@ -43,7 +45,7 @@ class Locks {
   void acquire(const Thread& thread, Lock& lock, int site);
 
   const Runtime& runtime_;
-  State& state_;
+  const Roster& roster_;
   Clocks& clocks_;
   Team& team_;
   std::unordered_map<std::uint64_t, Lock> locks_;

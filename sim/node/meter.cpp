@@ -9,10 +9,13 @@
 
 namespace loopcast::node {
 
-Meter::Meter(const Point& point, Source& source, State& state, Statistics& stats, Waivers& waivers)
+Meter::Meter(const Point& point, Source& source, const Roster& roster, const MemoryPort& port,
+             Extrapolation& extrapolation, Statistics& stats, Waivers& waivers)
     : point_(point),
       source_(source),
-      state_(state),
+      roster_(roster),
+      port_(port),
+      extrapolation_(extrapolation),
       stats_(stats),
       waivers_(waivers),
       memory_(point.machine),
@@ -30,7 +33,7 @@ double Meter::slowdown(const Thread& thread) {
   const Variation& variation = point_.machine.variation;
   const double steady = thread.core < variation.slow_cores ? variation.slowdown : 1;
   if (variation.noise == 0) return steady;
-  ++state_.events;
+  ++extrapolation_.disturbances;
   const auto uniform = [&] { return (static_cast<double>(noise_() >> 11) + 0.5) * 0x1p-53; };
   const double radius = std::sqrt(-2 * std::log(uniform()));
   const double variance = std::log1p(variation.noise * variation.noise);
@@ -40,13 +43,13 @@ double Meter::slowdown(const Thread& thread) {
 }
 
 std::uint64_t Meter::weighted(std::uint64_t count) const {
-  const double weight = segment_.weight * state_.sample.weight;
+  const double weight = segment_.weight * extrapolation_.sample.weight;
   return weight == 1 ? count
                      : static_cast<std::uint64_t>(std::round(static_cast<double>(count) * weight));
 }
 
 double Meter::take_slots(const Site& site, Activity& activity) {
-  const int width = state_.slot_width;
+  const int width = port_.slot_width;
   std::uint64_t traffic = 0;
   misses_.clear();
   for (const int slot : site.slots) {
@@ -85,7 +88,7 @@ const Meter::Costing& Meter::costing(int site) {
     return last;
   }
   last.misses.swap(misses_);
-  for (std::size_t at = 0; at < last.misses.size(); at += 1 + state_.slot_width)
+  for (std::size_t at = 0; at < last.misses.size(); at += 1 + port_.slot_width)
     memory_.add(waivers_.slot_as_timed(static_cast<int>(last.misses[at])), &last.misses[at + 1]);
   last.by_cause.assign(cost::FirstCache + point_.machine.caches.size(), 0);
   last.seconds = memory_.settle(last.core, last.by_cause.data());
@@ -100,9 +103,9 @@ void Meter::add(SampledTurns& sampled, const Costing& turn) const {
   };
   sampled.seconds += turn.seconds;
   add_to(sampled.work, turn.work);
-  for (std::size_t at = 0; at < turn.misses.size(); at += 1 + state_.slot_width)
+  for (std::size_t at = 0; at < turn.misses.size(); at += 1 + port_.slot_width)
     add_to(sampled.misses[static_cast<int>(turn.misses[at])],
-           std::span(turn.misses).subspan(at + 1, state_.slot_width));
+           std::span(turn.misses).subspan(at + 1, port_.slot_width));
 }
 
 double Meter::unevenness(int site, const Thread& thread) {
@@ -118,18 +121,18 @@ double Meter::unevenness(int site, const Thread& thread) {
 
 void Meter::note_team() {
   const Machine& machine = point_.machine;
-  if (machine.coherence.far_transfer_s == 0 || machine.caches.empty() || state_.team == 1 ||
-      std::exchange(team_, state_.team) == state_.team)
+  if (machine.coherence.far_transfer_s == 0 || machine.caches.empty() || roster_.active == 1 ||
+      std::exchange(team_, roster_.active) == roster_.active)
     return;
   std::set<int> copies;
   for (int number = 0; number < team_; ++number)
-    copies.insert(state_.roster[number]->core / machine.caches.back().shared_by);
+    copies.insert(roster_.threads[number]->core / machine.caches.back().shared_by);
   memory_.set_team(team_, static_cast<int>(copies.size()));
   costings_.clear();
 }
 
 const Segment& Meter::read(Thread& thread, Activity& activity) {
-  state_.memory->finish();
+  port_.memory->finish();
   note_team();
   segment_.seconds = segment_.occupied_s = segment_.draws = segment_.floats = 0;
   segment_.shares.clear();
@@ -138,7 +141,7 @@ const Segment& Meter::read(Thread& thread, Activity& activity) {
   segment_.weight = thread.sample.weight;
   const double pace = slowdown(thread) * segment_.weight;
   const bool is_made_up = std::exchange(thread.sample.is_made_up, false);
-  const double times = state_.sample.weight;
+  const double times = extrapolation_.sample.weight;
   for (const int index : activity.touched) {
     const Site& site = source_.sites[index];
     activity.is_touched[index] = 0;
@@ -149,7 +152,7 @@ const Segment& Meter::read(Thread& thread, Activity& activity) {
     const Costing& cost = costing(index);
     if (segment_.weight == 0 && !is_made_up && !thread.sample.places_only)
       add(sampled_turns_[{thread.number, index}], cost);
-    const double factor = pace * waivers_.pace(index, state_.team) *
+    const double factor = pace * waivers_.pace(index, roster_.active) *
                           (pace > 0 && is_made_up ? unevenness(index, thread) : 1);
     const double seconds = factor * cost.seconds;
     double* const row = stats_.sites[index];
@@ -174,7 +177,7 @@ const Segment& Meter::read(Thread& thread, Activity& activity) {
       segment_.share_misses.push_back(segment_.counts[cost::field_of(level, cost::Misses)]);
   }
   activity.touched.clear();
-  for (int field = 0; field < state_.slot_width; ++field)
+  for (int field = 0; field < port_.slot_width; ++field)
     stats_.thread_slots[thread.number][field] +=
         weighted(segment_.counts[field] - std::exchange(untimed_[field], 0));
   return segment_;

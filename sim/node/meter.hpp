@@ -32,9 +32,13 @@ struct Segment {
   double weight = 1;  ///< It is in the seconds, but not in the counts.
 };
 
+/// The node has one, and calls `read` at the end of each turn. It empties the thread's `Activity`,
+/// prices each site that the turn touched, and adds counts and seconds to the statistics. It keeps
+/// each site's last price, since the threads of a team mostly count alike.
 class Meter {
  public:
-  Meter(const Point& point, Source& source, State& state, Statistics& stats, Waivers& waivers);
+  Meter(const Point& point, Source& source, const Roster& roster, const MemoryPort& port,
+        Extrapolation& extrapolation, Statistics& stats, Waivers& waivers);
 
   /// Moves the thread's counts, and their time, into the statistics. The result lasts until the
   /// next call.
@@ -73,7 +77,9 @@ class Meter {
 
   const Point& point_;
   Source& source_;
-  State& state_;
+  const Roster& roster_;
+  const MemoryPort& port_;
+  Extrapolation& extrapolation_;
   Statistics& stats_;
   Waivers& waivers_;
   cost::MemoryModel memory_;

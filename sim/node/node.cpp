@@ -14,29 +14,32 @@ constexpr std::size_t most_other_causes = 8;
 
 }  // namespace
 
-Node::Node(const Point& point, Source& source, State& state, bool several_cores, bool use_engine)
+Node::Node(const Point& point, Source& source, Roster& roster, MemoryPort& port,
+           Extrapolation& extrapolation, bool several_cores, bool use_engine)
     : point_(point),
       source_(source),
-      state_(state),
+      roster_(roster),
+      port_(port),
+      extrapolation_(extrapolation),
       several_cores_(several_cores),
       causes_(cost::cause_names.begin(), cost::cause_names.end()),
       waivers_(point, source),
       homes(point.machine, several_cores, point.settings.seed, point.settings.interleaves_pages),
       stats(empty_stats()),
-      meter(point, source, state, stats, waivers_),
-      clocks(point.machine, homes, source, state, stats, waivers_, use_engine),
+      meter(point, source, roster, port, extrapolation, stats, waivers_),
+      clocks(point.machine, homes, source, roster, extrapolation, stats, waivers_, use_engine),
       turns(point.machine),
-      team(point, source, state, stats, clocks, turns),
-      worksharing(point, state, stats, clocks, team),
-      locks(point.machine.runtime, state, clocks, team),
+      team(point, source, roster, port, extrapolation, stats, clocks, turns),
+      worksharing(point, extrapolation, stats, clocks, team),
+      locks(point.machine.runtime, roster, clocks, team),
       untimed_(cost::make_untimed_memory(homes)) {
   for (const CacheLevel& level : point.machine.caches) causes_.push_back(level.name);
-  state.memory = untimed_.get();
-  state.slot_width = slot_width(point.machine);
+  port.memory = untimed_.get();
+  port.slot_width = slot_width(point.machine);
 }
 
 Statistics Node::empty_stats() const {
-  const std::size_t threads = state_.roster.size();
+  const std::size_t threads = roster_.threads.size();
   const std::size_t causes = cost::FirstCache + point_.machine.caches.size() + most_other_causes;
   const auto width = static_cast<std::size_t>(slot_width(point_.machine));
   return {.sites = {source_.sites.size(), Statistics::FirstCause + causes},
@@ -59,30 +62,35 @@ void Node::grow() {
 }
 
 void Node::start(bool caches) {
+  assert(!in_turn_);
   catch_up();
   worksharing.forget();
   stats = empty_stats();
-  ++state_.events;
+  ++extrapolation_.disturbances;
   if (!caches) return;
   const auto make = point_.settings.fidelity == Fidelity::Reference ? cost::make_reference_memory
                                                                     : cost::make_fast_memory;
   earlier_effort_ = effort();
   memory_ = make(point_.machine, homes, several_cores_);
-  state_.memory = memory_.get();
+  port_.memory = memory_.get();
 }
 
 void Node::begin_turn(const Thread& thread, Activity& activity, std::uint64_t end, bool traced) {
-  const bool places_only = thread.sample.places_only || state_.sample.places_only;
-  state_.memory = memory_ && traced && !places_only ? memory_.get() : untimed_.get();
+  assert(thread.number < roster_.active);
+  in_turn_ = true;
+  const bool places_only = thread.sample.places_only || extrapolation_.sample.places_only;
+  port_.memory = memory_ && traced && !places_only ? memory_.get() : untimed_.get();
   if (memory_) memory_->extend(end);
   activity.domain_bytes.resize(2 * static_cast<std::size_t>(homes.domains()));
-  const cost::Tally tally{activity.slots.data(), state_.slot_width, activity.domain_bytes.data()};
-  state_.memory->select(thread.core, tally);
-  if (state_.memory == memory_.get()) memory_->count_updates(point_.machine.core.window, tally);
+  const cost::Tally tally{activity.slots.data(), port_.slot_width, activity.domain_bytes.data()};
+  port_.memory->select(thread.core, tally);
+  if (port_.memory == memory_.get()) memory_->count_updates(point_.machine.core.window, tally);
 }
 
 const Segment& Node::end_turn(Thread& thread, Activity& activity, std::uint64_t work) {
-  const bool passed_by_caches = memory_ && state_.memory != memory_.get();
+  assert(in_turn_);
+  in_turn_ = false;
+  const bool passed_by_caches = memory_ && port_.memory != memory_.get();
   const Segment& segment = meter.read(thread, activity);
   clocks.run(thread.number, segment, activity.domain_bytes);
   if (!passed_by_caches) turns.observe(thread.number, work, segment);
@@ -103,19 +111,19 @@ int Node::cause_named(std::string_view name) {
 }
 
 Result Node::result() {
-  Result result = summarize(point_, source_, state_, stats, causes_);
+  Result result = summarize(point_, source_, roster_, stats, causes_);
   result.fidelity = point_.settings.fidelity == Fidelity::Reference ? "reference" : "exact";
   if (point_.settings.waived.any())
     result.notes.emplace_back(
-        "`without` leaves costs out, so this time is a bound and no prediction");
+        "`without` leaves costs out, so this time is a lower bound, not a prediction");
   if (clocks.shared_by_formula) {
     result.notes.emplace_back(
         "in some phases, bandwidth was shared by formula and not played in SimGrid: their threads "
         "were taken to run side by side throughout");
   }
-  if (std::ssize(state_.roster) >
+  if (std::ssize(roster_.threads) >
       std::int64_t{point_.machine.cores} * point_.machine.core.hardware_threads)
-    result.notes.push_back(fmt::format("{} threads take turns on {} cores", state_.roster.size(),
+    result.notes.push_back(fmt::format("{} threads take turns on {} cores", roster_.threads.size(),
                                        point_.machine.cores));
   return result;
 }

@@ -12,15 +12,18 @@
 
 namespace loopcast::node {
 
-/// It is made with the initial thread ready, and with caches that count nothing. The source calls
-/// `start` where the timed part begins. For each turn it calls `begin_turn`, lets the thread count
-/// and access memory, calls `end_turn`, and then whatever of the OpenMP runtime the thread asks
-/// for. The team must be down to one thread for `catch_up` and `result`.
+/// A source makes one node for a run, and lends it a roster, a memory port and an `Extrapolation`,
+/// which must outlive it. The node begins with the initial thread ready, and with caches that count
+/// nothing. The source calls `start` where the timed part begins. For each turn it takes a thread
+/// from `team`, calls `begin_turn`, lets the thread count and access memory, and calls `end_turn`.
+/// Between turns it makes the thread's OpenMP calls on `team`, `worksharing` and `locks`. At the
+/// end it calls `catch_up`, and then `result`.
 class Node {
  public:
   /// Without `several_cores` there is no coherence, and one NUMA domain. Without `use_engine`,
   /// bandwidth is shared by formula, and SimGrid is left alone.
-  Node(const Point& point, Source& source, State& state, bool several_cores, bool use_engine);
+  Node(const Point& point, Source& source, Roster& roster, MemoryPort& port,
+       Extrapolation& extrapolation, bool several_cores, bool use_engine);
 
   /// Makes room for the sites, counters, slots and scopes that the source has added.
   void grow();
@@ -30,7 +33,8 @@ class Node {
   void begin_turn(const Thread& thread, Activity& activity, std::uint64_t end, bool traced = true);
   /// Times the turn, in which the thread did so much work.
   const Segment& end_turn(Thread& thread, Activity& activity, std::uint64_t work);
-  /// Puts a lone thread's time into the statistics.
+  /// Puts the time so far into the statistics. The threads must all be at one time, as they are
+  /// after a barrier, or else the first thread's time counts.
   void catch_up();
 
   /// See `cost::MemorySystem::effort`.
@@ -45,8 +49,11 @@ class Node {
 
   const Point& point_;
   Source& source_;
-  State& state_;
+  Roster& roster_;
+  MemoryPort& port_;
+  Extrapolation& extrapolation_;
   bool several_cores_;
+  bool in_turn_ = false;
   std::vector<std::string> causes_;
   Waivers waivers_;
 

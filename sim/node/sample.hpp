@@ -4,8 +4,9 @@
 #include <vector>
 
 #include "models/memory/memory_model.hpp"
+#include "sim/node/memory_port.hpp"
 #include "sim/node/source.hpp"
-#include "sim/node/state.hpp"
+#include "sim/node/thread.hpp"
 
 namespace loopcast::node {
 

@@ -10,7 +10,8 @@
 #include "common/timeline.hpp"
 #include "models/core/core_model.hpp"
 #include "models/memory/pattern.hpp"
-#include "sim/node/state.hpp"
+#include "sim/node/memory_port.hpp"
+#include "sim/node/roster.hpp"
 #include "sim/node/statistics.hpp"
 
 namespace loopcast::node {
@@ -66,9 +67,9 @@ struct Call {
 };
 
 /// A source describes each site once, before the site first runs. It then runs the threads that the
-/// team names, a turn at a time: it counts in an `Activity`, sends accesses to `State::memory`, and
-/// hands each turn to `Node::end_turn`. Its tables may grow at any time, if `Node::grow` follows.
-/// At the end, the node asks it what the counts mean.
+/// team names, a turn at a time: it counts in an `Activity`, sends accesses to its `MemoryPort`,
+/// and hands each turn to `Node::end_turn`. Its tables may grow at any time, if `Node::grow`
+/// follows. At the end, the node asks it what the counts mean.
 class Source {
  public:
   Source() = default;

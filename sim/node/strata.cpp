@@ -48,7 +48,7 @@ void Strata::begin_turn(const Thread& thread, const Activity& activity, bool cut
 
 /// A turn shows the length only of executions that are much shorter than itself.
 void Strata::note_lengths(const Thread& thread) {
-  recent_.resize(state_.roster.size());
+  recent_.resize(roster_.threads.size());
   recent_[thread.number].resize(source_.sites.size());
   of_site_.resize(source_.sites.size());
   lengths_.resize(source_.sites.size(), -1);
@@ -75,7 +75,7 @@ void Strata::note_lengths(const Thread& thread) {
 Strata::Kind Strata::kind_of(int site, const Thread& thread) const {
   const Site& own = source_.sites[site];
   const int length = lengths_[site];
-  Kind kind{.length = state_.team > 1 && length > longest_in_team ? longest : length};
+  Kind kind{.length = roster_.active > 1 && length > longest_in_team ? longest : length};
   // Each further trip of a short loop may find the lines that the first one missed.
   for (int outer = own.parent; outer >= 0 && length < longest;
        outer = source_.sites[outer].parent) {
@@ -124,9 +124,9 @@ void Strata::note_regimes(const Thread& thread) {
     if (accesses < seen_size) continue;
     double seen = 0;
     for (const int slot : source_.sites[site].slots)
-      seen +=
-          static_cast<double>(activity_->slots[static_cast<std::size_t>(slot) * state_.slot_width +
-                                               cost::field_of(0, cost::Misses)]);
+      seen += static_cast<double>(
+          activity_->slots[static_cast<std::size_t>(slot) * slot_width(machine_) +
+                           cost::field_of(0, cost::Misses)]);
     const auto fits = [&](const Stratum* one) {
       const double expected = one->miss_rate * accesses;
       const double slack = regime_tolerance * std::min(seen, expected) + regime_slack * accesses;
@@ -141,7 +141,7 @@ void Strata::note_regimes(const Thread& thread) {
           first.regimes.empty() ? &first : &strata_.emplace_back(Stratum{site, strata_.size()}));
       (*regime)->miss_rate = seen / accesses;
     }
-    first.regime_of.resize(state_.roster.size(), &first);
+    first.regime_of.resize(roster_.threads.size(), &first);
     first.regime_of[thread.number] = *regime;
   }
 }

@@ -40,8 +40,9 @@ struct Stratum {
 /// It is shown each turn with `begin_turn`, and then tells the stratum of each site in that turn.
 class Strata {
  public:
-  Strata(const Machine& machine, const Source& source, const State& state, const cost::Homes& homes)
-      : machine_(machine), source_(source), state_(state), homes_(homes) {}
+  Strata(const Machine& machine, const Source& source, const Roster& roster,
+         const cost::Homes& homes)
+      : machine_(machine), source_(source), roster_(roster), homes_(homes) {}
 
   /// A turn that was `cut_short` had too small a budget to show how long its loops are.
   void begin_turn(const Thread& thread, const Activity& activity, bool cut_short, bool traced);
@@ -86,7 +87,7 @@ class Strata {
 
   const Machine& machine_;
   const Source& source_;
-  const State& state_;
+  const Roster& roster_;
   const cost::Homes& homes_;
   std::deque<Stratum> strata_;
   std::vector<std::vector<std::pair<Kind, Stratum*>>> of_site_;

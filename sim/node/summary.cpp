@@ -22,14 +22,14 @@ struct Sum {
 
 class Summarizer {
  public:
-  Summarizer(const Point& point, Source& source, const State& state, const Statistics& stats,
+  Summarizer(const Point& point, Source& source, const Roster& roster, const Statistics& stats,
              const std::vector<std::string>& causes)
       : point_(point),
         source_(source),
-        state_(state),
+        roster_(roster),
         stats_(stats),
         causes_(causes),
-        threads_(std::max(point.settings.threads, static_cast<int>(state.roster.size()))),
+        threads_(std::max(point.settings.threads, static_cast<int>(roster.threads.size()))),
         bytes_(source.array_bytes()) {
     for (int site = 0; site < std::ssize(source.sites); ++site)
       tallies_.push_back(source.sites[site].timed ? source.tally(site, stats) : SiteTally{});
@@ -49,7 +49,7 @@ class Summarizer {
     for (const auto& [array, accesses] : tallies_[index].accesses)
       sum.arrays[array].accesses += accesses;
     for (const int slot : site.slots) {
-      const std::span counts(stats_.slots[slot], state_.slot_width);
+      const std::span counts(stats_.slots[slot], slot_width(point_.machine));
       if (std::ranges::max(counts) == 0) continue;
       auto& totals = sum.arrays[source_.arrays[source_.slots[slot].array]].counts;
       totals.resize(counts.size());
@@ -76,7 +76,7 @@ class Summarizer {
   }
 
   Counts counts_of(const Sum& sum) const {
-    ArraySum all{.counts = std::vector<std::uint64_t>(state_.slot_width)};
+    ArraySum all{.counts = std::vector<std::uint64_t>(slot_width(point_.machine))};
     for (const auto& [name, array] : sum.arrays) {
       all.accesses += array.accesses;
       std::ranges::transform(array.counts, all.counts, all.counts.begin(), std::plus());
@@ -168,7 +168,7 @@ class Summarizer {
   }
 
   ThreadResult thread(int number, double time_s) const {
-    if (number >= std::ssize(state_.roster))
+    if (number >= std::ssize(roster_.threads))
       return {.thread = number,
               .core = number % point_.machine.cores,
               .idle_s = time_s,
@@ -177,14 +177,14 @@ class Summarizer {
     const double busy_s =
         row[Statistics::Running] + row[Statistics::Synchronizing] + row[Statistics::Forking];
     return {.thread = number,
-            .core = state_.roster[number]->core,
+            .core = roster_.threads[number]->core,
             .useful_s = row[Statistics::Running],
             .synchronization_s = row[Statistics::Synchronizing],
             .fork_join_s = row[Statistics::Forking],
             .idle_s = busy_s > (1 - 1e-9) * time_s ? 0 : time_s - busy_s,
-            .counts = counts_of(
-                *stats_.thread_accesses[number],
-                {stats_.thread_slots[number], static_cast<std::size_t>(state_.slot_width)})};
+            .counts = counts_of(*stats_.thread_accesses[number],
+                                {stats_.thread_slots[number],
+                                 static_cast<std::size_t>(slot_width(point_.machine))})};
   }
 
  private:
@@ -208,7 +208,7 @@ class Summarizer {
 
   const Point& point_;
   Source& source_;
-  const State& state_;
+  const Roster& roster_;
   const Statistics& stats_;
   const std::vector<std::string>& causes_;
   int threads_;
@@ -219,9 +219,9 @@ class Summarizer {
 
 }  // namespace
 
-Result summarize(const Point& point, Source& source, const State& state, const Statistics& stats,
+Result summarize(const Point& point, Source& source, const Roster& roster, const Statistics& stats,
                  const std::vector<std::string>& causes) {
-  const Summarizer summarizer(point, source, state, stats, causes);
+  const Summarizer summarizer(point, source, roster, stats, causes);
   Sum all;
   for (int site = 0; site < std::ssize(source.sites); ++site) summarizer.add(all, site);
   const bool all_timed = std::ranges::all_of(source.sites, &Site::timed);
@@ -241,7 +241,7 @@ Result summarize(const Point& point, Source& source, const State& state, const S
     if (*stats.scopes[scope] == 0) continue;
     RoutineResult routine{source.scopes[scope].name, *stats.scopes[scope],
                           std::vector<double>(summarizer.threads())};
-    for (std::size_t number = 0; number < state.roster.size(); ++number)
+    for (std::size_t number = 0; number < roster.threads.size(); ++number)
       routine.useful_s[number] = stats.threads[number][Statistics::FirstScope + scope];
     result.routines.push_back(std::move(routine));
   }

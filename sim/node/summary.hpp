@@ -12,7 +12,7 @@
 namespace loopcast::node {
 
 /// `causes` names the columns of `statistics.sites` from `FirstCause` on.
-Result summarize(const Point& point, Source& source, const State& state, const Statistics& stats,
+Result summarize(const Point& point, Source& source, const Roster& roster, const Statistics& stats,
                  const std::vector<std::string>& causes);
 
 }  // namespace loopcast::node

@@ -3,22 +3,25 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cassert>
 
 #include "common/limits.hpp"
 
 namespace loopcast::node {
 
-Team::Team(const Point& point, Source& source, State& state, Statistics& stats, Clocks& clocks,
-           Turns& turns)
+Team::Team(const Point& point, Source& source, Roster& roster, const MemoryPort& port,
+           Extrapolation& extrapolation, Statistics& stats, Clocks& clocks, Turns& turns)
     : point_(point),
       runtime_(point.machine.runtime),
       source_(source),
-      state_(state),
+      roster_(roster),
+      port_(port),
+      extrapolation_(extrapolation),
       stats_(stats),
       clocks_(clocks),
       turns_(turns) {
   add_threads(1, false);
-  Thread& initial = *state.roster.front();
+  Thread& initial = *roster.threads.front();
   initial.group = &groups_.emplace_back(Group{.members = {{&initial}}});
   turns_.reset(1);
   ready(initial);
@@ -28,14 +31,14 @@ void Team::add_threads(int count, bool nested) {
   const std::int64_t cores = point_.machine.cores;
   const std::int64_t expected = std::max(count, point_.settings.threads);
   const bool spreads = !nested && (point_.settings.bind == Binding::Spread || expected > cores);
-  for (int number = static_cast<int>(state_.roster.size()); number < count; ++number) {
-    Thread& thread = *state_.roster.emplace_back(&source_.add_thread());
+  for (int number = static_cast<int>(roster_.threads.size()); number < count; ++number) {
+    Thread& thread = *roster_.threads.emplace_back(&source_.add_thread());
     thread.number = number;
     thread.core = static_cast<int>(spreads ? number * cores / expected : number % cores);
-    ++state_.events;
+    ++extrapolation_.disturbances;
   }
-  waits_at_.resize(state_.roster.size());
-  earlier_work_.resize(state_.roster.size());
+  waits_at_.resize(roster_.threads.size());
+  earlier_work_.resize(roster_.threads.size());
   clocks_.grow(count);
   stats_.threads.grow(count);
   stats_.thread_slots.grow(count);
@@ -48,6 +51,7 @@ bool Team::later(int a, int b) const {
 }
 
 void Team::ready(Thread& thread) {
+  assert(thread.group != nullptr && !waits_at_[thread.number]);
   ready_.push_back(thread.number);
   std::ranges::push_heap(ready_, [&](int a, int b) { return later(a, b); });
 }
@@ -65,15 +69,16 @@ Thread& Team::next() {
   if (ready_.empty()) {
     const auto stuck =
         std::ranges::find_if(waits_at_, [](const auto& call) { return call.has_value(); });
+    assert(stuck != waits_at_.end());  // Otherwise the source has lost a thread.
     throw Error(source_.locate((*stuck)->place),
                 fmt::format("the threads are deadlocked: thread {} waits here, and none can go on",
                             stuck - waits_at_.begin()),
                 "take nested critical sections in one order, and keep barriers out of them");
   }
   std::ranges::pop_heap(ready_, [&](int a, int b) { return later(a, b); });
-  Thread& thread = *state_.roster[ready_.back()];
+  Thread& thread = *roster_.threads[ready_.back()];
   ready_.pop_back();
-  state_.alone = ready_.empty();
+  roster_.alone = ready_.empty();
   return thread;
 }
 
@@ -88,6 +93,7 @@ void Team::race() {
 }
 
 Call Team::stop_waiting(const Thread& thread) {
+  assert(waits_at_[thread.number]);
   return *std::exchange(waits_at_[thread.number], std::nullopt);
 }
 
@@ -105,11 +111,11 @@ void Team::spend_all(const Group& group, double seconds, int site, int cause, Th
 void Team::new_phase() {
   clocks_.settle();
   clocks_.restart();
-  state_.memory->new_phase();
+  port_.memory->new_phase();
   racing_ = false;
   ++phase_;
-  for (int number = 0; number < state_.team; ++number)
-    earlier_work_[number] = state_.roster[number]->work;
+  for (int number = 0; number < roster_.active; ++number)
+    earlier_work_[number] = roster_.threads[number]->work;
 }
 
 void Team::check_size(std::int64_t size, const Call& call) const {
@@ -128,11 +134,11 @@ void Team::enlist(Group& group, Thread& master, int size) {
   if (!group.nested) add_threads(size, false);
   group.members.push_back({&master});
   for (int number = 1; group.size() < size; ++number) {
-    if (number == std::ssize(state_.roster)) add_threads(number + 1, true);
-    Thread& thread = *state_.roster[number];
+    if (number == std::ssize(roster_.threads)) add_threads(number + 1, true);
+    Thread& thread = *roster_.threads[number];
     if (thread.group != nullptr) continue;
     group.members.push_back({&thread});
-    state_.team = std::max(state_.team, number + 1);
+    roster_.active = std::max(roster_.active, number + 1);
     earlier_work_[number] = thread.work;
     clocks_.start(number, clocks_.now(master.number));
     if (clocks_.routine >= 0) clocks_.cross(number, clocks_.routine, true);
@@ -147,7 +153,8 @@ void Team::enlist(Group& group, Thread& master, int size) {
 }
 
 Group& Team::fork(Thread& master, int size, const Call& call) {
-  const bool nested = state_.team > 1;
+  assert(size >= 1 && master.group != nullptr);
+  const bool nested = roster_.active > 1;
   if (!nested) new_phase();
   if (nested && size > 1) {
     race();
@@ -156,7 +163,7 @@ Group& Team::fork(Thread& master, int size, const Call& call) {
   Group& group = groups_.emplace_back(
       Group{.outer = master.group, .outer_rank = master.rank, .nested = nested});
   enlist(group, master, size);
-  nested ? turns_.grow(state_.team) : turns_.reset(size);
+  nested ? turns_.grow(roster_.active) : turns_.reset(size);
   const double creation_s =
       point_.settings.pool == ThreadPool::PerLoop && size > 1 ? size * runtime_.thread_create_s : 0;
   spend_all(group, runtime_.fork_join.at(size) / 2 + creation_s, call.site, cost::ForkJoin,
@@ -176,6 +183,7 @@ void Team::disband(Group& group) {
 }
 
 void Team::recall(Thread& thread, double at_s) {
+  assert(thread.group->members[thread.rank].arrived);
   thread.group->members[thread.rank].arrived = false;
   --thread.group->arrived;
   wake(thread, at_s, cost::Imbalance);
@@ -183,6 +191,7 @@ void Team::recall(Thread& thread, double at_s) {
 
 bool Team::arrive(Thread& thread, const Call& call, bool joins) {
   Group& group = *thread.group;
+  assert(!group.members[thread.rank].arrived);
   wait(thread, call);
   group.members[thread.rank].arrived = true;
   group.members[thread.rank].joins = joins;
@@ -223,8 +232,8 @@ bool Team::arrive(Thread& thread, const Call& call, bool joins) {
   }
   if (!group.nested) {
     new_phase();
-    state_.team = joins ? 1 : size;
-    turns_.reset(state_.team);
+    roster_.active = joins ? 1 : size;
+    turns_.reset(roster_.active);
   } else if (size > 1) {
     settle();  // Before a thread is idle, or starts in another team.
   }

@@ -42,8 +42,8 @@ struct Group {
 /// with the earliest clock.
 class Team {
  public:
-  Team(const Point& point, Source& source, State& state, Statistics& stats, Clocks& clocks,
-       Turns& turns);
+  Team(const Point& point, Source& source, Roster& roster, const MemoryPort& port,
+       Extrapolation& extrapolation, Statistics& stats, Clocks& clocks, Turns& turns);
 
   /// Throws if the threads are deadlocked.
   Thread& next();
@@ -51,7 +51,7 @@ class Team {
   /// Whether the running thread would be the next if it were made ready.
   bool is_next(const Thread& thread) const;
   std::uint64_t work_in_phase(int thread) const {
-    return state_.roster[thread]->work - earlier_work_[thread];
+    return roster_.threads[thread]->work - earlier_work_[thread];
   }
   /// Whether no ready thread lags behind it by a multiple of so much work.
   bool is_level(const Thread& thread, std::uint64_t grain) const;
@@ -92,7 +92,9 @@ class Team {
   const Point& point_;
   const Runtime& runtime_;
   Source& source_;
-  State& state_;
+  Roster& roster_;
+  const MemoryPort& port_;
+  Extrapolation& extrapolation_;
   Statistics& stats_;
   Clocks& clocks_;
   Turns& turns_;

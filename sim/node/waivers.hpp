@@ -26,7 +26,7 @@ class Waivers {
   void cut_work(int site, const cost::LoopCost& loop, cost::CoreTime& time);
   /// What the site's work is multiplied by, in a team of so many.
   double pace(int site, int team);
-  /// Likewise for time that is spent on `cause` beside the work.
+  /// What time that is spent on `cause`, beside the work, is multiplied by.
   double pace(int site, int team, int cause);
 
  private:

@@ -47,7 +47,7 @@ Sharing Worksharing::start(const Thread& thread, const SharedLoop& loop, int sit
   if (!sharing.schedule) sharing.schedule = policy::make_schedule(name, chunk);
   sharing.schedule->begin(sharing.iterations, size);
   sharing.settle_at = settling_stride(sharing.iterations, size);
-  if (sharing.schedule->adaptive()) ++state_.events;
+  if (sharing.schedule->adaptive()) ++extrapolation_.disturbances;
   if (sharing.schedule->selected()) ++selections_;
   ++*stats_.shared_executions[site];
 

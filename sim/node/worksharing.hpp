@@ -40,8 +40,9 @@ struct Sharing {
 /// None of these makes a thread wait. Those that threads race for are called in order of time.
 class Worksharing {
  public:
-  Worksharing(const Point& point, State& state, Statistics& stats, Clocks& clocks, Team& team)
-      : point_(point), state_(state), stats_(stats), clocks_(clocks), team_(team) {}
+  Worksharing(const Point& point, Extrapolation& extrapolation, Statistics& stats, Clocks& clocks,
+              Team& team)
+      : point_(point), extrapolation_(extrapolation), stats_(stats), clocks_(clocks), team_(team) {}
 
   /// If set, it makes the schedule of a loop, by id, or gives null to leave that to the settings.
   std::function<std::unique_ptr<policy::Schedule>(int)> own_schedule;
@@ -69,7 +70,7 @@ class Worksharing {
   Sharing start(const Thread& thread, const SharedLoop& loop, int site);
 
   const Point& point_;
-  State& state_;
+  Extrapolation& extrapolation_;
   Statistics& stats_;
   Clocks& clocks_;
   Team& team_;

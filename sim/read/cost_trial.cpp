@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "sim/read/node_run.hpp"
-#include "sim/read/program/state.hpp"
+#include "sim/read/program/process.hpp"
 
 namespace loopcast::reading {
 namespace {
@@ -24,9 +24,9 @@ bool may_be_skipped(const LoopCode& loop) {
          (loop.node->loop.repetition && loop.movers.empty());
 }
 
-bool is_in_skippable_loop(const State& state) {
-  const std::vector<std::int64_t>& r = state.threads.front().registers;
-  return std::ranges::any_of(state.code.loops, [&](const LoopCode& loop) {
+bool is_in_skippable_loop(const Process& process) {
+  const std::vector<std::int64_t>& r = process.threads.front().registers;
+  return std::ranges::any_of(process.code.loops, [&](const LoopCode& loop) {
     return may_be_skipped(loop) && r[loop.left] > 0 && r[loop.trips] >= fewest_skipped_trips;
   });
 }
@@ -34,9 +34,10 @@ bool is_in_skippable_loop(const State& state) {
 /// Follows the effort from one heartbeat to the next, and throws once it knows.
 class Judge {
  public:
-  void hear(const State& state, const Progress& progress) {
-    const bool is_skippable = is_in_skippable_loop(state);
-    (is_skippable ? skippable_ : needed_) += state.effort - std::exchange(last_, state.effort);
+  void hear(const Process& process, const Progress& progress) {
+    const bool is_skippable = is_in_skippable_loop(process);
+    (is_skippable ? skippable_ : needed_) +=
+        process.budget.effort() - std::exchange(last_, process.budget.effort());
     if (skippable_ > most_skippable_effort) throw Verdict(false);
     if (progress.line != start_.line || progress.fraction < start_.fraction) {
       start_ = progress;
@@ -60,9 +61,9 @@ bool is_slow_to_read(const Point& point) {
   Listeners listeners;
   NodeRun run(point, listeners, {.timed = false});
   const auto is_quick = [](const LoopCode& loop) { return !loop.has_site || may_be_skipped(loop); };
-  if (std::ranges::all_of(run.state().code.loops, is_quick)) return false;
+  if (std::ranges::all_of(run.process().code.loops, is_quick)) return false;
   Judge judge;
-  listeners.progress = [&](const Progress& progress) { judge.hear(run.state(), progress); };
+  listeners.progress = [&](const Progress& progress) { judge.hear(run.process(), progress); };
   try {
     run.finish();
   } catch (const Verdict& verdict) {

@@ -28,18 +28,18 @@ bool is_flop(const skeleton::Step& step) {
 
 }  // namespace
 
-Description::Description(const Point& point, State& state, std::vector<Scope> marked)
+Description::Description(const Point& point, Process& process, std::vector<Scope> marked)
     : point_(point),
-      state_(state),
+      process_(process),
       compiler_(cost::read_compiler_flags(
           point.settings.cflags.value_or(point.machine.core.compiler_flags), point.machine.core)),
-      outer_vectors_(gcc::vectorize_outer_loops(state.code.sites, state.skeleton, compiler_)),
-      costs_(state.code.sites.size()) {
-  slots = state.code.slots;
-  arrays = state.code.arrays;
+      outer_vectors_(gcc::vectorize_outer_loops(process.code.sites, process.skeleton, compiler_)),
+      costs_(process.code.sites.size()) {
+  slots = process.code.slots;
+  arrays = process.code.arrays;
   scopes = std::move(marked);
-  counters = state.code.counters;
-  for (const gcc::Site& site : state.code.sites) {
+  counters = process.code.counters;
+  for (const gcc::Site& site : process.code.sites) {
     node::Site& described =
         sites.emplace_back(node::Site{.parent = site.parent,
                                       .loop = site.node != nullptr ? site.node->loop.id : -1,
@@ -48,10 +48,11 @@ Description::Description(const Point& point, State& state, std::vector<Scope> ma
                                       .is_loop = site.node != nullptr});
     for (const gcc::Part& part : site.parts) {
       double& accesses = described.parts.emplace_back(node::Part{part.counter}).accesses;
-      for_each_access(part, state.skeleton, [&](auto&, double weight) { accesses += weight; });
+      for_each_access(part, process.skeleton, [&](auto&, double weight) { accesses += weight; });
       described.parts.back().cache_accesses =
           static_cast<double>(std::ranges::count_if(part.steps, [&](const skeleton::Step* step) {
-            return skeleton::is_access(step->op) && state.skeleton.references[step->detail].cached;
+            return skeleton::is_access(step->op) &&
+                   process.skeleton.references[step->detail].cached;
           }));
       if (site.mispredictions >= 0) described.parts.back().branches = part.branches;
     }
@@ -66,11 +67,11 @@ void Description::describe_writes_in_place(const gcc::Site& site) {
   const auto has_write_in_place = [&](const gcc::Part& part) {
     return std::ranges::any_of(part.steps, [&](const skeleton::Step* step) {
       return step->op == skeleton::Op::Store &&
-             state_.skeleton.references[step->detail].motion == skeleton::Motion::Invariant;
+             process_.skeleton.references[step->detail].motion == skeleton::Motion::Invariant;
     });
   };
   if (std::ranges::none_of(site.parts, has_write_in_place)) return;
-  const gcc::LoopBody body = gcc::compile_body(site, parent_of(site), state_.skeleton, compiler_);
+  const gcc::LoopBody body = gcc::compile_body(site, parent_of(site), process_.skeleton, compiler_);
   for (const int index : site.slots) {
     cost::Slot& slot = slots[index];
     const auto has = [&](bool writes, Fate fate) {
@@ -86,12 +87,12 @@ void Description::describe_writes_in_place(const gcc::Site& site) {
 }
 
 const gcc::Site* Description::parent_of(const gcc::Site& site) const {
-  return site.parent < 0 ? nullptr : &state_.code.sites[site.parent];
+  return site.parent < 0 ? nullptr : &process_.code.sites[site.parent];
 }
 
 node::Thread& Description::add_thread() {
-  Thread& thread = state_.threads.emplace_back();
-  thread.registers = state_.code.registers;
+  Thread& thread = process_.threads.emplace_back();
+  thread.registers = process_.code.registers;
   thread.counters.resize(counters);
   thread.slots.resize(slots.size() * node::slot_width(point_.machine));
   thread.is_touched.resize(sites.size());
@@ -100,9 +101,9 @@ node::Thread& Description::add_thread() {
 
 const cost::LoopCost& Description::cost(int site, const Machine& machine) {
   if (costs_[site]) return *costs_[site];
-  const gcc::Site& source = state_.code.sites[site];
+  const gcc::Site& source = process_.code.sites[site];
   cost::LoopCost& made = costs_[site].emplace(gcc::loop_cost(
-      source, parent_of(source), state_.skeleton, machine, compiler_, outer_vectors_[site]));
+      source, parent_of(source), process_.skeleton, machine, compiler_, outer_vectors_[site]));
   if (source.mispredictions >= 0) made.parts.push_back({.mispredicted = true});
   const auto& measured = point_.settings.measured_iteration_s;
   if (source.node != nullptr && source.innermost && measured.contains(source.node->loop.id))
@@ -111,11 +112,11 @@ const cost::LoopCost& Description::cost(int site, const Machine& machine) {
 }
 
 Location Description::locate(int place) const {
-  return state_.program.locate(state_.code.signals[place].node->position);
+  return process_.program.locate(process_.code.signals[place].node->position);
 }
 
 node::SiteTally Description::tally(int site, const Statistics& stats) {
-  const gcc::Site& source = state_.code.sites[site];
+  const gcc::Site& source = process_.code.sites[site];
   node::SiteTally tally{.parallel = source.node != nullptr && source.node->loop.shared_out,
                         .iterations = *stats.counters[source.parts.front().counter]};
   tally.executions = tally.parallel
@@ -129,7 +130,7 @@ node::SiteTally Description::tally(int site, const Statistics& stats) {
     if (runs == 0) continue;
     for (const skeleton::Step* step : part.steps)
       tally.flops += is_flop(*step) ? runs * step->weight : 0;
-    for_each_access(part, state_.skeleton, [&](const std::string& array, double weight) {
+    for_each_access(part, process_.skeleton, [&](const std::string& array, double weight) {
       tally.accesses[array] += runs * weight;
     });
   }
@@ -137,7 +138,7 @@ node::SiteTally Description::tally(int site, const Statistics& stats) {
 }
 
 std::vector<node::SourceLoop> Description::loops() const {
-  const ir::Program& program = state_.program;
+  const ir::Program& program = process_.program;
   std::vector<node::SourceLoop> loops;
   for (const ir::FoundLoop& found : ir::all_loops(program)) {
     const ir::Stmt& stmt = *found.stmt;
@@ -149,8 +150,8 @@ std::vector<node::SourceLoop> Description::loops() const {
 
 std::map<std::string, std::uint64_t> Description::array_bytes() const {
   std::map<std::string, std::uint64_t> bytes;
-  for (const auto& [storage, size] : state_.objects.bytes_by_storage())
-    bytes[state_.skeleton.storage[storage].name] += size;
+  for (const auto& [storage, size] : process_.objects.bytes_by_storage())
+    bytes[process_.skeleton.storage[storage].name] += size;
   return bytes;
 }
 

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "sim/node/source.hpp"
-#include "sim/read/program/state.hpp"
+#include "sim/read/program/process.hpp"
 #include "workloads/gcc/outer_loops.hpp"
 #include "workloads/point.hpp"
 
@@ -14,7 +14,7 @@ namespace loopcast::reading {
 /// A place is an index into `Code::signals`.
 class Description final : public node::Source {
  public:
-  Description(const Point& point, State& state, std::vector<Scope> marked);
+  Description(const Point& point, Process& process, std::vector<Scope> marked);
 
   node::Thread& add_thread() override;
   const cost::LoopCost& cost(int site, const Machine& machine) override;
@@ -29,7 +29,7 @@ class Description final : public node::Source {
   const gcc::Site* parent_of(const gcc::Site& site) const;
 
   const Point& point_;
-  State& state_;
+  Process& process_;
   cost::Compiler compiler_;
   std::vector<gcc::OuterVector> outer_vectors_;
   std::vector<std::optional<cost::LoopCost>> costs_;  ///< By site.

@@ -4,17 +4,17 @@
 
 #include <algorithm>
 
-#include "sim/read/sampling/course.hpp"
+#include "sim/read/sampling/sampled_loop.hpp"
 
 namespace loopcast::reading {
 namespace {
 
 /// The loop that hands out the chunks is the nearest around it.
-bool may_skip_rounds(const State& state, int loop) {
-  const LoopCode* dealer = &state.code.loops[loop];
-  while (dealer->end <= state.code.loops[loop].end || !dealer->node->loop.deals()) --dealer;
-  return state.code.loops[loop].sampled && !dealer->node->loop.irregular &&
-         state.windowed[loop] == 0;
+bool may_skip_rounds(const Process& process, int loop) {
+  const LoopCode* dealer = &process.code.loops[loop];
+  while (dealer->end <= process.code.loops[loop].end || !dealer->node->loop.deals()) --dealer;
+  return process.code.loops[loop].sampled && !dealer->node->loop.irregular &&
+         process.windowed[loop] == 0;
 }
 
 }  // namespace
@@ -22,9 +22,9 @@ bool may_skip_rounds(const State& state, int loop) {
 using skeleton::Signal;
 
 int Directives::team_size(int index) const {
-  const SignalCode& signal = state_.code.signals[index];
-  const auto& r = state_.threads.front().registers;
-  std::int64_t size = signal.a >= 0 ? r[signal.a] : state_.max_threads;
+  const SignalCode& signal = process_.code.signals[index];
+  const auto& r = process_.threads.front().registers;
+  std::int64_t size = signal.a >= 0 ? r[signal.a] : process_.max_threads;
   for (const SignalCode* inner = &signal; inner->node->signal != Signal::Join; ++inner) {
     const auto own = point_.settings.loops.find(inner->node->charged_loop);
     if (own != point_.settings.loops.end() && own->second.threads) size = *own->second.threads;
@@ -34,40 +34,40 @@ int Directives::team_size(int index) const {
 }
 
 void Directives::fork(int index) {
-  const SignalCode& signal = state_.code.signals[index];
-  Thread& master = state_.threads.front();
+  const SignalCode& signal = process_.code.signals[index];
+  Thread& master = process_.threads.front();
   const int size = node_.team.fork(master, team_size(index), {signal.site, index}).size();
   for (int number = 0; number < size; ++number) {
-    Thread& thread = state_.threads[number];
+    Thread& thread = process_.threads[number];
     thread.next = master.next;
     for (const int shared : signal.registers) thread.registers[shared] = master.registers[shared];
   }
 }
 
 bool Directives::arrive(Thread& thread, int index) {
-  const SignalCode& signal = state_.code.signals[index];
+  const SignalCode& signal = process_.code.signals[index];
   effects_.flush(thread);
   return node_.team.arrive(thread, {signal.site, index}, signal.node->signal == Signal::Join);
 }
 
 void Directives::lock(Thread& thread, int index) {
-  const SignalCode& signal = state_.code.signals[index];
+  const SignalCode& signal = process_.code.signals[index];
   const int lock = signal.node->detail;
-  node_.locks.lock(thread, lock, state_.skeleton.locks[lock].atomic, {signal.site, index});
+  node_.locks.lock(thread, lock, process_.skeleton.locks[lock].atomic, {signal.site, index});
 }
 
 void Directives::unlock(Thread& thread, int index) {
   effects_.flush(thread);
-  node_.locks.unlock(thread, state_.code.signals[index].node->detail);
+  node_.locks.unlock(thread, process_.code.signals[index].node->detail);
 }
 
 void Directives::share(Thread& thread, int index) {
-  const Code& code = state_.code;
+  const Code& code = process_.code;
   const SignalCode& signal = code.signals[index];
-  const skeleton::SharedLoop& source = state_.skeleton.shared_loops[signal.node->detail];
+  const skeleton::SharedLoop& source = process_.skeleton.shared_loops[signal.node->detail];
   const std::int64_t chunk = signal.b >= 0 ? thread.registers[signal.b] : 0;
   if (signal.b >= 0 && chunk < 1) {
-    throw Error(state_.program.locate(signal.node->position),
+    throw Error(process_.program.locate(signal.node->position),
                 fmt::format("this loop's chunk size is {}", chunk), "make it 1 or more");
   }
   const int loop = code.loop_of_site[signal.site];
@@ -77,7 +77,7 @@ void Directives::share(Thread& thread, int index) {
        .schedule = source.schedule,
        .chunk = chunk,
        .iterations = thread.registers[signal.a],
-       .may_sample = state_.may_sample && loop >= 0 && may_skip_rounds(state_, loop)},
+       .may_sample = process_.budget.may_sample() && loop >= 0 && may_skip_rounds(process_, loop)},
       signal.site);
 }
 
@@ -85,7 +85,7 @@ void Directives::share(Thread& thread, int index) {
 /// round.
 bool Directives::is_one_piece(Thread& thread, const SignalCode& signal,
                               const node::Rounds& rounds) {
-  const LoopCode& loop = state_.code.loops[state_.code.loop_of_site[signal.site]];
+  const LoopCode& loop = process_.code.loops[process_.code.loop_of_site[signal.site]];
   if (!loop.node->loop.piecewise) return true;
   const std::int64_t left = rounds.last_start() - thread.registers[signal.b];
   return thread.registers[loop.trips] > 0 &&
@@ -101,21 +101,21 @@ bool Directives::parks(Thread& thread, const SignalCode& signal) {
   const double effort =
       static_cast<double>(thread.work - thread.group->members[thread.rank].work_before_sharing) +
       static_cast<double>(done) * sampling::turn_effort;
-  rounds->steered |= state_.sampling && !state_.sample.places_only &&
-                     effort * state_.team >= sampling::minimum_effort &&
+  rounds->steered |= process_.budget.is_sampling() && !process_.extrapolation.sample.places_only &&
+                     effort * process_.roster.active >= sampling::minimum_effort &&
                      rounds->stop() > done / 4 &&
                      (rounds->steered || is_one_piece(thread, signal, *rounds));
   if (!rounds->steered) {
     rounds->stop_at(std::max<std::int64_t>(rounds->stop() - done / 8 - 1, 0));
     return false;
   }
-  thread.parked = Parking{state_.code.loop_of_site[signal.site], false};
+  thread.parked = Parking{process_.code.loop_of_site[signal.site], false};
   --thread.next;
   return true;
 }
 
 void Directives::next_chunk(Thread& thread, int index) {
-  const SignalCode& signal = state_.code.signals[index];
+  const SignalCode& signal = process_.code.signals[index];
   if (parks(thread, signal)) return;
   const policy::Chunk chunk = node_.worksharing.next_chunk(thread, signal.site);
   thread.registers[signal.a] = chunk.begin;

@@ -11,8 +11,8 @@ namespace loopcast::reading {
 /// Each takes an index into `Code::signals`.
 class Directives {
  public:
-  Directives(const Point& point, State& state, Effects& effects, node::Node& node)
-      : point_(point), state_(state), effects_(effects), node_(node) {}
+  Directives(const Point& point, Process& process, Effects& effects, node::Node& node)
+      : point_(point), process_(process), effects_(effects), node_(node) {}
 
   // Each of these makes the thread ready, at once or when it has waited.
   void fork(int index);
@@ -31,10 +31,10 @@ class Directives {
   bool parks(Thread& thread, const SignalCode& signal);
 
   const Point& point_;
-  State& state_;
+  Process& process_;
   Effects& effects_;
   node::Node& node_;
-  Recorder recorder_{state_};
+  Recorder recorder_{process_};
 };
 
 }  // namespace loopcast::reading

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "sim/read/sampling/course.hpp"
+#include "sim/read/sampling/sampled_loop.hpp"
 #include "workloads/skeleton/arithmetic.hpp"
 
 namespace loopcast::reading {
@@ -19,16 +19,16 @@ bool fits_int(std::int64_t value) { return value == static_cast<std::int32_t>(va
 
 }  // namespace
 
-Interpreter::Interpreter(State& state, Effects& effects, Repeats& repeats, Sampler& sampler,
+Interpreter::Interpreter(Process& process, Effects& effects, Repeats& repeats, Sampler& sampler,
                          std::function<void(const Thread&)> heartbeat)
-    : state_(state),
+    : process_(process),
       effects_(effects),
       repeats_(repeats),
       sampler_(sampler),
       heartbeat_(std::move(heartbeat)),
-      batches_(state),
-      nests_(state, sampling::minimum_effort) {
-  for (const LoopCode& loop : state.code.loops) {
+      batches_(process),
+      nests_(process, sampling::minimum_effort) {
+  for (const LoopCode& loop : process.code.loops) {
     streams_.resize(std::max(streams_.size(), loop.references.size()));
     starts_.resize(std::max(starts_.size(), loop.inductions.size() + 1));
   }
@@ -37,7 +37,7 @@ Interpreter::Interpreter(State& state, Effects& effects, Repeats& repeats, Sampl
 
 void Interpreter::fail(const ir::Position& position, const std::string& cause,
                        const std::string& remedy) const {
-  throw Error(state_.program.locate(position), cause, remedy);
+  throw Error(process_.program.locate(position), cause, remedy);
 }
 
 std::int64_t Interpreter::evaluate(const Instruction& instruction, const std::int64_t* registers) {
@@ -59,30 +59,31 @@ std::int64_t Interpreter::evaluate(const Instruction& instruction, const std::in
     fail(step.position, "this loop never ends: its counter does not reach its limit",
          "check its step and its condition");
   if (step.motion == skeleton::Motion::Affine) wrapped_ = true;
-  if (step.op == skeleton::Op::Remainder) ++state_.events;  // Below zero, t % 2 has another period.
+  if (step.op == skeleton::Op::Remainder)
+    ++process_.extrapolation.disturbances;  // Below zero, t % 2 has another period.
   return value;
 }
 
 inline void Interpreter::access(const Instruction& instruction, std::int64_t* registers) {
   const std::uint64_t address =
-      state_.objects.address(registers[instruction.a], instruction.target, instruction.step);
-  auto tag = static_cast<cost::Event>(instruction.immediate);
+      process_.objects.address(registers[instruction.a], instruction.target, instruction.step);
+  auto tag = static_cast<cost::Request>(instruction.immediate);
   if (instruction.op == Opcode::Follow) {
     const std::int64_t last = std::exchange(registers[instruction.c], address);
-    if (!state_.prefetcher.is_near(static_cast<std::int64_t>(address) - last))
+    if (!process_.prefetcher.is_near(static_cast<std::int64_t>(address) - last))
       tag += cost::next_slot;
   }
-  state_.memory->access(address << cost::address_shift | tag);
-  if (instruction.b != 0) state_.memory->update(address << cost::address_shift | tag);
+  process_.port.memory->access(address << cost::address_shift | tag);
+  if (instruction.b != 0) process_.port.memory->update(address << cost::address_shift | tag);
 }
 
 /// No iteration is skipped while the predictor may still be learning.
 void Interpreter::predict(const Instruction& branch, int address, Thread& thread) {
   constexpr std::uint64_t learning_misses = 1 << 14;
-  if (!thread.predictor) thread.predictor.emplace(state_.core);
+  if (!thread.predictor) thread.predictor.emplace(process_.core);
   if (!thread.predictor->branch(address, thread.registers[branch.a] != 0)) return;
   ++thread.counters[branch.b];
-  if (++mispredictions_ < learning_misses) ++state_.events;
+  if (++mispredictions_ < learning_misses) ++process_.extrapolation.disturbances;
 }
 
 inline bool Interpreter::turn_ends(const Thread& thread) {
@@ -99,14 +100,14 @@ std::int64_t Interpreter::effort() {
 }
 
 Pause Interpreter::run(Thread& thread) {
-  const Instruction* const code = state_.code.instructions.data();
-  const LoopCode* const loops = state_.code.loops.data();
+  const Instruction* const code = process_.code.instructions.data();
+  const LoopCode* const loops = process_.code.loops.data();
   std::int64_t* const r = thread.registers.data();
   std::uint64_t* const counters = thread.counters.data();
-  for (int site = state_.code.site_of[thread.next]; site >= 0;
-       site = state_.code.sites[site].parent)
+  for (int site = process_.code.site_of[thread.next]; site >= 0;
+       site = process_.code.sites[site].parent)
     thread.touch(site);
-  ++state_.turn;
+  ++process_.turn;
   until_heartbeat_ -= iterations_per_turn;
   effort_ += resume_effort;
 
@@ -187,10 +188,10 @@ Pause Interpreter::run(Thread& thread) {
         access(one, r);
         continue;
       case Opcode::Load:
-        r[one.result] = state_.objects.load(*one.step, r[one.a]);
+        r[one.result] = process_.objects.load(*one.step, r[one.a]);
         continue;
       case Opcode::Store:
-        state_.objects.store(*one.step, r[one.a], r[one.b]);
+        process_.objects.store(*one.step, r[one.a], r[one.b]);
         continue;
       case Opcode::Count:
         ++counters[one.target];
@@ -222,7 +223,7 @@ Pause Interpreter::run(Thread& thread) {
         if (turn_ends(thread)) return pause(Pause::Kind::Limit, 0);
         continue;
       case Opcode::Repeat:
-        if (loops[one.target].signals && state_.team == 1)
+        if (loops[one.target].signals && process_.roster.active == 1)
           return pause(Pause::Kind::Iteration, one.target);
         if (r[one.a] <= r[one.b] && !loops[one.target].signals)
           repeats_.skip_within_turn(one.target, thread);

@@ -7,7 +7,7 @@
 #include "sim/read/nests/nests.hpp"
 #include "sim/read/program/batches.hpp"
 #include "sim/read/program/effects.hpp"
-#include "sim/read/program/state.hpp"
+#include "sim/read/program/process.hpp"
 #include "sim/read/repeats.hpp"
 #include "sim/read/sampling/sampler.hpp"
 
@@ -25,12 +25,15 @@ struct Pause {
   int index = 0;
 };
 
+/// One interpreter serves all the threads of a `NodeRun`, which calls `run` inside each turn. All
+/// that a thread needs to go on later is in the `Thread`. A `Pause` for a signal must be acted on
+/// before that thread runs again.
 class Interpreter {
  public:
   /// Loop iterations between two heartbeats, without those that are skipped.
   static constexpr std::int64_t heartbeat_iterations = 1 << 18;
 
-  Interpreter(State& state, Effects& effects, Repeats& repeats, Sampler& sampler,
+  Interpreter(Process& process, Effects& effects, Repeats& repeats, Sampler& sampler,
               std::function<void(const Thread&)> heartbeat);
 
   Pause run(Thread& thread);
@@ -56,7 +59,7 @@ class Interpreter {
   [[noreturn]] void fail(const ir::Position& position, const std::string& cause,
                          const std::string& remedy) const;
 
-  State& state_;
+  Process& process_;
   Effects& effects_;
   Repeats& repeats_;
   Sampler& sampler_;

@@ -30,11 +30,11 @@ int Interpreter::enter(const LoopCode& loop, Thread& thread, int next) {
     ++thread.counters[loop.entries];
   }
   // Otherwise, equal iterations of the loop around this one could count unequally.
-  state_.memory->restart_updates();
+  process_.port.memory->restart_updates();
   r[loop.trips] = 0;
   r[loop.entered] = static_cast<std::int64_t>(thread.work);
-  if (loop.node->loop.irregular && state_.sampling && thread.in_windows < 0) {
-    const bool is_known = state_.windowed[&loop - state_.code.loops.data()] != 0;
+  if (loop.node->loop.irregular && process_.budget.is_sampling() && thread.in_windows < 0) {
+    const bool is_known = process_.windowed[&loop - process_.code.loops.data()] != 0;
     thread.work_limit = std::min(thread.work_limit, thread.work + (is_known ? 0 : irregular_work));
   }
   if (!loop.fixed) return next;
@@ -66,11 +66,12 @@ int Interpreter::enter(const LoopCode& loop, Thread& thread, int next) {
   }
   r[loop.trips] = r[loop.left] = trips;
   if (loop.has_site && (trips >= many_trips || thread.counters[loop.entries] == 1))
-    check_nest(state_, loop, thread);
+    check_nest(process_, loop, thread);
   r[loop.check] = trips - 1;
   const std::int64_t first_look = source.walk ? first_walked_work / loop.work : 1;
-  r[loop.window] =
-      state_.may_sample && trips > 4 * first_look && loop.sampled ? trips - first_look : 0;
+  r[loop.window] = process_.budget.may_sample() && trips > 4 * first_look && loop.sampled
+                       ? trips - first_look
+                       : 0;
   r[loop.floor] = 0;
   return next;
 }
@@ -79,15 +80,15 @@ int Interpreter::enter(const LoopCode& loop, Thread& thread, int next) {
 void Interpreter::check_progress(const LoopCode& loop, const Thread& thread) {
   const std::int64_t iteration = thread.registers[loop.trips];
   limits::open_loop.check(static_cast<double>(iteration),
-                          state_.program.locate(loop.node->position),
+                          process_.program.locate(loop.node->position),
                           "this loop, which may never end,", "check its condition");
-  std::vector<std::int64_t> now{static_cast<std::int64_t>(state_.version()),
+  std::vector<std::int64_t> now{static_cast<std::int64_t>(process_.version()),
                                 loop.counter < 0 ? 0 : thread.registers[loop.counter]};
   for (const int carried : loop.state) now.push_back(thread.registers[carried]);
   std::vector<std::int64_t>& seen = seen_[&loop];
   if (std::has_single_bit(static_cast<std::uint64_t>(iteration))) {
     seen = std::move(now);
-  } else if (now == seen && state_.alone) {
+  } else if (now == seen && process_.roster.alone) {
     fail(loop.node->position,
          "this loop never ends: nothing that its condition depends on changes any more",
          "check its condition, and that its body moves towards it");
@@ -104,7 +105,7 @@ int Interpreter::test(const LoopCode& loop, Thread& thread, int next) {
   if (loop.counter >= 0 && skeleton::wrap(r[loop.counter], source.counter_type) != r[loop.counter])
     fail(loop.node->position, "this loop's counter overflows",
          "check its condition, or declare the counter with a wider type");
-  if (source.endless && r[loop.trips] > 0 && state_.alone)
+  if (source.endless && r[loop.trips] > 0 && process_.roster.alone)
     fail(loop.node->position,
          "this loop never ends: its body changes nothing that could make its condition false",
          "check which variable it advances, and that no unsigned one is compared with 0");
@@ -113,7 +114,7 @@ int Interpreter::test(const LoopCode& loop, Thread& thread, int next) {
 }
 
 int Interpreter::batch(const LoopCode& loop, Thread& thread, int next) {
-  if (loop.batch.begin == loop.batch.end || !state_.batches) return next;
+  if (loop.batch.begin == loop.batch.end || !process_.batches) return next;
   const std::int64_t trips = batches_.run(loop, thread);
   if (trips == 0) return next;
   until_heartbeat_ -= trips - 1;
@@ -124,9 +125,9 @@ int Interpreter::batch(const LoopCode& loop, Thread& thread, int next) {
 int Interpreter::nest(int index, Thread& thread, int next) {
   constexpr std::uint64_t work_per_iteration = 8;
   const std::uint64_t before = thread.work;
-  if (!state_.batches || !nests_.run(index, thread)) return next;
+  if (!process_.batches || !nests_.run(index, thread)) return next;
   until_heartbeat_ -= static_cast<std::int64_t>((thread.work - before) / work_per_iteration);
-  return state_.code.loops[index].end - 1;
+  return process_.code.loops[index].end - 1;
 }
 
 int Interpreter::walk_first(const LoopCode& loop, Thread& thread, int next) {
@@ -165,13 +166,13 @@ inline void Interpreter::find_stream(const LoopCode& loop, std::size_t index,
   }
   const int bytes = reference.step->type.bytes;
   cost::Stream& stream = streams_[index];
-  stream = {state_.objects.address(first, bytes, reference.step), stride, reference.tag};
-  const std::uint64_t end = state_.objects.last_address(first, stride, last, *reference.step);
-  stream.tag = reference.tag_for(stride, state_.way_bytes);
+  stream = {process_.objects.address(first, bytes, reference.step), stride, reference.tag};
+  const std::uint64_t end = process_.objects.last_address(first, stride, last, *reference.step);
+  stream.tag = reference.tag_for(stride, process_.way_bytes);
   if (stream.tag != reference.tag || reference.trail < 0) return;
   const std::int64_t earlier = std::exchange(registers[reference.trail], end);
-  if (!state_.prefetcher.follows(stride, walk_trips_,
-                                 static_cast<std::int64_t>(stream.address) - earlier))
+  if (!process_.prefetcher.follows(stride, walk_trips_,
+                                   static_cast<std::int64_t>(stream.address) - earlier))
     stream.tag += cost::next_slot;
 }
 
@@ -185,7 +186,7 @@ int Interpreter::walk_end(const LoopCode& loop, Thread& thread) {
     return loop.head;
   }
   for (std::size_t index = 0; index < loop.references.size(); ++index) find_stream(loop, index, r);
-  state_.memory->walk({streams_.data(), loop.references.size()}, walk_trips_);
+  process_.port.memory->walk({streams_.data(), loop.references.size()}, walk_trips_);
   thread.counters[loop.iterations] += walk_trips_;
   thread.work += walk_trips_ * loop.work;
   until_heartbeat_ -= std::min(walk_trips_, most_walked_trips);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cassert>
 
 #include "sim/read/description.hpp"
 #include "sim/read/directives.hpp"
@@ -18,10 +19,6 @@ namespace loopcast::reading {
 namespace {
 
 using skeleton::Signal;
-
-/// `fidelity=auto` samples once it has cost about so many of the host's nanoseconds, and then makes
-/// haste where careful sampling would take it past the second figure.
-constexpr double most_exact_effort = 5e8, most_careful_effort = 1e9;
 
 /// Whether it matters which thread gets there first.
 bool is_race(Signal signal) {
@@ -42,7 +39,7 @@ class NodeRun::Parts {
                                   {scopes_.of_function, scopes_.of_loop,
                                    point.workload.probabilities, point.machine.cores})),
         code_(compile(skeleton_, point.workload.program, point.machine)),
-        state_{
+        process_{
             .program = point.workload.program,
             .skeleton = skeleton_,
             .code = code_,
@@ -53,27 +50,28 @@ class NodeRun::Parts {
                            cost::first_line(point.machine)},
             .way_bytes = cost::way_bytes(point.machine),
             .max_threads = point.settings.threads},
-        description_(point, state_, scopes_.list),
-        node_(point, description_, state_, options.timed && uses_several_cores(point, skeleton_),
+        description_(point, process_, scopes_.list),
+        node_(point, description_, process_.roster, process_.port, process_.extrapolation,
+              options.timed && uses_several_cores(point, skeleton_),
               options.use_engine && options.timed),
-        effects_(state_),
-        page_faults_(point.machine, state_),
-        directives_(point, state_, effects_, node_),
-        repeats_(state_, node_.stats),
-        sampler_(point.machine, state_, node_),
-        irregular_(point, description_, state_, node_),
-        interpreter_(state_, effects_, repeats_, sampler_,
+        effects_(process_),
+        page_faults_(point.machine, process_),
+        directives_(point, process_, effects_, node_),
+        repeats_(process_, node_.stats),
+        sampler_(point.machine, process_, node_),
+        irregular_(point, description_, process_, node_),
+        interpreter_(process_, effects_, repeats_, sampler_,
                      [this](const Thread& thread) { beat(thread); }) {}
 
   std::optional<HostCall> resume() {
     if (caller_ != nullptr) {
-      if (!steady_) ++state_.events;
+      if (!steady_) ++process_.extrapolation.disturbances;
       ready(*std::exchange(caller_, nullptr));
     }
     while (!ended_) {
       if (node_.team.stalled()) sampler_.wake();
-      Thread& thread = state_.threads[node_.team.next().number];
-      pauses_.resize(state_.threads.size());
+      Thread& thread = process_.threads[node_.team.next().number];
+      pauses_.resize(process_.threads.size());
       if (const auto pause = std::exchange(pauses_[thread.number], std::nullopt)) {
         act(thread, *pause);
       } else {
@@ -90,11 +88,12 @@ class NodeRun::Parts {
   }
 
   void answer(std::int64_t value, bool steady) {
+    assert(caller_ != nullptr);
     caller_->registers[call_->a] = value;
     steady_ = steady;
   }
 
-  State& state() { return state_; }
+  Process& process() { return process_; }
   node::Node& node() { return node_; }
   bool started() const { return started_; }
   double now() const {
@@ -102,22 +101,24 @@ class NodeRun::Parts {
   }
 
   void spend(double seconds, std::string_view name, ThreadState state) {
+    assert(caller_ != nullptr);
     node_.clocks.spend(caller_->number, seconds, call_->site, node_.cause_named(name), state);
   }
 
   Result result() {
+    assert(ended_ || process_.roster.active == 1);
     if (!ended_) node_.catch_up();
     Result result = node_.result();
     sampler_.describe(result);
     irregular_.describe(result);
-    const std::vector<std::string> notes = notes_on(point_, state_, result);
+    const std::vector<std::string> notes = notes_on(point_, process_, result);
     result.notes.insert(result.notes.begin(), notes.begin(), notes.end());
     result.guesses = guesses();
     return result;
   }
 
   std::vector<std::string> guesses() const {
-    std::vector<std::string> all = state_.program.guesses;
+    std::vector<std::string> all = process_.program.guesses;
     for (const std::string& guess : skeleton_.guesses) {
       if (std::ranges::count(all, guess) == 0) all.push_back(guess);
     }
@@ -126,7 +127,7 @@ class NodeRun::Parts {
 
   std::map<int, std::uint64_t> argument_bytes() const {
     std::map<int, std::uint64_t> bytes;
-    for (const auto& [index, size] : state_.objects.bytes_by_storage()) {
+    for (const auto& [index, size] : process_.objects.bytes_by_storage()) {
       const skeleton::Storage& storage = skeleton_.storage[index];
       if (storage.origin == skeleton::Storage::Origin::Argument) bytes[storage.variable] = size;
     }
@@ -151,7 +152,7 @@ class NodeRun::Parts {
 
   /// One turn. What it pauses for is acted on once the other threads have reached that time.
   void run(Thread& thread) {
-    node_.begin_turn(thread, thread, state_.objects.end());
+    node_.begin_turn(thread, thread, process_.objects.end());
     const std::uint64_t before = thread.work;
     const std::uint64_t length = node_.turns.length(thread.number);
     const std::uint64_t limit = length == no_limit ? no_limit : before + length;
@@ -197,7 +198,8 @@ class NodeRun::Parts {
       case Signal::Join:
       case Signal::Barrier:
         if (!directives_.arrive(thread, pause.index)) return;
-        if (signal.repeated_loop >= 0 && state_.team > 1) end_time_step(signal.repeated_loop);
+        if (signal.repeated_loop >= 0 && process_.roster.active > 1)
+          end_time_step(signal.repeated_loop);
         return;
       case Signal::Share:
         directives_.share(thread, pause.index);
@@ -232,12 +234,14 @@ class NodeRun::Parts {
   /// The whole team is at a barrier in a loop whose iterations are all alike.
   void end_time_step(int index) {
     const LoopCode& loop = code_.loops[index];
-    Thread& master = state_.threads.front();
+    Thread& master = process_.threads.front();
     const std::int64_t left = master.registers[loop.left];
     const auto in_step = [&](const Thread& one) {
       return one.next == master.next && one.registers[loop.left] == left;
     };
-    if (!std::all_of(state_.threads.begin(), state_.threads.begin() + state_.team, in_step)) return;
+    if (!std::all_of(process_.threads.begin(), process_.threads.begin() + process_.roster.active,
+                     in_step))
+      return;
     skip(index);
   }
 
@@ -263,20 +267,17 @@ class NodeRun::Parts {
     const Listeners none;
     Parts trial(point_, none, {.timed = false});
     trial.resume();  // From its first host call on, the host chooses, and keeps within `threads`.
-    return std::max(static_cast<int>(trial.state_.threads.size()), point_.settings.threads);
+    return std::max(static_cast<int>(trial.process_.threads.size()), point_.settings.threads);
   }
 
   void start() {
     node_.start(options_.timed);
     started_ = true;
-    if (point_.settings.fidelity == Fidelity::Auto) state_.careful_effort = most_careful_effort;
+    process_.budget.start(point_.settings.fidelity, options_.timed,
+                          static_cast<double>(interpreter_.effort()));
     if (!options_.timed) return;
-    effort_before_ = static_cast<double>(interpreter_.effort());
-    state_.effort = 0;
     if (!point_.settings.touched_pages) page_faults_.start();
-    state_.batches = point_.settings.fidelity != Fidelity::Reference;
-    state_.sampling = point_.settings.fidelity == Fidelity::Sampled;
-    state_.may_sample = state_.sampling || point_.settings.fidelity == Fidelity::Auto;
+    process_.batches = point_.settings.fidelity != Fidelity::Reference;
     node_.clocks.timeline = listeners_.timeline;
     if (node_.clocks.timeline == nullptr) return;
     TimelineHeader header{most_threads(), scopes_.list};
@@ -286,7 +287,7 @@ class NodeRun::Parts {
 
   void stop() {
     if (!started_) {
-      const ir::Program& program = state_.program;
+      const ir::Program& program = process_.program;
       const ir::Function& entry = program.functions[program.entry];
       throw Error(program.locate(entry.position),
                   "the program ends before it calls '" + entry.name + "'",
@@ -297,28 +298,13 @@ class NodeRun::Parts {
     if (node_.clocks.timeline != nullptr) node_.clocks.timeline->end(node_.stats.clock_s);
   }
 
-  void count_effort() {
-    constexpr double least_telling_work = 1 << 20;
-    double work = 0;
-    for (const Thread& thread : state_.threads) work += static_cast<double>(thread.work);
-    const double effort =
-        static_cast<double>(node_.effort() + interpreter_.effort()) - effort_before_;
-    if (state_.may_sample && work - told_work_ >= least_telling_work) {
-      state_.effort_per_work = (effort - told_effort_) / (work - told_work_);
-      told_effort_ = effort;
-      told_work_ = work;
-    }
-    state_.effort = effort;
-  }
-
   void beat(const Thread& thread) {
-    count_effort();
-    if (state_.may_sample && !state_.sampling && state_.effort > most_exact_effort) {
-      state_.sampling = true;
-      state_.threads[thread.number].work_limit = thread.work;  // It may be in an irregular loop.
-    }
-    const Progress progress = progress_of(state_, node_.stats, description_, thread);
-    check_work(state_, thread, iterations_ += Interpreter::heartbeat_iterations, progress);
+    double work = 0;
+    for (const Thread& one : process_.threads) work += static_cast<double>(one.work);
+    if (process_.budget.update(static_cast<double>(node_.effort() + interpreter_.effort()), work))
+      process_.threads[thread.number].work_limit = thread.work;  // It may be in an irregular loop.
+    const Progress progress = progress_of(process_, node_.stats, description_, thread);
+    check_work(process_, thread, iterations_ += Interpreter::heartbeat_iterations, progress);
     if (listeners_.progress) listeners_.progress(progress);
   }
 
@@ -328,7 +314,7 @@ class NodeRun::Parts {
   Scopes scopes_;
   skeleton::Skeleton skeleton_;
   Code code_;
-  State state_;
+  Process process_;
   Description description_;
   node::Node node_;
   Effects effects_;
@@ -341,8 +327,6 @@ class NodeRun::Parts {
 
   std::vector<std::optional<Pause>> pauses_;  ///< By thread.
   std::vector<int> routines_;                 ///< The scopes of those that are open.
-  double effort_before_ = 0;                  ///< The timed part.
-  double told_effort_ = 0, told_work_ = 0;    ///< When `State::effort_per_work` was last set.
   bool started_ = false, ended_ = false;
   Thread* caller_ = nullptr;
   const SignalCode* call_ = nullptr;
@@ -360,7 +344,7 @@ Result NodeRun::finish() {
   while (resume()) answer(0, true);
   return result();
 }
-State& NodeRun::state() { return parts_->state(); }
+Process& NodeRun::process() { return parts_->process(); }
 node::Node& NodeRun::node() { return parts_->node(); }
 bool NodeRun::started() const { return parts_->started(); }
 double NodeRun::now() const { return parts_->now(); }

@@ -18,7 +18,7 @@ class Node;
 
 namespace loopcast::reading {
 
-struct State;
+struct Process;
 
 /// The program has reached an `ir::Builtin::Host`.
 struct HostCall {
@@ -32,6 +32,10 @@ struct NodeOptions {
   bool timed = true;  ///< Otherwise there are no caches: only counts and extents mean anything.
 };
 
+/// The constructor lowers and compiles the program. Its user then calls `resume` until that gives
+/// nothing. Each time that it gives a call instead, the program stands still, and the user may
+/// `answer` it and `spend` time for it. A program without host calls needs only `finish`. A run
+/// cannot be repeated, and after an exception it can only be destroyed.
 class NodeRun {
  public:
   /// `point` and `listeners` must outlive it. Every array's extent must be known if it is `timed`.
@@ -51,7 +55,7 @@ class NodeRun {
   Result finish();
 
   /// For a host that must reach into the running program.
-  State& state();
+  Process& process();
   node::Node& node();
   /// Whether the timed part has begun.
   bool started() const;

@@ -4,23 +4,24 @@
 
 namespace loopcast::reading {
 
-std::vector<std::string> notes_on(const Point& point, const State& state, const Result& result) {
-  std::vector<std::string> notes = state.program.notes;
-  notes.insert(notes.end(), state.skeleton.notes.begin(), state.skeleton.notes.end());
+std::vector<std::string> notes_on(const Point& point, const Process& process,
+                                  const Result& result) {
+  std::vector<std::string> notes = process.program.notes;
+  notes.insert(notes.end(), process.skeleton.notes.begin(), process.skeleton.notes.end());
   if (result.noise) {
     notes.emplace_back(
         "long loops were sampled, so the time and the counts are estimates; `noise` is the time's "
         "error as the "
         "windows show it, and --set fidelity=exact simulates what lies between them");
   }
-  if (state.skeleton.sets_thread_count && std::ssize(state.threads) != point.settings.threads &&
+  if (process.skeleton.sets_thread_count && std::ssize(process.threads) != point.settings.threads &&
       !point.plan) {
     notes.push_back(
         fmt::format("the program chooses its own number of threads, and ran with up to {}; "
                     "override it with --set loops.LINE.threads=N",
-                    state.threads.size()));
+                    process.threads.size()));
   }
-  if (point.settings.threads > 1 && !state.skeleton.forks)
+  if (point.settings.threads > 1 && !process.skeleton.forks)
     notes.emplace_back(
         "the program has no parallel region, so one thread does all the work; try --set "
         "parallelize=auto");

@@ -5,11 +5,11 @@
 #include <vector>
 
 #include "common/result.hpp"
-#include "sim/read/program/state.hpp"
+#include "sim/read/program/process.hpp"
 #include "workloads/point.hpp"
 
 namespace loopcast::reading {
 
-std::vector<std::string> notes_on(const Point& point, const State& state, const Result& result);
+std::vector<std::string> notes_on(const Point& point, const Process& process, const Result& result);
 
 }  // namespace loopcast::reading

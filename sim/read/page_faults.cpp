@@ -6,9 +6,9 @@
 
 namespace loopcast::reading {
 
-PageFaults::PageFaults(const Machine& machine, State& state)
-    : machine_(machine), state_(state), fresh_(state.code.arrays.size()) {
-  for (const gcc::Site& site : state.code.sites) {
+PageFaults::PageFaults(const Machine& machine, Process& process)
+    : machine_(machine), process_(process), fresh_(process.code.arrays.size()) {
+  for (const gcc::Site& site : process.code.sites) {
     for (const gcc::Part& part : site.parts) {
       for (const skeleton::Step* step : part.steps) {
         if (step->op == skeleton::Op::Allocate) allocating_[step->detail].push_back(part.counter);
@@ -19,10 +19,10 @@ PageFaults::PageFaults(const Machine& machine, State& state)
 
 /// A block that comes back may still be in the simulated caches, though hardly in the first.
 void PageFaults::add(int storage, double bytes, std::uint64_t block_bytes) {
-  const skeleton::Storage& own = state_.skeleton.storage[storage];
-  const auto array = std::ranges::find(state_.code.arrays, own.name);
-  if (array == state_.code.arrays.end() || bytes <= 0) return;
-  Fresh& fresh = fresh_[array - state_.code.arrays.begin()];
+  const skeleton::Storage& own = process_.skeleton.storage[storage];
+  const auto array = std::ranges::find(process_.code.arrays, own.name);
+  if (array == process_.code.arrays.end() || bytes <= 0) return;
+  Fresh& fresh = fresh_[array - process_.code.arrays.begin()];
   fresh.bytes += bytes;
   fresh.byte_s = cost::fault_byte_s(machine_.memory, block_bytes);
   if (own.origin == skeleton::Storage::Origin::Heap && !machine_.caches.empty())
@@ -31,10 +31,10 @@ void PageFaults::add(int storage, double bytes, std::uint64_t block_bytes) {
 
 void PageFaults::start() {
   counts_ = cost::has_page_faults(machine_.memory);
-  state_.allocations.clear();
-  if (!counts_ || state_.program.functions[state_.program.entry].name != "main") return;
-  for (const auto& [storage, bytes] : state_.objects.bytes_by_storage()) {
-    const skeleton::Storage& own = state_.skeleton.storage[storage];
+  process_.fresh.allocations.clear();
+  if (!counts_ || process_.program.functions[process_.program.entry].name != "main") return;
+  for (const auto& [storage, bytes] : process_.objects.bytes_by_storage()) {
+    const skeleton::Storage& own = process_.skeleton.storage[storage];
     if (own.origin == skeleton::Storage::Origin::Static && !own.given)
       add(storage, static_cast<double>(bytes), bytes);
   }
@@ -42,9 +42,9 @@ void PageFaults::start() {
 
 void PageFaults::count(const Thread& thread) {
   if (!counts_) return;
-  state_.memory->finish();
+  process_.port.memory->finish();
   // Iterations that were skipped allocated as the last one did.
-  for (auto& [storage, made] : state_.allocations) {
+  for (auto& [storage, made] : process_.fresh.allocations) {
     if (made.count == 0) continue;
     std::uint64_t runs = 0;
     for (const int counter : allocating_[storage]) runs += thread.counters[counter];
@@ -54,24 +54,25 @@ void PageFaults::count(const Thread& thread) {
     add(storage, static_cast<double>(bytes),
         made.last_fresh_bytes > 0 ? made.last_fresh_bytes : bytes);
   }
-  const double times = state_.sample.weight;
+  const double times = process_.extrapolation.sample.weight;
   for (const int site : thread.touched) {
     double seconds = 0;
-    for (const int slot : state_.code.sites[site].slots) {
-      Fresh& fresh = fresh_[state_.code.slots[slot].array];
+    for (const int slot : process_.code.sites[site].slots) {
+      Fresh& fresh = fresh_[process_.code.slots[slot].array];
       if (fresh.bytes <= 0 || times == 0) continue;
       const int line = fresh.field == cost::MemoryReads ? cost::largest_line(machine_)
                                                         : cost::first_line(machine_);
       const auto lines = static_cast<double>(
-          thread.slots[static_cast<std::size_t>(slot) * state_.slot_width + fresh.field]);
+          thread.slots[static_cast<std::size_t>(slot) * process_.port.slot_width + fresh.field]);
       const double touched = std::min(fresh.bytes, lines * line * thread.sample.weight * times);
       fresh.bytes -= touched;
       seconds += touched * fresh.byte_s / times;
     }
     if (seconds > 0) due_.emplace_back(site, seconds);
   }
-  state_.fresh_bytes = 0;
-  for (const Fresh& fresh : fresh_) state_.fresh_bytes += static_cast<std::uint64_t>(fresh.bytes);
+  process_.fresh.untouched_bytes = 0;
+  for (const Fresh& fresh : fresh_)
+    process_.fresh.untouched_bytes += static_cast<std::uint64_t>(fresh.bytes);
 }
 
 void PageFaults::charge(const Thread& thread, node::Clocks& clocks) {

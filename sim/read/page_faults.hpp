@@ -2,7 +2,7 @@
 #pragma once
 
 #include "sim/node/node.hpp"
-#include "sim/read/program/state.hpp"
+#include "sim/read/program/process.hpp"
 
 namespace loopcast::reading {
 
@@ -12,7 +12,7 @@ namespace loopcast::reading {
 /// not.
 class PageFaults {
  public:
-  PageFaults(const Machine& machine, State& state);
+  PageFaults(const Machine& machine, Process& process);
 
   /// The timed part begins.
   void start();
@@ -31,7 +31,7 @@ class PageFaults {
   void add(int storage, double bytes, std::uint64_t block_bytes);
 
   const Machine& machine_;
-  State& state_;
+  Process& process_;
   bool counts_ = false;
   std::vector<Fresh> fresh_;                    ///< By array.
   std::map<int, std::vector<int>> allocating_;  ///< By storage: the counters of the parts that do.

@@ -7,7 +7,7 @@
 #include "models/policy/runtime.hpp"
 #include "sim/node/node.hpp"
 #include "sim/read/node_run.hpp"
-#include "sim/read/program/state.hpp"
+#include "sim/read/program/process.hpp"
 #include "workloads/adaptive/calls.hpp"
 #include "workloads/adaptive/costs.hpp"
 #include "workloads/adaptive/decision_events.hpp"
@@ -20,7 +20,7 @@ using policy::Phase;
 class Host {
  public:
   Host(reading::NodeRun& run, const Point& point, DecisionEvents* events)
-      : run_(run), state_(run.state()), point_(point), plan_(*point.plan), events_(events) {
+      : run_(run), process_(run.process()), point_(point), plan_(*point.plan), events_(events) {
     start_afresh();
     run.node().worksharing.own_schedule = [this](int loop) { return schedule_of(loop); };
   }
@@ -66,7 +66,7 @@ class Host {
     cycles_ = call_cycles;
     switch (static_cast<Hook>(call.id)) {
       case Hook::Decide: {
-        const int threads = given[2] > 0 ? static_cast<int>(given[2]) : state_.max_threads;
+        const int threads = given[2] > 0 ? static_cast<int>(given[2]) : process_.max_threads;
         const policy::Choice choice =
             runtime_->decide(site, {given[1], threads, static_cast<std::uint64_t>(given[3]),
                                     static_cast<double>(given[4])});
@@ -90,7 +90,7 @@ class Host {
         break;
     }
     // A probe stands for a profiler, which is no part of the program.
-    if (plan_.sites[site].kind != policy::Site::Kind::Probe)
+    if (plan_.sites[site].kind != policy::DecisionPoint::Kind::Probe)
       run_.spend(cycles_ / point_.machine.core.clock_hz, "policies");
     run_.answer(value, steady);
   }
@@ -102,7 +102,7 @@ class Host {
     const skeleton::Step step{.op = skeleton::Op::Store,
                               .type = {skeleton::Scalar::Kind::Unsigned, element.bytes}};
     if (const auto old =
-            use == policy::Use::Read ? std::nullopt : state_.objects.peek(step, given[3])) {
+            use == policy::Use::Read ? std::nullopt : process_.objects.peek(step, given[3])) {
       saved_.push_back({step, given[3], *old});
     }
     // The address is only compared.
@@ -115,7 +115,7 @@ class Host {
     const bool found = runtime_->conflicts(site);
     for (; !saved_.empty(); saved_.pop_back()) {
       if (found)
-        state_.objects.store(saved_.back().step, saved_.back().pointer, saved_.back().value);
+        process_.objects.store(saved_.back().step, saved_.back().pointer, saved_.back().value);
     }
     const auto marked = static_cast<double>(runtime_->marked(site));
     const bool is_first = speculated_.insert(site).second;
@@ -133,7 +133,7 @@ class Host {
   };
 
   reading::NodeRun& run_;
-  reading::State& state_;
+  reading::Process& process_;
   const Point& point_;
   const Plan& plan_;
   DecisionEvents* events_;

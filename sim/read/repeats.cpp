@@ -26,13 +26,13 @@ std::uint64_t work_per_iteration(const LoopCode& loop, const Thread& thread) {
 template <class Visit>
 void Repeats::for_each_thread(const LoopCode& loop, Thread& thread, Visit&& visit) {
   if (!loop.signals) return visit(thread);
-  for (Thread& one : state_.threads) visit(one);
+  for (Thread& one : process_.threads) visit(one);
 }
 
 Repeats::Watch& Repeats::watch_of(int index, const Thread& thread) {
-  const LoopCode& loop = state_.code.loops[index];
+  const LoopCode& loop = process_.code.loops[index];
   Watch& watch = watches_[index];
-  const std::uint64_t turn = loop.signals ? 0 : state_.turn;
+  const std::uint64_t turn = loop.signals ? 0 : process_.turn;
   if (watch.turn != turn || watch.entered != thread.registers[loop.entered]) {
     watch.turn = turn;
     watch.entered = thread.registers[loop.entered];
@@ -44,10 +44,10 @@ Repeats::Watch& Repeats::watch_of(int index, const Thread& thread) {
 }
 
 void Repeats::arm(Watch& watch, const LoopCode& loop, Thread& thread, std::uint64_t worth) {
-  state_.memory->mark(watch.caches, worth, loop.signals);
+  process_.port.memory->mark(watch.caches, worth, loop.signals);
   watch.armed = true;
   watch.left = thread.registers[loop.left];
-  watch.version = state_.version();
+  watch.version = process_.version();
   watch.work = thread.work;
   watch.registers.clear();
   for_each_thread(loop, thread, [&](const Thread& one) {
@@ -58,14 +58,14 @@ void Repeats::arm(Watch& watch, const LoopCode& loop, Thread& thread, std::uint6
     return;
   }
   const auto counters = part_of(thread.counters, loop.counters, 1);
-  const auto slots = part_of(thread.slots, loop.slots, state_.slot_width);
+  const auto slots = part_of(thread.slots, loop.slots, process_.port.slot_width);
   watch.counters.assign(counters.begin(), counters.end());
   watch.slots.assign(slots.begin(), slots.end());
   watch.domain_bytes = thread.domain_bytes;
 }
 
 bool Repeats::same_registers(const Watch& watch, const LoopCode& loop, Thread& thread) {
-  if (loop.signals && watch.registers.size() != loop.state.size() * state_.threads.size())
+  if (loop.signals && watch.registers.size() != loop.state.size() * process_.threads.size())
     return false;
   auto kept = watch.registers.begin();
   bool same = true;
@@ -82,12 +82,12 @@ void Repeats::skip(Watch& watch, const LoopCode& loop, Thread& thread) {
   const std::int64_t left = thread.registers[loop.left];
   const std::int64_t period = watch.left - left;
   const std::uint64_t work = std::max<std::uint64_t>(thread.work - watch.work, 1);
-  const bool may_end =
-      loop.ends_alike && thread.registers[loop.floor] == 0 && (!loop.signals || state_.team == 1);
+  const bool may_end = loop.ends_alike && thread.registers[loop.floor] == 0 &&
+                       (!loop.signals || process_.roster.active == 1);
   const std::int64_t kept = thread.registers[loop.floor] + (may_end ? 0 : 1);
   std::int64_t times = std::max<std::int64_t>(left - kept, 0) / period;
   if (loop.node->loop.exits && left > std::numeric_limits<std::int32_t>::max()) {
-    throw Error(state_.program.locate(loop.node->position),
+    throw Error(process_.program.locate(loop.node->position),
                 "this loop never ends: nothing that its exits depend on changes any more",
                 "check its condition, and that its body moves towards an exit");
   }
@@ -99,13 +99,13 @@ void Repeats::skip(Watch& watch, const LoopCode& loop, Thread& thread) {
     times = static_cast<std::int64_t>(std::min<std::uint64_t>(times, room / work));
     node::extrapolate<std::uint64_t>(part_of(thread.counters, loop.counters, 1), watch.counters,
                                      times);
-    node::extrapolate<std::uint64_t>(part_of(thread.slots, loop.slots, state_.slot_width),
+    node::extrapolate<std::uint64_t>(part_of(thread.slots, loop.slots, process_.port.slot_width),
                                      watch.slots, times);
     node::extrapolate<std::uint64_t>(thread.domain_bytes, watch.domain_bytes, times);
     thread.work += work * times;
   }
   for_each_thread(loop, thread, [&](Thread& one) {
-    if (loop.signals && one.number >= state_.team) return;
+    if (loop.signals && one.number >= process_.roster.active) return;
     one.registers[loop.counter] += one.registers[loop.step] * times * period;
     one.registers[loop.left] -= times * period;
   });
@@ -115,7 +115,7 @@ void Repeats::skip(Watch& watch, const LoopCode& loop, Thread& thread) {
 void Repeats::skip_equal(Watch& watch, const LoopCode& loop, Thread& thread) {
   std::int64_t* const r = thread.registers.data();
   std::uint64_t work = work_per_iteration(loop, thread);
-  if (loop.signals) work *= state_.threads.size();
+  if (loop.signals) work *= process_.threads.size();
   const auto work_left = static_cast<double>(work) * static_cast<double>(r[loop.left]);
   if (r[loop.left] < 2 || (!loop.signals && work_left < 2 * least_work)) {
     r[loop.check] = 0;
@@ -123,12 +123,12 @@ void Repeats::skip_equal(Watch& watch, const LoopCode& loop, Thread& thread) {
   }
   if (watch.armed) {
     const std::int64_t passed = watch.left - r[loop.left];
-    const bool pure = state_.version() == watch.version;
+    const bool pure = process_.version() == watch.version;
     if (pure && (passed % loop.node->loop.repetition->period != 0 ||
                  !same_registers(watch, loop, thread))) {
       if (passed < watch.length) return;
       watch.length *= 2;
-    } else if (pure && state_.memory->repeats(watch.caches)) {
+    } else if (pure && process_.port.memory->repeats(watch.caches)) {
       return skip(watch, loop, thread);
     } else if ((pure || !loop.signals || ++watch.upsets > free_upsets) &&
                ++watch.failures > free_failures) {
@@ -144,12 +144,12 @@ void Repeats::skip_equal(Watch& watch, const LoopCode& loop, Thread& thread) {
 }
 
 void Repeats::skip_within_turn(int index, Thread& thread) {
-  skip_equal(watch_of(index, thread), state_.code.loops[index], thread);
+  skip_equal(watch_of(index, thread), process_.code.loops[index], thread);
 }
 
 void Repeats::skip_across_phases(int index) {
-  const LoopCode& loop = state_.code.loops[index];
-  Thread& master = state_.threads.front();
+  const LoopCode& loop = process_.code.loops[index];
+  Thread& master = process_.threads.front();
 
   if (master.registers[loop.left] <= master.registers[loop.check])
     skip_equal(watch_of(index, master), loop, master);

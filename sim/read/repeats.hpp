@@ -7,14 +7,14 @@
 #include <vector>
 
 #include "sim/node/statistics.hpp"
-#include "sim/read/program/state.hpp"
+#include "sim/read/program/process.hpp"
 
 namespace loopcast::reading {
 
 class Repeats {
  public:
-  Repeats(State& state, Statistics& stats)
-      : state_(state), stats_(stats), watches_(state.code.loops.size()) {}
+  Repeats(Process& process, Statistics& stats)
+      : process_(process), stats_(stats), watches_(process.code.loops.size()) {}
 
   /// At the head of a loop that holds no signal.
   void skip_within_turn(int index, Thread& thread);
@@ -50,7 +50,7 @@ class Repeats {
   void skip(Watch& watch, const LoopCode& loop, Thread& thread);
   void skip_equal(Watch& watch, const LoopCode& loop, Thread& thread);
 
-  State& state_;
+  Process& process_;
   Statistics& stats_;
   std::vector<Watch> watches_;
 };

@@ -14,7 +14,7 @@
 #include "platforms/machine_file.hpp"
 #include "sim/read/cost_trial.hpp"
 #include "sim/read/node_run.hpp"
-#include "sim/read/program/state.hpp"
+#include "sim/read/program/process.hpp"
 #include "studies/experiment/resolve.hpp"
 #include "studies/experiment/settings.hpp"
 #include "workloads/description.hpp"
@@ -90,7 +90,7 @@ void check_room(Resolver& resolver, const PointSpec& spec) {
   Listeners listeners;
   reading::NodeRun run(point, listeners, {.timed = false});
   listeners.progress = [&](const Progress&) {
-    if (run.state().effort > most_room_effort) throw Enough();
+    if (run.process().budget.effort() > most_room_effort) throw Enough();
   };
   try {
     run.finish();
@@ -100,7 +100,7 @@ void check_room(Resolver& resolver, const PointSpec& spec) {
   const std::uint64_t room = limit != nullptr
                                  ? parse_size(limit->as_text(), limit->where)
                                  : sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGE_SIZE) / 4 * 3;
-  if (run.state().objects.end() > room)
+  if (run.process().objects.end() > room)
     throw Error({},
                 fmt::format("its data need more memory than {}",
                             limit != nullptr ? "memory_limit allows" : "this host has"),

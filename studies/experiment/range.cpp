@@ -49,7 +49,7 @@ std::optional<double> read(const Dimension& dimension, std::string_view text) {
   }
 }
 
-struct Range {
+struct SweepBounds {
   std::string from, to, step, factor;
 };
 
@@ -59,7 +59,7 @@ bool starts_as_number(std::string_view text) {
   return text.find_first_of("0123456789") == 0;
 }
 
-Range parts_of(const Document& value) {
+SweepBounds parts_of(const Document& value) {
   if (value.kind == Document::Kind::Map) {
     value.allow_keys(names_of(range_keys));
     const auto optional = [&](const char* key) {
@@ -71,7 +71,7 @@ Range parts_of(const Document& value) {
   const std::string& text = value.text;
   const std::size_t dots = text.find("..");
   const std::size_t colon = std::min(text.find(':', dots), text.size());
-  Range range{text.substr(0, dots), text.substr(dots + 2, colon - dots - 2)};
+  SweepBounds range{text.substr(0, dots), text.substr(dots + 2, colon - dots - 2)};
   const std::string_view step =
       trim(std::string_view(text).substr(std::min(colon + 1, text.size())));
   if (step.find_first_of("xX*") == 0) {
@@ -86,7 +86,7 @@ void write_out(const Document& value, std::vector<Document>& items) {
   const auto refuse = [&](const std::string& cause) {
     return Error(value.where, cause, "write a range as 1..8, 100..1000:100 or 16KiB..1MiB:x2");
   };
-  Range range = parts_of(value);
+  SweepBounds range = parts_of(value);
   if (!range.step.empty() && !range.factor.empty()) {
     throw refuse("the range has both a step and a factor");
   }

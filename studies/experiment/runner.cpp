@@ -89,7 +89,7 @@ Sweep::Sweep(const std::vector<PointSpec>& specs, const Backend& backend, const 
       journal_(sweep.journal != nullptr ? *sweep.journal : own_journal_),
       keyed_(sweep.journal != nullptr || sweep.ranks != nullptr || sweep.shard),
       reuses_(sweep.journal != nullptr && options.trace.empty() && options.kept_files.empty()),
-      states_(specs.size()) {
+      records_(specs.size()) {
   for (std::size_t index = 0; index < specs.size(); ++index) {
     if (sweep.shard && !sweep.shard->has(index)) continue;
     chosen_.push_back(index);
@@ -100,32 +100,32 @@ Sweep::Sweep(const std::vector<PointSpec>& specs, const Backend& backend, const 
   std::string content = sweep.backend;
   for (std::size_t index = 0; index < specs.size(); ++index) {
     check(index);
-    content += specs[index].case_name + '\0' + states_[index].digest;
+    content += specs[index].case_name + '\0' + records_[index].digest;
     for (const Document& setting : specs[index].settings) {
-      if (states_[index].digest.empty()) content += digest_of(setting);
+      if (records_[index].digest.empty()) content += digest_of(setting);
     }
     if (options.on_point) options.on_point(0, specs.size());
   }
   id_ = digest_of(content).substr(0, 16);
 
   for (const std::size_t index : chosen_) {
-    State& state = states_[index];
-    if (reuses_ && !state.digest.empty()) {
-      state.result = saved_result(key_of(state.digest), specs[index]);
-      if (!state.result) state.failure = journal_.value(limited_key(index));
+    PointRecord& record = records_[index];
+    if (reuses_ && !record.digest.empty()) {
+      record.result = saved_result(key_of(record.digest), specs[index]);
+      if (!record.result) record.failure = journal_.value(limited_key(index));
     }
-    finished_ += state.result || !state.failure.empty() ? 1 : 0;
+    finished_ += record.result || !record.failure.empty() ? 1 : 0;
   }
 }
 
 void Sweep::check(std::size_t index) {
   if (resolver_.is_costly(specs_[index])) return;
   try {
-    states_[index].is_executed = resolver_.resolve(specs_[index]).workload.executed.has_value();
-    if (keyed_) states_[index].digest = resolver_.digest(specs_[index]);
+    records_[index].is_executed = resolver_.resolve(specs_[index]).workload.executed.has_value();
+    if (keyed_) records_[index].digest = resolver_.digest(specs_[index]);
   } catch (const Error& error) {
     if (!options_.tolerant) throw;
-    states_[index].failure = one_line(error);
+    records_[index].failure = one_line(error);
   }
 }
 
@@ -145,7 +145,8 @@ std::string Sweep::key_of(const std::string& digest) const { return digest + '-'
 /// may have come from outside, so it is not saved.
 std::string Sweep::limited_key(std::size_t index) const {
   const Limits limits = limits_of(index);
-  return fmt::format("{}-{}-{}", key_of(states_[index].digest), limits.time_s, limits.memory_bytes);
+  return fmt::format("{}-{}-{}", key_of(records_[index].digest), limits.time_s,
+                     limits.memory_bytes);
 }
 
 Limits Sweep::limits_of(std::size_t index) const {
@@ -156,7 +157,7 @@ Limits Sweep::limits_of(std::size_t index) const {
   if (time != nullptr && !options_.timed) limits.time_s = parse_time(time->as_text(), time->where);
   if (memory != nullptr) limits.memory_bytes = parse_size(memory->as_text(), memory->where);
   // An executed program keeps to them by itself, and then says where it was.
-  if (states_[index].is_executed) {
+  if (records_[index].is_executed) {
     limits.time_s += limits.time_s > 0 ? seconds_to_stop : 0;
     limits.memory_bytes = 0;
   }
@@ -201,7 +202,7 @@ std::string Sweep::run_together(const std::vector<std::size_t>& indices) {
     PointResult outcome = identify(points[at]);
     if (result && result->ok) {
       take_result(points[at], std::move(*result), outcome);
-      lines += report_of(outcome, key_of(states_[indices[at]].digest));
+      lines += report_of(outcome, key_of(records_[indices[at]].digest));
     }
     lines += '\n';
     ++at;
@@ -210,13 +211,13 @@ std::string Sweep::run_together(const std::vector<std::size_t>& indices) {
 }
 
 bool Sweep::is_wanted(std::size_t index) const {
-  return (!sweep_.shard || sweep_.shard->has(index)) && !states_[index].result &&
-         states_[index].failure.empty();
+  return (!sweep_.shard || sweep_.shard->has(index)) && !records_[index].result &&
+         records_[index].failure.empty();
 }
 
 /// Results wait in the journal and not in memory, since a small parent forks faster.
 void Sweep::save(std::size_t index, std::string_view report) {
-  std::optional<Journal::Place>& place = states_[index].result;
+  std::optional<Journal::Place>& place = records_[index].result;
   const std::size_t gap = report.find(' ');
   const std::string key(report.substr(0, gap));
   const std::string_view text = report.substr(gap + 1);
@@ -241,9 +242,9 @@ std::vector<std::size_t> Sweep::finish(const ForkPool::Finished& job) {
     save(job.index, outcome.value);
     return left;
   }
-  State& state = states_[job.index];
-  state.failure = outcome.error ? one_line(*outcome.error) : outcome.failure;
-  if (job.passed_limit) journal_.append(limited_key(job.index), state.failure);
+  PointRecord& record = records_[job.index];
+  record.failure = outcome.error ? one_line(*outcome.error) : outcome.failure;
+  if (job.passed_limit) journal_.append(limited_key(job.index), record.failure);
   ++finished_;
   return left;
 }
@@ -287,14 +288,14 @@ std::vector<PointResult> Sweep::results() {
   std::vector<PointResult> points;
   points.reserve(finished_);
   for (const std::size_t index : chosen_) {
-    const State& state = states_[index];
-    if (!state.result && state.failure.empty()) continue;
+    const PointRecord& record = records_[index];
+    if (!record.result && record.failure.empty()) continue;
     const PointSpec& spec = specs_[index];
     PointResult& point = points.emplace_back();
-    if (state.result) decode(journal_.read(*state.result), point);
+    if (record.result) decode(journal_.read(*record.result), point);
     try {
       if (!resolver_.is_costly(spec)) {
-        if (!state.result) point = identify(resolver_.resolve(spec));
+        if (!record.result) point = identify(resolver_.resolve(spec));
         if (options_.describe) add_inputs(resolver_, spec, point);
       }
     } catch (const Error&) {
@@ -302,9 +303,9 @@ std::vector<PointResult> Sweep::results() {
     }
     point.spec = std::make_shared<const PointSpec>(spec);
     point.index = index;
-    if (state.result) continue;
+    if (record.result) continue;
     point.result.ok = false;
-    point.result.failure = state.failure;
+    point.result.failure = record.failure;
   }
   return points;
 }

@@ -40,7 +40,7 @@ class Sweep {
   std::vector<PointResult> results();
 
  private:
-  struct State {
+  struct PointRecord {
     std::string digest;  ///< Empty if the point's program was not read here.
     std::optional<Journal::Place> result;
     std::string failure;
@@ -70,7 +70,7 @@ class Sweep {
   bool keyed_;
   bool reuses_;
   std::string id_;
-  std::vector<State> states_;
+  std::vector<PointRecord> records_;
   std::vector<std::size_t> chosen_;
   /// The jobs after those of single points.
   std::vector<std::vector<std::size_t>> shared_runs_;

@@ -15,7 +15,7 @@
 namespace loopcast::adaptive {
 namespace {
 
-using SiteKind = policy::Site::Kind;
+using DecisionKind = policy::DecisionPoint::Kind;
 
 Result profile(const Point& point, Plan plan, bool serial) {
   add_executed_probes(point, plan);
@@ -79,12 +79,13 @@ void decide_while_running(const Point& point, const std::vector<std::string>& mo
                                ? time_step_of(loops_around(profiled, first), profiled)
                                : nullptr) {
       if (!guards.contains(step->id))
-        guards[step->id] = plan.add({SiteKind::Guard}, {step->label, name});
+        guards[step->id] = plan.add({DecisionKind::Guard}, {step->label, name});
       rule.guard = guards[rule.step_loop = step->id];
     }
-    rule.site = plan.add(
-        {.kind = SiteKind::Serialization, .base_s = scale * time.iteration_s, .guard = rule.guard},
-        {regions[index].label, name});
+    rule.site = plan.add({.kind = DecisionKind::Serialization,
+                          .base_s = scale * time.iteration_s,
+                          .guard = rule.guard},
+                         {regions[index].label, name});
   }
 }
 

@@ -28,15 +28,15 @@ bool is_set(const Settings& settings, std::optional<std::string> LoopSettings::*
 
 void add_schedules(Point& point, Plan& plan) {
   std::set<std::int64_t> seen;
-  for (const policy::Site& site : plan.sites) {
-    if (site.kind == policy::Site::Kind::Schedule) seen.insert(site.choices[2]);
+  for (const policy::DecisionPoint& site : plan.sites) {
+    if (site.kind == policy::DecisionPoint::Kind::Schedule) seen.insert(site.choices[2]);
   }
   const auto add = [&](int loop, const std::string& label) {
     const auto chosen = own_schedule(point.settings, loop);
     if (!chosen || !seen.insert(loop).second) return;
     const auto kinds = policy::schedule_kinds();
     const auto row = std::ranges::find(kinds, chosen->name, &policy::ScheduleKind::name);
-    plan.add({policy::Site::Kind::Schedule, {row - kinds.begin(), chosen->chunk, loop}},
+    plan.add({policy::DecisionPoint::Kind::Schedule, {row - kinds.begin(), chosen->chunk, loop}},
              {label, "schedule=" + chosen->name});
   };
   for (int id = 0; point.build && id < std::ssize(point.build->loops); ++id) {

@@ -14,7 +14,7 @@ double clock_s() {
   return std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch()).count();
 }
 
-void execute(benchmark::State& state, const std::vector<Site>& sites) {
+void execute(benchmark::State& state, const std::vector<DecisionPoint>& sites) {
   Runtime runtime(sites, clock_s, true);
   const int site = static_cast<int>(sites.size()) - 1;
   for (int step = 0; step < 20; ++step) {
@@ -28,15 +28,16 @@ void execute(benchmark::State& state, const std::vector<Site>& sites) {
   }
 }
 
-void settled(benchmark::State& state, Site::Kind kind) { execute(state, {{kind}}); }
-BENCHMARK_CAPTURE(settled, k_ary_tiling, Site::Kind::KaryTile);
-BENCHMARK_CAPTURE(settled, iterative_tiling, Site::Kind::IterativeTile);
-BENCHMARK_CAPTURE(settled, serialization, Site::Kind::Serialization);
-BENCHMARK_CAPTURE(settled, dependence_test, Site::Kind::ReuseTest);
-BENCHMARK_CAPTURE(settled, guard_of_a_time_step, Site::Kind::Guard);
+void settled(benchmark::State& state, DecisionPoint::Kind kind) { execute(state, {{kind}}); }
+BENCHMARK_CAPTURE(settled, k_ary_tiling, DecisionPoint::Kind::KaryTile);
+BENCHMARK_CAPTURE(settled, iterative_tiling, DecisionPoint::Kind::IterativeTile);
+BENCHMARK_CAPTURE(settled, serialization, DecisionPoint::Kind::Serialization);
+BENCHMARK_CAPTURE(settled, dependence_test, DecisionPoint::Kind::ReuseTest);
+BENCHMARK_CAPTURE(settled, guard_of_a_time_step, DecisionPoint::Kind::Guard);
 
 void settled_guarded_loop(benchmark::State& state) {
-  execute(state, {{Site::Kind::Guard}, {.kind = Site::Kind::Serialization, .guard = 0}});
+  execute(state,
+          {{DecisionPoint::Kind::Guard}, {.kind = DecisionPoint::Kind::Serialization, .guard = 0}});
 }
 BENCHMARK(settled_guarded_loop);
 

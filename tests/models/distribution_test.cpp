@@ -119,8 +119,9 @@ TEST_CASE("A section needs just the remote elements that its loops read", "[dist
     const Index side = 14;
     const Index down = any(1, 4);
     const Index across = any(1, 3);
-    Plan plan{.ranks = static_cast<int>(down * across)};
-    plan.arrays = {{any_layout(side, side, down, across)}, {any_layout(side, side, down, across)}};
+    Communication communication{.ranks = static_cast<int>(down * across)};
+    communication.arrays = {{any_layout(side, side, down, across)},
+                            {any_layout(side, side, down, across)}};
     // for (i = 2; i <= 11; i += step) for (j = 11; j >= 2; j--) a[i][j] = b[j + p][13 - i + q];
     const Index step = any(1, 4);
     const std::vector<Index> shifts{any(-2, 3), any(-2, 3)};
@@ -129,15 +130,15 @@ TEST_CASE("A section needs just the remote elements that its loops read", "[dist
                           {{0, 0, {0, 1}}, {0, 1, {1, 1}}},
                           {{1, 1, {0, 0}}, {0, -1, {13, 1}}}};
     const Exchange exchange{.sections = {section, section}, .form = static_cast<Form>(any(0, 3))};
-    const Plan copy = decode_plan(encode(plan).data());
-    for (int rank = 0; rank < plan.ranks; ++rank) {
+    const Communication copy = decode_plan(encode(communication).data());
+    for (int rank = 0; rank < communication.ranks; ++rank) {
       std::map<int, Plain> expected;
       Index remote = 0;
       for (Index i = 2; i <= 11; i += step) {
         for (Index j = 2; j <= 11; ++j) {
           const Address read =
-              plan.arrays[1].layout.locate((j + shifts[0]) * side + 13 - i + shifts[1]);
-          if (plan.arrays[0].layout.locate(i * side + j).rank != rank || read.rank == rank)
+              communication.arrays[1].layout.locate((j + shifts[0]) * side + 13 - i + shifts[1]);
+          if (communication.arrays[0].layout.locate(i * side + j).rank != rank || read.rank == rank)
             continue;
           expected[read.rank].insert(read.offset);
           ++remote;
@@ -154,8 +155,8 @@ TEST_CASE("A section needs just the remote elements that its loops read", "[dist
 }
 
 TEST_CASE("The inspector puts each off-rank element once after the local ones", "[distribution]") {
-  const Plan plan{.ranks = 3, .arrays = {{{{Axis::dealt(12, 4, 3, 1)}}, {{}}}}};
-  Inspector inspector(plan, 1);
+  const Communication communication{.ranks = 3, .arrays = {{{{Axis::dealt(12, 4, 3, 1)}}, {{}}}}};
+  Inspector inspector(communication, 1);
   inspector.begin();
   std::vector<Index> places;
   for (const Index element : {5, 11, 0, 11, 7, 10})
@@ -166,7 +167,7 @@ TEST_CASE("The inspector puts each off-rank element once after the local ones", 
 
   Requests served;
   decode_requests(encode_requests(needs.requests, 2), 1, served);
-  Inspector other(plan, 2);
+  Inspector other(communication, 2);
   const Schedule sender = make_schedule(other, 2, {}, served);
   const Schedule receiver = make_schedule(inspector, 1, needs.requests, {});
   CHECK(sender.sends.at(0).parts.at(0).places == std::vector<Piece>{{2, 4}});
@@ -175,13 +176,13 @@ TEST_CASE("The inspector puts each off-rank element once after the local ones", 
 
 /// Each block is the ranks whose values are in it. Gives every rank's blocks at the end.
 using Buffer = std::vector<std::multiset<int>>;
-std::vector<Buffer> play(const Plan& plan, Collective collective, int root) {
-  const int ranks = plan.ranks;
+std::vector<Buffer> play(const Communication& communication, Collective collective, int root) {
+  const int ranks = communication.ranks;
   std::vector<Buffer> buffers(ranks, Buffer(ranks));
   std::vector<std::deque<Round>> rounds;
   for (int rank = 0; rank < ranks; ++rank) {
     buffers[rank][collective == Collective::AllGather ? rank : 0] = {rank};
-    const std::vector<Round> own = rounds_of(plan, collective, rank, root);
+    const std::vector<Round> own = rounds_of(communication, collective, rank, root);
     rounds.emplace_back(own.begin(), own.end());
   }
   std::map<std::pair<int, int>, std::deque<Buffer>> mail;
@@ -217,14 +218,16 @@ TEST_CASE("Every collective algorithm is right at any rank count", "[distributio
     for (int rank = 0; rank < ranks; ++rank) gathered.push_back({*everyone.insert(rank)});
     for (const int algorithm : {0, 1}) {
       CAPTURE(ranks, algorithm);
-      const Plan plan{.ranks = ranks, .algorithms = {algorithm, algorithm, algorithm, algorithm}};
+      const Communication communication{.ranks = ranks,
+                                        .algorithms = {algorithm, algorithm, algorithm, algorithm}};
       const int root = ranks / 2;
-      for (const Buffer& buffer : play(plan, Collective::Broadcast, root))
+      for (const Buffer& buffer : play(communication, Collective::Broadcast, root))
         CHECK(buffer[0] == std::multiset{root});
-      CHECK(play(plan, Collective::Reduce, root)[root][0] == everyone);
-      for (const Buffer& buffer : play(plan, Collective::AllReduce, 0))
+      CHECK(play(communication, Collective::Reduce, root)[root][0] == everyone);
+      for (const Buffer& buffer : play(communication, Collective::AllReduce, 0))
         CHECK(buffer[0] == everyone);
-      for (const Buffer& buffer : play(plan, Collective::AllGather, 0)) CHECK(buffer == gathered);
+      for (const Buffer& buffer : play(communication, Collective::AllGather, 0))
+        CHECK(buffer == gathered);
     }
   }
 }

@@ -44,7 +44,7 @@ inline Machine random_machine(Dice& dice, Machine base) {
   return base;
 }
 
-/// Likewise, with caches that can take whole runs of lines at once.
+/// A random machine whose caches can take whole runs of lines at once.
 inline Machine random_banded_machine(Dice& dice, Machine machine) {
   const Machine base = machine;
   do {

@@ -38,10 +38,10 @@ void add_tail(const std::vector<double>& numbers, std::array<double, Width>& row
   std::transform(row.begin(), row.end(), numbers.end() - Width, row.begin(), std::plus());
 }
 
-Ledger ledger_of(const native::Report& report, const distribution::Plan& plan) {
+Ledger ledger_of(const native::Report& report, const distribution::Communication& communication) {
   Ledger ledger;
-  ledger.ranks.resize(plan.ranks);
-  ledger.nests.resize(plan.nests + 1);
+  ledger.ranks.resize(communication.ranks);
+  ledger.nests.resize(communication.nests + 1);
   for (const auto& [word, numbers] : report.lines) {
     const auto at = [&numbers = numbers](std::size_t index) {
       return static_cast<int>(numbers.at(index));
@@ -105,15 +105,15 @@ MpiRun::MpiRun(const Point& point, bool traced)
   ranks_.launcher = make_launcher(settings.ranks.launcher, settings.ranks.count, settings.threads);
   ranks_.declarations = declarations_of(spmd_.program);
   ranks_.libraries = runtime_libraries();
-  const std::vector<distribution::Index> words = encode(spmd_.plan);
-  write_file(ranks_.launcher.environment["LOOPCAST_PLAN"] = scratch_.file("plan"),
+  const std::vector<distribution::Index> words = encode(spmd_.communication);
+  write_file(ranks_.launcher.environment["LOOPCAST_PLAN"] = scratch_.file("communication"),
              {reinterpret_cast<const char*>(words.data()), words.size() * sizeof words[0]});
   if (traced) ranks_.launcher.environment["LOOPCAST_RANK_EVENTS"] = "1";
 }
 
 void MpiRun::add_report(const native::Report& report, Timeline* timeline, Result& result) const {
-  const int ranks = spmd_.plan.ranks;
-  Ledger ledger = ledger_of(report, spmd_.plan);
+  const int ranks = spmd_.communication.ranks;
+  Ledger ledger = ledger_of(report, spmd_.communication);
   const double scale = result.time_s / ledger.end_s();
   scale_times(ledger, scale);
   distributed::add_profile(spmd_, ledger, std::vector<int>(ranks), result);

@@ -69,7 +69,7 @@ std::vector<std::string> policy_objects(bool steers) {
 
 std::string encode_sites(const adaptive::Plan& plan) {
   std::string text = std::to_string(plan.sites.size());
-  for (const policy::Site& site : plan.sites) {
+  for (const policy::DecisionPoint& site : plan.sites) {
     text += fmt::format(" {} {} {} {}", static_cast<int>(site.kind), site.base_s, site.guard,
                         site.choices.size());
     for (const std::int64_t choice : site.choices) text += fmt::format(" {}", choice);

@@ -45,7 +45,7 @@ std::string region_rule(const Point& point, const std::vector<int>& loops) {
   const policy::RegionRule rule =
       is_planned ? point.plan->regions.at(loops.front()) : policy::RegionRule();
   const bool is_probe =
-      rule.site >= 0 && point.plan->sites[rule.site].kind == policy::Site::Kind::Probe;
+      rule.site >= 0 && point.plan->sites[rule.site].kind == policy::DecisionPoint::Kind::Probe;
   return fmt::format("{} {:d} {} {} {} {:d}", rule.threads, rule.serial, rule.site, rule.guard,
                      set_threads, is_probe);
 }

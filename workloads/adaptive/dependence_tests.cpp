@@ -69,7 +69,7 @@ class Tester {
     }
     for (Candidate& candidate : candidates_) {
       if (candidate.mode == "none") continue;
-      using Kind = policy::Site::Kind;
+      using Kind = policy::DecisionPoint::Kind;
       candidate.site = plan_.add({candidate.mode == "reuse" ? Kind::ReuseTest : Kind::AlwaysTest},
                                  {candidate.label, "dependence_test=" + candidate.mode});
       if (candidate.mode != "reuse") continue;

@@ -11,7 +11,7 @@ namespace {
 
 using policy::Phase;
 using policy::Record;
-using SiteKind = policy::Site::Kind;
+using DecisionKind = policy::DecisionPoint::Kind;
 
 std::string test_text(const Record& record) {
   constexpr std::array runs{"serial", "parallel", "parallel with atomic updates"};
@@ -20,20 +20,20 @@ std::string test_text(const Record& record) {
   return fmt::format("test: {}", verdicts.at(static_cast<int>(record.verdict)));
 }
 
-std::string choice_text(SiteKind kind, const Record& record) {
+std::string choice_text(DecisionKind kind, const Record& record) {
   const std::int64_t value = record.choice.value;
   switch (kind) {
-    case SiteKind::KaryTile:
-    case SiteKind::IterativeTile:
+    case DecisionKind::KaryTile:
+    case DecisionKind::IterativeTile:
       return value == 0 ? "none" : std::to_string(value);
-    case SiteKind::Serialization:
+    case DecisionKind::Serialization:
       return value == policy::Serialization::Serial ? "serial" : "parallel";
-    case SiteKind::Guard:
+    case DecisionKind::Guard:
       return fmt::format("{} serial in each step", value);
-    case SiteKind::AlwaysTest:
-    case SiteKind::ReuseTest:
+    case DecisionKind::AlwaysTest:
+    case DecisionKind::ReuseTest:
       return test_text(record);
-    case SiteKind::Schedule:
+    case DecisionKind::Schedule:
       return std::string(policy::schedule_kinds()[value].name);
     default:
       return "timed";
@@ -54,7 +54,7 @@ Decision describe(const Plan& plan, const Record& record) {
 
 }  // namespace
 
-int Plan::add(policy::Site site, Label label) {
+int Plan::add(policy::DecisionPoint site, Label label) {
   sites.push_back(std::move(site));
   labels.push_back(std::move(label));
   return static_cast<int>(sites.size()) - 1;
@@ -62,7 +62,7 @@ int Plan::add(policy::Site site, Label label) {
 
 int Plan::schedule_site(int loop) const {
   for (int site = 0; site < std::ssize(sites); ++site) {
-    if (sites[site].kind == SiteKind::Schedule && sites[site].choices[2] == loop) return site;
+    if (sites[site].kind == DecisionKind::Schedule && sites[site].choices[2] == loop) return site;
   }
   return -1;
 }
@@ -86,16 +86,16 @@ void report(const Plan& plan, std::span<const Record> records, Result& result) {
   }
   for (std::size_t site = 0; site < counts.size(); ++site) {
     const auto& [loop, name] = plan.labels[site];
-    const SiteKind kind = plan.sites[site].kind;
+    const DecisionKind kind = plan.sites[site].kind;
     if (counts[site] == policy::Controller::most_records) {
       result.notes.push_back(fmt::format("only the first {} decisions of {} for loop {} are kept",
                                          counts[site], name, loop));
       continue;
     }
     // Every size on a shortlist is close to the best, so stopping among them loses little.
-    const bool tiles = kind == SiteKind::KaryTile || kind == SiteKind::IterativeTile;
-    if (counts[site] > 0 && !settled[site] && kind != SiteKind::Probe &&
-        kind != SiteKind::ReuseTest && (!tiles || plan.sites[site].choices.empty())) {
+    const bool tiles = kind == DecisionKind::KaryTile || kind == DecisionKind::IterativeTile;
+    if (counts[site] > 0 && !settled[site] && kind != DecisionKind::Probe &&
+        kind != DecisionKind::ReuseTest && (!tiles || plan.sites[site].choices.empty())) {
       result.notes.push_back(fmt::format("loop {} ran too seldom for {} to settle{}", loop, name,
                                          tiles ? "; tile=predicted needs no trials" : ""));
     }

@@ -22,7 +22,7 @@ struct Plan {
     std::string policy;  ///< Empty for a site whose decisions are not reported.
   };
 
-  std::vector<policy::Site> sites;
+  std::vector<policy::DecisionPoint> sites;
   std::vector<Label> labels;      ///< By site.
   std::vector<Decision> settled;  ///< Those made before the run.
   std::vector<std::string> notes;
@@ -31,7 +31,7 @@ struct Plan {
   std::map<int, RegionRule> regions;  ///< By the first worksharing loop of each.
 
   /// Gives the site's number.
-  int add(policy::Site site, Label label);
+  int add(policy::DecisionPoint site, Label label);
   /// The site that deals out this loop; -1 if there is none.
   int schedule_site(int loop) const;
 };

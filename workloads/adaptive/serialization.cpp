@@ -13,7 +13,7 @@ namespace {
 using ir::ExprPtr;
 using ir::Operator;
 using ir::Stmt;
-using SiteKind = policy::Site::Kind;
+using DecisionKind = policy::DecisionPoint::Kind;
 
 constexpr int yardstick_key = -1;
 
@@ -126,18 +126,18 @@ class Serializer {
     ir::Program& program = point_.workload.program;
     const Result profiled = base_profile(point_, plan_, profiler);
     const auto times = region_times(profiled);
-    const int yardstick =
-        plan_.add({.kind = SiteKind::Yardstick, .base_s = times.at(yardstick_key).execution_s}, {});
+    const int yardstick = plan_.add(
+        {.kind = DecisionKind::Yardstick, .base_s = times.at(yardstick_key).execution_s}, {});
     std::map<int, int> guards;  // By loop.
     for (const auto& [index, time] : times) {
       if (index < 0 || (modes_[index] != "dynamic" && modes_[index] != "guarded")) continue;
       const Region& region = regions_[index];
       const std::string name = "serialize=" + modes_[index];
-      policy::Site site{.kind = SiteKind::Serialization, .base_s = time.iteration_s};
+      policy::DecisionPoint site{.kind = DecisionKind::Serialization, .base_s = time.iteration_s};
       if (const auto* step =
               modes_[index] == "guarded" ? time_step_of(region.enclosing, profiled) : nullptr) {
         if (!guards.contains(step->id))
-          guards[step->id] = plan_.add({SiteKind::Guard}, {step->label, name});
+          guards[step->id] = plan_.add({DecisionKind::Guard}, {step->label, name});
         site.guard = guards[step->id];
       }
       const Circumstances circumstances = circumstances_of(region, point_.settings);

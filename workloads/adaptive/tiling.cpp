@@ -199,7 +199,7 @@ void add_tiling(Point& point, Plan& plan, const Profiler& profiler) {
           nest.label));
       continue;
     }
-    using Kind = policy::Site::Kind;
+    using Kind = policy::DecisionPoint::Kind;
     plan.add({name == "iterative" ? Kind::IterativeTile : Kind::KaryTile},
              {nest.label, "tile=" + name});
     if (name == "predicted") predictions.push_back({site});

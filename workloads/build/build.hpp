@@ -20,8 +20,8 @@ struct SourceLoop {
 struct Build {
   std::string runtime;  ///< See `runtime_library`.
   Linked linked;
-  /// Files have the names under which the user knows them, and `Site::loop` and `Call::loop` go
-  /// through `loop_ids`.
+  /// Files have the names under which the user knows them, and `SiteDescription::loop` and
+  /// `Call::loop` go through `loop_ids`.
   std::vector<probes::Unit> units;
   std::vector<std::vector<int>> loop_ids;  ///< By unit and its own number: an index into `loops`.
   std::vector<SourceLoop> loops;

@@ -46,7 +46,7 @@ class Instrumenter {
         sites_(lay_out(function, analyses, options, origins, described_)),
         expander_(analyses.evolution, "", false) {
     described_.words = probes::FrameWords;
-    for (probes::Site& site : described_.sites) give_counters(site);
+    for (probes::SiteDescription& site : described_.sites) give_counters(site);
     llvm::SmallVector<std::pair<const llvm::BasicBlock*, const llvm::BasicBlock*>> edges;
     llvm::FindFunctionBackedges(function, edges);
     for (const auto& edge : edges) starts_.insert(edge.second);
@@ -78,7 +78,7 @@ class Instrumenter {
 
  private:
   int take_words(int count) { return std::exchange(described_.words, described_.words + count); }
-  void give_counters(probes::Site& site) {
+  void give_counters(probes::SiteDescription& site) {
     site.counters = take_words(static_cast<int>(site.parts.size()) + 2);
   }
   llvm::Value* number(std::int64_t value) const {
@@ -157,7 +157,7 @@ class Instrumenter {
   }
 
   int work_of_trip() const {
-    const probes::Site& site = described_.sites[site_];
+    const probes::SiteDescription& site = described_.sites[site_];
     int others = 0;
     for (const probes::Part& part : site.parts) others += part.accesses;
     const int own = site.parts[0].accesses;
@@ -183,7 +183,7 @@ class Instrumenter {
   void plan_block(const CountedBlock& counted, bool probed) {
     llvm::BasicBlock& block = *counted.block;
     part_ = counted.part;
-    const probes::Site& site = described_.sites[site_];
+    const probes::SiteDescription& site = described_.sites[site_];
     if (part_ > 0 || &block == sites_[site_].blocks.front().block) {
       llvm::Instruction* const first = block.isEntryBlock() ? &*block.getFirstNonPHIOrDbgOrAlloca()
                                                             : &*block.getFirstInsertionPt();
@@ -257,11 +257,11 @@ class Instrumenter {
   /// The optimizer turns some loops into such calls, which then stand for them.
   void plan_pass(llvm::CallBase& call, const Pass& pass, llvm::Instruction* at) {
     const int around = origins_.loop_around(call.getDebugLoc());
-    probes::Site site{.parent = site_,
-                      .loop = around == described_.sites[site_].loop ? -1 : around,
-                      .place = origins_.place(call.getDebugLoc()),
-                      .iterations_per_trip = 0,
-                      .countable = true};
+    probes::SiteDescription site{.parent = site_,
+                                 .loop = around == described_.sites[site_].loop ? -1 : around,
+                                 .place = origins_.place(call.getDebugLoc()),
+                                 .iterations_per_trip = 0,
+                                 .countable = true};
     describe_step(site, pass, step_bytes(pass, options_.library_bytes));
     give_counters(site);
     llvm::IRBuilder<> builder(at);

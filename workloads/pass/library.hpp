@@ -17,7 +17,7 @@ struct Pass {
     Zeroed,  ///< As `Items`, but nothing for a block so large that it comes fresh from the system.
     Sorted,  ///< n log n steps, for the n there.
     Elements,  ///< A step for each element of the Fortran array there.
-    Product,   ///< Likewise, for each product in multiplying it with the next.
+    Product,   ///< A step for each product in multiplying the Fortran array there with the next.
   };
   static constexpr int no_argument = -1, result = -2;
 
@@ -25,7 +25,7 @@ struct Pass {
   int amount = 0;
   int reads = no_argument, also_reads = no_argument, writes = no_argument;  ///< Arguments.
   float instructions = 1;  ///< In a step, but for its accesses.
-  float surprises = 0;     ///< Likewise, mispredicted branches.
+  float surprises = 0;     ///< Mispredicted branches in a step.
 };
 
 struct CalleeCost {

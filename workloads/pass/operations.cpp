@@ -18,7 +18,7 @@ constexpr int farthest_store = 4;
 
 class Lister {
  public:
-  Lister(probes::Site& site, const llvm::Loop* loop, llvm::ScalarEvolution& evolution,
+  Lister(probes::SiteDescription& site, const llvm::Loop* loop, llvm::ScalarEvolution& evolution,
          const probes::PassOptions& options, Origins& origins)
       : site_(site), loop_(loop), evolution_(evolution), options_(options), origins_(origins) {}
 
@@ -162,7 +162,7 @@ class Lister {
     }
   }
 
-  probes::Site& site_;
+  probes::SiteDescription& site_;
   const llvm::Loop* loop_;
   llvm::ScalarEvolution& evolution_;
   const probes::PassOptions& options_;
@@ -177,14 +177,14 @@ class Lister {
 
 }  // namespace
 
-void describe_operations(probes::Site& site, std::span<const CountedBlock> blocks,
+void describe_operations(probes::SiteDescription& site, std::span<const CountedBlock> blocks,
                          const llvm::Loop* loop, llvm::ScalarEvolution& evolution,
                          const probes::PassOptions& options, Origins& origins) {
   site.vector_bytes = options.vector_bytes;
   Lister(site, loop, evolution, options, origins).list(blocks);
 }
 
-void describe_step(probes::Site& site, const Pass& pass, int bytes) {
+void describe_step(probes::SiteDescription& site, const Pass& pass, int bytes) {
   const auto words = static_cast<std::uint16_t>(std::max(bytes / 8, 1));
   probes::Part& part = site.parts.emplace_back();
   for (const int argument : {pass.reads, pass.also_reads}) {

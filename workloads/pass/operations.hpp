@@ -19,11 +19,11 @@ struct CountedBlock {
 
 /// Fills in the site's operations and lanes, and its parts' accesses and flops. Each of `blocks`
 /// comes after those that dominate it. `loop` is null for the code outside loops.
-void describe_operations(probes::Site& site, std::span<const CountedBlock> blocks,
+void describe_operations(probes::SiteDescription& site, std::span<const CountedBlock> blocks,
                          const llvm::Loop* loop, llvm::ScalarEvolution& evolution,
                          const probes::PassOptions& options, Origins& origins);
 
-/// Likewise, for one step of a library's pass over elements of so many bytes.
-void describe_step(probes::Site& site, const Pass& pass, int bytes);
+/// Describes one step of a library's pass over elements of so many bytes.
+void describe_step(probes::SiteDescription& site, const Pass& pass, int bytes);
 
 }  // namespace loopcast::pass

@@ -73,7 +73,7 @@ struct Part {
 
 /// A loop without the loops inside it; or, the first of a function, its code outside loops; or a
 /// call of a library function whose work grows with its arguments.
-struct Site {
+struct SiteDescription {
   int parent = -1;
   int loop = -1;  ///< In `Unit::loops`.
   Place place;
@@ -117,7 +117,7 @@ struct Probe {
   enum class Kind {
     Accesses,
     Branch,  ///< Accesses, and then in the last word 1 if a branch is taken.
-    Jump,    ///< Likewise, but where an indirect branch or call goes.
+    Jump,    ///< Accesses, and then in the last word where an indirect branch or call goes.
     Loop,    ///< Before a countable loop: its trips. Its references, if any, are all its streams.
   };
 
@@ -150,7 +150,7 @@ struct Update {
 
 struct Function {
   int words = 0;  ///< Of its frame.
-  std::vector<Site> sites;
+  std::vector<SiteDescription> sites;
   std::vector<Reference> references;
   std::vector<Probe> probes;
   std::vector<Call> calls;

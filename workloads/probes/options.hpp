@@ -22,7 +22,7 @@ struct PassOptions {
 
   std::uint32_t unit = 0;
   int vector_bytes = 0;   ///< What the compiler may use on the simulated machine.
-  bool fuses = false;     ///< Likewise, multiplications with additions.
+  bool fuses = false;     ///< Whether the compiler may fuse multiplications with additions.
   int library_bytes = 8;  ///< What `memcpy` and its kin move at a time there.
   // For a kept unit, what its front end would have done under other flags.
   bool relaxes_math = false, allows_optimization = false;

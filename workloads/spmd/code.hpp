@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "models/distribution/plan.hpp"
+#include "models/distribution/communication.hpp"
 #include "workloads/ir/build.hpp"
 #include "workloads/ir/program.hpp"
 

@@ -19,7 +19,8 @@ Context::Context(Spmd& out, std::vector<Array>& arrays, std::vector<bool>& inspe
       storage.push_back(whole);
       continue;
     }
-    const Index outside = inspected[at] && out.plan.ranks > 1 ? shape.layout.elements() : 0;
+    const Index outside =
+        inspected[at] && out.communication.ranks > 1 ? shape.layout.elements() : 0;
     storage.push_back(code.array(array.name, ir::innermost_element(whole->type),
                                  shape.box_elements() + shape.scratch + outside));
     opaque.insert({array.variable, storage.back()->id});

@@ -65,7 +65,7 @@ class ExecutorWriter {
       return context_.place(access, [&](const Owner& index) { return walked_position(index); });
     };
     if (!reference.inspected) return context_.element(access, place());
-    auto& probes = context_.out.plan.probes;
+    auto& probes = context_.out.communication.probes;
     const ExprPtr touch = host_call(
         Call::Touch, {std::ssize(probes), nest_.foreseeable ? place() : context_.number(access)});
     probes.push_back(

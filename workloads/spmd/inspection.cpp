@@ -120,7 +120,7 @@ class InspectorWriter {
   };
 
   const distribution::Probe& probe_of(const Expr& touch) const {
-    return context_.out.plan.probes[touch.operands[0]->integer];
+    return context_.out.communication.probes[touch.operands[0]->integer];
   }
 
   /// The column that has an iteration's counter, or says whether it reads anything remote.

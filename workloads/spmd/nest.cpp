@@ -136,7 +136,8 @@ class Analyzer {
     Index ranks = 1;
     for (const Owner& guard : guards) ranks *= context_.axis(guard).owners;
     const Foresight foresight(program_, stmt, context_.opaque);
-    return ranks == context_.out.plan.ranks && others_follow(stmt, foresight) ? guards : Owners{};
+    return ranks == context_.out.communication.ranks && others_follow(stmt, foresight) ? guards
+                                                                                       : Owners{};
   }
 
   /// Whether the ranks that only send can keep step with the one that runs the statement.

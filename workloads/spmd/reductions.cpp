@@ -201,7 +201,7 @@ void write_reduction(Context& context, const Accumulator& accumulator, const Stm
   const ExprPtr buffer = is_array ? total : code.array("reduction buffers", total->type, 1);
   const ExprPtr slot = ir::make_index(buffer, ir::make_integer(0));
   const bool native = context.target == Target::Native;
-  auto& reductions = context.out.plan.reductions;
+  auto& reductions = context.out.communication.reductions;
   if (!is_array) after.push_back(assign(slot, total));
   after.push_back(host_statement(
       Call::Reduce, {std::ssize(reductions), native ? Long(ir::decay(buffer)) : Index{0}}));

@@ -8,9 +8,9 @@
 namespace loopcast::spmd {
 namespace {
 
-using distribution::Range;
 using distribution::Subscript;
 using distribution::Term;
+using distribution::Triplet;
 
 /// A read stands for at most so many sections.
 constexpr Index most_offsets = 1024;
@@ -53,15 +53,15 @@ class SectionWriter {
     return {constant, static_cast<int>(known - arguments_.begin())};
   }
 
-  int add_range(const Range& range) {
+  int add_range(const Triplet& range) {
     section_.exact = false;
     section_.ranges.push_back(range);
     return static_cast<int>(section_.ranges.size()) - 1;
   }
 
   /// From the least value to the greatest, as far as they are known.
-  Range hull(const Linear& value) {
-    Range range;
+  Triplet hull(const Linear& value) {
+    Triplet range;
     for (const bool greatest : {false, true}) {
       const auto end = extreme(nest_, read_.loops, value, greatest);
       if (end && is_invariant(context_, nest_, *end))

@@ -65,7 +65,7 @@ Stmts write_prologue(Context& context) {
 Spmd write(const Point& point, Target target, const ir::Program& program, const FlatEntry& flat,
            std::vector<Array>& arrays, std::vector<bool>& inspected) {
   const RankSettings& settings = point.settings.ranks;
-  Spmd out{.program = program, .plan = {.ranks = settings.count}};
+  Spmd out{.program = program, .communication = {.ranks = settings.count}};
   Context context(out, arrays, inspected);
   const auto strategy = std::ranges::find(strategy_names, settings.strategy.value_or("auto"));
   context.strategy = static_cast<Strategy>(strategy - strategy_names.begin());
@@ -117,14 +117,14 @@ Spmd distribute(const Point& point, Target target) {
   Spmd out = write(point, target, program, flat, arrays, inspected);
   out.notes.insert(out.notes.begin(), notes.begin(), notes.end());
   for (const Array& array : arrays) {
-    out.plan.arrays.push_back(array.shape);
+    out.communication.arrays.push_back(array.shape);
     out.layouts.push_back({array.name, array.layout_text, array.grid_text});
   }
   for (const auto& [collective, name] : point.settings.ranks.algorithms) {
     const auto at = std::ranges::find(collective_names, collective) - collective_names.begin();
     if (at == std::ssize(collective_names)) continue;  // Distributed arrays need no others.
     const auto choices = distribution::algorithms_of(static_cast<distribution::Collective>(at));
-    out.plan.algorithms.at(at) =
+    out.communication.algorithms.at(at) =
         static_cast<int>(&find_named(choices, name, "algorithm", {}) - choices.data());
   }
   return out;

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "common/rank_results.hpp"
-#include "models/distribution/plan.hpp"
+#include "models/distribution/communication.hpp"
 #include "workloads/point.hpp"
 
 namespace loopcast::spmd {
@@ -42,7 +42,7 @@ struct Share {
 
 struct Spmd {
   ir::Program program;
-  distribution::Plan plan;
+  distribution::Communication communication;
   std::vector<LayoutResult> layouts;  ///< By array.
   std::vector<NestInfo> nests;
   /// If `uniform`, ranks that own equally many indices of every share run the same loop bounds,

@@ -139,7 +139,7 @@ class Translator {
     context_.out.nests.push_back(
         {stmt.kind == Stmt::Kind::Loop ? stmt.loop.label : fmt::format("line {}", line), line,
          std::move(strategy)});
-    return context_.out.plan.nests++;
+    return context_.out.communication.nests++;
   }
 
   /// How many of the enclosing frames something must stay inside if it depends on `inputs`, and
@@ -213,7 +213,7 @@ class Translator {
   }
 
   Stmt write_exchanged(const Nest& nest, int id, Stmts& out) {
-    auto& planned = context_.out.plan.exchanges;
+    auto& planned = context_.out.communication.exchanges;
     // The innermost exchange is not planned yet, so its number is put in below.
     const Stmts wait{host_statement(Call::Finish, {-1})};
     const auto edges_last =

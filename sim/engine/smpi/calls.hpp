@@ -15,7 +15,7 @@ enum class Role {
   Local,      ///< Or any other that the accounts need not tell apart.
   Sends,      ///< A message of the program's, without receiving any.
   Completes,  ///< It may complete a receive.
-  Polls,      ///< Likewise, but it never waits.
+  Polls,      ///< It may complete a receive, but never waits.
   Collective,
 };
 Role role_of(int function);

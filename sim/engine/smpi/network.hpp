@@ -8,8 +8,8 @@
 
 namespace loopcast::engine::smpi {
 
-/// The hosts are by rank. The zone is not sealed yet. `plan` must outlive the engine's run.
+/// The hosts are by rank. The zone is not sealed yet. `setup` must outlive the engine's run.
 std::pair<simgrid::s4u::NetZone*, std::vector<simgrid::s4u::Host*>> build_network(
-    const World::Plan& plan);
+    const World::Setup& setup);
 
 }  // namespace loopcast::engine::smpi

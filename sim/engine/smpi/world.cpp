@@ -66,9 +66,9 @@ void catch_faults() {
   for (const int signal : faults) sigaction(signal, &action, nullptr);
 }
 
-std::vector<std::string> options_for(const World::Plan& plan) {
+std::vector<std::string> options_for(const World::Setup& setup) {
   const std::uint64_t eager =
-      std::min<std::uint64_t>(plan.machine->network.eager_bytes + 1, INT_MAX);
+      std::min<std::uint64_t>(setup.machine->network.eager_bytes + 1, INT_MAX);
   std::vector<std::string> options = plain_network;
   options.insert(options.end(),
                  {fmt::format("surf/precision:{}", World::precision), "contexts/stack-size:256",
@@ -78,7 +78,7 @@ std::vector<std::string> options_for(const World::Plan& plan) {
                   fmt::format("smpi/send-is-detached-thresh:{}", eager)});
   // When two transfers leave their latency at one instant, the lazy solver of SimGrid 3.32 can miss
   // that they share a later link.
-  if (plan.contention == "full") options.emplace_back("network/optim:Full");
+  if (setup.contention == "full") options.emplace_back("network/optim:Full");
   return options;
 }
 
@@ -88,11 +88,11 @@ void copy_message(smx_activity_t message, void* from, std::size_t bytes) {
                                    from, bytes);
 }
 
-void add_memories(const World::Plan& plan, s4u::NetZone& zone) {
-  memories.resize(plan.memories);
+void add_memories(const World::Setup& setup, s4u::NetZone& zone) {
+  memories.resize(setup.memories);
   for (int index = 0; Memory& memory : memories) {
     const auto capacity = [&](double full, int users) {
-      return users < 2 ? full : full * plan.delivered(memory.demand);
+      return users < 2 ? full : full * setup.delivered(memory.demand);
     };
     memory.host = zone.create_host(fmt::format("memory {}", index++), 1)
                       ->set_sharing_policy(s4u::Host::SharingPolicy::NONLINEAR, capacity)
@@ -100,21 +100,21 @@ void add_memories(const World::Plan& plan, s4u::NetZone& zone) {
   }
 }
 
-void play(const World::Plan& plan, const std::function<void(int rank)>& body,
+void play(const World::Setup& setup, const std::function<void(int rank)>& body,
           const std::string& log) {
   smpi_init_options();
-  s4u::Engine& engine = start_engine(options_for(plan));
+  s4u::Engine& engine = start_engine(options_for(setup));
   xbt_log_no_loc = 1;  // Or it prints a backtrace.
   xbt_log_control_set(
       fmt::format("root.thres:warning root.fmt:%m%n root.app:file:{}", log).c_str());
   catch_faults();
-  const auto [zone, hosts] = build_network(plan);
-  add_memories(plan, *zone);
+  const auto [zone, hosts] = build_network(setup);
+  add_memories(setup, *zone);
   zone->seal();
   links = engine.get_all_links();
   SMPI_init();
-  choose_algorithms(plan.algorithms);
-  dummy = plan.dummy;
+  choose_algorithms(setup.algorithms);
+  dummy = setup.dummy;
   smpi_comm_set_copy_data_callback(copy_message);
   const int ranks = static_cast<int>(hosts.size());
   SMPI_app_instance_register(instance, nullptr, ranks);
@@ -146,12 +146,12 @@ void play(const World::Plan& plan, const std::function<void(int rank)>& body,
 
 }  // namespace
 
-World::Ending World::run(const Plan& plan, const std::function<void(int rank)>& body) {
+World::Ending World::run(const Setup& setup, const std::function<void(int rank)>& body) {
   static const FileDescriptor log(memfd_create("smpi", 0));
   static const std::string path = fmt::format("/proc/self/fd/{}", log.number());
   static bool has_run = false;
   getcontext(&way_out);
-  if (!std::exchange(has_run, true)) play(plan, body, path);
+  if (!std::exchange(has_run, true)) play(setup, body, path);
   for (const int signal : faults) std::signal(signal, SIG_DFL);
   std::fflush(nullptr);
   ending.log = read_file(path);

@@ -23,7 +23,7 @@ class World {
  public:
   static constexpr double precision = 1e-12;  ///< Of its clock, in seconds.
 
-  struct Plan {
+  struct Setup {
     const Machine* machine = nullptr;
     cost::NetworkModel* network = nullptr;
     std::vector<int> nodes;  ///< By rank, rising.
@@ -45,7 +45,7 @@ class World {
   };
 
   /// Runs `body` for each rank. The first exception ends the run there and then.
-  static Ending run(const Plan& plan, const std::function<void(int rank)>& body);
+  static Ending run(const Setup& setup, const std::function<void(int rank)>& body);
 
   // For the actors.
   /// `MPI_Init` has returned.

@@ -22,7 +22,7 @@ constexpr double shortest_settled = 20e-6;
 
 double elapsed_s(Execution& run) {
   run.scheduler.pause();
-  if (run.scheduler.state.team > 1 &&
+  if (run.scheduler.roster.active > 1 &&
       run.node().clocks.unsettled_s(run.thread().number) > shortest_settled) {
     run.scheduler.await_order(true);
     run.scheduler.on_each_node([](node::Node& on, node::Thread&) { on.team.settle(); });
@@ -37,7 +37,7 @@ double elapsed_s(Execution& run) {
 /// The workers use their cores for as long as a region lasts, waiting or not.
 double processor_s(Execution& run) {
   const double now_s = elapsed_s(run);
-  return now_s + run.workers_s + (run.scheduler.state.team - 1) * (now_s - run.region_began_s);
+  return now_s + run.workers_s + (run.scheduler.roster.active - 1) * (now_s - run.region_began_s);
 }
 
 timespec to_timespec(double seconds, std::time_t from = 0) {

@@ -77,7 +77,7 @@ void call_ends(Execution& run) {
 void await(Execution& run) {
   run.thread().watches.clear();
   run.thread().polls = run.thread().next_poll = 0;
-  if (run.scheduler.state.team == 1) return;
+  if (run.scheduler.roster.active == 1) return;
   control().polled = 1;
   run.scheduler.await_order();
 }
@@ -85,7 +85,7 @@ void await(Execution& run) {
 /// It may go on for a thirty-second longer than it has waited so far.
 void poll(Execution& run) {
   Thread& thread = run.thread();
-  if (thread.polls++ < thread.next_poll || run.scheduler.state.team == 1) return;
+  if (thread.polls++ < thread.next_poll || run.scheduler.roster.active == 1) return;
   thread.next_poll = thread.polls + thread.polls / 32;
   run.scheduler.await_order();
 }
@@ -100,7 +100,7 @@ void spin(Execution& run) {
 }
 
 void publish(Execution& run) {
-  if (run.scheduler.state.team == 1) return;
+  if (run.scheduler.roster.active == 1) return;
   run.scheduler.await_order();
   run.thread().published_s = run.node().clocks.now(run.thread().number);
 }

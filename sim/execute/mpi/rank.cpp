@@ -71,7 +71,7 @@ Rank::Rank(Execution& run, const RankPlace& given)
 void Rank::spend(double seconds, int site, int cause, ThreadState state) {
   if (seconds <= 0) return;
   run_.node().clocks.spend(run_.thread().number, seconds, site, cause, state);
-  if (run_.scheduler.state.team == 1)
+  if (run_.scheduler.roster.active == 1)
     run_.node().stats.sites[site][node::Statistics::FirstCause + cause] +=
         seconds * (run_.point.settings.threads - 1);
 }
@@ -136,7 +136,7 @@ int Rank::call(int function, bool fortran, Words words) {
   run_.scheduler.pause();
   if (!std::exchange(has_shared_image_, true)) run_.arena.share_image();
   if (depth_ == 0) {
-    if (run_.scheduler.state.team > 1) {
+    if (run_.scheduler.roster.active > 1) {
       run_.scheduler.await_order();
       run_.node().team.settle();
     }

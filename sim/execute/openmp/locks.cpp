@@ -13,7 +13,7 @@ namespace {
 bool is_in_counted_loop(const Execution& run, int site) {
   const CallTree& tree = run.scheduler.tree;
   while (site > 0 && !tree.sites[site].is_loop) site = tree.sites[site].parent;
-  const probes::Site* const loop = tree.described(site);
+  const probes::SiteDescription* const loop = tree.described(site);
   const int source = tree.sites[site].loop;
   return (loop != nullptr && loop->countable) ||
          (source >= 0 && run.point.build->loops[source].shared_out);
@@ -28,7 +28,7 @@ void lock(Execution& run, const void* name) {
     });
     scheduler.block();
   };
-  if (scheduler.state.team == 1) return take();
+  if (scheduler.roster.active == 1) return take();
   const bool may_run_ahead =
       run.thread().lock_ahead == nullptr && is_in_counted_loop(run, call.site);
   const std::optional<double> usual_s =
@@ -45,7 +45,7 @@ void lock(Execution& run, const void* name) {
 }
 
 int try_lock(Execution& run, const void* name) {
-  if (run.scheduler.state.team > 1) run.scheduler.await_order();
+  if (run.scheduler.roster.active > 1) run.scheduler.await_order();
   run.scheduler.followers.give_up();
   return run.node().locks.try_lock(run.thread(), address_of(name), run.call()) ? 1 : 0;
 }
@@ -56,7 +56,7 @@ void unlock(Execution& run, const void* name) {
     --run.thread().uninterruptible;
     if (run.node().locks.release_untimed(address_of(name))) return;
   }
-  if (run.scheduler.state.team > 1) run.scheduler.pause();
+  if (run.scheduler.roster.active > 1) run.scheduler.pause();
   run.scheduler.on_each_node(
       [&](node::Node& on, node::Thread& thread) { on.locks.unlock(thread, address_of(name)); });
 }

@@ -45,7 +45,7 @@ void Policies::begin_step(const adaptive::RegionRule& rule) {
 
 int Policies::begin_region(int threads, bool asked) {
   Known& known = known_here();
-  const adaptive::RegionRule* const rule = run_.scheduler.state.team == 1 ? known.rule : nullptr;
+  const adaptive::RegionRule* const rule = run_.scheduler.roster.active == 1 ? known.rule : nullptr;
   int set_threads = 0;
   for (const int loop : known.loops) {
     const auto own = run_.point.settings.loops.find(loop);
@@ -54,8 +54,8 @@ int Policies::begin_region(int threads, bool asked) {
   }
   if (rule == nullptr) return set_threads > 0 ? set_threads : threads;
   if (rule->guard >= 0) begin_step(*rule);
-  known.region.is_probe =
-      rule->site >= 0 && run_.point.plan->sites[rule->site].kind == policy::Site::Kind::Probe;
+  known.region.is_probe = rule->site >= 0 && run_.point.plan->sites[rule->site].kind ==
+                                                 policy::DecisionPoint::Kind::Probe;
   threads = known.region.begin(&*controller_, *rule, threads, asked, set_threads);
   // A probe stands for a profiler, which is no part of the program.
   if (rule->site < 0 || known.region.is_probe) return threads;
@@ -66,7 +66,7 @@ int Policies::begin_region(int threads, bool asked) {
 }
 
 void Policies::end_region(std::int64_t iterations) {
-  if (controller_ && run_.scheduler.state.team == 1)
+  if (controller_ && run_.scheduler.roster.active == 1)
     known_here().region.end(&*controller_, iterations);
 }
 

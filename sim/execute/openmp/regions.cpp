@@ -66,7 +66,7 @@ Region& open_region(Execution& run, bool may_be_active, void (*code)(),
     auto& thread = static_cast<Thread&>(*joined.thread);
     thread.member = &region.members.emplace_back(Member{&thread, &region, region.size(), controls});
   }
-  run.scheduler.followers.add_threads(run.scheduler.state);
+  run.scheduler.followers.add_threads(run.scheduler.roster);
   run.scheduler.followers.mirror(run.thread(), [&](node::Node& on, node::Thread& master) {
     on.team.fork(master, size, run.call());
   });
@@ -145,7 +145,7 @@ int begin_reduction(Execution& run, const void* /*place*/, int /*thread*/, int v
 void end_reduction(Execution& run) { --run.thread().uninterruptible; }
 
 void flush(Execution& run) {
-  if (control().polled != 0 && run.scheduler.state.team > 1) run.scheduler.await_order();
+  if (control().polled != 0 && run.scheduler.roster.active > 1) run.scheduler.await_order();
 }
 
 void* thread_private(Execution& run, const void* /*place*/, int /*thread*/, void* variable,
@@ -159,7 +159,7 @@ void barrier(Execution& run, bool joins) {
   Thread& thread = run.thread();
   const node::Call call = run.call();
   // A lone thread's turn goes on.
-  if (!joins && run.scheduler.state.team == 1 && run.node().clocks.timeline == nullptr) {
+  if (!joins && run.scheduler.roster.active == 1 && run.node().clocks.timeline == nullptr) {
     run_ready_tasks(run);
     return run.spend(run.point.machine.runtime.barrier.at(1), cost::Barrier,
                      ThreadState::Synchronizing);

@@ -12,7 +12,7 @@
 #include <utility>
 
 #include "common/error.hpp"
-#include "models/cache/event.hpp"
+#include "models/cache/request.hpp"
 #include "workloads/probes/protocol.hpp"
 
 namespace loopcast::executing {

@@ -19,8 +19,8 @@ std::string following_key(const Machine& machine) {
 
 Followers::Follower::Follower(const Point& given, CallTree& tree, bool several_cores)
     : point(given),
-      node(given, tree, state, several_cores, true),
-      sampler(given, tree, state, node.homes) {
+      node(given, tree, roster, port, extrapolation, several_cores, true),
+      sampler(given, tree, roster, node.homes) {
   activity.slots.reserve(tree.activity.slots.capacity());  // The caches point into them.
   node.start(true);
 }
@@ -38,11 +38,11 @@ void Followers::grow() {
   }
 }
 
-void Followers::add_threads(const node::State& leader) {
+void Followers::add_threads(const node::Roster& leader) {
   for (Follower& follower : followers_) {
-    for (std::size_t number = follower.threads.size(); number < leader.roster.size(); ++number) {
-      follower.state.roster.push_back(&follower.threads.emplace_back(
-          node::Thread{.number = static_cast<int>(number), .core = leader.roster[number]->core}));
+    for (std::size_t number = follower.threads.size(); number < leader.threads.size(); ++number) {
+      follower.roster.threads.push_back(&follower.threads.emplace_back(
+          node::Thread{.number = static_cast<int>(number), .core = leader.threads[number]->core}));
     }
   }
 }
@@ -53,7 +53,7 @@ cost::MemorySystem* Followers::begin_turn(const node::Thread& thread, std::uint6
   fan_out_.members.clear();
   for (Follower& follower : followers_) {
     follower.node.begin_turn(follower.threads[thread.number], follower.activity, end);
-    if (follower.sampler.traces()) fan_out_.members.push_back(follower.state.memory);
+    if (follower.sampler.traces()) fan_out_.members.push_back(follower.port.memory);
   }
   if (fan_out_.members.empty()) return leader;
   if (leader != nullptr) fan_out_.members.push_back(leader);

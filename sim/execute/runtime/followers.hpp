@@ -28,7 +28,9 @@ class Followers {
 
     const Point& point;
     std::deque<node::Thread> threads = std::deque<node::Thread>(1);
-    node::State state{.roster = {&threads.front()}};
+    node::Roster roster{{&threads.front()}};
+    node::MemoryPort port;
+    node::Extrapolation extrapolation;
     node::Node node;
     node::CacheSampler sampler;
     node::Activity activity;
@@ -51,7 +53,7 @@ class Followers {
     }
   }
   /// After the leader has made a team, and before that is mirrored.
-  void add_threads(const node::State& leader);
+  void add_threads(const node::Roster& leader);
   void grow();
 
   /// Returns where the turn's accesses are to go: to the leader's memory if it is given, and to

@@ -3,6 +3,8 @@
 #include <sys/mman.h>
 #include <sys/resource.h>
 
+#include <cassert>
+
 #include <algorithm>
 #include <cassert>
 #include <cstring>
@@ -51,8 +53,8 @@ Scheduler::Scheduler(const Point& point, std::span<const Point> following,
       arena_(arena),
       body_(body),
       tree(point, [this]() -> node::Thread& { return add_thread(); }),
-      node(point, tree, state, uses_several_cores(point), true),
-      sampler(point, tree, state, node.homes),
+      node(point, tree, roster, port, extrapolation, uses_several_cores(point), true),
+      sampler(point, tree, roster, node.homes),
       followers(following, tree, uses_several_cores(point)),
       tracer_(point, following, tree, arena),
       current_(&threads.front()),
@@ -103,10 +105,10 @@ void Scheduler::resume(Frame& frame) {
   // Short turns show again whether the threads fight over lines.
   const bool is_in_window = sampler.traces() && !sampler.peeks();
   if (!std::exchange(is_in_window_, is_in_window) && is_in_window)
-    on_each_node([&](node::Node& on, node::Thread&) { on.turns.reset(state.team); });
+    on_each_node([&](node::Node& on, node::Thread&) { on.turns.reset(roster.active); });
   node.begin_turn(*current_, tree.activity, arena_.size());
   memory_ =
-      followers.begin_turn(*current_, arena_.size(), sampler.traces() ? state.memory : nullptr);
+      followers.begin_turn(*current_, arena_.size(), sampler.traces() ? port.memory : nullptr);
   traced_ = memory_ != nullptr;
   tracer_.select(current_->core, memory_);
   const auto length_on = [&](const node::Node& on, const node::CacheSampler& its) {
@@ -172,9 +174,8 @@ void Scheduler::charge(node::Node& on, node::Thread& thread, const node::Segment
 }
 
 void Scheduler::extend() {
-  state.memory->extend(arena_.size());
-  for (Followers::Follower& follower : followers.all())
-    follower.state.memory->extend(arena_.size());
+  port.memory->extend(arena_.size());
+  for (Followers::Follower& follower : followers.all()) follower.port.memory->extend(arena_.size());
 }
 
 void Scheduler::pause() {
@@ -188,7 +189,7 @@ void Scheduler::pause() {
   tree.collect([this](Frame& frame) {
     for (const probes::Update& update : frame.function->updates) {
       const std::uint64_t count = std::exchange(frame.words[update.word + 1], 0);
-      if (count >= fewest_queued_updates && state.team > 1)
+      if (count >= fewest_queued_updates && roster.active > 1)
         updates_.push_back({tree.site_of(frame, update.site), frame.words[update.word], count});
     }
   });
@@ -233,6 +234,7 @@ void Scheduler::report(std::uint64_t work) {
 }
 
 void Scheduler::block() {
+  assert(paused_ || roster.active == 1);
   auto& next = static_cast<Thread&>(node.team.next());
   if (&next == current_) return;
   assert(paused_);
@@ -250,7 +252,7 @@ void Scheduler::block() {
 
 void Scheduler::await_order(bool hardly_matters) {
   pause();
-  if (state.team == 1) return;
+  if (roster.active == 1) return;
   if (!hardly_matters) followers.give_up();
   node.team.race();
   if (node.team.is_next(*current_)) return;
@@ -270,7 +272,7 @@ std::optional<double> Scheduler::run_ahead(int site) {
   if (traced_ || sampler.traces() || node.clocks.timeline != nullptr || !run_ahead_.suits(kind))
     return std::nullopt;
   followers.give_up();
-  run_ahead_.disturb(state.team, node.clocks.now(current_->number));
+  run_ahead_.disturb(roster.active, node.clocks.now(current_->number));
   if (++current_->calls_ahead % RunAhead::calls_per_check == 0) await_order();
   return run_ahead_.seconds(kind);
 }

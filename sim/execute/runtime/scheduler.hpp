@@ -34,7 +34,9 @@ class Scheduler {
   Scheduler(const Point& point, std::span<const Point> following, const Listeners& listeners,
             Arena& arena, void (*body)());
 
-  node::State state;
+  node::Roster roster;
+  node::MemoryPort port;
+  node::Extrapolation extrapolation;  ///< Executed work is never skipped.
   std::deque<Thread> threads;
   CallTree tree;
   node::Node node;

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "sim/execute/process/fiber.hpp"
-#include "sim/node/state.hpp"
+#include "sim/node/thread.hpp"
 
 namespace loopcast::executing {
 

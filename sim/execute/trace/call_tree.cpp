@@ -107,7 +107,7 @@ void CallTree::collect(const std::function<void(Frame&)>& visit) {
   for (Frame* frame : open_) {
     frame->words[probes::FrameKey] = 0;
     visit(*frame);
-    for (int own = 0; const probes::Site& site : frame->function->sites) {
+    for (int own = 0; const probes::SiteDescription& site : frame->function->sites) {
       const std::span counts(frame->words + site.counters, site.parts.size() + 2);
       if (std::ranges::any_of(counts, std::identity())) activity.touch(site_of(*frame, own));
       ++own;

@@ -86,7 +86,7 @@ class CallTree final : public node::Source {
   }
   int slot_for(int site, int array, cost::Pattern pattern, bool in_place, std::int64_t pile_bytes);
   /// Null for a site that stands for a directive, or for the start of the program.
-  const probes::Site* described(int site) const;
+  const probes::SiteDescription* described(int site) const;
   /// Of a site that is `described`.
   Location place_of(int site) const {
     return origins_[site].frame->function->locate(described(site)->place);

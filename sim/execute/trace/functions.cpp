@@ -29,7 +29,8 @@ Function& Functions::at(std::uint64_t key) {
   function.unit = &*unit;
   function.is_entry = found.is_entry;
   const std::vector<int>& ids = build_.loop_ids[unit - build_.units.begin()];
-  for (probes::Site& site : function.sites) site.loop = site.loop < 0 ? -1 : ids[site.loop];
+  for (probes::SiteDescription& site : function.sites)
+    site.loop = site.loop < 0 ? -1 : ids[site.loop];
   for (probes::Call& call : function.calls) call.loop = call.loop < 0 ? -1 : ids[call.loop];
   return function;
 }

@@ -17,7 +17,7 @@ constexpr double fewest_vector_units = 3;
 
 class Pricer {
  public:
-  Pricer(const probes::Site& site, const probes::Unit& unit, const Machine& machine)
+  Pricer(const probes::SiteDescription& site, const probes::Unit& unit, const Machine& machine)
       : site_(site), unit_(unit), machine_(machine), core_(machine.core) {}
 
   cost::LoopCost price() {
@@ -183,7 +183,7 @@ class Pricer {
     return cost;
   }
 
-  const probes::Site& site_;
+  const probes::SiteDescription& site_;
   const probes::Unit& unit_;
   const Machine& machine_;
   const Core& core_;
@@ -192,7 +192,8 @@ class Pricer {
 
 }  // namespace
 
-cost::LoopCost price(const probes::Site& site, const probes::Unit& unit, const Machine& machine) {
+cost::LoopCost price(const probes::SiteDescription& site, const probes::Unit& unit,
+                     const Machine& machine) {
   return Pricer(site, unit, machine).price();
 }
 

@@ -7,6 +7,7 @@
 namespace loopcast::executing {
 
 /// Its parts are the site's, and then one for mispredicted branches.
-cost::LoopCost price(const probes::Site& site, const probes::Unit& unit, const Machine& machine);
+cost::LoopCost price(const probes::SiteDescription& site, const probes::Unit& unit,
+                     const Machine& machine);
 
 }  // namespace loopcast::executing

@@ -60,10 +60,10 @@ class References {
   }
 
   /// The tag of one access of the frame's reference `index`, which is made so many `times`.
-  [[gnu::always_inline]] cost::Event single(const Record& record,
-                                            const probes::Reference& reference, int index,
-                                            Trail& trail, std::uint64_t offset,
-                                            std::uint64_t times = 1) {
+  [[gnu::always_inline]] cost::Request single(const Record& record,
+                                              const probes::Reference& reference, int index,
+                                              Trail& trail, std::uint64_t offset,
+                                              std::uint64_t times = 1) {
     const std::int64_t leap = std::abs(static_cast<std::int64_t>(offset - trail.last));
     const bool repeats = trail.move_to(offset);
     Way way = Followed;
@@ -84,10 +84,10 @@ class References {
   /// it. An access or a short stream is `Striding` if it leaps just as far as it last did.
   enum Way { Followed, Leaping, Piled, Short, Striding, Nontemporal };
 
-  [[gnu::always_inline]] cost::Event tag_for(const Record& record,
-                                             const probes::Reference& reference, int index,
-                                             std::uint64_t offset, Way way,
-                                             std::uint64_t accesses) {
+  [[gnu::always_inline]] cost::Request tag_for(const Record& record,
+                                               const probes::Reference& reference, int index,
+                                               std::uint64_t offset, Way way,
+                                               std::uint64_t accesses) {
     ReferenceState& state = record.frame->references[index];
     const int array = array_at(offset);
     int slot = state.slots[way];

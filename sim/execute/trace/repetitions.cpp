@@ -76,7 +76,7 @@ void Tracer::add_accesses(const Record& record, std::int64_t period, std::int64_
     const std::uint64_t* const word = record.words + reference.word;
     const std::uint64_t offset = references_.offset_of(*word + reference.offset);
     const auto step = static_cast<std::int64_t>(*word - word[-period]);
-    const cost::Event tag =
+    const cost::Request tag =
         references_.single(record, reference, index, trails[index], offset, periods);
     ++index;
     for (std::int64_t part = 0; part < reference.bytes; part += line_)
@@ -106,7 +106,7 @@ void Tracer::add_loop(const Record& record, std::int64_t period, std::int64_t pe
     for (const cost::Stream& stream : streams_)
       nest_.push_back(
           {.address = stream.address, .tag = stream.tag, .strides = {step, stream.stride}});
-    for (const cost::Event end : ends_)
+    for (const cost::Request end : ends_)
       last_items_.push_back({.address = end >> cost::address_shift,
                              .tag = end & (cost::slot_mask | cost::kind_mask),
                              .strides = {step}});

@@ -45,7 +45,7 @@ int CallTree::add_site(Frame& frame, int own, node::Site site, const probes::Pla
 }
 
 int CallTree::add_site(Frame& frame, int own) {
-  const probes::Site& found = frame.function->sites[own];
+  const probes::SiteDescription& found = frame.function->sites[own];
   node::Site site{
       .parent = own == 0 ? frame.parent_site : site_of(frame, found.parent),
       .loop = found.loop,
@@ -99,7 +99,7 @@ int CallTree::slot_for(int site, int array, cost::Pattern pattern, bool in_place
   return entry->second;
 }
 
-const probes::Site* CallTree::described(int site) const {
+const probes::SiteDescription* CallTree::described(int site) const {
   const Origin& origin = origins_[site];
   return origin.own < 0 ? nullptr : &origin.frame->function->sites[origin.own];
 }
@@ -143,7 +143,7 @@ node::SiteTally CallTree::tally(int site, const node::Statistics& stats) {
                         .parallel = shared_out,
                         .executions = origins_[site].shared_executions,
                         .iterations = origins_[site].shared_iterations};
-  const probes::Site* const found = described(site);
+  const probes::SiteDescription* const found = described(site);
   tally.has_cost = found != nullptr;
   if (found == nullptr) return tally;
   double accesses = 0;

@@ -48,7 +48,7 @@ void Tracer::write_around(const cost::Stream& stream, std::int64_t steps, int by
 
 /// One that crosses lines, updates in place or passes by the caches.
 void Tracer::access_rarely(const probes::Reference& reference, std::uint64_t offset,
-                           cost::Event tag) {
+                           cost::Request tag) {
   if (references_.passes_by(reference)) return write_around({offset, 0, tag}, 1, reference.bytes);
   cost::MemorySystem& memory = *memory_;
   memory.access(offset << cost::address_shift | tag);
@@ -65,7 +65,7 @@ void Tracer::access_rarely(const probes::Reference& reference, std::uint64_t off
        const probes::Reference& reference : record.references()) {
     const std::uint64_t offset =
         references_.offset_of(record.words[reference.word] + reference.offset);
-    const cost::Event tag = references_.single(record, reference, index, trails[index], offset);
+    const cost::Request tag = references_.single(record, reference, index, trails[index], offset);
     ++index;
     if (reference.special == probes::Reference::Special::None &&
         (offset & (line - 1)) + reference.bytes <= line) [[likely]] {
@@ -92,7 +92,7 @@ bool Tracer::predict(const Record& record) {
           : predictor_->value(address,
                               outcome >> 32 == 0 ? outcome : references_.offset_of(outcome));
   if (!wrong) return false;
-  const probes::Site& site = function.sites[probe.site];
+  const probes::SiteDescription& site = function.sites[probe.site];
   ++record.frame->words[site.counters + 1 + site.parts.size()];
   return true;
 }
@@ -128,7 +128,7 @@ void Tracer::walk(const Record& record, std::int64_t first, std::int64_t trips) 
   if (streams_.empty()) return;
   cost::MemorySystem& memory = *memory_;
   memory.walk(streams_, steps);
-  for (const cost::Event event : ends_) memory.access(event);
+  for (const cost::Request request : ends_) memory.access(request);
   effort_ += walk_effort;
 }
 

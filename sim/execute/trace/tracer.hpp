@@ -47,7 +47,7 @@ class Tracer {
     return pointer_to<std::uint64_t>(heading & ((std::uint64_t{1} << probes::frame_bits) - 1));
   }
   void access(const Record& record, Trail* trails);
-  void access_rarely(const probes::Reference& reference, std::uint64_t offset, cost::Event tag);
+  void access_rarely(const probes::Reference& reference, std::uint64_t offset, cost::Request tag);
   /// Sends the lines that so many steps of a stream fill straight to memory.
   void write_around(const cost::Stream& stream, std::int64_t steps, int bytes);
   /// Returns whether the predictor was wrong.
@@ -78,7 +78,7 @@ class Tracer {
   std::vector<std::unique_ptr<cost::BranchPredictor>> predictors_;  ///< By core.
   cost::BranchPredictor* predictor_ = nullptr;
   std::vector<cost::Stream> streams_, updates_;
-  std::vector<cost::Event> ends_;
+  std::vector<cost::Request> ends_;
   std::uint64_t effort_ = 0;
   int core_ = 0;
   std::int64_t unwritten_bytes_ = 0;  ///< Non-temporal ones, which do not yet fill a line.

@@ -14,7 +14,7 @@ Linear& Recorder::at(int number) {
 }
 
 void Recorder::keep_nearness(const Linear& leap) {
-  const std::int64_t near = state_.prefetcher.near_bytes;
+  const std::int64_t near = process_.prefetcher.near_bytes;
   guards_.keep_sign(leap.plus({near}));
   guards_.keep_sign(Linear{near}.minus(leap));
 }
@@ -22,17 +22,17 @@ void Recorder::keep_nearness(const Linear& leap) {
 bool Recorder::access(const Instruction& one) {
   if (purpose_ == Purpose::Pieces) return true;
   const Linear& pointer = at(one.a);
-  const Objects::Window window = state_.objects.room(pointer.value, one.target);
+  const Objects::Window window = process_.objects.room(pointer.value, one.target);
   if (!window.holds(pointer.value) || (one.b != 0 && purpose_ == Purpose::Counts)) return false;
   guards_.bound(pointer, static_cast<std::int64_t>(window.start),
                 static_cast<std::int64_t>(window.start + window.count - 1));
-  if (state_.objects.grows(pointer.value)) reaches_.push_back({pointer, one.step});
+  if (process_.objects.grows(pointer.value)) reaches_.push_back({pointer, one.step});
   const Linear address{static_cast<std::int64_t>(window.address(pointer.value)), pointer.slopes};
-  auto tag = static_cast<cost::Event>(one.immediate);
+  auto tag = static_cast<cost::Request>(one.immediate);
   if (one.op == Opcode::Follow && !is_walking_ && purpose_ == Purpose::Counts) {
     const Linear leap = address.minus(at(one.c));
     keep_nearness(leap);
-    if (!state_.prefetcher.is_near(leap.value)) tag += cost::next_slot;
+    if (!process_.prefetcher.is_near(leap.value)) tag += cost::next_slot;
     at(one.c) = address;
   }
   items_.push_back({.address = static_cast<std::uint64_t>(address.value),
@@ -61,8 +61,8 @@ bool Recorder::perform(const Instruction& one) {
     case Opcode::Load: {
       const std::int64_t pointer = at(one.a).value;
       guards_.pin(at(one.a));
-      if (state_.objects.values_along(*one.step, pointer, 0, 1).first == nullptr) return false;
-      at(one.result) = {state_.objects.load(*one.step, pointer)};
+      if (process_.objects.values_along(*one.step, pointer, 0, 1).first == nullptr) return false;
+      at(one.result) = {process_.objects.load(*one.step, pointer)};
       return true;
     }
     case Opcode::Chance:
@@ -71,7 +71,7 @@ bool Recorder::perform(const Instruction& one) {
       return true;
     case Opcode::Effect: {
       guards_.pin(at(one.a));
-      const auto known = foretell(*one.step, at(one.a).value, state_, *thread_);
+      const auto known = foretell(*one.step, at(one.a).value, process_, *thread_);
       if (known) at(one.result) = {*known};
       return known.has_value();
     }
@@ -85,7 +85,7 @@ bool Recorder::perform(const Instruction& one) {
 
 /// One iteration, without its last instruction.
 bool Recorder::run(const LoopCode& loop) {
-  const Code& code = state_.code;
+  const Code& code = process_.code;
   for (int next = loop.body; next < loop.end - 1;) {
     const Instruction& one = code.instructions[next++];
     ++interpreted_;

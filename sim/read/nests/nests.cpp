@@ -39,7 +39,7 @@ bool Nests::attempt(const LoopCode& loop, Thread& thread, History& history, doub
         recorder_.record(most - done, room - static_cast<double>(thread.work - work_before));
     history.work = span.work;
     const bool is_too_long =
-        span.work >= longest(room) || is_past_limit(state_, loop, thread, span.work);
+        span.work >= longest(room) || is_past_limit(process_, loop, thread, span.work);
     if (span.iterations == 0 || is_too_long) break;
     recorder_.commit();
     done += span.iterations;

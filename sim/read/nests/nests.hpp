@@ -10,11 +10,11 @@ namespace loopcast::reading {
 class Nests {
  public:
   /// While it samples, no nest's iteration may be so long that a loop inside it could be sampled.
-  Nests(State& state, double least_sampled_work)
-      : state_(state),
+  Nests(Process& process, double least_sampled_work)
+      : process_(process),
         least_sampled_work_(least_sampled_work),
-        recorder_(state),
-        histories_(state.code.loops.size()) {}
+        recorder_(process),
+        histories_(process.code.loops.size()) {}
 
   /// At the head of the loop. Returns whether it has run any iterations, of which it leaves only
   /// the end of the last undone.
@@ -25,7 +25,7 @@ class Nests {
       --history.rest;
       return false;
     }
-    return attempt(state_.code.loops[index], thread, history, room);
+    return attempt(process_.code.loops[index], thread, history, room);
   }
 
   /// What recording has cost since the last call, in the interpreter's instructions.
@@ -41,11 +41,11 @@ class Nests {
   static double room_for(const Thread& thread);
   /// Of one iteration.
   double longest(double room) const {
-    return state_.sampling ? std::min(room, least_sampled_work_) : room;
+    return process_.budget.is_sampling() ? std::min(room, least_sampled_work_) : room;
   }
   bool attempt(const LoopCode& loop, Thread& thread, History& history, double room);
 
-  State& state_;
+  Process& process_;
   double least_sampled_work_;
   Recorder recorder_;
   std::vector<History> histories_;  ///< By loop.

@@ -21,8 +21,8 @@ constexpr double most_work = 1e17;
 
 }  // namespace
 
-Recorder::Recorder(State& state)
-    : state_(state), values_(state.code.registers.size()), is_used_(values_.size()) {}
+Recorder::Recorder(Process& process)
+    : process_(process), values_(process.code.registers.size()), is_used_(values_.size()) {}
 
 void Recorder::begin(const LoopCode& loop, int level) {
   Execution& execution = executions_[level];
@@ -143,10 +143,10 @@ void Recorder::classify_streams(const LoopCode& loop, const Opening& opening, st
     cost::NestItem& item = items_[opening.items + 1 + index];
     Linear address{static_cast<std::int64_t>(item.address), item.strides};
     const std::int64_t stride = std::exchange(address.slopes[level], 0);
-    item.tag = reference.tag_for(stride, state_.way_bytes);
+    item.tag = reference.tag_for(stride, process_.way_bytes);
     if (item.tag != reference.tag || reference.trail < 0) continue;
     const Linear leap = address.minus(at(reference.trail));
-    const cost::Prefetcher& prefetcher = state_.prefetcher;
+    const cost::Prefetcher& prefetcher = process_.prefetcher;
     if (prefetcher.is_near(stride) && !prefetcher.is_trained(stride * (trips - 1)))
       keep_nearness(leap);
     if (!prefetcher.follows(stride, trips, leap.value)) item.tag += cost::next_slot;
@@ -231,10 +231,10 @@ void Recorder::commit() {
     thread.counters[counter] += times;
   }
   for (const auto& [pointer, step] : reaches_)
-    state_.objects.address(pointer.value, step->type.bytes, step);
+    process_.objects.address(pointer.value, step->type.bytes, step);
   thread.work += static_cast<std::uint64_t>(work_);
-  state_.memory->restart_updates();
-  state_.memory->walk_nest(items_);
+  process_.port.memory->restart_updates();
+  process_.port.memory->walk_nest(items_);
 }
 
 std::int64_t Recorder::place_pages(const LoopCode& loop, Thread& thread, std::int64_t most) {
@@ -244,7 +244,7 @@ std::int64_t Recorder::place_pages(const LoopCode& loop, Thread& thread, std::in
   while (done < most && effort_ < most_effort) {
     const std::int64_t iterations = record(most - done, endless_trips).iterations;
     if (iterations == 0) break;
-    state_.memory->walk_nest(items_);
+    process_.port.memory->walk_nest(items_);
     done += iterations;
   }
   return done;

@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "sim/read/nests/linear.hpp"
-#include "sim/read/program/state.hpp"
+#include "sim/read/program/process.hpp"
 
 namespace loopcast::reading {
 
@@ -24,7 +24,7 @@ class Recorder {
     double interpreted = 0;  ///< The instructions that the interpreter would have needed.
   };
 
-  explicit Recorder(State& state);
+  explicit Recorder(Process& process);
 
   /// The thread is at the head of the loop.
   void start(const LoopCode& loop, Thread& thread);
@@ -94,7 +94,7 @@ class Recorder {
   void begin(const LoopCode& loop, int level);
   void forget();
 
-  State& state_;
+  Process& process_;
   Thread* thread_ = nullptr;
   Purpose purpose_ = Purpose::Counts;
   bool is_walking_ = false;

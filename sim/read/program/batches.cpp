@@ -47,12 +47,12 @@ bool suits_batches(std::span<const Instruction> body) {
          });
 }
 
-Batches::Batches(State& state) : state_(state) {
-  for (const LoopCode& loop : state.code.loops) {
+Batches::Batches(Process& process) : process_(process) {
+  for (const LoopCode& loop : process.code.loops) {
     if (loop.batch.begin == loop.batch.end) continue;
     const auto lists = static_cast<std::size_t>(loop.batch.end - loop.batch.begin);
     lists_.resize(std::max(lists_.size(), lists * most_trips));
-    stamps_.resize(state.code.registers.size());
+    stamps_.resize(process.code.registers.size());
     values_.resize(stamps_.size());
   }
 }
@@ -170,7 +170,7 @@ bool Batches::evaluate(const Instruction& one) {
 inline bool Batches::load(const Instruction& one) {
   const Scalar type = one.step->type;
   const Values from = values_of(one.a);
-  Objects& objects = state_.objects;
+  Objects& objects = process_.objects;
   const bool plain = type.bytes == 8 || (type == skeleton::int_scalar);
   if (from.list == nullptr && plain) {
     const auto [values, stride] =
@@ -194,33 +194,33 @@ inline bool Batches::load(const Instruction& one) {
 /// As `Interpreter::access` does, for each iteration.
 inline bool Batches::access(const Instruction& one) {
   const Values pointers = values_of(one.a);
-  const auto tag = static_cast<cost::Event>(one.immediate);
-  const cost::Event leap = one.op == Opcode::Follow ? cost::next_slot : 0;
+  const auto tag = static_cast<cost::Request>(one.immediate);
+  const cost::Request leap = one.op == Opcode::Follow ? cost::next_slot : 0;
   std::int64_t last = registers_[one.c];
-  const cost::Prefetcher prefetcher = state_.prefetcher;
-  const auto event_at = [&](std::uint64_t address) {
+  const cost::Prefetcher prefetcher = process_.prefetcher;
+  const auto request_at = [&](std::uint64_t address) {
     const std::int64_t before = std::exchange(last, static_cast<std::int64_t>(address));
     const bool leaps = !prefetcher.is_near(last - before);
-    return address << cost::address_shift | (tag + (-static_cast<cost::Event>(leaps) & leap));
+    return address << cost::address_shift | (tag + (-static_cast<cost::Request>(leaps) & leap));
   };
-  Objects::Window window = state_.objects.window(pointers[0], one.target);
+  Objects::Window window = process_.objects.window(pointers[0], one.target);
   cost::Source& source = sources_.emplace_back();
   if (pointers.list == nullptr && prefetcher.is_near(pointers.stride)) {
     if (!window.holds(pointers.first) || !window.holds(pointers[trips_ - 1])) return false;
     source.stream = {window.address(pointers.first), pointers.stride, tag};
-    source.first = event_at(source.stream.address);
+    source.first = request_at(source.stream.address);
     last = static_cast<std::int64_t>(source.stream.address_at(trips_ - 1));
   } else {
-    auto* const events = reinterpret_cast<cost::Event*>(new_list());
+    auto* const requests = reinterpret_cast<cost::Request*>(new_list());
     for (std::int64_t at = 0, trips = trips_; at < trips; ++at) {
       const std::int64_t pointer = pointers[at];
       if (!window.holds(pointer)) [[unlikely]] {
-        window = state_.objects.window(pointer, one.target);
+        window = process_.objects.window(pointer, one.target);
         if (!window.holds(pointer)) return false;
       }
-      events[at] = event_at(window.address(pointer));
+      requests[at] = request_at(window.address(pointer));
     }
-    source.events = events;
+    source.requests = requests;
   }
   if (one.b != 0) updates_.push_back(sources_.size() - 1);
   return leap == 0 || set(one.c, {last});
@@ -249,8 +249,8 @@ std::int64_t Batches::run(const LoopCode& loop, Thread& thread) {
   trips_ = std::min(r[loop.left] - r[loop.window], most_trips);
   if (trips_ < fewest_trips || --resting_ >= 0) return 0;
   const std::int64_t accesses = loop.work - 1;
-  if (trips_ * accesses > cost::EventBuffer::capacity)
-    trips_ = cost::EventBuffer::capacity / accesses;
+  if (trips_ * accesses > cost::RequestBuffer::capacity)
+    trips_ = cost::RequestBuffer::capacity / accesses;
   const std::uint64_t room = thread.work_limit - std::min(thread.work, thread.work_limit);
   if (static_cast<std::uint64_t>(trips_ * loop.work) > room)
     trips_ = static_cast<std::int64_t>(room) / loop.work;
@@ -261,16 +261,16 @@ std::int64_t Batches::run(const LoopCode& loop, Thread& thread) {
   free_list_ = lists_.data();
   sources_.clear();
   updates_.clear();
-  const auto body = std::span(state_.code.instructions)
+  const auto body = std::span(process_.code.instructions)
                         .subspan(loop.batch.begin, loop.batch.end - loop.batch.begin);
   if (!set(loop.counter, {r[loop.counter], r[loop.step]}) ||
       !std::ranges::all_of(body, [&](const Instruction& one) { return perform(one); })) {
     resting_ = trips_;
     return 0;
   }
-  state_.memory->gather(sources_, trips_);
+  process_.port.memory->gather(sources_, trips_);
   for (std::int64_t at = 0; at < trips_ && !updates_.empty(); ++at) {
-    for (const std::size_t source : updates_) state_.memory->update(sources_[source].at(at));
+    for (const std::size_t source : updates_) process_.port.memory->update(sources_[source].at(at));
   }
   for (const Instruction& one : body) {
     const int written = one.op == Opcode::Follow ? one.c : one.result;

@@ -8,13 +8,13 @@
 #include <span>
 #include <vector>
 
-#include "sim/read/program/state.hpp"
+#include "sim/read/program/process.hpp"
 
 namespace loopcast::reading {
 
 class Batches {
  public:
-  explicit Batches(State& state);
+  explicit Batches(Process& process);
 
   /// At the head of the loop's body. Returns how many iterations it has run, of which it leaves
   /// only the end of the last undone. It runs none where anything is amiss, such as a subscript,
@@ -48,7 +48,7 @@ class Batches {
   bool load(const Instruction& one);
   bool access(const Instruction& one);
 
-  State& state_;
+  Process& process_;
   std::int64_t resting_ = 0;  ///< Chances to pass up, after a batch has failed.
 
   const std::int64_t* registers_ = nullptr;

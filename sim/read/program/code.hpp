@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "models/cache/event.hpp"
+#include "models/cache/request.hpp"
 #include "models/memory/pattern.hpp"
 #include "platforms/machine.hpp"
 #include "workloads/gcc/site.hpp"
@@ -76,13 +76,13 @@ struct Instruction {
 /// iterations.
 struct WalkReference {
   const skeleton::Step* step = nullptr;
-  cost::Event tag = 0;
+  cost::Request tag = 0;
   int piled_slot = -1;      ///< For a stride of whole ways.
   int trail = -1;           ///< The register that `Follow` keeps, if it has one.
   std::int64_t stride = 0;  ///< If the loop has `known_strides`.
 
   /// `way_bytes` are the first cache's.
-  cost::Event tag_for(std::int64_t bytes, std::int64_t way_bytes) const {
+  cost::Request tag_for(std::int64_t bytes, std::int64_t way_bytes) const {
     if (piled_slot < 0 || !cost::is_piled(bytes, way_bytes)) return tag;
     return piled_slot * cost::next_slot | (tag & cost::write_kind);
   }

@@ -8,27 +8,27 @@ namespace loopcast::reading {
 using skeleton::Op;
 using skeleton::RandomKind;
 
-std::optional<std::int64_t> foretell(const skeleton::Step& step, std::int64_t a, const State& state,
-                                     const Thread& thread) {
+std::optional<std::int64_t> foretell(const skeleton::Step& step, std::int64_t a,
+                                     const Process& process, const Thread& thread) {
   if (step.op == Op::ThreadNumber) return thread.number;
-  if (step.op == Op::ThreadCount) return state.team;
-  if (step.op == Op::MaxThreads) return state.max_threads;
+  if (step.op == Op::ThreadCount) return process.roster.active;
+  if (step.op == Op::MaxThreads) return process.max_threads;
   if (step.op != Op::Declare) return {};
   // A local array comes back to the same place, as on a stack.
   const auto own = thread.declared.find(step.detail);
   if (own == thread.declared.end() ||
-      state.objects.bytes_at(own->second) < static_cast<std::uint64_t>(a))
+      process.objects.bytes_at(own->second) < static_cast<std::uint64_t>(a))
     return {};
   return own->second;
 }
 
-Effects::Effects(State& state) : state_(state) {
+Effects::Effects(Process& process) : process_(process) {
   initstate_r(1, reinterpret_cast<char*>(table_.data()), sizeof table_, &rand_);
 }
 
 std::int64_t Effects::create(const skeleton::Step& step, std::int64_t bytes) {
-  const std::int64_t pointer = state_.objects.create(step, bytes);
-  state_.memory->extend(state_.objects.end());
+  const std::int64_t pointer = process_.objects.create(step, bytes);
+  process_.port.memory->extend(process_.objects.end());
   return pointer;
 }
 
@@ -44,8 +44,8 @@ std::int64_t Effects::random(RandomKind kind) {
 
 void Effects::flush(Thread& thread) {
   for (const int shared : thread.published) {
-    for (int other = 0; other < state_.team; ++other)
-      state_.threads[other].registers[shared] = thread.registers[shared];
+    for (int other = 0; other < process_.roster.active; ++other)
+      process_.threads[other].registers[shared] = thread.registers[shared];
   }
   thread.published.clear();
 }
@@ -53,7 +53,7 @@ void Effects::flush(Thread& thread) {
 void Effects::perform(const Instruction& instruction, Thread& thread) {
   const skeleton::Step& step = *instruction.step;
   const std::int64_t a = thread.registers[instruction.a];
-  if (const auto known = foretell(step, a, state_, thread)) {
+  if (const auto known = foretell(step, a, process_, thread)) {
     thread.registers[instruction.result] = *known;
     return;
   }
@@ -64,18 +64,18 @@ void Effects::perform(const Instruction& instruction, Thread& thread) {
       break;
     case Op::Allocate: {
       result = create(step, a);
-      State::Allocations& made = state_.allocations[step.detail];
-      made.last_fresh_bytes = state_.objects.last_is_fresh() ? a : 0;
+      FreshMemory::Allocations& made = process_.fresh.allocations[step.detail];
+      made.last_fresh_bytes = process_.objects.last_is_fresh() ? a : 0;
       made.fresh_bytes += made.last_fresh_bytes;
       ++made.count;
       break;
     }
     case Op::Free:
-      state_.objects.release(step, a);
+      process_.objects.release(step, a);
       break;
     case Op::Random:
       result = random(static_cast<RandomKind>(step.detail));
-      ++state_.events;
+      ++process_.extrapolation.disturbances;
       break;
     case Op::SeedRandom:
       if (static_cast<RandomKind>(step.detail) == RandomKind::Rand) {
@@ -85,8 +85,8 @@ void Effects::perform(const Instruction& instruction, Thread& thread) {
       }
       break;
     case Op::SetThreadCount:
-      if (a != state_.max_threads) ++state_.events;
-      state_.max_threads =
+      if (a != process_.max_threads) ++process_.extrapolation.disturbances;
+      process_.max_threads =
           static_cast<int>(std::clamp<std::int64_t>(a, 1, std::numeric_limits<int>::max()));
       break;
     case Op::Publish:

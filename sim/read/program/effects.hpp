@@ -4,7 +4,7 @@
 #include <array>
 #include <cstdlib>
 
-#include "sim/read/program/state.hpp"
+#include "sim/read/program/process.hpp"
 
 namespace loopcast::reading {
 
@@ -18,12 +18,12 @@ inline std::int64_t take_chance(std::int64_t share, std::int64_t& count) {
 }
 
 /// What an effect gives for operand `a`, if it would change nothing.
-std::optional<std::int64_t> foretell(const skeleton::Step& step, std::int64_t a, const State& state,
-                                     const Thread& thread);
+std::optional<std::int64_t> foretell(const skeleton::Step& step, std::int64_t a,
+                                     const Process& process, const Thread& thread);
 
 class Effects {
  public:
-  explicit Effects(State& state);
+  explicit Effects(Process& process);
   Effects(const Effects&) = delete;
   Effects& operator=(const Effects&) = delete;
 
@@ -35,7 +35,7 @@ class Effects {
   std::int64_t create(const skeleton::Step& step, std::int64_t bytes);
   std::int64_t random(skeleton::RandomKind kind);
 
-  State& state_;
+  Process& process_;
   // The C library's own generators, so that a native run sees the same numbers.
   std::array<std::int32_t, 32> table_{};
   random_data rand_{};

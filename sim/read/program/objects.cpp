@@ -6,7 +6,7 @@
 #include <bit>
 #include <cstring>
 
-#include "models/cache/event.hpp"
+#include "models/cache/request.hpp"
 #include "workloads/ir/build.hpp"
 #include "workloads/skeleton/arithmetic.hpp"
 

@@ -6,14 +6,14 @@ namespace loopcast::reading {
 namespace {
 
 /// Each loop under way, from the outermost, refines the share of one iteration of the last.
-Progress follow_loops(const State& state, const Thread& thread, bool leaves_out_sampled) {
+Progress follow_loops(const Process& process, const Thread& thread, bool leaves_out_sampled) {
   Progress progress;
   std::vector<int> sites = thread.touched;
   std::ranges::sort(sites);
   double share = 1;
   for (const int site : sites) {
     if (site == 0) continue;
-    const LoopCode& loop = state.code.loops[state.code.loop_of_site[site]];
+    const LoopCode& loop = process.code.loops[process.code.loop_of_site[site]];
     const std::int64_t left = thread.registers[loop.left];
     const std::int64_t trips = thread.registers[loop.trips];
     if (!loop.fixed || left <= 0 || trips < 2 || (leaves_out_sampled && loop.sampled)) continue;
@@ -26,21 +26,21 @@ Progress follow_loops(const State& state, const Thread& thread, bool leaves_out_
 
 }  // namespace
 
-Progress progress_of(const State& state, const Statistics& stats, const node::Source& source,
+Progress progress_of(const Process& process, const Statistics& stats, const node::Source& source,
                      const Thread& thread) {
   double accesses = 0;
-  for (const Thread& one : state.threads) accesses += *stats.thread_accesses[one.number];
+  for (const Thread& one : process.threads) accesses += *stats.thread_accesses[one.number];
   for (const node::Site& site : source.sites) {
     for (const node::Part& part : site.parts)
       accesses += static_cast<double>(thread.counters[part.counter]) * part.accesses;
   }
-  Progress progress = follow_loops(state, thread, false);
+  Progress progress = follow_loops(process, thread, false);
   progress.accesses = static_cast<std::uint64_t>(accesses);
   return progress;
 }
 
-double unsampled_fraction(const State& state, const Thread& thread) {
-  return follow_loops(state, thread, state.may_sample).fraction;
+double unsampled_fraction(const Process& process, const Thread& thread) {
+  return follow_loops(process, thread, process.budget.may_sample()).fraction;
 }
 
 }  // namespace loopcast::reading

@@ -143,7 +143,7 @@ WalkReference StepCompiler::reference(const Step& step) {
                                : source.irregular ? Pattern::Scattered
                                                   : Pattern::Strided);
   if (code_.slots[first + 1].pattern == Pattern::Strided) made.piled_slot = first + 2;
-  made.tag = static_cast<cost::Event>(first) << cost::kind_bits |
+  made.tag = static_cast<cost::Request>(first) << cost::kind_bits |
              (source.write ? cost::write_kind : cost::read_kind);
   if (source.moving_stride &&
       std::abs(*source.moving_stride) > machine_.core.prefetch_reach * cost::first_line(machine_)) {

@@ -16,10 +16,10 @@ constexpr double settled = 5e8;
 constexpr double largest_nest = 1e17;
 
 /// Of the loop and those around it together.
-double iterations_of(const State& state, const LoopCode& loop, const Thread& thread) {
+double iterations_of(const Process& process, const LoopCode& loop, const Thread& thread) {
   double iterations = 1;
-  for (int site = loop.site; site > 0; site = state.code.sites[site].parent) {
-    const LoopCode& around = state.code.loops[state.code.loop_of_site[site]];
+  for (int site = loop.site; site > 0; site = process.code.sites[site].parent) {
+    const LoopCode& around = process.code.loops[process.code.loop_of_site[site]];
     if (!around.fixed || around.node->loop.exits) continue;
     iterations *= static_cast<double>(thread.registers[around.trips]);
   }
@@ -28,29 +28,30 @@ double iterations_of(const State& state, const LoopCode& loop, const Thread& thr
 
 }  // namespace
 
-void check_work(const State& state, const Thread& thread, double iterations,
+void check_work(const Process& process, const Thread& thread, double iterations,
                 const Progress& progress) {
-  const ir::Position entry = state.program.functions[state.program.entry].position;
+  const ir::Position entry = process.program.functions[process.program.entry].position;
   const Location where =
-      state.program.locate(progress.line > 0 ? ir::Position{entry.file, progress.line} : entry);
+      process.program.locate(progress.line > 0 ? ir::Position{entry.file, progress.line} : entry);
   const char* instead =
       "check the loop bounds, make the problem smaller, or let fidelity=auto sample it";
   limits::work.check(iterations, where, "the run", instead);
-  const double fraction = unsampled_fraction(state, thread);
+  const double fraction = unsampled_fraction(process, thread);
   if (iterations < early || fraction <= 0) return;
   const double margin = iterations < settled ? 1e6 : 1e3;  // It may yet skip a great deal.
   limits::work.check(iterations / fraction / margin, where, "at this pace, the run", instead);
 }
 
-bool is_past_limit(const State& state, const LoopCode& loop, const Thread& thread, double work) {
-  return iterations_of(state, loop, thread) * work > largest_nest;
+bool is_past_limit(const Process& process, const LoopCode& loop, const Thread& thread,
+                   double work) {
+  return iterations_of(process, loop, thread) * work > largest_nest;
 }
 
-void check_nest(const State& state, const LoopCode& loop, const Thread& thread) {
-  const double iterations = iterations_of(state, loop, thread);
+void check_nest(const Process& process, const LoopCode& loop, const Thread& thread) {
+  const double iterations = iterations_of(process, loop, thread);
   if (iterations <= largest_nest) return;
   throw Error(
-      state.program.locate(loop.node->position),
+      process.program.locate(loop.node->position),
       fmt::format("this loop would run {:.2g} iterations in all, past the fixed limit of {:g}",
                   iterations, largest_nest),
       "check its bounds and those of the loops around it, or make the problem smaller");

@@ -10,14 +10,15 @@ Context::Member& Context::member(const Thread& thread) {
 }
 
 std::vector<double> Context::fillings(Thread& thread) const {
-  state.memory->finish();
-  caches->select(thread.core, {thread.slots.data(), state.slot_width, thread.domain_bytes.data()});
+  process.port.memory->finish();
+  caches->select(thread.core,
+                 {thread.slots.data(), process.port.slot_width, thread.domain_bytes.data()});
   return caches->turnover();
 }
 
 void Context::count_placing(bool placing) {
   const std::uint64_t now =
-      node.homes.effort() + state.turn * static_cast<std::uint64_t>(turn_effort);
+      node.homes.effort() + process.turn * static_cast<std::uint64_t>(turn_effort);
   const std::uint64_t before = std::exchange(effort_seen, now);
   if (placing) placing_effort += now - before;
 }

@@ -1,4 +1,4 @@
-// What the courses of one run have in common.
+// What the sampled loops of one run have in common.
 #pragma once
 
 #include <cstdint>
@@ -9,7 +9,7 @@
 
 #include "sim/node/node.hpp"
 #include "sim/read/nests/recorder.hpp"
-#include "sim/read/program/state.hpp"
+#include "sim/read/program/process.hpp"
 #include "sim/read/sampling/gauge.hpp"
 
 namespace loopcast::reading::sampling {
@@ -25,12 +25,12 @@ struct Context {
     const LoopCode* placing = nullptr;  ///< The loop whose skipped iterations it places.
   };
 
-  State& state;
+  Process& process;
   node::Node& node;
   Gauge gauge;
-  cost::MemorySystem* caches = nullptr;  ///< Unlike `State::memory`, also while pages are placed.
+  cost::MemorySystem* caches = nullptr;  ///< Unlike the memory port, also while pages are placed.
   std::deque<Member> members;
-  Recorder recorder{state};
+  Recorder recorder{process};
 
   /// In the phase that began at `choices_s`: by loop, question, and the thread's work until then.
   std::map<std::tuple<const LoopCode*, int, std::uint64_t>, std::int64_t> choices;
@@ -49,7 +49,7 @@ struct Context {
   /// Adds what has happened since the last call to the effort of placing, if it was `placing`.
   void count_placing(bool placing);
   bool may_place() const;
-  bool is_pressed() const { return state.effort > state.careful_effort; }
+  bool is_pressed() const { return process.budget.effort() > process.budget.careful_effort(); }
 };
 
 /// Skips `iterations`, which may be fewer than none.

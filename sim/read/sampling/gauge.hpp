@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "platforms/machine.hpp"
-#include "sim/read/sampling/course.hpp"
+#include "sim/read/sampling/sampled_loop.hpp"
 
 namespace loopcast::reading::sampling {
 

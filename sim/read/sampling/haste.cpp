@@ -1,9 +1,10 @@
-// The head of a hasty plan. It is measured piece by piece, so that its last can serve as a window.
+// The head of a hasty selection. It is measured piece by piece, so that its last can serve as a
+// window.
 #include <algorithm>
 #include <cmath>
 #include <functional>
 
-#include "sim/read/sampling/plan.hpp"
+#include "sim/read/sampling/window_selector.hpp"
 
 namespace loopcast::reading::sampling {
 namespace {
@@ -13,16 +14,16 @@ constexpr double unconfirmed_error = 0.005;
 
 }  // namespace
 
-void Plan::start_hurrying() {
+void WindowSelector::start_hurrying() {
   traits_.hasty = true;
   stage_ = Stage::Done;
   if (now_.left <= 2 * traits_.period + 1) return;
   opened_ = jumped_ = now_;
-  course_.open();
+  sampled_.open();
   measure(traits_.period);
 }
 
-void Plan::hurry() {
+void WindowSelector::hurry() {
   note_pace();
   Window window = measured();
   const std::int64_t length = window.top - window.bottom;
@@ -34,10 +35,10 @@ void Plan::hurry() {
                pace_ * static_cast<double>(now_.left) < traits_.least_effort;
   for (std::size_t cache = 0; cache < now_.fillings.size(); ++cache) waits |= must_wait(cache);
   const bool is_even = traits_.shape == Traits::Shape::Even;
-  vast_ = course_.agreed(Vast, is_vast(window) ? 1 : 0) != 0;
+  vast_ = sampled_.agreed(Vast, is_vast(window) ? 1 : 0) != 0;
   gaps_ = traits_.hasty_gaps;
   waits |= !is_even && now_.left < 2 * (gaps_ + 1) * (window_length() + warming_length());
-  const std::int64_t wait = course_.agreed(HeadEnds, waits ? next : 0);
+  const std::int64_t wait = sampled_.agreed(HeadEnds, waits ? next : 0);
   if (wait > 0 && now_.left > 1) {
     head_.resize(std::max(head_.size(), window.totals.size()));
     std::ranges::transform(window.totals, head_, head_.begin(), std::plus());
@@ -52,7 +53,7 @@ void Plan::hurry() {
 }
 
 /// The one window stands for all the rest but the last iteration.
-void Plan::extrapolate() {
+void WindowSelector::extrapolate() {
   const Window& window = curve_.windows().front();
   const auto rest = static_cast<double>(window.bottom - 1);
   Totals estimate = window.totals;
@@ -65,7 +66,7 @@ void Plan::extrapolate() {
         rest * (is_confirmed ? std::abs(window.rate(column) - earlier_->rate(column)) / 4
                              : unconfirmed_error * window.rate(column));
   }
-  course_.go(1, 1, false);
+  sampled_.go(1, 1, false);
   finish(std::move(estimate), std::move(errors));
 }
 

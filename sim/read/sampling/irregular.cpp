@@ -20,15 +20,15 @@ bool holds(const LoopCode& loop, int instruction) {
 
 }  // namespace
 
-IrregularLoops::IrregularLoops(const Point& point, node::Source& source, State& state,
+IrregularLoops::IrregularLoops(const Point& point, node::Source& source, Process& process,
                                node::Node& node)
     : source_(source),
-      state_(state),
+      process_(process),
       node_(node),
-      sampler_(point, source, state, node.homes, fineness),
-      forks_(state.code.loops.size()) {
-  for (int index = 0; index < std::ssize(state.code.loops); ++index) {
-    const skeleton::Node& loop = *state.code.loops[index].node;
+      sampler_(point, source, process.roster, node.homes, fineness),
+      forks_(process.code.loops.size()) {
+  for (int index = 0; index < std::ssize(process.code.loops); ++index) {
+    const skeleton::Node& loop = *process.code.loops[index].node;
     if (!loop.loop.irregular) continue;
     loops_.push_back(index);
     skeleton::for_each_node(loop.body, [&](const skeleton::Node& inner) {
@@ -37,7 +37,7 @@ IrregularLoops::IrregularLoops(const Point& point, node::Source& source, State& 
     });
   }
   earlier_.counters.resize(source.counters);
-  earlier_.slots.resize(source.slots.size() * state.slot_width);
+  earlier_.slots.resize(source.slots.size() * process.port.slot_width);
 }
 
 template <class Visit>
@@ -47,29 +47,29 @@ void IrregularLoops::for_each_count(int site, Thread& thread, Visit&& visit) {
   for (const node::Part& part : own.parts)
     visit(thread.counters[part.counter], earlier_.counters[part.counter]);
   for (const int slot : own.slots) {
-    for (int at = slot * state_.slot_width; at < (slot + 1) * state_.slot_width; ++at)
+    for (int at = slot * process_.port.slot_width; at < (slot + 1) * process_.port.slot_width; ++at)
       visit(thread.slots[at], earlier_.slots[at]);
   }
 }
 
 bool IrregularLoops::is_worth_windows(int index, const Thread& thread) const {
-  const LoopCode& loop = state_.code.loops[index];
+  const LoopCode& loop = process_.code.loops[index];
   // Each trial of a schedule that selects among the others has its own misses.
   if (node_.worksharing.selections() > 0) return false;
   // A worker has no registers of the loops around its region.
-  const Thread& owner = forks_[index] != 0 ? state_.threads.front() : thread;
+  const Thread& owner = forks_[index] != 0 ? process_.threads.front() : thread;
   const std::uint64_t work = owner.work - owner.registers[loop.entered];
   // A few chunks can each be sampled by themselves, if all is regular inside them.
   bool is_countable = loop.node->loop.deals();
   skeleton::for_each_node(
       loop.node->body, [&](const skeleton::Node& inner) { is_countable &= !inner.loop.irregular; });
-  return work * state_.threads.size() >= irregular_work &&
+  return work * process_.threads.size() >= irregular_work &&
          (!(loop.fixed || is_countable) || owner.registers[loop.trips] > few_iterations);
 }
 
 /// Such a loop is about to replace the thread's counts by its own estimate.
 bool IrregularLoops::skips_inside(int index, const Thread& thread) const {
-  const std::vector<LoopCode>& loops = state_.code.loops;
+  const std::vector<LoopCode>& loops = process_.code.loops;
   for (int inner = index + 1; inner < std::ssize(loops) && holds(loops[index], loops[inner].head);
        ++inner) {
     if (loops[inner].sampled && thread.registers[loops[inner].floor] > 0) return true;
@@ -79,23 +79,25 @@ bool IrregularLoops::skips_inside(int index, const Thread& thread) const {
 
 void IrregularLoops::begin_stretch(Thread& thread, std::uint64_t turn_limit) {
   thread.work_limit = turn_limit;
-  if (!state_.sampling || thread.sample.places_only || state_.sample.places_only) return;
-  const std::vector<LoopCode>& loops = state_.code.loops;
+  if (!process_.budget.is_sampling() || thread.sample.places_only ||
+      process_.extrapolation.sample.places_only)
+    return;
+  const std::vector<LoopCode>& loops = process_.code.loops;
   for (const int index : loops_) {
     if (!holds(loops[index], thread.next)) continue;
     thread.work_limit = std::min(turn_limit, thread.work + irregular_work);
-    if (state_.windowed[index] == 0 && !is_worth_windows(index, thread)) continue;
+    if (process_.windowed[index] == 0 && !is_worth_windows(index, thread)) continue;
     for (int inner = index; inner < std::ssize(loops) && holds(loops[index], loops[inner].head);
          ++inner)
-      state_.windowed[inner] = 1;
+      process_.windowed[inner] = 1;
     if (!skips_inside(index, thread)) thread.in_windows = index;
     break;
   }
   if (thread.in_windows < 0) return;
 
-  state_.memory->finish();
+  process_.port.memory->finish();
   first_effort_ = node_.effort();
-  node_.begin_turn(thread, thread, state_.objects.end(), sampler_.traces());
+  node_.begin_turn(thread, thread, process_.objects.end(), sampler_.traces());
   for (const int site : thread.touched)
     for_each_count(site, thread, [](std::uint64_t& count, std::uint64_t& kept) {
       kept = std::exchange(count, 0);
@@ -108,8 +110,8 @@ void IrregularLoops::begin_stretch(Thread& thread, std::uint64_t turn_limit) {
 
 void IrregularLoops::end_stretch(Thread& thread) {
   if (std::exchange(thread.in_windows, -1) < 0) return;
-  state_.memory->finish();
-  ++state_.events;
+  process_.port.memory->finish();
+  ++process_.extrapolation.disturbances;
   const std::uint64_t work = thread.work - first_work_;
   const bool cut_short = thread.work >= thread.work_limit && work < sampler_.longest_turn() / 8;
   all_work_ += static_cast<double>(work);
@@ -124,7 +126,7 @@ void IrregularLoops::end_stretch(Thread& thread) {
     });
   std::ranges::transform(thread.domain_bytes, earlier_.domain_bytes, thread.domain_bytes.begin(),
                          std::plus());
-  node_.begin_turn(thread, thread, state_.objects.end());
+  node_.begin_turn(thread, thread, process_.objects.end());
 }
 
 }  // namespace loopcast::reading

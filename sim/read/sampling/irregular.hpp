@@ -3,7 +3,7 @@
 
 #include "sim/node/cache_sampler.hpp"
 #include "sim/node/node.hpp"
-#include "sim/read/program/state.hpp"
+#include "sim/read/program/process.hpp"
 
 namespace loopcast::reading {
 
@@ -12,7 +12,7 @@ namespace loopcast::reading {
 /// estimated misses, as `node::CacheSampler` decides. The turn is timed whole, as in an exact run.
 class IrregularLoops {
  public:
-  IrregularLoops(const Point& point, node::Source& source, State& state, node::Node& node);
+  IrregularLoops(const Point& point, node::Source& source, Process& process, node::Node& node);
 
   /// Before the interpreter runs. It sets the thread's limit of work, up to `turn_limit`.
   void begin_stretch(Thread& thread, std::uint64_t turn_limit);
@@ -30,7 +30,7 @@ class IrregularLoops {
   void for_each_count(int site, Thread& thread, Visit&& visit);
 
   node::Source& source_;
-  State& state_;
+  Process& process_;
   node::Node& node_;
   node::CacheSampler sampler_;
   std::vector<int> loops_;   ///< The irregular ones, outer before inner.

@@ -43,7 +43,7 @@ void thin_out(Context& context, const LoopCode& loop, Thread& thread) {
     stride = static_cast<std::int64_t>(context.node.homes.page_bytes()) /
              fastest_mover(loop, context.member(thread).placing, thread);
   }
-  if (!loop.signals || context.state.team == 1)
+  if (!loop.signals || context.process.roster.active == 1)
     jump(loop, thread, std::clamp<std::int64_t>(stride - 1, 0, r[loop.left] - 1));
   r[loop.window] = source.walk ? 0 : r[loop.left] - 1;
 }

@@ -9,10 +9,10 @@
 #include "common/causes.hpp"
 #include "sim/node/turn_error.hpp"
 #include "sim/read/sampling/placing.hpp"
-#include "sim/read/sampling/plan.hpp"
-#include "sim/read/sampling/team_course.hpp"
-#include "sim/read/sampling/thread_course.hpp"
+#include "sim/read/sampling/team_loop.hpp"
+#include "sim/read/sampling/thread_loop.hpp"
 #include "sim/read/sampling/traits.hpp"
+#include "sim/read/sampling/window_selector.hpp"
 
 namespace loopcast::reading {
 namespace {
@@ -32,10 +32,11 @@ template <class Kind>
 struct Execution {
   template <class... Arguments>
   Execution(Traits traits, std::int64_t trips, Arguments&&... arguments)
-      : course(std::forward<Arguments>(arguments)...), plan(course, std::move(traits), trips) {}
+      : sampled(std::forward<Arguments>(arguments)...),
+        selector(sampled, std::move(traits), trips) {}
 
-  Kind course;
-  Plan plan;
+  Kind sampled;
+  WindowSelector selector;
 };
 
 std::int64_t done(const LoopCode& loop, const Thread& thread) {
@@ -65,55 +66,57 @@ bool look_later(const LoopCode& loop, Thread& thread) {
 class Sampler::Parts {
  public:
   Parts(const Machine& machine, Context context)
-      : machine_(machine), context_(std::move(context)), state_(context_.state) {
-    for (const LoopCode& loop : state_.code.loops) collective_.push_back(is_collective(loop));
+      : machine_(machine), context_(std::move(context)), process_(context_.process) {
+    for (const LoopCode& loop : process_.code.loops) collective_.push_back(is_collective(loop));
     selections_.resize(collective_.size());
   }
 
   bool due(int index, Thread& thread) {
-    const LoopCode& loop = state_.code.loops[index];
+    const LoopCode& loop = process_.code.loops[index];
     const bool placed = places_only(thread);
     if (thread.registers[loop.floor] == 0) {
       if (placed) {
         thin_out(context_, loop, thread);
         return false;
       }
-      if (state_.windowed[index] != 0) {
+      if (process_.windowed[index] != 0) {
         thread.registers[loop.window] = 0;
         return false;
       }
-      if (!state_.sampling) state_.sampling = is_hopeless(index, thread);
-      if (!state_.sampling ||
+      if (!process_.budget.is_sampling() && is_hopeless(index, thread))
+        process_.budget.begin_sampling();
+      if (!process_.budget.is_sampling() ||
           !(loop.signals ? gathers(index, thread) : effort(loop, thread) >= minimum_effort))
         return look_later(loop, thread);
-      if (!loop.signals && !plan_alone(index, thread)) return false;
+      if (!loop.signals && !sample_alone(index, thread)) return false;
     }
     if (loop.signals) return park(index, thread);
     context_.count_placing(placed);
-    Execution<ThreadCourse>& execution = *alone_[{index, thread.number}];
-    if (!advance(execution.plan)) execution.course.release();
+    Execution<ThreadLoop>& execution = *alone_[{index, thread.number}];
+    if (!advance(execution.selector)) execution.sampled.release();
     if (!thread.sample.places_only) return places_only(thread) != placed;
-    context_.node.begin_turn(thread, thread, state_.objects.end());  // The caches must see nothing.
+    context_.node.begin_turn(thread, thread,
+                             process_.objects.end());  // The caches must see nothing.
     place_at_once(context_, loop, thread);
     return true;  // The threads place their pages side by side.
   }
 
   void collect(const Thread& thread) {
-    if (state_.sampling) ThreadCourse::collect(context_, thread);
+    if (process_.budget.is_sampling()) ThreadLoop::collect(context_, thread);
   }
 
   /// The innermost loop goes first, while the threads of those around it wait.
   void wake() {
     std::map<Parking, std::vector<Thread*>, std::greater<>> groups;
-    for (Thread& thread : state_.threads) {
+    for (Thread& thread : process_.threads) {
       if (thread.parked) groups[*thread.parked].push_back(&thread);
     }
     for (auto& [place, threads] : groups) {
-      if (!place.at_head && std::ssize(threads) < state_.team) continue;
+      if (!place.at_head && std::ssize(threads) < process_.roster.active) continue;
       if (const auto known = together_.find(place); known != together_.end()) {
         const auto is_there = [&](const Thread* one) { return one->parked == known->first; };
-        if (!std::ranges::all_of(known->second->course.threads(), is_there)) continue;
-        threads = known->second->course.threads();
+        if (!std::ranges::all_of(known->second->sampled.threads(), is_there)) continue;
+        threads = known->second->sampled.threads();
       }
       steer(place, threads);
       for (Thread* thread : threads) {
@@ -156,30 +159,30 @@ class Sampler::Parts {
 
  private:
   bool places_only(const Thread& thread) const {
-    return thread.sample.places_only || state_.sample.places_only;
+    return thread.sample.places_only || process_.extrapolation.sample.places_only;
   }
 
   /// Whether the rest of the loop is sure to take far more than `fidelity=auto` simulates exactly.
   bool is_hopeless(int index, const Thread& thread) const {
-    const LoopCode& loop = state_.code.loops[index];
+    const LoopCode& loop = process_.code.loops[index];
     const double rest = effort(loop, thread) / static_cast<double>(done(loop, thread)) *
-                        static_cast<double>(thread.registers[loop.left]) * state_.team;
+                        static_cast<double>(thread.registers[loop.left]) * process_.roster.active;
     if (rest < hopeless_effort || shape_of(loop) != Traits::Shape::Even) return false;
     const auto may_be_skipped = [&](const LoopCode& inner) {
       return inner.head >= loop.head && inner.end <= loop.end &&
              (shape_of(inner) == Traits::Shape::Still ||
               (inner.node->loop.walk && inner.references.empty()));
     };
-    return std::ranges::none_of(state_.code.loops, may_be_skipped);
+    return std::ranges::none_of(process_.code.loops, may_be_skipped);
   }
 
   /// A piecewise loop is sampled one piece at a time, and in haste so is any uneven one that is
-  /// plain. Returns whether what comes next is worth a plan.
-  bool plan_alone(int index, Thread& thread) {
-    const LoopCode& loop = state_.code.loops[index];
+  /// plain. Returns whether what comes next is worth a selection.
+  bool sample_alone(int index, Thread& thread) {
+    const LoopCode& loop = process_.code.loops[index];
     const skeleton::Loop& source = loop.node->loop;
     std::int64_t* const r = thread.registers.data();
-    Traits traits = traits_of(machine_, state_, loop, thread, false);
+    Traits traits = traits_of(machine_, process_, loop, thread, false);
     std::int64_t trips = r[loop.trips], beyond = 0;
     if (source.piecewise ||
         (traits.hasty && source.plain && traits.shape == Traits::Shape::Uneven)) {
@@ -189,8 +192,8 @@ class Sampler::Parts {
       if (trips < shortest_piece) return false;
       if (piece.even == trips) traits.shape = Traits::Shape::Even;
     }
-    context_.caches = state_.memory;
-    alone_[{index, thread.number}] = std::make_unique<Execution<ThreadCourse>>(
+    context_.caches = process_.port.memory;
+    alone_[{index, thread.number}] = std::make_unique<Execution<ThreadLoop>>(
         std::move(traits), trips, context_, loop, thread, beyond);
     return true;
   }
@@ -207,41 +210,41 @@ class Sampler::Parts {
     return whole;
   }
 
-  bool advance(Plan& plan) {
-    const bool goes_on = plan.advance();
-    used_ |= plan.has_skipped();
+  bool advance(WindowSelector& selector) {
+    const bool goes_on = selector.advance();
+    used_ |= selector.has_skipped();
     return goes_on;
   }
 
   /// Whether the threads in a loop that holds signals should now be steered together.
   bool gathers(int index, const Thread& thread) {
-    const LoopCode& loop = state_.code.loops[index];
+    const LoopCode& loop = process_.code.loops[index];
     if (context_.node.clocks.timeline != nullptr) return false;  // It must see every iteration.
     const auto is_parked_here = [&](const Thread& one) { return one.parked == Parking{index}; };
-    if (std::ranges::any_of(state_.threads, is_parked_here)) return true;
+    if (std::ranges::any_of(process_.threads, is_parked_here)) return true;
     // A schedule that selects among the others may start new trials in any iteration.
     if (std::exchange(selections_[index], context_.node.worksharing.selections()) !=
         context_.node.worksharing.selections())
       return false;
     return collective_[index] ||
            (effort(loop, thread) + static_cast<double>(done(loop, thread)) * turn_effort) *
-                   state_.team >=
+                   process_.roster.active >=
                minimum_effort;
   }
 
   bool park(int index, Thread& thread) {
-    const LoopCode& loop = state_.code.loops[index];
+    const LoopCode& loop = process_.code.loops[index];
     thread.parked = Parking{index};
     if (thread.registers[loop.floor] > 0 || collective_[index]) return true;
-    for (int number = 0; number < state_.team; ++number) {
-      std::int64_t* const r = state_.threads[number].registers.data();
+    for (int number = 0; number < process_.roster.active; ++number) {
+      std::int64_t* const r = process_.threads[number].registers.data();
       if (r[loop.floor] == 0) r[loop.window] = r[loop.left];
     }
     return true;
   }
 
   void steer(Parking place, const std::vector<Thread*>& threads) {
-    const LoopCode& loop = state_.code.loops[place.loop];
+    const LoopCode& loop = process_.code.loops[place.loop];
     Thread& first = *threads.front();
     const bool collective = collective_[place.loop] && place.at_head;
     auto& execution = together_[place];
@@ -249,15 +252,15 @@ class Sampler::Parts {
       const auto in_step = [&](const Thread* one) {
         return one->registers[loop.left] == first.registers[loop.left];
       };
-      if (collective &&
-          (std::ssize(threads) < state_.team || !std::ranges::all_of(threads, in_step))) {
+      if (collective && (std::ssize(threads) < process_.roster.active ||
+                         !std::ranges::all_of(threads, in_step))) {
         for (Thread* thread : threads) look_later(loop, *thread);
         together_.erase(place);
         return;
       }
-      context_.caches = state_.memory;
+      context_.caches = process_.port.memory;
       Rounds* const rounds = place.at_head ? nullptr : context_.node.worksharing.rounds(first);
-      Traits traits = traits_of(machine_, state_, loop, first, true);
+      Traits traits = traits_of(machine_, process_, loop, first, true);
       // A collapsed loop's outer counters may steer anything.
       if (rounds != nullptr) {
         traits.shape = Traits::Shape::Uneven;
@@ -265,30 +268,31 @@ class Sampler::Parts {
         sampled_rounds_ = true;
         traits.burst = traits.large_burst = line_elements;
       }
-      execution = std::make_unique<Execution<TeamCourse>>(
+      execution = std::make_unique<Execution<TeamLoop>>(
           std::move(traits), rounds != nullptr ? rounds->count() : first.registers[loop.trips],
           context_, loop, threads, rounds, collective);
-      used_ |= !collective && state_.team > 1;  // Waiting has changed the order of their turns.
+      used_ |= !collective &&
+               process_.roster.active > 1;  // Waiting has changed the order of their turns.
     }
-    context_.count_placing(state_.sample.places_only);
-    if (advance(execution->plan)) return;
-    execution->course.release();
+    context_.count_placing(process_.extrapolation.sample.places_only);
+    if (advance(execution->selector)) return;
+    execution->sampled.release();
     together_.erase(place);
   }
 
   const Machine& machine_;
   Context context_;
-  State& state_;
+  Process& process_;
   std::vector<bool> collective_;           ///< By loop.
-  std::vector<std::uint64_t> selections_;  ///< Likewise: the team's count at the last look.
-  std::map<std::pair<int, int>, std::unique_ptr<Execution<ThreadCourse>>> alone_;
-  std::map<Parking, std::unique_ptr<Execution<TeamCourse>>> together_;
+  std::vector<std::uint64_t> selections_;  ///< By loop: the team's count at the last look.
+  std::map<std::pair<int, int>, std::unique_ptr<Execution<ThreadLoop>>> alone_;
+  std::map<Parking, std::unique_ptr<Execution<TeamLoop>>> together_;
   bool used_ = false, sampled_rounds_ = false;
 };
 
-Sampler::Sampler(const Machine& machine, State& state, node::Node& node)
-    : parts_(std::make_unique<Parts>(machine,
-                                     Context{state, node, Gauge(machine, state.slot_width)})) {}
+Sampler::Sampler(const Machine& machine, Process& process, node::Node& node)
+    : parts_(std::make_unique<Parts>(
+          machine, Context{process, node, Gauge(machine, process.port.slot_width)})) {}
 Sampler::~Sampler() = default;
 
 bool Sampler::due(int index, Thread& thread) { return parts_->due(index, thread); }

@@ -1,11 +1,11 @@
 // Simulates only windows of a long loop, and estimates the rest. Loops inside a window are sampled
-// in the same way. This starts a `sampling::Plan` for each execution that is worth one.
+// in the same way. This starts a `sampling::WindowSelector` for each execution that is worth one.
 #pragma once
 
 #include <memory>
 
 #include "common/result.hpp"
-#include "sim/read/program/state.hpp"
+#include "sim/read/program/process.hpp"
 
 namespace loopcast::node {
 class Node;
@@ -13,9 +13,12 @@ class Node;
 
 namespace loopcast::reading {
 
+/// The interpreter calls `due` as a loop's iterations pass. Once an execution has proved long, it
+/// gets a `WindowSelector` until it ends. In a loop in which threads meet, `due` parks each thread;
+/// when all are parked, the run calls `wake`, which moves them together. `describe` comes last.
 class Sampler {
  public:
-  Sampler(const Machine& machine, State& state, node::Node& node);
+  Sampler(const Machine& machine, Process& process, node::Node& node);
   Sampler(const Sampler&) = delete;
   Sampler& operator=(const Sampler&) = delete;
   ~Sampler();

@@ -94,9 +94,9 @@ Shape shape_of(const LoopCode& loop) {
   return source.walk ? Shape::Even : Shape::Uneven;
 }
 
-Traits traits_of(const Machine& machine, const State& state, const LoopCode& loop,
+Traits traits_of(const Machine& machine, const Process& process, const LoopCode& loop,
                  const Thread& thread, bool whole_team) {
-  const Code& code = state.code;
+  const Code& code = process.code;
   // A worker has no registers of the loops around its region.
   const Thread* owner = &thread;
   double executions = 1, hasty_executions = 1;
@@ -105,7 +105,7 @@ Traits traits_of(const Machine& machine, const State& state, const LoopCode& loo
   for (auto index = &loop - code.loops.data(); index-- > 0;) {
     const LoopCode& outer = code.loops[index];
     if (outer.end < loop.end || outer.node->loop.deals()) continue;
-    if (outer.fixed && owner->registers[outer.trips] == 0) owner = &state.threads.front();
+    if (outer.fixed && owner->registers[outer.trips] == 0) owner = &process.threads.front();
     executions *= std::max(visits(outer, *owner), 1.0);
     hasty_executions *=
         std::clamp(visits(outer, *owner), 1.0, shape_of(outer) == Shape::Uneven ? 8.0 : 3.0);
@@ -118,31 +118,34 @@ Traits traits_of(const Machine& machine, const State& state, const LoopCode& loo
   const auto is_large = [&](const Mover& mover) {
     return may_move_inside(code, loop, mover.reference);
   };
-  Traits traits{.shape = shape_of(loop),
-                .tiles = shape_of(loop) == Shape::Uneven && skeleton::moves_tiles(*loop.node),
-                .ends_alike = loop.ends_alike && loop.node->loop.period == 1,
-                .period = loop.node->loop.period,
-                .burst = burst_of(machine, loop, thread, [](const Mover&) { return true; }),
-                .large_burst = burst_of(machine, loop, thread, is_large),
-                .tolerance = error_tolerance * std::min(std::sqrt(samples), most_slack),
-                .followed = executions > 1 || has_later_loop(code, loop),
-                .allowance = effort_allowance / executions / (whole_team ? 1 : state.team)};
-  // A careful plan runs a dozen iterations or more, and several windows.
+  Traits traits{
+      .shape = shape_of(loop),
+      .tiles = shape_of(loop) == Shape::Uneven && skeleton::moves_tiles(*loop.node),
+      .ends_alike = loop.ends_alike && loop.node->loop.period == 1,
+      .period = loop.node->loop.period,
+      .burst = burst_of(machine, loop, thread, [](const Mover&) { return true; }),
+      .large_burst = burst_of(machine, loop, thread, is_large),
+      .tolerance = error_tolerance * std::min(std::sqrt(samples), most_slack),
+      .followed = executions > 1 || has_later_loop(code, loop),
+      .allowance = effort_allowance / executions / (whole_team ? 1 : process.roster.active)};
+  // A careful selection runs a dozen iterations or more, and several windows.
   const auto done = static_cast<double>(
       std::max<std::int64_t>(thread.registers[loop.trips] - thread.registers[loop.left], 1));
   const double pace = static_cast<double>(thread.work - thread.registers[loop.entered]) / done;
   const double careful = careful_iterations * std::max(pace, 4 * minimum_effort) * executions *
-                         state.team * state.effort_per_work;
-  traits.hasty = state.effort + careful > state.careful_effort;
-  traits.hasty_gaps = loop.node->loop.shared_out && !whole_team && state.team >= many_threads ? 1
-                      : samples == 1                                                          ? 6
-                                                                                              : 3;
-  if (std::isfinite(state.careful_effort)) {
-    traits.filling_ns = filling_effort *
-                        std::min(state.careful_effort / std::max(state.effort, 1.0), 1.0) /
-                        (hasty_executions * (whole_team ? 1 : state.team));
+                         process.roster.active * process.budget.effort_per_work();
+  traits.hasty = process.budget.effort() + careful > process.budget.careful_effort();
+  traits.hasty_gaps =
+      loop.node->loop.shared_out && !whole_team && process.roster.active >= many_threads ? 1
+      : samples == 1                                                                     ? 6
+                                                                                         : 3;
+  if (std::isfinite(process.budget.careful_effort())) {
+    traits.filling_ns =
+        filling_effort *
+        std::min(process.budget.careful_effort() / std::max(process.budget.effort(), 1.0), 1.0) /
+        (hasty_executions * (whole_team ? 1 : process.roster.active));
   }
-  const int threads = whole_team ? static_cast<int>(state.threads.size()) : state.team;
+  const int threads = whole_team ? static_cast<int>(process.threads.size()) : process.roster.active;
   const auto own_bytes = [&](double bytes, int shared_by) {
     return bytes / std::min(shared_by, threads) * (whole_team ? threads : 1);
   };

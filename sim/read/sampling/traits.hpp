@@ -2,8 +2,8 @@
 #pragma once
 
 #include "platforms/machine.hpp"
-#include "sim/read/program/state.hpp"
-#include "sim/read/sampling/course.hpp"
+#include "sim/read/program/process.hpp"
+#include "sim/read/sampling/sampled_loop.hpp"
 
 namespace loopcast::reading::sampling {
 
@@ -12,7 +12,7 @@ Traits::Shape shape_of(const LoopCode& loop);
 std::int64_t stride_of(const skeleton::Repetition::Mover& mover, const LoopCode& loop,
                        const Thread& thread);
 /// For the execution that `thread` is in. Efforts are its own, or else the `whole_team`'s.
-Traits traits_of(const Machine& machine, const State& state, const LoopCode& loop,
+Traits traits_of(const Machine& machine, const Process& process, const LoopCode& loop,
                  const Thread& thread, bool whole_team);
 /// Whether the loop holds a fork, a barrier or anything else that takes all the threads.
 bool is_collective(const LoopCode& loop);

@@ -1,9 +1,9 @@
-// The part of a plan that follows its head: where the windows lie, and how they are warmed.
+// The part of a selection that follows its head: where the windows lie, and how they are warmed.
 #include <algorithm>
 #include <cmath>
 #include <functional>
 
-#include "sim/read/sampling/plan.hpp"
+#include "sim/read/sampling/window_selector.hpp"
 
 namespace loopcast::reading::sampling {
 namespace {
@@ -30,7 +30,7 @@ bool misses_more(const Window& window, const Window& other, std::size_t cache) {
 
 }  // namespace
 
-void Plan::visit(std::int64_t start, std::int64_t bottom) {
+void WindowSelector::visit(std::int64_t start, std::int64_t bottom) {
   start_ = start;
   bottom_ = bottom;
   doubted_.reset();
@@ -40,15 +40,15 @@ void Plan::visit(std::int64_t start, std::int64_t bottom) {
 }
 
 /// Skipped iterations must still give their pages a home, if they are the first to touch them.
-void Plan::place() {
-  if (places_pages_ && !first_pass_ && now_.left > start_ && course_.may_place()) {
+void WindowSelector::place() {
+  if (places_pages_ && !first_pass_ && now_.left > start_ && sampled_.may_place()) {
     stage_ = Stage::Placing;
     const std::int64_t piece = std::max<std::int64_t>(last_.left - now_.left, window_length());
-    return course_.go(now_.left, std::max(now_.left - piece, start_), true);
+    return sampled_.go(now_.left, std::max(now_.left - piece, start_), true);
   }
   skipped_ |= start_ != last_.left;
   if (std::abs(static_cast<double>(last_.left - start_)) * pace_ > far_jump)
-    course_.forget_writes();
+    sampled_.forget_writes();
   now_.left = start_;
   jumped_ = now_;
   if (start_ == 1) return extrapolate();
@@ -58,7 +58,7 @@ void Plan::place() {
   run_until(Stage::Warming, start_ - 1);
 }
 
-void Plan::warm_up() {
+void WindowSelector::warm_up() {
   note_pace();
   if (!first_pass_) {
     // Part of a unit would hold a whole burst of misses, or none.
@@ -73,16 +73,16 @@ void Plan::warm_up() {
   measure(std::min(length_, now_.left - bottom_));
 }
 
-void Plan::measure(std::int64_t length) {
-  before_ = course_.read();
+void WindowSelector::measure(std::int64_t length) {
+  before_ = sampled_.read();
   run_until(traits_.shape == Shape::Still               ? Stage::Repeating
             : traits_.hasty && curve_.windows().empty() ? Stage::Hurrying
                                                         : Stage::Measuring,
             now_.left - length);
 }
 
-Window Plan::measured() {
-  Window window{last_.left, now_.left, course_.read()};
+Window WindowSelector::measured() {
+  Window window{last_.left, now_.left, sampled_.read()};
   for (std::size_t column = 0; column < before_.size(); ++column)
     window.totals[column] -= before_[column];
   return window;
@@ -90,7 +90,7 @@ Window Plan::measured() {
 
 /// Iterations may reuse what ones far before them loaded. The sign is a cache that misses more than
 /// in the last window, and has not been filled anew since the jump.
-bool Plan::looks_cold(const Window& window) const {
+bool WindowSelector::looks_cold(const Window& window) const {
   const double reach = std::max(opened_.effort - first_.effort, 2.5 * pace_);
   // A short window may just be the one in which a column enters new lines.
   const bool telling =
@@ -106,7 +106,7 @@ bool Plan::looks_cold(const Window& window) const {
   return false;
 }
 
-bool Plan::is_vast(const Window& window) const {
+bool WindowSelector::is_vast(const Window& window) const {
   for (std::size_t cache = 0; cache < traits_.caches.size(); ++cache) {
     if (window.rate(FirstMisses + cache) <
         (traits_.hasty ? 2 * cache_fillings : most_fillings) * traits_.caches[cache].lines)
@@ -115,11 +115,11 @@ bool Plan::is_vast(const Window& window) const {
   return window_length() == 1;
 }
 
-void Plan::judge(Window window) {
+void WindowSelector::judge(Window window) {
   note_pace();
   const std::int64_t length = window.top - window.bottom;
   const std::int64_t stop = std::min(now_.left, window.top - (start_ - window.top));
-  if (course_.agreed(Cold, looks_cold(window) ? 1 : 0) != 0 && !curve_.windows().empty() &&
+  if (sampled_.agreed(Cold, looks_cold(window) ? 1 : 0) != 0 && !curve_.windows().empty() &&
       stop - length >= bottom_) {
     if (!doubted_) doubted_ = std::move(window);
     return stop < now_.left ? run_until(Stage::Warming, stop) : measure(length);
@@ -128,20 +128,20 @@ void Plan::judge(Window window) {
     bool helped = false;
     for (std::size_t cache = 0; cache < now_.fillings.size(); ++cache)
       helped |= misses_more(*doubted_, window, cache);
-    if (course_.agreed(Warm, helped ? 1 : 0) != 0) {
+    if (sampled_.agreed(Warm, helped ? 1 : 0) != 0) {
       least_warming_ = start_ - window.top;
     } else {
       ++false_alarms_;
     }
   }
-  vast_ = course_.agreed(Vast, is_vast(window) ? 1 : 0) != 0;
+  vast_ = sampled_.agreed(Vast, is_vast(window) ? 1 : 0) != 0;
   previous_ = window;
   curve_.add(std::move(window));
   now_.left == 1 || first_pass_ ? refine() : next_window();
 }
 
 /// What follows should find the last lines in the caches, unless they are too few to matter.
-std::int64_t Plan::closing_length() const {
+std::int64_t WindowSelector::closing_length() const {
   double length = 0;
   for (std::size_t cache = 0; cache < now_.fillings.size() && traits_.followed && !traits_.hasty;
        ++cache) {
@@ -153,7 +153,7 @@ std::int64_t Plan::closing_length() const {
   return whole(length);
 }
 
-void Plan::next_window() {
+void WindowSelector::next_window() {
   const std::int64_t window = window_length();
   const std::int64_t spacing = (opened_.left - 1) / gaps_;
   while (++gaps_done_ < gaps_) {
@@ -167,19 +167,19 @@ void Plan::next_window() {
     if (start - bottom > traits_.period) return visit(start, bottom);
   }
   const std::int64_t length =
-      course_.agreed(Closing, std::max(closing_length(), window + warming_length()));
+      sampled_.agreed(Closing, std::max(closing_length(), window + warming_length()));
   closing_start_ =
       std::min(1 + std::max(length, starts_cold() ? 1 : 1 + traits_.period), now_.left);
   visit(closing_start_, 1);
 }
 
 /// Otherwise a window that is visited out of turn finds lines that later iterations loaded.
-bool Plan::overflowed(int cache) const {
+bool WindowSelector::overflowed(int cache) const {
   return cache < 0 ||
          in_turn_[FirstMisses + cache] >= 3 * cache_fillings * traits_.caches[cache].lines;
 }
 
-std::optional<std::size_t> Plan::worst_gap(double tolerance) const {
+std::optional<std::size_t> WindowSelector::worst_gap(double tolerance) const {
   constexpr double fewest_misses = 100;  // In a window: fewer vary by chance.
   const std::vector<Window>& windows = curve_.windows();
   std::vector<double> harm(windows.size() - 1);
@@ -191,7 +191,7 @@ std::optional<std::size_t> Plan::worst_gap(double tolerance) const {
                (windows[gap].middle() - windows[gap + 1].middle());
       most = std::max({most, windows[gap].totals[column], windows[gap + 1].totals[column]});
     }
-    if (!overflowed(course_.cache_of(column)) || (column >= FirstMisses && most < fewest_misses) ||
+    if (!overflowed(sampled_.cache_of(column)) || (column >= FirstMisses && most < fewest_misses) ||
         curve_.error(column) <= tolerance * total)
       continue;
     for (std::size_t gap = 0; gap < harm.size(); ++gap) {
@@ -204,7 +204,7 @@ std::optional<std::size_t> Plan::worst_gap(double tolerance) const {
   return *worst > 0 ? std::optional<std::size_t>(worst - harm.begin()) : std::nullopt;
 }
 
-void Plan::refine() {
+void WindowSelector::refine() {
   if (!first_pass_) {
     first_pass_ = curve_;
     in_turn_ = curve_.integral();
@@ -216,10 +216,10 @@ void Plan::refine() {
            std::max(allowance, (passed_.effort - opened_.effort) / 2);
   };
   const double slack = affords(polishing_share * traits_.allowance) ? 1 : roughness;
-  const bool may_add = !traits_.hasty && !course_.is_pressed() && windows.size() < most_windows;
+  const bool may_add = !traits_.hasty && !sampled_.is_pressed() && windows.size() < most_windows;
   const auto worst =
       may_add && affords(traits_.allowance) ? worst_gap(slack * traits_.tolerance) : std::nullopt;
-  const std::int64_t gap = course_.agreed(Gap, worst ? static_cast<std::int64_t>(*worst) : -1);
+  const std::int64_t gap = sampled_.agreed(Gap, worst ? static_cast<std::int64_t>(*worst) : -1);
   if (gap >= 0 && gap + 1 < std::ssize(windows)) {
     const std::int64_t width = windows[gap].bottom - windows[gap + 1].top;
     const std::int64_t usual = std::min(windows[gap].top - windows[gap].bottom,
@@ -235,27 +235,27 @@ void Plan::refine() {
   run_until(Stage::Closing, 1);
 }
 
-void Plan::conclude() {
+void WindowSelector::conclude() {
   Totals estimate = curve_.integral();
   for (std::size_t column = 0; column < in_turn_.size(); ++column) {
-    if (!overflowed(course_.cache_of(column))) estimate[column] = in_turn_[column];
+    if (!overflowed(sampled_.cache_of(column))) estimate[column] = in_turn_[column];
   }
   Totals errors(FirstMisses + traits_.caches.size());
   for (std::size_t column = 0; column < errors.size(); ++column)
-    errors[column] = (overflowed(course_.cache_of(column)) ? curve_ : *first_pass_).error(column);
+    errors[column] = (overflowed(sampled_.cache_of(column)) ? curve_ : *first_pass_).error(column);
   // Two windows cannot foretell each other, but a line through them is better than a step.
   for (double& error : errors)
     error /= curve_.windows().size() == 2 && traits_.hasty ? line_over_step : 1;
   finish(std::move(estimate), std::move(errors));
 }
 
-void Plan::finish(Totals estimate, Totals errors) {
+void WindowSelector::finish(Totals estimate, Totals errors) {
   estimate.resize(std::max(estimate.size(), head_.size()));
   std::ranges::transform(head_, estimate, estimate.begin(), std::plus());
   for (std::size_t cache = 0; cache < traits_.caches.size() && skipped_; ++cache) {
     if (opened_.fillings[cache] < 1 &&
         estimate[FirstMisses + cache] > 2 * traits_.caches[cache].lines)
-      course_.note_unfilled();
+      sampled_.note_unfilled();
   }
   // The lines of skipped iterations are missing from a cache that the head did not fill.
   for (std::size_t cache = 0; cache < traits_.caches.size() && traits_.followed && skipped_;

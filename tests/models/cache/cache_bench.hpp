@@ -25,7 +25,7 @@ struct Bench {
     memory->select(core, {counts.data(), width, &counts[slots * width]});
   }
 
-  void touch(std::initializer_list<std::uint64_t> addresses, Event kind = read_kind) const {
+  void touch(std::initializer_list<std::uint64_t> addresses, Request kind = read_kind) const {
     for (const std::uint64_t address : addresses) memory->access(address << address_shift | kind);
     memory->finish();
   }

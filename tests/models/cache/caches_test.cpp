@@ -93,7 +93,7 @@ std::vector<Stream> random_streams(test::Dice& dice, const Machine& machine) {
                        dice.pick<std::int64_t>({0, 0, 4, 8, -8, 40, 72}) +
                        way * dice.pick({0, 0, 1, 3});
     }
-    stream.tag = static_cast<Event>(dice.between(0, slots - 1)) << kind_bits |
+    stream.tag = static_cast<Request>(dice.between(0, slots - 1)) << kind_bits |
                  (dice.one_in(3) ? write_kind : read_kind);
     streams.push_back(stream);
   }

@@ -36,7 +36,7 @@ std::vector<Reference> random_nest(test::Dice& dice, std::int64_t line) {
       one.inner.address = other.inner.address_at(dice.pick({0, 0, 0, 1, 30})) +
                           dice.pick<std::int64_t>({0, 0, 0, 8, -line, line});
     }
-    one.inner.tag = static_cast<Event>(dice.between(0, slots - 1)) << kind_bits |
+    one.inner.tag = static_cast<Request>(dice.between(0, slots - 1)) << kind_bits |
                     (dice.one_in(4) ? write_kind : read_kind);
     nest.push_back(one);
   }
@@ -65,7 +65,7 @@ TEST_CASE("Neighbouring columns count as on the reference, whatever comes betwee
           streams.back().address += one.outer_stride * column;
         }
         const Stream& near = streams[dice.between(0, static_cast<int>(streams.size()) - 1)];
-        const Event stray =
+        const Request stray =
             near.at(dice.pick({0, 1, dice.between(0, 900)})) | dice.pick({read_kind, write_kind});
         const bool strays = dice.one_in(2);
         const bool looks = dice.one_in(3) || column == 19;

@@ -107,11 +107,11 @@ TEST_CASE("Serialization verifies again only across the break-even", "[policy]")
 /// Time steps of three loops, which gain 30, 30 and 5 when serial. The third then costs the rest of
 /// the step `penalty`. Gives what the loops do in the end.
 Values guarded_choices(double penalty) {
-  using enum Site::Kind;
-  const std::vector<Site> sites{{.kind = Guard},
-                                {Serialization, {}, 10, 0},
-                                {Serialization, {}, 10, 0},
-                                {Serialization, {}, 35, 0}};
+  using enum DecisionPoint::Kind;
+  const std::vector<DecisionPoint> sites{{.kind = Guard},
+                                         {Serialization, {}, 10, 0},
+                                         {Serialization, {}, 10, 0},
+                                         {Serialization, {}, 35, 0}};
   double now = 0;
   Controller controller(sites, [&] { return now; }, 1000);
   Values chosen;
@@ -127,7 +127,7 @@ Values guarded_choices(double penalty) {
     controller.observe(0);
   }
   CHECK_FALSE(first_divergence(sites, controller.log()));
-  std::vector<Site> slower = sites;
+  std::vector<DecisionPoint> slower = sites;
   slower[1].base_s = 50;
   CHECK(first_divergence(slower, controller.log()));
   return chosen;
@@ -141,8 +141,8 @@ TEST_CASE("A guard undoes the one change that costs the rest of the step", "[pol
 
 TEST_CASE("A yardstick scales the base machine's times", "[policy]") {
   const auto final_choice = [](double yardstick_s) {
-    const std::vector<Site> sites{{Site::Kind::Yardstick, {}, 100},
-                                  {Site::Kind::Serialization, {}, 80}};
+    const std::vector<DecisionPoint> sites{{DecisionPoint::Kind::Yardstick, {}, 100},
+                                           {DecisionPoint::Kind::Serialization, {}, 80}};
     double now = 0;
     Controller controller(sites, [&] { return now; });
     for (const auto& [site, time] :

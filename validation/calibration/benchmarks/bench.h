@@ -23,7 +23,7 @@ extern const struct benchmark core_benchmarks[], memory_benchmarks[], thread_ben
 /// trials.
 double time_each(void (*work)(long count));
 
-/// Likewise, for work that needs an untimed `prepare` before each trial.
+/// As `time_each`, for work that needs an untimed `prepare` before each trial.
 double time_prepared(void (*prepare)(void), void (*work)(long count), long count);
 
 /// One cycle through so many lines in random order; each line starts with the next one's address.

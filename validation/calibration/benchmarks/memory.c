@@ -58,7 +58,7 @@ static void sweep_chased(void) {
   for (long at = 0; at < 2 * chased_bytes; at += line_bytes) *(volatile long*)(chased + at % chased_bytes);
 }
 
-/// Likewise, for a cache from which others evict whatever waits for a slow chase: the first eighth of
+/// A chase in a cache from which others evict whatever waits for a slow one: the first eighth of
 /// the lines, just after all have been streamed in.
 static double chase_fresh(long bytes, long unused) {
   const long lines = bytes / line_bytes / 8;
@@ -208,7 +208,7 @@ static void follow_runs(long count) {
   HIDE(zero);
 }
 
-/// Likewise, in runs of so many loads that are `step` lines apart. Each run starts somewhere else.
+/// A chase in runs of so many loads that are `step` lines apart. Each run starts somewhere else.
 static double runs(long lines, long step) {
   run_lines = lines;
   run_step = step;

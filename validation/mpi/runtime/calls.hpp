@@ -23,13 +23,15 @@ struct Process {
     std::vector<Index> words;
     for (Index word = 0; file.read(reinterpret_cast<char*>(&word), sizeof word);)
       words.push_back(word);
-    if (words.empty()) fail("a rank cannot read the plan; every node must see the cache folder");
-    plan = distribution::decode_plan(words.data());
+    if (words.empty())
+      fail("a rank cannot read what it is to exchange; every node must see the cache folder");
+    communication = distribution::decode_plan(words.data());
     int ranks = 0;
     MPI_Comm_size(MPI_COMM_WORLD, &ranks);
-    if (ranks != plan.ranks) fail("the launcher started another number of ranks than it was given");
+    if (ranks != communication.ranks)
+      fail("the launcher started another number of ranks than it was given");
     if (number != 0 && std::freopen("/dev/null", "w", stdout) == nullptr) fail("no /dev/null");
-    arrays.resize(plan.arrays.size());
+    arrays.resize(communication.arrays.size());
   }
 
   [[noreturn]] static void fail(const char* text) {
@@ -40,7 +42,7 @@ struct Process {
   /// Deals out, or gathers, either the arrays that have such a mode or the others.
   void deal(bool inward, bool timed) {
     for (int array = 0; array < std::ssize(arrays); ++array) {
-      const distribution::ArrayShape& shape = plan.arrays[array];
+      const distribution::ArrayShape& shape = communication.arrays[array];
       const bool travels = inward ? shape.from_host : shape.to_host;
       if (travels == timed && (timed || !shape.in_place)) rank->deal(array, inward, timed);
     }
@@ -57,8 +59,8 @@ struct Process {
 
   void print_report() const {
     const int length = static_cast<int>(report.size());
-    std::vector<int> lengths(plan.ranks);
-    std::vector<int> starts(plan.ranks);
+    std::vector<int> lengths(communication.ranks);
+    std::vector<int> starts(communication.ranks);
     MPI_Gather(&length, 1, MPI_INT, lengths.data(), 1, MPI_INT, 0, MPI_COMM_WORLD);
     std::exclusive_scan(lengths.begin(), lengths.end(), starts.begin(), 0);
     std::string all(starts.back() + lengths.back(), ' ');
@@ -68,7 +70,7 @@ struct Process {
   }
 
   int number = 0;
-  distribution::Plan plan;
+  distribution::Communication communication;
   std::vector<Binding> arrays;
   std::optional<Rank> rank;
   double span_s = 0, shortest_s = HUGE_VAL;
@@ -88,17 +90,17 @@ long lc_ranks_bind(long array, long local, long whole) {
 }
 
 long lc_ranks_begin() {
-  process.rank.emplace(process.plan, process.number, process.arrays);
+  process.rank.emplace(process.communication, process.number, process.arrays);
   process.deal(true, false);
   lc_memory_evict();
   MPI_Barrier(MPI_COMM_WORLD);
-  process.rank->tally = Tally(process.number, process.plan.nests);
+  process.rank->tally = Tally(process.number, process.communication.nests);
   process.deal(true, true);
   return 0;
 }
 
 long lc_ranks_end() {
-  const Tally& tally = process.call(process.plan.nests);
+  const Tally& tally = process.call(process.communication.nests);
   process.deal(false, true);
   const double own_s = tally.now_s();
   MPI_Allreduce(&own_s, &process.span_s, 1, MPI_DOUBLE, MPI_MAX, MPI_COMM_WORLD);
@@ -117,7 +119,7 @@ long lc_ranks_enter(long nest) {
 }
 
 long lc_ranks_leave(long nest) {
-  Tally& tally = process.call(process.plan.nests);
+  Tally& tally = process.call(process.communication.nests);
   tally.event("leave", {1.0 * nest, tally.now_s()});
   return 0;
 }
@@ -128,7 +130,7 @@ long lc_ranks_argument(long index, long value) {
 }
 
 long lc_ranks_start(long exchange) {
-  process.call(process.plan.exchanges[exchange].nest);
+  process.call(process.communication.exchanges[exchange].nest);
   process.rank->start(static_cast<int>(exchange));
   return 0;
 }
@@ -149,7 +151,7 @@ long lc_ranks_inspect(long nest) {
 long lc_ranks_reserve(long entries) { return entries; }
 
 long lc_ranks_touch(long probe, long element) {
-  return process.rank->inspector.touch(process.plan.probes[probe], element);
+  return process.rank->inspector.touch(process.communication.probes[probe], element);
 }
 
 long lc_ranks_met_remote() { return process.rank->inspector.met_remote() ? 1 : 0; }
@@ -161,13 +163,13 @@ long lc_ranks_inspected(long nest) {
 }
 
 long lc_ranks_count_below(long array, long dimension, long index) {
-  const distribution::Axis& axis = process.plan.arrays[array].layout.axes[dimension];
+  const distribution::Axis& axis = process.communication.arrays[array].layout.axes[dimension];
   return axis.count_below(axis.coordinate(process.number), index);
 }
 
 long lc_ranks_send(long array, long place, long to) {
   Tally& tally = process.call();
-  const auto bytes = static_cast<int>(process.plan.arrays[array].element_bytes);
+  const auto bytes = static_cast<int>(process.communication.arrays[array].element_bytes);
   tally.sent(distributed::Data, static_cast<int>(to), bytes);
   MPI_Send(process.rank->address(array, place), bytes, MPI_BYTE, static_cast<int>(to),
            distributed::Data, MPI_COMM_WORLD);
@@ -177,7 +179,7 @@ long lc_ranks_send(long array, long place, long to) {
 
 long lc_ranks_receive(long array, long place, long from, long first) {
   Tally& tally = process.call();
-  const auto bytes = static_cast<int>(process.plan.arrays[array].element_bytes);
+  const auto bytes = static_cast<int>(process.communication.arrays[array].element_bytes);
   MPI_Recv(process.rank->address(array, place), bytes, MPI_BYTE, static_cast<int>(from),
            distributed::Data, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
   tally.add_pair(static_cast<int>(array), static_cast<int>(from), bytes,
@@ -189,18 +191,20 @@ long lc_ranks_receive(long array, long place, long from, long first) {
 }
 
 long lc_ranks_broadcast(long array, long place, long owner) {
-  run_collective(
-      rounds_of(process.plan, Collective::Broadcast, process.number, static_cast<int>(owner)),
-      process.plan.ranks, process.rank->address(array, place),
-      process.plan.arrays[array].element_bytes, distributed::Broadcast, process.call());
+  run_collective(rounds_of(process.communication, Collective::Broadcast, process.number,
+                           static_cast<int>(owner)),
+                 process.communication.ranks, process.rank->address(array, place),
+                 process.communication.arrays[array].element_bytes, distributed::Broadcast,
+                 process.call());
   return 0;
 }
 
 long lc_ranks_reduce(long index, long buffer) {
-  const Reduction& reduction = process.plan.reductions[index];
-  run_collective(rounds_of(process.plan, Collective::AllReduce, process.number), process.plan.ranks,
-                 reinterpret_cast<char*>(buffer), reduction.count * reduction.element_bytes,
-                 distributed::Reduction, process.call(), &reduction);
+  const Reduction& reduction = process.communication.reductions[index];
+  run_collective(rounds_of(process.communication, Collective::AllReduce, process.number),
+                 process.communication.ranks, reinterpret_cast<char*>(buffer),
+                 reduction.count * reduction.element_bytes, distributed::Reduction, process.call(),
+                 &reduction);
   return 0;
 }
 

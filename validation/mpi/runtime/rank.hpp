@@ -18,16 +18,17 @@ struct Binding {
 /// Lasts for one repetition of the timed part.
 class Rank {
  public:
-  Rank(const distribution::Plan& plan, int rank, const std::vector<Binding>& arrays)
-      : inspector(plan, rank),
-        tally(rank, plan.nests),
-        plan_(plan),
+  Rank(const distribution::Communication& communication, int rank,
+       const std::vector<Binding>& arrays)
+      : inspector(communication, rank),
+        tally(rank, communication.nests),
+        communication_(communication),
         rank_(rank),
         arrays_(arrays),
-        exchanges_(plan.exchanges.size()),
-        inspections_(plan.nests) {
+        exchanges_(communication.exchanges.size()),
+        inspections_(communication.nests) {
     for (int array = 0; array < std::ssize(arrays); ++array) {
-      const distribution::Layout& layout = plan.arrays[array].layout;
+      const distribution::Layout& layout = communication.arrays[array].layout;
       distribution::IndexSet& places = own_places_.emplace_back();
       for (const distribution::Piece& piece : layout.owned(rank).pieces()) {
         for (Index element = piece.first; element < piece.end; ++element) {
@@ -40,7 +41,7 @@ class Rank {
 
   /// Moves each rank's part out of rank 0's whole array, or back. Rank 0 stands for the host.
   void deal(int array, bool inward, bool counted) {
-    const distribution::ArrayShape& shape = plan_.arrays[array];
+    const distribution::ArrayShape& shape = communication_.arrays[array];
     std::vector<char> part;
     const auto carry = [&](int peer, bool sends) {
       Scattered all;
@@ -50,7 +51,7 @@ class Rank {
         MPI_Recv(MPI_BOTTOM, 1, all.type(), peer, distributed::Host, MPI_COMM_WORLD,
                  MPI_STATUS_IGNORE);
     };
-    for (int other = rank_; other < (rank_ == 0 ? plan_.ranks : rank_ + 1); ++other) {
+    for (int other = rank_; other < (rank_ == 0 ? communication_.ranks : rank_ + 1); ++other) {
       const distribution::IndexSet elements = shape.layout.owned(other);
       if (elements.empty()) continue;
       part.resize(elements.size() * shape.element_bytes);
@@ -69,10 +70,11 @@ class Rank {
   }
 
   void inspected(int nest) {
-    const auto& exchange = *std::ranges::find(plan_.exchanges, nest, &distribution::Exchange::nest);
+    const auto& exchange =
+        *std::ranges::find(communication_.exchanges, nest, &distribution::Exchange::nest);
     inspections_[nest] = inspector.finish(exchange.form);
     for (std::size_t at = 0; at < exchanges_.size(); ++at) {
-      const distribution::Exchange& each = plan_.exchanges[at];
+      const distribution::Exchange& each = communication_.exchanges[at];
       if (each.nest == nest && !each.inspected.empty()) exchanges_[at].reset();
     }
   }
@@ -80,7 +82,7 @@ class Rank {
   void enter(int nest) {
     if (rank_ == 0) tally.count(Ledger::Executions, 1);
     for (std::size_t at = 0; at < exchanges_.size(); ++at) {
-      if (plan_.exchanges[at].nest != nest || !exchanges_[at]) continue;
+      if (communication_.exchanges[at].nest != nest || !exchanges_[at]) continue;
       tally.count(Ledger::RemoteReads, static_cast<double>(exchanges_[at]->needs.remote_reads));
       tally.count(Ledger::RemoteAssignments,
                   static_cast<double>(exchanges_[at]->needs.remote_assignments));
@@ -88,7 +90,7 @@ class Rank {
   }
 
   void start(int index) {
-    const distribution::Exchange& exchange = plan_.exchanges[index];
+    const distribution::Exchange& exchange = communication_.exchanges[index];
     arguments.resize(exchange.arguments);
     std::optional<Ready>& ready = exchanges_[index];
     if (!ready || ready->arguments != arguments) prepare(exchange, ready.emplace());
@@ -118,7 +120,7 @@ class Rank {
       for (const auto& part : transfer.parts) {
         const auto bytes =
             static_cast<double>(ready.needs.requests.at({transfer.peer, part.array}).size() *
-                                plan_.arrays[part.array].element_bytes);
+                                communication_.arrays[part.array].element_bytes);
         tally.add_pair(part.array, transfer.peer, bytes,
                        waited_s * bytes / ready.memory[done].bytes);
       }
@@ -127,7 +129,7 @@ class Rank {
   }
 
   char* address(Index array, Index place) const {
-    return arrays_[array].local + place * plan_.arrays[array].element_bytes;
+    return arrays_[array].local + place * communication_.arrays[array].element_bytes;
   }
 
   distribution::Inspector inspector;
@@ -147,9 +149,9 @@ class Rank {
   /// Compiled code needs no messages to know what the others need.
   distribution::Requests work_out_requests(const distribution::Exchange& exchange) const {
     distribution::Requests served;
-    for (int other = 0; other < plan_.ranks; ++other) {
+    for (int other = 0; other < communication_.ranks; ++other) {
       if (other == rank_) continue;
-      for (auto& [key, offsets] : find_needs(plan_, exchange, arguments, other).requests) {
+      for (auto& [key, offsets] : find_needs(communication_, exchange, arguments, other).requests) {
         if (key.first == rank_) served[{other, key.second}] = std::move(offsets);
       }
     }
@@ -157,8 +159,8 @@ class Rank {
   }
 
   distribution::Requests swap_requests(const distribution::Requests& wanted) {
-    const int width = (plan_.ranks + 7) / 8;
-    std::vector<char> bitmaps(static_cast<std::size_t>(width) * plan_.ranks);
+    const int width = (communication_.ranks + 7) / 8;
+    std::vector<char> bitmaps(static_cast<std::size_t>(width) * communication_.ranks);
     const auto asks = [&](int asker, int owner) {
       return (bitmaps[asker * width + owner / 8] >> owner % 8 & 1) != 0;
     };
@@ -166,12 +168,12 @@ class Rank {
       char& byte = bitmaps[rank_ * width + key.first / 8];
       byte = static_cast<char>(byte | 1 << key.first % 8);
     }
-    run_collective(rounds_of(plan_, Collective::AllGather, rank_), plan_.ranks, bitmaps.data(),
-                   width, distributed::Inspector, tally);
+    run_collective(rounds_of(communication_, Collective::AllGather, rank_), communication_.ranks,
+                   bitmaps.data(), width, distributed::Inspector, tally);
     constexpr int tag = distributed::PurposeCount;
     std::deque<std::vector<Index>> letters;
     std::vector<MPI_Request> requests;
-    for (int owner = 0; owner < plan_.ranks; ++owner) {
+    for (int owner = 0; owner < communication_.ranks; ++owner) {
       if (!asks(rank_, owner)) continue;
       const auto& words = letters.emplace_back(encode_requests(wanted, owner));
       tally.sent(distributed::Inspector, owner, static_cast<double>(words.size() * sizeof(Index)));
@@ -179,7 +181,7 @@ class Rank {
                 MPI_COMM_WORLD, &requests.emplace_back());
     }
     distribution::Requests served;
-    for (int asker = 0; asker < plan_.ranks; ++asker) {
+    for (int asker = 0; asker < communication_.ranks; ++asker) {
       if (!asks(asker, rank_)) continue;
       MPI_Status status;
       int count = 0;
@@ -197,7 +199,8 @@ class Rank {
 
   void prepare(const distribution::Exchange& exchange, Ready& ready) {
     ready.arguments = arguments;
-    ready.needs = find_needs(plan_, exchange, arguments, rank_, &inspections_[exchange.nest]);
+    ready.needs =
+        find_needs(communication_, exchange, arguments, rank_, &inspections_[exchange.nest]);
     if (!exchange.compiled) tally.charge(distributed::Collect);
     const distribution::Requests& wanted = ready.needs.requests;
     ready.schedule =
@@ -209,7 +212,7 @@ class Rank {
         for (const auto& [array, places] : transfer.parts) {
           for (const distribution::Piece& piece : places) {
             memory.add(address(array, piece.first),
-                       piece.size() * plan_.arrays[array].element_bytes);
+                       piece.size() * communication_.arrays[array].element_bytes);
           }
         }
         memory.type();
@@ -218,7 +221,7 @@ class Rank {
     if (!exchange.compiled) tally.charge(distributed::Schedule);
   }
 
-  const distribution::Plan& plan_;
+  const distribution::Communication& communication_;
   int rank_;
   const std::vector<Binding>& arrays_;
   std::vector<distribution::IndexSet> own_places_;  ///< By array.

@@ -26,12 +26,12 @@ double clock_s() {
 }
 
 /// As `encode_sites` wrote them.
-std::vector<Site> read_sites() {
+std::vector<DecisionPoint> read_sites() {
   char* text = std::getenv("LOOPCAST_POLICIES");
   const auto number = [&] { return text != nullptr ? std::strtod(text, &text) : 0; };
-  std::vector<Site> sites(static_cast<std::size_t>(number()));
-  for (Site& site : sites) {
-    site.kind = static_cast<Site::Kind>(number());
+  std::vector<DecisionPoint> sites(static_cast<std::size_t>(number()));
+  for (DecisionPoint& site : sites) {
+    site.kind = static_cast<DecisionPoint::Kind>(number());
     site.base_s = number();
     site.guard = static_cast<int>(number());
     site.choices.resize(static_cast<std::size_t>(number()));
@@ -48,13 +48,13 @@ struct Repetition {
   };
 
   double began_s = clock_s();
-  std::vector<Site> sites = read_sites();
+  std::vector<DecisionPoint> sites = read_sites();
   Runtime runtime{sites, [this] { return clock_s() - began_s; }, true, most_logged};
   std::vector<Dealt> dealt;  ///< By loop.
 
   Repetition() {
     for (int site = 0; site < std::ssize(sites); ++site) {
-      if (sites[site].kind != Site::Kind::Schedule) continue;
+      if (sites[site].kind != DecisionPoint::Kind::Schedule) continue;
       const auto loop = static_cast<std::size_t>(sites[site].choices[2]);
       if (dealt.size() <= loop) dealt.resize(loop + 1);
       dealt[loop] = {site,

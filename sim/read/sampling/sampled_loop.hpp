@@ -1,4 +1,4 @@
-// One execution of a loop, as a plan steers it. Positions are the iterations that are left.
+// One execution of a loop, as a selection steers it. Positions are the iterations that are left.
 #pragma once
 
 #include <cstdint>
@@ -55,7 +55,7 @@ struct Traits {
   std::int64_t period = 1;
   /// The iterations from one that enters new lines or pages to the next, as a power of two.
   std::int64_t burst = line_elements;
-  /// Likewise, of the references that inner loops move too, and that thus enter many at once.
+  /// The burst of the references that inner loops move too, and that thus enter many at once.
   std::int64_t large_burst = line_elements;
   /// The standard error, as a share of each total, at which no more windows are added.
   double tolerance = 0;
@@ -68,9 +68,12 @@ struct Traits {
   int hasty_gaps = 3;     ///< Between them, if it is uneven.
 };
 
-class Course {
+/// A `WindowSelector` calls `open` before the first iteration that an estimate will stand for. It
+/// then moves the loop with `go`, and takes the totals with `read` each time that it has stopped.
+/// It ends with `close`, which counts the estimate in place of all that ran since `open`.
+class SampledLoop {
  public:
-  virtual ~Course() = default;
+  virtual ~SampledLoop() = default;
 
   virtual Moment now() = 0;
   /// Jumps to `left`, forwards or back, and runs until `stop`. If it `places` pages on the way, the

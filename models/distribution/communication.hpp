@@ -1,4 +1,4 @@
-// What a distributed program tells its run-time library. Both backends act on the same plan.
+// What a distributed program tells its run-time library, in both backends.
 #pragma once
 
 #include <array>
@@ -15,7 +15,7 @@ struct Term {
 };
 
 /// The values from `first` to `last` in steps of `step`, which may be negative.
-struct Range {
+struct Triplet {
   static constexpr Index unbounded = Index{1} << 40;
 
   Term first{-unbounded}, last{unbounded};
@@ -39,7 +39,7 @@ struct Tie {
 /// What one regular reference reads in a whole loop nest.
 struct Section {
   int array = 0;
-  std::vector<Range> ranges;
+  std::vector<Triplet> ranges;
   std::vector<Tie> ties;
   std::vector<Subscript> subscripts;  ///< No two have the same variable.
   int statement = 0;                  ///< Sections of one statement are neighbours.
@@ -74,7 +74,7 @@ struct Reduction {
 
 enum class Collective { Broadcast, Reduce, AllReduce, AllGather };
 
-struct Plan {
+struct Communication {
   int ranks = 1;
   int nests = 0;
   std::vector<ArrayShape> arrays;
@@ -109,7 +109,7 @@ enum class Call {
   Step,        ///< (loop, iterations left): gives 1 to pass over them. Simulation only.
 };
 
-std::vector<Index> encode(const Plan& plan);
-Plan decode_plan(const Index* words);
+std::vector<Index> encode(const Communication& communication);
+Communication decode_plan(const Index* words);
 
 }  // namespace loopcast::distribution

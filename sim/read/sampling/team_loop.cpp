@@ -1,4 +1,4 @@
-#include "sim/read/sampling/team_course.hpp"
+#include "sim/read/sampling/team_loop.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -8,8 +8,8 @@
 
 namespace loopcast::reading::sampling {
 
-TeamCourse::TeamCourse(Context& context, const LoopCode& loop, std::vector<Thread*> threads,
-                       Rounds* rounds, bool synchronized)
+TeamLoop::TeamLoop(Context& context, const LoopCode& loop, std::vector<Thread*> threads,
+                   Rounds* rounds, bool synchronized)
     : context_(context),
       loop_(loop),
       threads_(std::move(threads)),
@@ -17,14 +17,14 @@ TeamCourse::TeamCourse(Context& context, const LoopCode& loop, std::vector<Threa
       synchronized_(synchronized),
       leads_s_(threads_.size()) {}
 
-std::int64_t TeamCourse::left() const {
+std::int64_t TeamLoop::left() const {
   if (rounds_ != nullptr) return rounds_->stop();
   std::int64_t fewest = std::numeric_limits<std::int64_t>::max();
   for (const Thread* thread : threads_) fewest = std::min(fewest, thread->registers[loop_.left]);
   return fewest;
 }
 
-void TeamCourse::release() {
+void TeamLoop::release() {
   if (rounds_ != nullptr) return rounds_->stop_at(0);
   const std::int64_t fewest = left();
   for (Thread* thread : threads_) {
@@ -34,12 +34,12 @@ void TeamCourse::release() {
   }
 }
 
-Moment TeamCourse::now() {
+Moment TeamLoop::now() {
   Moment moment{.left = left(),
-                .effort = static_cast<double>(context_.state.turn) * turn_effort,
+                .effort = static_cast<double>(context_.process.turn) * turn_effort,
                 .placed_pages = context_.node.homes.placed_pages(),
-                .effort_ns = context_.state.effort_per_work};
-  for (Thread& thread : context_.state.threads) {
+                .effort_ns = context_.process.budget.effort_per_work()};
+  for (Thread& thread : context_.process.threads) {
     moment.effort += static_cast<double>(thread.work);
     const std::vector<double> own = context_.fillings(thread);
     moment.fillings.resize(own.size());
@@ -48,9 +48,9 @@ Moment TeamCourse::now() {
   return moment;
 }
 
-void TeamCourse::go(std::int64_t left, std::int64_t stop, bool places) {
-  context_.state.sample.places_only = places;
-  for (const Thread& thread : context_.state.threads)
+void TeamLoop::go(std::int64_t left, std::int64_t stop, bool places) {
+  context_.process.extrapolation.sample.places_only = places;
+  for (const Thread& thread : context_.process.threads)
     context_.member(thread).placing = places ? &loop_ : nullptr;
   if (rounds_ != nullptr) {
     rounds_->jump_to(left);
@@ -64,7 +64,7 @@ void TeamCourse::go(std::int64_t left, std::int64_t stop, bool places) {
 }
 
 template <class Visit>
-void TeamCourse::for_each_row(Visit&& visit) {
+void TeamLoop::for_each_row(Visit&& visit) {
   Statistics& stats = context_.node.stats;
   visit(stats.slots.cells());
   visit(stats.counters.cells());
@@ -76,13 +76,13 @@ void TeamCourse::for_each_row(Visit&& visit) {
   }
 }
 
-double TeamCourse::time_of(std::size_t index) const {
+double TeamLoop::time_of(std::size_t index) const {
   return context_.node.stats.clock_s + context_.node.clocks.now(threads_[index]->number) +
          leads_s_[index];
 }
 
 /// A thread that took longer over one window must not hold a lock against the others' next.
-void TeamCourse::level_clocks() {
+void TeamLoop::level_clocks() {
   double earliest_s = std::numeric_limits<double>::infinity();
   for (const Thread* thread : threads_)
     earliest_s = std::min(earliest_s, context_.node.clocks.now(thread->number));
@@ -92,13 +92,13 @@ void TeamCourse::level_clocks() {
   }
 }
 
-void TeamCourse::open() {
+void TeamLoop::open() {
   opened_ = read();
   opened_s_ = context_.node.stats.clock_s;
 }
 
 /// The gauge's columns, each thread's time, and the statistics.
-Totals TeamCourse::read() {
+Totals TeamLoop::read() {
   context_.node.team.settle();
   if (!synchronized_ && !shares_work()) level_clocks();
   Totals doubts(context_.gauge.doubts());
@@ -115,15 +115,15 @@ Totals TeamCourse::read() {
   return totals;
 }
 
-int TeamCourse::cache_of(std::size_t column) const {
+int TeamLoop::cache_of(std::size_t column) const {
   const Gauge& gauge = context_.gauge;
   const std::size_t first_slot = gauge.columns() + threads_.size();
   if (column < first_slot) return gauge.cache_of_column(column);
   if (column - first_slot >= context_.node.stats.slots.cells().size()) return -1;
-  return gauge.cache_of_field((column - first_slot) % context_.state.slot_width);
+  return gauge.cache_of_field((column - first_slot) % context_.process.port.slot_width);
 }
 
-void TeamCourse::close(Totals estimate, const Totals& errors) {
+void TeamLoop::close(Totals estimate, const Totals& errors) {
   const Totals present = read();
   const Gauge& gauge = context_.gauge;
   const Totals doubts = gauge.doubts_of(estimate, errors);

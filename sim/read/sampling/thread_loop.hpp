@@ -6,17 +6,17 @@
 
 namespace loopcast::reading::sampling {
 
-class ThreadCourse final : public Course {
+class ThreadLoop final : public SampledLoop {
  public:
-  /// The loop has so many iterations `beyond` the course.
-  ThreadCourse(Context& context, const LoopCode& loop, Thread& thread, std::int64_t beyond)
+  /// The loop has so many iterations `beyond` the sampled loop.
+  ThreadLoop(Context& context, const LoopCode& loop, Thread& thread, std::int64_t beyond)
       : context_(context),
         loop_(loop),
         thread_(thread),
         member_(context.member(thread)),
         beyond_(beyond) {}
 
-  /// The rest of the course runs undisturbed.
+  /// The rest of the sampled loop runs undisturbed.
   void release();
 
   /// Before the meter reads a thread: keeps the counts that it is about to discard.

@@ -1,4 +1,4 @@
-#include "sim/read/sampling/plan.hpp"
+#include "sim/read/sampling/window_selector.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -19,18 +19,18 @@ double window_effort_of(const Traits& traits) {
 
 }  // namespace
 
-std::int64_t Plan::whole(double count) {
+std::int64_t WindowSelector::whole(double count) {
   return static_cast<std::int64_t>(std::ceil(std::min(count, 0x1p60)));
 }
 
-Plan::Plan(Course& course, Traits traits, std::int64_t trips)
-    : course_(course),
+WindowSelector::WindowSelector(SampledLoop& sampled, Traits traits, std::int64_t trips)
+    : sampled_(sampled),
       traits_(std::move(traits)),
       trips_(trips),
       window_effort_(window_effort_of(traits_)) {}
 
 /// A whole number of the loop's periods and, where that is affordable, of a line's elements.
-std::int64_t Plan::unit() const {
+std::int64_t WindowSelector::unit() const {
   const double affordable = std::max(2 * window_effort_, lines_stay_ ? traits_.allowance / 128 : 0);
   if (traits_.shape == Shape::Still || pace_ >= affordable) return traits_.period;
   const std::int64_t most = 2 * pace_ < window_effort_ ? line_elements : line_elements / 2;
@@ -38,17 +38,17 @@ std::int64_t Plan::unit() const {
                   std::min(lines_stay_ ? traits_.burst : traits_.large_burst, most));
 }
 
-std::int64_t Plan::window_length() const {
+std::int64_t WindowSelector::window_length() const {
   return whole(window_effort_ / pace_ / static_cast<double>(unit())) * unit();
 }
 
 /// A large tile is made to reuse its own lines, and gets no warm-up unless it proves to need one.
-std::int64_t Plan::warming_length() const {
+std::int64_t WindowSelector::warming_length() const {
   if (starts_cold()) return least_warming_;
   return std::max({whole(window_effort_ / pace_ / 2), least_warming_, traits_.period});
 }
 
-void Plan::note_pace() {
+void WindowSelector::note_pace() {
   const auto iterations = static_cast<double>(last_.left - now_.left);
   pace_ = std::max((now_.effort - last_.effort) / iterations, 1.0);
   lines_stay_ = !std::ranges::equal(now_.fillings, last_.fillings, [&](double now, double last) {
@@ -57,23 +57,23 @@ void Plan::note_pace() {
 }
 
 /// Threads that fight over lines take turns so often that their work costs more to simulate.
-double Plan::slowness() const {
+double WindowSelector::slowness() const {
   return 1 + turn_effort * (now_.turns - first_.turns) / std::max(now_.effort - first_.effort, 1.0);
 }
 
-void Plan::run_until(Stage stage, std::int64_t stop) {
+void WindowSelector::run_until(Stage stage, std::int64_t stop) {
   stage_ = stage;
   last_ = now_;
-  course_.go(now_.left, stop, false);
+  sampled_.go(now_.left, stop, false);
 }
 
-void Plan::close(Totals estimate, const Totals& errors) {
-  course_.close(std::move(estimate), errors);
+void WindowSelector::close(Totals estimate, const Totals& errors) {
+  sampled_.close(std::move(estimate), errors);
   stage_ = Stage::Done;
 }
 
 /// What is estimated, which is all but the last iteration from there on, is whole periods.
-void Plan::look_again() {
+void WindowSelector::look_again() {
   const std::int64_t least = stage_ == Stage::Head && traits_.shape != Shape::Still ? unit() : 1;
   std::int64_t stop = now_.left - std::max((trips_ - now_.left) / 4, least);
   stop -= (stop - 1) % traits_.period;
@@ -81,15 +81,15 @@ void Plan::look_again() {
   if (stop > 4) run_until(Stage::Head, stop);
 }
 
-void Plan::start_repeating() {
+void WindowSelector::start_repeating() {
   if ((now_.left - 1) % traits_.period != 0 || now_.left <= 3 * traits_.period) return look_again();
-  course_.open();
+  sampled_.open();
   measure(traits_.period);
 }
 
 /// Skipping must neither make data seem to fit a cache that they overflow, nor keep them out of one
 /// that they fit. So the head fills each cache or runs to the end, if either is affordable.
-bool Plan::must_wait(std::size_t cache) const {
+bool WindowSelector::must_wait(std::size_t cache) const {
   const double missing = cache_fillings - (now_.fillings[cache] - first_.fillings[cache]);
   if (missing <= 0) return false;
   const double spent = (now_.effort - first_.effort) * slowness();
@@ -109,15 +109,15 @@ bool Plan::must_wait(std::size_t cache) const {
           std::min(filled, ended) <= (traits_.hasty ? patience : traits_.allowance));
 }
 
-void Plan::end_head() {
+void WindowSelector::end_head() {
   note_pace();
-  if (course_.agreed(Pressed, course_.is_pressed() ? 1 : 0) != 0) return start_hurrying();
+  if (sampled_.agreed(Pressed, sampled_.is_pressed() ? 1 : 0) != 0) return start_hurrying();
   constexpr double largest_share = 1.0 / 128;
   const double rest = pace_ * static_cast<double>(now_.left);
-  window_effort_ = static_cast<double>(course_.agreed(
+  window_effort_ = static_cast<double>(sampled_.agreed(
       Effort, whole(std::clamp(largest_share * rest, minimum_effort, window_effort_of(traits_)) /
                     std::floor(slowness()))));
-  large_tiles_ = course_.agreed(Tiles, traits_.tiles && window_length() == 1 ? 1 : 0) != 0 &&
+  large_tiles_ = sampled_.agreed(Tiles, traits_.tiles && window_length() == 1 ? 1 : 0) != 0 &&
                  trips_ >= fewest_tiles;
   const bool even = traits_.shape == Shape::Even || large_tiles_;
   const std::int64_t room = 2 * now_.left / (3 * (window_length() + warming_length())) - 1;
@@ -128,16 +128,16 @@ void Plan::end_head() {
   // A look shorter than a line may fall between two bursts of misses.
   bool waits = rest < traits_.least_effort || last_.left - now_.left < unit();
   for (std::size_t cache = 0; cache < now_.fillings.size(); ++cache) waits |= must_wait(cache);
-  if (course_.agreed(HeadEnds, waits ? 0 : 1) == 0 || gaps_ < (even ? 1 : 6)) return look_again();
+  if (sampled_.agreed(HeadEnds, waits ? 0 : 1) == 0 || gaps_ < (even ? 1 : 6)) return look_again();
   opened_ = now_;
   jumped_ = last_;
-  course_.open();
+  sampled_.open();
   measure(window_length());
 }
 
 /// Whether the time steps just run found the caches as all later ones will. A cache does if the
 /// first step, which did the same, has replaced all that it held, or if it gets no new lines.
-bool Plan::has_settled() const {
+bool WindowSelector::has_settled() const {
   const auto steps = static_cast<double>(last_.left - now_.left);
   for (std::size_t cache = 0; cache < now_.fillings.size(); ++cache) {
     const double fillings = now_.fillings[cache] - last_.fillings[cache];
@@ -148,7 +148,7 @@ bool Plan::has_settled() const {
 
 /// Time steps run until they have settled, or two windows in a row agree. The last window stands
 /// for all the rest.
-void Plan::repeat() {
+void WindowSelector::repeat() {
   note_pace();
   curve_.add(measured());
   const std::vector<Window>& windows = curve_.windows();
@@ -163,9 +163,9 @@ void Plan::repeat() {
     agree &= change <= traits_.tolerance * latest.rate(column);
   }
   const bool ends =
-      course_.agreed(
-          HeadEnds, agree || windows.size() >= (course_.is_pressed() ? 2 : most_repeats) ? 1 : 0) !=
-      0;
+      sampled_.agreed(
+          HeadEnds,
+          agree || windows.size() >= (sampled_.is_pressed() ? 2 : most_repeats) ? 1 : 0) != 0;
   if (!ends && now_.left > 1) return measure(std::min(window_length(), now_.left - 1));
   Totals estimate(latest.totals.size());
   for (std::size_t column = 0; column < estimate.size(); ++column) {
@@ -173,12 +173,12 @@ void Plan::repeat() {
     for (const Window& window : windows) estimate[column] += window.rate(column) * window.length();
   }
   skipped_ = rest > 0;
-  course_.go(kept, 0, false);
+  sampled_.go(kept, 0, false);
   close(std::move(estimate), errors);
 }
 
-bool Plan::advance() {
-  now_ = course_.now();
+bool WindowSelector::advance() {
+  now_ = sampled_.now();
   switch (stage_) {
     case Stage::Start:
       first_ = now_;

@@ -1,4 +1,4 @@
-#include "sim/read/sampling/thread_course.hpp"
+#include "sim/read/sampling/thread_loop.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -9,8 +9,8 @@ namespace {
 
 using Counts = std::vector<std::uint64_t>;
 
-Range slot_cells(const LoopCode& loop, const State& state) {
-  return {loop.slots.begin * state.slot_width, loop.slots.end * state.slot_width};
+Range slot_cells(const LoopCode& loop, const Process& process) {
+  return {loop.slots.begin * process.port.slot_width, loop.slots.end * process.port.slot_width};
 }
 
 Range all_of(const Counts& counts) { return {0, static_cast<int>(counts.size())}; }
@@ -24,33 +24,33 @@ Totals sums(const Counts& a, const Counts& b, Range range) {
 
 }  // namespace
 
-void ThreadCourse::collect(Context& context, const Thread& thread) {
+void ThreadLoop::collect(Context& context, const Thread& thread) {
   Context::Member& member = context.member(thread);
   if (member.open == nullptr) return;
-  context.state.memory->finish();
+  context.process.port.memory->finish();
   const auto add = [](Counts& kept, const Counts& counts, Range range) {
     for (int at = range.begin; at < range.end; ++at) kept[at] += counts[at];
   };
   add(member.counters, thread.counters, member.open->counters);
-  add(member.slots, thread.slots, slot_cells(*member.open, context.state));
+  add(member.slots, thread.slots, slot_cells(*member.open, context.process));
   add(member.domain_bytes, thread.domain_bytes, all_of(thread.domain_bytes));
 }
 
-void ThreadCourse::release() {
+void ThreadLoop::release() {
   thread_.registers[loop_.floor] = 0;
   thread_.registers[loop_.window] = beyond_;
 }
 
-Moment ThreadCourse::now() {
+Moment ThreadLoop::now() {
   return {.left = thread_.registers[loop_.left] - beyond_,
           .effort = static_cast<double>(thread_.work),
-          .turns = static_cast<double>(context_.state.turn) / context_.state.team,
+          .turns = static_cast<double>(context_.process.turn) / context_.process.roster.active,
           .fillings = context_.fillings(thread_),
           .placed_pages = context_.node.homes.placed_pages(),
-          .effort_ns = context_.state.effort_per_work};
+          .effort_ns = context_.process.budget.effort_per_work()};
 }
 
-void ThreadCourse::go(std::int64_t left, std::int64_t stop, bool places) {
+void ThreadLoop::go(std::int64_t left, std::int64_t stop, bool places) {
   jump(loop_, thread_, thread_.registers[loop_.left] - beyond_ - left);
   stop_at(loop_, thread_, beyond_ + stop);
   thread_.sample.is_made_up |= std::exchange(thread_.sample.places_only, places);
@@ -59,8 +59,8 @@ void ThreadCourse::go(std::int64_t left, std::int64_t stop, bool places) {
 
 /// Threads that have done exactly the same work take their turns side by side. They must stay so,
 /// to find each other's lines in a shared cache or to fight over them.
-std::int64_t ThreadCourse::agreed(int question, std::int64_t choice) {
-  if (context_.state.team == 1) return choice;
+std::int64_t ThreadLoop::agreed(int question, std::int64_t choice) {
+  if (context_.process.roster.active == 1) return choice;
   if (std::exchange(context_.choices_s, context_.node.stats.clock_s) != context_.node.stats.clock_s)
     context_.choices.clear();
   return context_.choices
@@ -68,7 +68,7 @@ std::int64_t ThreadCourse::agreed(int question, std::int64_t choice) {
       .first->second;
 }
 
-void ThreadCourse::open() {
+void ThreadLoop::open() {
   member_.counters.resize(thread_.counters.size());
   member_.slots.resize(thread_.slots.size());
   member_.domain_bytes.resize(thread_.domain_bytes.size());
@@ -81,9 +81,9 @@ void ThreadCourse::open() {
   thread_.sample.weight = 0;
 }
 
-Totals ThreadCourse::read() {
+Totals ThreadLoop::read() {
   const Totals counters = sums(member_.counters, thread_.counters, loop_.counters);
-  const Totals slots = sums(member_.slots, thread_.slots, slot_cells(loop_, context_.state));
+  const Totals slots = sums(member_.slots, thread_.slots, slot_cells(loop_, context_.process));
   const Totals bytes = sums(member_.domain_bytes, thread_.domain_bytes, all_of(domain_bytes_));
   Totals totals = context_.gauge.read<double>(counters, slots, member_.doubts);
   for (const Totals* part : {&counters, &slots, &bytes})
@@ -91,17 +91,17 @@ Totals ThreadCourse::read() {
   return totals;
 }
 
-int ThreadCourse::cache_of(std::size_t column) const {
+int ThreadLoop::cache_of(std::size_t column) const {
   const Gauge& gauge = context_.gauge;
   const std::size_t first_slot = gauge.columns() + loop_.counters.end - loop_.counters.begin;
   if (column < first_slot) return gauge.cache_of_column(column);
-  const auto width = static_cast<std::size_t>(context_.state.slot_width);
+  const auto width = static_cast<std::size_t>(context_.process.port.slot_width);
   const bool in_slots = column - first_slot < (loop_.slots.end - loop_.slots.begin) * width;
   return gauge.cache_of_field(in_slots ? (column - first_slot) % width
                                        : std::size_t{cost::MemoryReads});
 }
 
-void ThreadCourse::close(Totals estimate, const Totals& errors) {
+void ThreadLoop::close(Totals estimate, const Totals& errors) {
   member_ = std::move(member_before_);
   const Totals doubts = context_.gauge.doubts_of(estimate, errors);
   std::ranges::transform(member_.doubts, doubts, member_.doubts.begin(), std::plus());
@@ -112,10 +112,10 @@ void ThreadCourse::close(Totals estimate, const Totals& errors) {
     for (int at = range.begin; at < range.end; ++at) counts[at] += std::llround(*next++);
   };
   restore(thread_.counters, counters_, loop_.counters);
-  restore(thread_.slots, slots_, slot_cells(loop_, context_.state));
+  restore(thread_.slots, slots_, slot_cells(loop_, context_.process));
   restore(thread_.domain_bytes, domain_bytes_, all_of(domain_bytes_));
   for (const int site : touched_) thread_.touch(site);
-  const auto& sites = context_.state.code.sites;
+  const auto& sites = context_.process.code.sites;
   for (int site = loop_.site; site < std::ssize(sites) && sites[site].entries < loop_.counters.end;
        ++site)
     thread_.touch(site);

@@ -1,24 +1,24 @@
-// Chooses which iterations of a course are simulated.
+// Chooses which iterations of a sampled loop are simulated.
 //
 // The head runs in full, until the caches are in their steady state. Windows are then measured at
 // even distances, each after a warm-up, and further ones wherever their neighbours disagree. The
-// last iteration always runs, to leave its values behind. A hasty plan takes the end of its head
-// for its first window, and for an even loop that is the only one.
+// last iteration always runs, to leave its values behind. A hasty selection takes the end of its
+// head for its first window, and for an even loop that is the only one.
 #pragma once
 
 #include <optional>
 
-#include "sim/read/sampling/course.hpp"
+#include "sim/read/sampling/sampled_loop.hpp"
 
 namespace loopcast::reading::sampling {
 
-class Plan {
+class WindowSelector {
  public:
-  /// The course has `trips` in all, and must outlive the plan.
-  Plan(Course& course, Traits traits, std::int64_t trips);
+  /// The sampled loop has `trips` in all, and must outlive the selection.
+  WindowSelector(SampledLoop& sampled, Traits traits, std::int64_t trips);
 
-  /// At the start, and whenever the course has stopped. It gives false once the rest is to run
-  /// undisturbed.
+  /// At the start, and whenever the sampled loop has stopped. It gives false once the rest is to
+  /// run undisturbed.
   bool advance();
   bool has_skipped() const { return skipped_; }
 
@@ -66,7 +66,7 @@ class Plan {
   void conclude();
   void finish(Totals estimate, Totals errors);
 
-  Course& course_;
+  SampledLoop& sampled_;
   Traits traits_;
   std::int64_t trips_;
   double window_effort_;
@@ -83,7 +83,7 @@ class Plan {
   int gaps_ = 0, gaps_done_ = 0;         ///< Of the first pass.
   std::int64_t start_ = 0, bottom_ = 0;  ///< The present warm-up and window lie between these.
   std::int64_t length_ = 0, closing_start_ = 0;
-  Totals head_;                    ///< Of a hasty plan: what came before its first window.
+  Totals head_;                    ///< Of a hasty selection: what came before its first window.
   std::optional<Window> earlier_;  ///< The last piece of that.
   Totals before_;                  ///< The window.
   Window previous_;

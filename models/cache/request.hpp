@@ -6,20 +6,20 @@
 namespace loopcast::cost {
 
 /// An address, above the slot whose counters it moves, above its kind.
-using Event = std::uint64_t;
+using Request = std::uint64_t;
 
-inline constexpr Event read_kind = 0;
-inline constexpr Event write_kind = 1;
-inline constexpr Event transfer_kind = 2;    ///< A read that another core's dirty line serves.
-inline constexpr Event write_back_kind = 4;  ///< This kind and the later ones never fetch a line.
-inline constexpr Event evict_kind = 5;       ///< A clean line, for a victim cache.
-inline constexpr Event own_kind = 6;         ///< A clean line became dirty: other copies must go.
+inline constexpr Request read_kind = 0;
+inline constexpr Request write_kind = 1;
+inline constexpr Request transfer_kind = 2;    ///< A read that another core's dirty line serves.
+inline constexpr Request write_back_kind = 4;  ///< This kind and the later ones never fetch a line.
+inline constexpr Request evict_kind = 5;       ///< A clean line, for a victim cache.
+inline constexpr Request own_kind = 6;         ///< A clean line became dirty: other copies must go.
 
 inline constexpr int kind_bits = 3;
 inline constexpr int address_shift = 20;
-inline constexpr Event kind_mask = (Event{1} << kind_bits) - 1;
-inline constexpr Event slot_mask = (Event{1} << address_shift) - 1 - kind_mask;
-inline constexpr Event next_slot = Event{1} << kind_bits;
+inline constexpr Request kind_mask = (Request{1} << kind_bits) - 1;
+inline constexpr Request slot_mask = (Request{1} << address_shift) - 1 - kind_mask;
+inline constexpr Request next_slot = Request{1} << kind_bits;
 inline constexpr int most_slots = 1 << (address_shift - kind_bits);
 inline constexpr std::uint64_t address_space = std::uint64_t{1} << (64 - address_shift);
 
@@ -27,10 +27,10 @@ inline constexpr std::uint64_t address_space = std::uint64_t{1} << (64 - address
 struct Stream {
   std::uint64_t address = 0;
   std::int64_t stride = 0;
-  Event tag = 0;  ///< Its slot and kind.
+  Request tag = 0;  ///< Its slot and kind.
 
   std::uint64_t address_at(std::int64_t iteration) const { return address + stride * iteration; }
-  Event at(std::int64_t iteration) const { return address_at(iteration) << address_shift | tag; }
+  Request at(std::int64_t iteration) const { return address_at(iteration) << address_shift | tag; }
   bool writes() const { return (tag & write_kind) != 0; }
 };
 
@@ -72,8 +72,8 @@ struct Tally {
   int width = 0;                          ///< Counters in a slot.
   std::uint64_t* domain_bytes = nullptr;  ///< Read, then written, for each NUMA domain.
 
-  std::uint64_t* of(Event event) const {
-    return slots + ((event & slot_mask) >> kind_bits) * width;
+  std::uint64_t* of(Request request) const {
+    return slots + ((request & slot_mask) >> kind_bits) * width;
   }
 };
 

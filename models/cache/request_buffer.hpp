@@ -1,4 +1,4 @@
-// Collects events, so that each cache can take many in one tight loop.
+// Collects requests, so that each cache can take many in one tight loop.
 #pragma once
 
 #include <array>
@@ -6,7 +6,7 @@
 #include <functional>
 #include <span>
 
-#include "models/cache/event.hpp"
+#include "models/cache/request.hpp"
 
 namespace loopcast::cost {
 
@@ -14,32 +14,32 @@ namespace loopcast::cost {
 struct Source {
   static constexpr int most = 64;  ///< In one loop.
 
-  const Event* events = nullptr;  ///< If set, it has them all.
+  const Request* requests = nullptr;  ///< If set, it has them all.
   Stream stream;
-  Event first = 0;  ///< It may count in another slot than the rest of the stream.
+  Request first = 0;  ///< It may count in another slot than the rest of the stream.
 
-  Event at(std::int64_t iteration) const {
-    if (events != nullptr) return events[iteration];
+  Request at(std::int64_t iteration) const {
+    if (requests != nullptr) return requests[iteration];
     return iteration == 0 ? first : stream.at(iteration);
   }
 };
 
-class EventBuffer {
+class RequestBuffer {
  public:
   static constexpr std::int64_t capacity = 1024;
 
-  explicit EventBuffer(std::function<void(std::span<const Event>)> consume)
+  explicit RequestBuffer(std::function<void(std::span<const Request>)> consume)
       : consume_(std::move(consume)) {}
 
-  void push(Event event) {
-    events_[size_++] = event;
+  void push(Request request) {
+    requests_[size_++] = request;
     if (size_ == capacity) drain();
   }
 
-  /// Where up to `count` events may be written, which must be at most the capacity.
-  Event* reserve(std::int64_t count) {
+  /// Where up to `count` requests may be written, which must be at most the capacity.
+  Request* reserve(std::int64_t count) {
     if (size_ + count > capacity) drain();
-    return &events_[size_];
+    return &requests_[size_];
   }
 
   void commit(std::int64_t count) {
@@ -52,7 +52,7 @@ class EventBuffer {
 
   void drain() {
     if (size_ == 0) return;
-    consume_({events_.data(), static_cast<std::size_t>(size_)});
+    consume_({requests_.data(), static_cast<std::size_t>(size_)});
     size_ = 0;
   }
 
@@ -67,11 +67,12 @@ class EventBuffer {
         continue;
       }
       const std::int64_t rows = count * width <= room() ? count : room() / width;
-      Event* column = &events_[size_];
+      Request* column = &requests_[size_];
       for (const Stream& stream : streams) {
-        const Event step = static_cast<Event>(stream.stride) << address_shift;
-        Event event = stream.at(first);
-        for (std::int64_t row = 0; row < rows; ++row, event += step) column[row * width] = event;
+        const Request step = static_cast<Request>(stream.stride) << address_shift;
+        Request request = stream.at(first);
+        for (std::int64_t row = 0; row < rows; ++row, request += step)
+          column[row * width] = request;
         ++column;
       }
       commit(rows * width);
@@ -81,9 +82,9 @@ class EventBuffer {
   }
 
  private:
-  std::function<void(std::span<const Event>)> consume_;
-  int size_ = 0;  // Not 64 bits wide, so that the compiler knows that no event overwrites it.
-  std::array<Event, capacity> events_;
+  std::function<void(std::span<const Request>)> consume_;
+  int size_ = 0;  // Not 64 bits wide, so that the compiler knows that no request overwrites it.
+  std::array<Request, capacity> requests_;
 };
 
 }  // namespace loopcast::cost

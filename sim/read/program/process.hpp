@@ -5,16 +5,17 @@
 #include <cstdint>
 #include <cstdlib>
 #include <deque>
-#include <limits>
 #include <map>
 #include <optional>
 #include <vector>
 
 #include "models/core/branch_predictor.hpp"
-#include "sim/node/state.hpp"
+#include "sim/node/memory_port.hpp"
+#include "sim/node/roster.hpp"
 #include "sim/node/statistics.hpp"
 #include "sim/read/program/code.hpp"
 #include "sim/read/program/objects.hpp"
+#include "sim/read/program/sampling_budget.hpp"
 
 namespace loopcast::reading {
 
@@ -44,7 +45,21 @@ struct Thread : node::Thread, node::Activity {
   std::optional<cost::BranchPredictor> predictor;  ///< From its first branch on data.
 };
 
-struct State : node::State {
+/// Memory that has been allocated and not yet touched, and whose page faults are still to come.
+struct FreshMemory {
+  struct Allocations {
+    std::uint64_t count = 0, fresh_bytes = 0;  ///< In this turn.
+    std::uint64_t last_fresh_bytes = 0;        ///< What the last got from the system.
+  };
+
+  std::map<int, Allocations> allocations;  ///< By storage.
+  std::uint64_t untouched_bytes = 0;
+};
+
+/// `NodeRun` makes one process for a run, after it has compiled the program, and lends it to the
+/// interpreter and its helpers. The references and the machine's figures never change. The node
+/// keeps `roster` and `port` up to date, and adds to `threads` through the `Description`.
+struct Process {
   const ir::Program& program;
   const skeleton::Skeleton& skeleton;
   const Code& code;
@@ -55,24 +70,22 @@ struct State : node::State {
 
   bool batches = true;  ///< The reference runs nests and indirect loops one iteration at a time.
   std::deque<Thread> threads;
-  int max_threads = 1;  ///< The team that a region gets unless it says otherwise.
-  std::uint64_t turn = 0;
-  struct Allocations {
-    std::uint64_t count = 0, fresh_bytes = 0;  ///< In this turn.
-    std::uint64_t last_fresh_bytes = 0;        ///< What the last got from the system.
-  };
-  std::map<int, Allocations> allocations;  ///< By storage.
-  std::uint64_t fresh_bytes = 0;           ///< That have yet to be touched for the first time.
-  bool may_sample = false, sampling = false;
-  /// What the timed part has cost the host, in about nanoseconds, as of the last heartbeat; what a
-  /// unit of work has lately cost; and how much may be spent on careful sampling.
-  double effort = 0, effort_per_work = 0.25;
-  double careful_effort = std::numeric_limits<double>::infinity();
+  int max_threads = 1;     ///< The team that a region gets unless it says otherwise.
+  std::uint64_t turn = 0;  ///< How often the interpreter has been entered.
+  FreshMemory fresh;
+  SamplingBudget budget;
   /// By loop: whether it is, or is in, an irregular one whose caches are sampled. Nothing skips
   /// there.
   std::vector<char> windowed = std::vector<char>(code.loops.size());
 
-  std::uint64_t version() const { return events + objects.version() + fresh_bytes; }
+  node::Roster roster;
+  node::MemoryPort port;
+  node::Extrapolation extrapolation;
+
+  /// Changes whenever an iteration may not be repeated by the next.
+  std::uint64_t version() const {
+    return extrapolation.disturbances + objects.version() + fresh.untouched_bytes;
+  }
 };
 
 }  // namespace loopcast::reading

@@ -1,5 +1,5 @@
-// A plan as words, for a native run. `fields` lists each struct once, for both directions.
-#include "models/distribution/plan.hpp"
+// A communication as words, for a native run. `fields` lists each struct once, for both directions.
+#include "models/distribution/communication.hpp"
 
 #include <type_traits>
 
@@ -7,7 +7,7 @@ namespace loopcast::distribution {
 namespace {
 
 void fields(Term& x, auto& all) { all(x.constant, x.argument); }
-void fields(Range& x, auto& all) { all(x.first, x.last, x.step); }
+void fields(Triplet& x, auto& all) { all(x.first, x.last, x.step); }
 void fields(Subscript& x, auto& all) { all(x.variable, x.scale, x.offset, x.modulus); }
 void fields(Tie& x, auto& all) { all(x.array, x.dimension, x.subscript); }
 void fields(Section& x, auto& all) {
@@ -27,7 +27,7 @@ void fields(Axis& x, auto& all) {
 void fields(ArrayShape& x, auto& all) {
   all(x.layout.axes, x.windows, x.element_bytes, x.scratch, x.in_place, x.from_host, x.to_host);
 }
-void fields(Plan& x, auto& all) {
+void fields(Communication& x, auto& all) {
   all(x.ranks, x.nests, x.arrays, x.exchanges, x.probes, x.reductions);
   for (int& algorithm : x.algorithms) all(algorithm);
 }
@@ -60,17 +60,17 @@ struct Archive {
 
 }  // namespace
 
-std::vector<Index> encode(const Plan& plan) {
-  Plan copy = plan;
+std::vector<Index> encode(const Communication& communication) {
+  Communication copy = communication;
   Archive archive;
   archive(copy);
   return archive.out;
 }
 
-Plan decode_plan(const Index* words) {
-  Plan plan;
-  Archive{words}(plan);
-  return plan;
+Communication decode_plan(const Index* words) {
+  Communication communication;
+  Archive{words}(communication);
+  return communication;
 }
 
 }  // namespace loopcast::distribution

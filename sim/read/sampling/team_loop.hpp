@@ -8,12 +8,12 @@
 
 namespace loopcast::reading::sampling {
 
-class TeamCourse final : public Course {
+class TeamLoop final : public SampledLoop {
  public:
   /// With `rounds`, those are its iterations. Otherwise the thread with the fewest left tells where
   /// it is. Threads that are not `synchronized` may drift apart.
-  TeamCourse(Context& context, const LoopCode& loop, std::vector<Thread*> threads, Rounds* rounds,
-             bool synchronized);
+  TeamLoop(Context& context, const LoopCode& loop, std::vector<Thread*> threads, Rounds* rounds,
+           bool synchronized);
 
   const std::vector<Thread*>& threads() const { return threads_; }
   std::int64_t left() const;
