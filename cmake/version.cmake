@@ -1,1 +1,1 @@
-set(loopcast_release 0.1.0)
+set(loopcast_release 0.2.0)

@@ -13,7 +13,7 @@ from ._program import program
 from ._report import Report
 from ._results import Advice, Comparison, Results, Validation
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = [
     "Advice", "BadInput", "Comparison", "Error", "ProgramNotFound", "Report", "Results",
     "Validation", "advise", "compare", "program", "run", "validate",

@@ -127,6 +127,7 @@ TEST_CASE("Text is the same however it was saved", "[common]") {
   for (const std::string& bytes : {"é\nb"s, "\xEF\xBB\xBFé\r\nb"s, "é\rb"s, "\xE9\r\nb"s,
                                    "\xFF\xFE\xE9\0\r\0\n\0b\0"s, "\xFE\xFF\0\xE9\0\n\0b"s})
     CHECK(decode_text(bytes, "f") == "é\nb");
+  CHECK(decode_text("caf\xE9", "f") == "café");  // As UTF-8, its last letter would be cut short.
   CHECK(decode_text("", "f").empty());
   CHECK(decode_text("\xEF\xBB\xBF", "f").empty());
   CHECK(has(error_of([] { decode_text("a\0\n\0"s, "f"); }), "save it as UTF-8, not UTF-16"));

@@ -3,11 +3,13 @@
 
 #include <zlib.h>
 
+#include <cctype>
 #include <cerrno>
 #include <climits>
 #include <cstring>
 #include <utility>
 
+#include "common/limits.hpp"
 #include "common/text.hpp"
 #include "common/text_file.hpp"
 
@@ -19,16 +21,25 @@ constexpr std::size_t longest_line = 1 << 24;  // A header for a million ranks t
 
 }  // namespace
 
-LineReader::LineReader(std::string path) : path_(std::move(path)), buffer_(block_bytes) {
-  file_ = gzopen(path_.c_str(), "rbe");
+LineReader::LineReader(std::string path)
+    : path_(std::move(path)), file_(gzopen(path_.c_str(), "rbe"), gzclose), buffer_(block_bytes) {
   if (file_ == nullptr) {
     throw Error({path_}, std::string("cannot open the file: ") + std::strerror(errno),
                 "check its name");
   }
-  gzbuffer(file_, block_bytes / 4);
+  gzbuffer(file_.get(), block_bytes / 4);
+  // What a tracer wrote is ASCII, and may be far larger than memory. What an editor saved with
+  // a byte-order mark is small.
+  if (!refill() || isascii(buffer_.front()) != 0) return;
+  do {
+    limits::file_size.check(static_cast<double>(end_), {path_}, "this file, which no tracer wrote,",
+                            "check that it is the right one");
+  } while (refill());
+  const std::string text = decode_text({buffer_.data(), end_}, path_);
+  buffer_.assign(text.begin(), text.end());
+  buffer_.resize(text.size() + block_bytes);
+  end_ = text.size();
 }
-
-LineReader::~LineReader() { gzclose(file_); }
 
 Location LineReader::where() const {
   if (line_ > INT_MAX) return {path_ + ":" + std::to_string(line_)};
@@ -38,19 +49,14 @@ Location LineReader::where() const {
 bool LineReader::refill() {
   std::memmove(buffer_.data(), buffer_.data() + begin_, end_ - begin_);
   end_ -= std::exchange(begin_, 0);
-  if (end_ == longest_line) {
-    ++line_;
-    throw Error(where(), "the line is longer than 16 MiB",
-                "give a Paraver trace whose lines end in LF or CRLF");
-  }
   if (end_ == buffer_.size()) buffer_.resize(2 * end_);
-  const int count = gzread(file_, buffer_.data() + end_, buffer_.size() - end_);
+  const int count = gzread(file_.get(), buffer_.data() + end_, buffer_.size() - end_);
   if (count > 0) {
     end_ += count;
     return true;
   }
   int status = Z_OK;
-  gzerror(file_, &status);
+  gzerror(file_.get(), &status);
   if (status == Z_OK) return false;
   if (status == Z_ERRNO) {
     throw Error(where(), std::string("cannot read the file: ") + std::strerror(errno),
@@ -71,6 +77,11 @@ std::optional<std::string_view> LineReader::next() {
     length = held.find('\n', searched);
     if (length != std::string_view::npos) break;
     length = held.size();
+    if (length >= longest_line) {
+      ++line_;
+      throw Error(where(), "the line is longer than 16 MiB",
+                  "give a Paraver trace whose lines end in LF or CRLF");
+    }
     if (refill()) continue;
     if (length == 0) return std::nullopt;
     unfinished_ = true;
@@ -78,8 +89,7 @@ std::optional<std::string_view> LineReader::next() {
   }
   std::string_view line(buffer_.data() + begin_, length);
   begin_ += unfinished_ ? length : length + 1;
-  // The other lines are numbers, or comments that are not read.
-  if (++line_ == 1) line = first_line_ = decode_text(line, path_);
+  ++line_;
   return line.empty() || (line.front() > ' ' && line.back() > ' ') ? line : trim(line);
 }
 

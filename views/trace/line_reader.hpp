@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -16,9 +17,6 @@ namespace loopcast::trace {
 class LineReader {
  public:
   explicit LineReader(std::string path);
-  ~LineReader();
-  LineReader(const LineReader&) = delete;
-  LineReader& operator=(const LineReader&) = delete;
 
   /// Without a byte-order mark or white space at either end; it lasts until the next call.
   std::optional<std::string_view> next();
@@ -31,8 +29,7 @@ class LineReader {
   bool refill();
 
   std::string path_;
-  std::string first_line_;  ///< Decoded.
-  gzFile_s* file_ = nullptr;
+  std::unique_ptr<gzFile_s, int (*)(gzFile_s*)> file_;
   std::vector<char> buffer_;
   std::size_t begin_ = 0;
   std::size_t end_ = 0;

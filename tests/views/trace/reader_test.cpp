@@ -197,11 +197,17 @@ TEST_CASE("What Extrae and Paraver's tools really write is accepted", "[trace]")
   CHECK(profile.notes.empty());
 }
 
-TEST_CASE("CRLF, a byte-order mark and gzip change nothing", "[trace]") {
+TEST_CASE("CRLF, UTF-16, a byte-order mark and gzip change nothing", "[trace]") {
   const auto saved = [](const std::string& text) {
     return "\xEF\xBB\xBF" + join(split(text, '\n'), "\r\n");
   };
   CHECK(useful_ns(read(saved(hybrid), saved(names)), "step") == Times{1350, 0, 800});
+  const auto wide = [](const std::string& text) {
+    std::string bytes = "\xFF\xFE";
+    for (const char letter : text) bytes += {letter, '\0'};
+    return bytes;
+  };
+  CHECK(useful_ns(read(wide(hybrid), wide(names)), "step") == Times{1350, 0, 800});
   CHECK(useful_ns(read(hybrid, ""), "function 3") == Times{1350, 0, 800});
 
   const test::TempDir folder;
@@ -237,7 +243,6 @@ TEST_CASE("A file that is no whole trace is refused at its first line", "[trace]
   const auto [text, cause] = GENERATE(table<std::string, std::string>({
       {"", "empty"},
       {"{\"traceEvents\":[]}\n", "not a Paraver trace"},
-      {"\xFF\xFE#", "UTF-16"},
       {serial, "no record"},
       {serial.substr(0, 45), "header is cut"},
       {"#Paraver (x):9_ns:0:1:2(1:1)\n", "header is cut"},
