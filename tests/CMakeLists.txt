@@ -26,10 +26,7 @@ add_library(loopcast_outside OBJECT EXCLUDE_FROM_ALL ${outside})
 target_link_libraries(loopcast_outside PRIVATE loopcast::simulator loopcast::policy
   loopcast_options)
 
-if(CMAKE_BUILD_TYPE STREQUAL Sanitize)  # An executed program has its own heap, stacks and C library.
-  set(chosen TEST_SPEC "~[execute]")
-endif()
-catch_discover_tests(loopcast_tests ${chosen} PROPERTIES TIMEOUT 600 SKIP_REGULAR_EXPRESSION "SKIPPED:")
+catch_discover_tests(loopcast_tests PROPERTIES TIMEOUT 600 SKIP_REGULAR_EXPRESSION "SKIPPED:")
 
 # Debian's modules are for Debian's interpreter, which need not be the first on PATH.
 find_program(LOOPCAST_PYTHON python3 HINTS /usr/bin REQUIRED)

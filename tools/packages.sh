@@ -16,6 +16,12 @@ fuzz_packages=(libclang-rt-22-dev)
 package_packages=(dpkg-dev file)
 lint_packages=(clang-format-22 clang-tidy-22 shellcheck)
 
+# A line for each package, of all that dpkg prints, and whatever is not routine.
+progress() {
+  sed -u -E -e 's/^Unpacking ([^ :]+).*/dev: unpacking \1/' \
+    -e '/^(Selecting|Preparing|Setting up|Processing|\(Reading|update-alternatives)/d'
+}
+
 install_missing() {
   # On another system, CMake names whatever it cannot find.
   command -v dpkg-query >/dev/null && command -v apt-get >/dev/null || return 0
@@ -31,11 +37,12 @@ install_missing() {
   if ((EUID != 0)); then apt=(sudo "${apt[@]}"); fi
   local install=("${apt[@]}" install -y --no-install-recommends --no-remove "${missing[@]}")
   if ! (
+    set -o pipefail
     flock 9  # apt does not wait for another download. Any file of the checkout serves as the lock.
     # The first try fails if the package lists are absent or stale.
-    "${install[@]}" >/dev/null 2>&1 && exit
+    "${install[@]}" 2>/dev/null | progress && exit
     "${apt[@]}" update || true
-    "${install[@]}"
+    "${install[@]}" | progress
   ) 9<"${BASH_SOURCE[0]}" </dev/null >&2; then
     echo "dev: that failed; as root, run: apt-get install ${missing[*]}" >&2
     return 1

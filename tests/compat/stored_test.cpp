@@ -10,6 +10,7 @@
 #include "tests/support/catch.hpp"
 #include "tests/support/paths.hpp"
 #include "tests/support/program.hpp"
+#include "tests/support/project.hpp"
 #include "validation/host/compiler.hpp"
 
 namespace loopcast::test {
@@ -17,7 +18,9 @@ namespace {
 
 using Catch::Matchers::Contains;
 
-std::string stored(const std::string& name) { return source_dir() / "tests/compat/0.1" / name; }
+std::string stored(const std::string& name, const char* release = "0.1") {
+  return source_dir() / "tests/compat" / release / name;
+}
 
 TEST_CASE("A stored experiment, workload and machine give the stored counts", "[compat]") {
   const auto then = parse_csv(read_text_file(stored("results.csv")));
@@ -33,7 +36,13 @@ TEST_CASE("A stored experiment, workload and machine give the stored counts", "[
   CHECK(now[0].at("LLC_misses") == "40");
 }
 
-TEST_CASE("JSON results have every key that they had", "[compat]") {
+TEST_CASE("JSON results have every key that they had", "[compat][execute]") {
+  const auto [release, experiment, results] =
+      GENERATE(table<const char*, const char*, const char*>({
+          {"0.1", "experiment.yaml", "results.json"},
+          {"0.2", "experiment.yaml", "results.json"},
+          {"0.2", "ranks.yaml", "ranks.json"},
+      }));
   const auto keys_of = [](const std::string& text) {
     std::set<std::string> keys;
     const auto leaves = nlohmann::json::parse(text).flatten();
@@ -45,15 +54,15 @@ TEST_CASE("JSON results have every key that they had", "[compat]") {
     return keys;
   };
   const auto now =
-      keys_of(run_loopcast({"run", stored("experiment.yaml"), "--format", "json"}).out);
-  for (const std::string& key : keys_of(read_text_file(stored("results.json")))) {
+      keys_of(run_loopcast({"run", stored(experiment, release), "--format", "json"}).out);
+  for (const std::string& key : keys_of(read_text_file(stored(results, release)))) {
     CAPTURE(key);
     CHECK(now.contains(key));
   }
 }
 
 TEST_CASE("Every command, flag, setting and catalog name is still there", "[compat]") {
-  const std::string lines = read_text_file(stored("interface.txt"));
+  const std::string lines = read_text_file(stored("interface.txt", GENERATE("0.1", "0.2")));
   for (const std::string_view line : split(trim(lines), '\n')) {
     const std::size_t colon = line.find(": ");
     const std::vector<std::string_view> command = split(line.substr(0, colon), ' ');
@@ -119,6 +128,57 @@ TEST_CASE("Stored knowledge gives the thread counts that it found fastest", "[co
          "--set", "knowledge=" + stored("knowledge.yaml"), "--format", "json"});
     CHECK(nlohmann::json::parse(outcome.out)["points"][0]["decisions"][0]["choice"] == threads);
   }
+}
+
+/// A copy of the files of 0.2, the first release to execute programs.
+struct StoredProject : Project {
+  StoredProject() { std::filesystem::copy(stored("", "0.2"), path()); }
+};
+
+TEST_CASE_METHOD(StoredProject, "Stored workloads give their programs all that they name",
+                 "[compat][execute]") {
+  // 3 passes over the numbers below 100, times the threads.
+  for (const char* workload : {"sources.yaml", "program.yaml"})
+    CHECK(point(std::string(workload) + " --set threads=2")["output"] == "sum 29700\n");
+}
+
+TEST_CASE_METHOD(StoredProject, "What the wrappers built is still predicted, without its sources",
+                 "[compat][execute]") {
+  for (const char* source : {"sum.c", "ring.c", "count.f90"})
+    std::filesystem::remove(path() / source);
+  const Json sum = point("program.yaml --set threads=4");
+  CHECK(sum["output"] == "sum 59400\n");
+  CHECK(row_with(sum["by_loop"], "line", 15)["iterations"] == 300);
+
+  const Json ring = point("ranks.yaml");
+  CHECK(ring["output"] == "total 10 from 3 tag 7\n");
+  CHECK(ring["message_bytes"] == 4 * 8000);
+
+  must("loopcast-fortran -fopenmp count.o -o count");
+  CHECK(point("./count --set threads=2")["output"] == "total 5050\n");
+}
+
+TEST_CASE_METHOD(StoredProject, "Stored results of executed programs serve every command",
+                 "[compat][execute]") {
+  const auto merged = parse_csv(must("loopcast merge part-1.csv part-2.csv"));
+  const Json results = Json::parse(read_text_file(path() / "results.json"));
+  REQUIRE(merged.size() == 3);
+  for (std::size_t row = 0; row < merged.size(); ++row) {
+    CHECK(merged[row].at("method") == "execute");
+    CHECK(std::stod(merged[row].at("time_s")) == Approx(results["points"][row]["time_s"]));
+  }
+  must("loopcast run experiment.yaml -o now.json");
+  CHECK_THAT(must("loopcast compare results.json now.json --format csv"), Contains("\n10000,"));
+  must("loopcast report ranks.json -o ranks.html");
+  CHECK_THAT(read_text_file(path() / "ranks.html"), Contains("MPI_Sendrecv"));
+  CHECK(point("program.yaml --machine calibrated.yaml")["output"] == "sum 14850\n");
+}
+
+TEST_CASE_METHOD(StoredProject, "A stored record of origin lets its file be replaced", "[compat]") {
+  const std::string again = "loopcast run dot --set N=8 --format json -o results.json";
+  CHECK_THAT(command(again).err, Contains("--force"));
+  write(".loopcast/results.json", read_file(path() / "results.json.origin"));
+  must(again);
 }
 
 }  // namespace

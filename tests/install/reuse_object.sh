@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # A compiler launcher that copies an object from the build in $MAIN_BUILD, which has the same
-# sources, and so saves ten minutes. The sources behind the public headers are really compiled, to
+# sources, and so saves minutes. The units behind the public headers are really compiled, to
 # try the flags that they get in another project.
 set -euo pipefail
 previous='' object='' depends=''
@@ -12,6 +12,6 @@ for word; do
   previous=$word
 done
 built=$MAIN_BUILD/${object#_deps/loopcast-build/}
-if [[ ! -f $built || $object == _deps/*/@(simulator|c_interface).cpp.o ]]; then exec "$@"; fi
+if [[ ! -f $built || $object == _deps/*/loopcast_@(policy|studies).dir/Unity/unity_rest_* ]]; then exec "$@"; fi
 cp "$built" "$object"
 echo "$object: $previous" >"$depends"

@@ -48,6 +48,18 @@ points = loopcast.run("matmul", sweep={"N": [8, 16]})
 print(loopcast.program().resolve(), *(point["flops"] for point in points))'
 }
 
+# predicts BIN DATA: the programs in BIN predict examples of DATA that their compilers have built.
+# Each of four ranks sends 20 doubles to each of its four neighbours, in each of 3 sweeps.
+predicts() {
+  works "$1/loopcast-c++" -O2 -fopenmp "$2"/examples/solver/*.cpp -o solver
+  prints 'sweeps in' ./solver 20
+  prints 'solver on generic, 2 threads Predicted time' "$1/loopcast" run ./solver --set threads=2 -- 20
+  works "$1/loopcast-cc" -O2 "$2/examples/halo.c" -o halo
+  prints '"message_bytes": 7680,' "$1/loopcast" run ./halo --machine archer2 --set ranks=4 \
+    --format json -- 20 3
+  rm solver halo
+}
+
 step "a git repository of the checkout as it stands"
 works git init --bare --initial-branch main origin.git
 git=(git -C "$root" --git-dir "$work/origin.git" --work-tree . -c user.name=- -c user.email=-)
@@ -72,6 +84,7 @@ works cmake --build build
 works cmake --install build --prefix "$work/first"
 works env HOME="$work/home" cmake --install build --prefix "$work/home/.local"
 works cpack --config build/CPackConfig.cmake
+works source/dev install cloned
 prints 'Without MPI' cmake -S source -B build --fresh -DLOOPCAST_TESTS=OFF \
   -DCMAKE_DISABLE_FIND_PACKAGE_MPI=ON
 works cmake --build build
@@ -94,6 +107,12 @@ prints '^N,status.* 8,ok.* 16,ok' mpirun --oversubscribe -n 2 "$loopcast" run ma
 prints 'points' "$loopcast" run "$data/validation/papers/ipsc2.yaml" --dry-run
 prints 'json-schema.org' cat "$data"/schemas/{machine,workload,experiment}.schema.json
 prints 'complete -F' cat "$data/../bash-completion/completions/loopcast"
+
+predicts "$work/moved here/bin" "$data"
+
+step "what ./dev installed from a clone"
+predicts cloned/bin cloned/share/loopcast
+sweeps cloned/bin/loopcast PYTHONPATH="$work/cloned/lib/python3/dist-packages" /usr/bin/python3
 
 step "the Python package"
 python=/usr/bin/python3
@@ -125,9 +144,7 @@ done
 works dpkg-checkbuilddeps -d "$(<log)" /dev/null  # Each of them is a package that is installed here.
 works dpkg-deb --extract loopcast_*.deb unpacked
 prints 'Predicted time' unpacked/usr/bin/loopcast run unpacked/usr/share/loopcast/examples/heat.c -DN=64
-unpacked/usr/bin/loopcast-c++ -O2 -fopenmp unpacked/usr/share/loopcast/examples/solver/*.cpp -o solver
-prints 'sweeps in' ./solver 20
-prints 'Predicted time' unpacked/usr/bin/loopcast run ./solver --set threads=2 -- 20
+predicts unpacked/usr/bin unpacked/usr/share/loopcast
 # Debian's Python looks in that folder of /usr with no set-up.
 prints ' /usr/lib/python3/dist-packages ' "$python" -I -c 'import sys; print("", *sys.path)'
 sweeps unpacked/usr/bin/loopcast PYTHONPATH="$work/unpacked/usr/lib/python3/dist-packages" "$python"

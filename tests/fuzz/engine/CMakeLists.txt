@@ -6,8 +6,8 @@ cmake_path(SET root NORMALIZE ${PROJECT_SOURCE_DIR}/../../..)
 include(${root}/cmake/dependencies.cmake)
 
 set(readers
-  common/csv common/document common/quantity common/suggest common/text common/text_file
-  common/yaml*
+  common/csv common/decimal_marks common/document common/quantity common/suggest
+  common/text common/text_file common/yaml*
   platforms/field_* platforms/machine_file platforms/network_fields platforms/network_routes
   platforms/resolve platforms/sources
   workloads/c/clause_text workloads/c/read_clauses workloads/c/read_openmp workloads/c/source_text
