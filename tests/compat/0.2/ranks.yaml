@@ -1,0 +1,4 @@
+format: 1
+machine: archer2
+workload: {program: ring}
+set: {ranks: 4}
