@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "models/distribution/plan.hpp"
+#include "models/distribution/communication.hpp"
 #include "workloads/ir/bounds.hpp"
 
 namespace loopcast::spmd {

@@ -132,7 +132,8 @@ class Analyzer {
     Index ranks = 1;
     for (const Owner& guard : guards) ranks *= context_.axis(guard).owners;
     const BindingTimes binding(program_, stmt, context_.opaque);
-    return ranks == context_.out.plan.ranks && others_follow(stmt, binding) ? guards : Owners{};
+    const bool is_one_rank = ranks == context_.out.communication.ranks;
+    return is_one_rank && others_follow(stmt, binding) ? guards : Owners{};
   }
 
   /// Whether the ranks that only send can keep step with the one that runs the statement.

@@ -6,8 +6,8 @@ cmake_path(SET root NORMALIZE ${PROJECT_SOURCE_DIR}/../../..)
 include(${root}/cmake/dependencies.cmake)
 
 set(readers
-  common/csv common/document common/quantity common/suggest common/text common/text_file
-  common/yaml*
+  common/csv common/decimal_marks common/document common/quantity common/suggest
+  common/text common/text_file common/yaml*
   platforms/field_* platforms/machine_file platforms/network_fields platforms/network_routes
   platforms/resolve platforms/sources
   workloads/c/clause_text workloads/c/read_clauses workloads/c/read_openmp workloads/c/source_text
@@ -41,4 +41,5 @@ set(layers studies views sim workloads models platforms common)
 list(TRANSFORM layers REPLACE ".+" "${MAIN_BUILD}/libloopcast_\\0.a")
 target_link_libraries(loopcast_fuzz PRIVATE
   ${layers} ${MAIN_BUILD}/models/policy/libloopcast_policy.a fmt::fmt yaml-cpp loopcast::libclang
+  PkgConfig::ICU unistring
   PkgConfig::XXHASH PkgConfig::ISL PkgConfig::SIMGRID PkgConfig::OTF2 ZLIB::ZLIB Boost::context)
