@@ -15,6 +15,9 @@ namespace loopcast::adaptive {
 
 using policy::RegionRule;
 
+/// `prepare` starts with an empty one, and each pass adds the sites at which it has put calls into
+/// the program. It is then stored in the point, with that program, and no longer changes. A backend
+/// makes its policies from `sites`, and in the end passes their records to `report`.
 struct Plan {
   /// As `Decision` has them.
   struct Label {
@@ -22,7 +25,7 @@ struct Plan {
     std::string policy;  ///< Empty for a site whose decisions are not reported.
   };
 
-  std::vector<policy::Site> sites;
+  std::vector<policy::DecisionPoint> sites;
   std::vector<Label> labels;      ///< By site.
   std::vector<Decision> settled;  ///< Those made before the run.
   std::vector<std::string> notes;
@@ -31,7 +34,7 @@ struct Plan {
   std::map<int, RegionRule> regions;  ///< By the first worksharing loop of each.
 
   /// Gives the site's number.
-  int add(policy::Site site, Label label);
+  int add(policy::DecisionPoint site, Label label);
   /// The site that deals out this loop; -1 if there is none.
   int schedule_site(int loop) const;
 };

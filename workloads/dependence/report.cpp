@@ -9,6 +9,7 @@
 #include "common/text.hpp"
 #include "workloads/dependence/analysis.hpp"
 #include "workloads/dependence/stack.hpp"
+#include "workloads/ir/print.hpp"
 
 namespace loopcast::dependence {
 namespace {
@@ -32,13 +33,6 @@ std::vector<ir::Position> atomic_statements(const ir::Stmt& loop,
   return found;
 }
 
-std::string names(const ir::Program& program, const std::vector<int>& ids) {
-  std::vector<std::string> texts;
-  texts.reserve(ids.size());
-  for (const int id : ids) texts.push_back(program.variables[id].name);
-  return join(texts, ", ");
-}
-
 std::string explain_parallel(const ir::Program& program, const ir::Stmt& loop,
                              const Judgement& judgement) {
   std::vector<std::string> parts = judgement.reductions;
@@ -47,11 +41,12 @@ std::string explain_parallel(const ir::Program& program, const ir::Stmt& loop,
   // A loop that walks a pointer has a counter of the front end's making.
   if (loop.body[0].kind == ir::Stmt::Kind::Block)
     std::erase(scoping.last_privates, loop.loop.counted->counter);
-  if (!scoping.privates.empty()) parts.push_back("private: " + names(program, scoping.privates));
+  if (!scoping.privates.empty())
+    parts.push_back("private: " + names_in_text(program, scoping.privates));
   if (!scoping.first_privates.empty())
-    parts.push_back("firstprivate: " + names(program, scoping.first_privates));
+    parts.push_back("firstprivate: " + names_in_text(program, scoping.first_privates));
   if (!scoping.last_privates.empty())
-    parts.push_back("lastprivate: " + names(program, scoping.last_privates));
+    parts.push_back("lastprivate: " + names_in_text(program, scoping.last_privates));
   return join(parts, "; ");
 }
 
@@ -79,12 +74,10 @@ LoopReport report_on(Analysis& analysis, const ir::FoundLoop& found) {
                     .label = found.stmt->loop.label,
                     .verdict = judgement.verdict,
                     .reason = judgement.cause};
-  const std::vector<Site>& sites = analysis.sites(report.loop);
   bool nested = true;
-  for (const Site& site : sites) {
-    const LoopInstance& instance = site.context->model->loops[site.loop];
-    nested &= instance.parent >= 0;
-    report.marked |= !instance.directives.empty();
+  for (const Instance& place : analysis.instances(report.loop)) {
+    nested &= place.facts().parent >= 0;
+    report.marked |= !place.facts().directives.empty();
   }
   report.share = analysis.share_of(report.loop);
   const bool single = analysis.is_shorter(report.loop, 2);
@@ -114,8 +107,6 @@ LoopReport report_on(Analysis& analysis, const ir::FoundLoop& found) {
   if (report.obstacle.empty()) report.obstacle = judgement.unnamed;
   report.scatters = !judgement.scattered.empty() || !judgement.remedies.empty();
   if (obstacle.empty()) report.atomics = atomic_statements(*found.stmt, judgement.atomics);
-  report.watched = judgement.watched;
-  report.index_arrays = judgement.index_arrays;
   report.testable = judgement.testable && stack.obstacle.empty();
   return report;
 }
@@ -135,29 +126,10 @@ std::vector<LoopReport> report_on_all(Analysis& analysis) {
   return reports;
 }
 
-std::vector<Race> add_races(Analysis& analysis, std::vector<LoopReport>& reports) {
-  for (LoopReport& report : reports) {
-    const LoopRace race = analysis.race_in(report.loop);
-    report.race = race.certain;
-    if (report.verdict <= Verdict::Reduction && !race.possible.empty())
-      report.reason += "; as marked it may have a race: " + race.possible;
-  }
-  std::vector<Race> others;
-  for (Race& race : races_between_constructs(analysis)) {
-    const auto report = std::ranges::find(reports, race.loop, &LoopReport::loop);
-    if (report != reports.end() && report->race.empty()) {
-      report->race = std::move(race.text);
-    } else {
-      others.push_back(std::move(race));
-    }
-  }
-  return others;
-}
-
 std::vector<LoopReport> analyze_loops(const Workload& workload, Scope scope) {
   Analysis analysis(workload, scope);
   std::vector<LoopReport> reports = report_on_all(analysis);
-  add_races(analysis, reports);
+  all_races(analysis, reports);
   return reports;
 }
 

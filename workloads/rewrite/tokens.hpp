@@ -9,7 +9,7 @@
 
 #include "workloads/ir/program.hpp"
 
-namespace loopcast::transform {
+namespace loopcast::rewrite {
 
 /// A token is a word, a string, one other character or a whole directive, and goes by its number.
 /// Comments are none. `program` must outlive this.
@@ -39,8 +39,8 @@ class Tokens {
   /// None where a macro or an `#if` hides the end.
   Place after_brackets(std::size_t open) const;
   Place after_statement(std::size_t first) const;
-  /// Whether the header after this `for`, which is that of the counted `loop`, is
-  /// `[type] i = a; i < b; step` with integers, as OpenMP needs it.
+  /// Whether the header after this `for`, which is that of the counted `loop`, is `[type] i = a; i
+  /// < b; step` with integers, as OpenMP needs it.
   bool has_plain_header(std::size_t keyword, const ir::Stmt& loop) const;
 
  private:
@@ -60,4 +60,4 @@ inline bool contains(std::string_view text, std::string_view part) {
   return text.find(part) != std::string_view::npos;
 }
 
-}  // namespace loopcast::transform
+}  // namespace loopcast::rewrite
