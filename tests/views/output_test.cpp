@@ -102,6 +102,17 @@ TEST_CASE("the summary of a point stays within 100 columns", "[output]") {
   for (const auto line : split(text, '\n')) CHECK(line.size() <= 100);
 }
 
+TEST_CASE("a chain of loops that is too long for its column goes on below", "[output]") {
+  // Each name fits beside the figures, but the two together are longer than a whole line.
+  const std::string outer(50, 'f'), inner(50, 'g');
+  const Result result{
+      .time_s = 2,
+      .loops = {loop_at(18, -1, 2, outer), loop_at(7, 18, 2, inner), loop_at(8, 7, 2, inner)}};
+  const std::string text = results_text({}, {{.machine = "m", .workload = "w", .result = result}});
+  CHECK(text.find("\n" + outer + ":18 ") != std::string::npos);
+  CHECK(text.ends_with("100%\n > " + inner + ":7 > 8\n"));
+}
+
 TEST_CASE("rows have every machine's levels, and leave the unknown empty", "[output]") {
   const Experiment experiment{.sweep = {parse_sweep("fidelity=auto,exact,reference")}};
   Result two{.fidelity = "exact", .time_s = 2, .parallel_efficiency = 0.75, .levels = {"L1", "L2"}};

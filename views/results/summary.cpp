@@ -36,6 +36,19 @@ std::string shortened(const std::string& text, std::size_t width) {
   return text.substr(0, head) + ".." + text.substr(tail);
 }
 
+/// Breaks a chain of loops such as "main:18 > relax:17* > 18" into lines of at most `width`. Lines
+/// end only between loops, so a name is cut only if it would not fit on a line of its own.
+std::vector<std::string> chain_lines(const std::string& chain, std::size_t width) {
+  std::vector<std::string> lines;
+  for (std::size_t start = 0, end = 0; start < chain.size(); start = end) {
+    end = std::min(chain.find(" > ", start + 1), chain.size());
+    const std::string link = shortened(chain.substr(start, end - start), width);
+    if (lines.empty() || text_width(lines.back() + link) > width) lines.emplace_back();
+    lines.back() += link;
+  }
+  return lines;
+}
+
 std::size_t widest_line(const Table& table) {
   const std::string text = to_text(table);
   std::size_t width = 0;
@@ -179,12 +192,18 @@ std::string loops_text(const PointResult& point) {
   const std::size_t room =
       std::max(least_name_width, line_width + text_width("loop") - std::min(figures, line_width));
   bool starred = false;
+  Table named{table.columns};
   for (std::size_t row = 0; row < loops.size(); ++row) {
     const std::size_t indent = std::min<std::size_t>(2 * loops[row].depth, room / 2);
-    table.rows[row][0] = std::string(indent, ' ') + shortened(loops[row].name, room - indent);
+    std::vector<Cell> cells = table.rows[row];
+    for (const std::string& line : chain_lines(loops[row].name, room - indent)) {
+      cells[0] = std::string(indent, ' ') + line;
+      named.rows.push_back(cells);
+      std::ranges::fill(cells, Cell{});  // The figures stand only on the first line.
+    }
     starred = starred || loops[row].name.find('*') != std::string::npos;
   }
-  return "\n" + to_text(table) + (starred ? "\n* parallel loop\n" : "");
+  return "\n" + to_text(named) + (starred ? "\n* parallel loop\n" : "");
 }
 
 /// The last decision of each policy for each loop.
