@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, Iterable
 
 from ._arguments import File, Settings, experiment_words, file_word, flag_words
+from ._errors import BadInput
 from ._program import call
 from ._results import Advice, Comparison, Results, Row, Validation, save_points
 
@@ -65,11 +66,16 @@ def compare(old: File | Iterable[Row], new: File | Iterable[Row],
     """
     with tempfile.TemporaryDirectory() as folder:
         words = ["compare", *flag_words({"tolerance": tolerance})]
-        for name, results in (("old.json", old), ("new.json", new)):
+        for side, results in (("old", old), ("new", new)):
             if isinstance(results, (str, os.PathLike)):
                 words.append(file_word(results))
-            else:
-                save_points(results, Path(folder, name))
-                words.append(str(Path(folder, name)))
+                continue
+            points = results if isinstance(results, list) else list(results)
+            if not points:
+                raise BadInput(f"the {side} results have no points to compare\n"
+                               "  pass what `run` returned, or at least one of its points")
+            path = Path(folder, side + ".json")
+            save_points(points, path)
+            words.append(str(path))
         return Comparison(call([*words, "--format=json"]),
                           call([*words, "--format=markdown"]).output)

@@ -58,6 +58,15 @@ def test_compare_takes_results_lists_and_files(fill):
         loopcast.compare(old[:1], new[:1])
 
 
+def test_compare_says_which_side_is_empty(fill):
+    points = loopcast.run(fill)
+    for side, pair in (("old", ([], points)), ("new", (points, iter([])))):
+        with pytest.raises(loopcast.BadInput) as caught:
+            loopcast.compare(*pair)
+        assert caught.value.cause == f"the {side} results have no points to compare"
+        assert caught.value.file is None
+
+
 def test_a_frame_has_a_row_for_each_point_or_loop(fill, monkeypatch):
     points = loopcast.run(fill, sweep={"N": [8, 5000, 80]}, set={"method": "read"})
     frame = points.frame()
