@@ -36,13 +36,13 @@ int run_calibrate(const Arguments& arguments) {
 }  // namespace
 
 Command calibrate_command() {
-  return {
-      .name = "calibrate",
-      .summary = "Measure this host with microbenchmarks, and write its machine file",
-      .flags = {{"--duration", "TIME", "How long to repeat them; at least once (default: 60 s)"},
-                {"-o,--output", "FILE", "Write here instead of to standard output"}},
-      .examples = {"loopcast calibrate -o host.yaml"},
-      .run = run_calibrate};
+  return {.name = "calibrate",
+          .summary = "Measure this host with microbenchmarks, and write its machine file",
+          .flags = {{"--duration", "TIME",
+                     "How long to repeat the benchmarks; each runs at least once (default: 60 s)"},
+                    {"-o,--output", "FILE", "Write here instead of to standard output"}},
+          .examples = {"loopcast calibrate -o host.yaml"},
+          .run = run_calibrate};
 }
 
 }  // namespace loopcast::cli

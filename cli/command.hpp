@@ -19,6 +19,7 @@ struct Flag {
   std::string value_name;  ///< Such as "FILE"; empty for a switch, which takes no value.
   std::string help;
   bool repeats = false;
+  bool is_hidden = false;  ///< The flag is accepted, but help and completion do not offer it.
 };
 
 /// What the user typed. Flags go by their last name: "--output" for "-o,--output".
@@ -44,7 +45,8 @@ struct Operand {
   std::string help;
   bool required = true;
   bool repeats = false;
-  bool is_program = false;  ///< Its own arguments may follow --.
+  bool is_program = false;     ///< Its own arguments may follow --.
+  bool is_one_c_file = false;  ///< The help offers neither further sources nor arguments.
 };
 
 struct Command {

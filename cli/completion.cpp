@@ -117,6 +117,7 @@ Choices choices_for(const std::vector<std::string_view>& words) {
   const Command& command = find_named(all, words[1], "command", {});
   Words flags{"--help"};
   for (const Flag& flag : command.flags) {
+    if (flag.is_hidden) continue;
     for (const std::string_view name : split(flag.name, ',')) {
       flags.emplace_back(name);
       if (flag.value_name.empty()) continue;
@@ -159,7 +160,8 @@ int complete(const Arguments& arguments) {
 Command completion_command() {
   return {.name = "completion",
           .summary = "Print the script with which bash completes commands, flags and settings",
-          .flags = {{"--after", "LINE", "Print what may follow this command line instead"},
+          .flags = {{"--after", "LINE",
+                     "Print the completions of this command line, and not the script"},
                     output_flags().back()},
           .examples = {"loopcast completion -o loopcast.bash"},
           .run = complete};

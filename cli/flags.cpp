@@ -100,7 +100,7 @@ void check_replaceable(const Arguments& arguments, const std::string& flag, std:
 Flag force_flag() { return {"--force", "", "Replace a file that this command did not write"}; }
 
 Flag quick_flag() {
-  return {"--quick", "", "Leave out the timeline and advice, which need more runs"};
+  return {"--quick", "", "Leave out the report's timeline and advice, which need more runs"};
 }
 
 Operand input_operand() {
@@ -108,6 +108,19 @@ Operand input_operand() {
           .help = "Sources, a built program, a workload or experiment file, or a catalog workload",
           .repeats = true,
           .is_program = true};
+}
+
+Operand c_file_operand() {
+  Operand operand = input_operand();
+  operand.help = "One C file, or a workload file, experiment file or catalog workload that has one";
+  operand.is_one_c_file = true;
+  return operand;
+}
+
+std::vector<Flag> c_file_flags() {
+  std::vector<Flag> flags = program_flags();
+  for (Flag& flag : flags) flag.is_hidden = flag.name == "-l" || flag.name == "-L";
+  return flags;
 }
 
 std::vector<Flag> program_flags() {
@@ -118,7 +131,7 @@ std::vector<Flag> program_flags() {
       {"-l", "LIBRARY", "Link this library", true},
       {"-L", "FOLDER", "Look for libraries here", true},
       {"--entry", "FUNCTION", "The function to time"},
-      {"--setup", "FUNCTION", "Run this first, untimed, leaving the caches cold"},
+      {"--setup", "FUNCTION", "Run this function before the entry, untimed; the caches stay cold"},
       {"--assume", "FACT", "Tell the dependence analysis a fact, such as 'n > 5'", true},
   };
 }
@@ -128,14 +141,16 @@ std::vector<Flag> experiment_flags() {
       {{{"--machine", "NAME_OR_FILE", "A catalog machine or a file (default: generic)"}},
        program_flags(),
        {{"--sweep", "KEY=A,B,C", "Run once for each value; also 1..8, 0..90:10 or 1..64:x2", true},
-        {"--exclude", "CONDITIONS", "Leave out points, as in threads=1,chunk>8", true},
-        {"--repeats", "N", "Run each point with N seeds"},
+        {"--exclude", "CONDITIONS", "Skip the points that meet all these, as in threads=1,chunk>8",
+         true},
+        {"--repeats", "N", "Run each point N times, with different seeds"},
         {"-j,--jobs", "N", "Points to run at a time (default: one for each core)"}}});
 }
 
 std::vector<Flag> output_flags() {
   return {
-      {"--format", "table|csv|json", "Default: what the extension of -o says, or else table"},
+      {"--format", "table|csv|json",
+       "The output format (default: by the extension of -o, or else table)"},
       {"-o,--output", "FILE", "Write here instead of to standard output"},
   };
 }
@@ -207,7 +222,7 @@ std::int64_t integer_from(const Arguments& arguments, const std::string& flag, s
 
 Flag time_budget_flag() {
   return {"--time-budget", "TIME",
-          "Search for this long at most, such as 30s, and show what was found"};
+          "Stop searching after this long, such as 30s, and show what was found"};
 }
 
 Deadline deadline_from(const Arguments& arguments) {

@@ -14,6 +14,11 @@
 
 namespace loopcast::cli {
 
+/// For a command that only analyses one C file. It accepts the command line of `run`, so that one
+/// can be reused, but its help leaves out what only linking and executing need.
+Operand c_file_operand();
+std::vector<Flag> c_file_flags();
+
 Operand input_operand();
 std::vector<Flag> program_flags();     ///< --set, -D, -I, --entry, --setup, --assume
 std::vector<Flag> experiment_flags();  ///< Those, and --machine, --sweep, --jobs and so on

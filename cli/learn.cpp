@@ -57,7 +57,7 @@ int learn(const Arguments& arguments) {
 Command learn_command() {
   const std::vector<Flag> own{
       {"--backend", loopcast::join(names_of(backend_kinds()), "|"), "How to time the loops"},
-      {"--format", "table|csv|json", "Of the cross-validation, on standard output"},
+      {"--format", "table|csv|json", "The format in which the cross-validation is printed"},
       {"-o,--output", "FILE", "The knowledge file to create or add to"}};
   return {
       .name = "learn",

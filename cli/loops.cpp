@@ -61,8 +61,8 @@ Command loops_command() {
   return {
       .name = "loops",
       .summary = "Say which loops are parallel, and why the others are not",
-      .operand = input_operand(),
-      .flags = join({program_flags(), output_flags()}),
+      .operand = c_file_operand(),
+      .flags = join({c_file_flags(), output_flags()}),
       .examples = {"loopcast loops examples/sequential.c", "loopcast loops bt --assume 'N > 5'"},
       .run = loops};
 }

@@ -51,15 +51,18 @@ std::string help(const Command& command) {
   std::string usage = "loopcast " + command.name;
   if (!operand.name.empty()) {
     usage += operand.required ? " " + operand.name : " [" + operand.name + "]";
-    if (operand.repeats && operand.name.find(' ') == std::string::npos) usage += "...";
+    if (operand.repeats && !operand.is_one_c_file && operand.name.find(' ') == std::string::npos)
+      usage += "...";
     entries.emplace_back(operand.name, operand.help);
   }
   for (const Flag& flag : command.flags) {
+    if (flag.is_hidden) continue;
     entries.emplace_back(loopcast::join(split(flag.name, ','), ", ") + " " + flag.value_name,
                          flag.help + (flag.repeats ? " (may be repeated)" : ""));
   }
   return command.summary + ".\n\nUsage: " + usage +
-         (operand.is_program ? " [FLAGS] [-- ARGUMENTS]\n" : " [FLAGS]\n") +
+         (operand.is_program && !operand.is_one_c_file ? " [FLAGS] [-- ARGUMENTS]\n"
+                                                       : " [FLAGS]\n") +
          section("Arguments:", entries) + "\nExamples:\n  " +
          loopcast::join(command.examples, "\n  ") + "\n";
 }

@@ -29,7 +29,9 @@ Command merge_command() {
   return {.name = "merge",
           .summary = "Join the parts that `run --shard` wrote, and name what is missing",
           .operand = {"PART", "CSV or JSON files, in any order", true, true},
-          .flags = {{"--format", "csv|json", "That of the parts"}, output_flags()[1]},
+          .flags = {{"--format", "csv|json",
+                     "The output format, which must be the same as that of the parts"},
+                    output_flags()[1]},
           .examples = {"loopcast merge part-1.csv part-2.csv -o results.csv"},
           .run = merge,
           .output_kind = std::string(results_kind)};

@@ -31,8 +31,8 @@ Command parallelize_command() {
   const Flag output{"-o,--output", "FILE", "Write here instead of to standard output"};
   return {.name = "parallelize",
           .summary = "Write the C file back with OpenMP on the outermost loops that are safe",
-          .operand = input_operand(),
-          .flags = join({program_flags(), {output}}),
+          .operand = c_file_operand(),
+          .flags = join({c_file_flags(), {output}}),
           .examples = {"loopcast parallelize examples/sequential.c -o parallel.c",
                        "loopcast parallelize bt --assume 'N > 5' -o bt.c"},
           .run = parallelize};

@@ -232,7 +232,7 @@ Command run_command() {
                      "How to run each point; see `loopcast list backends`"};
   const Flag trace{"--trace", "FILE", "Write a trace: " + trace_formats_help()};
   const Flag by{"--by", loopcast::join(breakdown_names(), "|"),
-                "Print useful time and efficiencies instead, as `trace` does"};
+                "Print useful time and efficiencies in place of the results"};
   return {.name = "run",
           .summary = "Predict how long a program takes on a machine, and why",
           .operand = input_operand(),
@@ -245,7 +245,8 @@ Command run_command() {
                 quick_flag(),
                 time_budget_flag(),
                 {"--show-output", "", "Pass what an executed program prints to standard error"},
-                {"--keep-files", "FOLDER", "Keep the files that it writes, in this new folder"}},
+                {"--keep-files", "FOLDER",
+                 "Keep the files that an executed program writes, in this new folder"}},
                output_flags(),
                sweep_flags()}),
           .examples = {"loopcast run examples/heat.c --machine xeon-6148 --set threads=8",

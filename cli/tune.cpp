@@ -152,10 +152,10 @@ int search(const Arguments& arguments) {
 Command tune_command() {
   std::vector<Flag> flags =
       join({experiment_flags(),
-            {{"--budget", "N", "Points to simulate (default: a fifth, from 24 to 200)"},
+            {{"--budget", "N", "Points to simulate (default: a fifth of all, but from 24 to 200)"},
              time_budget_flag(),
              {"--top", "N", "How many of the best to show (default: 5)"},
-             {"--confirm", "", "Run those natively too"}},
+             {"--confirm", "", "Also time the best points in native runs"}},
             output_flags()});
   std::erase_if(flags, [](const Flag& flag) { return flag.name == "--repeats"; });
   return {.name = "tune",

@@ -145,6 +145,14 @@ TEST_CASE("every command's help has an example and fits a terminal", "[cli]") {
   CHECK(run_loopcast({"--version"}).out == "loopcast " LOOPCAST_VERSION "\n");
 }
 
+TEST_CASE("a command for one C file accepts a linker's flags, but does not offer them", "[cli]") {
+  const std::string name = GENERATE("loops", "parallelize");
+  CHECK_THAT(run_loopcast({name, "--help"}).out,
+             Contains("Usage: loopcast " + name + " INPUT [FLAGS]\n") && Contains("-I FOLDER") &&
+                 !Contains("built program") && !Contains("-l LIBRARY") && !Contains("-L FOLDER"));
+  CHECK(run_loopcast({name, "examples/sequential.c", "-lm", "-L."}).status == 0);
+}
+
 TEST_CASE("all that list names can be shown, and the manual has every setting", "[cli]") {
   const std::string manual = read_text_file(source_dir() / "docs/experiments.md");
   const auto rows = loopcast_csv({"list"});
