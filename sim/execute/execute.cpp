@@ -109,9 +109,9 @@ Result result_on(Execution& run, node::Node& on, node::CacheSampler& sampler) {
   sampler.describe(result, on.stats);
   if (result.noise) {
     result.notes.emplace_back(
-        "all work was counted, but caches were simulated only in windows, so the time and the "
-        "misses are estimates; `noise` is the time's error as the windows show it, and --set "
-        "fidelity=exact simulates everything");
+        "all work was counted, but the caches were simulated only in sampling windows, so the time "
+        "and the misses are estimates. `noise` is the estimated sampling error of the time. To "
+        "simulate every access, use --set fidelity=exact");
   }
   return result;
 }

@@ -10,9 +10,8 @@ std::vector<std::string> notes_on(const Point& point, const Process& process,
   notes.insert(notes.end(), process.skeleton.notes.begin(), process.skeleton.notes.end());
   if (result.noise) {
     notes.emplace_back(
-        "long loops were sampled, so the time and the counts are estimates; `noise` is the time's "
-        "error as the "
-        "windows show it, and --set fidelity=exact simulates what lies between them");
+        "long loops were sampled, so the time and the counts are estimates. `noise` is the "
+        "estimated sampling error of the time. To simulate every access, use --set fidelity=exact");
   }
   if (process.skeleton.sets_thread_count && std::ssize(process.threads) != point.settings.threads &&
       !point.plan) {

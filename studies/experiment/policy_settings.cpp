@@ -44,19 +44,22 @@ void set_knowledge(Point& point, Name /*name*/, Value value) {
 std::vector<SettingKind> with_policy_settings(std::vector<SettingKind> kinds) {
   const std::vector<SettingKind> own{
       {"serialize", "never, profile, dynamic, guarded",
-       "Turn parallel loops serial where that is faster", Stage::Run, set_serialize, "never"},
-      {"loops.LABEL.serialize", "as serialize", "For the parallel region that holds one loop",
-       Stage::Run, set_serialize},
+       "The policy that runs a parallel loop serially where that is faster", Stage::Run,
+       set_serialize, "never"},
+      {"loops.LABEL.serialize", "as serialize",
+       "The serialization policy of the parallel region around one loop", Stage::Run,
+       set_serialize},
       {"base_machine", "as machine",
-       "Where serialize's serial times were profiled, if not on the machine", Stage::Run,
-       set_base_machine},
+       "The machine on which `serialize` profiles the serial times, if not the simulated one",
+       Stage::Run, set_base_machine},
       {"dependence_test", "none, always, reuse",
-       "Run loops that write through an index array in parallel, under this test", Stage::Run,
-       set_dependence_test},
-      {"loops.LABEL.dependence_test", "as dependence_test", "For one loop", Stage::Run,
-       set_dependence_test},
+       "The run-time test that lets loops which write through an index array run in parallel",
+       Stage::Run, set_dependence_test},
+      {"loops.LABEL.dependence_test", "as dependence_test",
+       "The run-time dependence test of one loop", Stage::Run, set_dependence_test},
       {"knowledge", "a file from `loopcast learn`",
-       "For threads=learned, which otherwise trains on the catalog", Stage::Run, set_knowledge},
+       "The examples from which threads=learned chooses; without them it trains on the catalog",
+       Stage::Run, set_knowledge},
   };
   kinds.insert(kinds.end(), own.begin(), own.end());
   return kinds;

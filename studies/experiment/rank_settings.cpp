@@ -39,7 +39,8 @@ void set_algorithm(Point& point, Name collective, Value value) {
 std::vector<SettingKind> rank_setting_kinds() {
   std::vector<SettingKind> kinds{
       {"ranks", "1 to 1048576",
-       "Processes of an MPI program, or with parts of the distributed arrays", Stage::Run,
+       "The number of processes that run an MPI program or share the distributed arrays",
+       Stage::Run,
        [](Point& point, Name, Value value) {
          limits::ranks.check(parse_number(value.text).value_or(0), value.where, "the run",
                              "use fewer ranks");
@@ -48,7 +49,9 @@ std::vector<SettingKind> rank_setting_kinds() {
        },
        "1"},
       {"ranks_per_node", "a count",
-       "Ranks on one node; else MPI fills each, and distributed arrays get 1", Stage::Run,
+       "The number of ranks on a node. By default an MPI program fills each node, and distributed "
+       "arrays use as few as possible",
+       Stage::Run,
        [](Point& point, Name, Value value) {
          point.settings.ranks.per_node =
              static_cast<int>(integer_in(value, "ranks_per_node", 1, max_ranks));
@@ -60,8 +63,8 @@ std::vector<SettingKind> rank_setting_kinds() {
              chosen(value, "strategy", {strategy_names.begin(), strategy_names.end()});
        },
        "auto"},
-      {"exchange", "blocking, overlap", "Whether interior work goes on while messages travel",
-       Stage::Run,
+      {"exchange", "blocking, overlap",
+       "Whether ranks compute on local elements while their messages travel", Stage::Run,
        [](Point& point, Name, Value value) {
          point.settings.ranks.overlap = choice_of(value, "exchange", {"blocking", "overlap"}) == 1;
        },
@@ -76,9 +79,11 @@ std::vector<SettingKind> rank_setting_kinds() {
       {"algorithm.COLLECTIVE",
        "binomial, linear, recursive-doubling, reduce-broadcast, bruck, ring, rabenseifner, "
        "pairwise, scatter-doubling, scatter-ring",
-       "For broadcast, reduce, allreduce, allgather or alltoall", Stage::Run, set_algorithm},
-      {"launcher", "a command", "Starts a native run's ranks; -n and the program are added",
-       Stage::Run,
+       "The algorithm of one collective, which is broadcast, reduce, allreduce, allgather or "
+       "alltoall",
+       Stage::Run, set_algorithm},
+      {"launcher", "a command",
+       "What starts the ranks of a native run; loopcast appends -n and the program", Stage::Run,
        [](Point& point, Name, Value value) { point.settings.ranks.launcher = value.as_text(); },
        "mpirun"},
   };

@@ -85,6 +85,14 @@ Workload read_program(const Document& source, const WorkloadOptions& options) {
   return workload;
 }
 
+/// Names what a key of a workload gives to its program. The user may never have typed the key,
+/// since `args` can come from `--` and `stdin` from a redirection.
+std::string what_key_gives(const std::string& key) {
+  if (key == "args") return "command-line arguments";
+  if (key == "stdin") return "standard input";
+  return key == "environment" ? "environment variables" : "a working folder";
+}
+
 Workload load_by_method(const Document& source, const WorkloadOptions& options) {
   if (options.method == Method::Read || !options.must_run) return read_program(source, options);
   Document description = describe_workload(source, options);
@@ -108,7 +116,8 @@ Workload load_by_method(const Document& source, const WorkloadOptions& options) 
     const std::string key = is_single_c && options.method == Method::Auto ? obstacle->key : "";
     workload = load_executed(std::move(description), options);
     if (!key.empty())
-      workload.program.notes.push_back("the program was executed, since it is given `" + key + "`");
+      workload.program.notes.push_back(
+          "the program was executed, since the reader cannot give it " + what_key_gives(key));
   }
   if (is_chosen && !options.method_note.empty())
     workload.program.notes.push_back(options.method_note);

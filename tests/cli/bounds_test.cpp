@@ -197,7 +197,9 @@ int main(void) {
   for (int i = 0; i < 40000; i++) y[i] = sin(i);
 })";
   // From 1 + 1/4 to 1/4 + 1/4.
-  CHECK(std::stod(check("serial share", 7, {"threads=4"}).at("gain")) == Approx(0.6).margin(0.03));
+  const CsvRow row = check("serial share", 7, {"threads=4"});
+  CHECK(std::stod(row.at("gain")) == Approx(0.6).margin(0.03));
+  CHECK_THAT(row.at("evidence"), Contains("one of them works alone; serial loops take"));
 }
 
 TEST_CASE_METHOD(Patient, "pages that one thread has touched are interleaved",

@@ -32,6 +32,8 @@ TEST_CASE("A C file is read unless that needs a guess", "[execute][method]") {
                 "double a[99]; int main(void) { for (int i = 0; i < 99; i++) a[i] = i; }");
   project.write("p.c", converging + main_source);
   CHECK(project.point("plain.c")["method"] == "read");
+  CHECK_THAT(notes_of(project.point("plain.c -- 1")),
+             Contains("executed, since the reader cannot give it command-line arguments"));
   const Json point = project.point("p.c");
   CHECK(point["method"] == "execute");
   CHECK(row_with(point["by_loop"], "line", 6)["executions"] == 20);

@@ -32,17 +32,21 @@ Findings serial_share(Study& study) {
     parts.push_back(fmt::format("{} at {}, mostly for {}", percent(loop->time_s, result.time_s),
                                 loop->label, main_cause(*loop)));
   }
-  return {
-      {.places = loops.empty() ? std::vector<Location>{{study.program().files[0].name}}
-                               : places_of(loops),
-       .evidence = fmt::format("threads have no part in {} of the run, and serial loops take {}{}",
-                               percent(alone_s, result.time_s), percent(in_loops_s, result.time_s),
-                               parts.empty() ? "" : ": " + join(parts, "; ")),
-       .remedies = {leaving_out(
-           {Cost::SerialWork}, {},
-           "share the serial work out among the threads. If it only sets up a "
-           "run that is usually longer, name the part that counts with --entry")},
-       .stake_s = alone_s}};
+  std::string evidence =
+      fmt::format("the threads idle for {} of the run on average, while one of them works alone",
+                  percent(alone_s, result.time_s));
+  if (!parts.empty()) {
+    evidence += fmt::format("; serial loops take {} of the run: {}",
+                            percent(in_loops_s, result.time_s), join(parts, "; "));
+  }
+  return {{.places = loops.empty() ? std::vector<Location>{{study.program().files[0].name}}
+                                   : places_of(loops),
+           .evidence = evidence,
+           .remedies = {leaving_out(
+               {Cost::SerialWork}, {},
+               "share the serial work out among the threads. If that work is only the "
+               "set-up of a run that is usually longer, time just the main part with --entry")},
+           .stake_s = alone_s}};
 }
 
 }  // namespace loopcast::advice
