@@ -49,6 +49,11 @@ struct Operand {
   bool is_one_c_file = false;  ///< The help offers neither further sources nor arguments.
 };
 
+/// Describes one command, such as `run`. Its file has a function that returns this description, and
+/// `commands` collects them all. Parsing, `--help` and completion are all derived from it.
+///
+/// `main` finds the command by its name, parses the words into `Arguments`, checks that -o may be
+/// replaced, and calls `run` once. An `Error` that escapes is printed there, and gives status 2.
 struct Command {
   std::string name;
   std::string summary;  ///< One line.

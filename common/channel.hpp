@@ -20,6 +20,12 @@ struct Message {
   std::string bytes;      ///< Empty to say that the rank's loopcast has ended.
 };
 
+/// One end of the socket between loopcast and `loopcast-mpi`, the launcher that relays a sweep's
+/// messages between MPI ranks. The launcher makes the socket, and each process wraps its own end.
+///
+/// Sending never blocks, so the owner must keep calling `receive` or `flush` until all that it has
+/// sent is gone. `receive` returns only complete messages, and keeps a partial one for the next
+/// call. It is also `receive` that notices when the other end has closed.
 class Channel {
  public:
   explicit Channel(FileDescriptor socket) : socket_(std::move(socket)) {}

@@ -10,6 +10,13 @@
 
 namespace loopcast {
 
+/// A forked process that cannot outlive its owner. `run_program`, `ForkPool` and the ranks of an
+/// MPI program all start their processes through it.
+///
+/// The constructor forks. While the child runs, the owner calls `enforce_time_limit` from its
+/// polling loop, since there is no timer. It then calls `wait` once, after which the object stands
+/// for no process and `id` is 0. If the owner never waits, the destructor stops the child and reaps
+/// it.
 class Child {
  public:
   /// Forks and runs `body`. The child is sent `stop_signal` when this process or object ends.
@@ -18,7 +25,8 @@ class Child {
   Child(const Child&) = delete;
   Child& operator=(const Child&) = delete;
 
-  /// Stops the child if its time is up. Returns the milliseconds until that is worth doing again.
+  /// Stops the child if its time is up. Returns how many milliseconds the caller may sleep before
+  /// it should call this again.
   int enforce_time_limit();
   Ending wait();
   pid_t id() const { return id_; }

@@ -36,13 +36,19 @@ struct NetworkKind {
 
 std::span<const NetworkKind> network_kinds();
 
+/// Finds the links that a message crosses between two nodes. `cost::NetworkModel` owns one.
+///
+/// The network must first have passed `find_network_fault`, which reading a machine file ensures.
+/// Routes may then be asked for in any order. They all share one buffer, so a caller that wants to
+/// keep a route must copy it before it asks for the next. The public data members are for the
+/// routing functions of `network_kinds`.
 class NetworkRoutes {
  public:
-  /// `network` must outlive this, and have no fault.
+  /// `network` must outlive this object.
   NetworkRoutes(const Network& network, int nodes);
   ~NetworkRoutes();
 
-  /// Between two different nodes. The result lasts until the next call.
+  /// The two nodes must differ.
   const NetworkRoute& route(int from, int to);
 
   const Network& network;
@@ -59,7 +65,7 @@ struct NetworkFault {
   std::string cause, remedy;
 };
 
-/// Why the description cannot join so many nodes.
+/// Says why the description cannot join so many nodes, or returns nothing if it can.
 std::optional<NetworkFault> find_network_fault(const Network& network, int nodes);
 
 }  // namespace loopcast

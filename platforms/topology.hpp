@@ -25,13 +25,18 @@ struct TopologyKind {
 
 std::span<const TopologyKind> topology_kinds();
 
+/// The links between the NUMA domains of one node. `cost::Homes` makes one from the machine's
+/// `Interconnect`, and asks it which links an access to remote memory crosses.
+///
+/// Routes may be asked for in any order. Each is computed on first use and then kept, so `route`
+/// changes the object although it is `const`, and two threads must not call it at once.
 class Topology {
  public:
   Topology(const Interconnect& interconnect, int domains);
   ~Topology();
 
   int link_count() const;
-  /// Empty from a domain to itself. Computed on first use and kept.
+  /// The route from a domain to itself is empty.
   const Route& route(int from, int to) const;
 
  private:

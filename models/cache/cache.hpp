@@ -18,12 +18,20 @@ namespace loopcast::cost {
 /// What is larger is unlikely to stay in the host's own caches, and is worth prefetching.
 inline constexpr std::uint64_t host_cache_bytes = 256 << 10;
 
+/// The contents of one physical cache or TLB. The fast memory system makes one when a core that
+/// uses it is first selected, and keeps it for the whole run. Cores that share a cache share the
+/// object.
+///
+/// It starts empty. `extend` must have covered an address before any request uses it. Each call of
+/// `take` passes one batch through the cache, counts its misses, and yields the requests that go on
+/// to the next level. Between batches, the `Directory` may `snoop` lines away, and `save` and
+/// `matches` may compare the contents at two moments.
 class Cache {
  public:
   /// `stage` gives the shape and the policies. It can take runs only if it has `blocks`.
   explicit Cache(const Stage& stage, std::optional<Blocks> blocks = {});
 
-  /// Returns the requests for the next level, which it keeps in `out`.
+  /// Returns the requests for the next level. They lie in `out`, and last until that is used again.
   std::span<Request> take(std::span<const Request> requests, std::vector<Request>& out,
                           const Tally& tally);
   /// Appends the runs for the next level to `out`.
@@ -34,9 +42,10 @@ class Cache {
   /// Addresses below `end` may now be used.
   void extend(std::uint64_t end);
 
-  /// For those who search the sets themselves, which must not be wide.
+  /// Gives direct access to the sets, for a caller that searches them itself. The cache must not be
+  /// `is_wide`.
   Stage& in_sets();
-  /// For sets of more than two ways.
+  /// The cache must have more than two ways.
   PassFunction pass_function() const;
   bool is_wide() const { return wide_; }
 

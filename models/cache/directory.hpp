@@ -11,10 +11,18 @@
 
 namespace loopcast::cost {
 
+/// The coherence protocol of the fast path. `SharedPath` makes one if the run uses several cores,
+/// and keeps it as long as the caches.
+///
+/// Every batch of requests that leaves a core's private caches goes through `take` before it
+/// reaches the shared ones. `take` cleans or removes the copies in other cores' caches, and counts
+/// the transfers and invalidations. The owner calls `tidy` between batches to bound the table's
+/// size, and `new_phase` whenever the threads synchronize. A *phase* is the time between two such
+/// calls, and only a line that moves between writers within one phase counts as false sharing.
 class Directory {
  public:
-  /// `paths` has each core's caches, innermost first; none for a core that is not yet in use.
-  /// The lines of `units` are the largest of any level.
+  /// `paths` has each core's caches, innermost first, and is empty for a core that is not yet in
+  /// use. It must outlive this object. `units` has the largest line size of any level.
   Directory(const std::vector<std::vector<Cache*>>& paths, const Blocks& units)
       : paths_(paths), units_(units) {}
 

@@ -30,6 +30,19 @@ struct Mark {
   std::vector<Copy> copies;
 };
 
+/// Takes the memory accesses of a node's threads, and counts their misses and traffic. It knows
+/// nothing of time: `MemoryModel` turns the counts into seconds afterwards. `node::Node` makes one,
+/// with empty caches, through the functions at the end of this file.
+///
+/// The threads use it one at a time. A thread's time slice has these steps:
+/// 1. `extend` announces the highest address that may be used.
+/// 2. `select` names the core, and the counters that the slice adds to.
+/// 3. `access`, `walk`, `walk_nest` and `gather` describe the accesses in program order.
+/// 4. `finish` simulates the accesses that are still buffered.
+///
+/// The counters are complete only after `finish`, and must stay in place until then. The contents
+/// of the caches carry over from one slice to the next. A caller that hopes to skip repetitions of
+/// a loop calls `mark` before one repetition and `repeats` after it.
 class MemorySystem {
  public:
   MemorySystem() : accesses_([this](std::span<const Request> requests) { take(requests); }) {}
@@ -37,25 +50,28 @@ class MemorySystem {
   MemorySystem& operator=(const MemorySystem&) = delete;
   virtual ~MemorySystem() = default;
 
-  /// Later accesses are this core's. Nothing may be waiting: see `finish`.
+  /// Later accesses are made by this core, and are counted in `tally`. The accesses of the core
+  /// before it must have been finished.
   virtual void select(int core, const Tally& tally) = 0;
   void access(Request request) { accesses_.push(request); }
   void access(std::span<const Request> requests) {
     accesses_.drain();
     take(requests);
   }
-  /// Sends a line straight to memory.
+  /// Sends a line straight to memory, as a non-temporal store does.
   virtual void write_around(Request /*request*/) {}
-  /// Besides its accesses: this write updates, in place, an element that data have picked.
+  /// Notes that a write updates an element whose index came from data, as in `h[key[i]]++`. Updates
+  /// of the same element have to wait for each other. The access itself is reported separately.
   virtual void update(Request request) {
     if (updates_ && updates_->lengthens(request >> address_shift))
       ++updates_tally_.of(request)[UpdateLinks];
   }
-  /// Later updates count as they would whatever came before.
+  /// Forgets the earlier updates, so that later ones do not wait for them.
   void restart_updates() {
     if (updates_) updates_->restart();
   }
-  /// Until this is called, and on a core without a window, updates count for nothing.
+  /// Starts to count chains of updates in `tally`. A core without an instruction `window` counts
+  /// none.
   void count_updates(int window, const Tally& tally) {
     if (!updates_ && window > 0) updates_.emplace(window);
     updates_tally_ = tally;
@@ -65,7 +81,8 @@ class MemorySystem {
     accesses_.push_iterations(streams, 0, trips);
   }
   virtual void walk_nest(Nest nest);
-  /// As `walk`. There may be no more accesses in all than `RequestBuffer::capacity`.
+  /// Like `walk`, but a source may list its addresses one by one. There may be no more accesses in
+  /// all than `RequestBuffer::capacity`.
   virtual void gather(std::span<const Source> sources, std::int64_t trips) {
     for (std::int64_t at = 0; at < trips; ++at) {
       for (const Source& source : sources) accesses_.push(source.at(at));
@@ -76,7 +93,8 @@ class MemorySystem {
   /// What simulation has cost the host so far, in about nanoseconds. It is counted and
   /// never timed, so that every host samples alike.
   virtual std::uint64_t effort() const { return 0; }
-  /// The threads have synchronized: a line that changes hands from here on does so anew.
+  /// Says that the threads have synchronized. A line that was written before this and then moves to
+  /// another core counts as ordinary sharing, and not as false sharing.
   virtual void new_phase() {}
   /// Addresses below `end` may now be used.
   virtual void extend(std::uint64_t /*end*/) {}
@@ -105,22 +123,24 @@ class MemorySystem {
 /// `several_cores` turns coherence on. `machine` and `homes` must outlive the result.
 std::unique_ptr<MemorySystem> make_fast_memory(const Machine& machine, Homes& homes,
                                                bool several_cores);
-/// One access at a time, in the plainest way. It defines the right counts.
+/// Simulates one access at a time, in the plainest way. Its counts define what is right.
 std::unique_ptr<MemorySystem> make_reference_memory(const Machine& machine, Homes& homes,
                                                     bool several_cores);
-/// It has no caches and counts nothing, but places the pages that are touched.
+/// Makes a memory system that has no caches and counts nothing, but gives each page that is touched
+/// its NUMA domain.
 std::unique_ptr<MemorySystem> make_untimed_memory(Homes& homes);
 
-/// The first levels, which are shared no more widely than the first. Coherence acts below them.
+/// How many levels, from the first, are shared by no more cores than the first is. Coherence acts
+/// on the requests that leave them.
 int private_levels(const Machine& machine);
 /// Whether the placement of pages decides the sets of this one of the machine's caches. The first
 /// is indexed by virtual address.
 bool is_scattered(const Machine& machine, const CacheLevel& level);
-/// Of the last cache, or a word if there is none.
+/// The line size of the last cache in bytes, or the size of a word if there is no cache.
 int largest_line(const Machine& machine);
-/// Of the first cache, or a word if there is none.
+/// The line size of the first cache in bytes, or the size of a word if there is no cache.
 int first_line(const Machine& machine);
-/// Of the first cache; 0 if it has one set.
+/// The size of one way of the first cache; 0 if that cache has only one set.
 std::int64_t way_bytes(const Machine& machine);
 
 }  // namespace loopcast::cost

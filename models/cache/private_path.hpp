@@ -23,15 +23,22 @@ namespace loopcast::cost {
 /// None if the caches differ in their lines, have few sets, or pass writes on.
 std::optional<Blocks> blocks_of(const Machine& machine);
 
+/// The first half of the fast memory system, which owns one. The one object serves all cores, and
+/// owns no cache.
+///
+/// `select` points it at one core's caches. `take`, `walk` and `gather` then buffer that core's
+/// accesses, and full batches go through the caches and on to the `SharedPath`. `finish` sends the
+/// rest, and must come before the next `select` and before anyone reads the counters.
 class PrivatePath {
  public:
   /// It covers the first `levels` caches.
   PrivatePath(const Machine& machine, int levels);
 
-  /// `caches` has those levels, and then the TLB's, the last first. Nothing may be waiting.
+  /// `caches` has the private levels from the first on, and then the levels of the TLB from the
+  /// last back.
   void select(std::span<Cache* const> caches, const Tally& tally, SharedPath& shared);
   void take(std::span<const Request> requests);
-  /// There must be a cache.
+  /// The path must cover at least one cache.
   void walk(std::span<const Stream> streams, std::int64_t trips);
   bool gathers() const { return stepper_ && stepper_->keeps_writes(); }
   void gather(std::span<const Source> sources, std::int64_t trips);

@@ -11,6 +11,10 @@
 
 namespace loopcast::cost {
 
+/// The second half of the fast memory system, which owns one. After `select` has named a core, the
+/// `PrivatePath` calls `take` with each batch that leaves that core's private caches. The batch
+/// passes through the directory, the shared caches and memory before `take` returns. Nothing is
+/// buffered here, so there is nothing to finish.
 class SharedPath {
  public:
   /// `paths` is as for `Directory`, and its caches from `first_level` on are the shared ones.
@@ -19,12 +23,12 @@ class SharedPath {
              const std::optional<Blocks>& units, Homes& homes);
 
   void select(int core, const Tally& tally);
-  /// It may overwrite them.
+  /// The requests may be overwritten.
   void take(std::span<Request> requests);
   void take(std::span<const Run> runs);
 
   void new_phase();
-  /// What a request passes through. The directory takes about as long as four caches.
+  /// The host's cost of one request, in passes through a cache. The directory counts as four.
   std::size_t stages() const { return caches_.size() + (directory_ ? 4 : 0); }
   /// Transfers and invalidations so far.
   std::uint64_t coherence_requests() const { return directory_ ? directory_->requests() : 0; }

@@ -8,16 +8,19 @@
 
 namespace loopcast::cost {
 
-/// A small TAGE (Seznec and Michaud, "A case for (partially) TAgged GEometric history length branch
-/// prediction"): a counter for each branch, overruled by tagged counters for longer and longer
-/// histories, which are made only where the shorter ones fail. Each call foretells, learns, and
-/// returns whether it was wrong.
+/// A small TAGE predictor (Seznec and Michaud, "A case for (partially) TAgged GEometric history
+/// length branch prediction"). It has a counter for each branch, which is overruled by tagged
+/// counters for longer and longer histories. Those are made only where the shorter ones fail.
+///
+/// The tracer of an executed program keeps one for each core, for the whole run. Each call predicts
+/// an outcome, learns the real one, and returns whether the prediction was wrong. Calls must
+/// therefore come in program order.
 class BranchPredictor {
  public:
   explicit BranchPredictor(const Core& core);
 
   bool branch(std::uint32_t address, bool taken);
-  /// For a jump's target or a short loop's trips, from the last few such values.
+  /// Predicts a jump's target or a short loop's trip count, from the last few such values.
   bool value(std::uint32_t address, std::uint64_t actual);
 
  private:

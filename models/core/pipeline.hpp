@@ -10,9 +10,14 @@
 
 namespace loopcast::cost {
 
-/// Instructions enter in order, `issue_width` a cycle, while the `window` has room, and those on
-/// reals while the `float_queue` has. Each starts in the first cycle in which its operands are
-/// ready and its unit is free, older ones first. They leave the window in order.
+/// A cycle-by-cycle model of one loop body on an out-of-order core. The code that works out a
+/// loop's `LoopCost` makes one if the core has a `float_queue`, and `core_time` then asks it for
+/// the `slowdown`. Each answer is computed once and remembered. The `Core` must outlive this
+/// object.
+///
+/// Instructions enter in order, `issue_width` a cycle, while the `window` has room. Floating-point
+/// ones also need room in the `float_queue`. Each starts in the first cycle in which its operands
+/// are ready and its unit is free, older ones first. They leave the window in order.
 class Pipeline {
  public:
   struct Instruction {
@@ -23,8 +28,8 @@ class Pipeline {
 
   Pipeline(const Core& core, std::vector<Instruction> body) : core_(core), body_(std::move(body)) {}
 
-  /// The cycles of an endless loop, over what its busiest unit or its longest chain would take.
-  /// Only the instructions of the parts that it `runs` count.
+  /// How many times longer an iteration takes in the steady state than its busiest unit or its
+  /// longest chain alone would need. `runs` says which parts of the body are executed.
   double slowdown(const std::vector<bool>& runs);
 
  private:

@@ -21,7 +21,13 @@ struct Needs {
   Index remote_reads = 0, remote_assignments = 0;
 };
 
-/// For references that are followed element by element.
+/// Finds the remote elements that a rank reads, by watching a loop's subscripts one by one. This is
+/// the first half of the inspector-executor method. Each rank has one for the whole run, in
+/// simulation and under real MPI alike, and the `Communication` must outlive it.
+///
+/// An inspection is `begin`, then `touch` for each read, and then `finish`, which hands over what
+/// was found and so works once for each `begin`. A remote element gets a place after the rank's own
+/// elements, and keeps that place through later inspections.
 class Inspector {
  public:
   Inspector(const Communication& communication, int rank);

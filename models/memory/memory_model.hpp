@@ -11,19 +11,27 @@
 
 namespace loopcast::cost {
 
+/// Turns counts of misses into time. It works on one *site* at a time, which is a loop without the
+/// loops inside it. A site's counts are divided into *slots*, by array and by pattern of access.
+///
+/// The node's meter keeps one for the whole run. For each site that ran in a time slice, it calls
+/// `add` for each of the site's slots and then `settle`. `occupied_s` describes that site until the
+/// next `settle`. Delays from other threads are not included: see `Resources`. The machine must
+/// outlive this object.
 class MemoryModel {
  public:
   explicit MemoryModel(const Machine& machine);
 
   /// Takes in one of the site's slots.
   void add(const Slot& slot, const std::uint64_t* counters);
-  /// Adds the site's time, for the core and the slots taken in, to `by_cause`, and returns it. The
-  /// next site starts afresh.
+  /// Combines the core's time with that of the slots added since the last call. Adds the site's
+  /// time to `by_cause`, and returns its total.
   double settle(CoreTime core, double* by_cause);
-  /// The part of that time in which another hardware thread could not have used the core's busiest
-  /// unit, or its path to the outer caches.
+  /// The part of the last settled time in which another hardware thread could not have used the
+  /// core's busiest unit, or its path to the outer caches.
   double occupied_s() const { return occupied_s_; }
-  /// For the sites to come. So many threads run, behind so many copies of the last cache.
+  /// Says how many threads run from now on, and over how many copies of the last cache they are
+  /// spread.
   void set_team(int threads, int copies);
 
  private:

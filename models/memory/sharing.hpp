@@ -39,7 +39,13 @@ struct Lane {
   std::vector<Flow> flows;
 };
 
-/// Numbers the memory controllers, the links, the shared caches, the cores, and the lock of `rand`.
+/// The parts of a node that threads compete for: the memory controllers, the links, the shared
+/// caches, the cores, and the lock of `rand`. Each has a number. The object holds no state of a
+/// run, and the machine and the homes must outlive it.
+///
+/// `node::Clocks` uses it each time that it settles the threads' clocks. It builds a `Lane` for
+/// each thread, and calls `add_demands` for each flow. If `keep_contended` then finds competition,
+/// either `engine::share_bandwidth` or `share_evenly` writes the delays into the flows.
 class Resources {
  public:
   Resources(const Machine& machine, const Homes& homes);

@@ -54,6 +54,15 @@ struct Call {
   Verdict verdict = Verdict::Independent;
 };
 
+/// Owns a policy for each decision point of a program, times their choices, and records them. Each
+/// backend makes one for a run, from the sites of the run's plan and with its own clock. A site is
+/// named by its index among those.
+///
+/// Around each execution of a loop, the backend calls `decide` and then `observe` for the loop's
+/// site. Different sites may nest, but calls must not overlap in time. An `observe` that the policy
+/// does not need is ignored. A `Schedule` site works differently: the backend asks for its
+/// `schedule`, and drives that. After the run, `records` gives the decisions for the result, and
+/// `first_divergence` can check the `log`.
 class Controller {
  public:
   /// Later records of a site are dropped.
@@ -67,12 +76,13 @@ class Controller {
 
   /// Starts an execution. The clock is read only if the choice is new or is not settled.
   Choice decide(int site, const Conditions& conditions);
-  /// Ends it, and says whether that read the clock.
+  /// Ends the execution that `decide` started, and returns whether the clock was read.
   bool observe(int site, Verdict verdict = Verdict::Independent);
-  /// The schedule of a Schedule site. It records what it selects, and must not outlive this.
+  /// Makes the schedule of a `Schedule` site. That records its selections here, so it must not
+  /// outlive the controller.
   std::unique_ptr<Schedule> schedule(int site);
 
-  /// In order of time.
+  /// The records of all sites, in order of time.
   std::vector<Record> records() const;
   const std::vector<Call>& log() const { return log_; }
 
@@ -93,7 +103,7 @@ class Controller {
     std::vector<Record> records;
   };
 
-  /// Gives the time, or 0 if it was not needed.
+  /// Returns the time at which the execution starts, or 0 if the clock was not read.
   double begin(int site, const Choice& choice, std::int64_t trips);
   void add(int site, const Observation& observation);
   void rescale(double factor);

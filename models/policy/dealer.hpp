@@ -22,8 +22,13 @@ struct Deal {
   Chunk chunk;
 };
 
-/// In each execution, every thread of the team asks until it gets an empty chunk. No barrier is
-/// needed: a thread that is early for the next execution waits until this one has ended.
+/// Puts a lock around a `Schedule`, and calls its `begin` and `end` at the right moments. The
+/// native runtimes and the C interface make one for each loop, and keep it through all executions.
+///
+/// In each execution, every thread of the team calls `next` until it gets an empty chunk. The first
+/// request begins the execution, and the last empty chunk ends it. No barrier is needed, since a
+/// thread that is early for the next execution waits until this one has ended. The `log` may be
+/// read only while no thread is asking.
 class Dealer {
  public:
   /// The first `most_logged` deals are kept.

@@ -40,13 +40,19 @@ struct Choice {
   Phase phase = Phase::Settled;
 };
 
-/// One object serves one loop, through all its executions. Calls must not overlap.
+/// Makes one tuning decision for one loop, such as its tile size. A `Controller` makes it, or a
+/// user's program does through the C interface. It lives through all executions of its loop, since
+/// it learns from them.
+///
+/// Before each execution the caller asks it to `decide`, and runs the loop as the `Choice` says.
+/// Unless the choice is `Settled`, the caller then reports the outcome with `observe`. A choice
+/// holds for that one execution. Calls must not overlap.
 class Policy {
  public:
   virtual ~Policy() = default;
 
   virtual Choice decide(const Conditions& conditions) = 0;
-  /// Of the execution last decided. A trial that is never observed is made again.
+  /// Reports on the execution that was last decided. A trial that is never observed is made again.
   virtual void observe(const Observation& observation) = 0;
 };
 

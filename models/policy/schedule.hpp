@@ -19,21 +19,27 @@ struct Chunk {
   bool empty() const { return begin == end; }
 };
 
-/// One object serves one loop, through all its executions. Calls must not overlap.
+/// Divides the iterations of one parallel loop among threads. `make_schedule` or a `Controller`
+/// makes it. It lives through all executions of its loop, so that an adaptive schedule can learn.
+///
+/// Each execution starts with `begin`. Every thread then calls `next` until it gets an empty chunk,
+/// and `end` follows when all have had theirs. Calls must not overlap. Simulated threads take turns
+/// anyway, and real ones go through a `Dealer`.
 class Schedule {
  public:
   virtual ~Schedule() = default;
 
   virtual void begin(std::int64_t iterations, int threads) = 0;
-  /// `previous_s` is what the thread's last chunk of this execution took, 0 before its first. A
-  /// thread asks until it gets an empty chunk.
+  /// `previous_s` is the time that the thread's last chunk of this execution took, or 0 before its
+  /// first.
   virtual Chunk next(int thread, double previous_s) = 0;
   /// Every thread has had its empty chunk.
   virtual void end(double /*elapsed_s*/) {}
 
-  /// Chunks come from state that the threads share, so each costs a hand-out.
+  /// Whether chunks come from state that the threads share, so that handing one out costs time.
   virtual bool shared() const { return true; }
-  /// It reads the times, so each chunk costs a clock reading and executions differ.
+  /// Whether the schedule uses the times. If so, each chunk costs a reading of the clock, and
+  /// executions may differ.
   virtual bool adaptive() const { return false; }
   /// For a schedule that selects among the others: the row of `schedule_kinds` now in use.
   virtual std::optional<Choice> selected() const { return std::nullopt; }

@@ -29,9 +29,16 @@ struct Element {
   bool floating = true;
 };
 
-/// Shadows are kept by address, so they need no extents and grow only with what is touched.
-/// Threads write to private copies and partial results, which reach the arrays if the test passes;
-/// a saved element is written in place, and restored if it fails.
+/// Tests one loop for dependences while it runs in parallel. The policy runtime keeps one for each
+/// tested loop, and reuses it for every execution.
+///
+/// One thread calls `begin`. All threads then make their tested accesses through `access`, whose
+/// addresses are valid only within that execution. When all have finished, one thread calls `end`
+/// for the verdict.
+///
+/// Shadows are kept by address, so they need no extents and grow only with what is touched. Threads
+/// write to private copies and partial results, which reach the arrays if the test passes. A saved
+/// element is written in place, and restored if the test fails.
 class Speculation {
  public:
   /// Without `has_memory`, addresses are only compared, as a simulator needs.

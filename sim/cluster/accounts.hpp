@@ -12,10 +12,17 @@
 
 namespace loopcast::cluster {
 
-/// A call *waits* until its last partner has entered a call of its own, and the rest of it is
-/// *transfer*. To find that moment, each message carries the latest entry that it hangs on: its
-/// sender's, or one that the sender has heard of in the same call. In a collective, the last rank
-/// to come so becomes known to all whom it holds up.
+/// Adds up the time and the messages of an MPI program. A run has one, which all actors share.
+///
+/// An actor reports its rank's work with `compute`, and brackets each MPI call with `enter` and
+/// `leave`. Inside the call, it reports the program's own messages with `send`. SMPI reports every
+/// transfer with `fly`, including those inside collectives. Each actor ends with `finish`, and
+/// `summary` is complete when all have.
+///
+/// A call *waits* until its last partner has entered a call of its own, and the rest of the call is
+/// *transfer*. To find that moment, each message carries the latest entry that it depends on: its
+/// sender's, or one that the sender has heard of in the same call. In a collective, all ranks that
+/// are held up thus learn when the last one arrived.
 class Accounts {
  public:
   Accounts(int ranks, Timeline* timeline) : ranks_(ranks), timeline_(timeline) {}
@@ -26,16 +33,17 @@ class Accounts {
 
   void compute(int rank, double begin_s, double end_s);
   void start_up(int rank, double seconds) { ranks_[rank].result.phases.startup_s += seconds; }
-  /// The rest of the rank's time was computation.
+  /// Closes the rank's account. Whatever part of `time_s` was neither start-up nor communication
+  /// counts as computation.
   void finish(int rank, double time_s);
   /// Only a call that `counts` goes into the totals.
   void enter(int rank, int site, double now_s, bool counts);
   void send(int from, int to, std::uint64_t bytes, double now_s);
   void fly(const engine::smpi::Flight& flight, double now_s);
-  /// Gives how long the call waited. One that `found_nothing` did so throughout.
+  /// Returns how long the call waited. A poll that `found_nothing` counts as waiting throughout.
   double leave(int rank, double now_s, bool found_nothing);
 
-  /// `nodes` is by rank.
+  /// `nodes` has the node of each rank.
   DistributedResult summary(const std::vector<int>& nodes) const;
   TimelineHeader timeline_header() const;
 

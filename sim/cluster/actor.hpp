@@ -21,13 +21,20 @@ struct Stage {
 /// Thrown when all ranks wait, and some of them by polling.
 struct EndlessPolling : std::exception {};
 
-/// The rank's process runs ahead to its next call, in no simulated time. The actor then lets the
-/// time pass that this took, makes the call, and tells the process how long that was.
+/// Stands for one rank inside SMPI, while the rank's code runs in a process of its own.
+/// `cluster::simulate` makes one for each rank, and `World::run` calls each one's `run` once.
+///
+/// `run` repeats three steps. The rank's process runs ahead to its next MPI call, while simulated
+/// time stands still. The actor then lets the time pass that this work was predicted to take. Last,
+/// it makes the call in SMPI, and tells the process how long that took.
+///
+/// The actors outlive the simulation, so that the message about a deadlock can ask each one where
+/// it was waiting.
 class Actor final : public engine::smpi::Caller {
  public:
   Actor(Stage& stage, int rank);
 
-  /// Until the rank ends.
+  /// Returns when the rank has ended. Throws RankFailure if it has failed.
   Result run();
 
   bool has_ended() const { return has_ended_; }

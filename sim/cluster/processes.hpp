@@ -10,9 +10,17 @@
 
 namespace loopcast::cluster {
 
-/// Each has the program at the same addresses, and its own C library. All their arenas lie side by
-/// side in one file in memory, which every process maps, so SMPI copies messages straight from one
-/// to another. Only one process runs at a time, and none outlives this object.
+/// The host processes in which the ranks of an MPI program really run. `cluster::simulate` makes
+/// this object before SimGrid starts, since the constructor forks.
+///
+/// Each rank then sleeps until its `Actor` calls `resume`, and runs until it has left a request in
+/// its `port`. Only one process runs at a time. When the request says that the rank has ended, the
+/// actor calls `take_result` once. The destructor kills any ranks that are left, and unmaps their
+/// memory.
+///
+/// Each process has the program at the same addresses, and its own C library. All their arenas lie
+/// side by side in one file in memory, which every process maps, so SMPI copies messages straight
+/// from one to another.
 class Processes {
  public:
   /// SimGrid must not have been started. The ranks wait for their first `resume`.
@@ -26,12 +34,13 @@ class Processes {
   /// Lets the rank run until its next request. Throws Error at `where` if it dies, or as
   /// `check_limits`.
   void resume(int rank, const Location& where);
-  /// After its request to end.
+  /// Reaps a rank that has asked to end, and returns its result.
   Result take_result(int rank);
-  /// Many times a second, it passes on the output and throws Error if time or memory has run out.
+  /// Passes on the program's output, and throws Error if time or memory has run out. It is cheap to
+  /// call often, since it acts only every few milliseconds.
   void check_limits(const Location& where);
 
-  /// What to add to an address of the rank's.
+  /// What to add to an address in the rank's process to reach the same byte from this one.
   long shift(int rank) const;
   /// All that is shared, at the addresses of this side.
   std::span<std::byte> all() const {

@@ -58,6 +58,9 @@ struct Script {
   int ranks = 0;                                    ///< How many follow this script.
 };
 
+/// The work of all ranks in a run with distributed arrays. `record_scripts` makes it by simulating
+/// each rank alone, and it does not change afterwards. `replay` can then play it against the
+/// network several times, for instance once to count the messages and once to time them.
 struct Scripts {
   std::vector<Script> scripts;
   std::vector<int> of_rank;

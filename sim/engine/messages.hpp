@@ -20,18 +20,25 @@ struct Completion {
   const void* label = nullptr;
 };
 
+/// The message passing of a run with distributed arrays. `distributed::replay` makes one for each
+/// replay of the ranks' scripts, and calls `run` once.
+///
+/// `run` calls back to let one process go on. That process posts sends and receives, and then calls
+/// `wait`. If `wait` returns false, the callback must return. It is called again when the messages
+/// are done, and then repeats the `wait`. Each process keeps its own clock, and passes its time in.
+/// The network and the fabric must outlive this object.
 class Messages {
  public:
   /// `nodes` says where each process is. `pairs`, if given, gets those that use the fabric.
   Messages(cost::NetworkModel& network, Fabric& fabric, std::vector<int> nodes,
            NodePairs* pairs = nullptr);
 
-  /// Gives the time at which the sender goes on.
+  /// Returns the time at which the sender can go on.
   double send(int from, int to, std::uint64_t bytes, double now_s);
   /// `label` comes back in the Completion.
   void receive(int to, int from, double now_s, const void* label = nullptr);
-  /// If all that the process has begun is done, that is put in `done`, by time. Otherwise this is
-  /// false, and the process is to stop until `run` resumes it.
+  /// If all the sends and receives of the process are done, lists them in `done` in order of time.
+  /// Otherwise it returns false, and the process must stop until `run` resumes it.
   bool wait(int process, std::vector<Completion>& done);
 
   /// Resumes each process once, and again when its wait is over. Throws Error at `where` if some

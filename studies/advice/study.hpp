@@ -13,12 +13,17 @@
 
 namespace loopcast::advice {
 
-/// One variant of the user's point, with its result. The rules read it and propose remedies, which
-/// it then simulates, each once, until its allowance or the time is used up. The next step of a
-/// plan gets a study of its own.
+/// One version of the user's program with its result, as the rules of `advise` see it. `advise`
+/// makes the first study from the unchanged run, and another for each step of its plan.
+///
+/// The rules read the study and propose remedies, which `simulate` then tries until the allowance
+/// of simulations or the time is used up. Each remedy is simulated only once. The dependence
+/// analysis and GCC's remarks are also computed on first use and kept. A study never changes its
+/// own program or result, so pointers to the result's loops are valid for as long as it lives. The
+/// resolver in its options must outlive it.
 class Study {
  public:
-  /// `result` is the variant's, and is `ok`. `options` has a resolver.
+  /// `result` is the variant's result, and must be `ok`. `options` must have a resolver.
   Study(Variant variant, Result result, Backend backend, RunOptions options,
         std::size_t most_simulations);
 
@@ -29,13 +34,13 @@ class Study {
   const Result& result() const { return results_.at(""); }
   bool is_executed() const { return point_.workload.executed.has_value(); }
   int threads() const { return point_.settings.threads; }
-  /// Of the outermost cache, which is what threads share.
+  /// The line size of the outermost cache, which is the unit that threads share.
   int line_bytes() const;
 
   // For a program that is read.
   /// Null for a loop that the analysis has no report on.
   const dependence::LoopReport* verdict(int loop);
-  /// Of the program as its text has it, before any setting transforms it.
+  /// The program as its text has it, before any setting transforms it.
   const Workload& written() const { return options_.resolver->workload(spec()); }
   dependence::Analysis& analysis();
   /// What GCC says of the text, or of an edited one. It compiles each once.

@@ -13,8 +13,15 @@
 
 namespace loopcast {
 
-/// Records are only ever appended, each as a line with a checksum. A line that was cut short or
-/// damaged counts as absent.
+/// A store of texts by key that survives a crash. A `ResultsFile` opens the one beside its output,
+/// and a sweep without an output file uses one in memory.
+///
+/// Opening reads the file once, and remembers where the last record of each key lies. `append` then
+/// adds records, and a later record hides an earlier one with the same key. Nothing is overwritten,
+/// so a `Place` stays valid until `clear`. A writer holds a lock on the file for as long as the
+/// object lives.
+///
+/// Each record is a line with a checksum. A line that was cut short or damaged counts as absent.
 class Journal {
  public:
   struct Place {
@@ -22,10 +29,10 @@ class Journal {
     std::uint64_t size = 0;
   };
 
-  /// One that is in memory and ends with this process.
+  /// Makes a journal in memory, which ends with this process.
   Journal();
-  /// The one beside the results file `output`, which is read if it exists. Unless `read_only`, it
-  /// is created and locked.
+  /// Opens the journal beside the results file `output`, and reads it if it exists. Unless it is
+  /// `read_only`, it is created and locked.
   Journal(const std::string& output, bool read_only);
 
   static std::string path_for(const std::string& output);

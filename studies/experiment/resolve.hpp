@@ -10,7 +10,14 @@
 
 namespace loopcast {
 
-/// Keeps what it has loaded, so that points which share a machine or a program read it once.
+/// Turns a `PointSpec`, which is only settings as the user wrote them, into a `Point` that a
+/// backend can run. A command usually makes one, and lends it to its sweeps and studies through
+/// `RunOptions`.
+///
+/// Its functions may be called in any order. It keeps what it has loaded, so that points which
+/// share a machine or a program read it once, and forked points inherit it. It does not notice if a
+/// file changes afterwards. A `Point` is the caller's own, whereas the references that it returns
+/// point into its caches.
 class Resolver {
  public:
   /// Throws Error for anything wrong with the settings, the machine or the program.
@@ -49,7 +56,7 @@ class Resolver {
   std::map<std::string, std::string> file_digests_;
 };
 
-/// As the point sets it.
+/// The value of the point's setting `method`.
 Method method_of(const PointSpec& spec);
 
 /// An experiment file with the same points, in which machines and workloads are written out.

@@ -11,6 +11,10 @@ namespace loopcast {
 /// As a kind of output file.
 inline constexpr std::string_view results_kind = "results";
 
+/// The file that `loopcast run -o` writes. It is opened before the `Sweep` is made, which borrows
+/// its `journal`, and so must outlive that sweep. `begin` follows once the sweep's id is known.
+/// `write` may then be called many times with the rows so far, and is called last with `complete`
+/// set.
 class ResultsFile {
  public:
   /// Unless `force`, throws if the file holds anything but what a sweep left in it. If finished
@@ -18,7 +22,8 @@ class ResultsFile {
   ResultsFile(const std::string& path, bool force);
 
   Journal& journal() { return journal_; }
-  /// Returns whether the file holds the results of another sweep than this one.
+  /// Notes in the journal that this sweep has started. Returns whether the file holds the results
+  /// of another sweep.
   bool begin(const std::string& sweep_id);
   /// Replaces the file: with the rows so far, or with all of them if `complete`.
   void write(std::string_view text, bool complete);

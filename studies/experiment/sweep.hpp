@@ -22,13 +22,22 @@ struct SweepOptions {
   std::function<void()> on_idle;
 };
 
+/// Runs the points of an experiment, each in a forked process. `loopcast run` makes one directly,
+/// and other callers go through `run_points`.
+///
+/// The constructor checks the points, so that bad input is found before anything runs, and looks up
+/// which of them the journal already has. A dry run stops there. Otherwise `run` is called once,
+/// and saves each result in the journal as it arrives. `results` may be called at any time,
+/// including from `on_idle` during the run. It reads the finished points back from the journal, and
+/// returns copies that outlive the sweep.
 class Sweep {
  public:
   /// Checks every point, those of other shards too. The arguments must outlive this.
   Sweep(const std::vector<PointSpec>& specs, const Backend& backend, const RunOptions& options,
         const SweepOptions& sweep);
 
-  /// The same wherever the same loopcast is given the same points, with the same inputs.
+  /// Identifies the sweep. It is the same wherever the same loopcast is given the same points, with
+  /// the same inputs.
   const std::string& id() const { return id_; }
   /// The indices of this shard's points.
   const std::vector<std::size_t>& chosen() const { return chosen_; }
@@ -36,7 +45,7 @@ class Sweep {
 
   /// Runs the points that are not finished. On another rank than 0, runs those that rank 0 sends.
   void run();
-  /// Of the finished points, in order.
+  /// The results of the finished points, in the order of the experiment.
   std::vector<PointResult> results();
 
  private:

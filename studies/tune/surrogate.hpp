@@ -14,11 +14,16 @@ struct Observation {
   double time_s = 0;
 };
 
+/// Tells `tune` which points are worth simulating next. The search keeps one, and the `Space` must
+/// outlive it. In each step, the search calls `fit` with the times that it knows, and then ranks
+/// untried points by their `promise`. A fit replaces the earlier observations, and only the weights
+/// of the axes carry over.
 class Surrogate {
  public:
   explicit Surrogate(const Space& space);
 
-  /// Also moves each axis's weight one step towards the most likely.
+  /// Fits the process to at least one observation. It also moves each axis's weight one step
+  /// towards its most likely value.
   void fit(const std::vector<Observation>& observations);
   /// The expected improvement on the best time seen (Jones, Schonlau and Welch, 1998).
   double promise(std::size_t point) const;

@@ -31,9 +31,13 @@ using Probe = std::function<Reading(const Request&)>;
 /// Builds the benchmarks for this host. It, and the probe, throw NativeFailure.
 Probe host_probe(const Host& host);
 
-/// A disturbance on a shared host lasts for seconds. So a benchmark is not repeated at once: the
-/// whole calibration is, and each round adds one sample to every figure that it asks for. Samples
-/// from disturbed cores count only for a figure that has no others.
+/// Collects the samples of a calibration. `calibrate` makes one, and repeatedly derives the whole
+/// machine from it, calling `next_round` in between. The first request for a figure in a round runs
+/// its benchmark, and every answer sums up all rounds so far. The last round's machine is therefore
+/// the best, and `noise` and `disturbed` then say how far to trust it.
+///
+/// Benchmarks are repeated in rounds, and not at once, because a disturbance on a shared host lasts
+/// for seconds. Samples from disturbed cores count only for a figure that has no others.
 class Bench {
  public:
   /// While `may_wait` holds, a benchmark is repeated until it has one calm sample.
@@ -44,11 +48,11 @@ class Bench {
   /// The lower quartile of the samples so far, on the first `threads` cores.
   double time(const std::string& name, std::int64_t a = 0, std::int64_t b = 0, int threads = 1);
   double time(const Request& request);
-  /// The least of them, for a property of the hardware. A neighbour on the core's other hardware
-  /// thread can halve these for most of a minute, and nothing can make them faster.
+  /// The least of the samples, for a property of the hardware. A neighbour on the core's other
+  /// hardware thread can halve such a speed for most of a minute, and nothing can raise it.
   double least(const std::string& name, std::int64_t a = 0, std::int64_t b = 0, int threads = 1);
-  /// Their median, for what chance can also make faster: a hypervisor may put two of its cores on
-  /// one real core, between whose threads a line moves at no cost.
+  /// The median of the samples, for what chance can also make faster: a hypervisor may put two of
+  /// its cores on one real core, between whose threads a line moves at no cost.
   double typical(const std::string& name, std::int64_t a, std::int64_t b, int threads);
   /// The mean of long runs, disturbed or not.
   double sustained(const std::string& name, std::int64_t a = 0, std::int64_t b = 0);

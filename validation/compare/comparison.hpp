@@ -34,6 +34,9 @@ struct Measurement {
   }
 };
 
+/// What `validate` has found. It is filled once, from the predictions and either native runs or a
+/// file of measurements. The summary, the tolerance and the output formats then only read it.
+/// `points` and `measurements` run in parallel, and a point that was not measured has no figures.
 struct Comparison {
   /// The predictions. One whose native run failed is not `ok`.
   std::vector<PointResult> points;

@@ -7,16 +7,21 @@
 
 namespace loopcast::mpi {
 
+/// Prepares a native run of a program with distributed arrays. The native backend makes one for a
+/// point, measures its `point` on its `ranks`, and passes the report to `add_report`. The object
+/// must live until then, since it owns the run's scratch folder.
 class MpiRun {
  public:
   /// `point` has been surveyed. Throws Error if the host has no MPI, and NativeFailure.
   MpiRun(const Point& point, bool traced);
 
-  /// With the program that each rank runs, and the sequential one as its `original`.
+  /// The point to measure. It has the program that each rank runs, and the sequential one as its
+  /// `original`.
   const Point& point() const { return point_; }
   const native::Ranks& ranks() const { return ranks_; }
 
-  /// The report's times are scaled to `result.time_s`.
+  /// Adds what the ranks reported to the result and the timeline. Their times are scaled to
+  /// `result.time_s`, which must already be set.
   void add_report(const native::Report& report, Timeline* timeline, Result& result) const;
 
  private:

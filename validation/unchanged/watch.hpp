@@ -7,6 +7,8 @@
 
 namespace loopcast::native {
 
+/// What one native run of the user's own program reported. `watch` starts the program, waits for it
+/// to end and returns this, so a caller that wants several timings calls `watch` several times.
 struct Watched {
   struct Process {
     double time_s = 0, communicate_s = 0;

@@ -9,7 +9,12 @@
 
 namespace loopcast::report {
 
-/// Keeps every interval until there are too many; after that, each state's share of equal slices.
+/// The `Timeline` behind a report's chart. The report makes one and runs a point again into it. The
+/// run either ends, or is abandoned once the sketch `has_seen` enough, and then `cut_short` takes
+/// the place of `end`. After either, `json` gives the data for the page.
+///
+/// It keeps every interval until there are too many. From then on it keeps only each state's share
+/// of equal slices of time.
 class Sketch : public Timeline {
  public:
   static constexpr std::size_t most_intervals = 60'000;

@@ -32,8 +32,12 @@ struct Event {
   Message message;                        ///< Send, Receive.
 };
 
+/// Stores a run's timeline until a trace can be written. `open_trace` makes one, and a backend
+/// fills it as it would any `Timeline`. `end` closes the scopes that are still open. The format's
+/// writer then calls `play` once, and gets the events sorted in the order that it asked for.
+///
 /// Formats need the run's length, or one thread after another, so none can be written before the
-/// run ends. Nothing therefore depends on `advance`.
+/// run ends. That is why `advance` does nothing.
 class Recording : public Timeline {
  public:
   Recording(const std::string& trace_path, Order order, SpoolLimits limits);
@@ -50,7 +54,7 @@ class Recording : public Timeline {
 
   const TimelineHeader& header() const { return header_; }
   std::int64_t duration_ns() const { return duration_ns_; }
-  /// Once, after `end`.
+  /// The spans and texts of an event are valid only during the call of `take`.
   void play(const std::function<void(const Event&)>& take);
 
  private:

@@ -29,12 +29,15 @@ struct SpoolLimits {
   std::size_t fan_in = 256;       ///< Runs merged at once.
 };
 
+/// Sorts more records than fit in memory. A `Recording` owns one, and calls `add` for each record
+/// as the run goes on. It then calls `drain` once, after which nothing may be added. The records
+/// wait in a scratch file that goes away with this object.
 class Spool {
  public:
   Spool(const std::string& trace_path, Order order, SpoolLimits limits);
 
   void add(Record record);
-  /// Hands over every record, and may be called once.
+  /// Hands over every record, in order.
   void drain(const std::function<void(const Record&)>& take);
 
  private:

@@ -17,6 +17,10 @@ struct SourceLoop {
   std::string why_scalar;
 };
 
+/// A program that is ready to be executed. `build_program` compiles and links it through the cache,
+/// when a point is resolved. It never changes afterwards, so points with the same program and flags
+/// share it, and their forked processes inherit it. It holds only descriptions and paths: the code
+/// stays in the cache folder until a `Loader` loads it.
 struct Build {
   std::string runtime;  ///< See `runtime_library`.
   Linked linked;

@@ -11,11 +11,14 @@
 
 namespace loopcast::pass {
 
-/// It is made while the analyses hold. `insert` then comes before the loop gets its probes, and
-/// `reconnect` after everything has.
+/// The plan for one loop's copy. The pass makes it for a loop that `suits`, while LLVM's analyses
+/// are still valid, and names what else to `count`. It calls `insert` once, before the original
+/// loop gets its probes, so that the copy has none. It calls `reconnect` last, when the whole
+/// function has its probes.
 class CountingCopy {
  public:
-  /// It must also have no calls that need a link.
+  /// Whether the loop can be copied. The caller must also check that it has no calls that need a
+  /// link.
   static bool suits(const llvm::Loop& loop);
 
   /// Each trip takes `work` off the budget, and adds 1 to the frame's word `trips`.

@@ -7,7 +7,12 @@
 
 namespace loopcast::pass {
 
-/// Each call puts its code just before the instruction `at`, and may split its block there.
+/// Inserts probes and counters into one LLVM function. The pass first plans all of them, and makes
+/// the emitter only then, because new code invalidates LLVM's analyses of the function.
+///
+/// The constructor adds the code that finds the function's frame on entry. Each later call puts its
+/// code just before the instruction `at`, and may split the block there. Pointers to instructions
+/// stay valid, but an instruction may end up in another block.
 class Emitter {
  public:
   /// Has the function find its frame as it starts.

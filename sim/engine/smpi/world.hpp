@@ -18,7 +18,12 @@ struct Flight {
   bool eager = true;
 };
 
-/// A process can run one, once, and should end soon after: nothing of it is cleaned up.
+/// The simulation of an MPI program in SimGrid's SMPI. Its members are static because SimGrid's own
+/// state is global.
+///
+/// `cluster::simulate` calls `run`, which builds the platform and starts an actor for each rank.
+/// The other functions may be called only from inside that run. SimGrid cannot start twice and
+/// nothing is cleaned up, so a process may call `run` only once, and should end soon afterwards.
 class World {
  public:
   static constexpr double precision = 1e-12;  ///< Of its clock, in seconds.
@@ -48,11 +53,12 @@ class World {
   static Ending run(const Setup& setup, const std::function<void(int rank)>& body);
 
   // For the actors.
-  /// `MPI_Init` has returned.
+  /// An actor calls this when its `MPI_Init` has returned.
   static void note_start();
   static double now();
   static void sleep(double seconds);
-  /// Work that takes `alone_s` by itself, and keeps a controller busy for `busy_s` of that.
+  /// Lets work pass that takes `alone_s` by itself, and keeps a memory controller busy for `busy_s`
+  /// of that.
   static void stream(int memory, double alone_s, double busy_s);
   /// Whether any transfer is under way that the solver times.
   static bool is_transferring();

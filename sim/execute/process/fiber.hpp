@@ -8,11 +8,15 @@
 
 namespace loopcast::executing {
 
-/// Nothing ever unwinds one: a program that ends or fails is simply not resumed. That is why this
-/// is not Boost's own `fiber`.
+/// A stack with the place at which its code stopped. Each simulated thread has one, which the
+/// scheduler sets up with `prepare`. The first `switch_to` it starts its body, and each later one
+/// continues where it switched away. The fiber does not own the stack's memory.
+///
+/// Nothing ever unwinds a fiber: a program that ends or fails is simply not resumed. That is why
+/// this is not Boost's own `fiber`.
 class Fiber {
  public:
-  /// The stack that is running, once it has switched to another.
+  /// A fiber that is never prepared stands for the stack that calls its `switch_to`.
   Fiber() = default;
 
   /// `body` must not return.

@@ -19,21 +19,26 @@ struct Hook {
   void* by_reference = nullptr;  ///< The same, for Fortran without an interface.
 };
 
-/// What it loads stays until the process ends.
+/// Loads one program into this process. `run_process` makes it, which loads a fresh C library and
+/// installs the hooks. `library` works from then on, so the caller can set up the environment and
+/// the streams before any of the program's code runs.
+///
+/// The first simulated thread then calls `load` once, and finds `main` with `symbol`. Nothing is
+/// ever unloaded, so all addresses stay valid until the process ends.
 class Loader {
  public:
   /// `runtime` is the `build::runtime_library` for the names of `hooks`.
   Loader(const std::string& runtime, std::span<const Hook> hooks);
 
-  /// Runs the program's constructors.
+  /// Loads the program, and runs its constructors.
   void load(const std::string& program);
 
-  /// Of the program's C library.
+  /// Finds a symbol in the program's C library.
   template <class T>
   T* library(const char* name) const {
     return reinterpret_cast<T*>(dlsym(library_, name));
   }
-  /// Of the program or anything that it links; null if there is none.
+  /// Finds a symbol in the program or in anything that it links; null if there is none.
   template <class T>
   T* symbol(const char* name) const {
     return reinterpret_cast<T*>(dlsym(program_, name));

@@ -12,8 +12,15 @@
 
 namespace loopcast::executing {
 
-/// Paths that it takes are as the program sees them, from `resolve`. Paths that it gives are the
-/// host's. It throws `std::filesystem::filesystem_error` for what the system call should fail with.
+/// Redirects an executed program's file calls, so that it changes only copies. `with_files` makes
+/// one for each run. An MPI run calls `share` before it forks its ranks.
+///
+/// For each system call, the handler first passes the program's path through `resolve`. It gives
+/// the result to `to_read`, `to_change` or one of their like, which return the path to use on the
+/// host. They throw `std::filesystem::filesystem_error` if the system call should fail.
+///
+/// After the run, `read` names the inputs that the result depends on, and `keep` can save the
+/// outputs. A scratch folder that the overlay made is deleted with it.
 class Overlay {
  public:
   using Path = std::filesystem::path;
@@ -29,7 +36,8 @@ class Overlay {
     if (!scratch_) scratch_ = own_scratch_.emplace().path();
   }
 
-  /// Absolute, and without links but perhaps in its last part. `folder` is a file descriptor.
+  /// Makes the path absolute and follows its links, the last one only with `follow`. `folder` is a
+  /// file descriptor.
   Path resolve(int folder, const char* path, bool follow) const;
 
   Path to_read(const Path& path) const;
@@ -37,7 +45,7 @@ class Overlay {
   Path to_list(const Path& path);
   /// A scratch copy, which is left empty unless it must `keep_content`. Devices are not copied.
   Path to_change(const Path& path, bool keep_content);
-  /// Throws if it exists.
+  /// Throws if the path already exists.
   Path to_create(const Path& path);
   void remove(const Path& path, bool is_folder);
   void rename(const Path& from, const Path& to);

@@ -26,7 +26,14 @@ template <class Code>
   asm volatile("");  // Or that could become a jump.
 }
 
-/// A process has at most one. The program calls the runtime's *hooks*, each of which gets it.
+/// The state of one executed program. `run_process` makes it, attaches OpenMP, the `Rank` if there
+/// is one, and the `Loader`, and then calls `scheduler.run`. From then on the program is in
+/// control. It calls *hooks*, which stand in for the OpenMP runtime, the heap and the clocks, and
+/// each hook finds this object through `running`.
+///
+/// When the program exits or fails, `scheduler.run` returns and the result is read from the node.
+/// The object is never destroyed, since a failed program may have damaged it. A process can
+/// therefore execute only one program, which is one reason why each point runs in a fork.
 struct Execution {
   Execution(const Point& given, std::span<const Point> following, const Listeners& listeners,
             const std::optional<Arena::Backing>& backing, void (*body)());

@@ -21,6 +21,13 @@ namespace loopcast::executing {
 /// memory or the clock.
 std::string following_key(const Machine& machine);
 
+/// The other points of a sweep that share this execution. The `Scheduler` owns the object, which is
+/// empty in an ordinary run.
+///
+/// For each turn the scheduler calls `begin_turn`, then `copy_turn` before the leader's meter
+/// clears the counts, and then `end_turn` and `share_windows`. Calls of the runtime are repeated
+/// through `mirror`. After the run, each follower's node gives a result, unless the followers
+/// `have_given_up`. Giving up is final, and the sweep then runs those points again.
 class Followers {
  public:
   struct Follower {
@@ -60,7 +67,7 @@ class Followers {
   /// those of the followers that trace. Null if to none.
   cost::MemorySystem* begin_turn(const node::Thread& thread, std::uint64_t end,
                                  cost::MemorySystem* leader);
-  /// What `length(node, sampler)` gives at least.
+  /// The least of the leader's value and of `length(node, sampler)` for each follower.
   template <class Length>
   std::uint64_t shortest(std::uint64_t leaders, Length&& length) {
     for (Follower& follower : followers_)

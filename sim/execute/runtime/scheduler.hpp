@@ -19,10 +19,16 @@ namespace loopcast::executing {
 
 inline probes::Control& control() { return *pointer_to<probes::Control>(probes::control_address); }
 
-/// There is no loop here that runs the threads: each is a fiber, which calls the scheduler when its
-/// budget runs out or it needs the runtime, and switches straight to the next. The current thread
-/// is either in a turn or *paused*. Its clock is up to date only while it is paused, and only then
-/// may another thread run. The program's own code runs only in a turn.
+/// Decides which thread of an executed program runs, and owns the simulated node that times it. A
+/// *turn* is what the manual calls a time slice. The `Execution` owns the scheduler, and `run` is
+/// called once. It returns when something calls `stop`.
+///
+/// There is no loop here that runs the threads. Each is a fiber, which calls the scheduler when its
+/// budget of work runs out or it needs the runtime, and which switches straight to the next thread.
+///
+/// The current thread is either in a turn or *paused*. `resume` starts a turn, and the program's
+/// own code runs only then. `pause` ends the turn and has it timed. The thread's clock is up to
+/// date only while it is paused, and only then may another thread run.
 class Scheduler {
   const Point& point_;
   const Listeners& listeners_;
@@ -68,9 +74,11 @@ class Scheduler {
   /// Addresses may now go up to the arena's new end.
   void extend();
 
-  /// For `__loopcast_tick`.
+  /// The probes call this, as `__loopcast_tick`, when the turn's budget is spent or the buffer of
+  /// records is full.
   void tick();
-  /// Takes the records so far, so that the arrays may change.
+  /// Simulates the accesses that have been recorded so far. This must come before an array is added
+  /// or removed.
   void drain();
   /// Looks for first touches now, before pages go back to the system.
   void note_pages() { early_faults_s_ += place_pages(long_turn); }
@@ -81,8 +89,8 @@ class Scheduler {
   /// Pauses until every thread with an earlier clock has caught up, as before taking a lock.
   /// Followers can go on only if it `hardly_matters` which thread comes first.
   void await_order(bool hardly_matters = false);
-  /// What a call at this site usually costs, if it need not `await_order`. Now and then this still
-  /// lets the others catch up.
+  /// Returns the usual cost of a runtime call at this site, if the thread may skip `await_order`
+  /// and just be charged that. Now and then this still lets the other threads catch up.
   std::optional<double> run_ahead(int site);
   /// Runs a call that has to be made in order, and learns from it.
   template <class Body>

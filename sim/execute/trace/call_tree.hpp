@@ -51,9 +51,14 @@ struct Frame {
   std::uint64_t turn = 0;                  ///< The last in which a thread went on in it.
 };
 
-/// All threads count in the same frames, since only one runs at a time. A frame is *open* from when
-/// a thread enters it or goes on in it until its turn is collected; only open frames are searched
-/// for counts. Sites are made as they first have any.
+/// Describes an executed program to the node. It has a `Frame` of counters for each function and
+/// each chain of calls that reaches it. The `Scheduler` owns it. It starts nearly empty and grows
+/// as the program runs, and frames never move or go away, so pointers to them stay valid.
+///
+/// All threads count in the same frames, since only one runs at a time. During a turn, `enter` and
+/// `reopen` mark frames as *open*. At the end of the turn, `collect` searches only the open frames
+/// for counts, and closes them. A site is made when it first has a count, and `on_growth` then lets
+/// the node enlarge its tables.
 class CallTree final : public node::Source {
  public:
   CallTree(const Point& point, std::function<node::Thread&()> make_thread);

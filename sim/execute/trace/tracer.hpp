@@ -21,25 +21,34 @@ struct PendingLoop {
   }
 };
 
+/// Decodes the records that an executed program's probes write into a buffer. The `Scheduler` owns
+/// one for the whole run.
+///
+/// At the start of each turn, the scheduler calls `select`. It calls `take` whenever the buffer
+/// fills and when the turn ends, and may then reuse the buffer. A loop with regular strides is a
+/// single record, which may stand for more work than fits in a turn. `take` can leave such a loop
+/// in a `PendingLoop`, which the scheduler then simulates in pieces with `walk`.
 class Tracer {
  public:
   /// `followers` are the points that are timed beside this one.
   Tracer(const Point& point, std::span<const Point> followers, CallTree& tree, const Arena& arena);
 
-  /// Later records are this core's. If they are traced, they go to this memory.
+  /// Later records come from this core. Their accesses go to `memory`, which is null if the turn is
+  /// not traced.
   void select(int core, cost::MemorySystem* memory);
   /// Takes the records from `first` up to `end`, but for a loop of streams that is the last, if
   /// there is a `last` to leave it in. Unless it `traces`, it only looks for that. Returns the
   /// frame of the last record.
   Frame* take(const std::uint64_t* first, const std::uint64_t* end, bool traces, PendingLoop* last);
-  /// Simulates so many more of its trips.
+  /// Simulates the next `trips` iterations of the loop. The caller advances `loop.done`.
   void walk(const PendingLoop& loop, std::int64_t trips) {
     walk(loop.as_record(), loop.done, trips);
   }
-  /// Whether its streams run far past the program's memory, so that it is bound to crash.
+  /// Whether the loop's streams run far past the program's memory, so that it is bound to crash.
   bool runs_wild(const PendingLoop& loop) const;
 
-  /// Without that of the caches: see `cost::MemorySystem::effort`.
+  /// What tracing has cost the host since the last call, apart from the caches. The unit is that of
+  /// `cost::MemorySystem::effort`.
   std::uint64_t take_effort() { return std::exchange(effort_, 0); }
 
  private:
