@@ -132,16 +132,18 @@ TEST_CASE("every command's help has an example and fits a terminal", "[cli]") {
   const Outcome overview = run_loopcast({"--help"});
   CHECK(overview.status == 0);
   check_width(overview.out);
-  int commands = 0;
-  for (const auto line : split(overview.out, '\n')) {
-    if (!line.starts_with("  loopcast ")) continue;
-    const Outcome help = run_loopcast({std::string(split(trim(line), ' ').at(1)), "--help"});
+  for (const std::string name :
+       {"run", "merge", "compare", "validate", "calibrate", "loops", "parallelize", "learn",
+        "trace", "advise", "tune", "analyze", "report", "list", "show", "schema", "completion"}) {
+    CAPTURE(name);
+    CHECK_THAT(overview.out,
+               Contains("\n  " + name + " ") && Contains("\n  loopcast " + name + " "));
+    const Outcome help = run_loopcast({name, "--help"});
     CHECK(help.status == 0);
-    CHECK_THAT(help.out, Contains(std::string(line)));
+    CHECK_THAT(help.out, Contains("Usage: loopcast " + name + " ") &&
+                             Contains("Examples:\n  loopcast " + name + " "));
     check_width(help.out);
-    ++commands;
   }
-  CHECK(commands >= 3);
   CHECK(run_loopcast({"--version"}).out == "loopcast " LOOPCAST_VERSION "\n");
 }
 
@@ -166,6 +168,21 @@ TEST_CASE("all that list names can be shown, and the manual has every setting", 
     }
   }
   check_width(run_loopcast({"list"}).out);
+}
+
+TEST_CASE("list has every setting that the manual's table promises", "[cli]") {
+  const std::string manual = read_text_file(source_dir() / "docs/experiments.md");
+  const std::size_t start = manual.find("\n## Settings\n");
+  const std::string section = manual.substr(start, manual.find("\n## ", start + 1) - start);
+  const std::string listed = run_loopcast({"list", "settings"}).out;
+  int promised = 0;
+  for (const std::string_view row : split(section, '\n')) {
+    if (!row.starts_with("| `")) continue;
+    const auto pieces = split(split(row, '|').at(1), '`');  // Every second one is a key.
+    for (std::size_t at = 1; at < pieces.size(); at += 2, ++promised)
+      CHECK_THAT(listed, Contains("\n  " + std::string(pieces[at]) + " "));
+  }
+  CHECK(promised >= 50);
 }
 
 TEST_CASE_METHOD(Fill, "what show prints gives the same results again", "[cli]") {

@@ -37,16 +37,16 @@ void f(void) {
     return loopcast({"run", "b.c", "--set", "n=0", "--entry", "f"});
   }
 
-  /// The command fails with the limit at `low`, and passes with it at `high`.
-  void check(const Limit& limit, const Words& words, std::int64_t low, std::int64_t high,
-             const std::string& place) const {
-    CAPTURE(limit.variable);
-    const ProcessResult refused = loopcast(words, {{limit.variable, std::to_string(low)}});
+  /// The command fails with the limit at `low`, and passes with it at `high`. The variable and the
+  /// unit are spelled out by each caller, since users' scripts depend on them.
+  void check(const std::string& variable, const std::string& unit, const Words& words,
+             std::int64_t low, std::int64_t high, const std::string& place) const {
+    CAPTURE(variable);
+    const ProcessResult refused = loopcast(words, {{variable, std::to_string(low)}});
     CHECK(refused.ending.status == 2);
-    CHECK_THAT(refused.err, Contains(place) &&
-                                Contains(fmt::format("limit of {} {}", low, limit.unit)) &&
-                                Contains(limit.variable));
-    const ProcessResult passed = loopcast(words, {{limit.variable, std::to_string(high)}});
+    CHECK_THAT(refused.err, Contains(place) && Contains(fmt::format("limit of {} {}", low, unit)) &&
+                                Contains(variable));
+    const ProcessResult passed = loopcast(words, {{variable, std::to_string(high)}});
     CAPTURE(passed.err);
     CHECK(passed.ending.ok());
   }
@@ -55,46 +55,49 @@ void f(void) {
 }  // namespace
 
 TEST_CASE_METHOD(Folder, "limits on files name themselves, and can be raised", "[limits]") {
-  check(limits::file_size, {"run", "p.c"}, 50, 500, "p.c:");
+  check("LOOPCAST_MAX_FILE_SIZE", "B", {"run", "p.c"}, 50, 500, "p.c:");
 
   std::string nested = "generic";
   for (int level = 0; level < 70; ++level) nested.insert(0, "{extends: ").append("}");
   folder.write("deep.yaml", nested);
   CHECK_THAT(loopcast({"show", "deep.yaml"}).err,
              Contains("deep.yaml:1: the nesting here passes the limit of 64"));
-  CHECK_THAT(loopcast({"show", "deep.yaml"}, {{limits::nesting.variable, "80"}}).err,
+  CHECK_THAT(loopcast({"show", "deep.yaml"}, {{"LOOPCAST_MAX_NESTING", "80"}}).err,
              Contains("'extends' passes the limit of 32"));
   CHECK(loopcast({"show", "deep.yaml"},
-                 {{limits::nesting.variable, "80"}, {limits::extends.variable, "80"}})
+                 {{"LOOPCAST_MAX_NESTING", "80"}, {"LOOPCAST_MAX_EXTENDS", "80"}})
             .ending.ok());
 
   std::string list = "1";
   for (int item = 0; item < 400; ++item) list += ", 1";
   folder.write("aliases.yaml", "workload: p.c\nsweep: {chunk: [2]}\nexclude:\n- {chunk: &x [" +
                                    list + "]}\n- {chunk: *x}\n- {chunk: *x}\n");
-  check(limits::yaml_values, {"run", "aliases.yaml"}, 1000, 2000, "aliases.yaml:6:");
+  check("LOOPCAST_MAX_YAML_VALUES", "values", {"run", "aliases.yaml"}, 1000, 2000,
+        "aliases.yaml:6:");
 
   folder.write("a.mtx", "%%MatrixMarket matrix coordinate pattern general\n9 9 1\n1 1\n");
   folder.write("w.yaml",
                "code: 'void f(int n, int* s) { s[n] = 0; }'\nmatrix: {file: a.mtx, rows: n, "
                "row_starts: s}\n");
-  check(limits::array_values, {"run", "w.yaml"}, 8, 10, "a.mtx:2:");
+  check("LOOPCAST_MAX_ARRAY_VALUES", "values", {"run", "w.yaml"}, 8, 10, "a.mtx:2:");
   folder.write("t.csv", "a,b,c\n1,2,3\n2,4,5\n4,1,1\n");
-  check(limits::columns, {"analyze", "t.csv"}, 2, 3, "t.csv:");
+  check("LOOPCAST_MAX_COLUMNS", "columns", {"analyze", "t.csv"}, 2, 3, "t.csv:");
 }
 
 TEST_CASE_METHOD(Folder, "limits on settings name themselves, and can be raised", "[limits]") {
-  check(limits::points, {"run", "p.c", "--dry-run", "--sweep", "chunk=1..5"}, 4, 5, "--sweep");
-  check(limits::points, {"run", "p.c", "--dry-run", "--sweep", "chunk=1,2", "--repeats", "3"}, 5, 6,
-        "6 points");
-  check(limits::threads, {"run", "p.c", "--set", "threads=4097"}, 4096, 4097, "--set threads");
-  check(limits::ranks, {"run", "p.c", "--set", "distribute.a.layout=BLOCK", "--set", "ranks=4"}, 3,
-        4, "--set ranks");
-  check(limits::cache_lines, {"show", "generic", "--set", "machine.caches.L2.size=8GiB"}, 1 << 26,
-        1 << 27, "L2 passes");
-  CHECK_THAT(
-      loopcast({"run", "p.c", "--set", "threads=2"}, {{limits::threads.variable, "many"}}).err,
-      StartsWith("error: LOOPCAST_MAX_THREADS: the limit cannot be 'many'"));
+  check("LOOPCAST_MAX_POINTS", "points", {"run", "p.c", "--dry-run", "--sweep", "chunk=1..5"}, 4, 5,
+        "--sweep");
+  check("LOOPCAST_MAX_POINTS", "points",
+        {"run", "p.c", "--dry-run", "--sweep", "chunk=1,2", "--repeats", "3"}, 5, 6, "6 points");
+  check("LOOPCAST_MAX_THREADS", "threads", {"run", "p.c", "--set", "threads=4097"}, 4096, 4097,
+        "--set threads");
+  check("LOOPCAST_MAX_RANKS", "ranks",
+        {"run", "p.c", "--set", "distribute.a.layout=BLOCK", "--set", "ranks=4"}, 3, 4,
+        "--set ranks");
+  check("LOOPCAST_MAX_CACHE_LINES", "lines",
+        {"show", "generic", "--set", "machine.caches.L2.size=8GiB"}, 1 << 26, 1 << 27, "L2 passes");
+  CHECK_THAT(loopcast({"run", "p.c", "--set", "threads=2"}, {{"LOOPCAST_MAX_THREADS", "many"}}).err,
+             StartsWith("error: LOOPCAST_MAX_THREADS: the limit cannot be 'many'"));
 }
 
 TEST_CASE_METHOD(Folder, "limits on simulated work name the loop, and can be raised", "[limits]") {
@@ -106,8 +109,10 @@ void f(void) {
 void g(void) {
   for (double x = 0; x < 9000; x += 1) a[0] = 1;
 })");
-  check(limits::work, {"run", "r.c", "--entry", "f"}, 2'000'000, 4'000'000, "r.c:4:");
-  check(limits::open_loop, {"run", "r.c", "--entry", "g"}, 5000, 10'000, "r.c:7:");
+  check("LOOPCAST_MAX_WORK", "simulated iterations", {"run", "r.c", "--entry", "f"}, 2'000'000,
+        4'000'000, "r.c:4:");
+  check("LOOPCAST_MAX_OPEN_LOOP", "iterations", {"run", "r.c", "--entry", "g"}, 5000, 10'000,
+        "r.c:7:");
 }
 
 TEST_CASE_METHOD(Folder, "a run that would take ages is refused long before its limit",

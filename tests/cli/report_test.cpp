@@ -154,7 +154,8 @@ TEST_CASE("a long timeline is kept in slices that lose no time", "[report]") {
     sketch.state(1, 4.0 * step + 3, 4.0 * step + 4, ThreadState::Synchronizing, {});
   }
   const json lane = json::parse(sketch.json())["lanes"][1];
-  CHECK(lane.size() <= 3 * report::Sketch::most_intervals);
+  // Of the 200,000 intervals, a page is to hold at most 60,000, each as three numbers.
+  CHECK(lane.size() <= 180'000);
   double running_s = 0;
   for (std::size_t at = 0; at < lane.size(); at += 3) {
     if (lane[at + 2] == 1) running_s += lane[at + 1].get<double>() - lane[at].get<double>();

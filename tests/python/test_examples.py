@@ -1,4 +1,5 @@
 """The scripts of examples/, run as their first lines say."""
+import json
 import os
 import re
 import subprocess
@@ -13,14 +14,26 @@ def run(*words):
                           env={**os.environ, "LOOPCAST": str(loopcast.program())})
 
 
-def test_the_choice_among_machines_is_the_fastest_and_is_plotted(root, fill):
+def test_the_choice_among_machines_is_plotted(root, fill):
     done = run(sys.executable, root / "examples/scripts/choose_machine.py", fill)
     assert done.returncode == 0, done.stderr
     assert Path("machines.png").read_bytes().startswith(b"\x89PNG")
-    # So small a loop cannot pay for a team.
-    machines = ["xeon-6148", "epyc-7452", "a64fx"]
-    best = min(loopcast.run(fill, sweep={"machine": machines}), key=lambda point: point["time_s"])
-    assert f"Choose {best['machine']}, with threads=1." in done.stdout
+    assert "with threads=1." in done.stdout  # So small a loop cannot pay for a team.
+
+
+def test_the_choice_spares_threads_that_gain_little(root, monkeypatch):
+    times = {"xeon-6148": [9, 5, 4], "epyc-7452": [6, 3.1, 3], "a64fx": [4, 3.5, 8]}
+    for machine, row in times.items():
+        points = [{"threads": threads, "status": "ok", "time_s": time_s, "bound": "L2"}
+                  for threads, time_s in zip((1, 2, 4), row)]
+        Path(machine).write_text(json.dumps({"points": points}))
+    Path("stand-in").write_text("#!/bin/sh\nfor name in " + " ".join(times) + "; do\n"
+                                'case "$*" in *$name*) cat $name; esac\ndone\n')
+    Path("stand-in").chmod(0o755)
+    monkeypatch.setenv("LOOPCAST", os.path.abspath("stand-in"))
+    done = run(sys.executable, root / "examples/scripts/choose_machine.py", "a.c")
+    # The least time is 3 s, and half as many threads come within 5% of it.
+    assert "Choose epyc-7452, with threads=2." in done.stdout, done.stderr
 
 
 def test_larger_teams_break_even_no_sooner(root):

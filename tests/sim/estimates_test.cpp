@@ -34,8 +34,9 @@ void f(void) {
 }
 )");
   const Json points = project.points("p.c --sweep threads=2,3");
-  CHECK(points[0].at("invalidations").get<double>() >
-        points[1].at("invalidations").get<double>() / 3);
+  // The threads update one line in turn, so each of the 60,000 updates takes it from another.
+  for (const int index : {0, 1})
+    CHECK(points.at(index).at("invalidations").get<double>() == Approx(60000).epsilon(0.01));
 }
 
 TEST_CASE("Sampling counts every iteration of a rare heavy row") {

@@ -48,8 +48,7 @@ TEST_CASE("A calibration works unedited, and validate finds it by itself", "[val
           .at(0);
   const auto row = test::loopcast_csv(small("validate", {})).at(0);
   CHECK(row.at("time_s") == predicted.at("time_s"));
-  CHECK(std::stod(row.at("error")) ==
-        Approx(std::stod(row.at("time_s")) / std::stod(row.at("measured_s")) - 1));
+  CHECK(std::stod(row.at("measured_s")) > 0);
   CHECK(std::stod(row.at("noise")) >= 0);
 }
 
@@ -81,6 +80,8 @@ TEST_CASE("The tolerance sets the exit status", "[validate]") {
   };
   CHECK(with("21%").status == 0);
   CHECK_THAT(with("0.21").out, Contains("+20.0%"));
+  CHECK(std::stod(test::loopcast_csv(small("validate", {"--measured", file})).at(0).at("error")) ==
+        Approx(0.2).margin(1e-4));
   CHECK(with("0.19").status == 1);
   CHECK(with("tight").status == 2);
 }

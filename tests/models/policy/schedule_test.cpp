@@ -55,9 +55,13 @@ Sizes sizes_of(const char* name) { return execute(*make_schedule(name, 0), 1000,
 
 TEST_CASE("Chunk sizes follow the formulas", "[policy]") {
   CHECK(sizes_of("static") == Sizes{250, 250, 250, 250});
+  // A quarter of what is left, rounded up: of 1000, 750, 562, 421, 315, 236, 177 and so on.
   CHECK(sizes_of("guided") ==
         Sizes{250, 188, 141, 106, 79, 59, 45, 33, 25, 19, 14, 11, 8, 6, 4, 3, 3, 2, 1, 1, 1, 1});
+  // From 1000 / 8 down to 1 takes ceil(2000 / 126) = 16 chunks, so the step is floor(124 / 15) = 8.
+  // Twelve chunks hold 972 iterations, which leaves 28.
   CHECK(sizes_of("trapezoid") == Sizes{125, 117, 109, 101, 93, 85, 77, 69, 61, 53, 45, 37, 28});
+  // Four chunks each of 1000 / 8, 1000 / 16, 1000 / 32 and so on, rounded up.
   Sizes halves;
   for (const int size : {125, 63, 32, 16, 8, 4, 2}) halves.insert(halves.end(), 4, size);
   CHECK(sizes_of("factoring") == halves);

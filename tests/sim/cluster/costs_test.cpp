@@ -70,7 +70,9 @@ MPI_Irecv(data, {0}, MPI_DOUBLE, next, 0, world, both); MPI_Isend(data + (1 << 2
 MPI_Waitall(2, both, MPI_STATUSES_IGNORE); }})",
                               n),
                   flags);
-  CHECK(by_hand.at("message_bytes") == arrays.at("message_bytes"));
+  // In each of 20 steps, each of 2 ranks sends one row of doubles.
+  CHECK(by_hand.at("message_bytes") == 20 * 2 * n * 8);
+  CHECK(arrays.at("message_bytes") == 20 * 2 * n * 8);
   CHECK(by_hand.at("communicate_s").get<double>() ==
         Approx(arrays.at("communicate_s").get<double>()).epsilon(0.03));
 }

@@ -83,7 +83,10 @@ int main(void) {
     return time_in(Project().execute(code, "--set fidelity=exact --set threads=" + threads),
                    "memory latency");
   };
-  CHECK(4 * waited_s("4") == Approx(waited_s("1")).epsilon(0.02));
+  // Each line of both arrays misses once, for 80 ns, and a stream keeps 8 misses under way.
+  const double alone_s = waited_s("1");
+  CHECK(alone_s == Approx(2 * 4000 * 501 * 8 / 64.0 * 80e-9 / 8).epsilon(0.05));
+  CHECK(4 * waited_s("4") == Approx(alone_s).epsilon(0.02));
 }
 
 TEST_CASE("A chain of pointers waits for each miss, and a gather overlaps them", "[execute]") {

@@ -133,7 +133,7 @@ TEST_CASE("Workers that are in no user function appear under the outlined one", 
   const Profile profile = read(hybrid);
   CHECK(useful_ns(profile, "step") == Times{1350, 0, 800});
   CHECK(useful_ns(profile, "step_loop") == Times{1000, 600, 0});
-  CHECK(useful_ns(profile, outside_routines) == Times{50, 0, 100});
+  CHECK(useful_ns(profile, "(outside routines)") == Times{50, 0, 100});
   CHECK(profile.routines[0].name == "step");
   CHECK(profile.routines[0].time_s * 1e9 == Approx((1450 + 800) / 2.0));
 }
@@ -149,7 +149,7 @@ TEST_CASE("Time goes to the innermost routine, pair by pair from the left", "[tr
   CHECK(useful_ns(profile, "step") == Times{53});
   CHECK(useful_ns(profile, "solve the system") == Times{30});
   CHECK(useful_ns(profile, "function 9") == Times{7});
-  CHECK(useful_ns(profile, outside_routines) == Times{10});
+  CHECK(useful_ns(profile, "(outside routines)") == Times{10});
 }
 
 TEST_CASE("Without user functions, outlined ones, callers or samples stand in", "[trace]") {

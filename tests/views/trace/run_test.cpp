@@ -94,8 +94,11 @@ TEST_CASE("A triangular loop on two threads has a load balance of two thirds", "
   CHECK(std::stod(rows[2].at("load_balance")) == Approx(0.5));
 
   const auto run = test::loopcast_csv(run_of(folder, {"--set", "threads=2"})).at(0);
-  CHECK(std::stod(run.at("load_balance")) * std::stod(run.at("communication_efficiency")) ==
-        Approx(std::stod(run.at("parallel_efficiency"))));
+  // The triangle is nearly all of the run. The threads work for 1/4 and 3/4 of its serial time, and
+  // the second of them hardly ever waits.
+  CHECK(std::stod(run.at("load_balance")) == Approx(2.0 / 3).margin(0.05));
+  CHECK(std::stod(run.at("communication_efficiency")) == Approx(1).margin(0.05));
+  CHECK(std::stod(run.at("parallel_efficiency")) == Approx(2.0 / 3).margin(0.05));
 }
 
 TEST_CASE("A sweep writes a numbered trace for each point, and says so", "[trace]") {
