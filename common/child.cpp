@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <cassert>
 #include <cerrno>
 #include <csignal>
 #include <cstdio>
@@ -38,6 +39,7 @@ Child::~Child() {
 }
 
 int Child::enforce_time_limit() {
+  assert(id_ != 0);  // A signal to process 0 would go to our whole group.
   constexpr double longest_wait_s = 60;
   double left_s = longest_wait_s;
   if (time_limit_s_ > 0 && !timed_out_) {
@@ -50,6 +52,7 @@ int Child::enforce_time_limit() {
 }
 
 Ending Child::wait() {
+  assert(id_ != 0);
   int status = 0;
   TEMP_FAILURE_RETRY(waitpid(id_, &status, 0));
   id_ = 0;

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cassert>
 #include <cmath>
 
 #include "common/quantity.hpp"
@@ -144,6 +145,7 @@ NetworkRoutes::NetworkRoutes(const Network& network, int nodes)
 NetworkRoutes::~NetworkRoutes() = default;
 
 const NetworkRoute& NetworkRoutes::route(int from, int to) {
+  assert(from != to);
   route_.hops = 0;
   route_.links.assign(1, link(FromNode, from));
   kind_.route(*this, from, to, route_);

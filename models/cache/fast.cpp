@@ -1,5 +1,6 @@
 // The fast path: it owns every copy of every cache, and tells when their state repeats.
 #include <algorithm>
+#include <cassert>
 #include <deque>
 #include <map>
 #include <optional>
@@ -50,6 +51,7 @@ class FastMemory final : public MemorySystem {
         nest_stepper_(machine, homes.domains(), *this, accesses_) {}
 
   void select(int core, const Tally& tally) override {
+    assert(accesses_.empty());
     if (core >= std::ssize(paths_)) {
       paths_.resize(core + 1);
       private_caches_.resize(core + 1);

@@ -1,6 +1,7 @@
 #include "models/cache/private_path.hpp"
 
 #include <algorithm>
+#include <cassert>
 
 #include "models/cache/gather_stepper.hpp"
 #include "models/cache/memory_system.hpp"
@@ -76,6 +77,7 @@ PrivatePath::PrivatePath(const Machine& machine, int levels)
 }
 
 void PrivatePath::select(std::span<Cache* const> caches, const Tally& tally, SharedPath& shared) {
+  assert(lines_.empty() && runs_.size() == 0);
   caches_ = caches;
   tally_ = tally;
   shared_ = &shared;

@@ -1,5 +1,7 @@
 #include "models/distribution/inspector.hpp"
 
+#include <cassert>
+
 #include "models/distribution/section.hpp"
 
 namespace loopcast::distribution {
@@ -45,6 +47,7 @@ Index Inspector::touch(const Probe& probe, Index element) {
 }
 
 std::map<int, Needs> Inspector::finish(Form form) {
+  assert(found_.size() == arrays_.size());  // Otherwise there has been no `begin`.
   for (auto& [key, pieces] : touched_) {
     found_[key.second].requests[key] = IndexSet::of(std::move(pieces), form);
   }

@@ -1,6 +1,7 @@
 #include "models/policy/controller.hpp"
 
 #include <algorithm>
+#include <cassert>
 #include <utility>
 
 #include "models/policy/dependence_test.hpp"
@@ -148,6 +149,7 @@ void Controller::rescale(double factor) {
 }
 
 std::unique_ptr<Schedule> Controller::schedule(int site) {
+  assert(deciders_[site].site.kind == DecisionPoint::Kind::Schedule);
   const std::vector<std::int64_t>& choices = deciders_[site].site.choices;
   std::unique_ptr<Schedule> made = schedule_kinds()[choices[0]].make(choices[1]);
   if (!made->selected()) return made;

@@ -1,6 +1,7 @@
 #include "sim/cluster/accounts.hpp"
 
 #include <algorithm>
+#include <cassert>
 
 #include "sim/distributed/profile.hpp"
 
@@ -136,6 +137,7 @@ double Accounts::leave(int rank, double now_s, bool found_nothing) {
 }
 
 DistributedResult Accounts::summary(const std::vector<int>& nodes) const {
+  assert(nodes.size() == ranks_.size());
   const int ranks = static_cast<int>(ranks_.size());
   DistributedResult run{.ranks = ranks, .nodes = nodes.back() + 1, .collectives = others_};
   for (const Rank& own : ranks_) {

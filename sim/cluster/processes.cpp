@@ -8,6 +8,7 @@
 #include <sys/wait.h>
 
 #include <bit>
+#include <cassert>
 #include <csignal>
 
 #include "common/quantity.hpp"
@@ -125,6 +126,7 @@ void Processes::run_rank(int rank, const Placement& placement, executing::Overla
 }
 
 void Processes::resume(int rank, const Location& where) {
+  assert(children_[rank].id() != 0);  // The rank has not been reaped.
   Port& own = port(rank);
   sem_post(&own.to_rank);
   for (;;) {
@@ -147,6 +149,7 @@ void Processes::resume(int rank, const Location& where) {
 
 Result Processes::take_result(int rank) {
   const Port& own = port(rank);
+  assert(own.request == Port::Request::Ended);
   children_[rank].wait();
   return unpack_result(
       {reinterpret_cast<const char*>(&own + 1), static_cast<std::size_t>(own.value)});

@@ -5,6 +5,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include <cassert>
 #include <cerrno>
 #include <filesystem>
 
@@ -98,6 +99,7 @@ std::string Journal::value(const std::string& key) const {
 }
 
 Journal::Place Journal::append(const std::string& key, std::string_view text) {
+  assert(key.find(' ') == key.npos && text.find('\n') == text.npos);
   const std::string record = key + ' ' + std::string(text);
   const std::string line = checksum(record) + ' ' + record + '\n';
   // This writes over what is left of a line that was cut short.

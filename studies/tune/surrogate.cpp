@@ -1,6 +1,7 @@
 #include "studies/tune/surrogate.hpp"
 
 #include <algorithm>
+#include <cassert>
 #include <cmath>
 #include <numbers>
 #include <numeric>
@@ -57,6 +58,7 @@ double Surrogate::factorize() {
 }
 
 void Surrogate::fit(const std::vector<Observation>& observations) {
+  assert(!observations.empty());
   double best_s = INFINITY, worst_s = 0;
   for (const Observation& seen : observations) {
     best_s = std::min(best_s, seen.time_s);
@@ -91,6 +93,7 @@ void Surrogate::fit(const std::vector<Observation>& observations) {
 }
 
 double Surrogate::promise(std::size_t point) const {
+  assert(system_ != nullptr);  // Otherwise there has been no `fit`.
   std::vector<double> covariances;
   covariances.reserve(points_.size());
   for (const std::size_t other : points_) covariances.push_back(covariance(point, other));

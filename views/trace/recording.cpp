@@ -82,6 +82,7 @@ void Recording::message(int from, int to, double sent_s, double received_s, std:
 }
 
 void Recording::end(double time_s) {
+  has_ended_ = true;
   nanoseconds(time_s);
   for (int thread = 0; thread < header_.threads; ++thread) {
     for (auto& open = threads_.at(thread).open_scopes; !open.empty(); open.pop_back()) {
@@ -91,6 +92,7 @@ void Recording::end(double time_s) {
 }
 
 void Recording::play(const std::function<void(const Event&)>& take) {
+  assert(has_ended_);
   std::vector<std::uint64_t> misses(header_.counters.size());
   std::string text;
   spool_.drain([&](const Record& record) {

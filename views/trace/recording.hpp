@@ -73,6 +73,7 @@ class Recording : public Timeline {
   std::vector<Thread> threads_;
   std::int64_t duration_ns_ = 0;
   std::int64_t messages_ = 0;
+  bool has_ended_ = false;
 };
 
 }  // namespace loopcast::trace

@@ -2,6 +2,7 @@
 #include "views/trace/spool.hpp"
 
 #include <algorithm>
+#include <cassert>
 #include <tuple>
 
 namespace loopcast::trace {
@@ -17,6 +18,7 @@ bool Spool::before(const Record& a, const Record& b) const {
 }
 
 void Spool::add(Record record) {
+  assert(!is_drained_);
   record.sequence = added_++;
   held_.push_back(record);
   if (held_.size() >= limits_.records) spill();
@@ -78,6 +80,8 @@ void Spool::merge(std::span<const Run> runs, const std::function<void(const Reco
 }
 
 void Spool::drain(const std::function<void(const Record&)>& take) {
+  assert(!is_drained_);
+  is_drained_ = true;
   spill();
   std::size_t merged = 0;
   while (runs_.size() - merged > limits_.fan_in) {

@@ -58,6 +58,7 @@ class Spool {
   std::vector<Record> held_;
   std::vector<Run> runs_;
   std::uint64_t added_ = 0;
+  bool is_drained_ = false;
 };
 
 }  // namespace loopcast::trace

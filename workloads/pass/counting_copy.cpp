@@ -4,6 +4,8 @@
 #include <llvm/Transforms/Utils/Cloning.h>
 #include <llvm/Transforms/Utils/SSAUpdater.h>
 
+#include <cassert>
+
 namespace loopcast::pass {
 
 bool CountingCopy::suits(const llvm::Loop& loop) {
@@ -49,6 +51,7 @@ llvm::BasicBlock* CountingCopy::settle(Emitter& out, llvm::BasicBlock* next, llv
 }
 
 void CountingCopy::insert(Emitter& out) {
+  assert(copies_.empty());
   // The head keeps only the phis, and chooses the copy.
   llvm::BasicBlock* const body =
       blocks_.emplace_back(head_->splitBasicBlock(head_->getFirstNonPHIIt()));
@@ -107,6 +110,7 @@ void CountingCopy::insert(Emitter& out) {
 }
 
 void CountingCopy::reconnect() {
+  assert(!copies_.empty());
   llvm::SmallPtrSet<const llvm::BasicBlock*, 32> inside{head_};
   for (llvm::SmallVector<const llvm::BasicBlock*> waiting{head_}; !waiting.empty();) {
     for (const llvm::BasicBlock* next : llvm::successors(waiting.pop_back_val())) {

@@ -5,6 +5,7 @@
 #include <sys/mman.h>
 #include <ucontext.h>
 
+#include <cassert>
 #include <climits>
 #include <csignal>
 #include <simgrid/s4u.hpp>
@@ -150,6 +151,7 @@ World::Ending World::run(const Setup& setup, const std::function<void(int rank)>
   static const FileDescriptor log(memfd_create("smpi", 0));
   static const std::string path = fmt::format("/proc/self/fd/{}", log.number());
   static bool has_run = false;
+  assert(!has_run);
   getcontext(&way_out);
   if (!std::exchange(has_run, true)) play(setup, body, path);
   for (const int signal : faults) std::signal(signal, SIG_DFL);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <boost/context/detail/fcontext.hpp>
+#include <cassert>
 #include <cstdint>
 
 #include "sim/execute/process/arena.hpp"
@@ -27,6 +28,7 @@ class Fiber {
 
   /// Returns when another switches back to this.
   void switch_to(Fiber& other) {
+    assert(other.context_ != nullptr);
     target_ = &other;
     save(boost::context::detail::jump_fcontext(other.context_, this));
   }

@@ -2,6 +2,8 @@
 
 #include <link.h>
 
+#include <cassert>
+
 #include "common/error.hpp"
 #include "sim/execute/process/arena.hpp"
 
@@ -26,6 +28,7 @@ Loader::Loader(const std::string& runtime, std::span<const Hook> hooks) {
 }
 
 void Loader::load(const std::string& program) {
+  assert(program_ == nullptr);
   program_ = open_in(space_, program);
   const link_map* map = nullptr;
   dlinfo(program_, RTLD_DI_LINKMAP, static_cast<void*>(&map));
