@@ -19,6 +19,7 @@ struct Flag {
   std::string value_name;  ///< Such as "FILE"; empty for a switch, which takes no value.
   std::string help;
   bool repeats = false;
+  bool is_hidden = false;  ///< The flag is accepted, but help and completion do not offer it.
 };
 
 /// What the user typed. Flags go by their last name: "--output" for "-o,--output".
@@ -44,9 +45,15 @@ struct Operand {
   std::string help;
   bool required = true;
   bool repeats = false;
-  bool is_program = false;  ///< Its own arguments may follow --.
+  bool is_program = false;     ///< Its own arguments may follow --.
+  bool is_one_c_file = false;  ///< The help offers neither further sources nor arguments.
 };
 
+/// Describes one command, such as `run`. Its file has a function that returns this description, and
+/// `commands` collects them all. Parsing, `--help` and completion are all derived from it.
+///
+/// `main` finds the command by its name, parses the words into `Arguments`, checks that -o may be
+/// replaced, and calls `run` once. An `Error` that escapes is printed there, and gives status 2.
 struct Command {
   std::string name;
   std::string summary;  ///< One line.
