@@ -137,6 +137,7 @@ TEST_CASE("A size from the input is named, also where no counter runs up to it",
       "int main(int argc, char **argv) {\nint n = atoi(argv[1]);\nfor (int s = 1; s < n; s *= 2); "
       "}";
   CHECK_THAT(refusal_of(code), StartsWith("code.c:2: ") && Contains("--set n="));
+  CHECK_THROWS_AS(workload_from_code(code), skeleton::MissingNumber);
   CHECK(workload_from_code(code, {.must_run = false}).program.driver == -1);
 }
 

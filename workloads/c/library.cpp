@@ -202,9 +202,9 @@ std::pair<std::string, std::string> explain_unknown_call(const std::string& name
             "set and unset one lock in the same block, or use `omp critical` or `omp atomic`"};
   }
   if (is_listed(" strlen bzero sincos sincosf modf ", name)) {
-    return {
-        fmt::format("the library's '{}' cannot be read", name),
-        "have the program executed, or use a variable for a length, memset, sin and cos, or trunc"};
+    return {fmt::format("the library's '{}' cannot be read", name),
+            "have the program executed; or write a number for strlen, memset for bzero, sin and "
+            "cos for sincos, and trunc for modf"};
   }
   if (name == "omp_set_schedule") {
     return {"'omp_set_schedule' cannot be modelled",

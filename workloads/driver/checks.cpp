@@ -2,14 +2,42 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <set>
 #include <string>
 
 #include "common/text.hpp"
+#include "workloads/c/front_end.hpp"
+#include "workloads/ir/effects.hpp"
 #include "workloads/ir/fold.hpp"
 #include "workloads/ir/walk.hpp"
+#include "workloads/skeleton/skeleton.hpp"
 
 namespace loopcast::driver {
+namespace {
+
+/// No driver that lacks a size may be analyzed, executed or swept, so the slice is asked at once if
+/// the run has input or a static number that it never sets. The reader's other limits can wait.
+void require_numbers(const ir::Program& program) {
+  const std::vector<int> functions = ir::reachable_functions(program, program.driver);
+  const ir::Effects run = ir::effects_of(program, functions);
+  const auto is_input = [](const ir::Expr& expr) { return c::is_input(expr.name); };
+  const auto has_input = [&](int id) { return ir::any_expr(program.functions[id].body, is_input); };
+  const auto is_unset = [&](int id) {
+    const ir::Variable& one = program.variables[id];
+    return one.storage == ir::Variable::Storage::Static && !one.type->is_array() &&
+           !one.initializer && !run.may_change(id);
+  };
+  try {
+    if (std::ranges::any_of(functions, has_input) || std::ranges::any_of(run.mentioned, is_unset))
+      skeleton::build(program, {});
+  } catch (const skeleton::MissingNumber&) {
+    throw;
+  } catch (const Error&) {  // NOLINT(bugprone-empty-catch): a simulation meets it again.
+  }
+}
+
+}  // namespace
 
 std::optional<Error> first_problem(const ir::Program& program, int function) {
   for (const int id : ir::reachable_functions(program, function)) {
@@ -28,6 +56,7 @@ void check_reached_code(ir::Program& program) {
         "call it from main instead, or name it with --setup and take the attribute off");
   }
   if (const auto problem = first_problem(program, program.driver)) throw Error(*problem);
+  require_numbers(program);
   std::set<std::string> skipped;
   for (const int id : ir::reachable_functions(program, program.entry)) {
     ir::for_each_expr(program.functions[id].body, [&](const ir::Expr& expr) {

@@ -8,7 +8,7 @@ namespace loopcast::driver {
 /// The first reason why `function`, or one that it calls, cannot be modelled.
 std::optional<Error> first_problem(const ir::Program& program, int function);
 
-/// Throws that of the driver, if there is one, and notes the calls that the entry skips.
+/// Throws if the driver has a problem or lacks a size, and notes the calls that the entry skips.
 void check_reached_code(ir::Program& program);
 
 }  // namespace loopcast::driver

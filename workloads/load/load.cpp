@@ -19,7 +19,6 @@
 #include "workloads/driver/entry.hpp"
 #include "workloads/ir/walk.hpp"
 #include "workloads/load/load_executed.hpp"
-#include "workloads/skeleton/skeleton.hpp"
 
 namespace loopcast {
 namespace {
@@ -112,17 +111,6 @@ void apply_params(c::Translation& translation, int setup, const Document& descri
   }
 }
 
-/// No driver that lacks a size may be analyzed or executed. The reader's other limits matter only
-/// to a simulation, which meets them itself.
-void require_numbers(const ir::Program& program) {
-  try {
-    skeleton::build(program, {});
-  } catch (const skeleton::MissingNumber&) {
-    throw;
-  } catch (const Error&) {  // NOLINT(bugprone-empty-catch)
-  }
-}
-
 Workload load(const Document& source, const WorkloadOptions& options, driver::Bodies bodies) {
   Document description = describe_workload(source, options);
   if (const Document* obstacle = obstacle_to_reading(description)) {
@@ -163,8 +151,6 @@ Workload load(const Document& source, const WorkloadOptions& options, driver::Bo
   try {
     if (program.entry >= 0)
       workload.params = driver::add_driver(workload.program, setup, data, params, bodies);
-    if (program.entry >= 0 && (!options.must_run || bodies == driver::Bodies::Executed))
-      require_numbers(workload.program);
   } catch (const Error&) {
     if (options.must_run) throw;
     workload.program = program;

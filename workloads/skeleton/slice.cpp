@@ -339,7 +339,9 @@ class Slicer {
         consider(inner.a);
     });
     if (ends || !guess) return;
-    for_each_operand(*guess, [&](Register operand) { refuse_input(knowledge_.unknown[operand]); });
+    if (!guess->type.is_floating())
+      for_each_operand(*guess,
+                       [&](Register operand) { refuse_input(knowledge_.unknown[operand]); });
     throw Error(
         program_.locate(guess->position),
         "how often this loop runs depends only on data that are not simulated",
