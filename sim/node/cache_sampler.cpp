@@ -17,17 +17,13 @@ constexpr double auto_head = 1.2e8, sampled_head = 2e7;
 constexpr double team_head = 1e8;
 constexpr double auto_allowance = 0.3, sampled_allowance = 0.1;  ///< For each unit of work.
 constexpr double turn_effort = 2000, followed_miss_effort = 1, leaping_miss_effort = 5;
-constexpr double shortest_window = 1e7, max_warming = 5e7, line_effort = 100;
+constexpr double shortest_window = 1e7;
 
 constexpr std::uint64_t max_turn_work = 1 << 19, shortest_skipped_turn = 1 << 15,
                         peek_turn = 1 << 13;
 /// Peeks, and the ends of skipped turns, lie so much of the run so far apart.
 constexpr double peek_share = 1.0 / 200;
 constexpr int most_peekers = 4;
-constexpr double warming_margin = 1.25;  ///< Since sets fill unevenly.
-/// Scattered pages, and the chunks of a thread, fall on the sets by chance. So many more lines for
-/// each set leave only a few percent of the old ones.
-constexpr double scattered_margin_lines = 2.5;
 /// So much may pass unseen before a window is opened for it, and as much again for each 1,000 times
 /// that the run has done it.
 constexpr double most_unseen_size = 2e4, unseen_share = 0.001;
@@ -56,15 +52,14 @@ CacheSampler::CacheSampler(const Point& point, Source& source, const Roster& ros
       homes_(homes),
       appraiser_(point.machine, source),
       strata_(point.machine, source, roster, homes),
+      warmup_(point.machine, roster, homes),
       may_skip_(point.settings.fidelity == Fidelity::Auto ||
                 point.settings.fidelity == Fidelity::Sampled),
       allowance_per_work_(point.settings.fidelity == Fidelity::Auto ? auto_allowance
                                                                     : sampled_allowance),
       fineness_(fineness),
       credit_(point.settings.fidelity == Fidelity::Auto ? auto_head : sampled_head),
-      missed_(point.machine.caches.size()),
-      taken_(missed_.size()),
-      filled_(missed_.size()),
+      misses_(point.machine.caches.size()),
       random_(point.settings.seed) {}
 
 /// The threads must stay near each other, so that a window finds them all at one stage.
@@ -84,17 +79,18 @@ double CacheSampler::most_unseen() const {
   return (most_unseen_size + unseen_share * all_size_) / fineness_;
 }
 
-/// Returns the effort that they have cost.
-double CacheSampler::count_misses(std::initializer_list<std::vector<double>*> sums) const {
+/// Leaves the turn's misses in `misses_`, and returns the effort that they have cost.
+double CacheSampler::count_misses() {
+  std::ranges::fill(misses_, 0);
   double effort = 0;
   for (const int site : activity_->touched) {
     for (const int slot : source_.sites[site].slots) {
       const std::uint64_t* const counts =
           &activity_->slots[static_cast<std::size_t>(slot) * slot_width(machine_)];
       const bool followed = source_.slots[slot].pattern == cost::Pattern::Sequential;
-      for (int level = 0; level < std::ssize(missed_); ++level) {
+      for (int level = 0; level < std::ssize(misses_); ++level) {
         const auto misses = static_cast<double>(counts[cost::field_of(level, cost::Misses)]);
-        for (std::vector<double>* by_level : sums) (*by_level)[level] += misses;
+        misses_[level] += misses;
         effort += misses * (followed ? followed_miss_effort : leaping_miss_effort);
       }
     }
@@ -216,64 +212,10 @@ void CacheSampler::peek(const Thread& thread) {
                              slot_width(machine_));
   }
   estimate(thread);
-  count_misses({&missed_});
+  count_misses();
+  warmup_.skip(misses_);
   next_peek_ = all_size_ + between_peeks();
   if (--peeks_left_ <= 0) phase_ = Phase::Skipping;
-}
-
-/// Those that the threads use.
-int CacheSampler::copies_of(std::size_t level) const {
-  const int cores = std::min(static_cast<int>(roster_.threads.size()), machine_.cores);
-  return (cores + machine_.caches[level].shared_by - 1) / machine_.caches[level].shared_by;
-}
-
-/// In all those copies.
-double CacheSampler::lines_in(std::size_t level) const {
-  const CacheLevel& cache = machine_.caches[level];
-  return static_cast<double>(cache.sets()) * cache.ways * copies_of(level);
-}
-
-/// How many times its lines a cache must take in to be rid of those that it held.
-double CacheSampler::margin(std::size_t level) const {
-  if (homes_.frames(static_cast<int>(level)).key == 0 && roster_.threads.size() == 1)
-    return warming_margin;
-  return std::max(warming_margin, 1 + scattered_margin_lines / machine_.caches[level].ways);
-}
-
-/// A victim cache starts to fill only once the one above is full.
-double CacheSampler::lines_to_fill(std::size_t level) const {
-  return margin(level) *
-         (lines_in(level) + (machine_.caches[level].victim && level > 0 ? lines_in(level - 1) : 0));
-}
-
-/// It is enough to stream through all the caches.
-double CacheSampler::longest_warming() const {
-  double lines = 0;
-  for (std::size_t level = 0; level < missed_.size(); ++level) lines += lines_in(level);
-  return std::max(max_warming, line_effort * lines) *
-         (missed_.empty() ? 1 : margin(missed_.size() - 1) / warming_margin);
-}
-
-/// A cache that has never been full writes nothing back, and makes data seem to fit. One that would
-/// take too long to fill at this pace is not waited for.
-bool CacheSampler::is_filling() const {
-  if (phase_effort_ > 3 * longest_warming()) return false;
-  for (std::size_t level = 0; level < filled_.size(); ++level) {
-    const double each = lines_to_fill(level) / static_cast<double>(filled_[level].size());
-    double room = 0;
-    for (const double lines : filled_[level]) room += std::max(each - lines, 0.0);
-    if (room > 0 && room * phase_effort_ < 2 * longest_warming() * taken_[level]) return true;
-  }
-  return false;
-}
-
-/// A cache is warm once it has taken in as many lines as it missed while skipping, or as it holds.
-/// If that takes far longer than streaming through them would, they are warm enough.
-bool CacheSampler::is_warm() const {
-  bool warm = true;
-  for (std::size_t level = 0; level < missed_.size(); ++level)
-    warm = warm && taken_[level] >= std::min(missed_[level], lines_to_fill(level));
-  return warm || phase_effort_ >= longest_warming();
 }
 
 /// What was estimated before the window is judged by how far the window differs from its rates.
@@ -322,12 +264,12 @@ void CacheSampler::enter(Phase phase) {
   phase_ = phase;
   peeks_left_ = 0;
   phase_effort_ = unseen_size_ = 0;
-  std::ranges::fill(phase == Phase::Skipping ? missed_ : taken_, 0);
+  phase == Phase::Skipping ? warmup_.begin_skipping() : warmup_.begin_tracing();
   random_ = random_ * 6364136223846793005 + 1442695040888963407;
 }
 
 void CacheSampler::advance() {
-  if (phase_ == Phase::Warming && is_warm()) return enter(Phase::Measuring);
+  if (phase_ == Phase::Warming && warmup_.is_warm(phase_effort_)) return enter(Phase::Measuring);
   if (phase_ == Phase::Skipping) {
     // By chance, so that windows do not fall into step with the program's own period.
     const double due = (2 * last_warming_ + shortest_window) *
@@ -344,13 +286,14 @@ void CacheSampler::advance() {
   }
   if (phase_ != Phase::Measuring || window_effort_ < shortest_window) return;
   // A window in which the caches have become full is not like those after it either.
-  if (const bool is_transient = is_filling();
+  if (const bool is_transient = warmup_.is_filling(phase_effort_);
       std::exchange(was_filling_, is_transient) || is_transient) {
     close_window();
     transient_ = true;
     return;
   }
-  const bool may_stop = credit_ < 0 && (awaited_ == nullptr || phase_effort_ >= max_warming) &&
+  const bool may_stop = credit_ < 0 &&
+                        (awaited_ == nullptr || phase_effort_ >= Warmup::usual_effort) &&
                         quiet_effort_ >= shortest_window && phase_effort_ >= last_warming_ / 2;
   if (!may_stop && window_effort_ < std::max(2 * shortest_window, last_warming_)) return;
   const double effort = window_effort_;
@@ -387,14 +330,8 @@ void CacheSampler::review(const Thread& thread, Activity& activity, const Turn& 
     return peek(thread);
   }
   if (traces()) {
-    std::vector<double> misses(missed_.size());
-    const double effort = turn.effort + turn_effort + count_misses({&taken_, &misses});
-    const bool has_grown = std::exchange(threads_, roster_.threads.size()) != threads_;
-    for (std::size_t level = 0; level < misses.size(); ++level) {
-      const int shared_by = machine_.caches[level].shared_by;
-      if (has_grown) filled_[level].assign(copies_of(level), 0);
-      filled_[level][thread.core / shared_by % filled_[level].size()] += misses[level];
-    }
+    const double effort = turn.effort + turn_effort + count_misses();
+    warmup_.trace(thread.core, misses_);
     credit_ -= effort;
     phase_effort_ += effort;
     quiet_effort_ += effort;
@@ -402,7 +339,10 @@ void CacheSampler::review(const Thread& thread, Activity& activity, const Turn& 
     learn(thread);
   }
   if (phase_ != Phase::Measuring) estimate(thread);
-  if (!traces()) count_misses({&missed_});
+  if (!traces()) {
+    count_misses();
+    warmup_.skip(misses_);
+  }
   if (!owed_.empty()) repay(thread);
   if (traces() || turn.team_is_level) advance();
   if (phase_ == Phase::Skipping && peeks_left_ > 0 && --turns_to_peek_ < 0) phase_ = Phase::Peeking;

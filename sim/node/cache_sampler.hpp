@@ -9,6 +9,7 @@
 #include "models/cache/homes.hpp"
 #include "sim/node/statistics.hpp"
 #include "sim/node/strata.hpp"
+#include "sim/node/warmup.hpp"
 #include "workloads/point.hpp"
 
 namespace loopcast::node {
@@ -64,14 +65,7 @@ class CacheSampler {
   void repay(const Thread& thread);
   void peek(const Thread& thread);
   double between_peeks() const;
-  double count_misses(std::initializer_list<std::vector<double>*> sums) const;
-  int copies_of(std::size_t level) const;
-  double lines_in(std::size_t level) const;
-  double margin(std::size_t level) const;
-  double lines_to_fill(std::size_t level) const;
-  double longest_warming() const;
-  bool is_filling() const;
-  bool is_warm() const;
+  double count_misses();
   bool close_window();
   void advance();
   void enter(Phase phase);
@@ -82,6 +76,7 @@ class CacheSampler {
   const cost::Homes& homes_;
   Appraiser appraiser_;
   Strata strata_;
+  Warmup warmup_;
   bool may_skip_;
   double allowance_per_work_;
   int fineness_;
@@ -97,13 +92,10 @@ class CacheSampler {
   double phase_effort_ = 0, window_effort_ = 0, quiet_effort_ = 0, last_warming_ = 0;
   double settling_effort_ = 0;
   double all_size_ = 0, unseen_size_ = 0;
-  std::vector<Stratum*> asking_;        ///< Those with anything `unseen`.
-  const Stratum* awaited_ = nullptr;    ///< The window was opened for it, and has not met it yet.
-  std::vector<double> missed_, taken_;  ///< Lines by cache: while skipping, and while warming.
-  /// By cache and by copy: likewise, in all windows since there have been so many `threads_`.
-  std::vector<std::vector<double>> filled_;
-  std::size_t threads_ = 0;
-  bool transient_ = false;  ///< What is known comes from caches that were still filling.
+  std::vector<Stratum*> asking_;      ///< Those with anything `unseen`.
+  const Stratum* awaited_ = nullptr;  ///< The window was opened for it, and has not met it yet.
+  std::vector<double> misses_;        ///< By cache, in the turn in hand.
+  bool transient_ = false;            ///< What is known comes from caches that were still filling.
   std::uint64_t random_;
   double next_peek_ = 0;  ///< In `all_size_`.
   /// A peek takes one turn of each of a few threads. A large team takes it in rotation.

@@ -52,6 +52,21 @@ struct Context {
   bool is_pressed() const { return process.budget.effort() > process.budget.careful_effort(); }
 };
 
+/// What the loops of one thread and of a team do alike.
+class SimulatedLoop : public SampledLoop {
+ public:
+  bool is_pressed() const final { return context_.is_pressed(); }
+  void note_unfilled() final { context_.has_left_unfilled = true; }
+  bool may_place() const final { return context_.may_place(); }
+  void forget_writes() final { context_.caches->new_phase(); }
+
+ protected:
+  SimulatedLoop(Context& context, const LoopCode& loop) : context_(context), loop_(loop) {}
+
+  Context& context_;
+  const LoopCode& loop_;
+};
+
 /// Skips `iterations`, which may be fewer than none.
 void jump(const LoopCode& loop, Thread& thread, std::int64_t iterations);
 /// The sampler is asked again when so many iterations are left; never if 0.

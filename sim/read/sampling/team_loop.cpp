@@ -10,8 +10,7 @@ namespace loopcast::reading::sampling {
 
 TeamLoop::TeamLoop(Context& context, const LoopCode& loop, std::vector<Thread*> threads,
                    Rounds* rounds, bool synchronized)
-    : context_(context),
-      loop_(loop),
+    : SimulatedLoop(context, loop),
       threads_(std::move(threads)),
       rounds_(rounds),
       synchronized_(synchronized),

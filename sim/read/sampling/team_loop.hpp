@@ -8,7 +8,7 @@
 
 namespace loopcast::reading::sampling {
 
-class TeamLoop final : public SampledLoop {
+class TeamLoop final : public SimulatedLoop {
  public:
   /// With `rounds`, those are its iterations. Otherwise the thread with the fewest left tells where
   /// it is. Threads that are not `synchronized` may drift apart.
@@ -22,10 +22,6 @@ class TeamLoop final : public SampledLoop {
 
   Moment now() override;
   void go(std::int64_t left, std::int64_t stop, bool places) override;
-  bool is_pressed() const override { return context_.is_pressed(); }
-  void note_unfilled() override { context_.has_left_unfilled = true; }
-  bool may_place() const override { return context_.may_place(); }
-  void forget_writes() override { context_.caches->new_phase(); }
   void open() override;
   Totals read() override;
   int cache_of(std::size_t column) const override;
@@ -39,8 +35,6 @@ class TeamLoop final : public SampledLoop {
   double time_of(std::size_t index) const;
   void level_clocks();
 
-  Context& context_;
-  const LoopCode& loop_;
   std::vector<Thread*> threads_;
   Rounds* rounds_;
   bool synchronized_;

@@ -6,12 +6,11 @@
 
 namespace loopcast::reading::sampling {
 
-class ThreadLoop final : public SampledLoop {
+class ThreadLoop final : public SimulatedLoop {
  public:
   /// The loop has so many iterations `beyond` the sampled loop.
   ThreadLoop(Context& context, const LoopCode& loop, Thread& thread, std::int64_t beyond)
-      : context_(context),
-        loop_(loop),
+      : SimulatedLoop(context, loop),
         thread_(thread),
         member_(context.member(thread)),
         beyond_(beyond) {}
@@ -24,10 +23,6 @@ class ThreadLoop final : public SampledLoop {
 
   Moment now() override;
   void go(std::int64_t left, std::int64_t stop, bool places) override;
-  bool is_pressed() const override { return context_.is_pressed(); }
-  void note_unfilled() override { context_.has_left_unfilled = true; }
-  bool may_place() const override { return context_.may_place(); }
-  void forget_writes() override { context_.caches->new_phase(); }
   std::int64_t agreed(int question, std::int64_t choice) override;
   void open() override;
   Totals read() override;
@@ -35,8 +30,6 @@ class ThreadLoop final : public SampledLoop {
   void close(Totals estimate, const Totals& errors) override;
 
  private:
-  Context& context_;
-  const LoopCode& loop_;
   Thread& thread_;
   Context::Member& member_;
   std::int64_t beyond_;
