@@ -1,6 +1,7 @@
 // Swaps two loops of a nest in the user's text.
 #pragma once
 
+#include "workloads/dependence/report.hpp"
 #include "workloads/ir/nest.hpp"
 #include "workloads/rewrite/editor.hpp"
 

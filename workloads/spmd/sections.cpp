@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdlib>
 
+#include "workloads/ir/fold.hpp"
 #include "workloads/ir/walk.hpp"
 #include "workloads/spmd/constant_loops.hpp"
 
