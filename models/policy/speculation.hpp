@@ -19,7 +19,7 @@ enum class Use {
   Write,
   Modify,   ///< A read, and then a write.
   Sum,      ///< `+=` or `-=`, whose value is not used.
-  Product,  ///< `*=`, likewise.
+  Product,  ///< `*=`, whose value is not used.
   Save,     ///< A write to an element that no other iteration can touch. Reads need no mark.
 };
 
