@@ -33,18 +33,13 @@ bool types_may_alias(const ir::Type& a, const ir::Type& b) {
 Aliasing::Aliasing(const Survey& survey, const Model& model)
     : survey_(survey), model_(model), escapes_(survey, model) {
   for (const Access& access : model.accesses) {
-    const int variable = model.regions[access.address.region].variable;
-    if (access.stored >= 0 && (variable < 0 || !survey.tracks(variable))) {
+    if (access.stored >= 0 && !survey.tracks(model.regions[access.address.region].variable))
       pointer_stores_.push_back(&access);
-    }
   }
 }
 
 bool Aliasing::may_overlap(int a, int b, int loop, bool trusts_extents) {
-  const auto identified = [&](int region) {
-    return model_.regions[region].kind <= RegionKind::Allocation;
-  };
-  if (identified(a) && identified(b)) return a == b;
+  if (model_.regions[a].is_identified() && model_.regions[b].is_identified()) return a == b;
   const std::tuple key{std::min(a, b), std::max(a, b), loop, trusts_extents};
   if (const auto known = overlaps_.find(key); known != overlaps_.end()) return known->second;
   Query query{.loop = loop};
@@ -96,8 +91,7 @@ bool Aliasing::overlap(int a, int b, bool same_time, Query& query) {
 bool Aliasing::starts_overlap(int a, int b, const Query& query) {
   for (const int id : {a, b}) {
     const Region& region = model_.regions[id];
-    if (region.kind == RegionKind::Variable && (!survey_.address_taken.contains(region.variable) ||
-                                                survey_.contained.contains(region.variable)))
+    if (region.kind == RegionKind::Variable && !survey_.may_be_pointed_to(region.variable))
       return false;
     if (region.kind == RegionKind::Loaded && !contents(id).unseen) return false;
   }
@@ -107,18 +101,13 @@ bool Aliasing::starts_overlap(int a, int b, const Query& query) {
       return true;
   }
   if (query.promised.contains(a) || query.promised.contains(b)) return false;
-  int identified = 0;
-  for (const int id : {a, b}) {
-    const Region& region = model_.regions[id];
-    // Unseen code can point only to what was there before the model starts.
-    const bool old =
-        region.kind == RegionKind::Variable
-            ? survey_.program.variables[region.variable].storage == ir::Variable::Storage::Static
-            : region.kind != RegionKind::Allocation || region.made_earlier;
-    if (!old) return false;
-    identified += region.kind <= RegionKind::Allocation ? 1 : 0;
-  }
-  return identified < 2;
+  // Unseen code can point only to what was there before the model starts.
+  const auto is_old = [&](const Region& region) {
+    return !region.is_identified() || region.made_earlier || survey_.is_static(region.variable);
+  };
+  const Region& x = model_.regions[a];
+  const Region& y = model_.regions[b];
+  return is_old(x) && is_old(y) && !(x.is_identified() && y.is_identified());
 }
 
 bool Aliasing::holds_unseen_pointers(int id, std::set<int>& visited) {
@@ -126,9 +115,8 @@ bool Aliasing::holds_unseen_pointers(int id, std::set<int>& visited) {
   const Region& region = model_.regions[id];
   std::vector<int> origins = region.origins;
   if (region.kind == RegionKind::Variable) {
-    const ir::Variable& variable = survey_.program.variables[region.variable];
-    return variable.storage == ir::Variable::Storage::Static &&
-           (!model_.whole_program || variable.initializer);
+    return survey_.is_static(region.variable) &&
+           (!model_.whole_program || survey_.program.variables[region.variable].initializer);
   }
   if (region.kind == RegionKind::Loaded) {
     if (contents(id).unseen) return true;

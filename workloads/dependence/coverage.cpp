@@ -51,11 +51,9 @@ bool plainly_covers(View& view, const Reference& write, const Reference& read) {
 
 bool may_be_reached(View& view, int region, const Access& read) {
   const int other = read.address.region;
-  const Survey& survey = view.context.survey;
-  const int variable = view.model.regions[region].variable;
   return other == region ||
-         (view.model.regions[other].kind > Region::Kind::Allocation &&
-          survey.address_taken.contains(variable) && !survey.contained.contains(variable) &&
+         (!view.model.regions[other].is_identified() &&
+          view.context.survey.may_be_pointed_to(view.model.regions[region].variable) &&
           view.context.aliasing.may_overlap(region, other, -1));
 }
 

@@ -9,18 +9,13 @@ Escapes::Escapes(const Survey& survey, const Model& model)
       lost_(model.regions.size()),
       all_escape_(model.handed.contains(-1)) {
   using Kind = Region::Kind;
-  const auto is_static = [&](const Region& region) {
-    return region.variable >= 0 &&
-           survey.program.variables[region.variable].storage == ir::Variable::Storage::Static;
-  };
   const auto is_lost = [](const Region& region) {
     return region.kind == Kind::Anything && !region.of_unseen_code;
   };
   boost::disjoint_sets_with_storage<> groups(model.regions.size());
   for (const Access& access : model.accesses) {
     const Region& holder = model.regions[access.address.region];
-    const bool is_followed =
-        holder.variable >= 0 && survey.tracks(holder.variable) && !is_static(holder);
+    const bool is_followed = survey.tracks(holder.variable) && !survey.is_static(holder.variable);
     if (access.stored < 0 || is_followed || access.type->is_floating()) continue;
     groups.union_set(access.address.region, access.stored);
     all_escape_ |= is_lost(holder);
@@ -36,7 +31,7 @@ Escapes::Escapes(const Survey& survey, const Model& model)
     const Region& region = model.regions[id];
     const int group = group_.emplace_back(static_cast<int>(groups.find_set(id)));
     if (is_lost(region)) lost_[group] = true;
-    if (model.handed.contains(id) || is_static(region) || region.of_unseen_code ||
+    if (model.handed.contains(id) || survey.is_static(region.variable) || region.of_unseen_code ||
         region.made_earlier || region.kind == Kind::Outside)
       escaped_[group] = true;
     all_escape_ |= lost_[group] && escaped_[group];

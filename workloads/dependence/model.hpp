@@ -77,6 +77,9 @@ struct Region {
   Address cell;
   std::vector<int> origins;
   int family = -1;  ///< Choices of one family all take the origin with the same index.
+
+  /// Whether it is one known object, rather than whatever some pointer leads to.
+  bool is_identified() const { return kind <= Kind::Allocation; }
 };
 
 /// Bits of `Access::locks`. Each named lock and critical section has one of the others.

@@ -20,7 +20,7 @@ bool has_copies(const View& view, int region) {
   const int team = view.instance.team;
   const ir::Directive& own = *view.instance.directives.back();
   if (own.makes_tasks && std::ranges::count(own.shareds, memory.variable) > 0) return false;
-  if (team >= 0 && memory.team == team && memory.kind <= Region::Kind::Allocation) return true;
+  if (team >= 0 && memory.team == team && memory.is_identified()) return true;
   for (const ir::Directive* directive : view.instance.directives) {
     if (privatizes(*directive, memory.variable) || reduces(*directive, view.variable_of(region)))
       return true;

@@ -57,7 +57,7 @@ Survey::Survey(const ir::Program& source) : program(source), assignments(source.
     if (expr.kind == Expr::Kind::AddressOf) {
       const Expr* base = expr.operands[0].get();
       while (base->kind == Expr::Kind::Member) base = base->operands[0].get();
-      if (base->kind == Expr::Kind::Variable) address_taken.insert(base->id);
+      if (base->kind == Expr::Kind::Variable) address_taken_.insert(base->id);
     }
     const int variable = assigned_variable(expr);
     if (variable < 0) return;
@@ -83,7 +83,7 @@ Survey::Survey(const ir::Program& source) : program(source), assignments(source.
   for (int id = 0; id < std::ssize(program.variables); ++id) {
     const ir::Variable& variable = program.variables[id];
     ir::for_each_expr(variable.initializer, visit);
-    if (variable.type->is_array() || variable.type->is_record()) address_taken.insert(id);
+    if (variable.type->is_array() || variable.type->is_record()) address_taken_.insert(id);
     if (!variable.initializer) continue;
     note_conversion(*variable.initializer);
     ++assignments[id];
@@ -110,12 +110,12 @@ void Survey::find_contained() {
   for (int id = 0; id < std::ssize(program.variables); ++id) {
     const ir::Variable& variable = program.variables[id];
     if (variable.storage == ir::Variable::Storage::Local && variable.type->is_array())
-      contained.insert(id);
+      contained_.insert(id);
   }
   const auto note = [&](const ir::ExprPtr& value) {
     if (value && value->type->is_pointer() &&
         (value->kind == Expr::Kind::Cast || value->kind == Expr::Kind::AddressOf))
-      contained.erase(ir::root_variable(value));
+      contained_.erase(ir::root_variable(value));
   };
   for (const ir::Function& function : program.functions) {
     acts_outside_main |= function.runs_unasked;
@@ -125,7 +125,7 @@ void Survey::find_contained() {
       acts_outside_main |=
           ir::is_builtin(expr, ir::Builtin::Skipped) && expr.name.ends_with("exit");
       for (const int id : is_unseen_code(expr) ? expr.mentions : std::vector<int>())
-        contained.erase(id);
+        contained_.erase(id);
       const bool subscripts =
           expr.kind == Expr::Kind::Index || expr.kind == Expr::Kind::Dereference;
       std::for_each(expr.operands.begin() + (subscripts ? 1 : 0), expr.operands.end(), note);
@@ -166,9 +166,10 @@ void Survey::note_conversion(const Expr& cast) {
 }
 
 bool Survey::tracks(int variable) const {
+  if (variable < 0) return false;
   const ir::Type& type = *program.variables[variable].type;
   return (type.is_integer() || type.is_pointer()) && !type.is_volatile &&
-         !address_taken.contains(variable);
+         !address_taken_.contains(variable);
 }
 
 const Changes& Survey::changes_in(const ir::Stmt& stmt) const {

@@ -25,8 +25,6 @@ class Survey {
   const ir::Program& program;
   /// The references that make up each `ir::Update`, with its operator.
   std::map<const ir::Expr*, ir::Operator> updates;
-  std::set<int> address_taken;  ///< Every array too.
-  std::set<int> contained;      ///< The local arrays that are only ever subscripted.
   bool reads_errno = false;
   /// Some of its code may run before or after `main`: a constructor, or a function for `atexit`.
   bool acts_outside_main = false;
@@ -35,8 +33,15 @@ class Survey {
   std::set<std::pair<int, std::int64_t>> exposed_fields;
   std::vector<int> assignments;  ///< By variable; a parameter or an initializer counts as one.
 
+  // These three take -1 for no variable, and are then false.
   /// Whether the analysis follows its value.
   bool tracks(int variable) const;
+  bool is_static(int variable) const {
+    return variable >= 0 && program.variables[variable].storage == ir::Variable::Storage::Static;
+  }
+  bool may_be_pointed_to(int variable) const {
+    return address_taken_.contains(variable) && !contained_.contains(variable);
+  }
   /// In the iterations of a loop, or in the body of a directive.
   const Changes& changes_in(const ir::Stmt& stmt) const;
 
@@ -47,6 +52,8 @@ class Survey {
   void note_conversion(const ir::Expr& cast);
   void expose(const ir::TypePtr& type);
 
+  std::set<int> address_taken_;  ///< Every array too.
+  std::set<int> contained_;      ///< The local arrays that are only ever subscripted.
   mutable std::map<const ir::Stmt*, Changes> changes_;
 };
 

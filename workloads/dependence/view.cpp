@@ -50,9 +50,8 @@ View::View(Context& source, int id, const std::vector<Assumption>& given, int en
   for (int number = begin_; number < end_; ++number) {
     const int region = model.accesses[number].address.region;
     const Region& memory = model.regions[region];
-    if (memory.kind > Region::Kind::Allocation || memory.home < loop) {
+    if (!memory.is_identified() || memory.home < loop)
       references[region].push_back(reference(number));
-    }
   }
   name_cells();
   for (const Assumption* assumption : assumptions) {

@@ -55,7 +55,7 @@ void Walker::run(int function) {
   recording_ = false;
   for (int id = 0; id < std::ssize(program_.variables); ++id) {
     const ir::Variable& variable = program_.variables[id];
-    if (variable.storage != ir::Variable::Storage::Static) continue;
+    if (!survey_.is_static(id)) continue;
     const bool is_open = model_.any_caller && variable.external && !variable.is_const;
     if (model_.whole_program && !is_open && variable.type->is_record() && variable.initializer &&
         variable.initializer->kind == Expr::Kind::List) {
@@ -126,8 +126,7 @@ Value Walker::enter(int id, std::vector<Value> arguments) {
   for (const int parameter : function.parameters) end_life(parameter);
   std::erase_if(current_.values, [&](const auto& entry) {
     if (entry.first < 0) return entry.first == result_slot;
-    const ir::Variable& variable = program_.variables[entry.first];
-    return variable.function == id && variable.storage != ir::Variable::Storage::Static;
+    return program_.variables[entry.first].function == id && !survey_.is_static(entry.first);
   });
   if (current_.alive != 0) current_.alive = alive;
   frame_ = caller;
@@ -148,7 +147,7 @@ void Walker::unseen_code(const std::string& reason) {
           .stored = anywhere.region});
   for (int id = 0; id < std::ssize(program_.variables); ++id) {
     const ir::Variable& variable = program_.variables[id];
-    if (variable.storage != ir::Variable::Storage::Static || variable.is_const) continue;
+    if (!survey_.is_static(id) || variable.is_const) continue;
     // It keeps the variable's value alive, but is no witness of a conflict.
     record({.address = address_of(id), .type = variable.type, .summary = true});
     if (survey_.tracks(id)) set_value(id, from_unseen_code(*variable.type, variable.name));

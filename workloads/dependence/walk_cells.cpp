@@ -88,7 +88,7 @@ std::optional<Value> Walker::recall(Access& load) {
 }
 
 bool Walker::may_hit(const Access& write, const Cell& target) const {
-  if (model_.regions[write.address.region].kind <= Region::Kind::Allocation) {
+  if (model_.regions[write.address.region].is_identified()) {
     if (write.address.region != target.region) return false;
     const auto [first, end] = reach_of(write);
     return first < target.offset + target.type->bytes && target.offset < end;
@@ -129,7 +129,7 @@ void Walker::remember(const Access& write, const Value& value) {
   const Region& region = model_.regions[write.address.region];
   const auto offset = fixed_offset(write.address);
   std::map<int, Value> kept;
-  if (follows_cells_ && offset && write.certain && region.kind <= Region::Kind::Allocation &&
+  if (follows_cells_ && offset && write.certain && region.is_identified() &&
       !is_overlaid(write.address) && !knowledge_.unknown.contains(region.name)) {
     std::vector<Value::Part> parts = value.parts;
     const bool is_scalar = region.variable >= 0 && *offset == 0 &&

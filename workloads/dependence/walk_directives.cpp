@@ -26,7 +26,7 @@ void Walker::obscure(const std::string& why) {
 
 /// Whether all the threads of the team mean one place by it.
 bool Walker::is_shared_here(int variable) const {
-  if (program_.variables[variable].storage == ir::Variable::Storage::Static) return true;
+  if (survey_.is_static(variable)) return true;
   const auto region = regions_.find(variable);
   return team_ >= 0 && region != regions_.end() && model_.regions[region->second].team < team_ &&
          !copiers_.contains(region->second);

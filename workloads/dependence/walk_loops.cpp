@@ -201,8 +201,8 @@ std::map<int, Poly> Walker::forget_changes(const ir::Stmt& stmt, int id) {
     if (variable < 0) continue;
     const ir::Variable& declared = program_.variables[variable];
     const auto change = changes.variables.find(variable);
-    const bool exposed = changes.calls_unseen_code &&
-                         declared.storage == ir::Variable::Storage::Static && !declared.is_const;
+    const bool exposed =
+        changes.calls_unseen_code && survey_.is_static(variable) && !declared.is_const;
     if (change == changes.variables.end() && !exposed) continue;
     if (declared.type->is_integer()) {
       moving[variable] = value.number = unknown(*declared.type, declared.name).number;

@@ -163,8 +163,7 @@ void Walker::record(Access access) {
 Value Walker::load(Access access) {
   const int variable = model_.regions[access.address.region].variable;
   const int number = static_cast<int>(model_.accesses.size());
-  const bool tracked = variable >= 0 && survey_.tracks(variable);
-  const std::optional<Value> known = tracked ? value_of(variable) : recall(access);
+  const std::optional<Value> known = survey_.tracks(variable) ? value_of(variable) : recall(access);
   record(access);
   if (known) return *known;
   const ir::Type& type = *access.type;
@@ -197,8 +196,7 @@ Value Walker::load(Access access) {
 }
 
 void Walker::store(Access access, const Value& value) {
-  const int variable = model_.regions[access.address.region].variable;
-  if (variable < 0 || !survey_.tracks(variable)) remember(access, value);
+  if (!survey_.tracks(model_.regions[access.address.region].variable)) remember(access, value);
   record_store(std::move(access), value);
 }
 

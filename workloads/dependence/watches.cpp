@@ -122,7 +122,7 @@ class WatchBuilder {
     const int variable = view.model.regions[region].variable;
     const ir::Directive& scoping = judgement_.scoping;
     return privatizes(scoping, variable) || reduces(scoping, view.variable_of(region)) ||
-           (variable >= 0 && !view.is_written(region) && view.context.survey.tracks(variable)) ||
+           (!view.is_written(region) && view.context.survey.tracks(variable)) ||
            (view.declared(AssumptionKind::Shared, region) != nullptr &&
             assumption_.kind != AssumptionKind::Shared) ||
            std::ranges::any_of(view.references.at(region), [&](const Reference& reference) {
