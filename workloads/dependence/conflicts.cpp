@@ -21,13 +21,7 @@ bool commute(const Reference& a, const Reference& b) {
          a.access->bytes == b.access->bytes;
 }
 
-Conflicts::Conflicts(View& view)
-    : view_(view),
-      symbols_(view.symbols),
-      other_(other_iteration(view.symbols, view.loop)),
-      counter_(Poly::of_symbol(view.instance.counter)),
-      twin_(other_(counter_)),
-      step_(view.resolved(view.instance.step) * view.instance.sign()) {
+Conflicts::Conflicts(View& view) : view_(view) {
   assert(view.instance.counter >= 0);
   if (symbols_.home(step_) >= view.loop) step_ = 1;
 }

@@ -63,9 +63,11 @@ class Conflicts {
   std::string witness(const Reference& a, const Reference& b, const Set& instances);
 
   View& view_;
-  Symbols& symbols_;
-  Substitution other_;
-  Poly counter_, twin_, step_;
+  Symbols& symbols_ = view_.symbols;
+  Substitution other_ = other_iteration(symbols_, view_.loop);
+  Poly counter_ = Poly::of_symbol(view_.instance.counter);
+  Poly twin_ = other_(counter_);
+  Poly step_ = view_.resolved(view_.instance.step) * view_.instance.sign();
 };
 
 }  // namespace loopcast::dependence

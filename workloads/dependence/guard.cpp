@@ -20,11 +20,7 @@ struct Unwritable : std::exception {};
 
 class Guard {
  public:
-  Guard(View& view, const std::set<int>& copied)
-      : view_(view),
-        symbols_(view.symbols),
-        copied_(copied),
-        names_(view.program, view.function(), *view.instance.stmt) {}
+  Guard(View& view, const std::set<int>& copied) : view_(view), copied_(copied) {}
 
   void add(const Conflict& conflict) {
     if (conflict.spoils_copy) throw Unwritable();
@@ -196,9 +192,9 @@ class Guard {
   }
 
   View& view_;
-  Symbols& symbols_;
+  Symbols& symbols_ = view_.symbols;
   const std::set<int>& copied_;
-  ir::VisibleNames names_;
+  ir::VisibleNames names_{view_.program, view_.function(), *view_.instance.stmt};
 };
 
 }  // namespace

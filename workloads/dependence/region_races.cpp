@@ -28,18 +28,12 @@ bool is_static(const Touch& touch) {
 
 class Finder {
  public:
-  Finder(Context& context, const Construct& region, const std::vector<Assumption>& assumptions)
-      : context_(context),
-        model_(*context.model),
-        symbols_(model_.symbols),
-        region_(region),
-        assumptions_(assumptions),
-        team_(context, region) {}
+  Finder(Context& context, const Construct& region) : context_(context), region_(region) {}
 
-  void run(std::vector<Race>& races) {
+  void run(const std::vector<Assumption>& assumptions, std::vector<Race>& races) {
     for (const auto& [region, touches] : team_.touches) {
       const std::string& name = model_.regions[region].name;
-      const bool excused = std::ranges::any_of(assumptions_, [&](const Assumption& each) {
+      const bool excused = std::ranges::any_of(assumptions, [&](const Assumption& each) {
         return each.kind == Assumption::Kind::Shared && each.covers(name);
       });
       if (auto race = excused ? std::nullopt : first_race(touches))
@@ -203,11 +197,10 @@ class Finder {
   }
 
   Context& context_;
-  Model& model_;
-  Symbols& symbols_;
+  Model& model_ = *context_.model;
+  Symbols& symbols_ = model_.symbols;
   const Construct& region_;
-  const std::vector<Assumption>& assumptions_;
-  Team team_;
+  Team team_{context_, region_};
 };
 
 }  // namespace
@@ -229,7 +222,7 @@ std::vector<Race> races_between_constructs(Analysis& analysis) {
         continue;
       }
       const bool is_done = analysis.examine(*context, [&] {
-        if (!directive.combined) Finder(*context, region, analysis.assumptions).run(found);
+        if (!directive.combined) Finder(*context, region).run(analysis.assumptions, found);
         add_tasks(static_cast<int>(&region - constructs.data()));
       });
       if (!is_done) analysis.unchecked_regions.insert(region.stmt);

@@ -18,14 +18,8 @@ class Nest {
  public:
   /// With an `order`, the levels are not tiled but permuted, so that it lists them from the
   /// outside.
-  Nest(View& view, std::vector<int> chain, TilingForm& form, std::vector<int> order)
-      : view_(view),
-        symbols_(view.symbols),
-        chain_(std::move(chain)),
-        form_(form),
-        order_(std::move(order)),
-        core_(static_cast<int>(chain_.size()) - 1),
-        other_(other_iteration(symbols_, view.loop)) {}
+  Nest(View& view, const std::vector<int>& chain, TilingForm& form, const std::vector<int>& order)
+      : view_(view), chain_(chain), form_(form), order_(order) {}
 
   std::string obstacle() {
     for (const int id : chain_) {
@@ -220,12 +214,12 @@ class Nest {
   }
 
   View& view_;
-  Symbols& symbols_;
-  std::vector<int> chain_;
+  Symbols& symbols_ = view_.symbols;
+  const std::vector<int>& chain_;
   TilingForm& form_;
-  std::vector<int> order_;
-  int core_;
-  Substitution other_;
+  const std::vector<int>& order_;
+  int core_ = static_cast<int>(chain_.size()) - 1;
+  Substitution other_ = other_iteration(symbols_, view_.loop);
 };
 
 std::string reordering_obstacle(Analysis& analysis, const std::vector<int>& loops, TilingForm& form,

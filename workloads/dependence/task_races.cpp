@@ -16,12 +16,7 @@ using Dependence = ir::TaskDependence::Kind;
 /// Constructs are numbers of the model's. The region stands for its threads' implicit tasks.
 class Tasks {
  public:
-  Tasks(Context& context, int region)
-      : context_(context),
-        model_(*context.model),
-        symbols_(model_.symbols),
-        all_(model_.constructs),
-        region_(region) {
+  Tasks(Context& context, int region) : context_(context), region_(region) {
     for (int id = region + 1; id < std::ssize(all_); ++id) {
       if (region_of(all_[id].parent) == region) own_.push_back(id);
     }
@@ -221,9 +216,9 @@ class Tasks {
   }
 
   Context& context_;
-  Model& model_;
-  Symbols& symbols_;
-  std::vector<Construct>& all_;
+  Model& model_ = *context_.model;
+  Symbols& symbols_ = model_.symbols;
+  std::vector<Construct>& all_ = model_.constructs;
   int region_;
   std::vector<int> own_;  ///< The constructs in the region, and not in one nested in it.
 };

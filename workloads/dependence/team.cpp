@@ -14,10 +14,7 @@ bool lists(const std::vector<int>& ids, int id) { return std::ranges::count(ids,
 }  // namespace
 
 Team::Team(Context& context, const Construct& region)
-    : model_(*context.model),
-      program_(context.survey.program),
-      region_(region),
-      resolve_(model_.symbols, [this](int symbol) { return resolve(symbol); }) {
+    : model_(*context.model), program_(context.survey.program), region_(region) {
   for (const Construct& construct : model_.constructs) {
     const DirectiveKind kind = construct.directive().kind;
     const bool divides_team = kind == DirectiveKind::Parallel || kind == DirectiveKind::Barrier ||

@@ -61,7 +61,7 @@ class Team {
   std::set<int> written_;  ///< Regions.
   std::set<int> agreed_;   ///< Leaves on which a barrier hangs, so that all threads agree on them.
   std::set<std::vector<Poly>> seen_;
-  Substitution resolve_;
+  Substitution resolve_{model_.symbols, [this](int symbol) { return resolve(symbol); }};
 };
 
 }  // namespace loopcast::dependence

@@ -32,14 +32,9 @@ std::string text_of(const ir::Program& program, const Access& access, const std:
 
 View::View(Context& source, int id, const std::vector<Assumption>& given, int end)
     : context(source),
-      model(*source.model),
-      symbols(model.symbols),
-      program(source.survey.program),
       loop(id),
-      instance(model.loops[id]),
       begin_(end < 0 ? instance.begin : instance.header),
-      end_(end < 0 ? instance.end : end),
-      resolve_(symbols, [this](int symbol) { return resolve(symbol); }) {
+      end_(end < 0 ? instance.end : end) {
   for (const Assumption& assumption : given) {
     if (holds_here(assumption)) assumptions.push_back(&assumption);
   }

@@ -38,11 +38,11 @@ class View {
   View& operator=(const View&) = delete;
 
   Context& context;
-  Model& model;
-  Symbols& symbols;
-  const ir::Program& program;
+  Model& model = *context.model;
+  Symbols& symbols = model.symbols;
+  const ir::Program& program = context.survey.program;
   const int loop;
-  const LoopInstance& instance;
+  const LoopInstance& instance = model.loops[loop];
   std::vector<const Assumption*> assumptions;  ///< Those that hold here.
   /// By region, in program order. Variables and memory that each iteration makes anew are left out.
   std::map<int, std::vector<Reference>> references;
@@ -107,7 +107,7 @@ class View {
   std::map<int, std::vector<const Access*>> writes_;   ///< By region.
   std::map<std::string, Poly> loaded_;                 ///< Values in memory, by their source text.
   std::map<int, std::vector<std::string>> spellings_;  ///< By region: fields that point to it.
-  Substitution resolve_;
+  Substitution resolve_{symbols, [this](int symbol) { return resolve(symbol); }};
 };
 
 /// Such as "writes a[i - 1] on line 7".

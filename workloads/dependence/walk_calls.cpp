@@ -36,10 +36,8 @@ std::unique_ptr<Model> build_model(const Survey& survey, const Knowledge& knowle
 Walker::Walker(const Survey& survey, const Knowledge& knowledge, Model& model,
                LoopEffects& loop_effects, bool follows_cells)
     : survey_(survey),
-      program_(survey.program),
       knowledge_(knowledge),
       model_(model),
-      symbols_(model.symbols),
       loop_effects_(loop_effects),
       follows_cells_(follows_cells) {}
 

@@ -143,10 +143,10 @@ class Walker {
   }
 
   const Survey& survey_;
-  const ir::Program& program_;
+  const ir::Program& program_ = survey_.program;
   const Knowledge& knowledge_;
   Model& model_;
-  Symbols& symbols_;
+  Symbols& symbols_ = model_.symbols;
   LoopEffects& loop_effects_;
   const bool follows_cells_;
   std::vector<Cell> cells_;
