@@ -104,18 +104,14 @@ std::set<int> Conflicts::obscure_leaves(const Poly& place) {
 // Both are a[index[j]], whatever the iteration.
 bool Conflicts::ignores_the_counter(const Reference& a, const Reference& b) {
   if (same_place(symbols_, a, b, Bound::Must) != 1) return false;
-  const auto follows = [&](const Poly& value) {
-    const std::set<int> leaves = symbols_.leaves(value, true);
-    return std::ranges::any_of(leaves, [&](int leaf) {
-      const Symbol& symbol = symbols_[leaf];
-      if (symbol.home < view_.loop || symbol.kind == Symbol::Kind::Function) return false;
-      return symbol.kind != Symbol::Kind::Counter || symbol.home == view_.loop ||
-             symbols_.home(view_.resolved(view_.model.loops[symbol.home].first)) >= view_.loop;
-    });
+  const auto moves = [&](const Symbol& leaf) {
+    if (leaf.home < view_.loop || leaf.kind == Symbol::Kind::Function) return false;
+    return leaf.kind != Symbol::Kind::Counter || leaf.home == view_.loop ||
+           symbols_.home(view_.resolved(view_.model.loops[leaf.home].first)) >= view_.loop;
   };
+  const auto follows = [&](const Poly& value) { return symbols_.any_leaf(value, moves, true); };
   return std::ranges::none_of(a.address.row, follows) &&
-         std::ranges::none_of(a.address.steps,
-                              [&](const Step& step) { return follows(step.index); });
+         std::ranges::none_of(a.address.steps, follows, &Step::index);
 }
 
 // Where they meet whatever the obscure values in their subscripts are.

@@ -27,10 +27,8 @@ void check_condition(View& view, const Assumption& assumption) {
   const Set broken =
       view.context.solver.where(view.symbols.both(view.resolved(view.instance.reached), 1 - holds));
   if (broken.empty()) return;
-  std::map<int, std::int64_t> sample = broken.sample({});
-  Substitution sampled(view.symbols, [&](int symbol) {
-    return sample.contains(symbol) ? std::optional<Poly>(sample[symbol]) : std::nullopt;
-  });
+  const std::map<int, std::int64_t> sample = broken.sample({});
+  Substitution sampled(view.symbols, std::map<int, Poly>(sample.begin(), sample.end()));
   std::set<std::string> values;
   ir::for_each_expr(assumption.condition, [&](const ir::Expr& part) {
     if (part.kind != ir::Expr::Kind::Variable && !is_reference(part)) return;

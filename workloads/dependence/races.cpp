@@ -51,10 +51,9 @@ bool is_excused(const View& view) {
 }
 
 bool depends_on_thread(View& view, const Reference& reference) {
+  const auto is_number = [](const Symbol& leaf) { return leaf.name == thread_number; };
   const auto mentions = [&](const Poly& value) {
-    const std::set<int> leaves = view.symbols.leaves(value, true);
-    return std::ranges::any_of(leaves,
-                               [&](int leaf) { return view.symbols[leaf].name == thread_number; });
+    return view.symbols.any_leaf(value, is_number, true);
   };
   return mentions(reference.guard) || std::ranges::any_of(coordinates(reference.address), mentions);
 }

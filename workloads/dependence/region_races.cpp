@@ -127,9 +127,7 @@ class Finder {
     if (by_numbers) {
       const Poly own = symbols_.function(thread_number, {}, region_.team, {.low = 0});
       const Poly other = symbols_.fresh(Symbol::Kind::Counter, "", region_.first_loop);
-      Substitution as_other(symbols_, [&](int symbol) {
-        return symbol == own.symbol() ? std::optional(other) : std::nullopt;
-      });
+      Substitution as_other(symbols_, std::map<int, Poly>{{own.symbol(), other}});
       second = second.with(as_other);
       const Poly size = ir::integer_value(region_.directive().thread_count).value_or(long_loop);
       two_threads = symbols_.all({symbols_.within(own, size), symbols_.within(other, size),

@@ -136,9 +136,7 @@ class Nest {
         place.push_back(Poly::of_symbol(loop.counter));
         continue;
       }
-      Substitution at_the_end(symbols_, [&](int symbol) {
-        return ended.contains(symbol) ? std::optional(ended.at(symbol)) : std::nullopt;
-      });
+      Substitution at_the_end(symbols_, ended);
       place.push_back(at_the_end(view_.resolved(loop.last)) + 1);
       ended.emplace(loop.counter, place.back());
     }

@@ -171,18 +171,11 @@ bool Symbols::plainly_implies(Poly a, const Poly& b) const {
   return a == b || b == 1;
 }
 
-int Symbols::home(const Poly& value) const {
-  int deepest = -1;
+int Symbols::highest(const Poly& value, int Symbol::* measure, int least) const {
+  int found = least;
   for (const auto& term : value.terms())
-    for (const int symbol : term.first) deepest = std::max(deepest, table_[symbol].home);
-  return deepest;
-}
-
-int Symbols::height(const Poly& value) const {
-  int highest = 0;
-  for (const auto& term : value.terms())
-    for (const int symbol : term.first) highest = std::max(highest, table_[symbol].height);
-  return highest;
+    for (const int symbol : term.first) found = std::max(found, table_[symbol].*measure);
+  return found;
 }
 
 Range Symbols::range(const Poly& value) const {
@@ -208,9 +201,9 @@ std::set<int> Symbols::leaves(const Poly& value, bool deep) {
   return found;
 }
 
-bool Symbols::any_leaf(const Poly& value, const std::function<bool(const Symbol&)>& test) {
-  const std::set<int> found = leaves(value);
-  return std::ranges::any_of(found, [&](int leaf) { return test(table_[leaf]); });
+bool Symbols::any_leaf(const Poly& value, const std::function<bool(const Symbol&)>& test,
+                       bool deep) {
+  return std::ranges::any_of(leaves(value, deep), [&](int leaf) { return test(table_[leaf]); });
 }
 
 Poly Symbols::rebuild(const Symbol& symbol, std::vector<Poly> operands) {

@@ -94,12 +94,13 @@ class Symbols {
   /// Whether `b` is `a` or one of the conditions that `a` was built up from.
   bool plainly_implies(Poly a, const Poly& b) const;
 
-  int home(const Poly& value) const;
-  int height(const Poly& value) const;
+  int home(const Poly& value) const { return highest(value, &Symbol::home, -1); }
+  int height(const Poly& value) const { return highest(value, &Symbol::height, 0); }
   Range range(const Poly& value) const;
   /// With `deep`, those of the operands of Functions too.
   std::set<int> leaves(const Poly& value, bool deep = false);
-  bool any_leaf(const Poly& value, const std::function<bool(const Symbol&)>& test);
+  bool any_leaf(const Poly& value, const std::function<bool(const Symbol&)>& test,
+                bool deep = false);
   /// Whether it hangs on a value that the analysis does not follow.
   bool is_opaque(const Poly& value) { return any_leaf(value, &Symbol::is_opaque); }
 
@@ -108,6 +109,7 @@ class Symbols {
 
  private:
   Poly intern(Symbol symbol);
+  int highest(const Poly& value, int Symbol::* measure, int least) const;
   std::optional<Poly> rounded_quotient(const Poly& condition, const Poly& then,
                                        const Poly& otherwise);
 
@@ -123,13 +125,16 @@ class Substitution {
   using Rule = std::function<std::optional<Poly>(int symbol)>;
 
   Substitution(Symbols& symbols, Rule rule) : symbols_(symbols), rule_(std::move(rule)) {}
+  /// Replaces just these symbols.
+  Substitution(Symbols& symbols, std::map<int, Poly> values)
+      : symbols_(symbols), done_(std::move(values)) {}
   Poly operator()(const Poly& value);
 
  private:
   const Poly& replacement(int symbol);
 
   Symbols& symbols_;
-  Rule rule_;
+  Rule rule_ = [](int) { return std::nullopt; };
   std::map<int, Poly> done_;
 };
 
