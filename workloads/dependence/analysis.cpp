@@ -11,14 +11,8 @@
 namespace loopcast::dependence {
 namespace {
 
-/// Of isl's, for one loop at one instance: about a second.
-constexpr unsigned long most_operations = 2'000'000;
-constexpr unsigned long least_operations = 40'000;
-constexpr unsigned long all_operations = 6'000'000;
 /// A loop whose bounds are not known is taken to have so many iterations.
 constexpr double usual_iterations = 100;
-/// A glance gets this fraction of the most and of all.
-constexpr unsigned long glance_divisor = 12;
 /// A loop that is reached in more ways is judged once, for any arguments.
 constexpr std::size_t most_instances = 32;
 
@@ -82,11 +76,6 @@ void merge(Judgement& all, const Judgement& one) {
 
 }  // namespace
 
-Allowance::Allowance(Effort effort)
-    : for_each(most_operations / (effort == Effort::Glance ? glance_divisor / 2 : 1)),
-      least(effort == Effort::Glance ? least_operations / 4 : least_operations),
-      left(all_operations / (effort == Effort::Glance ? glance_divisor : 1)) {}
-
 Analysis::Analysis(const Workload& workload, Scope scope, std::shared_ptr<Allowance> allowance,
                    int root)
     : program(workload.program),
@@ -104,8 +93,8 @@ void Analysis::add_roots(Scope scope) {
   const bool of_run = scope == Scope::Run && program.driver >= 0;
   if (of_run) add_root(program.driver);
   std::set<int> called;
-  std::set<std::string>
-      called_unseen;  // Recursively, through a pointer, or by a call that is skipped.
+  // Recursively, through a pointer, or by a call that is skipped.
+  std::set<std::string> called_unseen;
   for (int id = 0; id < std::ssize(program.functions); ++id) {
     if (id == program.driver) continue;
     ir::for_each_expr(program.functions[id].body, [&](const ir::Expr& expr) {
@@ -223,22 +212,6 @@ std::vector<Context*> Analysis::contexts() const {
   return all;
 }
 
-LoopRace Analysis::race_in(int loop) {
-  LoopRace worst;
-  bool is_checked = true;
-  for (const Instance& place : instances(loop)) {
-    const LoopInstance& instance = place.facts();
-    if (instance.directives.empty() && instance.simd == nullptr) continue;
-    is_checked &= examine(place, [&](View& view) {
-      LoopRace found = find_race(view);
-      if (!found.certain.empty() || worst.possible.empty()) worst = std::move(found);
-    });
-    if (!worst.certain.empty()) break;
-  }
-  if (!is_checked && worst.certain.empty()) unchecked_loops.insert(loop);
-  return worst;
-}
-
 bool Analysis::is_shorter(int loop, int iterations) {
   const auto is_short = [&](const Instance& place) {
     const LoopInstance& own = place.facts();
@@ -246,7 +219,7 @@ bool Analysis::is_shorter(int loop, int iterations) {
     const Poly step = own.step.constant() ? own.step * own.sign() : 1;
     Symbols& symbols = place.context->model->symbols;
     try {
-      place.context->solver.allow(least_operations);
+      place.context->solver.allow(Allowance().least);
       const Poly enough = symbols.at_least(own.span(), step * (iterations - 1));
       return !place.context->solver.possible(symbols.both(own.reached, enough));
     } catch (const TooComplex&) {
@@ -256,31 +229,25 @@ bool Analysis::is_shorter(int loop, int iterations) {
   return !instances(loop).empty() && std::ranges::all_of(instances(loop), is_short);
 }
 
-Judgement Analysis::judge_instances(const std::vector<Instance>& instances,
-                                    const std::set<int>& copied, bool& agreed) {
-  Judgement all{.testable = true, .guard = std::vector<std::string>()};
-  std::set<std::set<int>> choices;
-  for (const Instance& place : instances) {
-    Judgement one;
-    if (!examine(place, [&](View& view) { one = judge(view, copied); })) {
-      one = {.verdict = Verdict::Unknown, .cause = "the analysis reached its limit of work"};
-    }
-    merge(all, one);
-    choices.insert(copied_variables(one.scoping));
-    if (all.verdict == Verdict::Serial) break;
-  }
-  agreed = choices.size() == 1 || all.verdict == Verdict::Serial;
-  all.testable &= all.is_indirect;
-  return all;
-}
-
 Judgement Analysis::judge_loop(const ir::FoundLoop& found) {
   if (std::string cause = blind_spot(found); !cause.empty())
     return {.verdict = Verdict::Unknown, .cause = std::move(cause)};
-  const std::vector<Instance>& places = instances(found.stmt->loop.id);
-  bool agreed = false;
-  const Judgement first = judge_instances(places, {}, agreed);
-  return agreed ? first : judge_instances(places, copied_variables(first.scoping), agreed);
+  // If the instances copy different variables, they are judged once more, each copying them all.
+  std::set<int> copied;
+  for (int round = 1;; ++round) {
+    Judgement all{.testable = true, .guard = std::vector<std::string>()};
+    std::set<std::set<int>> choices;
+    for (const Instance& place : instances(found.stmt->loop.id)) {
+      Judgement one{.verdict = Verdict::Unknown, .cause = out_of_work};
+      examine(place, [&](View& view) { one = judge(view, copied); });
+      merge(all, one);
+      choices.insert(copied_variables(one.scoping));
+      if (all.verdict == Verdict::Serial) break;
+    }
+    all.testable &= all.is_indirect;
+    if (choices.size() == 1 || all.verdict == Verdict::Serial || round == 2) return all;
+    copied = copied_variables(all.scoping);
+  }
 }
 
 }  // namespace loopcast::dependence

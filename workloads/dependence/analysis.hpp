@@ -23,20 +23,15 @@ struct Instance {
   const LoopInstance& facts() const { return context->model->loops[loop]; }
 };
 
-/// How much work a question may take before it is given up.
-enum class Effort {
-  Full,    ///< A second or two, and some seconds for all questions together.
-  Glance,  ///< Some hundredths of a second: the user has not asked it.
-};
-
-/// The work that is left, in isl's operations. Several analyses of one command can share it.
+/// The work that is left, in isl's operations: at first a second or two for each question, and some
+/// seconds for all together. Several analyses of one command can share it.
 struct Allowance {
-  explicit Allowance(Effort effort = Effort::Full);
-
-  unsigned long for_each;  ///< Question. It halves whenever one runs out.
-  unsigned long least;     ///< A question gets so much, however little is left.
-  unsigned long left;
+  unsigned long for_each = 2'000'000;  ///< Question. It halves whenever one runs out.
+  unsigned long least = 40'000;        ///< A question gets so much, however little is left.
+  unsigned long left = 6'000'000;
 };
+
+inline constexpr const char* out_of_work = "the analysis reached its limit of work";
 
 /// A command or a pass makes one for a workload, which must outlive it unchanged: after any
 /// transformation, a new one is needed. The constructor builds all the models. Questions may then
@@ -57,8 +52,6 @@ class Analysis {
 
   /// By `ir::Loop::id`. Together they stand for every execution of the loop.
   const std::vector<Instance>& instances(int loop) { return instances_[loop]; }
-  /// Why nothing can be said of the loop; empty if something can.
-  std::string blind_spot(const ir::FoundLoop& found);
   /// Calls `study` with a view of the instance, or of all from it to the access `end`. Returns
   /// false if that takes more work than is allowed.
   bool examine(const Instance& place, const std::function<void(View&)>& study, int end = -1);
@@ -66,8 +59,6 @@ class Analysis {
   /// allowed.
   bool examine(Context& context, const std::function<void()>& study);
   std::vector<Context*> contexts() const;
-  /// Nothing unless the user has shared the loop out.
-  LoopRace race_in(int loop);
   /// Whether the loop is known to have fewer iterations than this, wherever it runs.
   bool is_shorter(int loop, int iterations);
   /// See `LoopReport::share`.
@@ -80,8 +71,8 @@ class Analysis {
   void add_root(int function);
   void add_roots(Scope scope);
   void add_roots_for_callees(int function);
-  Judgement judge_instances(const std::vector<Instance>& instances, const std::set<int>& copied,
-                            bool& agreed);
+  /// Why nothing can be said of the loop; empty if something can.
+  std::string blind_spot(const ir::FoundLoop& found);
 
   Survey survey_;
   Knowledge knowledge_;

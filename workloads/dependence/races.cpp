@@ -14,6 +14,12 @@
 namespace loopcast::dependence {
 namespace {
 
+/// Each is empty if there is none.
+struct LoopRace {
+  std::string certain;
+  std::string possible;  ///< It depends on the values in an index array.
+};
+
 /// The variables, and the regions of reduced sections, that the clauses give each thread.
 bool has_copies(const View& view, int region) {
   const Region& memory = view.model.regions[region];
@@ -159,16 +165,28 @@ LoopRace race_between_threads(View& view) {
   return found;
 }
 
-}  // namespace
-
-LoopRace find_race(View& view) {
-  LoopRace found;
-  if (view.instance.counter < 0) return found;
-  if (!view.instance.directives.empty() && !is_excused(view)) found = race_between_threads(view);
-  if (found.certain.empty() && view.instance.simd != nullptr)
-    found.certain = race_between_lanes(view);
-  return found;
+/// Nothing unless the user shares the loop out or vectorizes it.
+LoopRace race_in(Analysis& analysis, int loop) {
+  LoopRace worst;
+  const auto study = [&](View& view) {
+    LoopRace found;
+    if (view.instance.counter < 0) return;
+    if (!view.instance.directives.empty() && !is_excused(view)) found = race_between_threads(view);
+    if (found.certain.empty() && view.instance.simd != nullptr)
+      found.certain = race_between_lanes(view);
+    if (!found.certain.empty() || worst.possible.empty()) worst = std::move(found);
+  };
+  bool is_checked = true;
+  for (const Instance& place : analysis.instances(loop)) {
+    if (place.facts().directives.empty() && place.facts().simd == nullptr) continue;
+    is_checked &= analysis.examine(place, study);
+    if (!worst.certain.empty()) return worst;
+  }
+  if (!is_checked) analysis.unchecked_loops.insert(loop);
+  return worst;
 }
+
+}  // namespace
 
 std::vector<std::string> unchecked_constructs(Analysis& analysis) {
   const ir::Program& program = analysis.program;
@@ -179,7 +197,6 @@ std::vector<std::string> unchecked_constructs(Analysis& analysis) {
                                   to_string(program.locate(stmt.position)),
                                   stmt.kind == ir::Stmt::Kind::Loop ? "loop" : "construct", why));
   };
-  constexpr const char* too_long = "the analysis reached its limit of work";
   std::set<const ir::Stmt*> met;
   for (const Context* context : analysis.contexts()) {
     for (const Construct& construct : context->model->constructs) {
@@ -188,11 +205,11 @@ std::vector<std::string> unchecked_constructs(Analysis& analysis) {
     }
     for (const LoopInstance& loop : context->model->loops) {
       if (loop.directives.empty() && loop.simd == nullptr) continue;
-      if (analysis.unchecked_loops.contains(loop.stmt->loop.id)) add(*loop.stmt, too_long);
+      if (analysis.unchecked_loops.contains(loop.stmt->loop.id)) add(*loop.stmt, out_of_work);
       if (loop.counter < 0) add(*loop.stmt, loop.hindrances.front().reason);
     }
   }
-  for (const ir::Stmt* region : analysis.unchecked_regions) add(*region, too_long);
+  for (const ir::Stmt* region : analysis.unchecked_regions) add(*region, out_of_work);
   for (const ir::Function& function : program.functions) {
     ir::for_each_stmt(function.body, [&](const ir::Stmt& stmt) {
       if (stmt.kind != ir::Stmt::Kind::Directive) return;
@@ -210,7 +227,7 @@ std::vector<std::string> unchecked_constructs(Analysis& analysis) {
 std::vector<Race> all_races(Analysis& analysis, std::span<LoopReport> reports) {
   std::vector<Race> races;
   for (const auto& [function, loop] : ir::all_loops(analysis.program)) {
-    const LoopRace race = analysis.race_in(loop->loop.id);
+    const LoopRace race = race_in(analysis, loop->loop.id);
     if (!race.certain.empty()) races.push_back({loop->position, loop->loop.id, race.certain});
     const auto report = std::ranges::find(reports, loop->loop.id, &LoopReport::loop);
     if (report != reports.end() && report->verdict <= Verdict::Reduction && !race.possible.empty())
@@ -229,7 +246,11 @@ std::vector<Race> find_races(const Workload& workload) {
     return has_stmt(function.body, ir::Stmt::Kind::Directive);
   };
   if (std::ranges::none_of(workload.program.functions, has_openmp)) return {};
-  Analysis analysis(workload, Scope::Run, std::make_shared<Allowance>(Effort::Glance));
+  // The user has not asked, so it gets only some hundredths of a second.
+  const Allowance full;
+  const Allowance glance{
+      .for_each = full.for_each / 6, .least = full.least / 4, .left = full.left / 12};
+  Analysis analysis(workload, Scope::Run, std::make_shared<Allowance>(glance));
   return all_races(analysis);
 }
 

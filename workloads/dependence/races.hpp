@@ -11,17 +11,7 @@
 namespace loopcast::dependence {
 
 class Analysis;
-class View;
 struct Context;
-
-/// Each is empty if there is none.
-struct LoopRace {
-  std::string certain;
-  std::string possible;  ///< It depends on the values in an index array.
-};
-
-/// Of a loop that the user shares out or vectorizes, given its clauses.
-LoopRace find_race(View& view);
 
 /// Those that are certain, one for each variable of a region.
 std::vector<Race> races_between_constructs(Analysis& analysis);

@@ -230,7 +230,7 @@ std::string reordering_obstacle(Analysis& analysis, const std::vector<int>& loop
           next_instance(*place.context->model, chain.back(), chain.back(), loops[level]));
       if (chain.back() < 0) return "the run does not reach its inner loops";
     }
-    std::string obstacle = "the analysis reached its limit of work";
+    std::string obstacle = out_of_work;
     analysis.examine(place,
                      [&](View& view) { obstacle = Nest(view, chain, form, order).obstacle(); });
     if (!obstacle.empty()) return obstacle;

@@ -50,13 +50,14 @@ std::string explain_parallel(const ir::Program& program, const ir::Stmt& loop,
   return join(parts, "; ");
 }
 
-void ask(const std::vector<Question>& questions, LoopReport& report) {
+/// Puts the questions as one, and adds their answers to `answers`.
+std::string ask(const std::vector<Question>& questions, std::vector<std::string>& answers) {
   std::vector<std::string> words;
   for (const Question& question : questions) {
     words.push_back(question.words);
-    report.answers.push_back(question.answer);
+    answers.push_back(question.answer);
   }
-  if (!words.empty()) report.question = "parallel if " + join(words, ", and ");
+  return words.empty() ? "" : "parallel if " + join(words, ", and ");
 }
 
 }  // namespace
@@ -83,18 +84,16 @@ LoopReport report_on(Analysis& analysis, const ir::FoundLoop& found) {
   const bool single = analysis.is_shorter(report.loop, 2);
   report.too_short = single || (nested && analysis.is_shorter(report.loop, handful));
   if (report.verdict == Verdict::Unknown) {
-    ask(judgement.questions, report);
+    report.question = ask(judgement.questions, report.answers);
     if (!report.question.empty())
       report.reason = report.question + "; as it stands, " + report.reason;
   }
-  if (report.verdict == Verdict::Reduction) ask(judgement.remedies, report);
+  if (report.verdict == Verdict::Reduction)
+    report.question = ask(judgement.remedies, report.answers);
   if (report.verdict <= Verdict::Reduction) {
     report.reason = single ? "it has at most one iteration with these values"
                            : explain_parallel(analysis.program, *found.stmt, judgement);
-    LoopReport trusting;
-    ask(judgement.provisos, trusting);
-    report.proviso = trusting.question;
-    report.proviso_answers = trusting.answers;
+    report.proviso = ask(judgement.provisos, report.proviso_answers);
   }
   if (report.verdict == Verdict::Serial) return report;
   report.scoping = judgement.scoping;
