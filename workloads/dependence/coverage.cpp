@@ -14,12 +14,12 @@ bool can_cover(const Reference& write, const Reference& read) {
          (write.address.steps.empty() || write.access->bytes == read.access->bytes);
 }
 
-/// The instances of `read` whose place `write` sets, in some iteration of `level` and the loops
-/// inside it for which `order` holds. Empty if that cannot be told.
-std::optional<Set> covered(View& view, const Reference& read, const Reference& write, int level,
-                           const Poly& order) {
+/// `rest` less the instances of `read` whose place `write` is known to set, in some iteration of
+/// `level` and the loops inside it for which `order` holds.
+Set uncovered(View& view, const Set& rest, const Reference& read, const Reference& write, int level,
+              const Poly& order) {
   for (int id = write.access->loop; id >= level; id = view.model.loops[id].parent) {
-    if (!view.model.loops[id].exact) return std::nullopt;
+    if (!view.model.loops[id].exact) return rest;
   }
   Symbols& symbols = view.symbols;
   Substitution other = other_iteration(symbols, level);
@@ -27,16 +27,15 @@ std::optional<Set> covered(View& view, const Reference& read, const Reference& w
   const Poly place =
       write.address.steps.empty() ? 1 : same_place(symbols, read, earlier, Bound::Must);
   const Poly condition = symbols.all({earlier.guard, order, place});
-  if (condition == 0 || symbols.any_leaf(condition, [](const Symbol& leaf) {
-        return leaf.twin && leaf.is_opaque();
-      })) {
-    return std::nullopt;
-  }
-  return view.context.solver.where(condition).without([&](int leaf) { return symbols[leaf].twin; });
+  const auto is_obscure = [](const Symbol& leaf) { return leaf.twin && leaf.is_opaque(); };
+  if (condition == 0 || symbols.any_leaf(condition, is_obscure)) return rest;
+  const auto is_twin = [&](int leaf) { return symbols[leaf].twin; };
+  return rest - view.context.solver.where(condition).without(is_twin);
 }
 
-/// The outermost loop around `write` that lies inside `common`.
-int outermost_below(const Model& model, const Reference& write, int common) {
+/// The outermost loop around `write` that is not around `read` too.
+int outermost_apart(const Model& model, const Reference& write, const Reference& read) {
+  const int common = model.common_loop(write.access->loop, read.access->loop);
   int outermost = no_loop;
   for (int id = write.access->loop; id > common; id = model.loops[id].parent) outermost = id;
   return outermost;
@@ -44,7 +43,8 @@ int outermost_below(const Model& model, const Reference& write, int common) {
 
 bool plainly_covers(View& view, const Reference& write, const Reference& read) {
   const int loop = write.access->loop;
-  return write.number < read.number && view.model.common_loop(loop, read.access->loop) == loop &&
+  return can_cover(write, read) && write.number < read.number &&
+         view.model.common_loop(loop, read.access->loop) == loop &&
          view.symbols.plainly_implies(read.guard, write.guard) &&
          (write.address.steps.empty() || same_place(view.symbols, read, write, Bound::Must) == 1);
 }
@@ -59,35 +59,30 @@ bool may_be_reached(View& view, int region, const Access& read) {
 
 }  // namespace
 
+Set instances_of(View& view, const Reference& read) {
+  return view.where(view.symbols.both(read.guard, within_extents(view.symbols, read.address, 0)));
+}
+
 std::optional<Set> exposed_instances(View& view, const Reference& read,
                                      std::span<const Reference> writes, int scope) {
   // The last write is the likeliest to cover it.
-  if (std::any_of(writes.rbegin(), writes.rend(), [&](const Reference& write) {
-        return can_cover(write, read) && plainly_covers(view, write, read);
-      }))
-    return std::nullopt;
-  std::vector<const Reference*> candidates;
+  const auto feeds = [&](const Reference& write) { return plainly_covers(view, write, read); };
+  if (std::any_of(writes.rbegin(), writes.rend(), feeds)) return std::nullopt;
+  Set exposed = instances_of(view, read);
   for (const Reference& write : writes) {
-    if (can_cover(write, read)) candidates.push_back(&write);
+    if (!can_cover(write, read)) continue;
+    if (write.number > read.number || exposed.empty()) break;
+    exposed = uncovered(view, exposed, read, write, outermost_apart(view.model, write, read), 1);
   }
-  Set exposed =
-      view.where(view.symbols.both(read.guard, within_extents(view.symbols, read.address, 0)));
-  const auto take_away = [&](const Reference& write, int level, const Poly& order) {
-    if (const auto instances = covered(view, read, write, level, order))
-      exposed = exposed - *instances;
-  };
-  for (const Reference* write : candidates) {
-    if (write->number > read.number || exposed.empty()) break;
-    const int common = view.model.common_loop(write->access->loop, read.access->loop);
-    take_away(*write, outermost_below(view.model, *write, common), 1);
-  }
-  for (const Reference* write : candidates) {
-    int level = view.model.common_loop(write->access->loop, read.access->loop);
+  for (const Reference& write : writes) {
+    if (!can_cover(write, read)) continue;
+    int level = view.model.common_loop(write.access->loop, read.access->loop);
     for (; level > scope && !exposed.empty(); level = view.model.loops[level].parent) {
       const LoopInstance& loop = view.model.loops[level];
       if (loop.counter < 0) break;
       const Poly lead = Poly::of_symbol(loop.counter) - view.symbols.twin(loop.counter);
-      take_away(*write, level, view.symbols.at_least(loop.rising ? lead : -lead, 1));
+      exposed = uncovered(view, exposed, read, write, level,
+                          view.symbols.at_least(lead * loop.sign(), 1));
     }
   }
   return exposed.empty() ? std::nullopt : std::optional(exposed);
@@ -126,17 +121,15 @@ Liveness liveness(View& view, int region) {
 
 bool last_iteration_writes_all(View& view, int region) {
   const LoopInstance& loop = view.instance;
-  const int sign = loop.sign();
   const Poly next = view.symbols.twin(loop.counter) + loop.step;
-  const Poly is_last = view.symbols.at_least(view.resolved(next - loop.last) * sign, 1);
+  const Poly is_last = view.symbols.at_least(view.resolved(next - loop.last) * loop.sign(), 1);
   const std::vector<Reference>& references = view.references.at(region);
   for (const Reference* written : distinct_references(references)) {
     if (!written->access->write) continue;
     Set rest = view.where(written->guard);
     for (const Reference& write : references) {
-      if (!can_cover(write, *written) || rest.empty()) continue;
-      if (const auto instances = covered(view, *written, write, view.loop, is_last))
-        rest = rest - *instances;
+      if (can_cover(write, *written) && !rest.empty())
+        rest = uncovered(view, rest, *written, write, view.loop, is_last);
     }
     if (!rest.empty()) return false;
   }

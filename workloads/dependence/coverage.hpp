@@ -9,6 +9,7 @@
 
 namespace loopcast::dependence {
 
+Set instances_of(View& view, const Reference& read);
 /// The instances of `read` that no earlier one of `writes` surely feeds, within one iteration of
 /// the loop instance `scope` (-1 for the whole model). Empty if there are none.
 std::optional<Set> exposed_instances(View& view, const Reference& read,

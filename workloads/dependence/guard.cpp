@@ -131,10 +131,7 @@ class Guard {
         steps[at].record == -1 &&
         (start.steps.empty() || start.steps[at].stride == steps[at].stride) &&
         (element.bytes > 0 ? steps[at].stride == element.bytes : steps.size() > at + 1);
-    if (!is_own_step || !std::all_of(steps.begin() + at + 1, steps.end(), [](const Step& step) {
-          return step.declared || step.record >= 0;
-        }))
-      throw Unwritable();
+    if (!is_own_step || !stays_inside(reference.address, at + 1)) throw Unwritable();
     return start.steps.empty() ? steps[at].index : steps[at].index - start.steps[at].index;
   }
 

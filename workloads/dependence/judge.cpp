@@ -36,7 +36,7 @@ struct Copied {
 class Judge {
  public:
   Judge(View& view, const std::set<int>& copied, Judgement& result)
-      : view_(view), copied_(copied), result_(result), conflicts_(view) {}
+      : view_(view), copied_(copied), result_(result) {}
 
   void run() {
     scope_counter();
@@ -51,7 +51,7 @@ class Judge {
     if (result_.verdict == Verdict::Serial) return;
     keep(conflicts_.across_regions());
     obstruct(form_obstacle(view_, result_.scoping));
-    if (view_.model.any_caller && result_.verdict != Verdict::Serial) find_guard();
+    if (view_.model.any_caller) find_guard();
     conclude();
   }
 
@@ -106,11 +106,12 @@ class Judge {
 
   void reduce(int region, bool forced) {
     std::vector<Conflict> meetings = conflicts_.within(region, commute);
-    if (!has(meetings, ConflictKind::Certain)) set_aside_declared(meetings);
+    const bool certain = has(meetings, ConflictKind::Certain);
+    if (!certain) set_aside_declared(meetings);
+    const bool scattered = !certain && has(meetings, ConflictKind::Subscript);
     // Updates that meet only for odd sizes, as C[i * ld + j] does, call for a question.
-    if (!has(meetings, ConflictKind::Certain) && !has(meetings, ConflictKind::Subscript) && !forced)
-      return keep(std::move(meetings));
-    if (!has(meetings, ConflictKind::Certain)) watch(region, meetings);
+    if (!certain && !scattered && !forced) return keep(std::move(meetings));
+    watch(region, meetings);
     const std::optional<ir::Reduction> clause = reduction_clause(view_, region);
     const Reference& sample =
         meetings.empty() ? view_.references.at(region).front() : *meetings.back().first;
@@ -120,17 +121,14 @@ class Judge {
     if (!meetings.empty())
       result_.reductions.push_back(reduction_name(sample.access->reduction) + " into " + target);
     if (clause) return result_.scoping.reductions.push_back(*clause);
-    const bool scattered =
-        has(meetings, ConflictKind::Subscript) && !has(meetings, ConflictKind::Certain);
     if (scattered) {
       for (const Question& question : questions_about(view_, meetings)) {
         if (question.answer.starts_with("increasing")) result_.remedies.push_back(question);
       }
     }
     const std::vector<const Access*> updates = updates_of(view_, region);
-    if (!scattered && std::ranges::any_of(updates, [&](const Access* update) {
-          return is_contended(view_, *update);
-        })) {
+    const auto contended = [&](const Access* update) { return is_contended(view_, *update); };
+    if (!scattered && std::ranges::any_of(updates, contended)) {
       obstruct(fmt::format("no reduction clause can name just {}; collect it in a local variable",
                            target));
     } else {
@@ -151,11 +149,7 @@ class Judge {
       if (read->access->write) continue;
       const std::optional<Set> exposed = exposed_instances(view_, *read, references, view_.loop);
       left.reads_old_values |= exposed.has_value();
-      left.reads_own_values |=
-          !exposed || !(view_.where(view_.symbols.both(
-                            read->guard, within_extents(view_.symbols, read->address, 0))) -
-                        *exposed)
-                           .empty();
+      left.reads_own_values |= !exposed || !(instances_of(view_, *read) - *exposed).empty();
       for (const Reference* write : distinct) {
         if (!exposed || !write->access->write) continue;
         if (auto conflict = conflicts_.between(*read, *write, exposed))
@@ -183,8 +177,11 @@ class Judge {
     const Assumption* declared = view_.declared(Declared::Private, region);
     const std::string name = view_.name_of(region);
     Copied left = with_copies(region);
-    if (declared != nullptr && set_aside(left.conflicts, declared))
-      left = {.reads_own_values = true};
+    if (declared != nullptr) {
+      std::erase_if(left.conflicts,
+                    [&](const Conflict& each) { return set_aside(each, declared); });
+      if (left.conflicts.empty()) left = {.reads_own_values = true};
+    }
     if (has(left.conflicts, ConflictKind::Certain)) {
       if (has(found, ConflictKind::Certain)) found = std::move(left.conflicts);
       return false;
@@ -240,14 +237,11 @@ class Judge {
     return true;
   }
 
-  /// Takes out what `declared` rules out, and returns whether that was all.
-  bool set_aside(std::vector<Conflict>& conflicts, const Assumption* declared) {
-    std::erase_if(conflicts, [&](const Conflict& conflict) {
-      if (conflict.proven) result_.refuted.emplace_back(declared, conflict.text);
-      if (!conflict.proven) result_.relied_on.insert(declared);
-      return !conflict.proven;
-    });
-    return conflicts.empty();
+  /// Whether `declared` rules the conflict out. Either way, the outcome is noted.
+  bool set_aside(const Conflict& conflict, const Assumption* declared) {
+    if (conflict.proven) result_.refuted.emplace_back(declared, conflict.text);
+    if (!conflict.proven) result_.relied_on.insert(declared);
+    return !conflict.proven;
   }
 
   void set_aside_declared(std::vector<Conflict>& conflicts) {
@@ -256,8 +250,7 @@ class Judge {
         const Assumption* declared = view_.declared(Declared::Independent, reference->region());
         if (declared == nullptr && conflict.kind != ConflictKind::Certain)
           declared = view_.declared(Declared::Shared, reference->region());
-        std::vector<Conflict> one{conflict};
-        if (declared != nullptr) return set_aside(one, declared);
+        if (declared != nullptr) return set_aside(conflict, declared);
       }
       return false;
     });
@@ -278,13 +271,13 @@ class Judge {
   }
 
   void find_guard() {
-    std::vector<Conflict> all = open_;
     std::vector<Conflict> trusted = conflicts_.across_regions(false);
     std::erase_if(trusted, [&](const Conflict& each) {
       return view_.may_alias(each.first->region(), each.second->region());
     });
     set_aside_declared(trusted);
     result_.provisos = questions_about(view_, trusted);
+    std::vector<Conflict> all = open_;
     all.insert(all.end(), trusted.begin(), trusted.end());
     result_.guard = guard_against(view_, all, copied_variables(result_.scoping));
   }
@@ -308,7 +301,7 @@ class Judge {
   View& view_;
   const std::set<int>& copied_;
   Judgement& result_;
-  Conflicts conflicts_;
+  Conflicts conflicts_{view_};
   std::vector<Conflict> open_;
   std::set<int> watched_;  ///< The regions whose conflicts a test at run time could rule out.
 };

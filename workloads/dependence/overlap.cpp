@@ -44,13 +44,6 @@ Poly is_zero(Symbols& symbols, const Poly& value, Bound bound, int splits = max_
   return cases;
 }
 
-/// Whether C keeps every step from `first` on inside the element that the steps before it chose.
-bool stays_inside(const Address& address, std::size_t first) {
-  return first >= address.steps.size() ||
-         std::all_of(address.steps.begin() + first, address.steps.end(),
-                     [](const Step& step) { return step.declared || step.record >= 0; });
-}
-
 bool comparable_by_steps(const Address& a, const Address& b) {
   const std::size_t common = std::min(a.steps.size(), b.steps.size());
   for (std::size_t at = 0; at < common; ++at) {
@@ -75,6 +68,11 @@ Reference Reference::with(Substitution& change) const {
     if (step.extent) step.extent = change(*step.extent);
   }
   return changed;
+}
+
+bool stays_inside(const Address& address, std::size_t first) {
+  return std::all_of(address.steps.begin() + first, address.steps.end(),
+                     [](const Step& step) { return step.declared || step.record >= 0; });
 }
 
 Poly within_extents(Symbols& symbols, const Address& address, std::size_t first) {

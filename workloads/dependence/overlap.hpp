@@ -25,6 +25,9 @@ enum class Bound {
 /// Leaves the guards aside. Pointers from different rows of a table are taken to be apart.
 Poly same_place(Symbols& symbols, const Reference& a, const Reference& b, Bound bound);
 
+/// Whether C keeps every step from `first` on inside the element that the steps before it chose.
+bool stays_inside(const Address& address, std::size_t first);
+
 /// What C requires of the subscripts of declared arrays, from the step `first` on.
 Poly within_extents(Symbols& symbols, const Address& address, std::size_t first);
 

@@ -21,7 +21,6 @@ struct Spelling {
 std::optional<Spelling> spell(View& view, int leaf) {
   std::optional<Spelling> best;
   int best_rank = 0;
-  const int function = view.function();
   for (const auto& [id, value] : view.instance.values) {
     if (id < 0) continue;
     const ir::Variable& variable = view.program.variables[id];
@@ -29,7 +28,7 @@ std::optional<Spelling> spell(View& view, int leaf) {
     if (!offset || view.find_variable(variable.name) != id) continue;
     const int rank = 1 + (variable.name == view.symbols[leaf].name ? 1 : 0) +
                      (*offset == 0 ? 4 : 0) +
-                     (variable.function == function || variable.function < 0 ? 2 : 0);
+                     (variable.function == view.function() || variable.function < 0 ? 2 : 0);
     if (rank <= best_rank) continue;
     best_rank = rank;
     best = {variable.name, *offset};
@@ -78,14 +77,12 @@ class Conditions {
 
   bool rule_out(const Conflict& conflict) {
     const std::size_t before = chosen_.size();
-    for (const std::vector<Poly>& part : conflict.when->widened().inequalities()) {
+    const auto avoid = [&](const std::vector<Poly>& part) {
       const Set region = all_hold(part);
-      if (!(all_hold(chosen_) & region).empty() && !choose(part, *conflict.long_loops)) {
-        chosen_.resize(before);
-        return false;
-      }
-    }
-    if (!(all_hold(chosen_) & *conflict.when).empty()) {
+      return (all_hold(chosen_) & region).empty() || choose(part, *conflict.long_loops);
+    };
+    if (!std::ranges::all_of(conflict.when->widened().inequalities(), avoid) ||
+        !(all_hold(chosen_) & *conflict.when).empty()) {
       chosen_.resize(before);
       return false;
     }
@@ -168,12 +165,14 @@ std::optional<Question> ask_about_index(View& view, const Conflict& conflict) {
   return std::nullopt;
 }
 
+/// Whether an assumption can name it.
+bool is_plain(const std::string& name) {
+  return !name.empty() && name.find_first_of(" (),*") == std::string::npos;
+}
+
 std::optional<Question> ask_about_pointers(const View& view, const Conflict& conflict) {
   const std::string a = view.name_of(conflict.first->region());
   const std::string b = view.name_of(conflict.second->region());
-  const auto is_plain = [](const std::string& name) {
-    return !name.empty() && name.find_first_of(" (),*") == std::string::npos;
-  };
   if (!is_plain(a) || !is_plain(b) || view.wanders(conflict.first->region())) return std::nullopt;
   if (a == b)
     return Question{fmt::format("the rows of {} do not overlap", a), "distinct(" + a + ")"};
@@ -186,9 +185,7 @@ std::optional<Question> ask_about_pointers(const View& view, const Conflict& con
 
 Question ask_independence(const View& view, const std::string& name) {
   const std::string& label = view.instance.stmt->loop.label;
-  if (name.empty() || name.find_first_of(" (),*") != std::string::npos) {
-    return {"its iterations are independent", "independent in " + label};
-  }
+  if (!is_plain(name)) return {"its iterations are independent", "independent in " + label};
   return {fmt::format("no iteration uses an element of {} that another writes", name),
           fmt::format("independent({}) in {}", name, label)};
 }
@@ -202,8 +199,8 @@ std::vector<Question> questions_about(View& view, const std::vector<Conflict>& c
     if (conflict.kind == ConflictKind::Subscript) question = ask_about_index(view, conflict);
     if (conflict.kind == ConflictKind::Aliased) question = ask_about_pointers(view, conflict);
     if (!question) question = ask_independence(view, view.name_of(conflict.first->region()));
-    const auto same = [&](const Question& other) { return other.answer == question->answer; };
-    if (std::ranges::none_of(questions, same)) questions.push_back(*question);
+    if (std::ranges::count(questions, question->answer, &Question::answer) == 0)
+      questions.push_back(*question);
   }
   if (const std::string text = conditions.text(); !text.empty())
     questions.insert(questions.begin(), {text, text});

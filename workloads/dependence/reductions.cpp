@@ -48,10 +48,6 @@ bool is_unconditional(View& view, const Reference& reference) {
   return true;
 }
 
-bool same_text(const ir::Program& program, const ExprPtr& a, const ExprPtr& b) {
-  return ir::to_text(program, *a) == ir::to_text(program, *b);
-}
-
 struct Section {
   ExprPtr first, length;
   Poly start, count;
@@ -90,11 +86,9 @@ std::optional<Section> section_of(View& view, const Reference& reference, int va
 }  // namespace
 
 Operator common_update(const View& view, int region) {
-  Operator op = Operator::None;
+  const Operator op = view.references.at(region).front().access->reduction;
   for (const Reference& reference : view.references.at(region)) {
-    const Operator own = reference.access->reduction;
-    if (own == Operator::None || (op != Operator::None && own != op)) return Operator::None;
-    op = own;
+    if (reference.access->reduction != op) return Operator::None;
   }
   return op;
 }
@@ -150,7 +144,7 @@ std::optional<ir::Reduction> reduction_clause(View& view, int region) {
   const ExprPtr& declared = variable.declared_type->extent;
   if (held == view.instance.values.end() || byte_offset(held->second.address) != 0 || !declared ||
       !ir::same_type(*real.element, *type.element) ||
-      !same_text(view.program, declared, real.extent))
+      ir::to_text(view.program, *declared) != ir::to_text(view.program, *real.extent))
     return std::nullopt;
   return ir::Reduction{whole.op, whole.variable, ir::make_integer(0), real.extent};
 }
@@ -187,18 +181,10 @@ bool is_contended(View& view, const Access& update) {
 }
 
 std::string reduction_name(Operator op) {
-  switch (op) {
-    case Operator::Add:
-      return "sum";
-    case Operator::Multiply:
-      return "product";
-    case Operator::Min:
-      return "minimum";
-    case Operator::Max:
-      return "maximum";
-    default:
-      return "bitwise reduction";
-  }
+  if (op == Operator::Add) return "sum";
+  if (op == Operator::Multiply) return "product";
+  if (op == Operator::Min) return "minimum";
+  return op == Operator::Max ? "maximum" : "bitwise reduction";
 }
 
 }  // namespace loopcast::dependence

@@ -67,7 +67,9 @@ StackUse stack_use(const ir::Program& program, const ir::FoundLoop& loop,
   StackUse use;
   Sum sum(program);
   std::vector<std::string> names;
-  const auto copy = [&](int id, const ir::ExprPtr& length) {
+  for (const int id : copied_variables(scoping)) {
+    const auto reduction = std::ranges::find(scoping.reductions, id, &ir::Reduction::variable);
+    const ir::ExprPtr length = reduction != scoping.reductions.end() ? reduction->length : nullptr;
     const ir::Variable& variable = program.variables[id];
     if (variable.type->element && (length || variable.type->is_array()))
       names.push_back(variable.name);
@@ -76,10 +78,6 @@ StackUse stack_use(const ir::Program& program, const ir::FoundLoop& loop,
           "a copy of {}, whose size is not known, may not fit a thread's stack", variable.name);
     if (length && !ir::integer_value(length))
       use.conditions.push_back(ir::to_text(program, *length) + " > 0");
-  };
-  for (const int id : copied_variables(scoping)) {
-    const auto reduction = std::ranges::find(scoping.reductions, id, &ir::Reduction::variable);
-    copy(id, reduction != scoping.reductions.end() ? reduction->length : nullptr);
   }
   const bool copies_much = sum.bytes > slight_bytes;
   for (const ir::Stmt* code : reached_code(program, *loop.stmt)) sum.add_locals(*code);
