@@ -16,11 +16,6 @@ using ir::Expr;
 constexpr std::size_t max_accesses = 200'000;
 constexpr int most_walks = 8;
 
-bool has_extent(const ir::Variable& parameter) {
-  const ir::TypePtr& declared = parameter.declared_type;
-  return declared && declared->is_array() && declared->extent;
-}
-
 }  // namespace
 
 std::unique_ptr<Model> build_model(const Survey& survey, const Knowledge& knowledge, int function) {
@@ -109,9 +104,10 @@ Value Walker::enter(int id, std::vector<Value> arguments) {
       arguments[index] = {given->second};
     declare(parameter, arguments[index], function.position);
     const int region = arguments[index].address.region;
+    const ir::TypePtr& declared = program_.variables[parameter].declared_type;
     if (program_.variables[parameter].type->is_restrict) {
       model_.frames[frame_].promised.push_back(region);
-    } else if (has_extent(program_.variables[parameter])) {
+    } else if (declared && declared->is_array() && declared->extent) {
       model_.frames[frame_].with_extents.push_back(region);
     }
   }
@@ -134,8 +130,7 @@ Value Walker::enter(int id, std::vector<Value> arguments) {
 void Walker::unseen_code(const std::string& reason) {
   hinder(reason, false);
   lose_cells([](const Cell&) { return true; });
-  const Address anywhere = unknown(*ir::pointer_to(ir::void_type()), "").address;
-  model_.regions[anywhere.region].of_unseen_code = true;
+  const Address anywhere = from_unseen_code(*ir::pointer_to(ir::void_type()), "").address;
   const ir::TypePtr bytes = ir::integer_type(1);
   record({.address = anywhere, .type = bytes});
   record({.address = anywhere,

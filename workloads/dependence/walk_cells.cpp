@@ -19,13 +19,9 @@ struct Bytes {
   std::int64_t end = std::numeric_limits<std::int64_t>::max();
 };
 
-std::optional<std::int64_t> fixed_offset(const Address& address) {
-  return byte_offset(address).constant();
-}
-
 /// Where in its region an access can lie. A subscript stays inside a field that is an array.
 Bytes reach_of(const Access& access) {
-  if (const auto offset = fixed_offset(access.address); offset && access.type->bytes > 0)
+  if (const auto offset = byte_offset(access.address).constant(); offset && access.type->bytes > 0)
     return {*offset, *offset + access.type->bytes};
   Bytes reach;
   Poly offset;
@@ -68,7 +64,7 @@ std::vector<int> Walker::live_cells() const {
 }
 
 std::optional<Value> Walker::recall(Access& load) {
-  const auto offset = fixed_offset(load.address);
+  const auto offset = byte_offset(load.address).constant();
   if (!offset) return std::nullopt;
   Value whole;
   for (const int slot : live_cells()) {
@@ -127,7 +123,7 @@ void Walker::lose_cells_of(int variable) {
 
 void Walker::remember(const Access& write, const Value& value) {
   const Region& region = model_.regions[write.address.region];
-  const auto offset = fixed_offset(write.address);
+  const auto offset = byte_offset(write.address).constant();
   std::map<int, Value> kept;
   if (follows_cells_ && offset && write.certain && region.is_identified() &&
       !is_overlaid(write.address) && !knowledge_.unknown.contains(region.name)) {

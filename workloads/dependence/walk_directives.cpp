@@ -82,13 +82,13 @@ void Walker::directive(const ir::Stmt& stmt) {
   }
   if (directive.kind == DirectiveKind::For) shared_levels_ = directive.collapse;
   if (directive.kind == DirectiveKind::Simd || directive.simd) simd_ = &directive;
-  if (directive.kind == DirectiveKind::Task && construct.deferred) locks_ = 0;
+  if (construct.deferred) locks_ = 0;
   const std::uint64_t lock = lock_of(directive);
   locks_ |= lock;
   if (lock != 0 && team_ >= 0) forget_shared_values(stmt);
 
   construct.team = team_;
-  construct.begin = static_cast<int>(model_.accesses.size());
+  construct.begin = next_access();
   construct.first_loop = static_cast<int>(model_.loops.size());
   construct.first_symbol = symbols_.size();
   construct.reached = is_off && directive.kind == DirectiveKind::Parallel ? 0 : current_.alive;
@@ -100,9 +100,9 @@ void Walker::directive(const ir::Stmt& stmt) {
   const int number = construct_ = static_cast<int>(model_.constructs.size());
   model_.constructs.push_back(std::move(construct));
   if (directive.kind == DirectiveKind::Other) obscure(directive.name);
-  for (const auto* ids : {&directive.privates, &directive.first_privates}) {
-    for (const int id : *ids) copiers_[address_of(id).region] = number;
-  }
+  std::vector<int> copied = directive.privates;
+  copied.insert(copied.end(), directive.first_privates.begin(), directive.first_privates.end());
+  for (const int id : copied) copiers_[address_of(id).region] = number;
   if (directive.kind == DirectiveKind::For) {
     for (const ir::Stmt* level : ir::collapsed_loops(stmt)) {
       if (level->loop.counted) copiers_[address_of(level->loop.counted->counter).region] = number;
@@ -111,15 +111,13 @@ void Walker::directive(const ir::Stmt& stmt) {
 
   const Environment before = current_;
   for (const ir::Stmt& step : stmt.body) execute(step);
-  model_.constructs[number].end = static_cast<int>(model_.accesses.size());
+  model_.constructs[number].end = next_access();
   // One thread's pass says nothing of what several leave behind.
   if ((directive.kind == DirectiveKind::Parallel && !directive.combined) ||
       directive.kind == DirectiveKind::Task || directive.kind == DirectiveKind::Section ||
       directive.kind == DirectiveKind::Other)
     forget_shared_values(stmt);
   // What the threads did to their copies leaves the variable itself as it was.
-  std::vector<int> copied = directive.privates;
-  copied.insert(copied.end(), directive.first_privates.begin(), directive.first_privates.end());
   for (const auto& [id, region] : hidden) {
     regions_[id] = region;
     copied.push_back(id);

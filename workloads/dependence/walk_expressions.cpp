@@ -31,9 +31,7 @@ Value Walker::evaluate(const Expr& expr) {
     case Expr::Kind::Assign:
       return assign(expr);
     case Expr::Kind::Conditional:
-      return choose(
-          condition(*operands[0]), [&] { return evaluate(*operands[1]); },
-          [&] { return evaluate(*operands[2]); });
+      return choose(expr);
     case Expr::Kind::Cast:
       return cast(expr);
     case Expr::Kind::AddressOf:
@@ -66,13 +64,12 @@ Poly Walker::condition(const Expr& expr) {
   return unknown_condition();
 }
 
-Value Walker::choose(const Poly& chosen, const std::function<Value()>& then,
-                     const std::function<Value()>& otherwise) {
-  const auto yield = [&](const std::function<Value()>& arm) {
-    const Value value = arm();
+Value Walker::choose(const Expr& conditional) {
+  const auto yield = [&](int arm) {
+    const Value value = evaluate(*conditional.operands[arm]);
     current_.values[result_slot] = value;
   };
-  branch(chosen, [&] { yield(then); }, [&] { yield(otherwise); });
+  branch(condition(*conditional.operands[0]), [&] { yield(1); }, [&] { yield(2); });
   return std::move(current_.values.extract(result_slot).mapped());
 }
 
@@ -178,10 +175,8 @@ Value Walker::builtin(const Expr& expr) {
       [[fallthrough]];
     case Builtin::Fill:
       touch_range(*operands[0], arguments[0].address, arguments[2].number, true);
-      if (expr.builtin == Builtin::Copy && recording_) {
-        const Address anywhere = unknown(*operands[0]->type, "").address;
-        model_.accesses.back().stored = anywhere.region;
-      }
+      if (expr.builtin == Builtin::Copy && recording_)
+        model_.accesses.back().stored = unknown(*operands[0]->type, "").address.region;
       return arguments[0];
     case Builtin::Random:
     case Builtin::SeedRandom:

@@ -16,9 +16,8 @@ namespace {
 using ir::Operator;
 
 /// Whether the step past the last value could wrap around instead of ending the loop.
-bool may_wrap(const ir::Type& type, const Range& beyond) {
-  const Range limits = range_of(type);
-  return beyond.low < limits.low || beyond.high > limits.high;
+bool may_wrap(const ir::Type& type, const Range& beyond, bool rising) {
+  return rising ? beyond.high > range_of(type).high : beyond.low < range_of(type).low;
 }
 
 /// Whether a counter reaches a limit that is so far `ahead` without wrapping around. A wide one
@@ -47,7 +46,7 @@ void Walker::loop(const ir::Stmt& stmt) {
                        .parent = loop_,
                        .frame = frame_,
                        .team = team_,
-                       .header = static_cast<int>(model_.accesses.size()),
+                       .header = next_access(),
                        .reached = current_.alive,
                        .simd = std::exchange(simd_, nullptr),
                        .construct = construct_};
@@ -72,7 +71,7 @@ void Walker::loop(const ir::Stmt& stmt) {
   lose_cells([&](const Cell& each) { return effect_of(stmt, each) == LoopEffect::Clobbered; });
   const Environment entry = current_;
   started.values = entry.values;
-  started.begin = static_cast<int>(model_.accesses.size());
+  started.begin = next_access();
   const int id = loop_ = static_cast<int>(model_.loops.size());
   model_.loops.push_back(std::move(started));
 
@@ -95,7 +94,7 @@ void Walker::loop(const ir::Stmt& stmt) {
   join(std::move(jumps_.continues));
   if (counter < 0 && loop.advance && current_.alive != 0) evaluate(*loop.advance);
   if (loop.tests_last) test();
-  model_.loops[id].end = static_cast<int>(model_.accesses.size());
+  model_.loops[id].end = next_access();
 
   const Jumps inner = std::exchange(jumps_, std::move(outer));
   std::vector<Environment> exits{top};
@@ -149,7 +148,7 @@ void Walker::count(const ir::Stmt& stmt, int id) {
       survey_.tracks(header.counter) && (!step.constant() || stride * sign > 0) &&
       (header.compare == Operator::NotEqual
            ? std::abs(stride) == 1 && meets_limit(*variable.type, symbols_.range(ahead))
-           : !may_wrap(*variable.type, rising ? Range{0, beyond.high} : Range{beyond.low, 0})) &&
+           : !may_wrap(*variable.type, beyond, rising)) &&
       !survey_.changes_in(stmt).variables.contains(header.counter);
   if (!regular) {
     instance.hindrances.push_back(

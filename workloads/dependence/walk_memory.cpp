@@ -59,9 +59,7 @@ Address Walker::address_of(int variable) {
     regions_[variable] = static_cast<int>(model_.regions.size());
     model_.regions.push_back({.name = program_.variables[variable].name, .variable = variable});
   }
-  return {.region = regions_[variable],
-          .frame = frame_,
-          .named_at = static_cast<int>(model_.accesses.size())};
+  return {.region = regions_[variable], .frame = frame_, .named_at = next_access()};
 }
 
 Poly Walker::extent_of(const ir::Type& array) {
@@ -162,7 +160,7 @@ void Walker::record(Access access) {
 
 Value Walker::load(Access access) {
   const int variable = model_.regions[access.address.region].variable;
-  const int number = static_cast<int>(model_.accesses.size());
+  const int number = next_access();
   const std::optional<Value> known = survey_.tracks(variable) ? value_of(variable) : recall(access);
   record(access);
   if (known) return *known;

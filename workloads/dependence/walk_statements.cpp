@@ -16,18 +16,15 @@ using ir::Stmt;
 constexpr int max_height = 5;
 
 bool same_shape(const Address& a, const Address& b) {
-  return a.region == b.region && a.row == b.row &&
-         std::equal(a.steps.begin(), a.steps.end(), b.steps.begin(), b.steps.end(),
-                    [](const Step& x, const Step& y) {
-                      return x.stride == y.stride && x.record == y.record &&
-                             (x.record == -1 || x.index == y.index);
-                    });
+  const auto alike = [](const Step& x, const Step& y) {
+    return x.stride == y.stride && x.record == y.record && (x.record == -1 || x.index == y.index);
+  };
+  return a.region == b.region && a.row == b.row && std::ranges::equal(a.steps, b.steps, alike);
 }
 
 bool same_place(const Access& a, const Access& b) {
   return a.bytes == b.bytes && same_shape(a.address, b.address) &&
-         std::equal(a.address.steps.begin(), a.address.steps.end(), b.address.steps.begin(),
-                    [](const Step& x, const Step& y) { return x.index == y.index; });
+         std::ranges::equal(a.address.steps, b.address.steps, {}, &Step::index, &Step::index);
 }
 
 }  // namespace
@@ -37,6 +34,11 @@ void Walker::execute(const Stmt& stmt) {
   const auto jump = [&](std::vector<Environment>& target) {
     target.push_back(current_);
     current_.alive = 0;
+  };
+  const auto leave = [&](LoopInstance& left, const char* keyword) {
+    left.exact = false;
+    left.hindrances.push_back(
+        {fmt::format("it may leave early, by the {} on line {}", keyword, stmt.position.line)});
   };
   switch (stmt.kind) {
     case Stmt::Kind::Block:
@@ -63,9 +65,7 @@ void Walker::execute(const Stmt& stmt) {
     case Stmt::Kind::Loop:
       return loop(stmt);
     case Stmt::Kind::Break:
-      model_.loops[loop_].exact = false;
-      model_.loops[loop_].hindrances.push_back(
-          {fmt::format("it may leave early, by the break on line {}", stmt.position.line)});
+      leave(model_.loops[loop_], "break");
       return jump(jumps_.breaks);
     case Stmt::Kind::Continue:
       return jump(jumps_.continues);
@@ -73,11 +73,8 @@ void Walker::execute(const Stmt& stmt) {
       const Value result = stmt.expr ? evaluate(*stmt.expr) : Value{};
       current_.values[result_slot] = result;
       for (int id = loop_; id >= 0 && model_.loops[id].frame == frame_;
-           id = model_.loops[id].parent) {
-        model_.loops[id].exact = false;
-        model_.loops[id].hindrances.push_back(
-            {fmt::format("it may leave early, by the return on line {}", stmt.position.line)});
-      }
+           id = model_.loops[id].parent)
+        leave(model_.loops[id], "return");
       return jump(jumps_.returns);
     }
     case Stmt::Kind::Directive:
@@ -129,13 +126,13 @@ void Walker::branch(const Poly& chosen, const std::function<void()>& then,
                     const std::function<void()>& otherwise) {
   if (chosen.constant()) return chosen == 1 ? then() : otherwise();
   const Environment before = current_;
-  const int begin = static_cast<int>(model_.accesses.size());
+  const int begin = next_access();
   const Poly reached[] = {symbols_.both(before.alive, chosen),
                           symbols_.both(before.alive, 1 - chosen)};
   current_.alive = reached[0];
   then();
   Environment first = std::exchange(current_, before);
-  const int middle = static_cast<int>(model_.accesses.size());
+  const int middle = next_access();
   current_.alive = reached[1];
   otherwise();
   const bool no_jump = first.alive == reached[0] && current_.alive == reached[1];
@@ -149,20 +146,18 @@ void Walker::summarize_writes(int begin, int middle, const Poly& chosen) {
   const auto writes = [&](int from, int to, const Poly& arm) {
     const Poly guard = symbols_.both(current_.alive, arm);
     std::vector<Access> found;
-    std::copy_if(model_.accesses.begin() + from, model_.accesses.begin() + to,
-                 std::back_inserter(found), [&](const Access& access) {
-                   return access.write && access.certain && access.loop == loop_ &&
-                          access.guard == guard;
-                 });
+    for (int number = from; number < to; ++number) {
+      const Access& access = model_.accesses[number];
+      if (access.write && access.certain && access.loop == loop_ && access.guard == guard)
+        found.push_back(access);
+    }
     return found;
   };
-  const auto others = writes(middle, static_cast<int>(model_.accesses.size()), 1 - chosen);
+  const auto others = writes(middle, next_access(), 1 - chosen);
   if (others.empty()) return;
   for (Access& write : writes(begin, middle, chosen)) {
-    if (std::ranges::none_of(others,
-                             [&](const Access& other) { return same_place(write, other); })) {
-      continue;
-    }
+    const auto matches = [&](const Access& other) { return same_place(write, other); };
+    if (std::ranges::none_of(others, matches)) continue;
     write.summary = true;
     write.guard = 1;
     write.stored = -1;

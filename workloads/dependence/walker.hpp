@@ -108,8 +108,7 @@ class Walker {
   Value binary(const ir::Expr& expr);
   Value assign(const ir::Expr& expr);
   Value builtin(const ir::Expr& expr);
-  Value choose(const Poly& chosen, const std::function<Value()>& then,
-               const std::function<Value()>& otherwise);
+  Value choose(const ir::Expr& conditional);
 
   // walk_memory.cpp
   Access locate(const ir::Expr& expr);
@@ -121,6 +120,7 @@ class Walker {
   void store(Access access, const Value& value);
   void record_store(Access access, const Value& value);
   void record(Access access);
+  int next_access() const { return static_cast<int>(model_.accesses.size()); }
   void touch_range(const ir::Expr& pointer, const Address& start, const std::optional<Poly>& bytes,
                    bool write);
   void touch_printed(const ir::Expr& call, int variable);
