@@ -95,24 +95,23 @@ ir::ExprPtr parse(std::string_view text, const Workload& workload, const Locatio
                              where);
 }
 
+Error malformed(const Assumption& assumption, const char* cause) {
+  return {assumption.where, fmt::format("the assumption {} {}", in_quotes(assumption.text), cause),
+          forms};
+}
+
 void read_condition(std::string_view text, const Workload& workload, Assumption& into) {
-  const auto malformed = [&](const char* cause) {
-    return Error(into.where, fmt::format("the assumption {} {}", in_quotes(into.text), cause),
-                 forms);
-  };
-  if (text.find_first_of("<>=!") == std::string_view::npos &&
-      text.find('(') == std::string_view::npos) {
-    throw malformed("compares nothing");
-  }
+  if (text.find_first_of("<>=!(") == std::string_view::npos)
+    throw malformed(into, "compares nothing");
   std::vector<std::string> open;
   try {
     into.condition = parse(text, workload, into.where, open);
   } catch (const Error& error) {
-    if (error.cause().starts_with("cannot read")) throw malformed("cannot be read");
+    if (error.cause().starts_with("cannot read")) throw malformed(into, "cannot be read");
     throw;
   }
   ir::for_each_expr(into.condition, [&](const ir::Expr& part) {
-    if (part.type->is_floating()) throw malformed("is not about integers");
+    if (part.type->is_floating()) throw malformed(into, "is not about integers");
     if (ir::is_comparison(part.op) && ir::is_comparison(ir::without_casts(part.operands[0])->op)) {
       throw Error(into.where, in_quotes(into.text) + " chains comparisons, which C does not",
                   "join them with &&, as in '0 < n && n < 9'");
@@ -127,12 +126,8 @@ void read_names(std::string_view text, const Workload& workload, Assumption& int
   if (text.empty() && into.kind == AssumptionKind::Independent && into.loop >= 0) return;
   for (const std::string_view piece : split(text, ',')) {
     const std::string_view name = trim(piece);
-    if (first_word(name).empty() || name.find_first_of(" ()") != std::string_view::npos) {
-      throw Error(into.where,
-                  fmt::format("the assumption {} needs names with commas between them",
-                              in_quotes(into.text)),
-                  forms);
-    }
+    if (first_word(name).empty() || name.find_first_of(" ()") != std::string_view::npos)
+      throw malformed(into, "needs names with commas between them");
     if (variable_named(workload.program, first_word(name)) < 0) {
       throw unknown_variable(workload, first_word(name), into.where);
     }
@@ -154,12 +149,6 @@ void read_scope(std::string_view name, const ir::Program& program, Assumption& i
   throw unknown_name(into.where, "loop or function", name, names);
 }
 
-}  // namespace
-
-bool Assumption::covers(const std::string& name) const {
-  return names.empty() || std::ranges::find(names, name) != names.end();
-}
-
 Assumption read_assumption(const Document& text, const Workload& workload) {
   Assumption read{.text = std::string(trim(text.as_text())), .where = text.where};
   std::string_view fact = read.text;
@@ -172,8 +161,7 @@ Assumption read_assumption(const Document& text, const Workload& workload) {
     }
   }
   const std::string_view word = first_word(fact);
-  const auto* declaration =
-      std::ranges::find_if(declarations, [&](const Declaration& row) { return row.name == word; });
+  const auto* declaration = std::ranges::find(declarations, word, &Declaration::name);
   const bool compares = fact.find_first_of("<=") != std::string_view::npos ||
                         fact.find(" >") != std::string_view::npos;
   if (declaration == declarations.end() || compares) {
@@ -183,6 +171,12 @@ Assumption read_assumption(const Document& text, const Workload& workload) {
     read_names(trim(fact.substr(word.size())), workload, read);
   }
   return read;
+}
+
+}  // namespace
+
+bool Assumption::covers(const std::string& name) const {
+  return names.empty() || std::ranges::find(names, name) != names.end();
 }
 
 std::vector<Assumption> assumptions_of(const Workload& workload) {

@@ -25,14 +25,13 @@ struct Assumption {
   bool is_about_iterations() const {
     return kind == Kind::Private || kind == Kind::Shared || kind == Kind::Independent;
   }
+  bool is_about_index() const { return kind == Kind::Unique || kind == Kind::Increasing; }
   /// `independent` without names covers them all.
   bool covers(const std::string& name) const;
 };
 
-/// Throws Error for text that is no assumption, or that names what the program does not have.
-Assumption read_assumption(const Document& text, const Workload& workload);
-
-/// Those under `assume` in the workload's file.
+/// Those under `assume` in the workload's file. Throws Error for text that is no assumption, or
+/// that names what the program does not have.
 std::vector<Assumption> assumptions_of(const Workload& workload);
 
 /// The names under `unknown` in the workload's file.

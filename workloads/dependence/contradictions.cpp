@@ -46,9 +46,8 @@ void check_distinct(View& view, const Assumption& assumption) {
     const ir::Expr* expr = reference.access->expr;
     const int root =
         expr == nullptr || expr->operands.empty() ? -1 : ir::root_variable(expr->operands[0]);
-    return root >= 0 && assumption.covers(view.program.variables[root].name)
-               ? view.program.variables[root].name
-               : "";
+    const std::string name = root >= 0 ? view.program.variables[root].name : "";
+    return assumption.covers(name) ? name : "";
   };
   Substitution other = other_iteration(view.symbols, view.loop);
   for (const auto& [region, references] : view.references) {
@@ -133,9 +132,7 @@ void check_facts(View& view, std::set<std::pair<const Assumption*, int>>& checke
   for (const Assumption* assumption : view.assumptions) {
     if (assumption->kind == AssumptionKind::Condition) check_condition(view, *assumption);
     if (assumption->kind == AssumptionKind::Distinct) check_distinct(view, *assumption);
-    if (assumption->kind != AssumptionKind::Unique &&
-        assumption->kind != AssumptionKind::Increasing)
-      continue;
+    if (!assumption->is_about_index()) continue;
     for (const auto& entry : view.references) {
       if (view.is_named(entry.first, *assumption) &&
           checked.emplace(assumption, entry.first).second) {

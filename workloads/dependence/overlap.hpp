@@ -16,6 +16,12 @@ struct Reference {
   Reference with(Substitution& change) const;
 };
 
+/// Still in the model's own terms.
+inline Reference reference_to(const Model& model, int number) {
+  const Access& access = model.accesses[number];
+  return {&access, number, access.address, access.guard};
+}
+
 /// Products of unknown sizes leave a gap between the two.
 enum class Bound {
   May,   ///< It holds whenever they overlap.

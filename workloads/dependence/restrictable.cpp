@@ -23,10 +23,9 @@ bool are_apart_at(const Instance& place) {
   std::map<int, Use> uses;  // By region.
   for (const Access& access : model.accesses) {
     if (!is_inside(model, access.frame, frame) || access.expr == nullptr) continue;
-    const int region = access.address.region;
     const int variable = ir::root_variable(std::make_shared<const ir::Expr>(*access.expr));
-    if (region < 0 || variable < 0) return false;
-    Use& use = uses[region];
+    if (variable < 0) return false;
+    Use& use = uses[access.address.region];
     use.is_written |= access.write;
     use.names.emplace(access.frame, variable);
   }

@@ -167,15 +167,13 @@ class Tasks {
   }
 
   bool collide(int a, int b, int round) {
-    const Access& x = model_.accesses[a];
-    const Access& y = model_.accesses[b];
-    if (round >= 0 && model_.regions[x.address.region].home >= round) return false;
-    Substitution later =
-        other_iteration(symbols_, round < 0 ? static_cast<int>(model_.loops.size()) : round);
-    const Reference second = Reference{&y, b, y.address, y.guard}.with(later);
-    const Poly place = same_place(symbols_, {&x, a, x.address, x.guard}, second, Bound::Must);
+    const Reference first = reference_to(model_, a);
+    if (round >= 0 && model_.regions[first.region()].home >= round) return false;
+    Substitution later = other_iteration(symbols_, round < 0 ? std::ssize(model_.loops) : round);
+    const Reference second = reference_to(model_, b).with(later);
+    const Poly place = same_place(symbols_, first, second, Bound::Must);
     if (symbols_.is_opaque(place)) return false;
-    Poly both_run = symbols_.both(x.guard, second.guard);
+    Poly both_run = symbols_.both(first.guard, second.guard);
     if (round >= 0 && model_.loops[round].counter >= 0) {
       const Poly counter = Poly::of_symbol(model_.loops[round].counter);
       both_run = symbols_.both(

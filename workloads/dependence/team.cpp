@@ -108,7 +108,7 @@ void Team::add(int number) {
       access.copied_by >= &region_ - model_.constructs.data() || has_copies(region, construct))
     return;
   const bool combined = construct != nullptr && lists(construct->reduced, region);
-  Touch touch{.reference = Reference{&access, number, access.address, access.guard}.with(resolve_),
+  Touch touch{.reference = reference_to(model_, number).with(resolve_),
               .construct = construct,
               .writes = access.write || combined,
               .locks = combined                     ? ~std::uint64_t{0}

@@ -93,11 +93,6 @@ bool View::holds_here(const Assumption& assumption) const {
   return assumption.function < 0;
 }
 
-Reference View::reference(int number) {
-  const Access& access = model.accesses[number];
-  return Reference{&access, number, access.address, access.guard}.with(resolve_);
-}
-
 bool View::is_steady(const Access& load) {
   const int region = load.address.region;
   if (model.regions[region].home >= loop || wanders(region)) return false;
@@ -180,11 +175,10 @@ std::optional<Poly> View::evaluate(const Expr& condition) {
 
 // What is known of any two elements of one index array.
 Poly View::index_facts(const Poly& condition) {
-  using Kind = Assumption::Kind;
   Poly known = 1;
   std::set<int> leaves;
   for (const Assumption* assumption : assumptions) {
-    if (assumption->kind != Kind::Unique && assumption->kind != Kind::Increasing) continue;
+    if (!assumption->is_about_index()) continue;
     if (leaves.empty()) leaves = symbols.leaves(condition, true);
     for (const int first : leaves) {
       const int region = region_read_by(symbols[first]);
@@ -197,11 +191,11 @@ Poly View::index_facts(const Poly& condition) {
         const Poly a = Poly::of_symbol(first);
         const Poly b = Poly::of_symbol(second);
         const auto [u, v] = std::ranges::mismatch(x, y);
-        if (assumption->kind == Kind::Increasing && u != x.end() &&
+        if (assumption->kind == Assumption::Kind::Increasing && u != x.end() &&
             std::equal(u + 1, x.end(), v + 1)) {
           known = symbols.both(
               known, symbols.either(symbols.at_least(*u, *v + 1), symbols.at_least(b, a)));
-        } else if (assumption->kind == Kind::Unique && first < second) {
+        } else if (assumption->kind == Assumption::Kind::Unique && first < second) {
           Poly same = 1;
           for (std::size_t at = 0; at < x.size(); ++at)
             same = symbols.both(same, symbols.equal(x[at], y[at]));
@@ -235,8 +229,6 @@ bool View::wanders(int region) const {
   if (memory.kind == Region::Kind::Loaded && wanders(memory.cell.region)) return true;
   return memory.kind >= Region::Kind::Loaded && memory.home >= loop;
 }
-
-bool View::is_written(int region) const { return writes_.contains(region); }
 
 bool View::types_meet(const Access& a, const Access& b) const {
   return program.types_alias || types_may_alias(*a.type, *b.type);
@@ -322,8 +314,7 @@ std::string View::source_of(int leaf) const {
 }
 
 std::string View::describe(const Reference& reference) const {
-  return text_of(program, *reference.access,
-                 reference.access->expr != nullptr ? "" : name_of(reference.region()));
+  return text_of(program, *reference.access, name_of(reference.region()));
 }
 
 std::string describe_deed(const Context& context, const Access& access, bool writes) {

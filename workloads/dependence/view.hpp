@@ -51,7 +51,7 @@ class View {
   /// With induction variables in terms of counters, and with memory that the stretch leaves alone
   /// as a function of its address.
   Poly resolved(const Poly& value) { return resolve_(value); }
-  Reference reference(int number);
+  Reference reference(int number) { return reference_to(model, number).with(resolve_); }
   /// A part of an assumed condition, as the loop starts. None if it names something with no bearing
   /// here.
   std::optional<Poly> evaluate(const ir::Expr& condition);
@@ -72,7 +72,7 @@ class View {
   bool is_obscure(const Poly& value);
   /// Whether the region's start can differ between iterations.
   bool wanders(int region) const;
-  bool is_written(int region) const;
+  bool is_written(int region) const { return writes_.contains(region); }
   /// Whether a write to either could change what the other holds. They are different regions.
   bool may_alias(int a, int b, bool trusts_extents = true);
   /// Whether one of the accesses can see what the other writes, by their types.

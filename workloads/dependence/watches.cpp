@@ -59,9 +59,7 @@ class WatchBuilder {
     if (!everywhere_) return;
     if (assumption_.kind == AssumptionKind::Condition)
       return study_condition(view, assumption_.condition);
-    if (assumption_.kind == AssumptionKind::Unique ||
-        assumption_.kind == AssumptionKind::Increasing)
-      return study_index(view);
+    if (assumption_.is_about_index()) return study_index(view);
     if (assumption_.kind == AssumptionKind::Distinct) return study_pointers(view);
     if (!judgement_.relied_on.contains(&assumption_)) return;
     const Rule rule = assumption_.kind == AssumptionKind::Private  ? Rule::Private
