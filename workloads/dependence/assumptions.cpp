@@ -16,8 +16,6 @@
 namespace loopcast::dependence {
 namespace {
 
-using AssumptionKind = Assumption::Kind;
-
 struct Declaration {
   std::string_view name;
   AssumptionKind kind;

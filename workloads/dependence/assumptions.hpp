@@ -9,10 +9,10 @@
 
 namespace loopcast::dependence {
 
-struct Assumption {
-  enum class Kind { Condition, Private, Shared, Distinct, Independent, Unique, Increasing };
+enum class AssumptionKind { Condition, Private, Shared, Distinct, Independent, Unique, Increasing };
 
-  Kind kind = Kind::Condition;
+struct Assumption {
+  AssumptionKind kind = AssumptionKind::Condition;
   std::string text;
   Location where;
   /// Its variables stand for any of their name, and are looked up again at each loop.
@@ -23,9 +23,12 @@ struct Assumption {
 
   /// Such a declaration is held only against the loops whose verdicts rest on it.
   bool is_about_iterations() const {
-    return kind == Kind::Private || kind == Kind::Shared || kind == Kind::Independent;
+    return kind == AssumptionKind::Private || kind == AssumptionKind::Shared ||
+           kind == AssumptionKind::Independent;
   }
-  bool is_about_index() const { return kind == Kind::Unique || kind == Kind::Increasing; }
+  bool is_about_index() const {
+    return kind == AssumptionKind::Unique || kind == AssumptionKind::Increasing;
+  }
   /// `independent` without names covers them all.
   bool covers(const std::string& name) const;
 };

@@ -8,8 +8,6 @@
 namespace loopcast::dependence {
 namespace {
 
-using ConflictKind = Conflict::Kind;
-
 const char* deed(const Reference& reference) {
   return reference.access->write ? "writes" : "reads";
 }
@@ -80,7 +78,7 @@ std::optional<Conflict> Conflicts::between_rows(const Reference& a, const Refere
   if (aliasing.is_set_between(region, early, late)) {
     return aliased(fmt::format("the pointer {} may have moved between two of its uses", name));
   }
-  if (view_.declared(Assumption::Kind::Distinct, region) != nullptr) return std::nullopt;
+  if (view_.declared(AssumptionKind::Distinct, region) != nullptr) return std::nullopt;
   const Poly rows_differ = 1 - same_row(symbols_, a.address, b.with(other_).address);
   if (!view_.possible(symbols_.both(ordered, rows_differ))) return std::nullopt;
   return aliased(view_.describe(a) + " goes through a table of pointers");

@@ -10,15 +10,15 @@
 
 namespace loopcast::dependence {
 
-struct Conflict {
-  enum class Kind {
-    Conditional,  ///< It depends on values that are fixed when the loop starts.
-    Subscript,    ///< It depends on values that change in the loop and are not followed.
-    Aliased,      ///< It depends on where pointers point.
-    Certain,      ///< It happens once the loops are long enough and the branches go that way.
-  };
+enum class ConflictKind {
+  Conditional,  ///< It depends on values that are fixed when the loop starts.
+  Subscript,    ///< It depends on values that change in the loop and are not followed.
+  Aliased,      ///< It depends on where pointers point.
+  Certain,      ///< It happens once the loops are long enough and the branches go that way.
+};
 
-  Kind kind = Kind::Conditional;
+struct Conflict {
+  ConflictKind kind = ConflictKind::Conditional;
   const Reference* first = nullptr;
   const Reference* second = nullptr;
   bool proven = false;        ///< Certain, with no branch on unknown data in the way.

@@ -14,8 +14,6 @@
 namespace loopcast::dependence {
 namespace {
 
-using AssumptionKind = Assumption::Kind;
-
 std::string at_loop(const View& view) {
   return fmt::format("at the loop on line {}", view.instance.stmt->position.line);
 }

@@ -24,10 +24,10 @@ class Guard {
 
   void add(const Conflict& conflict) {
     if (conflict.spoils_copy) throw Unwritable();
-    if (conflict.kind == Conflict::Kind::Conditional) return rule_out(*conflict.when);
+    if (conflict.kind == ConflictKind::Conditional) return rule_out(*conflict.when);
     const int a = conflict.first->region();
     const int b = conflict.second->region();
-    if (conflict.kind != Conflict::Kind::Aliased || a == b) throw Unwritable();
+    if (conflict.kind != ConflictKind::Aliased || a == b) throw Unwritable();
     for (const auto& [first, end] : spans_of(a)) {
       for (const auto& [other_first, other_end] : spans_of(b))
         keep(fmt::format("({} <= {} || {} <= {})", end, other_first, other_end, first));

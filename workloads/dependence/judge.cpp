@@ -15,9 +15,6 @@
 namespace loopcast::dependence {
 namespace {
 
-using ConflictKind = Conflict::Kind;
-using Declared = Assumption::Kind;
-
 bool has(const std::vector<Conflict>& conflicts, ConflictKind kind) {
   return std::ranges::count(conflicts, kind, &Conflict::kind) > 0;
 }
@@ -86,7 +83,7 @@ class Judge {
   }
 
   void study(int region) {
-    const Assumption* shared = view_.declared(Declared::Shared, region);
+    const Assumption* shared = view_.declared(AssumptionKind::Shared, region);
     std::vector<Conflict> found =
         conflicts_.within(region, [&](const Reference& a, const Reference& b) {
           if (shared == nullptr) return !commute(a, b);
@@ -174,7 +171,7 @@ class Judge {
   bool privatize(int region, std::vector<Conflict>& found) {
     const Region& memory = view_.model.regions[region];
     if (view_.wanders(region) || memory.kind == Region::Kind::Loaded) return false;
-    const Assumption* declared = view_.declared(Declared::Private, region);
+    const Assumption* declared = view_.declared(AssumptionKind::Private, region);
     const std::string name = view_.name_of(region);
     Copied left = with_copies(region);
     if (declared != nullptr) {
@@ -247,9 +244,10 @@ class Judge {
   void set_aside_declared(std::vector<Conflict>& conflicts) {
     std::erase_if(conflicts, [&](const Conflict& conflict) {
       for (const Reference* reference : {conflict.first, conflict.second}) {
-        const Assumption* declared = view_.declared(Declared::Independent, reference->region());
+        const Assumption* declared =
+            view_.declared(AssumptionKind::Independent, reference->region());
         if (declared == nullptr && conflict.kind != ConflictKind::Certain)
-          declared = view_.declared(Declared::Shared, reference->region());
+          declared = view_.declared(AssumptionKind::Shared, reference->region());
         if (declared != nullptr) return set_aside(conflict, declared);
       }
       return false;
@@ -316,7 +314,7 @@ Judgement judge(View& view, const std::set<int>& copied) {
   }
   Judge(view, copied, result).run();
   const bool vouched = std::ranges::any_of(view.assumptions, [](const Assumption* each) {
-    return each->kind == Declared::Independent && each->names.empty();
+    return each->kind == AssumptionKind::Independent && each->names.empty();
   });
   if (result.verdict != Verdict::Serial && !hindrances.empty() && !vouched) {
     result.verdict = Verdict::Unknown;

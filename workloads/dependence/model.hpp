@@ -12,6 +12,11 @@
 
 namespace loopcast::dependence {
 
+using ir::Expr;
+using ir::ExprPtr;
+using ir::Operator;
+using DirectiveKind = ir::Directive::Kind;
+
 /// The name of the Function symbol that stands for omp_get_thread_num().
 inline constexpr const char* thread_number = "omp_get_thread_num()";
 

@@ -10,8 +10,6 @@
 namespace loopcast::dependence {
 namespace {
 
-using ConflictKind = Conflict::Kind;
-
 /// A fixed unknown in the user's terms: it is `name` less `offset`.
 struct Spelling {
   std::string name;
@@ -149,7 +147,7 @@ std::optional<Question> ask_about_index(View& view, const Conflict& conflict) {
   if (conflict.index_regions.size() != 1) return std::nullopt;
   const std::string name = view.name_of(*conflict.index_regions.begin());
   for (const bool unique : {true, false}) {
-    const Assumption guess{.kind = unique ? Assumption::Kind::Unique : Assumption::Kind::Increasing,
+    const Assumption guess{.kind = unique ? AssumptionKind::Unique : AssumptionKind::Increasing,
                            .names = {name}};
     struct Restore {
       View& view;

@@ -106,7 +106,7 @@ std::string race_between_lanes(View& view) {
   const Set near = conflicts.follows_within(safe_length - 1);
   for (const auto& [region, references] : view.references) {
     if (!view.is_written(region) || has_lanes(view, region) ||
-        view.declared(Assumption::Kind::Shared, region) != nullptr)
+        view.declared(AssumptionKind::Shared, region) != nullptr)
       continue;
     const std::vector<const Reference*> distinct = distinct_references(references);
     const bool is_scalar = references.front().address.steps.empty();
@@ -120,7 +120,7 @@ std::string race_between_lanes(View& view) {
             ((*a)->access->locks & (*b)->access->locks) != 0)
           continue;
         const auto conflict = conflicts.between(**a, **b, near);
-        if (!conflict || conflict->kind != Conflict::Kind::Certain) continue;
+        if (!conflict || conflict->kind != ConflictKind::Certain) continue;
         const std::string cure =
             is_scalar ? remedy(view, region) : "; remove the simd, or give it a shorter safelen";
         return "in the lanes of one vector, " + conflict->text + cure;
@@ -145,15 +145,15 @@ LoopRace race_between_threads(View& view) {
   for (const auto& entry : view.references) {
     const int region = entry.first;
     if (!view.is_written(region) || has_copies(view, region) ||
-        view.declared(Assumption::Kind::Shared, region) != nullptr)
+        view.declared(AssumptionKind::Shared, region) != nullptr)
       continue;
-    const bool excused = view.declared(Assumption::Kind::Independent, region) != nullptr;
+    const bool excused = view.declared(AssumptionKind::Independent, region) != nullptr;
     for (const Conflict& conflict : conflicts.within(region, unprotected)) {
-      if (conflict.kind == Conflict::Kind::Certain && (conflict.proven || !excused))
+      if (conflict.kind == ConflictKind::Certain && (conflict.proven || !excused))
         return {.certain = conflict.text + remedy(view, region)};
       if (conflict.by_input && !excused)
         return {.certain = "for some command lines, " + conflict.example + remedy(view, region)};
-      if (conflict.kind != Conflict::Kind::Subscript || excused) continue;
+      if (conflict.kind != ConflictKind::Subscript || excused) continue;
       for (const Reference* reference : {conflict.first, conflict.second}) {
         if (reference->access->locks != 0 || !must_repeat(view, *reference)) continue;
         return {.certain = fmt::format("more iterations write {} than it has elements{}",

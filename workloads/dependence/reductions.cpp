@@ -10,10 +10,6 @@
 namespace loopcast::dependence {
 namespace {
 
-using ir::Expr;
-using ir::ExprPtr;
-using ir::Operator;
-
 /// Threads that update fewer places than this keep meeting in them.
 constexpr int few_places = 8;
 

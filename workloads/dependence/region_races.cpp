@@ -10,8 +10,6 @@
 namespace loopcast::dependence {
 namespace {
 
-using DirectiveKind = ir::Directive::Kind;
-
 /// As in `Conflicts`: a race that only short loops escape counts.
 constexpr int long_loop = 1 << 20;
 
@@ -34,7 +32,7 @@ class Finder {
     for (const auto& [region, touches] : team_.touches) {
       const std::string& name = model_.regions[region].name;
       const bool excused = std::ranges::any_of(assumptions, [&](const Assumption& each) {
-        return each.kind == Assumption::Kind::Shared && each.covers(name);
+        return each.kind == AssumptionKind::Shared && each.covers(name);
       });
       if (auto race = excused ? std::nullopt : first_race(touches))
         races.push_back(std::move(*race));

@@ -264,7 +264,7 @@ bool is_incomparable(View& view, int region) {
                row, [&](const Poly& index) { return view.symbols.home(index) < view.loop; });
   };
   return !aliasing.has_separate_rows(region) &&
-         view.declared(Assumption::Kind::Distinct, region) == nullptr &&
+         view.declared(AssumptionKind::Distinct, region) == nullptr &&
          !std::ranges::all_of(references, in_first_row);
 }
 

@@ -10,7 +10,6 @@
 namespace loopcast::dependence {
 namespace {
 
-using DirectiveKind = ir::Directive::Kind;
 using Dependence = ir::TaskDependence::Kind;
 
 /// Constructs are numbers of the model's. The region stands for its threads' implicit tasks.

@@ -7,8 +7,6 @@
 namespace loopcast::dependence {
 namespace {
 
-using DirectiveKind = ir::Directive::Kind;
-
 bool lists(const std::vector<int>& ids, int id) { return std::ranges::count(ids, id) > 0; }
 
 }  // namespace

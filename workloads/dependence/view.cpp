@@ -14,9 +14,6 @@
 namespace loopcast::dependence {
 namespace {
 
-using ir::Expr;
-using ir::Operator;
-
 /// The name of the Function symbols that stand for memory. Their number is the region.
 constexpr const char* element = "[]";
 
@@ -191,11 +188,11 @@ Poly View::index_facts(const Poly& condition) {
         const Poly a = Poly::of_symbol(first);
         const Poly b = Poly::of_symbol(second);
         const auto [u, v] = std::ranges::mismatch(x, y);
-        if (assumption->kind == Assumption::Kind::Increasing && u != x.end() &&
+        if (assumption->kind == AssumptionKind::Increasing && u != x.end() &&
             std::equal(u + 1, x.end(), v + 1)) {
           known = symbols.both(
               known, symbols.either(symbols.at_least(*u, *v + 1), symbols.at_least(b, a)));
-        } else if (assumption->kind == Assumption::Kind::Unique && first < second) {
+        } else if (assumption->kind == AssumptionKind::Unique && first < second) {
           Poly same = 1;
           for (std::size_t at = 0; at < x.size(); ++at)
             same = symbols.both(same, symbols.equal(x[at], y[at]));
@@ -237,7 +234,7 @@ bool View::types_meet(const Access& a, const Access& b) const {
 bool View::may_alias(int a, int b, bool trusts_extents) {
   if (!context.aliasing.may_overlap(a, b, loop, trusts_extents)) return false;
   return std::ranges::none_of(assumptions, [&](const Assumption* assumption) {
-    return assumption->kind == Assumption::Kind::Distinct && is_named(a, *assumption) &&
+    return assumption->kind == AssumptionKind::Distinct && is_named(a, *assumption) &&
            is_named(b, *assumption);
   });
 }
@@ -273,7 +270,7 @@ bool View::is_named(int region, const Assumption& assumption) const {
          (memory.kind == Region::Kind::Loaded && is_named(memory.cell.region, assumption));
 }
 
-const Assumption* View::declared(Assumption::Kind kind, int region) const {
+const Assumption* View::declared(AssumptionKind kind, int region) const {
   for (const Assumption* assumption : assumptions) {
     if (assumption->kind == kind && is_named(region, *assumption)) return assumption;
   }

@@ -83,7 +83,7 @@ class View {
   std::string name_of(int region) const;
   bool is_named(int region, const Assumption& assumption) const;
   /// The assumption of this kind that names the region, or null.
-  const Assumption* declared(Assumption::Kind kind, int region) const;
+  const Assumption* declared(AssumptionKind kind, int region) const;
   /// Whether every reference to the region names it in the loop's own text, as a private copy
   /// needs.
   bool is_named_inside(int region) const;

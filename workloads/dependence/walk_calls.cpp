@@ -10,8 +10,6 @@
 namespace loopcast::dependence {
 namespace {
 
-using ir::Expr;
-
 /// Past this, calls are no longer followed.
 constexpr std::size_t max_accesses = 200'000;
 constexpr int most_walks = 8;

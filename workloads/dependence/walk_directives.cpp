@@ -8,8 +8,6 @@
 
 namespace loopcast::dependence {
 
-using DirectiveKind = ir::Directive::Kind;
-
 std::uint64_t Walker::lock_of(const ir::Directive& directive) {
   if (directive.kind == DirectiveKind::Atomic) return atomic_lock;
   if (directive.kind == DirectiveKind::Ordered) return ordered_lock;

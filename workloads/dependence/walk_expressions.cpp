@@ -9,9 +9,6 @@
 
 namespace loopcast::dependence {
 
-using ir::Expr;
-using ir::Operator;
-
 Value Walker::evaluate(const Expr& expr) {
   const auto& operands = expr.operands;
   switch (expr.kind) {

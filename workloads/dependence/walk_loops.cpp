@@ -13,8 +13,6 @@
 namespace loopcast::dependence {
 namespace {
 
-using ir::Operator;
-
 /// Whether the step past the last value could wrap around instead of ending the loop.
 bool may_wrap(const ir::Type& type, const Range& beyond, bool rising) {
   return rising ? beyond.high > range_of(type).high : beyond.low < range_of(type).low;

@@ -11,8 +11,6 @@
 
 namespace loopcast::dependence {
 
-using ir::Expr;
-
 Address Walker::new_region(Region region) {
   region.home = loop_;
   region.team = team_;

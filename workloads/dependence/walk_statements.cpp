@@ -9,7 +9,6 @@
 namespace loopcast::dependence {
 namespace {
 
-using ir::Expr;
 using ir::Stmt;
 
 /// A value that has passed through more branches than this is forgotten.

@@ -11,9 +11,6 @@
 namespace loopcast::dependence {
 namespace {
 
-using ir::Expr;
-using ir::ExprPtr;
-using AssumptionKind = Assumption::Kind;
 using Rule = Watch::Rule;
 
 /// The leaves of all the subscripts and guards in the loop.
