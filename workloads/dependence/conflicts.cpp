@@ -59,29 +59,23 @@ Set Conflicts::follows_within(std::int64_t iterations) {
   return view_.context.solver.where(symbols_.both(symbols_.at_least(lead, 1), near));
 }
 
-std::optional<Conflict> Conflicts::between_rows(const Reference& a, const Reference& b,
-                                                const Poly& ordered) {
+// Why they may meet through the pointers that lead to the region; empty if they cannot.
+std::string Conflicts::doubt_about_rows(const Reference& a, const Reference& b,
+                                        const Poly& ordered) {
   const int region = a.region();
-  const std::string name = view_.name_of(region);
-  const auto aliased = [&](std::string text) {
-    return Conflict{
-        .kind = ConflictKind::Aliased, .first = &a, .second = &b, .text = std::move(text)};
-  };
-  if (view_.wanders(region)) {
-    return aliased(
-        fmt::format("{} goes through a pointer that changes in the loop", view_.describe(a)));
-  }
-  if (view_.model.regions[region].kind != Region::Kind::Loaded) return std::nullopt;
+  if (view_.wanders(region))
+    return view_.describe(a) + " goes through a pointer that changes in the loop";
   Aliasing& aliasing = view_.context.aliasing;
-  if (aliasing.has_separate_rows(region)) return std::nullopt;
+  if (view_.model.regions[region].kind != Region::Kind::Loaded ||
+      aliasing.has_separate_rows(region))
+    return "";
   const auto [early, late] = std::minmax(a.address.named_at, b.address.named_at);
-  if (aliasing.is_set_between(region, early, late)) {
-    return aliased(fmt::format("the pointer {} may have moved between two of its uses", name));
-  }
-  if (view_.declared(AssumptionKind::Distinct, region) != nullptr) return std::nullopt;
+  if (aliasing.is_set_between(region, early, late))
+    return "the pointer " + view_.name_of(region) + " may have moved between two of its uses";
+  if (view_.declared(AssumptionKind::Distinct, region) != nullptr) return "";
   const Poly rows_differ = 1 - same_row(symbols_, a.address, b.with(other_).address);
-  if (!view_.possible(symbols_.both(ordered, rows_differ))) return std::nullopt;
-  return aliased(view_.describe(a) + " goes through a table of pointers");
+  if (!view_.possible(symbols_.both(ordered, rows_differ))) return "";
+  return view_.describe(a) + " goes through a table of pointers";
 }
 
 // An inner counter whose bounds are obscure is as obscure as they are.
@@ -124,20 +118,16 @@ Set Conflicts::certain_instances(const Reference& a, const Reference& b, const P
   const std::set<int> obscure = obscure_leaves(place);
   Set meeting = view_.where(symbols_.both(run, place));
   if (obscure.empty()) return meeting;
-  const std::set<int> direct = symbols_.leaves(place);
-  if (!std::includes(direct.begin(), direct.end(), obscure.begin(), obscure.end()))
-    return view_.where(0);
-  return meeting - view_.where(symbols_.both(run, 1 - place)).without([&](int leaf) {
-    return obscure.contains(leaf);
-  });
+  if (!std::ranges::includes(symbols_.leaves(place), obscure)) return view_.where(0);
+  const auto is_obscure = [&](int leaf) { return obscure.contains(leaf); };
+  return meeting - view_.where(symbols_.both(run, 1 - place)).without(is_obscure);
 }
 
 // A loop that is parallel only while it is short is serial to any user.
 Set Conflicts::long_loops(const Reference& a, const Reference& b) {
   std::set<int> loops;
-  for (const Reference* reference : {&a, &b}) {
-    for (int id = reference->access->loop; id >= view_.loop; id = view_.model.loops[id].parent)
-      loops.insert(id);
+  for (const int innermost : {a.access->loop, b.access->loop}) {
+    for (int id = innermost; id >= view_.loop; id = view_.model.loops[id].parent) loops.insert(id);
   }
   Poly condition = view_.resolved(view_.instance.reached);
   for (const int id : loops) {
@@ -166,14 +156,15 @@ std::optional<Conflict> Conflicts::between(const Reference& a, const Reference& 
                                            const std::optional<Set>& only) {
   assert(a.region() == b.region());
   const Reference later = b.with(other_);
-  const bool in_rows = view_.model.regions[a.region()].kind >= Region::Kind::Loaded;
   const bool apart = plainly_apart(a, later);
-  if (apart && !in_rows) return std::nullopt;
+  if (apart && view_.model.regions[a.region()].kind < Region::Kind::Loaded) return std::nullopt;
   const Poly ordered = symbols_.both(symbols_.at_least(step_, 1),
                                      symbols_.either(symbols_.at_least(twin_, counter_ + step_),
                                                      symbols_.at_least(counter_, twin_ + step_)));
   const Poly both_run = symbols_.all({a.guard, later.guard, ordered});
-  std::optional<Conflict> aliased = in_rows ? between_rows(a, b, ordered) : std::nullopt;
+  std::optional<Conflict> aliased;
+  if (const std::string doubt = doubt_about_rows(a, b, ordered); !doubt.empty())
+    aliased = Conflict{.kind = ConflictKind::Aliased, .first = &a, .second = &b, .text = doubt};
   if (apart || view_.wanders(a.region())) return aliased;
   const auto limited = [&](const Set& instances) { return only ? instances & *only : instances; };
   const Poly place = same_place(symbols_, a, later, Bound::May);
@@ -191,10 +182,9 @@ std::optional<Conflict> Conflicts::between(const Reference& a, const Reference& 
     return conflict;
   }
   if (aliased) return aliased;
-  conflict.text = view_.describe(a) == view_.describe(b)
-                      ? fmt::format("{} may be one element in two iterations", view_.describe(a))
-                      : fmt::format("{} and {} may be one element in two iterations",
-                                    view_.describe(a), view_.describe(b));
+  conflict.text = view_.describe(a);
+  if (view_.describe(b) != conflict.text) conflict.text += " and " + view_.describe(b);
+  conflict.text += " may be one element in two iterations";
   const std::set<int> obscure = obscure_leaves(place);
   conflict.when = fixed_values(possible);
   if (obscure.empty()) {

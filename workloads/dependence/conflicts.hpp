@@ -53,7 +53,7 @@ class Conflicts {
 
  private:
   bool plainly_apart(const Reference& a, const Reference& b) const;
-  std::optional<Conflict> between_rows(const Reference& a, const Reference& b, const Poly& ordered);
+  std::string doubt_about_rows(const Reference& a, const Reference& b, const Poly& ordered);
   std::set<int> obscure_leaves(const Poly& place);
   bool ignores_the_counter(const Reference& a, const Reference& b);
   Set certain_instances(const Reference& a, const Reference& b, const Poly& both_run);

@@ -32,6 +32,7 @@ bool passes_end(Model& model, const Step& step, bool upper) {
 void find_overruns(const ir::Program& program, Model& model, Solver& solver,
                    std::vector<Overrun>& found) {
   Symbols& symbols = model.symbols;
+  const auto is_data = [](const Symbol& leaf) { return leaf.is_opaque() && leaf.home >= 0; };
   for (Access& access : model.accesses) {
     std::vector<Step>& steps = access.address.steps;
     for (std::size_t at = 1; at < steps.size() && access.expr != nullptr; ++at) {
@@ -46,9 +47,7 @@ void find_overruns(const ir::Program& program, Model& model, Solver& solver,
             symbols.all({access.guard, symbols.at_least(*step.extent, 1), outside});
         if (!solver.possible(happens)) continue;
         step.declared = false;
-        if (symbols.any_leaf(happens,
-                             [](const Symbol& leaf) { return leaf.is_opaque() && leaf.home >= 0; }))
-          continue;
+        if (symbols.any_leaf(happens, is_data)) continue;
         found.push_back({access.position,
                          fmt::format("a subscript of {} {} its row, and so reaches into the {} one",
                                      ir::to_text(program, *access.expr),

@@ -19,7 +19,8 @@ DirectiveKind kind_of(const Touch& touch) {
 }
 
 /// Compilers take a loop without a schedule as static.
-bool is_static(const Touch& touch) {
+bool in_static_loop(const Touch& touch) {
+  if (kind_of(touch) != DirectiveKind::For) return false;
   const std::string& schedule = touch.construct->directive().schedule;
   return schedule.empty() || schedule == "static" || schedule == "auto" || schedule == "runtime";
 }
@@ -82,16 +83,14 @@ class Finder {
     const DirectiveKind kind = kind_of(touch);
     if (kind == DirectiveKind::Master || (kind == DirectiveKind::Parallel && touch.selective))
       return 1;
-    if (kind != DirectiveKind::For || !is_static(touch) || touch.locks != 0) return 0;
+    if (!in_static_loop(touch) || touch.locks != 0) return 0;
     return symbols_.equal(position(touch, false)[0], 0);
   }
 
   /// Static loops with as many iterations and one chunk size give each thread the same iterations.
   Poly on_one_thread(const Touch& a, const Touch& b, Substitution& later) {
     Poly both_first = symbols_.both(on_master(a), later(on_master(b)));
-    if (kind_of(a) != DirectiveKind::For || kind_of(b) != DirectiveKind::For || !is_static(a) ||
-        !is_static(b))
-      return both_first;
+    if (!in_static_loop(a) || !in_static_loop(b)) return both_first;
     const ir::Directive& x = a.construct->directive();
     const ir::Directive& y = b.construct->directive();
     if (x.collapse != y.collapse || !x.chunk != !y.chunk ||

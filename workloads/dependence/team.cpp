@@ -5,11 +5,6 @@
 #include "workloads/ir/directives.hpp"
 
 namespace loopcast::dependence {
-namespace {
-
-bool lists(const std::vector<int>& ids, int id) { return std::ranges::count(ids, id) > 0; }
-
-}  // namespace
 
 Team::Team(Context& context, const Construct& region)
     : model_(*context.model), program_(context.survey.program), region_(region) {
@@ -76,7 +71,7 @@ bool Team::has_copies(int region, const Construct* construct) const {
   const Region& memory = model_.regions[region];
   if (memory.kind == Region::Kind::Loaded) return has_copies(memory.cell.region, construct);
   if (memory.team >= region_.team || memory.kind == Region::Kind::Anything ||
-      lists(region_.reduced, region)) {
+      std::ranges::count(region_.reduced, region) > 0) {
     return true;
   }
   const int id = memory.variable;
@@ -105,7 +100,7 @@ void Team::add(int number) {
   if (access.summary || !written_.contains(region) || !steady ||
       access.copied_by >= &region_ - model_.constructs.data() || has_copies(region, construct))
     return;
-  const bool combined = construct != nullptr && lists(construct->reduced, region);
+  const bool combined = construct != nullptr && std::ranges::count(construct->reduced, region) > 0;
   Touch touch{.reference = reference_to(model_, number).with(resolve_),
               .construct = construct,
               .writes = access.write || combined,

@@ -196,9 +196,8 @@ class WatchBuilder {
     const auto is_open = [&](int leaf) { return view.symbols[leaf].is_opaque(); };
     if (std::ranges::none_of(leaves, is_open)) return;
     const std::set<int> steering = steering_leaves(view);
-    if (std::ranges::none_of(leaves,
-                             [&](int leaf) { return is_open(leaf) && steering.contains(leaf); }))
-      return;
+    const auto steers = [&](int leaf) { return is_open(leaf) && steering.contains(leaf); };
+    if (std::ranges::none_of(leaves, steers)) return;
     Watch watch{.loop = &loop_};
     watch.condition = rebound(view, term, watch.terms);
     const auto [entry, added] = conditions_.try_emplace(ir::to_text(view.program, *term), watch);
