@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "workloads/dependence/coverage.hpp"
 #include "workloads/dependence/reordering.hpp"
 #include "workloads/ir/directives.hpp"
 

@@ -1,7 +1,5 @@
 #include "workloads/dependence/report.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <array>
 #include <numeric>

@@ -2,11 +2,9 @@
 #pragma once
 
 #include <cstdint>
-#include <optional>
 #include <string>
 #include <vector>
 
-#include "workloads/dependence/report.hpp"
 #include "workloads/ir/walk.hpp"
 
 namespace loopcast::dependence {

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <tuple>
 
 #include "workloads/dependence/integers.hpp"
 #include "workloads/ir/build.hpp"
