@@ -8,6 +8,7 @@
 
 namespace loopcast::dependence {
 
+/// Where it is made, with its subscripts inside their declared extents.
 Set instances_of(View& view, const Reference& read);
 /// The instances of `read` that no earlier one of `writes` surely feeds, within one iteration of
 /// the loop instance `scope` (-1 for the whole model). Empty if there are none.

@@ -33,8 +33,7 @@ class Survey {
   std::set<std::pair<int, std::int64_t>> exposed_fields;
   std::vector<int> assignments;  ///< By variable; a parameter or an initializer counts as one.
 
-  // These three take -1 for no variable, and are then false.
-  /// Whether the analysis follows its value.
+  /// Whether the analysis follows its value. This and the next two are false for -1.
   bool tracks(int variable) const;
   bool is_static(int variable) const {
     return variable >= 0 && program.variables[variable].storage == ir::Variable::Storage::Static;
