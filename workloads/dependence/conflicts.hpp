@@ -10,15 +10,15 @@
 
 namespace loopcast::dependence {
 
-struct Conflict {
-  enum class Kind {
-    Conditional,  ///< It depends on values that are fixed when the loop starts.
-    Subscript,    ///< It depends on values that change in the loop and are not followed.
-    Aliased,      ///< It depends on where pointers point.
-    Certain,      ///< It happens once the loops are long enough and the branches go that way.
-  };
+enum class ConflictKind {
+  Conditional,  ///< It depends on values that are fixed when the loop starts.
+  Subscript,    ///< It depends on values that change in the loop and are not followed.
+  Aliased,      ///< It depends on where pointers point.
+  Certain,      ///< It happens once the loops are long enough and the branches go that way.
+};
 
-  Kind kind = Kind::Conditional;
+struct Conflict {
+  ConflictKind kind = ConflictKind::Conditional;
   const Reference* first = nullptr;
   const Reference* second = nullptr;
   bool proven = false;        ///< Certain, with no branch on unknown data in the way.
@@ -53,7 +53,7 @@ class Conflicts {
 
  private:
   bool plainly_apart(const Reference& a, const Reference& b) const;
-  std::optional<Conflict> between_rows(const Reference& a, const Reference& b, const Poly& ordered);
+  std::string doubt_about_rows(const Reference& a, const Reference& b, const Poly& ordered);
   std::set<int> obscure_leaves(const Poly& place);
   bool ignores_the_counter(const Reference& a, const Reference& b);
   Set certain_instances(const Reference& a, const Reference& b, const Poly& both_run);
@@ -63,9 +63,11 @@ class Conflicts {
   std::string witness(const Reference& a, const Reference& b, const Set& instances);
 
   View& view_;
-  Symbols& symbols_;
-  Substitution other_;
-  Poly counter_, twin_, step_;
+  Symbols& symbols_ = view_.symbols;
+  Substitution other_ = other_iteration(symbols_, view_.loop);
+  Poly counter_ = Poly::of_symbol(view_.instance.counter);
+  Poly twin_ = other_(counter_);
+  Poly step_ = view_.resolved(view_.instance.step) * view_.instance.sign();
 };
 
 }  // namespace loopcast::dependence

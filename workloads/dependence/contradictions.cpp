@@ -14,8 +14,6 @@
 namespace loopcast::dependence {
 namespace {
 
-using AssumptionKind = Assumption::Kind;
-
 std::string at_loop(const View& view) {
   return fmt::format("at the loop on line {}", view.instance.stmt->position.line);
 }
@@ -27,10 +25,8 @@ void check_condition(View& view, const Assumption& assumption) {
   const Set broken =
       view.context.solver.where(view.symbols.both(view.resolved(view.instance.reached), 1 - holds));
   if (broken.empty()) return;
-  std::map<int, std::int64_t> sample = broken.sample({});
-  Substitution sampled(view.symbols, [&](int symbol) {
-    return sample.contains(symbol) ? std::optional<Poly>(sample[symbol]) : std::nullopt;
-  });
+  const std::map<int, std::int64_t> sample = broken.sample({});
+  Substitution sampled(view.symbols, std::map<int, Poly>(sample.begin(), sample.end()));
   std::set<std::string> values;
   ir::for_each_expr(assumption.condition, [&](const ir::Expr& part) {
     if (part.kind != ir::Expr::Kind::Variable && !is_reference(part)) return;
@@ -48,9 +44,8 @@ void check_distinct(View& view, const Assumption& assumption) {
     const ir::Expr* expr = reference.access->expr;
     const int root =
         expr == nullptr || expr->operands.empty() ? -1 : ir::root_variable(expr->operands[0]);
-    return root >= 0 && assumption.covers(view.program.variables[root].name)
-               ? view.program.variables[root].name
-               : "";
+    const std::string name = root >= 0 ? view.program.variables[root].name : "";
+    return assumption.covers(name) ? name : "";
   };
   Substitution other = other_iteration(view.symbols, view.loop);
   for (const auto& [region, references] : view.references) {
@@ -135,9 +130,7 @@ void check_facts(View& view, std::set<std::pair<const Assumption*, int>>& checke
   for (const Assumption* assumption : view.assumptions) {
     if (assumption->kind == AssumptionKind::Condition) check_condition(view, *assumption);
     if (assumption->kind == AssumptionKind::Distinct) check_distinct(view, *assumption);
-    if (assumption->kind != AssumptionKind::Unique &&
-        assumption->kind != AssumptionKind::Increasing)
-      continue;
+    if (!assumption->is_about_index()) continue;
     for (const auto& entry : view.references) {
       if (view.is_named(entry.first, *assumption) &&
           checked.emplace(assumption, entry.first).second) {

@@ -20,18 +20,14 @@ struct Unwritable : std::exception {};
 
 class Guard {
  public:
-  Guard(View& view, const std::set<int>& copied)
-      : view_(view),
-        symbols_(view.symbols),
-        copied_(copied),
-        names_(view.program, view.function(), *view.instance.stmt) {}
+  Guard(View& view, const std::set<int>& copied) : view_(view), copied_(copied) {}
 
   void add(const Conflict& conflict) {
     if (conflict.spoils_copy) throw Unwritable();
-    if (conflict.kind == Conflict::Kind::Conditional) return rule_out(*conflict.when);
+    if (conflict.kind == ConflictKind::Conditional) return rule_out(*conflict.when);
     const int a = conflict.first->region();
     const int b = conflict.second->region();
-    if (conflict.kind != Conflict::Kind::Aliased || a == b) throw Unwritable();
+    if (conflict.kind != ConflictKind::Aliased || a == b) throw Unwritable();
     for (const auto& [first, end] : spans_of(a)) {
       for (const auto& [other_first, other_end] : spans_of(b))
         keep(fmt::format("({} <= {} || {} <= {})", end, other_first, other_end, first));
@@ -135,10 +131,7 @@ class Guard {
         steps[at].record == -1 &&
         (start.steps.empty() || start.steps[at].stride == steps[at].stride) &&
         (element.bytes > 0 ? steps[at].stride == element.bytes : steps.size() > at + 1);
-    if (!is_own_step || !std::all_of(steps.begin() + at + 1, steps.end(), [](const Step& step) {
-          return step.declared || step.record >= 0;
-        }))
-      throw Unwritable();
+    if (!is_own_step || !stays_inside(reference.address, at + 1)) throw Unwritable();
     return start.steps.empty() ? steps[at].index : steps[at].index - start.steps[at].index;
   }
 
@@ -196,9 +189,9 @@ class Guard {
   }
 
   View& view_;
-  Symbols& symbols_;
+  Symbols& symbols_ = view_.symbols;
   const std::set<int>& copied_;
-  ir::VisibleNames names_;
+  ir::VisibleNames names_{view_.program, view_.function(), *view_.instance.stmt};
 };
 
 }  // namespace

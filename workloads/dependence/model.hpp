@@ -12,6 +12,11 @@
 
 namespace loopcast::dependence {
 
+using ir::Expr;
+using ir::ExprPtr;
+using ir::Operator;
+using DirectiveKind = ir::Directive::Kind;
+
 /// The name of the Function symbol that stands for omp_get_thread_num().
 inline constexpr const char* thread_number = "omp_get_thread_num()";
 
@@ -77,6 +82,9 @@ struct Region {
   Address cell;
   std::vector<int> origins;
   int family = -1;  ///< Choices of one family all take the origin with the same index.
+
+  /// Whether it is one known object, rather than whatever some pointer leads to.
+  bool is_identified() const { return kind <= Kind::Allocation; }
 };
 
 /// Bits of `Access::locks`. Each named lock and critical section has one of the others.

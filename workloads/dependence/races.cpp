@@ -14,13 +14,19 @@
 namespace loopcast::dependence {
 namespace {
 
+/// Each is empty if there is none.
+struct LoopRace {
+  std::string certain;
+  std::string possible;  ///< It depends on the values in an index array.
+};
+
 /// The variables, and the regions of reduced sections, that the clauses give each thread.
 bool has_copies(const View& view, int region) {
   const Region& memory = view.model.regions[region];
   const int team = view.instance.team;
   const ir::Directive& own = *view.instance.directives.back();
   if (own.makes_tasks && std::ranges::count(own.shareds, memory.variable) > 0) return false;
-  if (team >= 0 && memory.team == team && memory.kind <= Region::Kind::Allocation) return true;
+  if (team >= 0 && memory.team == team && memory.is_identified()) return true;
   for (const ir::Directive* directive : view.instance.directives) {
     if (privatizes(*directive, memory.variable) || reduces(*directive, view.variable_of(region)))
       return true;
@@ -51,10 +57,9 @@ bool is_excused(const View& view) {
 }
 
 bool depends_on_thread(View& view, const Reference& reference) {
+  const auto is_number = [](const Symbol& leaf) { return leaf.name == thread_number; };
   const auto mentions = [&](const Poly& value) {
-    const std::set<int> leaves = view.symbols.leaves(value, true);
-    return std::ranges::any_of(leaves,
-                               [&](int leaf) { return view.symbols[leaf].name == thread_number; });
+    return view.symbols.any_leaf(value, is_number, true);
   };
   return mentions(reference.guard) || std::ranges::any_of(coordinates(reference.address), mentions);
 }
@@ -101,7 +106,7 @@ std::string race_between_lanes(View& view) {
   const Set near = conflicts.follows_within(safe_length - 1);
   for (const auto& [region, references] : view.references) {
     if (!view.is_written(region) || has_lanes(view, region) ||
-        view.declared(Assumption::Kind::Shared, region) != nullptr)
+        view.declared(AssumptionKind::Shared, region) != nullptr)
       continue;
     const std::vector<const Reference*> distinct = distinct_references(references);
     const bool is_scalar = references.front().address.steps.empty();
@@ -115,7 +120,7 @@ std::string race_between_lanes(View& view) {
             ((*a)->access->locks & (*b)->access->locks) != 0)
           continue;
         const auto conflict = conflicts.between(**a, **b, near);
-        if (!conflict || conflict->kind != Conflict::Kind::Certain) continue;
+        if (!conflict || conflict->kind != ConflictKind::Certain) continue;
         const std::string cure =
             is_scalar ? remedy(view, region) : "; remove the simd, or give it a shorter safelen";
         return "in the lanes of one vector, " + conflict->text + cure;
@@ -140,15 +145,15 @@ LoopRace race_between_threads(View& view) {
   for (const auto& entry : view.references) {
     const int region = entry.first;
     if (!view.is_written(region) || has_copies(view, region) ||
-        view.declared(Assumption::Kind::Shared, region) != nullptr)
+        view.declared(AssumptionKind::Shared, region) != nullptr)
       continue;
-    const bool excused = view.declared(Assumption::Kind::Independent, region) != nullptr;
+    const bool excused = view.declared(AssumptionKind::Independent, region) != nullptr;
     for (const Conflict& conflict : conflicts.within(region, unprotected)) {
-      if (conflict.kind == Conflict::Kind::Certain && (conflict.proven || !excused))
+      if (conflict.kind == ConflictKind::Certain && (conflict.proven || !excused))
         return {.certain = conflict.text + remedy(view, region)};
       if (conflict.by_input && !excused)
         return {.certain = "for some command lines, " + conflict.example + remedy(view, region)};
-      if (conflict.kind != Conflict::Kind::Subscript || excused) continue;
+      if (conflict.kind != ConflictKind::Subscript || excused) continue;
       for (const Reference* reference : {conflict.first, conflict.second}) {
         if (reference->access->locks != 0 || !must_repeat(view, *reference)) continue;
         return {.certain = fmt::format("more iterations write {} than it has elements{}",
@@ -160,16 +165,28 @@ LoopRace race_between_threads(View& view) {
   return found;
 }
 
-}  // namespace
-
-LoopRace find_race(View& view) {
-  LoopRace found;
-  if (view.instance.counter < 0) return found;
-  if (!view.instance.directives.empty() && !is_excused(view)) found = race_between_threads(view);
-  if (found.certain.empty() && view.instance.simd != nullptr)
-    found.certain = race_between_lanes(view);
-  return found;
+/// Nothing unless the user shares the loop out or vectorizes it.
+LoopRace race_in(Analysis& analysis, int loop) {
+  LoopRace worst;
+  const auto study = [&](View& view) {
+    LoopRace found;
+    if (view.instance.counter < 0) return;
+    if (!view.instance.directives.empty() && !is_excused(view)) found = race_between_threads(view);
+    if (found.certain.empty() && view.instance.simd != nullptr)
+      found.certain = race_between_lanes(view);
+    if (!found.certain.empty() || worst.possible.empty()) worst = std::move(found);
+  };
+  bool is_checked = true;
+  for (const Instance& place : analysis.instances(loop)) {
+    if (place.facts().directives.empty() && place.facts().simd == nullptr) continue;
+    is_checked &= analysis.examine(place, study);
+    if (!worst.certain.empty()) return worst;
+  }
+  if (!is_checked) analysis.unchecked_loops.insert(loop);
+  return worst;
 }
+
+}  // namespace
 
 std::vector<std::string> unchecked_constructs(Analysis& analysis) {
   const ir::Program& program = analysis.program;
@@ -180,7 +197,6 @@ std::vector<std::string> unchecked_constructs(Analysis& analysis) {
                                   to_string(program.locate(stmt.position)),
                                   stmt.kind == ir::Stmt::Kind::Loop ? "loop" : "construct", why));
   };
-  constexpr const char* too_long = "the analysis reached its limit of work";
   std::set<const ir::Stmt*> met;
   for (const Context* context : analysis.contexts()) {
     for (const Construct& construct : context->model->constructs) {
@@ -189,11 +205,11 @@ std::vector<std::string> unchecked_constructs(Analysis& analysis) {
     }
     for (const LoopInstance& loop : context->model->loops) {
       if (loop.directives.empty() && loop.simd == nullptr) continue;
-      if (analysis.unchecked_loops.contains(loop.stmt->loop.id)) add(*loop.stmt, too_long);
+      if (analysis.unchecked_loops.contains(loop.stmt->loop.id)) add(*loop.stmt, out_of_work);
       if (loop.counter < 0) add(*loop.stmt, loop.hindrances.front().reason);
     }
   }
-  for (const ir::Stmt* region : analysis.unchecked_regions) add(*region, too_long);
+  for (const ir::Stmt* region : analysis.unchecked_regions) add(*region, out_of_work);
   for (const ir::Function& function : program.functions) {
     ir::for_each_stmt(function.body, [&](const ir::Stmt& stmt) {
       if (stmt.kind != ir::Stmt::Kind::Directive) return;
@@ -211,7 +227,7 @@ std::vector<std::string> unchecked_constructs(Analysis& analysis) {
 std::vector<Race> all_races(Analysis& analysis, std::span<LoopReport> reports) {
   std::vector<Race> races;
   for (const auto& [function, loop] : ir::all_loops(analysis.program)) {
-    const LoopRace race = analysis.race_in(loop->loop.id);
+    const LoopRace race = race_in(analysis, loop->loop.id);
     if (!race.certain.empty()) races.push_back({loop->position, loop->loop.id, race.certain});
     const auto report = std::ranges::find(reports, loop->loop.id, &LoopReport::loop);
     if (report != reports.end() && report->verdict <= Verdict::Reduction && !race.possible.empty())
@@ -230,7 +246,11 @@ std::vector<Race> find_races(const Workload& workload) {
     return has_stmt(function.body, ir::Stmt::Kind::Directive);
   };
   if (std::ranges::none_of(workload.program.functions, has_openmp)) return {};
-  Analysis analysis(workload, Scope::Run, std::make_shared<Allowance>(Effort::Glance));
+  // The user has not asked, so it gets only some hundredths of a second.
+  const Allowance full;
+  const Allowance glance{
+      .for_each = full.for_each / 6, .least = full.least / 4, .left = full.left / 12};
+  Analysis analysis(workload, Scope::Run, std::make_shared<Allowance>(glance));
   return all_races(analysis);
 }
 

@@ -10,8 +10,6 @@
 namespace loopcast::dependence {
 namespace {
 
-using DirectiveKind = ir::Directive::Kind;
-
 /// As in `Conflicts`: a race that only short loops escape counts.
 constexpr int long_loop = 1 << 20;
 
@@ -21,26 +19,21 @@ DirectiveKind kind_of(const Touch& touch) {
 }
 
 /// Compilers take a loop without a schedule as static.
-bool is_static(const Touch& touch) {
+bool in_static_loop(const Touch& touch) {
+  if (kind_of(touch) != DirectiveKind::For) return false;
   const std::string& schedule = touch.construct->directive().schedule;
   return schedule.empty() || schedule == "static" || schedule == "auto" || schedule == "runtime";
 }
 
 class Finder {
  public:
-  Finder(Context& context, const Construct& region, const std::vector<Assumption>& assumptions)
-      : context_(context),
-        model_(*context.model),
-        symbols_(model_.symbols),
-        region_(region),
-        assumptions_(assumptions),
-        team_(context, region) {}
+  Finder(Context& context, const Construct& region) : context_(context), region_(region) {}
 
-  void run(std::vector<Race>& races) {
+  void run(const std::vector<Assumption>& assumptions, std::vector<Race>& races) {
     for (const auto& [region, touches] : team_.touches) {
       const std::string& name = model_.regions[region].name;
-      const bool excused = std::ranges::any_of(assumptions_, [&](const Assumption& each) {
-        return each.kind == Assumption::Kind::Shared && each.covers(name);
+      const bool excused = std::ranges::any_of(assumptions, [&](const Assumption& each) {
+        return each.kind == AssumptionKind::Shared && each.covers(name);
       });
       if (auto race = excused ? std::nullopt : first_race(touches))
         races.push_back(std::move(*race));
@@ -90,16 +83,14 @@ class Finder {
     const DirectiveKind kind = kind_of(touch);
     if (kind == DirectiveKind::Master || (kind == DirectiveKind::Parallel && touch.selective))
       return 1;
-    if (kind != DirectiveKind::For || !is_static(touch) || touch.locks != 0) return 0;
+    if (!in_static_loop(touch) || touch.locks != 0) return 0;
     return symbols_.equal(position(touch, false)[0], 0);
   }
 
   /// Static loops with as many iterations and one chunk size give each thread the same iterations.
   Poly on_one_thread(const Touch& a, const Touch& b, Substitution& later) {
     Poly both_first = symbols_.both(on_master(a), later(on_master(b)));
-    if (kind_of(a) != DirectiveKind::For || kind_of(b) != DirectiveKind::For || !is_static(a) ||
-        !is_static(b))
-      return both_first;
+    if (!in_static_loop(a) || !in_static_loop(b)) return both_first;
     const ir::Directive& x = a.construct->directive();
     const ir::Directive& y = b.construct->directive();
     if (x.collapse != y.collapse || !x.chunk != !y.chunk ||
@@ -133,9 +124,7 @@ class Finder {
     if (by_numbers) {
       const Poly own = symbols_.function(thread_number, {}, region_.team, {.low = 0});
       const Poly other = symbols_.fresh(Symbol::Kind::Counter, "", region_.first_loop);
-      Substitution as_other(symbols_, [&](int symbol) {
-        return symbol == own.symbol() ? std::optional(other) : std::nullopt;
-      });
+      Substitution as_other(symbols_, std::map<int, Poly>{{own.symbol(), other}});
       second = second.with(as_other);
       const Poly size = ir::integer_value(region_.directive().thread_count).value_or(long_loop);
       two_threads = symbols_.all({symbols_.within(own, size), symbols_.within(other, size),
@@ -203,11 +192,10 @@ class Finder {
   }
 
   Context& context_;
-  Model& model_;
-  Symbols& symbols_;
+  Model& model_ = *context_.model;
+  Symbols& symbols_ = model_.symbols;
   const Construct& region_;
-  const std::vector<Assumption>& assumptions_;
-  Team team_;
+  Team team_{context_, region_};
 };
 
 }  // namespace
@@ -229,7 +217,7 @@ std::vector<Race> races_between_constructs(Analysis& analysis) {
         continue;
       }
       const bool is_done = analysis.examine(*context, [&] {
-        if (!directive.combined) Finder(*context, region, analysis.assumptions).run(found);
+        if (!directive.combined) Finder(*context, region).run(analysis.assumptions, found);
         add_tasks(static_cast<int>(&region - constructs.data()));
       });
       if (!is_done) analysis.unchecked_regions.insert(region.stmt);

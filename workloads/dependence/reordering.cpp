@@ -18,14 +18,8 @@ class Nest {
  public:
   /// With an `order`, the levels are not tiled but permuted, so that it lists them from the
   /// outside.
-  Nest(View& view, std::vector<int> chain, TilingForm& form, std::vector<int> order)
-      : view_(view),
-        symbols_(view.symbols),
-        chain_(std::move(chain)),
-        form_(form),
-        order_(std::move(order)),
-        core_(static_cast<int>(chain_.size()) - 1),
-        other_(other_iteration(symbols_, view.loop)) {}
+  Nest(View& view, const std::vector<int>& chain, TilingForm& form, const std::vector<int>& order)
+      : view_(view), chain_(chain), form_(form), order_(order) {}
 
   std::string obstacle() {
     for (const int id : chain_) {
@@ -142,9 +136,7 @@ class Nest {
         place.push_back(Poly::of_symbol(loop.counter));
         continue;
       }
-      Substitution at_the_end(symbols_, [&](int symbol) {
-        return ended.contains(symbol) ? std::optional(ended.at(symbol)) : std::nullopt;
-      });
+      Substitution at_the_end(symbols_, ended);
       place.push_back(at_the_end(view_.resolved(loop.last)) + 1);
       ended.emplace(loop.counter, place.back());
     }
@@ -220,12 +212,12 @@ class Nest {
   }
 
   View& view_;
-  Symbols& symbols_;
-  std::vector<int> chain_;
+  Symbols& symbols_ = view_.symbols;
+  const std::vector<int>& chain_;
   TilingForm& form_;
-  std::vector<int> order_;
-  int core_;
-  Substitution other_;
+  const std::vector<int>& order_;
+  int core_ = static_cast<int>(chain_.size()) - 1;
+  Substitution other_ = other_iteration(symbols_, view_.loop);
 };
 
 std::string reordering_obstacle(Analysis& analysis, const std::vector<int>& loops, TilingForm& form,
@@ -238,7 +230,7 @@ std::string reordering_obstacle(Analysis& analysis, const std::vector<int>& loop
           next_instance(*place.context->model, chain.back(), chain.back(), loops[level]));
       if (chain.back() < 0) return "the run does not reach its inner loops";
     }
-    std::string obstacle = "the analysis reached its limit of work";
+    std::string obstacle = out_of_work;
     analysis.examine(place,
                      [&](View& view) { obstacle = Nest(view, chain, form, order).obstacle(); });
     if (!obstacle.empty()) return obstacle;
@@ -272,7 +264,7 @@ bool is_incomparable(View& view, int region) {
                row, [&](const Poly& index) { return view.symbols.home(index) < view.loop; });
   };
   return !aliasing.has_separate_rows(region) &&
-         view.declared(Assumption::Kind::Distinct, region) == nullptr &&
+         view.declared(AssumptionKind::Distinct, region) == nullptr &&
          !std::ranges::all_of(references, in_first_row);
 }
 

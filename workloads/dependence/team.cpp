@@ -5,19 +5,9 @@
 #include "workloads/ir/directives.hpp"
 
 namespace loopcast::dependence {
-namespace {
-
-using DirectiveKind = ir::Directive::Kind;
-
-bool lists(const std::vector<int>& ids, int id) { return std::ranges::count(ids, id) > 0; }
-
-}  // namespace
 
 Team::Team(Context& context, const Construct& region)
-    : model_(*context.model),
-      program_(context.survey.program),
-      region_(region),
-      resolve_(model_.symbols, [this](int symbol) { return resolve(symbol); }) {
+    : model_(*context.model), program_(context.survey.program), region_(region) {
   for (const Construct& construct : model_.constructs) {
     const DirectiveKind kind = construct.directive().kind;
     const bool divides_team = kind == DirectiveKind::Parallel || kind == DirectiveKind::Barrier ||
@@ -81,7 +71,7 @@ bool Team::has_copies(int region, const Construct* construct) const {
   const Region& memory = model_.regions[region];
   if (memory.kind == Region::Kind::Loaded) return has_copies(memory.cell.region, construct);
   if (memory.team >= region_.team || memory.kind == Region::Kind::Anything ||
-      lists(region_.reduced, region)) {
+      std::ranges::count(region_.reduced, region) > 0) {
     return true;
   }
   const int id = memory.variable;
@@ -110,8 +100,8 @@ void Team::add(int number) {
   if (access.summary || !written_.contains(region) || !steady ||
       access.copied_by >= &region_ - model_.constructs.data() || has_copies(region, construct))
     return;
-  const bool combined = construct != nullptr && lists(construct->reduced, region);
-  Touch touch{.reference = Reference{&access, number, access.address, access.guard}.with(resolve_),
+  const bool combined = construct != nullptr && std::ranges::count(construct->reduced, region) > 0;
+  Touch touch{.reference = reference_to(model_, number).with(resolve_),
               .construct = construct,
               .writes = access.write || combined,
               .locks = combined                     ? ~std::uint64_t{0}

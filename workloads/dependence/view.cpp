@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <tuple>
 
 #include "workloads/dependence/integers.hpp"
 #include "workloads/ir/build.hpp"
@@ -13,9 +12,6 @@
 
 namespace loopcast::dependence {
 namespace {
-
-using ir::Expr;
-using ir::Operator;
 
 /// The name of the Function symbols that stand for memory. Their number is the region.
 constexpr const char* element = "[]";
@@ -32,14 +28,9 @@ std::string text_of(const ir::Program& program, const Access& access, const std:
 
 View::View(Context& source, int id, const std::vector<Assumption>& given, int end)
     : context(source),
-      model(*source.model),
-      symbols(model.symbols),
-      program(source.survey.program),
       loop(id),
-      instance(model.loops[id]),
       begin_(end < 0 ? instance.begin : instance.header),
-      end_(end < 0 ? instance.end : end),
-      resolve_(symbols, [this](int symbol) { return resolve(symbol); }) {
+      end_(end < 0 ? instance.end : end) {
   for (const Assumption& assumption : given) {
     if (holds_here(assumption)) assumptions.push_back(&assumption);
   }
@@ -50,9 +41,8 @@ View::View(Context& source, int id, const std::vector<Assumption>& given, int en
   for (int number = begin_; number < end_; ++number) {
     const int region = model.accesses[number].address.region;
     const Region& memory = model.regions[region];
-    if (memory.kind > Region::Kind::Allocation || memory.home < loop) {
+    if (!memory.is_identified() || memory.home < loop)
       references[region].push_back(reference(number));
-    }
   }
   name_cells();
   for (const Assumption* assumption : assumptions) {
@@ -97,11 +87,6 @@ bool View::holds_here(const Assumption& assumption) const {
     if (model.frames[frame].function == assumption.function) return true;
   }
   return assumption.function < 0;
-}
-
-Reference View::reference(int number) {
-  const Access& access = model.accesses[number];
-  return Reference{&access, number, access.address, access.guard}.with(resolve_);
 }
 
 bool View::is_steady(const Access& load) {
@@ -186,11 +171,10 @@ std::optional<Poly> View::evaluate(const Expr& condition) {
 
 // What is known of any two elements of one index array.
 Poly View::index_facts(const Poly& condition) {
-  using Kind = Assumption::Kind;
   Poly known = 1;
   std::set<int> leaves;
   for (const Assumption* assumption : assumptions) {
-    if (assumption->kind != Kind::Unique && assumption->kind != Kind::Increasing) continue;
+    if (!assumption->is_about_index()) continue;
     if (leaves.empty()) leaves = symbols.leaves(condition, true);
     for (const int first : leaves) {
       const int region = region_read_by(symbols[first]);
@@ -203,11 +187,11 @@ Poly View::index_facts(const Poly& condition) {
         const Poly a = Poly::of_symbol(first);
         const Poly b = Poly::of_symbol(second);
         const auto [u, v] = std::ranges::mismatch(x, y);
-        if (assumption->kind == Kind::Increasing && u != x.end() &&
+        if (assumption->kind == AssumptionKind::Increasing && u != x.end() &&
             std::equal(u + 1, x.end(), v + 1)) {
           known = symbols.both(
               known, symbols.either(symbols.at_least(*u, *v + 1), symbols.at_least(b, a)));
-        } else if (assumption->kind == Kind::Unique && first < second) {
+        } else if (assumption->kind == AssumptionKind::Unique && first < second) {
           Poly same = 1;
           for (std::size_t at = 0; at < x.size(); ++at)
             same = symbols.both(same, symbols.equal(x[at], y[at]));
@@ -242,8 +226,6 @@ bool View::wanders(int region) const {
   return memory.kind >= Region::Kind::Loaded && memory.home >= loop;
 }
 
-bool View::is_written(int region) const { return writes_.contains(region); }
-
 bool View::types_meet(const Access& a, const Access& b) const {
   return program.types_alias || types_may_alias(*a.type, *b.type);
 }
@@ -251,7 +233,7 @@ bool View::types_meet(const Access& a, const Access& b) const {
 bool View::may_alias(int a, int b, bool trusts_extents) {
   if (!context.aliasing.may_overlap(a, b, loop, trusts_extents)) return false;
   return std::ranges::none_of(assumptions, [&](const Assumption* assumption) {
-    return assumption->kind == Assumption::Kind::Distinct && is_named(a, *assumption) &&
+    return assumption->kind == AssumptionKind::Distinct && is_named(a, *assumption) &&
            is_named(b, *assumption);
   });
 }
@@ -287,7 +269,7 @@ bool View::is_named(int region, const Assumption& assumption) const {
          (memory.kind == Region::Kind::Loaded && is_named(memory.cell.region, assumption));
 }
 
-const Assumption* View::declared(Assumption::Kind kind, int region) const {
+const Assumption* View::declared(AssumptionKind kind, int region) const {
   for (const Assumption* assumption : assumptions) {
     if (assumption->kind == kind && is_named(region, *assumption)) return assumption;
   }
@@ -328,8 +310,7 @@ std::string View::source_of(int leaf) const {
 }
 
 std::string View::describe(const Reference& reference) const {
-  return text_of(program, *reference.access,
-                 reference.access->expr != nullptr ? "" : name_of(reference.region()));
+  return text_of(program, *reference.access, name_of(reference.region()));
 }
 
 std::string describe_deed(const Context& context, const Access& access, bool writes) {

@@ -38,11 +38,11 @@ class View {
   View& operator=(const View&) = delete;
 
   Context& context;
-  Model& model;
-  Symbols& symbols;
-  const ir::Program& program;
+  Model& model = *context.model;
+  Symbols& symbols = model.symbols;
+  const ir::Program& program = context.survey.program;
   const int loop;
-  const LoopInstance& instance;
+  const LoopInstance& instance = model.loops[loop];
   std::vector<const Assumption*> assumptions;  ///< Those that hold here.
   /// By region, in program order. Variables and memory that each iteration makes anew are left out.
   std::map<int, std::vector<Reference>> references;
@@ -51,7 +51,7 @@ class View {
   /// With induction variables in terms of counters, and with memory that the stretch leaves alone
   /// as a function of its address.
   Poly resolved(const Poly& value) { return resolve_(value); }
-  Reference reference(int number);
+  Reference reference(int number) { return reference_to(model, number).with(resolve_); }
   /// A part of an assumed condition, as the loop starts. None if it names something with no bearing
   /// here.
   std::optional<Poly> evaluate(const ir::Expr& condition);
@@ -72,7 +72,7 @@ class View {
   bool is_obscure(const Poly& value);
   /// Whether the region's start can differ between iterations.
   bool wanders(int region) const;
-  bool is_written(int region) const;
+  bool is_written(int region) const { return writes_.contains(region); }
   /// Whether a write to either could change what the other holds. They are different regions.
   bool may_alias(int a, int b, bool trusts_extents = true);
   /// Whether one of the accesses can see what the other writes, by their types.
@@ -83,7 +83,7 @@ class View {
   std::string name_of(int region) const;
   bool is_named(int region, const Assumption& assumption) const;
   /// The assumption of this kind that names the region, or null.
-  const Assumption* declared(Assumption::Kind kind, int region) const;
+  const Assumption* declared(AssumptionKind kind, int region) const;
   /// Whether every reference to the region names it in the loop's own text, as a private copy
   /// needs.
   bool is_named_inside(int region) const;
@@ -107,7 +107,7 @@ class View {
   std::map<int, std::vector<const Access*>> writes_;   ///< By region.
   std::map<std::string, Poly> loaded_;                 ///< Values in memory, by their source text.
   std::map<int, std::vector<std::string>> spellings_;  ///< By region: fields that point to it.
-  Substitution resolve_;
+  Substitution resolve_{symbols, [this](int symbol) { return resolve(symbol); }};
 };
 
 /// Such as "writes a[i - 1] on line 7".

@@ -10,16 +10,9 @@
 namespace loopcast::dependence {
 namespace {
 
-using ir::Expr;
-
 /// Past this, calls are no longer followed.
 constexpr std::size_t max_accesses = 200'000;
 constexpr int most_walks = 8;
-
-bool has_extent(const ir::Variable& parameter) {
-  const ir::TypePtr& declared = parameter.declared_type;
-  return declared && declared->is_array() && declared->extent;
-}
 
 }  // namespace
 
@@ -36,10 +29,8 @@ std::unique_ptr<Model> build_model(const Survey& survey, const Knowledge& knowle
 Walker::Walker(const Survey& survey, const Knowledge& knowledge, Model& model,
                LoopEffects& loop_effects, bool follows_cells)
     : survey_(survey),
-      program_(survey.program),
       knowledge_(knowledge),
       model_(model),
-      symbols_(model.symbols),
       loop_effects_(loop_effects),
       follows_cells_(follows_cells) {}
 
@@ -55,7 +46,7 @@ void Walker::run(int function) {
   recording_ = false;
   for (int id = 0; id < std::ssize(program_.variables); ++id) {
     const ir::Variable& variable = program_.variables[id];
-    if (variable.storage != ir::Variable::Storage::Static) continue;
+    if (!survey_.is_static(id)) continue;
     const bool is_open = model_.any_caller && variable.external && !variable.is_const;
     if (model_.whole_program && !is_open && variable.type->is_record() && variable.initializer &&
         variable.initializer->kind == Expr::Kind::List) {
@@ -111,9 +102,10 @@ Value Walker::enter(int id, std::vector<Value> arguments) {
       arguments[index] = {given->second};
     declare(parameter, arguments[index], function.position);
     const int region = arguments[index].address.region;
+    const ir::TypePtr& declared = program_.variables[parameter].declared_type;
     if (program_.variables[parameter].type->is_restrict) {
       model_.frames[frame_].promised.push_back(region);
-    } else if (has_extent(program_.variables[parameter])) {
+    } else if (declared && declared->is_array() && declared->extent) {
       model_.frames[frame_].with_extents.push_back(region);
     }
   }
@@ -126,8 +118,7 @@ Value Walker::enter(int id, std::vector<Value> arguments) {
   for (const int parameter : function.parameters) end_life(parameter);
   std::erase_if(current_.values, [&](const auto& entry) {
     if (entry.first < 0) return entry.first == result_slot;
-    const ir::Variable& variable = program_.variables[entry.first];
-    return variable.function == id && variable.storage != ir::Variable::Storage::Static;
+    return program_.variables[entry.first].function == id && !survey_.is_static(entry.first);
   });
   if (current_.alive != 0) current_.alive = alive;
   frame_ = caller;
@@ -137,8 +128,7 @@ Value Walker::enter(int id, std::vector<Value> arguments) {
 void Walker::unseen_code(const std::string& reason) {
   hinder(reason, false);
   lose_cells([](const Cell&) { return true; });
-  const Address anywhere = unknown(*ir::pointer_to(ir::void_type()), "").address;
-  model_.regions[anywhere.region].of_unseen_code = true;
+  const Address anywhere = from_unseen_code(*ir::pointer_to(ir::void_type()), "").address;
   const ir::TypePtr bytes = ir::integer_type(1);
   record({.address = anywhere, .type = bytes});
   record({.address = anywhere,
@@ -148,7 +138,7 @@ void Walker::unseen_code(const std::string& reason) {
           .stored = anywhere.region});
   for (int id = 0; id < std::ssize(program_.variables); ++id) {
     const ir::Variable& variable = program_.variables[id];
-    if (variable.storage != ir::Variable::Storage::Static || variable.is_const) continue;
+    if (!survey_.is_static(id) || variable.is_const) continue;
     // It keeps the variable's value alive, but is no witness of a conflict.
     record({.address = address_of(id), .type = variable.type, .summary = true});
     if (survey_.tracks(id)) set_value(id, from_unseen_code(*variable.type, variable.name));

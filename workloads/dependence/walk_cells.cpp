@@ -19,13 +19,9 @@ struct Bytes {
   std::int64_t end = std::numeric_limits<std::int64_t>::max();
 };
 
-std::optional<std::int64_t> fixed_offset(const Address& address) {
-  return byte_offset(address).constant();
-}
-
 /// Where in its region an access can lie. A subscript stays inside a field that is an array.
 Bytes reach_of(const Access& access) {
-  if (const auto offset = fixed_offset(access.address); offset && access.type->bytes > 0)
+  if (const auto offset = byte_offset(access.address).constant(); offset && access.type->bytes > 0)
     return {*offset, *offset + access.type->bytes};
   Bytes reach;
   Poly offset;
@@ -68,7 +64,7 @@ std::vector<int> Walker::live_cells() const {
 }
 
 std::optional<Value> Walker::recall(Access& load) {
-  const auto offset = fixed_offset(load.address);
+  const auto offset = byte_offset(load.address).constant();
   if (!offset) return std::nullopt;
   Value whole;
   for (const int slot : live_cells()) {
@@ -88,7 +84,7 @@ std::optional<Value> Walker::recall(Access& load) {
 }
 
 bool Walker::may_hit(const Access& write, const Cell& target) const {
-  if (model_.regions[write.address.region].kind <= Region::Kind::Allocation) {
+  if (model_.regions[write.address.region].is_identified()) {
     if (write.address.region != target.region) return false;
     const auto [first, end] = reach_of(write);
     return first < target.offset + target.type->bytes && target.offset < end;
@@ -127,9 +123,9 @@ void Walker::lose_cells_of(int variable) {
 
 void Walker::remember(const Access& write, const Value& value) {
   const Region& region = model_.regions[write.address.region];
-  const auto offset = fixed_offset(write.address);
+  const auto offset = byte_offset(write.address).constant();
   std::map<int, Value> kept;
-  if (follows_cells_ && offset && write.certain && region.kind <= Region::Kind::Allocation &&
+  if (follows_cells_ && offset && write.certain && region.is_identified() &&
       !is_overlaid(write.address) && !knowledge_.unknown.contains(region.name)) {
     std::vector<Value::Part> parts = value.parts;
     const bool is_scalar = region.variable >= 0 && *offset == 0 &&

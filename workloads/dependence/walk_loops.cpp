@@ -13,12 +13,9 @@
 namespace loopcast::dependence {
 namespace {
 
-using ir::Operator;
-
 /// Whether the step past the last value could wrap around instead of ending the loop.
-bool may_wrap(const ir::Type& type, const Range& beyond) {
-  const Range limits = range_of(type);
-  return beyond.low < limits.low || beyond.high > limits.high;
+bool may_wrap(const ir::Type& type, const Range& beyond, bool rising) {
+  return rising ? beyond.high > range_of(type).high : beyond.low < range_of(type).low;
 }
 
 /// Whether a counter reaches a limit that is so far `ahead` without wrapping around. A wide one
@@ -47,7 +44,7 @@ void Walker::loop(const ir::Stmt& stmt) {
                        .parent = loop_,
                        .frame = frame_,
                        .team = team_,
-                       .header = static_cast<int>(model_.accesses.size()),
+                       .header = next_access(),
                        .reached = current_.alive,
                        .simd = std::exchange(simd_, nullptr),
                        .construct = construct_};
@@ -72,7 +69,7 @@ void Walker::loop(const ir::Stmt& stmt) {
   lose_cells([&](const Cell& each) { return effect_of(stmt, each) == LoopEffect::Clobbered; });
   const Environment entry = current_;
   started.values = entry.values;
-  started.begin = static_cast<int>(model_.accesses.size());
+  started.begin = next_access();
   const int id = loop_ = static_cast<int>(model_.loops.size());
   model_.loops.push_back(std::move(started));
 
@@ -95,7 +92,7 @@ void Walker::loop(const ir::Stmt& stmt) {
   join(std::move(jumps_.continues));
   if (counter < 0 && loop.advance && current_.alive != 0) evaluate(*loop.advance);
   if (loop.tests_last) test();
-  model_.loops[id].end = static_cast<int>(model_.accesses.size());
+  model_.loops[id].end = next_access();
 
   const Jumps inner = std::exchange(jumps_, std::move(outer));
   std::vector<Environment> exits{top};
@@ -149,7 +146,7 @@ void Walker::count(const ir::Stmt& stmt, int id) {
       survey_.tracks(header.counter) && (!step.constant() || stride * sign > 0) &&
       (header.compare == Operator::NotEqual
            ? std::abs(stride) == 1 && meets_limit(*variable.type, symbols_.range(ahead))
-           : !may_wrap(*variable.type, rising ? Range{0, beyond.high} : Range{beyond.low, 0})) &&
+           : !may_wrap(*variable.type, beyond, rising)) &&
       !survey_.changes_in(stmt).variables.contains(header.counter);
   if (!regular) {
     instance.hindrances.push_back(
@@ -201,8 +198,8 @@ std::map<int, Poly> Walker::forget_changes(const ir::Stmt& stmt, int id) {
     if (variable < 0) continue;
     const ir::Variable& declared = program_.variables[variable];
     const auto change = changes.variables.find(variable);
-    const bool exposed = changes.calls_unseen_code &&
-                         declared.storage == ir::Variable::Storage::Static && !declared.is_const;
+    const bool exposed =
+        changes.calls_unseen_code && survey_.is_static(variable) && !declared.is_const;
     if (change == changes.variables.end() && !exposed) continue;
     if (declared.type->is_integer()) {
       moving[variable] = value.number = unknown(*declared.type, declared.name).number;

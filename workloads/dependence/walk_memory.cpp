@@ -11,8 +11,6 @@
 
 namespace loopcast::dependence {
 
-using ir::Expr;
-
 Address Walker::new_region(Region region) {
   region.home = loop_;
   region.team = team_;
@@ -59,9 +57,7 @@ Address Walker::address_of(int variable) {
     regions_[variable] = static_cast<int>(model_.regions.size());
     model_.regions.push_back({.name = program_.variables[variable].name, .variable = variable});
   }
-  return {.region = regions_[variable],
-          .frame = frame_,
-          .named_at = static_cast<int>(model_.accesses.size())};
+  return {.region = regions_[variable], .frame = frame_, .named_at = next_access()};
 }
 
 Poly Walker::extent_of(const ir::Type& array) {
@@ -162,9 +158,8 @@ void Walker::record(Access access) {
 
 Value Walker::load(Access access) {
   const int variable = model_.regions[access.address.region].variable;
-  const int number = static_cast<int>(model_.accesses.size());
-  const bool tracked = variable >= 0 && survey_.tracks(variable);
-  const std::optional<Value> known = tracked ? value_of(variable) : recall(access);
+  const int number = next_access();
+  const std::optional<Value> known = survey_.tracks(variable) ? value_of(variable) : recall(access);
   record(access);
   if (known) return *known;
   const ir::Type& type = *access.type;
@@ -197,8 +192,7 @@ Value Walker::load(Access access) {
 }
 
 void Walker::store(Access access, const Value& value) {
-  const int variable = model_.regions[access.address.region].variable;
-  if (variable < 0 || !survey_.tracks(variable)) remember(access, value);
+  if (!survey_.tracks(model_.regions[access.address.region].variable)) remember(access, value);
   record_store(std::move(access), value);
 }
 

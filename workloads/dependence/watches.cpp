@@ -11,9 +11,6 @@
 namespace loopcast::dependence {
 namespace {
 
-using ir::Expr;
-using ir::ExprPtr;
-using AssumptionKind = Assumption::Kind;
 using Rule = Watch::Rule;
 
 /// The leaves of all the subscripts and guards in the loop.
@@ -59,9 +56,7 @@ class WatchBuilder {
     if (!everywhere_) return;
     if (assumption_.kind == AssumptionKind::Condition)
       return study_condition(view, assumption_.condition);
-    if (assumption_.kind == AssumptionKind::Unique ||
-        assumption_.kind == AssumptionKind::Increasing)
-      return study_index(view);
+    if (assumption_.is_about_index()) return study_index(view);
     if (assumption_.kind == AssumptionKind::Distinct) return study_pointers(view);
     if (!judgement_.relied_on.contains(&assumption_)) return;
     const Rule rule = assumption_.kind == AssumptionKind::Private  ? Rule::Private
@@ -122,7 +117,7 @@ class WatchBuilder {
     const int variable = view.model.regions[region].variable;
     const ir::Directive& scoping = judgement_.scoping;
     return privatizes(scoping, variable) || reduces(scoping, view.variable_of(region)) ||
-           (variable >= 0 && !view.is_written(region) && view.context.survey.tracks(variable)) ||
+           (!view.is_written(region) && view.context.survey.tracks(variable)) ||
            (view.declared(AssumptionKind::Shared, region) != nullptr &&
             assumption_.kind != AssumptionKind::Shared) ||
            std::ranges::any_of(view.references.at(region), [&](const Reference& reference) {
@@ -201,9 +196,8 @@ class WatchBuilder {
     const auto is_open = [&](int leaf) { return view.symbols[leaf].is_opaque(); };
     if (std::ranges::none_of(leaves, is_open)) return;
     const std::set<int> steering = steering_leaves(view);
-    if (std::ranges::none_of(leaves,
-                             [&](int leaf) { return is_open(leaf) && steering.contains(leaf); }))
-      return;
+    const auto steers = [&](int leaf) { return is_open(leaf) && steering.contains(leaf); };
+    if (std::ranges::none_of(leaves, steers)) return;
     Watch watch{.loop = &loop_};
     watch.condition = rebound(view, term, watch.terms);
     const auto [entry, added] = conditions_.try_emplace(ir::to_text(view.program, *term), watch);
