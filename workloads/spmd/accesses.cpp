@@ -99,13 +99,6 @@ class AccessFinder {
 }  // namespace
 
 std::vector<Access> accesses_in(const ir::Program& program, const std::vector<Array>& arrays,
-                                const ExprPtr& expr) {
-  AccessFinder finder(program, arrays);
-  if (expr) finder.visit(expr, {});
-  return std::move(finder.found);
-}
-
-std::vector<Access> accesses_in(const ir::Program& program, const std::vector<Array>& arrays,
                                 const Stmt& root) {
   AccessFinder finder(program, arrays);
   ir::for_each_stmt(root, [&](const Stmt& stmt) {

@@ -18,6 +18,7 @@ struct Array {
   std::vector<Index> extents;  ///< As declared, or as the `shape` that it was given.
   std::string layout_text, grid_text;
   distribution::ArrayShape shape;
+  bool inspected = false;  ///< It needs room for elements outside its box.
 };
 
 /// By array, a mapping of what the workload file says. Throws for an unknown key.
@@ -40,8 +41,6 @@ struct Access {
 };
 
 /// Inner ones first. Throws Error if an array is used in any other way than by element.
-std::vector<Access> accesses_in(const ir::Program& program, const std::vector<Array>& arrays,
-                                const ExprPtr& expr);
 std::vector<Access> accesses_in(const ir::Program& program, const std::vector<Array>& arrays,
                                 const Stmt& root);
 

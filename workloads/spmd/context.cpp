@@ -8,11 +8,10 @@ namespace loopcast::spmd {
 
 using distribution::OwnerTable;
 
-Context::Context(Spmd& out, std::vector<Array>& arrays, std::vector<bool>& inspected)
-    : out(out), arrays(arrays), inspected(inspected), code(out.program) {
+Context::Context(Spmd& out, std::vector<Array>& arrays)
+    : out(out), arrays(arrays), code(out.program) {
   rank = code.keep("rank", host_call(Call::Rank), prologue).expr;
-  for (std::size_t at = 0; at < arrays.size(); ++at) {
-    const Array& array = arrays[at];
+  for (const Array& array : arrays) {
     const distribution::ArrayShape& shape = array.shape;
     const ExprPtr whole = code.variable(array.variable);
     if (shape.in_place) {
@@ -20,19 +19,16 @@ Context::Context(Spmd& out, std::vector<Array>& arrays, std::vector<bool>& inspe
       continue;
     }
     const Index outside =
-        inspected[at] && out.communication.ranks > 1 ? shape.layout.elements() : 0;
+        array.inspected && out.communication.ranks > 1 ? shape.layout.elements() : 0;
     storage.push_back(code.array(array.name, ir::innermost_element(whole->type),
                                  shape.box_elements() + shape.scratch + outside));
     opaque.insert({array.variable, storage.back()->id});
   }
 }
 
-std::vector<Access> Context::accesses(const ExprPtr& expr) const {
-  return accesses_in(code.program, arrays, expr);
-}
-
-const Axis& Context::axis(int array, int dimension) const {
-  return arrays[array].shape.layout.axes[dimension];
+bool Context::has_integer(const Variables& variables) const {
+  return std::ranges::any_of(
+      variables, [&](int id) { return id >= 0 && code.program.variables[id].type->is_integer(); });
 }
 
 Owners Context::owners_of(const Access& access) const {
@@ -149,8 +145,8 @@ Long Context::number(const Access& access) const {
 
 ExprPtr Context::element(const Access& access, const Long& place) const {
   if (arrays[access.array].shape.in_place) return access.expr;
-  const ir::Position& where = access.expr->position;
-  return ir::make_index(ir::with_position(storage[access.array], where), place.expr);
+  return ir::make_index(ir::with_position(storage[access.array], access.expr->position),
+                        place.expr);
 }
 
 }  // namespace loopcast::spmd

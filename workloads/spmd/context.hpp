@@ -26,22 +26,24 @@ using Owners = std::vector<Owner>;
 class Context {
  public:
   /// Adds each array's local storage to the program, as large as its shape now says.
-  Context(Spmd& out, std::vector<Array>& arrays, std::vector<bool>& inspected);
+  Context(Spmd& out, std::vector<Array>& arrays);
 
   /// Whether even the reads that are known to be local go through the library.
   bool inspects_all() const { return strategy != Strategy::Auto && strategy != Strategy::Compiled; }
 
-  std::vector<Access> accesses(const ExprPtr& expr) const;
+  std::vector<Access> accesses(const ExprPtr& expr) const { return accesses_below({.expr = expr}); }
   /// Those of the statement and of all below it, apart from the tests and advances of loops.
   std::vector<Access> accesses_below(const Stmt& root) const {
     return accesses_in(code.program, arrays, root);
   }
   Uses uses(const Stmt& stmt) const { return uses_of(code.program, stmt); }
+  Uses uses(const ExprPtr& expr) const { return uses_of(code.program, expr); }
+  bool has_integer(const Variables& variables) const;
   /// Whether writes to these variables leave the value alone, and every rank can work it out.
   bool is_fixed(const Linear& value, const Variables& written) const {
     return is_unchanged(value, written) && !mentions(value, opaque);
   }
-  const Axis& axis(int array, int dimension) const;
+  const Axis& axis(int array, int at) const { return arrays[array].shape.layout.axes[at]; }
   const Axis& axis(const Owner& owner) const { return axis(owner.array, owner.dimension); }
   /// One for each dimension that is dealt out.
   Owners owners_of(const Access& access) const;
@@ -70,7 +72,6 @@ class Context {
 
   Spmd& out;
   std::vector<Array>& arrays;
-  std::vector<bool>& inspected;  ///< By array: it needs room for elements outside its box.
   Code code;
   Strategy strategy = Strategy::Auto;
   Target target = Target::Simulation;

@@ -75,7 +75,7 @@ class ExecutorWriter {
         Call::Touch, {std::ssize(probes), nest_.closed_form ? place() : context_.number(access)});
     probes.push_back(
         {access.array, std::exchange(statement_, reference.statement) != reference.statement});
-    context_.inspected[access.array] = true;
+    context_.arrays[access.array].inspected = true;
     if (context_.arrays[access.array].shape.in_place) out.push_back(ir::make_statement(touch));
     return context_.element(access, touch);
   }

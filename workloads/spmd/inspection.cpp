@@ -34,9 +34,7 @@ bool is_sieve(const Context& context, const Nest& nest, Stmt& executor,
         return false;
     }
   }
-  const bool carries = std::ranges::any_of(context.uses(root.stmt->body[1]).carried(), [&](int id) {
-    return context.code.program.variables[id].type->is_integer();
-  });
+  const bool carries = context.has_integer(context.uses(root.stmt->body[1]).carried());
   const Stmt& guarded = last_of(executor.body[1]);
   return !carries && is_contained(context, nest, *root.stmt) && binding.follows(executor) &&
          binding.knows(guarded.expr) && has_call(guarded, Call::Touch);

@@ -7,15 +7,6 @@
 #include "workloads/spmd/translator.hpp"
 
 namespace loopcast::spmd {
-namespace {
-
-bool inspects(const Stmt& stmt, int nest) {
-  return ir::any_expr(stmt, [&](const Expr& expr) {
-    return is_call(expr, Call::Inspect) && expr.operands[0]->integer == nest;
-  });
-}
-
-}  // namespace
 
 bool picks_elements(const Context& context, const Stmt& loop) {
   return std::ranges::any_of(context.accesses_below(loop.body[1]), [&](const Access& access) {
@@ -42,7 +33,7 @@ bool repeats(const Context& context, const Stmt& loop) {
             !(steers && mentions(stmt.expr, counter));
     // A branch on data goes one way only now and then.
     if (stmt.kind == Stmt::Kind::If && has_loop(stmt)) {
-      alike = alike && std::ranges::none_of(uses_of(context.code.program, stmt.expr).read, is_data);
+      alike = alike && std::ranges::none_of(context.uses(stmt.expr).read, is_data);
     }
   });
   return alike && !picks_elements(context, loop);
@@ -50,22 +41,23 @@ bool repeats(const Context& context, const Stmt& loop) {
 
 void flag_changes(const Context& context, Stmt& stmt, int nest, const Variables& inputs,
                   const ExprPtr& flag) {
-  const ir::Program& program = context.code.program;
-  const auto changes = [&](const Uses& uses) {
-    return overlap(uses.written, inputs) || uses.written.contains(hidden_state);
+  const auto changes = [&](const auto& code) {
+    const Variables written = context.uses(code).written;
+    return overlap(written, inputs) || written.contains(hidden_state);
   };
-  if (!changes(context.uses(stmt))) return;
-  const bool holds_inspector = inspects(stmt, nest);
+  if (!changes(stmt)) return;
+  const bool holds_inspector = ir::any_expr(stmt, [&](const Expr& expr) {
+    return is_call(expr, Call::Inspect) && expr.operands[0]->integer == nest;
+  });
   if (holds_inspector && stmt.kind == Stmt::Kind::If && mentions(stmt.expr, {flag->id})) return;
   const Stmt mark = assign(flag, Long(1).expr);
   if (stmt.kind == Stmt::Kind::Loop && holds_inspector) {
     flag_changes(context, stmt.body[1], nest, inputs, flag);
-    if (changes(context.uses(stmt.body[0])) || changes(uses_of(program, stmt.loop.advance)) ||
-        changes(uses_of(program, stmt.loop.condition))) {
+    if (changes(stmt.body[0]) || changes(stmt.loop.advance) || changes(stmt.loop.condition)) {
       stmt.body[1] = ir::make_block({mark, std::move(stmt.body[1])});
     }
   } else if (stmt.kind == Stmt::Kind::Block ||
-             (stmt.kind == Stmt::Kind::If && !changes(uses_of(program, stmt.expr)))) {
+             (stmt.kind == Stmt::Kind::If && !changes(stmt.expr))) {
     for (Stmt& child : stmt.body) flag_changes(context, child, nest, inputs, flag);
   } else if (!has_call(stmt, Call::Touch)) {
     stmt = ir::make_block({mark, std::move(stmt)});

@@ -238,21 +238,15 @@ bool note_shares(Context& context, const Nest& nest, const Node& node, LoopChain
     context.out.shares.push_back(
         {owner.array, owner.dimension, {*first->constant(), *last->constant() + 1}});
   }
-  const auto counter = stmt.loop.counted ? stmt.loop.counted->counter : -1;
-  const bool steers =
-      stmt.kind == Stmt::Kind::If ||
-      std::ranges::any_of(uses_of(context.code.program, stmt.expr).written,
-                          [&](int id) {
-                            return id >= 0 && context.code.program.variables[id].type->is_integer();
-                          }) ||
-      (stmt.kind == Stmt::Kind::Declare &&
-       context.code.program.variables[stmt.variable].type->is_integer());
+  const bool steers = stmt.kind == Stmt::Kind::If ||
+                      context.has_integer(context.uses(stmt.expr).written) ||
+                      (stmt.kind == Stmt::Kind::Declare && context.has_integer({stmt.variable}));
   const bool on_data = stmt.kind == Stmt::Kind::If && mentions(stmt.expr, context.opaque);
   if ((steers && !on_data && mentions(stmt.expr, own)) || mentions(stmt.loop.condition, own) ||
       mentions(stmt.loop.advance, own) || !accesses_alike(stmt, loops, own)) {
     return false;
   }
-  if (node.reduced) own.insert(counter);
+  if (node.reduced) own.insert(stmt.loop.counted->counter);
   return std::ranges::all_of(node.children, [&](const Node& child) {
     return note_shares(context, nest, child, loops, own);
   });

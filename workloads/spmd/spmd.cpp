@@ -63,10 +63,10 @@ Stmts write_prologue(Context& context) {
 }
 
 Spmd write(const Point& point, Target target, const ir::Program& program, const FlatEntry& flat,
-           std::vector<Array>& arrays, std::vector<bool>& inspected) {
+           std::vector<Array>& arrays) {
   const RankSettings& settings = point.settings.ranks;
   Spmd out{.program = program, .communication = {.ranks = settings.count}};
-  Context context(out, arrays, inspected);
+  Context context(out, arrays);
   const auto strategy = std::ranges::find(strategy_names, settings.strategy.value_or("auto"));
   context.strategy = static_cast<Strategy>(strategy - strategy_names.begin());
   context.target = target;
@@ -112,9 +112,8 @@ Spmd distribute(const Point& point, Target target) {
   spell_out_subscripts(code, flat.body, arrays);
   make_static(program, flat.body, arrays);
   group_after_lookups(program, arrays, flat.body);
-  std::vector<bool> inspected(arrays.size());
-  write(point, target, program, flat, arrays, inspected);
-  Spmd out = write(point, target, program, flat, arrays, inspected);
+  write(point, target, program, flat, arrays);
+  Spmd out = write(point, target, program, flat, arrays);
   out.notes.insert(out.notes.begin(), notes.begin(), notes.end());
   for (const Array& array : arrays) {
     out.communication.arrays.push_back(array.shape);

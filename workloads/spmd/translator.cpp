@@ -60,13 +60,11 @@ class Translator {
     if (!has_loop(loop.body[1])) return true;
     if (!loop.loop.counted) return false;
     const Variables counter{loop.loop.counted->counter};
-    return picks_elements(context_, loop) || any_stmt(loop.body[1], [&](const Stmt& stmt) {
-             const bool sets_integer = std::ranges::any_of(context_.uses(stmt).killed, [&](int id) {
-               return code_.program.variables[id].type->is_integer();
-             });
-             return mentions(stmt.loop.condition, counter) ||
-                    (sets_integer && mentions(stmt.expr, counter));
-           });
+    const auto follows_counter = [&](const Stmt& stmt) {
+      return mentions(stmt.loop.condition, counter) ||
+             (context_.has_integer(context_.uses(stmt).killed) && mentions(stmt.expr, counter));
+    };
+    return picks_elements(context_, loop) || any_stmt(loop.body[1], follows_counter);
   }
 
   Stmt block(const Stmt& stmt) {
@@ -184,7 +182,7 @@ class Translator {
       if (alone.exchange.sections.empty() && alone.exchange.inspected.empty()) continue;
       Variables inputs = alone.exchange.inspected.empty() ? Variables{} : inspector_inputs;
       for (const Linear& argument : alone.arguments)
-        inputs.merge(uses_of(code_.program, value_of(argument).expr).read);
+        inputs.merge(context_.uses(value_of(argument).expr).read);
       const std::size_t depth = depth_for(
           inputs, [&](const Stmt& loop) { return may_change_reads(context_, loop, nest, array); });
       add_reads(array, exchanges[depth]);
