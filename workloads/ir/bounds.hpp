@@ -29,6 +29,14 @@ std::optional<Bounds> bounds_of(const Stmt& loop);
 /// Loops, each inside the one before.
 using LoopChain = std::vector<const Stmt*>;
 
+/// Calls `enters` on `stmt` and the loops around it, and if that gives true, on each child alike.
+template <class Enters>
+void descend(const Stmt& stmt, const Enters& enters, LoopChain loops = {}) {
+  if (!enters(stmt, loops)) return;
+  if (stmt.kind == Stmt::Kind::Loop) loops.push_back(&stmt);
+  for (const Stmt& child : stmt.body) descend(child, enters, loops);
+}
+
 /// Where a counter is replaced: in sums, or also inside minima, maxima and quotients.
 enum class Through { Sums, Monotonic };
 

@@ -101,8 +101,7 @@ std::optional<std::pair<Linear, Index>> wrapped(const Linear& subscript) {
 bool may_change_reads(const Context& context, const Stmt& outer, const Nest& nest, int array) {
   const Nest around{&outer, context.uses(outer)};
   bool may = false;
-  LoopChain loops;
-  const auto visit = [&](const auto& self, const Stmt& stmt) -> void {
+  ir::descend(outer, [&](const Stmt& stmt, const LoopChain& loops) {
     for (const Access& access : context.accesses(stmt.expr)) {
       if (!access.writes || access.array != array) continue;
       const Reference write{access, {}, loops};
@@ -111,11 +110,8 @@ bool may_change_reads(const Context& context, const Stmt& outer, const Nest& nes
         may = may || (asked && read->access.array == array && !are_apart(around, *read, write));
       }
     }
-    if (stmt.kind == Stmt::Kind::Loop) loops.push_back(&stmt);
-    for (const Stmt& child : stmt.body) self(self, child);
-    if (stmt.kind == Stmt::Kind::Loop) loops.pop_back();
-  };
-  visit(visit, outer);
+    return true;
+  });
   return may;
 }
 

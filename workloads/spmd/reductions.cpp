@@ -13,13 +13,17 @@ namespace {
 using Operation = distribution::Reduction::Operation;
 using Number = distribution::Reduction::Number;
 
-Operation operation_of(Operator op) {
+distribution::Reduction reduction_of(const ir::TypePtr& type, Operator op) {
   static const std::map<Operator, Operation> operations{
       {Operator::Add, Operation::Sum},       {Operator::Multiply, Operation::Product},
       {Operator::Min, Operation::Least},     {Operator::Max, Operation::Greatest},
       {Operator::BitAnd, Operation::BitAnd}, {Operator::BitOr, Operation::BitOr},
       {Operator::BitXor, Operation::BitXor}};
-  return operations.at(op);
+  const ir::TypePtr element = ir::innermost_element(type);
+  const Number number = element->is_floating() ? Number::Float
+                        : element->is_signed   ? Number::Signed
+                                               : Number::Unsigned;
+  return {operations.at(op), number, element->bytes, type->bytes / element->bytes};
 }
 
 /// The variable that the statement updates, if it does no more with that, and changes nothing else;
@@ -35,89 +39,37 @@ int accumulated_variable(const Stmt& stmt, const ir::Update& update) {
   return uses == 1 + std::ssize(update.reads) && effects == 0 ? root : -1;
 }
 
-class Finder {
- public:
-  Finder(const Context& context, const Stmt& nest) : context_(context), uses_(context.uses(nest)) {
-    visit(nest);
-  }
+bool can_accumulate(const Context& context, const Uses& nest, int variable) {
+  const ir::TypePtr& type = context.code.program.variables[variable].type;
+  const ir::TypePtr element = ir::innermost_element(type);
+  return type->bytes > 0 && element->bytes <= 8 && !nest.declared.contains(variable) &&
+         !context.opaque.contains(variable) &&
+         (element->kind == ir::Type::Kind::Integer || element->kind == ir::Type::Kind::Float);
+}
 
-  std::vector<Accumulator> found() {
-    std::vector<Accumulator> all;
-    for (auto& [variable, accumulator] : candidates_) {
-      if (!spoiled_.contains(variable)) all.push_back(std::move(accumulator));
-    }
-    return all;
+/// The owner of an element that is assigned beside the update, or else of one that is read.
+std::optional<Owners> find_anchor(const Context& context, const Stmt& update,
+                                  const LoopChain& loops, Variables changing) {
+  for (const Stmt* loop : loops) {
+    if (loop->loop.counted) changing.erase(loop->loop.counted->counter);
   }
-
- private:
-  bool can_accumulate(int variable) const {
-    const ir::TypePtr& type = context_.code.program.variables[variable].type;
-    const ir::TypePtr element = ir::innermost_element(type);
-    return type->bytes > 0 && element->bytes <= 8 && !uses_.declared.contains(variable) &&
-           !context_.opaque.contains(variable) &&
-           (element->kind == ir::Type::Kind::Integer || element->kind == ir::Type::Kind::Float);
+  const auto moves = [&](const Owner& owner) { return mentions(owner.subscript, changing); };
+  std::optional<Owners> owners;
+  const auto search = [&](const Stmt& scope, bool writes) {
+    for (const Access& access : context.accesses_below(scope)) {
+      const Owners candidate = context.owners_of(access);
+      if (!owners && access.writes == writes && !access.conditional &&
+          std::ranges::none_of(candidate, moves))
+        owners = candidate;
+    }
+  };
+  for (const auto& loop : std::views::reverse(loops)) {
+    search(loop->body[1], true);
+    search(update, false);
+    search(loop->body[1], false);
   }
-
-  /// The owner of an element that is assigned beside the update, or else of one that is read.
-  std::optional<Owners> anchor(const Stmt& update) const {
-    Variables changing = uses_.written;
-    for (const Stmt* loop : loops_) {
-      if (loop->loop.counted) changing.erase(loop->loop.counted->counter);
-    }
-    std::optional<Owners> owners;
-    const auto search = [&](const Stmt& scope, bool writes) {
-      for (const Access& access : context_.accesses_below(scope)) {
-        const Owners candidate = context_.owners_of(access);
-        const auto moves = [&](const Owner& owner) { return mentions(owner.subscript, changing); };
-        if (!owners && access.writes == writes && !access.conditional &&
-            std::ranges::none_of(candidate, moves))
-          owners = candidate;
-      }
-    };
-    for (const auto& loop : std::views::reverse(loops_)) {
-      search(loop->body[1], true);
-      search(update, false);
-      search(loop->body[1], false);
-    }
-    return owners;
-  }
-
-  void visit(const Stmt& stmt) {
-    const auto update = update_of(context_.code.program, stmt);
-    const int variable = update ? accumulated_variable(stmt, *update) : -1;
-    if (const auto owners =
-            variable >= 0 && can_accumulate(variable) ? anchor(stmt) : std::nullopt) {
-      const Operation operation = operation_of(update->op);
-      const ir::TypePtr& type = context_.code.program.variables[variable].type;
-      const ir::TypePtr element = ir::innermost_element(type);
-      const Number number = element->is_floating() ? Number::Float
-                            : element->is_signed   ? Number::Signed
-                                                   : Number::Unsigned;
-      const Accumulator first{variable,
-                              {operation, number, element->bytes, type->bytes / element->bytes}};
-      Accumulator& accumulator = candidates_.try_emplace(variable, first).first->second;
-      accumulator.updates[&stmt] = *owners;
-      Variables others = context_.uses(stmt).read;
-      if (accumulator.reduction.operation == operation) others.erase(variable);
-      spoiled_.merge(others);
-      return;
-    }
-    for (const ExprPtr& expr : own_exprs(stmt)) {
-      Uses uses = uses_of(context_.code.program, expr);
-      spoiled_.merge(uses.read);
-      spoiled_.merge(uses.written);
-    }
-    if (stmt.kind == Stmt::Kind::Loop) loops_.push_back(&stmt);
-    for (const Stmt& child : stmt.body) visit(child);
-    if (stmt.kind == Stmt::Kind::Loop) loops_.pop_back();
-  }
-
-  const Context& context_;
-  const Uses uses_;
-  LoopChain loops_;
-  std::map<int, Accumulator> candidates_;
-  Variables spoiled_;
-};
+  return owners;
+}
 
 Stmt fill(Code& code, const ExprPtr& target, Index value, const Stmt& like) {
   if (!target->type->is_array()) return assign(target, Long(value).expr);
@@ -129,7 +81,35 @@ Stmt fill(Code& code, const ExprPtr& target, Index value, const Stmt& like) {
 }  // namespace
 
 std::vector<Accumulator> find_accumulators(const Context& context, const Stmt& nest) {
-  return Finder(context, nest).found();
+  const ir::Program& program = context.code.program;
+  const Uses whole = context.uses(nest);
+  std::map<int, Accumulator> candidates;
+  Variables spoiled;
+  ir::descend(nest, [&](const Stmt& stmt, const LoopChain& loops) {
+    const auto update = update_of(program, stmt);
+    const int variable = update ? accumulated_variable(stmt, *update) : -1;
+    const bool suits = variable >= 0 && can_accumulate(context, whole, variable);
+    const auto owners = suits ? find_anchor(context, stmt, loops, whole.written) : std::nullopt;
+    if (!owners) {
+      for (const ExprPtr& expr : own_exprs(stmt)) {
+        spoiled.merge(context.uses(expr).read);
+        spoiled.merge(context.uses(expr).written);
+      }
+      return true;
+    }
+    const Accumulator own{variable, reduction_of(program.variables[variable].type, update->op)};
+    Accumulator& accumulator = candidates.try_emplace(variable, own).first->second;
+    accumulator.updates[&stmt] = *owners;
+    Variables others = context.uses(stmt).read;
+    if (accumulator.reduction.operation == own.reduction.operation) others.erase(variable);
+    spoiled.merge(others);
+    return false;
+  });
+  std::vector<Accumulator> all;
+  for (auto& [variable, accumulator] : candidates) {
+    if (!spoiled.contains(variable)) all.push_back(std::move(accumulator));
+  }
+  return all;
 }
 
 Stmt forget(const ExprPtr& target) {
