@@ -172,8 +172,7 @@ class Analyzer {
 
   /// Whether it is linear in loops with linear bounds.
   bool is_regular(const Linear& subscript) const {
-    const auto parts = wrapped(subscript);
-    const Linear& plain = parts ? parts->first : subscript;
+    const Linear plain = unwrapped(subscript).first;
     return extreme(nest_, loops_, plain, false) || extreme(nest_, loops_, plain, true);
   }
 

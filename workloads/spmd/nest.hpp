@@ -63,7 +63,7 @@ bool is_contained(const Context& context, const Nest& nest, const Stmt& stmt);
 std::optional<Linear> extreme(const Nest& nest, const LoopChain& loops, Linear value,
                               bool greatest);
 
-/// For a subscript e % m with a constant m: e and m.
-std::optional<std::pair<Linear, Index>> wrapped(const Linear& subscript);
+/// For a subscript e % m with a constant m: e and m. For any other: itself and 0.
+std::pair<Linear, Index> unwrapped(const Linear& subscript);
 
 }  // namespace loopcast::spmd

@@ -28,20 +28,20 @@ bool can_reorder(const Context& context, const Nest& nest) {
 bool widen(const Context& context, const Reference& reference, const Owner& index, Reach& reach) {
   const Axis& axis = context.axis(index);
   if (axis.table || !reach.axis.aligned_with(axis)) return false;
-  const auto parts = wrapped(index.subscript);
-  if (parts && (axis.kind != Axis::Kind::Block || parts->second != reach.axis.extent)) return false;
+  const auto [plain, modulus] = unwrapped(index.subscript);
+  const bool wraps = modulus > 0;
+  if (wraps && (axis.kind != Axis::Kind::Block || modulus != reach.axis.extent)) return false;
   const auto owner = std::ranges::find_if(
       reference.owners, [&](const Owner& each) { return context.axis(each).aligned_with(axis); });
   if (owner == reference.owners.end()) return false;
-  const Linear distance = (parts ? parts->first : index.subscript) - owner->subscript;
+  const Linear distance = plain - owner->subscript;
   const ir::Range range = range_in(distance, reference.loops);
   if (!range.is_finite()) return false;
   const auto least = static_cast<Index>(range.low), greatest = static_cast<Index>(range.high);
   if (!distance.constant() && greatest - least >= axis.block) return false;
   const Index turns =
-      parts ? distribution::floor_divide(least + parts->second / 2, parts->second) * parts->second
-            : 0;
-  reach.wraps = reach.wraps || parts;
+      wraps ? distribution::floor_divide(least + modulus / 2, modulus) * modulus : 0;
+  reach.wraps = reach.wraps || wraps;
   reach.below = std::max(reach.below, turns - least);
   reach.above = std::max(reach.above, greatest - turns);
   return true;

@@ -88,14 +88,15 @@ std::optional<Linear> extreme(const Nest& nest, const LoopChain& loops, Linear v
   return is_unchanged(value, nest.uses.written) ? std::optional(value) : std::nullopt;
 }
 
-std::optional<std::pair<Linear, Index>> wrapped(const Linear& subscript) {
+std::pair<Linear, Index> unwrapped(const Linear& subscript) {
   const std::vector<ir::Term> terms = terms_of(subscript);
-  if (terms.size() != 1 || subscript.constant_term() != 0) return {};
+  if (terms.size() != 1 || subscript.constant_term() != 0) return {subscript, 0};
   const auto& [atom, factor] = terms[0];
-  if (factor != 1 || atom->kind != Expr::Kind::Binary || atom->op != Operator::Remainder) return {};
-  const Index modulus = ir::integer_value(atom->operands[1]).value_or(0);
-  if (modulus <= 0) return {};
-  return std::pair(linear_of(atom->operands[0]), modulus);
+  const bool wraps =
+      factor == 1 && atom->kind == Expr::Kind::Binary && atom->op == Operator::Remainder;
+  const Index modulus = wraps ? ir::integer_value(atom->operands[1]).value_or(0) : 0;
+  if (modulus <= 0) return {subscript, 0};
+  return {linear_of(atom->operands[0]), modulus};
 }
 
 bool may_change_reads(const Context& context, const Stmt& outer, const Nest& nest, int array) {

@@ -31,10 +31,10 @@ class SectionWriter {
     }
     std::set<int> taken;
     for (const Linear& value : read_.access.subscripts) {
-      const auto parts = wrapped(value);
-      Subscript made = subscript(parts ? parts->first : value);
-      if (parts) made.modulus = parts->second;
-      if (parts) section_.exact = false;
+      const auto [plain, modulus] = unwrapped(value);
+      Subscript made = subscript(plain);
+      made.modulus = modulus;
+      if (modulus > 0) section_.exact = false;
       if (made.variable >= 0 && !taken.insert(made.variable).second) {
         made = {add_range({}), 1};  // A diagonal becomes the box around it.
         context_.arrays[section_.array].shape.windows[section_.subscripts.size()].full |=
@@ -127,16 +127,15 @@ bool is_offset(const Context& context, const Reference& read, int counter) {
   const auto counts = [&](const Linear& value) { return mentions(value, {counter}); };
   if (std::ranges::any_of(read.owners, counts, &Owner::subscript)) return false;
   return std::ranges::any_of(context.owners_of(read.access), [&](const Owner& index) {
-    const auto parts = wrapped(index.subscript);
-    const Linear& plain = parts ? parts->first : index.subscript;
+    const Linear plain = unwrapped(index.subscript).first;
     const Linear rest = without(plain, counter);
-    return factor_of(plain, counter) != 0 &&
-           std::ranges::any_of(read.owners, [&](const Owner& own) {
-             return !own.subscript.constant() &&
-                    std::ranges::all_of(terms_of(own.subscript), [&](const ir::Term& term) {
-                      return rest.coefficient({term.atom}) != 0;
-                    });
-           });
+    const auto is_in_rest = [&](const ir::Term& term) {
+      return rest.coefficient({term.atom}) != 0;
+    };
+    const auto is_origin = [&](const Owner& own) {
+      return !own.subscript.constant() && std::ranges::all_of(terms_of(own.subscript), is_in_rest);
+    };
+    return factor_of(plain, counter) != 0 && std::ranges::any_of(read.owners, is_origin);
   });
 }
 
@@ -201,24 +200,21 @@ bool accesses_alike(const Stmt& stmt, const LoopChain& loops, const Variables& o
   const auto differs = [&](const ExprPtr& part) {
     return (part->type->is_integer() || part->type->is_pointer()) && mentions(part, own);
   };
-  return !ir::any_expr(
-             stmt.expr,
-             [&](const Expr& part) {
-               if (part.kind == Expr::Kind::Index ||
-                   (part.kind == Expr::Kind::Binary && part.type->is_pointer()))
-                 return !only_shifts(part.operands[1], own, counters) ||
-                        (part.operands[0]->kind == Expr::Kind::Index && differs(part.operands[0]));
-               if (part.kind == Expr::Kind::Call)
-                 return std::ranges::any_of(part.operands, differs);
-               if (part.kind == Expr::Kind::Assign)
-                 return part.type->is_pointer() && differs(part.operands[1]);
-               const bool steers = stmt.kind == Stmt::Kind::If || stmt.expr->type->is_floating();
-               return steers && ir::is_comparison(part.op) &&
-                      std::ranges::any_of(part.operands, differs);
-             }) &&
+  const auto varies = [&](const Expr& part) {
+    if (part.kind == Expr::Kind::Index ||
+        (part.kind == Expr::Kind::Binary && part.type->is_pointer()))
+      return !only_shifts(part.operands[1], own, counters) ||
+             (part.operands[0]->kind == Expr::Kind::Index && differs(part.operands[0]));
+    if (part.kind == Expr::Kind::Call) return std::ranges::any_of(part.operands, differs);
+    if (part.kind == Expr::Kind::Assign)
+      return part.type->is_pointer() && differs(part.operands[1]);
+    const bool steers = stmt.kind == Stmt::Kind::If || stmt.expr->type->is_floating();
+    return steers && ir::is_comparison(part.op) && std::ranges::any_of(part.operands, differs);
+  };
+  return !ir::any_expr(stmt.expr, varies) &&
          (stmt.kind != Stmt::Kind::Declare || !stmt.expr || !differs(stmt.expr)) &&
-         (stmt.kind != Stmt::Kind::If || ir::is_comparison(stmt.expr->op) ||
-          stmt.expr->kind == Expr::Kind::Binary || !differs(stmt.expr));
+         (stmt.kind != Stmt::Kind::If || stmt.expr->kind == Expr::Kind::Binary ||
+          !differs(stmt.expr));
 }
 
 /// Whether every loop, branch and access is alike on all ranks, given the bounds of the reduced
