@@ -49,6 +49,10 @@ bool Context::includes(const Owners& owners, const Owner& owner) const {
   return std::ranges::any_of(owners, [&](const Owner& other) { return shift(owner, other) == 0; });
 }
 
+bool Context::includes_all(const Owners& owners, const Owners& some) const {
+  return std::ranges::all_of(some, [&](const Owner& owner) { return includes(owners, owner); });
+}
+
 Long Context::coordinate(const Axis& axis) {
   ExprPtr& known = coordinates_[{axis.rank_stride, axis.owners}];
   if (!known)

@@ -50,6 +50,7 @@ class Context {
   /// How far `owner`'s index lies beyond that of `other`, if their dimensions are aligned.
   std::optional<Index> shift(const Owner& owner, const Owner& other) const;
   bool includes(const Owners& owners, const Owner& owner) const;
+  bool includes_all(const Owners& owners, const Owners& some) const;
 
   /// This rank's coordinate along the axis.
   Long coordinate(const Axis& axis);

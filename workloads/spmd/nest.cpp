@@ -103,15 +103,11 @@ class Analyzer {
         if (!context_.is_fixed(owner.subscript, written) || (branches && loads(owner))) return {};
         looks_up = looks_up || !is_regular(owner.subscript);
       }
-      const auto covers = [&](const Owners& known) {
-        return std::ranges::all_of(
-            known, [&](const Owner& owner) { return context_.includes(home, owner); });
-      };
+      const auto covers = [&](const Owners& known) { return context_.includes_all(home, known); };
       if (std::ranges::none_of(homes, covers)) homes.push_back(std::move(home));
     }
-    return looks_up && homes.size() > 1 && is_contained(context_, nest_, stmt)
-               ? homes
-               : std::vector<Owners>{};
+    if (!looks_up || homes.size() < 2 || !is_contained(context_, nest_, stmt)) return {};
+    return homes;
   }
 
   /// Whether finding the owner takes a load. Outside the test that protects it, that may be out of
@@ -122,11 +118,11 @@ class Analyzer {
 
   Owners guards_of(const Stmt& stmt, const Owners& open) const {
     if (open.empty() || !is_contained(context_, nest_, stmt)) return {};
-    const Uses uses = context_.uses(stmt);
+    const Variables written = context_.uses(stmt).written;
     Owners guards;
     for (const Owner& owner : open) {
       if (loads(owner) && stmt.kind == Stmt::Kind::If) continue;
-      if (context_.is_fixed(owner.subscript, uses.written)) guards.push_back(owner);
+      if (context_.is_fixed(owner.subscript, written)) guards.push_back(owner);
     }
     if (!nest_.elementwise) return guards;
     Index ranks = 1;
@@ -162,10 +158,8 @@ class Analyzer {
       const bool suits = context_.axis(owner).kind == Axis::Kind::Block
                              ? scale > 0
                              : scale == 1 && bounds->step == 1;
-      if (suits && context_.is_fixed(without(owner.subscript, bounds->counter),
-                                     context_.uses(loop).written)) {
-        return owner;
-      }
+      const Linear offset = without(owner.subscript, bounds->counter);
+      if (suits && context_.is_fixed(offset, context_.uses(loop).written)) return owner;
     }
     return {};
   }
@@ -178,11 +172,9 @@ class Analyzer {
 
   /// Whether a section can describe it.
   bool is_regular(const Reference& reference) const {
-    std::vector<Linear> subscripts = reference.access.subscripts;
-    for (const Owner& owner : reference.owners) subscripts.push_back(owner.subscript);
-    return !reference.sifted && std::ranges::all_of(subscripts, [&](const Linear& subscript) {
-      return is_regular(subscript);
-    });
+    const auto suits = [&](const Linear& subscript) { return is_regular(subscript); };
+    return !reference.sifted && std::ranges::all_of(reference.access.subscripts, suits) &&
+           std::ranges::all_of(reference.owners, suits, &Owner::subscript);
   }
 
   bool wants_inspector(const Reference& reference) const {
@@ -198,9 +190,7 @@ class Analyzer {
     for (Access& access : context_.accesses(expr)) {
       Reference reference{std::move(access), active, loops_, statements_};
       reference.sifted = sifted_;
-      reference.local =
-          std::ranges::all_of(context_.owners_of(reference.access),
-                              [&](const Owner& owner) { return context_.includes(active, owner); });
+      reference.local = context_.includes_all(active, context_.owners_of(reference.access));
       if (reference.access.writes && !reference.local) {
         throw Error(program_.locate(expr->position),
                     ir::to_text(program_, *reference.access.expr) +
@@ -254,15 +244,9 @@ bool reads_a_box(const Context& context, const Reference& read) {
 bool has_closed_form(const Context& context, const Nest& nest) {
   if (!context.takes_shortcuts || context.strategy != Strategy::Enumerated || context.overlaps)
     return false;
-  return !nest.any_node([](const Node& node) { return node.stmt->kind == Stmt::Kind::If; }) &&
+  return !nest.tree.any([](const Node& node) { return node.stmt->kind == Stmt::Kind::If; }) &&
          std::ranges::all_of(nest.references(), [&](const Reference* read) {
            return !read->inspected || reads_a_box(context, *read);
-         });
-}
-
-bool any_below(const Node& node, const std::function<bool(const Node&)>& test) {
-  return test(node) || std::ranges::any_of(node.children, [&](const Node& child) {
-           return any_below(child, test);
          });
 }
 
@@ -272,13 +256,14 @@ bool Nest::accumulates(int variable) const {
   return std::ranges::count(accumulators, variable, &Accumulator::variable) > 0;
 }
 
-bool Nest::any_node(const std::function<bool(const Node&)>& test) const {
-  return any_below(tree, test);
+bool Node::any(const std::function<bool(const Node&)>& test) const {
+  return test(*this) ||
+         std::ranges::any_of(children, [&](const Node& child) { return child.any(test); });
 }
 
 std::vector<const Reference*> Nest::references() const {
   std::vector<const Reference*> all;
-  any_node([&](const Node& node) {
+  tree.any([&](const Node& node) {
     for (const Reference& reference : node.references) all.push_back(&reference);
     return false;
   });

@@ -27,6 +27,9 @@ struct Node {
   std::vector<Reference> references;  ///< Its own, or all of them if it has no children.
   std::vector<Node> children;         ///< By `Stmt::body`.
   bool accumulates = false;
+
+  /// Whether it passes the test, or any node below it does.
+  bool any(const std::function<bool(const Node&)>& test) const;
 };
 
 struct Nest {
@@ -39,7 +42,6 @@ struct Nest {
   bool closed_form = false;
 
   bool accumulates(int variable) const;
-  bool any_node(const std::function<bool(const Node&)>& test) const;
   /// Those of all nodes, in the order of the text.
   std::vector<const Reference*> references() const;
 };

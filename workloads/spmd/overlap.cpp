@@ -20,7 +20,7 @@ bool can_reorder(const Context& context, const Nest& nest) {
     return !read->local && nest.uses.written.contains(context.arrays[read->access.array].variable);
   };
   return is_contained(context, nest, *nest.root) && has_loop(*nest.root) &&
-         !nest.any_node([](const Node& node) { return !node.guards.empty(); }) &&
+         !nest.tree.any([](const Node& node) { return !node.guards.empty(); }) &&
          std::ranges::none_of(nest.references(), fetches_changed);
 }
 
@@ -105,21 +105,17 @@ std::optional<Stmt> write_edges_last(Context& context, const Nest& nest, const S
 
 int sortable_loop(const Context& context, const Nest& nest) {
   if (!nest.tree.reduced || !can_reorder(context, nest)) return -1;
-  bool is_seen = std::ranges::all_of(nest.references(), [](const Reference* read) {
-    return !read->sifted && (read->local || read->inspected);
-  });
-  const Node* loop = &nest.tree;
-  while (loop->children[1].children.size() == 1 && loop->children[1].children[0].reduced) {
-    loop = loop->children[1].children.data();
+  for (const Reference* read : nest.references()) {
+    if (read->sifted || (!read->local && !read->inspected)) return -1;
   }
-  // A loop's header runs before the iterations are told apart.
-  for (const Node* outer = &nest.tree; is_seen; outer = outer->children[1].children.data()) {
-    const auto reads = [](const Node& node) { return !node.references.empty(); };
-    is_seen = !reads(*outer) && !reads(outer->children[0]) &&
-              std::ranges::none_of(outer->children[0].children, reads);
-    if (outer == loop) break;
+  const auto reads = [](const Node& node) { return !node.references.empty(); };
+  for (const Node* loop = &nest.tree;; loop = loop->children[1].children.data()) {
+    // A loop's header runs before the iterations are told apart.
+    const Node& start = loop->children[0];
+    if (reads(*loop) || reads(start) || std::ranges::any_of(start.children, reads)) return -1;
+    const std::vector<Node>& body = loop->children[1].children;
+    if (body.size() != 1 || !body[0].reduced) return loop->stmt->loop.id;
   }
-  return is_seen ? loop->stmt->loop.id : -1;
 }
 
 }  // namespace loopcast::spmd
