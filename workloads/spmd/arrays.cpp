@@ -47,16 +47,6 @@ void check_entry(const ir::Program& program, const Document& entry) {
   }
 }
 
-/// Empty if one is not a constant above zero.
-std::vector<Index> extents_of(ir::TypePtr type) {
-  std::vector<Index> extents;
-  for (; type->is_array(); type = type->element) {
-    extents.push_back(ir::integer_value(type->extent).value_or(0));
-    if (extents.back() <= 0) return {};
-  }
-  return extents;
-}
-
 /// The variables whose values reach a subscript or the bounds of a loop.
 Variables steering(const ir::Program& program, const Stmt& body) {
   Variables found;
@@ -119,10 +109,8 @@ class Chooser {
       names.emplace_back(name(id));
       if (name(id) == wanted) found.push_back(id);
     }
-    if (const auto table = flat_.row_tables.find(wanted);
-        found.empty() && table != flat_.row_tables.end()) {
-      found.push_back(table->second);
-    }
+    if (found.empty() && flat_.row_tables.contains(wanted))
+      found.push_back(flat_.row_tables.at(wanted));
     for (const int id : uses_.read) {
       const ir::TypePtr element = ir::innermost_element(program_.variables[id].type);
       const bool is_table = element != program_.variables[id].type;
@@ -173,13 +161,17 @@ class Chooser {
     if (entry.find("shape") == nullptr && is_shaped_like(id, other, led.extents)) {
       extents = led.extents;
     }
-    ChosenLayout chosen = align_layout(entry, extents, led, led.extents);
-    chosen.extents = extents;
-    return chosen;
+    return align_layout(entry, extents, led);
   }
 
-  std::vector<Index> declared_extents(int id) const {
-    return extents_of(program_.variables[id].type);
+  /// Empty if one is not a constant above zero.
+  Extents declared_extents(int id) const {
+    Extents extents;
+    for (ir::TypePtr type = program_.variables[id].type; type->is_array(); type = type->element) {
+      extents.push_back(ir::integer_value(type->extent).value_or(0));
+      if (extents.back() <= 0) return {};
+    }
+    return extents;
   }
 
   bool is_argument(int id) const {
@@ -250,8 +242,7 @@ class Chooser {
       if (like == listed.end() || std::ranges::count(listed, id, &Array::variable) > 0) continue;
       add(id, {like->shape.layout, like->layout_text, like->grid_text, like->extents}, {});
       notes_.push_back(
-          fmt::format("'{0}' is laid out as '{1}' is; to choose, set "
-                      "distribute.{0}.layout",
+          fmt::format("'{0}' is laid out as '{1}' is; to choose, set distribute.{0}.layout",
                       name(id), like->name));
     }
   }

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <functional>
 #include <numeric>
-#include <optional>
+#include <utility>
 
 #include "common/quantity.hpp"
 #include "common/suggest.hpp"
@@ -18,7 +18,6 @@ namespace {
 using distribution::Axis;
 using distribution::ceil_divide;
 using distribution::Index;
-using Extents = std::vector<Index>;
 
 constexpr Index most_listed = Index{1} << 26;
 constexpr Index largest_block = Index{1} << 40;
@@ -277,8 +276,8 @@ ChosenLayout read_layout(const Document& entry, const Extents& extents, int rank
   return read_formats(entry, extents, ranks, params);
 }
 
-ChosenLayout align_layout(const Document& entry, const Extents& extents, ChosenLayout other,
-                          const Extents& other_extents) {
+ChosenLayout align_layout(const Document& entry, const Extents& extents, ChosenLayout other) {
+  const Extents other_extents = std::exchange(other.extents, extents);
   auto& axes = other.layout.axes;
   if (axes.empty() || extents == other_extents) return other;
   const Document& target = entry.require("align");
