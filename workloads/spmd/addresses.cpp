@@ -47,10 +47,8 @@ std::optional<Place> place_of(const ExprPtr& lvalue) {
 
 /// In elements of the expression's own type.
 std::optional<Place> element_of(const ExprPtr& expr) {
-  auto place = expr->type->is_array() ? std::nullopt : place_of(expr);
-  const auto elements = place && expr->type->bytes > 0
-                            ? place->offset.divide_exactly(expr->type->bytes)
-                            : std::nullopt;
+  const auto place = is_reference(*expr) && expr->type->bytes > 0 ? place_of(expr) : std::nullopt;
+  const auto elements = place ? place->offset.divide_exactly(expr->type->bytes) : std::nullopt;
   return elements ? std::optional(Place{place->variable, *elements}) : std::nullopt;
 }
 
@@ -158,9 +156,8 @@ class Speller {
   Index row_length(const Stmt& loop, const Steps& steps) const {
     Index length = 0;
     ir::for_each_expr(loop.body[1], [&](const Expr& expr) {
-      const auto place = expr.kind == Expr::Kind::Index || expr.kind == Expr::Kind::Dereference
-                             ? hidden_element(std::make_shared<Expr>(expr))
-                             : std::nullopt;
+      if (!is_reference(expr)) return;
+      const auto place = hidden_element(std::make_shared<Expr>(expr));
       const Index stride = place ? factor_of(place->offset, loop.loop.counted->counter) : 0;
       if (stride <= 0) return;
       const std::vector<Index>& extents = array_of(place->variable)->extents;
@@ -201,7 +198,7 @@ class Speller {
 std::vector<Index> strides_in(const Stmt& body, int variable) {
   std::set<Index, std::greater<>> strides;
   ir::for_each_expr(body, [&](const Expr& expr) {
-    if (expr.kind != Expr::Kind::Index && expr.kind != Expr::Kind::Dereference) return;
+    if (!is_reference(expr)) return;
     const auto place = element_of(std::make_shared<Expr>(expr));
     if (!place || place->variable != variable) return;
     for (const auto& term : terms_of(place->offset)) strides.insert(std::abs(term.factor));

@@ -51,12 +51,13 @@ Index period_of(const Stmt& loop) {
     period = std::lcm(period, found->modulus);
     return ir::make_integer(0, expr->type);
   });
-  const bool picks =
-      ir::any_expr(body,
-                   [&](const Expr& expr) {
-                     return expr.kind == Expr::Kind::Index && mentions(expr.operands[1], {counter});
-                   }) ||
-      any_stmt(body, [&](const Stmt& stmt) { return mentions(stmt.loop.condition, {counter}); });
+  const auto is_subscripted = [&](const Expr& expr) {
+    return expr.kind == Expr::Kind::Index && mentions(expr.operands[1], {counter});
+  };
+  const auto is_bounded = [&](const Stmt& stmt) {
+    return mentions(stmt.loop.condition, {counter});
+  };
+  const bool picks = ir::any_expr(body, is_subscripted) || any_stmt(body, is_bounded);
   return picks || period > longest_period ? 1 : period;
 }
 

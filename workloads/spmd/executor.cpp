@@ -42,7 +42,8 @@ class ExecutorWriter {
       for (const Node& start : node.children[0].children) {
         for (const Reference& reference : start.references) element(reference, out);
       }
-      reduce(node, out);
+      const bool is_block = context_.axis(*node.reduced).kind == Axis::Kind::Block;
+      is_block ? reduce_block(node, out) : reduce_walk(node, out);
     } else {
       Stmt stmt = with_elements(*node.stmt, elements, node.children.empty());
       for (const Node& child : node.children) stmt.body.push_back(write(child));
@@ -118,16 +119,8 @@ class ExecutorWriter {
     return body;
   }
 
-  void reduce(const Node& node, Stmts& out) {
+  void reduce_block(const Node& node, Stmts& out) {
     const ir::Bounds bounds = *bounds_of(*node.stmt);
-    if (context_.axis(*node.reduced).kind == Axis::Kind::Block) {
-      reduce_block(node, bounds, out);
-    } else {
-      reduce_walk(node, bounds, out);
-    }
-  }
-
-  void reduce_block(const Node& node, const ir::Bounds& bounds, Stmts& out) {
     const Axis& axis = context_.axis(*node.reduced);
     const Linear& subscript = node.reduced->subscript;
     Long own_first = context_.coordinate(axis) * axis.block;
@@ -144,11 +137,10 @@ class ExecutorWriter {
     const Index stride = std::abs(bounds.step);
     const Long skipped =
         (greatest(rises ? low - start : start - high, Index{0}) + (stride - 1)) / stride;
+    const Long last = value_of(bounds.last);
     const Long first = code_.keep("first", start + skipped * bounds.step, out);
-    const Long end = code_.keep(
-        "end",
-        rises ? least(value_of(bounds.last), high) + 1 : greatest(value_of(bounds.last), low) - 1,
-        out);
+    const Long end =
+        code_.keep("end", rises ? least(last, high) + 1 : greatest(last, low) - 1, out);
     const ir::Variable old = code_.program.variables[bounds.counter];
     const bool is_int = old.type->is_signed && old.type->bytes == 4 && axis.extent < Index{1} << 30;
     const ExprPtr counter = code_.variable(old.name, is_int ? old.type : ir::long_type());
@@ -157,7 +149,8 @@ class ExecutorWriter {
     out.back().loop.id = node.stmt->loop.id;
   }
 
-  void reduce_walk(const Node& node, const ir::Bounds& bounds, Stmts& out) {
+  void reduce_walk(const Node& node, Stmts& out) {
+    const ir::Bounds bounds = *bounds_of(*node.stmt);
     const Owner& owner = *node.reduced;
     const Axis& axis = context_.axis(owner);
     const Stmt& loop = *node.stmt;
@@ -206,10 +199,8 @@ class ExecutorWriter {
     Stmt pieces = code_.loop(piece, 0, std::ssize(walk.cuts), std::move(each), loop);
     out.push_back(code_.loop(walk.round, first / block, (end + (block - 1)) / block,
                              {std::move(pieces)}, loop));
-    if (const auto shared = context_.parallel.find(loop.loop.id);
-        shared != context_.parallel.end()) {
-      context_.parallel[out.back().loop.id] = shared->second;
-    }
+    auto& parallel = context_.parallel;
+    if (parallel.contains(loop.loop.id)) parallel[out.back().loop.id] = parallel.at(loop.loop.id);
   }
 
   Context& context_;

@@ -47,10 +47,8 @@ Stmt declare_fields(const std::vector<ExprPtr>& fields, const ExprPtr& list) {
     const ExprPtr zero = type->is_array() || type->is_record()
                              ? ir::make_expr(Expr::Kind::List, type, {})
                              : ir::make_cast(type, ir::make_integer(0));
-    const bool given = list && at < list->operands.size();
-    out.push_back(ir::make_declare(fields[at]->id, given  ? list->operands[at]
-                                                   : list ? zero
-                                                          : nullptr));
+    const ExprPtr value = !list ? nullptr : at < list->operands.size() ? list->operands[at] : zero;
+    out.push_back(ir::make_declare(fields[at]->id, value));
   }
   return ir::make_block(std::move(out));
 }

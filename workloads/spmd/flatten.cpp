@@ -157,11 +157,9 @@ class Flattener {
   }
 
   bool touches_arrays(int function) const {
-    return std::ranges::any_of(
-        reached_code(program_, program_.functions[function].body), [](const Stmt* code) {
-          return ir::any_expr(*code,
-                              [](const Expr& expr) { return expr.type->element != nullptr; });
-        });
+    const auto has_elements = [](const Expr& expr) { return expr.type->element != nullptr; };
+    return std::ranges::any_of(reached_code(program_, program_.functions[function].body),
+                               [&](const Stmt* code) { return ir::any_expr(*code, has_elements); });
   }
 
   /// Gives the variable that holds the result, or the call itself where it has to stay.

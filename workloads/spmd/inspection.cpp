@@ -52,15 +52,15 @@ class InspectorWriter {
         sieve_(sieve),
         sorting_(std::move(sorting)) {}
 
-  void write(Stmt& stmt, Pass pass, int loop, const Long& slot) {
+  void write(Stmt& stmt, Pass pass, int loop = -1, const Long& slot = 0) {
     if (!has_call(stmt, Call::Touch)) return;
     if (is_touch(stmt)) {
-      const bool kept = !context_.arrays[probe_of(*stmt.expr).array].shape.in_place;
+      const Index probe = stmt.expr->operands[0]->integer;
+      const int array = context_.out.communication.probes[probe].array;
       if (pass != Pass::Fill) {
         stmt = {};
-      } else if (kept) {
-        stmt = assign(entry(stmt.expr->operands[0]->integer, loop, slot),
-                      closed_form_ ? stmt.expr->operands[1] : stmt.expr);
+      } else if (!context_.arrays[array].shape.in_place) {
+        stmt = assign(entry(probe, loop, slot), closed_form_ ? stmt.expr->operands[1] : stmt.expr);
       }
       return;
     }
@@ -108,10 +108,6 @@ class InspectorWriter {
     std::map<Index, Index> columns;
   };
 
-  const distribution::Probe& probe_of(const Expr& touch) const {
-    return context_.out.communication.probes[touch.operands[0]->integer];
-  }
-
   /// The column that has an iteration's counter, or says whether it reads anything remote.
   static constexpr Index own_column = std::numeric_limits<Index>::max();
 
@@ -152,21 +148,20 @@ class InspectorWriter {
     if (outer >= 0 && pass != Pass::Count)
       base = code_.keep("base", entry(-1 - id, outer, outer_slot), out);
     const Long slot = base + (Long(counter) - first) / counted.step;
-    write(stmt.body[1], pass, id, slot);
+    Stmt& body = stmt.body[1];
+    write(body, pass, id, slot);
     if (id == sorting_.loop && pass == Pass::Fill) {
-      stmt.body[1] = ir::make_block({std::move(stmt.body[1]), assign(entry(own_column, id, slot),
-                                                                     host_call(Call::MetRemote))});
+      body =
+          ir::make_block({body, assign(entry(own_column, id, slot), host_call(Call::MetRemote))});
     } else if (id == sorting_.loop && pass == Pass::Execute) {
-      stmt.body[1] = ir::make_block(
-          {when(comparison(entry(own_column, id, slot), Operator::Equal, sorting_.late),
-                {std::move(stmt.body[1])})});
+      const ExprPtr is_due =
+          comparison(entry(own_column, id, slot), Operator::Equal, sorting_.late);
+      body = ir::make_block({when(is_due, {body})});
     }
     counted.first = ir::make_cast(counter->type, first.expr);
     stmt.body[0] = assign(counter, counted.first);
-    if (pass != Pass::Execute) {
-      stmt.body[1] =
-          ir::make_block({std::move(stmt.body[1]), assign(total, Long(1).expr, Operator::Add)});
-    }
+    if (pass != Pass::Execute)
+      body = ir::make_block({body, assign(total, Long(1).expr, Operator::Add)});
     out.push_back(std::move(stmt));
   }
 
@@ -238,10 +233,10 @@ Inspection write_inspector(Context& context, const Nest& nest, int id, Stmt& exe
   InspectorWriter writer(context, nest.closed_form, sieve, sorting);
   Stmt count = separate(context.code, skeleton);
   Stmt fill = separate(context.code, skeleton);
-  writer.write(skeleton, Pass::Fill, -1, Index{0});  // This only finds how wide each table is.
-  writer.write(count, Pass::Count, -1, Index{0});
-  writer.write(fill, Pass::Fill, -1, Index{0});
-  writer.write(executor, Pass::Execute, -1, Index{0});
+  writer.write(skeleton, Pass::Fill);  // This only finds how wide each table is.
+  writer.write(count, Pass::Count);
+  writer.write(fill, Pass::Fill);
+  writer.write(executor, Pass::Execute);
   inspection.code = ir::make_block({host_statement(Call::Inspect, {id}), writer.reset_totals(),
                                     std::move(count), writer.allocate(), writer.reset_totals(),
                                     std::move(fill), host_statement(Call::Inspected, {id})});

@@ -24,13 +24,13 @@ constexpr std::size_t most_states = 4096;
 using PointsTo = std::map<int, int>;
 using PointsToSet = std::set<PointsTo>;
 
-/// The definition of a pointer, with no casts on its value.
-std::optional<ir::Definition> move_of(const ir::Program& program, const Stmt& stmt) {
+/// The definition of a pointer, with no casts on its value; its variable is -1 for anything else.
+ir::Definition move_of(const ir::Program& program, const Stmt& stmt) {
   const auto [id, value] = definition_of(stmt);
   if (id < 0 || !program.variables[id].type->is_pointer() ||
       (stmt.kind == Kind::Declare && program.variables[id].storage != ir::Variable::Storage::Local))
     return {};
-  return ir::Definition{id, value ? ir::without_casts(value) : nullptr};
+  return {id, value ? ir::without_casts(value) : nullptr};
 }
 
 /// Whether the value is no array, an array's start, or one of `pointers`, whichever way it goes.
@@ -52,9 +52,10 @@ Variables traceable_pointers(const ir::Program& program, const Stmt& body) {
   }
   std::set<const Expr*> plain;
   ir::for_each_stmt(body, [&](const Stmt& stmt) {
-    const auto move = move_of(program, stmt);
-    if (move) moves.push_back(*move);
-    if (move && stmt.kind == Kind::Expression) plain.insert(stmt.expr.get());
+    const ir::Definition move = move_of(program, stmt);
+    if (move.variable < 0) return;
+    moves.push_back(move);
+    if (stmt.kind == Kind::Expression) plain.insert(stmt.expr.get());
   });
   ir::for_each_expr(body, [&](const Expr& expr) {
     const bool changes = expr.kind == Expr::Kind::Assign || expr.kind == Expr::Kind::AddressOf;
@@ -123,15 +124,13 @@ class Resolver {
       if (rewrites) write_versions(stmt, restricted(states, own.read));
       return states;
     }
-    if (const auto move = move_of(code_.program, stmt);
-        move && pointers_.contains(move->variable)) {
-      if (!move->value || move->value->kind != Expr::Kind::Conditional) {
-        return flow_move(stmt, *move, states, rewrites);
-      }
+    if (const auto move = move_of(code_.program, stmt); pointers_.contains(move.variable)) {
+      if (!move.value || move.value->kind != Expr::Kind::Conditional)
+        return flow_move(stmt, move, states, rewrites);
       const auto arm = [&](int at) {
-        return ir::make_block({assign(code_.variable(move->variable), move->value->operands[at])});
+        return ir::make_block({assign(code_.variable(move.variable), move.value->operands[at])});
       };
-      stmt = ir::make_if(move->value->operands[0], arm(1), arm(2));
+      stmt = ir::make_if(move.value->operands[0], arm(1), arm(2));
     }
     if (stmt.kind == Kind::Loop) return flow_loop(stmt, std::move(states), jumped, rewrites);
     if (rewrites) choose_in_header(stmt, states);
@@ -161,15 +160,14 @@ class Resolver {
   }
 
   PointsToSet flow_loop(Stmt& loop, PointsToSet states, PointsToSet& outer_jumped, bool rewrites) {
-    if (const Index period = rewrites ? period_of(loop, states) : 1; period > 1) {
-      loop = unroll(code_, loop, period);
-      for (Stmt& part : loop.body) {
-        states = part.kind == Kind::Loop ? settle(part, std::move(states), true)
-                                         : flow(part, std::move(states), outer_jumped, true);
-      }
-      return states;
+    const Index period = rewrites ? period_of(loop, states) : 1;
+    if (period == 1) return settle(loop, std::move(states), rewrites);
+    loop = unroll(code_, loop, period);
+    for (Stmt& part : loop.body) {
+      states = part.kind == Kind::Loop ? settle(part, std::move(states), true)
+                                       : flow(part, std::move(states), outer_jumped, true);
     }
-    return settle(loop, std::move(states), rewrites);
+    return states;
   }
 
   /// Goes round the loop until no new state turns up.

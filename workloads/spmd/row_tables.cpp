@@ -110,16 +110,14 @@ bool remove_table(Code& code, Stmt& body, const Filling& filling, bool is_own,
   const ExprPtr row =
       is_plain(body, filling.table, is_own ? 1 : 0) ? row_of(code, filling) : nullptr;
   if (!row) return false;
-  std::vector<int> counters;
-  counters.reserve(filling.loops.size());
-  for (const Stmt* loop : filling.loops) counters.push_back(loop->loop.counted->counter);
   if (is_own) *filling.stmt = {};
   ir::rewrite(body, [&](const ExprPtr& expr) {
     const Entry entry = entry_of(expr);
     if (entry.table != filling.table) return expr;
     std::map<int, ExprPtr> values;
-    for (std::size_t at = 0; at < counters.size(); ++at) {
-      values[counters[at]] = ir::make_cast(code.variable(counters[at])->type, entry.subscripts[at]);
+    for (std::size_t at = 0; at < filling.loops.size(); ++at) {
+      const ExprPtr counter = code.variable(filling.loops[at]->loop.counted->counter);
+      values[counter->id] = ir::make_cast(counter->type, entry.subscripts[at]);
     }
     return ir::with_position(ir::make_cast(expr->type, substituted(row, values)), expr->position);
   });
