@@ -1,5 +1,5 @@
 // Profiles the parallel regions, and gives each an `if` clause that its policy sets.
-#include <algorithm>
+#include <set>
 
 #include "workloads/adaptive/passes.hpp"
 #include "workloads/adaptive/profile.hpp"
@@ -68,76 +68,66 @@ Result base_profile(Point point, Plan plan, const Profiler& profiler) {
   return profile(std::move(point), std::move(plan), profiler.simulated, true);
 }
 
-class Serializer {
- public:
-  Serializer(Point& point, Plan& plan)
-      : point_(point), plan_(plan), regions_(find_regions(point.workload.program)) {
-    for (const Region& region : regions_) {
-      // A region with no `omp for` deals out its own work, and may count on its whole team.
-      const auto mode = setting_of(point.settings, region.loops, &LoopSettings::serialize);
-      modes_.push_back(region.loops.empty() ? "never" : mode.value_or("never"));
-    }
+/// A region with no `omp for` deals out its own work, and may count on its whole team.
+std::string serialization_of(const Point& point, const Region& region) {
+  const auto mode = setting_of(point.settings, region.loops, &LoopSettings::serialize);
+  return region.loops.empty() ? "never" : mode.value_or("never");
+}
+
+void decide_beforehand(Point& point, Plan& plan, const std::vector<Region>& regions,
+                       const Profiler& profiler) {
+  const auto alone = region_times(profile(point, plan, profiler.on_target, true));
+  const auto together = region_times(profile(point, plan, profiler.on_target, false));
+  for (const auto& [index, in_team] : together) {
+    const Region& region = regions[index];
+    if (serialization_of(point, region) != "profile" || !alone.contains(index)) continue;
+    const bool serial = alone.at(index).execution_s < in_team.execution_s;
+    if (serial) restrict_to(*region.stmt, ir::make_integer(0));
+    plan.settled.push_back({region.label, "serialize=profile", serial ? "serial" : "parallel"});
   }
+}
 
-  bool uses(std::string_view mode) const { return std::ranges::count(modes_, mode) > 0; }
-
-  void decide_beforehand(const Profiler& profiler) {
-    const auto alone = region_times(profile(point_, plan_, profiler.on_target, true));
-    for (const auto& [index, in_team] :
-         region_times(profile(point_, plan_, profiler.on_target, false))) {
-      if (modes_[index] != "profile" || !alone.contains(index)) continue;
-      const bool serial = alone.at(index).execution_s < in_team.execution_s;
-      if (serial) restrict_to(*regions_[index].stmt, ir::make_integer(0));
-      plan_.settled.push_back(
-          {regions_[index].label, "serialize=profile", serial ? "serial" : "parallel"});
+void decide_while_running(Point& point, Plan& plan, const std::vector<Region>& regions,
+                          const Profiler& profiler) {
+  ir::Program& program = point.workload.program;
+  const Result profiled = base_profile(point, plan, profiler);
+  const auto times = region_times(profiled);
+  const int yardstick = plan.add(
+      {.kind = DecisionKind::Yardstick, .base_s = times.at(yardstick_key).execution_s}, {});
+  std::map<int, int> guards;  // By loop.
+  for (const auto& [index, time] : times) {
+    const std::string mode = index < 0 ? "never" : serialization_of(point, regions[index]);
+    if (mode != "dynamic" && mode != "guarded") continue;
+    const Region& region = regions[index];
+    const std::string name = "serialize=" + mode;
+    policy::DecisionPoint site{.kind = DecisionKind::Serialization, .base_s = time.iteration_s};
+    if (const auto* step = mode == "guarded" ? time_step_of(region.enclosing, profiled) : nullptr) {
+      if (!guards.contains(step->id))
+        guards[step->id] = plan.add({DecisionKind::Guard}, {step->label, name});
+      site.guard = guards[step->id];
     }
+    const Circumstances circumstances = circumstances_of(program, region, point.settings);
+    const ExprPtr parallel = ir::Builder(program, region.function).variable("parallel");
+    restrict_to(*region.stmt, parallel);
+    surround(*region.stmt, plan.add(site, {region.label, name}), circumstances, parallel);
   }
-
-  void decide_while_running(const Profiler& profiler) {
-    ir::Program& program = point_.workload.program;
-    const Result profiled = base_profile(point_, plan_, profiler);
-    const auto times = region_times(profiled);
-    const int yardstick = plan_.add(
-        {.kind = DecisionKind::Yardstick, .base_s = times.at(yardstick_key).execution_s}, {});
-    std::map<int, int> guards;  // By loop.
-    for (const auto& [index, time] : times) {
-      if (index < 0 || (modes_[index] != "dynamic" && modes_[index] != "guarded")) continue;
-      const Region& region = regions_[index];
-      const std::string name = "serialize=" + modes_[index];
-      policy::DecisionPoint site{.kind = DecisionKind::Serialization, .base_s = time.iteration_s};
-      if (const auto* step =
-              modes_[index] == "guarded" ? time_step_of(region.enclosing, profiled) : nullptr) {
-        if (!guards.contains(step->id))
-          guards[step->id] = plan_.add({DecisionKind::Guard}, {step->label, name});
-        site.guard = guards[step->id];
-      }
-      const Circumstances circumstances = circumstances_of(program, region, point_.settings);
-      const ExprPtr parallel = ir::Builder(program, region.function).variable("parallel");
-      restrict_to(*region.stmt, parallel);
-      surround(*region.stmt, plan_.add(site, {region.label, name}), circumstances, parallel);
-    }
-    for (ir::Function& function : program.functions) {
-      ir::change_each_stmt(function.body, [&](Stmt& stmt) {
-        if (guards.contains(stmt.loop.id)) surround(stmt.body[1], guards[stmt.loop.id], {});
-      });
-    }
-    insert_yardstick(program, yardstick);
+  for (ir::Function& function : program.functions) {
+    ir::change_each_stmt(function.body, [&](Stmt& stmt) {
+      if (guards.contains(stmt.loop.id)) surround(stmt.body[1], guards[stmt.loop.id], {});
+    });
   }
-
- private:
-  Point& point_;
-  Plan& plan_;
-  std::vector<Region> regions_;
-  std::vector<std::string> modes_;  ///< By region.
-};
+  insert_yardstick(program, yardstick);
+}
 
 }  // namespace
 
 void add_serialization(Point& point, Plan& plan, const Profiler& profiler) {
-  Serializer serializer(point, plan);
-  if (serializer.uses("profile")) serializer.decide_beforehand(profiler);
-  if (serializer.uses("dynamic") || serializer.uses("guarded"))
-    serializer.decide_while_running(profiler);
+  const std::vector<Region> regions = find_regions(point.workload.program);
+  std::set<std::string> modes;
+  for (const Region& region : regions) modes.insert(serialization_of(point, region));
+  if (modes.contains("profile")) decide_beforehand(point, plan, regions, profiler);
+  if (modes.contains("dynamic") || modes.contains("guarded"))
+    decide_while_running(point, plan, regions, profiler);
 }
 
 }  // namespace loopcast::adaptive
