@@ -175,6 +175,7 @@ class Tester {
 
   /// A hash of the scalars among the inputs. Null if one is a float, which simulation cannot know.
   ExprPtr fingerprint(const Candidate& candidate) const {
+    const ExprPtr prime = ir::make_integer(0x100000001b3, ir::size_type());
     ExprPtr hash = ir::make_integer(0, ir::size_type());
     const auto& copied = candidate.region.body[0].directive.first_privates;
     for (const Place& place : candidate.facts.inputs) {
@@ -186,11 +187,9 @@ class Tester {
           candidate.facts.privates.contains(place.id) && std::ranges::count(copied, place.id) == 0;
       if (!visible || own) continue;
       if (input.type->is_floating()) return nullptr;
-      const ExprPtr spread = ir::make_binary(Operator::Multiply, hash,
-                                             ir::make_integer(0x100000001b3, ir::size_type()));
-      hash =
-          ir::make_binary(Operator::Add, spread,
-                          ir::make_cast(ir::size_type(), ir::make_variable(place.id, input.type)));
+      const ExprPtr spread = ir::make_binary(Operator::Multiply, hash, prime);
+      const ExprPtr value = ir::make_cast(ir::size_type(), ir::make_variable(place.id, input.type));
+      hash = ir::make_binary(Operator::Add, spread, value);
     }
     return hash;
   }

@@ -123,13 +123,4 @@ int holder_of(const Expr& lvalue) {
   return decays ? holder_of(*base.operands[0]) : -1;
 }
 
-void for_each_reference(const Stmt& stmt, const std::function<void(const Expr&)>& visit) {
-  std::set<const Expr*> addressed;
-  ir::for_each_expr(stmt, [&](const Expr& expr) {
-    if (is_reference(expr) && addressed.erase(&expr) == 0) visit(expr);
-    if (expr.kind == ExprKind::Member || expr.kind == ExprKind::AddressOf)
-      addressed.insert(expr.operands[0].get());
-  });
-}
-
 }  // namespace loopcast::adaptive

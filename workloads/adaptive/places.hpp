@@ -2,7 +2,6 @@
 #pragma once
 
 #include <compare>
-#include <functional>
 #include <optional>
 #include <set>
 #include <vector>
@@ -32,8 +31,6 @@ class Places {
   explicit Places(const ir::Program& program);
 
   Place of(const ir::Expr& lvalue) const;
-  /// Whatever `pointer` leads to.
-  Place behind(const ir::Expr& pointer) const;
   int family_of(int variable) const;
   /// What evaluating `expr` may read, in the functions that it calls too.
   PlaceSet read_by(const ir::ExprPtr& expr) const;
@@ -41,6 +38,8 @@ class Places {
   std::optional<Place> written_by(const ir::Expr& part) const;
 
  private:
+  /// Whatever `pointer` leads to.
+  Place behind(const ir::Expr& pointer) const;
   void add_roots(const ir::Expr& expr, std::vector<int>& roots) const;
   void join(const ir::Type& type, int variable, const ir::ExprPtr& value);
 
@@ -50,7 +49,5 @@ class Places {
 
 /// The variable that an lvalue is or lies inside; -1 if it is reached through a pointer.
 int holder_of(const ir::Expr& lvalue);
-/// Calls `visit` with each reference that is read or written, and not merely addressed.
-void for_each_reference(const ir::Stmt& stmt, const std::function<void(const ir::Expr&)>& visit);
 
 }  // namespace loopcast::adaptive

@@ -13,14 +13,9 @@ using policy::Phase;
 using policy::Record;
 using DecisionKind = policy::DecisionPoint::Kind;
 
-std::string test_text(const Record& record) {
+std::string choice_text(DecisionKind kind, const Record& record) {
   constexpr std::array runs{"serial", "parallel", "parallel with atomic updates"};
   constexpr std::array verdicts{"independent", "reduction", "privatized", "conflict, rolled back"};
-  if (record.choice.value != policy::DependenceTest::Speculate) return runs.at(record.choice.value);
-  return fmt::format("test: {}", verdicts.at(static_cast<int>(record.verdict)));
-}
-
-std::string choice_text(DecisionKind kind, const Record& record) {
   const std::int64_t value = record.choice.value;
   switch (kind) {
     case DecisionKind::KaryTile:
@@ -32,7 +27,8 @@ std::string choice_text(DecisionKind kind, const Record& record) {
       return fmt::format("{} serial in each step", value);
     case DecisionKind::AlwaysTest:
     case DecisionKind::ReuseTest:
-      return test_text(record);
+      if (value != policy::DependenceTest::Speculate) return runs.at(value);
+      return fmt::format("test: {}", verdicts.at(static_cast<int>(record.verdict)));
     case DecisionKind::Schedule:
       return std::string(policy::schedule_kinds()[value].name);
     default:

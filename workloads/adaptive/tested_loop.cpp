@@ -21,6 +21,16 @@ using ir::ExprPtr;
 using ir::Stmt;
 using ExprKind = Expr::Kind;
 
+/// Calls `visit` with each reference that is read or written, and not merely addressed.
+void for_each_reference(const Stmt& stmt, const ir::ExprVisitor& visit) {
+  std::set<const Expr*> addressed;
+  ir::for_each_expr(stmt, [&](const Expr& expr) {
+    if (is_reference(expr) && addressed.erase(&expr) == 0) visit(expr);
+    if (expr.kind == ExprKind::Member || expr.kind == ExprKind::AddressOf)
+      addressed.insert(expr.operands[0].get());
+  });
+}
+
 class Examiner {
  public:
   Examiner(const ir::Program& program, const Places& places, Stmt region)
@@ -33,8 +43,7 @@ class Examiner {
   TestedLoop run() {
     find_privates();
     find_writes();
-    PlaceSet guards;
-    find_flows(guards);
+    find_flows();
     std::map<Place, std::set<int>> direct_roots;
     PlaceSet addresses;
     for_each_reference(loop_, [&](const Expr& reference) {
@@ -45,10 +54,9 @@ class Examiner {
       result_.inputs.insert(sources.begin(), sources.end());
       const int root = direct_root(reference);
       direct_roots[place].insert(root);
-      const auto is_index = [](const Place& source) {
-        return source.sort == Place::Sort::Integers;
-      };
-      if (root < 0 && !is_reduced(reference) && std::ranges::any_of(sources, is_index)) {
+      const bool is_looked_up =
+          std::ranges::count(sources, Place::Sort::Integers, &Place::sort) > 0;
+      if (root < 0 && !is_reduced(reference) && is_looked_up) {
         result_.indirect = true;
         if (sources.contains({Place::Sort::Scalar, loop_.loop.counted->counter}))
           result_.sweeps = true;
@@ -64,7 +72,7 @@ class Examiner {
       if (overlaps(place, result_.written))
         refuse("its subscripts or bounds depend on what it writes");
     }
-    result_.inputs.merge(sources_of(guards));
+    result_.inputs.merge(sources_of(guards_));
     result_.inputs.merge(sources_of(bounds_));
     if (shared_.directive.collapse > 1) refuse("it is collapsed");
     check_calls(loop_, false);
@@ -83,9 +91,8 @@ class Examiner {
           stmt.kind == Stmt::Kind::Declare &&
           program_.variables[stmt.variable].storage == ir::Variable::Storage::Local;
       if (is_local) result_.privates.insert(stmt.variable);
-      result_.privates.insert(stmt.directive.privates.begin(), stmt.directive.privates.end());
-      result_.privates.insert(stmt.directive.first_privates.begin(),
-                              stmt.directive.first_privates.end());
+      for (const auto* ids : {&stmt.directive.privates, &stmt.directive.first_privates})
+        result_.privates.insert(ids->begin(), ids->end());
       for (const int variable : stmt.directive.last_privates) {
         const ir::Type& type = *program_.variables[variable].type;
         if (type.is_array() || type.is_record()) refuse("an array or a struct is lastprivate");
@@ -100,20 +107,19 @@ class Examiner {
     ir::for_each_expr(loop_, [&](const Expr& expr) {
       if (expr.kind != ExprKind::Assign || !result_.is_shared(*expr.operands[0])) return;
       const Expr& target = *expr.operands[0];
-      const Place place = places_.of(target);
       if (target.kind == ExprKind::Variable) {
         if (program_.variables[target.id].thread_private)
           refuse("it changes a threadprivate variable");
         result_.scalars.insert(target.id);
       } else {
-        result_.written.insert(place);
+        result_.written.insert(places_.of(target));
       }
     });
   }
 
-  void find_flows(PlaceSet& guards) {
+  void find_flows() {
     ir::for_each_stmt(loop_, [&](const Stmt& stmt) {
-      if (stmt.kind == Stmt::Kind::If) guards.merge(places_.read_by(stmt.expr));
+      if (stmt.kind == Stmt::Kind::If) guards_.merge(places_.read_by(stmt.expr));
       bounds_.merge(places_.read_by(stmt.loop.condition));
       if (stmt.kind != Stmt::Kind::Declare) return;
       const ExprPtr variable =
@@ -123,7 +129,7 @@ class Examiner {
     ir::for_each_expr(loop_, [&](const Expr& expr) {
       if (expr.kind == ExprKind::Assign)
         flows_[places_.of(*expr.operands[0])].merge(places_.read_by(expr.operands[1]));
-      if (short_circuits(expr)) guards.merge(places_.read_by(expr.operands[0]));
+      if (short_circuits(expr)) guards_.merge(places_.read_by(expr.operands[0]));
     });
   }
 
@@ -223,7 +229,7 @@ class Examiner {
   const Stmt& loop_;
   TestedLoop result_;
   std::map<Place, PlaceSet> flows_;  ///< What the loop's assignments to a place read.
-  PlaceSet bounds_;
+  PlaceSet guards_, bounds_;         ///< What its branches read, and the tests of its loops.
   std::set<const ir::Function*> checked_;
 };
 
