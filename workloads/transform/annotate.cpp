@@ -1,10 +1,9 @@
 #include "workloads/transform/annotate.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 
-#include "common/text.hpp"
 #include "workloads/transform/directives.hpp"
 
 namespace loopcast::transform {
@@ -17,10 +16,8 @@ std::vector<std::string> defaults_for(const Workload& workload, const Builds& bu
   if (params == nullptr || workload.resolved.find("code") == nullptr) return lines;
   for (const Document& param : params->items) {
     if (!workload.constants.contains(param.key) || builds.outline.defines(param.key)) continue;
-    lines.insert(
-        lines.end(),
-        {"#ifndef " + param.key,
-         fmt::format("#define {} {}", param.key, workload.params.at(param.key)), "#endif"});
+    lines.push_back(fmt::format("#ifndef {0}\n#define {0} {1}\n#endif", param.key,
+                                workload.params.at(param.key)));
   }
   return lines;
 }
@@ -77,8 +74,8 @@ Annotated annotate(const Workload& workload) {
   }
   result.notes.push_back(summarize(written));
   if (!tests.empty()) {
-    result.notes.push_back("the file tests what its directives were checked for: " +
-                           join(std::vector<std::string>(tests.begin(), tests.end()), ", "));
+    result.notes.push_back(fmt::format("the file tests what its directives were checked for: {}",
+                                       fmt::join(tests, ", ")));
   }
 
   const bool counts_lines = std::ranges::any_of(

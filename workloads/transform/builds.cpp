@@ -17,12 +17,10 @@ namespace {
 bool is_one_operand(std::string_view text) {
   if (!text.starts_with('(')) return text.find_first_of("+-*/%<>&|^?", 1) == std::string_view::npos;
   int depth = 0;
-  return std::ranges::find_if(text,
-                              [&](char each) {
-                                return (depth += each == '(' ? 1 : each == ')' ? -1 : 0) == 0;
-                              }) +
-             1 ==
-         text.end();
+  const auto closes_all = [&](char each) {
+    return (depth += each == '(' ? 1 : each == ')' ? -1 : 0) == 0;
+  };
+  return std::ranges::find_if(text, closes_all) == text.end() - 1;
 }
 
 /// Empty unless the text is a whole number that is made of literals.
@@ -40,10 +38,6 @@ std::string literal_for(const std::string& text) try {
   return "";
 }
 
-bool meet(const c::Words& some, const c::Words& others) {
-  return std::ranges::any_of(some, [&](const std::string& word) { return others.contains(word); });
-}
-
 }  // namespace
 
 /// The text that a verdict rests on.
@@ -58,15 +52,13 @@ struct Builds::Reach {
 };
 
 Builds::Builds(const OpenProgram& file) : outline(file.workload.program.files), file_(file) {
-  for (const auto& [name, text] : file.text.constants) {
-    if (!may_be_number(name)) continue;
-    if (std::string literal = literal_for(text); !literal.empty())
-      numbers_[name] = std::move(literal);
-  }
+  const auto offer = [&](const std::string& name, const std::string& text) {
+    const std::string literal = may_be_number(name) ? literal_for(text) : "";
+    if (!literal.empty()) numbers_[name] = literal;
+  };
+  for (const auto& [name, text] : file.text.constants) offer(name, text);
   for (const auto& [name, text] : file.text.initial_macros) {
-    if (std::string literal = literal_for(text);
-        is_given(name) && !outline.defines(name) && may_be_number(name) && !literal.empty())
-      numbers_[name] = std::move(literal);
+    if (is_given(name) && !outline.defines(name)) offer(name, text);
   }
 }
 
@@ -116,11 +108,12 @@ bool Builds::bears_on(const c::Conditional& conditional, const Reach& reach) con
 }
 
 void Builds::widen(Reach& reach) const {
+  const auto is_used = [&](const std::string& name) { return reach.used.contains(name); };
   for (std::size_t known = SIZE_MAX;
        std::exchange(known, reach.taken.size()) != reach.taken.size();) {
     reach.used = outline.expanded(std::move(reach.used));
     for (const c::Declaration& declaration : file_.text.declarations) {
-      if (!meet({declaration.names.begin(), declaration.names.end()}, reach.used) ||
+      if (std::ranges::none_of(declaration.names, is_used) ||
           !reach.taken.insert(&declaration).second)
         continue;
       reach.lines.push_back({declaration.file, declaration.first_line, declaration.last_line});

@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <iomanip>
+#include <sstream>
 
 #include "common/text.hpp"
 #include "workloads/c/source_text.hpp"
@@ -39,13 +41,6 @@ std::vector<std::string> all_of(const Terms& terms) {
 
 void extend(std::vector<std::string>& lines, const std::vector<std::string>& more) {
   lines.insert(lines.end(), more.begin(), more.end());
-}
-
-std::string string_literal(std::string_view text) {
-  std::string literal = "\"";
-  for (const char each : text)
-    literal += (each == '"' || each == '\\' ? "\\" : "") + std::string(1, each);
-  return literal + '"';
 }
 
 }  // namespace
@@ -194,12 +189,12 @@ std::vector<std::string> Directives::preamble() const {
   extend(lines, {"#ifdef _OPENMP", fmt::format("#define {}QUOTE(...) #__VA_ARGS__", prefix_),
                  fmt::format("#define {0}TEXT(...) {0}QUOTE(__VA_ARGS__)", prefix_)});
   for (const auto& [name, text] : checked_texts_) {
-    extend(lines, {fmt::format("_Static_assert(!__builtin_strcmp({0}TEXT({1}), {0}TEXT({2})),",
-                               prefix_, name, text),
-                   "               " +
-                       string_literal(fmt::format(
-                           "the OpenMP directives were checked only for {}={}", name, text)) +
-                       ");"});
+    std::ostringstream message;
+    message << std::quoted(
+        fmt::format("the OpenMP directives were checked only for {}={}", name, text));
+    lines.push_back(fmt::format("_Static_assert(!__builtin_strcmp({0}TEXT({1}), {0}TEXT({2})),",
+                                prefix_, name, text));
+    lines.push_back(fmt::format("               {});", message.str()));
   }
   lines.emplace_back("#endif");
   return lines;

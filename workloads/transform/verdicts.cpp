@@ -1,6 +1,6 @@
 #include "workloads/transform/verdicts.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 
@@ -33,18 +33,7 @@ void doubt_defaults(EveryBuild& every, LoopReport& report) {
   }
   const std::string& function = every.workload().program.functions[report.function].name;
   const c::Words tests = every.builds().conditions(report.position, function, {}).at_loop;
-  if (!tests.empty())
-    report.reason +=
-        "; checked for " + join(std::vector<std::string>(tests.begin(), tests.end()), ", ");
-}
-
-/// The ids of this loop and of all inside it, those of its callees included.
-std::set<int> loops_within(const ir::Program& program, const ir::Stmt& loop) {
-  std::set<int> found;
-  for (const ir::Stmt* code : reached_code(program, loop)) {
-    ir::for_each_stmt(*code, [&](const ir::Stmt& stmt) { found.insert(stmt.loop.id); });
-  }
-  return found;
+  if (!tests.empty()) report.reason += fmt::format("; checked for {}", fmt::join(tests, ", "));
 }
 
 /// Loops with the same answers make one question, which weighs what the outermost of them do.
@@ -52,7 +41,7 @@ void ask(const ir::Program& program, const std::vector<LoopReport>& reports,
          std::vector<std::string>& notes) {
   struct Question {
     std::vector<std::string> answers, lines;
-    std::set<int> covered;
+    std::set<int> covered;  ///< Its loops and all inside them, those of their callees included.
     double share = 0;
   };
   std::vector<Question> questions;
@@ -68,18 +57,18 @@ void ask(const ir::Program& program, const std::vector<LoopReport>& reports,
     auto question = std::ranges::find(questions, report.answers, &Question::answers);
     if (question == questions.end()) question = questions.insert(question, {report.answers});
     question->lines.push_back(std::to_string(report.position.line));
-    question->covered.merge(loops_within(program, *loop_with_id(program, report.loop).stmt));
+    for (const ir::Stmt* code : reached_code(program, *loop_with_id(program, report.loop).stmt))
+      ir::for_each_stmt(*code,
+                        [&](const ir::Stmt& stmt) { question->covered.insert(stmt.loop.id); });
     question->share += report.share;
   }
   std::ranges::stable_sort(questions, std::greater(), &Question::share);
   for (std::size_t at = 0; at < std::min(questions.size(), most_questions); ++at) {
     const Question& question = questions[at];
-    std::string text = "if it is true, add";
-    for (const std::string& answer : question.answers)
-      text += fmt::format(" --assume '{}'", answer);
-    notes.push_back(fmt::format("{} (line{} {}; about {:.0f}% of the work)", text,
-                                question.lines.size() > 1 ? "s" : "", join(question.lines, ", "),
-                                100 * std::min(question.share, 1.0)));
+    notes.push_back(fmt::format(
+        "if it is true, add --assume '{}' (line{} {}; about {:.0f}% of the work)",
+        fmt::join(question.answers, "' --assume '"), question.lines.size() > 1 ? "s" : "",
+        join(question.lines, ", "), 100 * std::min(question.share, 1.0)));
   }
   if (questions.size() > most_questions)
     notes.push_back(fmt::format(
@@ -118,16 +107,16 @@ Verdicts judge_loops(const Workload& workload) {
     if (report.verdict > Verdict::Reduction) continue;
     if (!report.proviso.empty())
       report.reason += "; going by the parameters' extents, as it is " + report.proviso;
-    tests.merge(every.builds()
-                    .conditions(report.position, found.program.functions[report.function].name, {})
-                    .at_start);
+    const std::string& function = found.program.functions[report.function].name;
+    tests.merge(every.builds().conditions(report.position, function, {}).at_start);
   }
   dependence::Analysis own_calls(every.workload(), dependence::Scope::File, every.allowance());
   found.warnings = warnings_for(own_calls, found.reports);
   found.notes = dependence::unchecked_constructs(own_calls);
   if (!tests.empty())
-    found.notes.push_back("code that #if leaves out was not checked: the verdicts are for " +
-                          join(std::vector<std::string>(tests.begin(), tests.end()), ", "));
+    found.notes.push_back(
+        fmt::format("code that #if leaves out was not checked: the verdicts are for {}",
+                    fmt::join(tests, ", ")));
   if (found.reports.empty()) found.notes.push_back(found.program.files[0].name + " has no loops");
   ask(found.program, found.reports, found.notes);
   return found;
