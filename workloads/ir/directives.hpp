@@ -13,6 +13,11 @@ inline bool is_directive(const Stmt& stmt, Directive::Kind kind) {
   return stmt.kind == Stmt::Kind::Directive && stmt.directive.kind == kind;
 }
 
+/// Whether it is any directive but `simd`.
+inline bool involves_team(const Stmt& stmt) {
+  return stmt.kind == Stmt::Kind::Directive && stmt.directive.kind != Directive::Kind::Simd;
+}
+
 /// It takes the position of `body`.
 inline Stmt make_directive(Directive directive, Stmt body) {
   Stmt made{

@@ -4,6 +4,7 @@
 #include <memory>
 #include <utility>
 
+#include "workloads/ir/directives.hpp"
 #include "workloads/ir/effects.hpp"
 #include "workloads/ir/fold.hpp"
 #include "workloads/ir/walk.hpp"
@@ -270,10 +271,7 @@ class Flattener {
 
   /// A loop with a critical section or the like stays serial.
   void share_out(const Stmt& construct, ir::Directive clauses) {
-    const auto synchronizes = [](const Stmt& inner) {
-      return inner.kind == Kind::Directive && inner.directive.kind != ir::Directive::Kind::Simd;
-    };
-    if (any_stmt(construct.body[0], synchronizes) || construct.body[0].body.empty()) return;
+    if (any_stmt(construct.body[0], ir::involves_team) || construct.body[0].body.empty()) return;
     clauses.kind = ir::Directive::Kind::For;
     clauses.schedule = construct.directive.schedule;
     clauses.chunk = construct.directive.chunk;

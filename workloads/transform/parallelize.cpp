@@ -35,9 +35,8 @@ void add_callees_first(const ir::Program& program, int function, std::vector<int
 }
 
 std::string suggestion(const std::string& question, const std::vector<std::string>& answers) {
-  std::string text = answers.empty() ? "" : question + "; if so, add";
-  for (const std::string& answer : answers) text += fmt::format(" --assume '{}'", answer);
-  return text;
+  if (answers.empty()) return "";
+  return question + "; if so, add --assume '" + join(answers, "' --assume '") + "'";
 }
 
 /// Whether an update that is written out, not made by a macro, starts here.
@@ -73,9 +72,10 @@ class LoopChooser {
       function_ = function;
       if (!in_team_.contains(function_)) visit(program_.functions[function_].body);
     }
-    std::ranges::stable_sort(choice_.regions, [](const ParallelRegion& a, const ParallelRegion& b) {
-      return a[0].report.position.line < b[0].report.position.line;
-    });
+    const auto line_of = [](const ParallelRegion& region) {
+      return region[0].report.position.line;
+    };
+    std::ranges::stable_sort(choice_.regions, {}, line_of);
     for (const dependence::Race& race : dependence::all_races(own_calls_))
       notes_.emplace(race.position.line, dependence::warning_for(program_, race));
     for (const auto& entry : notes_) choice_.notes.push_back(entry.second);
@@ -84,11 +84,8 @@ class LoopChooser {
 
  private:
   bool uses_threads(const Stmt& loop) const {
-    return std::ranges::any_of(reached_code(program_, loop), [](const Stmt* code) {
-      return any_stmt(*code, [](const Stmt& stmt) {
-        return stmt.kind == Stmt::Kind::Directive && stmt.directive.kind != Kind::Simd;
-      });
-    });
+    return std::ranges::any_of(reached_code(program_, loop),
+                               [](const Stmt* code) { return any_stmt(*code, ir::involves_team); });
   }
 
   void note(const Stmt& loop, const std::string& text) {
@@ -218,12 +215,13 @@ class LoopChooser {
 
 void make_atomic(Stmt& stmt, const std::vector<ir::Position>& places) {
   for (Stmt& child : stmt.body) make_atomic(child, places);
-  const bool listed = std::ranges::any_of(
-      places, [&](const ir::Position& place) { return is_same_position(place, stmt.position); });
-  if (!listed || stmt.kind != Stmt::Kind::Expression || stmt.expr->kind != ir::Expr::Kind::Assign ||
-      stmt.expr->op == ir::Operator::None)
-    return;
-  stmt = make_directive({Kind::Atomic}, stmt);
+  const auto is_here = [&](const ir::Position& place) {
+    return is_same_position(place, stmt.position);
+  };
+  const bool updates = stmt.kind == Stmt::Kind::Expression &&
+                       stmt.expr->kind == ir::Expr::Kind::Assign &&
+                       stmt.expr->op != ir::Operator::None;
+  if (updates && std::ranges::any_of(places, is_here)) stmt = make_directive({Kind::Atomic}, stmt);
 }
 
 /// Encloses the loops that start at `steps[at]`.

@@ -7,6 +7,7 @@
 #include "workloads/c/counted.hpp"
 #include "workloads/dependence/reordering.hpp"
 #include "workloads/ir/build.hpp"
+#include "workloads/ir/directives.hpp"
 #include "workloads/ir/effects.hpp"
 #include "workloads/ir/nest.hpp"
 #include "workloads/ir/walk.hpp"
@@ -68,8 +69,7 @@ std::string form_obstacle(const std::vector<ir::Level>& levels, std::size_t dept
   const bool has_team = any_stmt(*levels[0].loop, [](const Stmt& stmt) {
     using Kind = ir::Directive::Kind;
     const Kind kind = stmt.directive.kind;
-    return stmt.kind == Stmt::Kind::Directive && kind != Kind::Simd && kind != Kind::Atomic &&
-           kind != Kind::Critical;
+    return involves_team(stmt) && kind != Kind::Atomic && kind != Kind::Critical;
   });
   return has_team ? "it holds an OpenMP loop or region, which only its outermost loop may be" : "";
 }

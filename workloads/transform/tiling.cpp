@@ -196,8 +196,7 @@ Stmt& tile_nest(ir::Program& program, const TileableNest& nest, const ExprPtr& s
   const Stmt* const found = find_head(program.functions[nest.function].body, nest.loops[0]);
   assert(found != nullptr && nest.bounds.size() == nest.loops.size());
   Stmt& head = const_cast<Stmt&>(*found);
-  Stmt tiled = Tiler(program, nest, head).run(size);
-  return head = std::move(tiled);
+  return head = Tiler(program, nest, head).run(size);
 }
 
 }  // namespace loopcast::transform
