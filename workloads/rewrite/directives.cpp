@@ -2,22 +2,25 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "common/text.hpp"
 #include "workloads/ir/print.hpp"
 
 namespace loopcast::rewrite {
 namespace {
 
-/// Removes the OpenMP directives inside the loop that `goes` picks. It goes by lines, so the end of
-/// the loop need not be plain to see.
+/// Removes the OpenMP directives inside the loop that have one of these words. It goes by lines, so
+/// the end of the loop need not be plain to see.
 void remove_inside(const Editor& editor, const ir::Stmt& loop, const LoopText& text, Edits& edits,
-                   const std::function<bool(std::size_t)>& goes) {
+                   std::initializer_list<std::string_view> words) {
   std::size_t end = editor.start(text.keyword);
   for (int line = loop.position.line; line <= loop.loop.last_line && end != std::string::npos;
        ++line)
     end = editor.text().find('\n', end + 1);
   for (std::size_t token = text.body; token < editor.size() && editor.start(token) < end; ++token) {
-    if (editor.is_openmp(token) && goes(token)) edits.push_back(editor.remove(token, token + 1));
+    const auto has = [&](std::string_view word) { return editor.is_openmp(token, word); };
+    if (std::ranges::any_of(words, has)) edits.push_back(editor.remove(token, token + 1));
   }
 }
 
@@ -62,10 +65,7 @@ Edits share_out(const Editor& editor, const dependence::LoopReport& loop) {
   if (!text || text->directive) return {};
   Edits edits{editor.insert_line_before(
       text->keyword, "#pragma omp parallel for" + scoping_clauses(editor.program, loop.scoping))};
-  remove_inside(editor, stmt, *text, edits, [&](std::size_t token) {
-    return editor.is_openmp(token, "parallel") || editor.is_openmp(token, "for") ||
-           editor.is_openmp(token, "barrier");
-  });
+  remove_inside(editor, stmt, *text, edits, {"parallel", "for", "barrier"});
   return edits;
 }
 
@@ -80,9 +80,7 @@ Edits reduce_instead(const Editor& editor, int loop, const std::vector<ir::Reduc
   Edits edits = editor.unlist(*text->directive, "shared", names);
   edits.push_back(
       editor.add_clause(*text->directive, reduction_clauses(editor.program, reductions)));
-  remove_inside(editor, stmt, *text, edits, [&](std::size_t token) {
-    return editor.is_openmp(token, "critical") || editor.is_openmp(token, "atomic");
-  });
+  remove_inside(editor, stmt, *text, edits, {"critical", "atomic"});
   return edits;
 }
 

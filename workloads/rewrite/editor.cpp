@@ -6,11 +6,8 @@
 
 #include "common/text.hpp"
 #include "workloads/c/source_text.hpp"
-#include "workloads/ir/walk.hpp"
 
 namespace loopcast::rewrite {
-
-const ir::Stmt& Editor::loop(int id) const { return *loop_with_id(program, id).stmt; }
 
 std::string Editor::obstacle(const ir::Stmt& loop) const {
   if (loop.position.file != 0) return "it is in an included file";
@@ -55,7 +52,7 @@ std::optional<std::size_t> Editor::after_word(std::size_t directive, std::string
   const std::vector<std::string_view> all = pieces(directive);
   const auto found = std::ranges::find(all, word);
   if (found == all.end()) return {};
-  return found->data() + word.size() - text().data();
+  return offset_of(found->end());
 }
 
 bool Editor::is_openmp(std::size_t token, std::string_view word) const {
@@ -92,8 +89,6 @@ bool Editor::hides_in_macro(std::string_view name, std::size_t first, std::size_
   }
   return hidden.contains(name);
 }
-
-std::string Editor::indentation(std::size_t token) const { return margin_at(start(token)); }
 
 std::string Editor::margin_at(std::size_t offset) const {
   const std::string_view line = text().substr(line_start(offset));
@@ -135,8 +130,7 @@ Edit Editor::insert_lines(std::size_t offset, std::vector<std::string> lines,
 }
 
 Edit Editor::add_clause(std::size_t directive, const std::string& clause) const {
-  const std::string_view last = pieces(directive).back();
-  const std::size_t offset = last.data() + last.size() - text().data();
+  const std::size_t offset = offset_of(pieces(directive).back().end());
   return {offset, offset, ' ' + clause};
 }
 
@@ -146,10 +140,8 @@ Edit Editor::set_clause(std::size_t directive, const std::string& clause) const 
   int depth = 0;
   for (auto piece = name; piece != all.end(); ++piece) {
     depth += *piece == "(" ? 1 : 0;
-    if (*piece == ")" && --depth == 0) {
-      return {static_cast<std::size_t>(name->data() - text().data()),
-              static_cast<std::size_t>(piece->data() + 1 - text().data()), clause};
-    }
+    if (*piece == ")" && --depth == 0)
+      return {offset_of(name->begin()), offset_of(piece->end()), clause};
   }
   return add_clause(directive, clause);
 }
@@ -157,7 +149,6 @@ Edit Editor::set_clause(std::size_t directive, const std::string& clause) const 
 Edits Editor::unlist(std::size_t directive, std::string_view kind,
                      const std::vector<std::string>& names) const {
   const std::vector<std::string_view> all = pieces(directive);
-  const auto offset = [&](const char* place) -> std::size_t { return place - text().data(); };
   Edits edits;
   for (auto word = all.begin(); word + 1 != all.end(); ++word) {
     const auto close = std::find(word, all.end(), ")");
@@ -169,9 +160,9 @@ Edits Editor::unlist(std::size_t directive, std::string_view kind,
     // Commas between clauses are optional, so those on both sides can go.
     const std::string_view before = word[word[-1] == "," ? -2 : -1];
     const std::string_view last = close + 1 != all.end() && close[1] == "," ? close[1] : *close;
-    edits.push_back(kept.empty()
-                        ? Edit{offset(before.end()), offset(last.end())}
-                        : Edit{offset(word[1].end()), offset(close->begin()), join(kept, ", ")});
+    edits.push_back(
+        kept.empty() ? Edit{offset_of(before.end()), offset_of(last.end())}
+                     : Edit{offset_of(word[1].end()), offset_of(close->begin()), join(kept, ", ")});
   }
   return edits;
 }

@@ -25,11 +25,9 @@ struct LoopText {
 /// the revised text to be read again, and a new editor.
 class Editor : public Tokens {
  public:
-  explicit Editor(const ir::Program& edited) : Tokens(edited), program(edited) {}
+  using Tokens::Tokens;
 
-  const ir::Program& program;
-
-  const ir::Stmt& loop(int id) const;
+  const ir::Stmt& loop(int id) const { return *loop_with_id(program, id).stmt; }
   /// Why the loop's header cannot be edited or given a directive; empty if it can.
   std::string obstacle(const ir::Stmt& loop) const;
   /// None if there is an obstacle.
@@ -48,7 +46,7 @@ class Editor : public Tokens {
   /// Whether a macro that the range uses has this name in its text, other than as a parameter.
   bool hides_in_macro(std::string_view name, std::size_t first, std::size_t after) const;
   /// That of the token's line.
-  std::string indentation(std::size_t token) const;
+  std::string indentation(std::size_t token) const { return margin_at(start(token)); }
   std::string new_line(std::size_t token) const { return '\n' + indentation(token); }
 
   Edit replace(std::size_t first, std::size_t after, std::string with) const {

@@ -20,7 +20,7 @@ int line_at(std::string_view text, std::size_t offset) {
 }
 
 std::string_view indentation_of(std::string_view line) {
-  return line.substr(0, std::min(line.find_first_not_of(" \t"), line.size()));
+  return line.substr(0, line.find_first_not_of(" \t"));
 }
 
 /// Without blanks, and without whatever hangs on the encoding.

@@ -15,8 +15,8 @@ bool closes(std::string_view token) { return token == ")" || token == "]" || tok
 
 bool is_word(std::string_view token) { return !token.empty() && c::is_word_character(token[0]); }
 
-Tokens::Tokens(const ir::Program& program)
-    : program_(program), text_(program.files[0].text), line_starts_{0} {
+Tokens::Tokens(const ir::Program& read)
+    : program(read), text_(program.files[0].text), line_starts_{0} {
   for (std::size_t offset = 0; offset < text_.size(); ++offset) {
     if (text_[offset] == '\n') line_starts_.push_back(offset + 1);
   }
@@ -35,15 +35,13 @@ Tokens::Tokens(const ir::Program& program)
 }
 
 Tokens::Place Tokens::find(const ir::Position& position) const {
-  const std::size_t line = position.line - program_.files[0].first_line;
+  const std::size_t line = position.line - program.files[0].first_line;
   if (position.file != 0 || line >= line_starts_.size()) return std::nullopt;
   const std::size_t offset = std::min(line_starts_[line] + position.column - 1, text_.size());
-  const auto token = std::partition_point(tokens_.begin(), tokens_.end(), [&](const Token& each) {
-    return each.text.data() < text_.data() + offset;
-  });
-  return token != tokens_.end() && token->text.data() == text_.data() + offset
-             ? Place(token - tokens_.begin())
-             : std::nullopt;
+  const auto start_of = [&](const Token& each) { return offset_of(each.text.data()); };
+  const auto token = std::ranges::lower_bound(tokens_, offset, {}, start_of);
+  if (token == tokens_.end() || start_of(*token) != offset) return std::nullopt;
+  return token - tokens_.begin();
 }
 
 Tokens::Place Tokens::after_brackets(std::size_t open) const {
@@ -80,7 +78,7 @@ Tokens::Place Tokens::after_statement(std::size_t first) const {
 }
 
 bool Tokens::has_plain_header(std::size_t keyword, const ir::Stmt& loop) const {
-  const std::string& counter = program_.variables[loop.loop.counted->counter].name;
+  const std::string& counter = program.variables[loop.loop.counted->counter].name;
   const ir::Expr& condition = *loop.loop.condition;
   const Place end = after_brackets(keyword + 1);
   if (!end || !ir::is_comparison(condition.op) || !condition.operands[0]->type->is_integer())
@@ -92,11 +90,9 @@ bool Tokens::has_plain_header(std::size_t keyword, const ir::Stmt& loop) const {
     if (at(token) != ";") slots.back().push_back(at(token));
     token = opens(at(token)) ? *after_brackets(token) : token + 1;
   }
-  if (slots.size() != 3 || slots[1].size() < 3 ||
-      std::count(slots[2].begin(), slots[2].end(), counter) == 0)
+  if (slots.size() != 3 || slots[1].size() < 3 || std::ranges::count(slots[2], counter) == 0)
     return false;
-  const auto named = std::find_if(slots[0].begin(), slots[0].end(),
-                                  [](std::string_view token) { return !is_word(token); });
+  const auto named = std::ranges::find_if_not(slots[0], is_word);
   if (named == slots[0].begin() || named == slots[0].end() || *named != "=" || named[-1] != counter)
     return false;
   const std::vector<std::string_view>& test = slots[1];

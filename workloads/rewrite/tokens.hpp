@@ -17,7 +17,9 @@ class Tokens {
  public:
   using Place = std::optional<std::size_t>;
 
-  explicit Tokens(const ir::Program& program);
+  explicit Tokens(const ir::Program& read);
+
+  const ir::Program& program;
 
   std::string_view text() const { return text_; }
   std::size_t size() const { return tokens_.size(); }
@@ -26,7 +28,8 @@ class Tokens {
     return token < tokens_.size() ? tokens_[token].text : "";
   }
   /// Offsets in the text.
-  std::size_t start(std::size_t token) const { return tokens_[token].text.data() - text_.data(); }
+  std::size_t offset_of(const char* place) const { return place - text_.data(); }
+  std::size_t start(std::size_t token) const { return offset_of(tokens_[token].text.data()); }
   std::size_t end(std::size_t token) const { return start(token) + at(token).size(); }
   /// From the token `first` up to the token `after`, with the comments between.
   std::string_view between(std::size_t first, std::size_t after) const {
@@ -49,7 +52,6 @@ class Tokens {
     int parentheses = 0;  ///< How many are open around it.
   };
 
-  const ir::Program& program_;
   std::string_view text_;
   std::vector<std::size_t> line_starts_;
   std::vector<Token> tokens_;
