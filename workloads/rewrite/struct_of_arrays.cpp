@@ -28,23 +28,19 @@ class StructSplitter {
   StructSplitter(const Editor& editor, int array)
       : editor_(editor),
         program_(editor.program),
-        record_(*element_record(program_, program_.variables[array])) {
-    // Whatever may be the same array has the same elements, so all such variables change together.
-    for (const ir::Variable& variable : program_.variables) {
-      if (!variable.made_up && variable.storage != ir::Variable::Storage::Argument &&
-          element_record(program_, variable) == &record_) {
-        names_.insert(variable.name);
-        declarations_[found(editor_.find(variable.position))] = &variable;
-      }
-    }
-  }
+        record_(*element_record(program_, program_.variables[array])) {}
 
   Edits split() {
+    // Whatever may be the same array has the same elements, so all such variables change together.
     for (const ir::Variable& variable : program_.variables) {
-      require(!names_.contains(variable.name) || element_record(program_, variable) == &record_);
-      require(variable.storage != ir::Variable::Storage::Argument ||
-              element_record(program_, variable) != &record_);
+      if (element_record(program_, variable) != &record_) continue;
+      require(variable.storage != ir::Variable::Storage::Argument);
+      if (variable.made_up) continue;
+      names_.insert(variable.name);
+      declarations_[found(editor_.find(variable.position))] = &variable;
     }
+    for (const ir::Variable& variable : program_.variables)
+      require(!names_.contains(variable.name) || element_record(program_, variable) == &record_);
     read_fields();
     std::set<std::size_t> uses;
     for (const std::string& name : names_) {
@@ -226,17 +222,14 @@ class StructSplitter {
 const ir::Record* element_record(const ir::Program& program, const ir::Variable& variable) {
   if (!variable.type->element) return nullptr;
   const ir::TypePtr element = ir::innermost_element(variable.type->element);
-  const ir::Record* const record =
-      element->is_record() ? &program.records[element->record] : nullptr;
-  return record != nullptr && !record->is_union ? record : nullptr;
+  if (!element->is_record() || program.records[element->record].is_union) return nullptr;
+  return &program.records[element->record];
 }
 
-Edits struct_of_arrays(const Editor& editor, int array) {
-  try {
-    return StructSplitter(editor, array).split();
-  } catch (const Unsuited&) {
-    return {};
-  }
+Edits struct_of_arrays(const Editor& editor, int array) try {
+  return StructSplitter(editor, array).split();
+} catch (const Unsuited&) {
+  return {};
 }
 
 }  // namespace loopcast::rewrite
