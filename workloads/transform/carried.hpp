@@ -5,35 +5,17 @@
 
 #include <vector>
 
-#include "workloads/ir/builder.hpp"
 #include "workloads/ir/nest.hpp"
 #include "workloads/transform/tiling.hpp"
 
 namespace loopcast::transform {
 
-class Carried {
- public:
-  Carried(ir::Program& program, const TileableNest& nest, const ir::Level& outermost);
-
-  // Each of these appends its statements to `out`: none if nothing is carried.
-  void allocate(std::vector<ir::Stmt>& out) const;
-  void release(std::vector<ir::Stmt>& out) const;
-  /// In the body of the loop around the innermost one.
-  void save(std::vector<ir::Stmt>& out) const;
-  void restore(std::vector<ir::Stmt>& out) const;
-
- private:
-  struct Scalar {
-    ir::ExprPtr variable, array;
-  };
-
-  /// Run by one thread, where a whole team meets the nest.
-  ir::Stmt once(std::vector<ir::Stmt> steps, bool shares_arrays) const;
-
-  std::vector<Scalar> scalars_;
-  ir::Long index_ = 0, count_ = 1;
-  ir::Position position_;
-  bool in_team_;
+/// All are empty if nothing is carried.
+struct Carried {
+  std::vector<ir::Stmt> allocate, release;  ///< For before and after the nest.
+  std::vector<ir::Stmt> save, restore;      ///< For the body of the loop around the innermost one.
 };
+
+Carried carry_scalars(ir::Program& program, const TileableNest& nest, const ir::Level& outermost);
 
 }  // namespace loopcast::transform

@@ -21,6 +21,10 @@ using ir::Stmt;
 /// More iterations than any loop has, and far from overflow.
 constexpr std::int64_t one_tile = std::int64_t{1} << 40;
 
+void add_steps(std::vector<Stmt>& out, const std::vector<Stmt>& more) {
+  out.insert(out.end(), more.begin(), more.end());
+}
+
 class Tiler {
  public:
   Tiler(ir::Program& program, const TileableNest& nest, const Stmt& head)
@@ -28,7 +32,7 @@ class Tiler {
         nest_(nest),
         levels_(levels_from(head)),
         core_(nest.loops.size() - 1),
-        carried_(program, nest, levels_[0]) {}
+        carried_(carry_scalars(program, nest, levels_[0])) {}
 
   Stmt run(const ExprPtr& size) {
     std::vector<Stmt> steps;
@@ -36,14 +40,14 @@ class Tiler {
     size_ = code_.keep(
         "tile_size",
         choose(comparison(asked, Operator::Greater, 0), least(asked, one_tile), one_tile), steps);
-    carried_.allocate(steps);
+    add_steps(steps, carried_.allocate);
     for (std::size_t level = 0; level < core_; ++level) {
       if (!nest_.form.repeats[level]) add_own_nest(level, levels_[level].before, steps);
     }
     steps.push_back(tiles());
     for (std::size_t level = nest_.form.sinks ? 0 : core_; level-- > 0;)
       add_own_nest(level, levels_[level].after, steps);
-    carried_.release(steps);
+    add_steps(steps, carried_.release);
     return ir::make_block(std::move(steps), levels_[0].loop->position);
   }
 
@@ -83,9 +87,9 @@ class Tiler {
       loop.loop.label += is_before ? "/before" : "/after";
     };
     std::vector<Stmt> body = is_before ? std::vector<Stmt>{} : declarations(depth);
-    if (depth + 1 == core_ && !is_before) carried_.restore(body);
+    if (depth + 1 == core_ && !is_before) add_steps(body, carried_.restore);
     for (const Stmt* step : part) body.push_back(*step);
-    if (depth + 1 == core_ && is_before) carried_.save(body);
+    if (depth + 1 == core_ && is_before) add_steps(body, carried_.save);
     Stmt nest = enclose(depth, std::move(body), renumber);
     for (std::size_t level = depth; level-- > 0;) {
       std::vector<Stmt> around = declarations(level);
@@ -157,9 +161,9 @@ class Tiler {
       } else if (level < core_) {
         body = declarations(level);
       }
-      if (level + 1 == core_) carried_.restore(body);
+      if (level + 1 == core_) add_steps(body, carried_.restore);
       body.push_back(std::exchange(nest, {}));
-      if (level + 1 == core_) carried_.save(body);
+      if (level + 1 == core_) add_steps(body, carried_.save);
       if (nest_.form.sinks && level < core_ && !levels_[level].after.empty())
         body.push_back(sunk(level, starts));
       nest = enclose(level, std::move(body), [&](Stmt& loop) {
