@@ -16,6 +16,7 @@
 namespace loopcast::transform {
 namespace {
 
+using dependence::Analysis;
 using ir::Operator;
 using ir::Stmt;
 
@@ -90,101 +91,91 @@ bool can_sink(const ir::Program& program, std::span<const ir::Level> levels) {
                              [](const ir::Level& level) { return !level.after.empty(); });
 }
 
-class Finder {
- public:
-  explicit Finder(const Workload& workload)
-      : program_(workload.program), analysis_(workload, dependence::Scope::Run) {}
-
-  /// The most levels from the first that can be tiled together. `why` is set if that is under two.
-  TileableNest deepest(int function, const std::vector<ir::Level>& levels, std::string& why) {
-    const std::vector<ir::Bounds> bounds = enclosing_bounds(program_, levels);
-    why = levels.size() < 2
-              ? "no counted serial loop lies directly inside it"
-              : fmt::format(
-                    "the loop on line {} needs a constant step, and bounds that are linear in the "
-                    "outer counters",
-                    levels[std::min<std::size_t>(bounds.size(), 1)].loop->position.line);
-    for (std::size_t depth = bounds.size(); depth >= 2; --depth) {
-      TileableNest nest{.function = function,
-                        .label = levels[0].loop->loop.label,
-                        .bounds = {bounds.begin(), bounds.begin() + depth},
-                        .shared = levels[0].sharing() != nullptr};
-      for (std::size_t at = 0; at < depth; ++at) {
-        nest.loops.push_back(levels[at].loop->loop.id);
-        if (at + 1 < depth)
-          nest.form.repeats.push_back(only_set_scalars(program_, levels[at].before));
-        if (at == 0 && nest.shared) continue;
-        const ir::Long extent = bounds[at].trips();
-        nest.extent = (nest.extent ? greatest(nest.extent, extent) : extent).expr;
-      }
-      why = form_obstacle(levels, depth);
-      if (!why.empty()) continue;
-      why = dependence::tiling_obstacle(analysis_, nest.loops, nest.form);
-      if (why.empty() || prepare(nest, std::span(levels).first(depth))) return nest;
-    }
-    return {};
+/// Whether a nest that is illegal in its plain form becomes legal in another, which it then gets.
+bool find_legal_form(Analysis& analysis, TileableNest& nest, std::span<const ir::Level> levels) {
+  const ir::Level& around = levels[levels.size() - 2];
+  const bool may_carry =
+      (!around.before.empty() || !around.after.empty()) &&
+      ir::integer_value(nest.bounds.back().trips().expr).value_or(fewest_carried_trips) >=
+          fewest_carried_trips;
+  const bool may_sink = !nest.shared && can_sink(analysis.program, levels);
+  for (const auto& [sinks, carries] : {std::pair{false, true}, {true, false}, {true, true}}) {
+    if ((sinks && !may_sink) || (carries && !may_carry)) continue;
+    dependence::TilingForm form{nest.form.repeats, sinks, carries};
+    if (carries) form.repeats.back() = false;
+    if (!dependence::tiling_obstacle(analysis, nest.loops, form).empty()) continue;
+    nest.form = std::move(form);
+    return true;
   }
+  return false;
+}
 
-  void search(int function, const Stmt& stmt, std::vector<TileableNest>& found) {
-    if (loop_below(stmt) == nullptr) {
-      for (const Stmt& child : stmt.body) search(function, child, found);
-      return;
+/// A loop over time steps or repetitions, whose body does not use its counter.
+bool only_repeats(const ir::Program& program, const Stmt& loop) {
+  return !loop.loop.counted ||
+         !effects_of(program, loop.body[1]).mentioned.contains(loop.loop.counted->counter);
+}
+
+/// The most levels from the first that can be tiled together. `why` is set if that is under two.
+TileableNest deepest_nest(Analysis& analysis, int function, const std::vector<ir::Level>& levels,
+                          std::string& why) {
+  const std::vector<ir::Bounds> bounds = enclosing_bounds(analysis.program, levels);
+  why = levels.size() < 2
+            ? "no counted serial loop lies directly inside it"
+            : fmt::format(
+                  "the loop on line {} needs a constant step, and bounds that are linear in the "
+                  "outer counters",
+                  levels[std::min<std::size_t>(bounds.size(), 1)].loop->position.line);
+  for (std::size_t depth = bounds.size(); depth >= 2; --depth) {
+    TileableNest nest{.function = function,
+                      .label = levels[0].loop->loop.label,
+                      .bounds = {bounds.begin(), bounds.begin() + depth},
+                      .shared = levels[0].sharing() != nullptr};
+    for (std::size_t at = 0; at < depth; ++at) {
+      nest.loops.push_back(levels[at].loop->loop.id);
+      if (at + 1 < depth)
+        nest.form.repeats.push_back(only_set_scalars(analysis.program, levels[at].before));
+      if (at == 0 && nest.shared) continue;
+      const ir::Long extent = bounds[at].trips();
+      nest.extent = (nest.extent ? greatest(nest.extent, extent) : extent).expr;
     }
-    const std::vector<ir::Level> levels = levels_from(stmt);
-    const std::size_t collapsed =
-        levels[0].sharing() != nullptr ? levels[0].sharing()->collapse : 1;
-    // The nest that reaches furthest inwards gains the most.
-    TileableNest best;
-    std::size_t start = levels.size();
-    for (std::size_t at = 0, end = 0; at < levels.size() && end < levels.size();
-         at = std::max(at + 1, collapsed)) {
-      if (only_repeats(*levels[at].loop)) continue;
-      std::string why;
-      TileableNest nest = deepest(function, {levels.begin() + at, levels.end()}, why);
-      if (nest.loops.empty() || at + nest.loops.size() <= end) continue;
-      end = at + nest.loops.size();
-      start = at;
-      best = std::move(nest);
-    }
-    for (std::size_t at = 0; at < start; ++at) {
-      for (const Stmt* step : levels[at].before) search(function, *step, found);
-    }
-    if (start < levels.size()) found.push_back(std::move(best));
-    if (start == levels.size()) search(function, levels.back().loop->body[1], found);
-    for (std::size_t at = start; at-- > 0;) {
-      for (const Stmt* step : levels[at].after) search(function, *step, found);
-    }
+    why = form_obstacle(levels, depth);
+    if (!why.empty()) continue;
+    why = dependence::tiling_obstacle(analysis, nest.loops, nest.form);
+    if (why.empty() || find_legal_form(analysis, nest, std::span(levels).first(depth))) return nest;
   }
+  return {};
+}
 
- private:
-  /// Whether a nest that is illegal in its plain form becomes legal in another, which it then gets.
-  bool prepare(TileableNest& nest, std::span<const ir::Level> levels) {
-    const ir::Level& around = levels[levels.size() - 2];
-    const bool may_carry =
-        (!around.before.empty() || !around.after.empty()) &&
-        ir::integer_value(nest.bounds.back().trips().expr).value_or(fewest_carried_trips) >=
-            fewest_carried_trips;
-    const bool may_sink = !nest.shared && can_sink(program_, levels);
-    for (const auto& [sinks, carries] : {std::pair{false, true}, {true, false}, {true, true}}) {
-      if ((sinks && !may_sink) || (carries && !may_carry)) continue;
-      dependence::TilingForm form{nest.form.repeats, sinks, carries};
-      if (carries) form.repeats.back() = false;
-      if (!dependence::tiling_obstacle(analysis_, nest.loops, form).empty()) continue;
-      nest.form = std::move(form);
-      return true;
-    }
-    return false;
+void search(Analysis& analysis, int function, const Stmt& stmt, std::vector<TileableNest>& found) {
+  if (loop_below(stmt) == nullptr) {
+    for (const Stmt& child : stmt.body) search(analysis, function, child, found);
+    return;
   }
-
-  /// A loop over time steps or repetitions, whose body does not use its counter.
-  bool only_repeats(const Stmt& loop) const {
-    return !loop.loop.counted ||
-           !effects_of(program_, loop.body[1]).mentioned.contains(loop.loop.counted->counter);
+  const std::vector<ir::Level> levels = levels_from(stmt);
+  const std::size_t collapsed = levels[0].sharing() != nullptr ? levels[0].sharing()->collapse : 1;
+  // The nest that reaches furthest inwards gains the most.
+  TileableNest best;
+  std::size_t start = levels.size();
+  for (std::size_t at = 0, end = 0; at < levels.size() && end < levels.size();
+       at = std::max(at + 1, collapsed)) {
+    if (only_repeats(analysis.program, *levels[at].loop)) continue;
+    std::string why;
+    TileableNest nest = deepest_nest(analysis, function, {levels.begin() + at, levels.end()}, why);
+    if (nest.loops.empty() || at + nest.loops.size() <= end) continue;
+    end = at + nest.loops.size();
+    start = at;
+    best = std::move(nest);
   }
-
-  const ir::Program& program_;
-  dependence::Analysis analysis_;
-};
+  for (std::size_t at = 0; at < start; ++at) {
+    for (const Stmt* step : levels[at].before) search(analysis, function, *step, found);
+  }
+  if (start < levels.size()) found.push_back(std::move(best));
+  if (start == levels.size()) search(analysis, function, levels.back().loop->body[1], found);
+  for (std::size_t at = start; at-- > 0;) {
+    for (const Stmt* step : levels[at].after) search(analysis, function, *step, found);
+  }
+}
 
 bool is_collapsed_into_another(const Stmt& body, const Stmt* loop) {
   return any_stmt(body, [&](const Stmt& stmt) {
@@ -198,9 +189,9 @@ bool is_collapsed_into_another(const Stmt& body, const Stmt* loop) {
 std::vector<TileableNest> find_tileable_nests(const Workload& workload) {
   const ir::Program& program = workload.program;
   std::vector<TileableNest> found;
-  Finder finder(workload);
+  Analysis analysis(workload, dependence::Scope::Run);
   for (const int function : ir::reachable_functions(program, program.entry)) {
-    finder.search(function, program.functions[function].body, found);
+    search(analysis, function, program.functions[function].body, found);
   }
   return found;
 }
@@ -211,8 +202,9 @@ TileableNest tileable_nest(const Workload& workload, int loop) {
   const Stmt& body = program.functions[found.function].body;
   std::string why = "it is collapsed with the loop around it";
   if (!is_collapsed_into_another(body, found.stmt)) {
+    Analysis analysis(workload, dependence::Scope::Run);
     TileableNest nest =
-        Finder(workload).deepest(found.function, levels_from(*find_head(body, loop)), why);
+        deepest_nest(analysis, found.function, levels_from(*find_head(body, loop)), why);
     if (!nest.loops.empty()) return nest;
   }
   throw Error(
