@@ -1,5 +1,7 @@
 #include "workloads/rewrite/gcc_remarks.hpp"
 
+#include <fmt/core.h>
+
 #include <filesystem>
 
 #include "common/process.hpp"
@@ -17,16 +19,9 @@ std::optional<GccRemarks> ask_gcc(const Point& point, const std::string& text) {
   const ir::SourceFile& file = workload.program.files[0];
   const ScratchFolder scratch;
   const std::string source = scratch.file("main.c");
-  std::vector<std::string> command{
-      "gcc",
-      "-fopenmp",
-      "-fopt-info-loop-optimized",
-      "-w",
-      "-S",
-      "-o",
-      scratch.file("code"),
-      source,
-      "-I" + std::filesystem::absolute(file.name).parent_path().string()};
+  std::vector<std::string> command{"gcc", "-fopenmp", "-fopt-info-loop-optimized", "-w", "-S"};
+  const std::string own_folder = std::filesystem::absolute(file.name).parent_path();
+  command.insert(command.end(), {"-o", scratch.file("code"), source, "-I" + own_folder});
   // A machine file may come from anyone, so only flags that are known to be harmless pass.
   for (const std::string& flag :
        split_words(point.settings.cflags.value_or(point.machine.core.compiler_flags))) {
@@ -40,8 +35,7 @@ std::optional<GccRemarks> ask_gcc(const Point& point, const std::string& text) {
   for (const std::string& folder : include_dirs_of(workload.resolved))
     command.push_back("-I" + folder);
   for (const auto& [name, value] : workload.params) {
-    if (workload.constants.contains(name))
-      command.push_back(std::string("-D").append(name).append("=").append(value));
+    if (workload.constants.contains(name)) command.push_back(fmt::format("-D{}={}", name, value));
   }
   write_file(source, text);
   const ProcessResult run = run_program(command, {.environment = {{"LC_ALL", "C"}}});

@@ -88,7 +88,7 @@ ExprPtr Context::is_among(const Owners& owners) {
 }
 
 Long Context::rank_of(const Owners& owners) {
-  Long sum = Index{0};
+  Long sum = 0;
   for (const Owner& each : owners) sum = sum + owner(each) * axis(each).rank_stride;
   return sum;
 }
@@ -96,10 +96,10 @@ Long Context::rank_of(const Owners& owners) {
 Long Context::count_below(const Owner& owner, const Long& index) {
   const Axis& dealt = axis(owner);
   if (dealt.table) return host_call(Call::CountBelow, {owner.array, owner.dimension, index});
-  const Long inside = greatest(index, Index{0});
+  const Long inside = greatest(index, 0);
   const Index round = dealt.block * dealt.owners;
   return inside / round * dealt.block +
-         least(greatest(inside % round - coordinate(dealt) * dealt.block, Index{0}), dealt.block);
+         least(greatest(inside % round - coordinate(dealt) * dealt.block, 0), dealt.block);
 }
 
 Long Context::member(const Axis& axis, const Long& local) {
@@ -130,7 +130,7 @@ Long Context::position(const Owner& index) {
 Long Context::place(const Access& access, const std::function<ExprPtr(const Owner&)>& known) {
   const distribution::ArrayShape& shape = arrays[access.array].shape;
   if (shape.in_place) return number(access);
-  Long sum = Index{0};
+  Long sum = 0;
   for (int at = 0; at < std::ssize(access.subscripts); ++at) {
     const Owner index{access.array, at, access.subscripts[at]};
     const ExprPtr cheaper = known ? known(index) : nullptr;

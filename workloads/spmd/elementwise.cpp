@@ -50,7 +50,7 @@ class Fetcher {
     for (int at = 0; at < std::ssize(access.subscripts); ++at) {
       const Long index = value_of(access.subscripts[at]);
       test = both(test,
-                  both(comparison(index, Operator::GreaterEqual, Index{0}),
+                  both(comparison(index, Operator::GreaterEqual, 0),
                        comparison(index, Operator::Less, context_.axis(access.array, at).extent)));
     }
     return test;

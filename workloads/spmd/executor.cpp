@@ -135,8 +135,7 @@ class ExecutorWriter {
     const Long start = value_of(bounds.first);
     const bool rises = bounds.step > 0;
     const Index stride = std::abs(bounds.step);
-    const Long skipped =
-        (greatest(rises ? low - start : start - high, Index{0}) + (stride - 1)) / stride;
+    const Long skipped = (greatest(rises ? low - start : start - high, 0) + (stride - 1)) / stride;
     const Long last = value_of(bounds.last);
     const Long first = code_.keep("first", start + skipped * bounds.step, out);
     const Long end =

@@ -90,7 +90,7 @@ class InspectorWriter {
 
   Stmt allocate() const {
     Stmts out;
-    Long entries = Index{0};
+    Long entries = 0;
     for (const auto& [loop, found] : tables_) {
       const Long count = (loop < 0 ? Long(1) : Long(totals_.at(loop))) * std::ssize(found.columns);
       entries = entries + count;
@@ -142,7 +142,7 @@ class InspectorWriter {
     ir::CountedLoop& counted = *stmt.loop.counted;
     const ExprPtr counter = code_.variable(counted.counter);
     const Long first = code_.keep("first", counter, out);
-    Long base = Index{0};
+    Long base = 0;
     if (outer >= 0 && pass == Pass::Fill)
       out.push_back(assign(entry(-1 - id, outer, outer_slot), total));
     if (outer >= 0 && pass != Pass::Count)

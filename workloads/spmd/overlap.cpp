@@ -93,8 +93,7 @@ std::optional<Stmt> write_edges_last(Context& context, const Nest& nest, const S
     const Long inner_end = greatest(length - above, inner_first);
     const ExprPtr inside = ir::make_binary(Operator::Or, is_part(0),
                                            comparison(part, Operator::Greater, low_edge + 1));
-    const Long from =
-        choose(inside, inner_first, choose(is_part(low_edge + 1), inner_end, Index{0}));
+    const Long from = choose(inside, inner_first, choose(is_part(low_edge + 1), inner_end, 0));
     const Long to = choose(inside, inner_end, choose(is_part(low_edge), inner_first, axis.block));
     parts.push_back({axis, code.keep("from", from, body).expr, code.keep("to", to, body).expr});
     low_edge += 2;

@@ -126,7 +126,7 @@ void write_reduction(Context& context, const Accumulator& accumulator, const Stm
   // With the other operations, it does no harm that every rank starts from the old value.
   if (operation == Operation::Sum || operation == Operation::Product ||
       operation == Operation::BitXor) {
-    before.push_back(when(comparison(context.rank, Operator::NotEqual, Index{0}),
+    before.push_back(when(comparison(context.rank, Operator::NotEqual, 0),
                           {fill(code, total, operation == Operation::Product ? 1 : 0, nest)}));
   }
   const bool is_array = total->type->is_array();
@@ -135,8 +135,8 @@ void write_reduction(Context& context, const Accumulator& accumulator, const Stm
   const bool native = context.target == Target::Native;
   auto& reductions = context.out.communication.reductions;
   if (!is_array) after.push_back(assign(slot, total));
-  after.push_back(host_statement(
-      Call::Reduce, {std::ssize(reductions), native ? Long(ir::decay(buffer)) : Index{0}}));
+  after.push_back(
+      host_statement(Call::Reduce, {std::ssize(reductions), native ? Long(ir::decay(buffer)) : 0}));
   if (!native) after.push_back(forget(buffer));
   if (!is_array) after.push_back(assign(total, slot));
   reductions.push_back(accumulator.reduction);

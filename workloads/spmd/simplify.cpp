@@ -21,6 +21,8 @@ void splice(Stmts body, Stmts& out) {
   }
 }
 
+bool is_array(const ExprPtr& value) { return ir::without_casts(value)->type->is_array(); }
+
 bool is_address(const ExprPtr& value) {
   return value->kind == Expr::Kind::AddressOf && value->operands[0]->kind == Expr::Kind::Variable;
 }
@@ -39,9 +41,6 @@ ExprPtr fold_addresses(const ExprPtr& expr) {
   if (expr->kind == Expr::Kind::Binary && expr->op == Operator::Comma) {
     return ir::has_side_effects(first) ? expr : expr->operands[1];
   }
-  const auto is_array = [](const ExprPtr& part) {
-    return ir::without_casts(part)->type->is_array();
-  };
   const auto is_null = [](const ExprPtr& part) {
     return ir::integer_value(ir::without_casts(part)) == 0;
   };
@@ -61,7 +60,7 @@ ExprPtr fold_addresses(const ExprPtr& expr) {
 
 bool frees_array(const Stmt& stmt) {
   return stmt.kind == Stmt::Kind::Expression && ir::is_builtin(*stmt.expr, ir::Builtin::Free) &&
-         ir::without_casts(stmt.expr->operands[0])->type->is_array();
+         is_array(stmt.expr->operands[0]);
 }
 
 class Propagator {
@@ -106,7 +105,7 @@ class Propagator {
 
   static const Stmt* certain_arm(const Stmt& stmt) {
     if (stmt.kind != Stmt::Kind::If) return nullptr;
-    if (ir::without_casts(stmt.expr)->type->is_array()) return stmt.body.data();
+    if (is_array(stmt.expr)) return stmt.body.data();
     const auto holds = ir::integer_value(stmt.expr);
     return holds ? &stmt.body[*holds != 0 ? 0 : 1] : nullptr;
   }
