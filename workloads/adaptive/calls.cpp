@@ -8,11 +8,6 @@
 
 namespace loopcast::adaptive {
 
-using ir::Expr;
-using ir::ExprPtr;
-using ir::Long;
-using ir::Stmt;
-
 ExprPtr call_hook(Hook hook, int site, std::vector<Long> arguments) {
   constexpr std::array names{"lc_policy_decide", "lc_policy_observe", "lc_policy_changed",
                              "lc_policy_mark", "lc_policy_conflicts"};

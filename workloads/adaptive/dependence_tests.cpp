@@ -18,10 +18,6 @@ namespace loopcast::adaptive {
 namespace {
 
 using ir::Directive;
-using ir::Expr;
-using ir::ExprPtr;
-using ir::Operator;
-using ir::Stmt;
 using Value = policy::DependenceTest::Value;
 
 struct Candidate {

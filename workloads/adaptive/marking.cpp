@@ -17,11 +17,6 @@ namespace loopcast::adaptive {
 namespace {
 
 using ir::Directive;
-using ir::Expr;
-using ir::ExprPtr;
-using ir::Operator;
-using ir::Stmt;
-using ExprKind = Expr::Kind;
 using policy::Use;
 
 /// A statement that adds to, subtracts from or multiplies an element, as `element op= value`. Null
@@ -34,7 +29,7 @@ ExprPtr as_update(const ir::Program& program, const Stmt& stmt) {
   if (update->reads.empty()) return stmt.expr;
   // Taking the element out of a longer sum would change how that rounds.
   const Expr& value = *stmt.expr->operands[1];
-  if (value.kind != ExprKind::Binary || std::ranges::count(value.operands, update->reads[0]) == 0)
+  if (value.kind != Expr::Kind::Binary || std::ranges::count(value.operands, update->reads[0]) == 0)
     return nullptr;
   return ir::make_assign(update->target,
                          value.operands[value.operands[0] == update->reads[0] ? 1 : 0], value.op);
@@ -98,7 +93,7 @@ class Marker : ir::Instrumenter {
                                  {static_cast<std::uint8_t>(type->bytes), type->is_floating()});
     const ExprPtr mark = call_hook(Hook::Mark, site_, {iteration_, code, pointer});
     const ExprPtr place =
-        ir::make_expr(ExprKind::Dereference, type, {sequence(taking, sequence(mark, pointer))});
+        ir::make_expr(Expr::Kind::Dereference, type, {sequence(taking, sequence(mark, pointer))});
     return {.place = ir::with_position(place, reference->position)};
   }
 
@@ -151,7 +146,7 @@ Stmt with_marks(const ir::Builder& code, const Places& places, const TestedLoop&
 void redirect_marked_accesses(ir::Program& program) {
   for (ir::Function& function : program.functions) {
     ir::rewrite(function.body, [](const ExprPtr& expr) {
-      if (expr->kind != ExprKind::Binary || expr->op != Operator::Comma) return expr;
+      if (expr->kind != Expr::Kind::Binary || expr->op != Operator::Comma) return expr;
       const ExprPtr& call = expr->operands[0];
       const bool marks =
           ir::is_builtin(*call, ir::Builtin::Host) && call->id == static_cast<int>(Hook::Mark);

@@ -11,7 +11,6 @@ namespace loopcast::adaptive {
 using ir::Expr;
 using ir::ExprPtr;
 using ir::Stmt;
-using ExprKind = Expr::Kind;
 using Sort = Place::Sort;
 
 bool overlaps(const Place& place, const PlaceSet& others) {
@@ -34,9 +33,9 @@ Places::Places(const ir::Program& program) : program_(program), parents_(program
       join(*program.variables[stmt.variable].type, stmt.variable, stmt.expr);
     });
     ir::for_each_expr(function.body, [&](const Expr& expr) {
-      if (expr.kind == ExprKind::Assign) {
+      if (expr.kind == Expr::Kind::Assign) {
         join(*expr.type, ir::root_variable(expr.operands[0]), expr.operands[1]);
-      } else if (expr.kind == ExprKind::Call) {
+      } else if (expr.kind == Expr::Kind::Call) {
         const std::vector<int>& parameters = program.functions[expr.id].parameters;
         for (std::size_t at = 0; at < std::min(parameters.size(), expr.operands.size()); ++at) {
           join(*expr.operands[at]->type, parameters[at], expr.operands[at]);
@@ -52,8 +51,8 @@ int Places::family_of(int variable) const {
 }
 
 void Places::add_roots(const Expr& expr, std::vector<int>& roots) const {
-  if (expr.kind == ExprKind::Variable) return roots.push_back(expr.id);
-  if (expr.kind == ExprKind::Call) {
+  if (expr.kind == Expr::Kind::Variable) return roots.push_back(expr.id);
+  if (expr.kind == Expr::Kind::Call) {
     // A local that is returned holds fresh memory or comes from an argument, as a rule.
     ir::for_each_stmt(program_.functions[expr.id].body, [&](const Stmt& stmt) {
       const int root =
@@ -65,7 +64,7 @@ void Places::add_roots(const Expr& expr, std::vector<int>& roots) const {
   }
   for (const ExprPtr& operand : expr.operands) {
     const bool is_number = operand->type->is_integer() || operand->type->is_floating();
-    if (!is_number || expr.kind == ExprKind::AddressOf) add_roots(*operand, roots);
+    if (!is_number || expr.kind == Expr::Kind::AddressOf) add_roots(*operand, roots);
   }
 }
 
@@ -87,7 +86,7 @@ Place Places::behind(const Expr& pointer) const {
 Place Places::of(const Expr& lvalue) const {
   const ir::Type& type = *lvalue.type;
   const bool whole = type.is_record() || type.is_array();
-  if (lvalue.kind == ExprKind::Variable && !whole) return {Sort::Scalar, lvalue.id};
+  if (lvalue.kind == Expr::Kind::Variable && !whole) return {Sort::Scalar, lvalue.id};
   Place place = behind(lvalue);
   if (!whole)
     place.sort = type.is_floating()  ? Sort::Floats
@@ -99,7 +98,7 @@ Place Places::of(const Expr& lvalue) const {
 PlaceSet Places::read_by(const ExprPtr& expr) const {
   PlaceSet read;
   const auto add = [&](const Expr& part) {
-    const bool is_lvalue = part.kind == ExprKind::Variable || is_reference(part);
+    const bool is_lvalue = part.kind == Expr::Kind::Variable || is_reference(part);
     if (is_lvalue && !part.type->is_array() && !part.type->is_record()) read.insert(of(part));
   };
   const Stmt evaluation{.expr = expr};
@@ -108,18 +107,18 @@ PlaceSet Places::read_by(const ExprPtr& expr) const {
 }
 
 std::optional<Place> Places::written_by(const Expr& part) const {
-  if (part.kind == ExprKind::Assign) return of(*part.operands[0]);
+  if (part.kind == Expr::Kind::Assign) return of(*part.operands[0]);
   const bool fills =
       ir::is_builtin(part, ir::Builtin::Fill) || ir::is_builtin(part, ir::Builtin::Copy);
   return fills ? std::optional(behind(*part.operands[0])) : std::nullopt;
 }
 
 int holder_of(const Expr& lvalue) {
-  if (lvalue.kind == ExprKind::Variable) return lvalue.id;
-  if (lvalue.kind == ExprKind::Member) return holder_of(*lvalue.operands[0]);
-  if (lvalue.kind != ExprKind::Index) return -1;
+  if (lvalue.kind == Expr::Kind::Variable) return lvalue.id;
+  if (lvalue.kind == Expr::Kind::Member) return holder_of(*lvalue.operands[0]);
+  if (lvalue.kind != Expr::Kind::Index) return -1;
   const Expr& base = *lvalue.operands[0];
-  const bool decays = base.kind == ExprKind::Cast && base.operands[0]->type->is_array();
+  const bool decays = base.kind == Expr::Kind::Cast && base.operands[0]->type->is_array();
   return decays ? holder_of(*base.operands[0]) : -1;
 }
 

@@ -11,8 +11,6 @@
 namespace loopcast::adaptive {
 namespace {
 
-using ir::Expr;
-using ir::Stmt;
 using DirectiveKind = ir::Directive::Kind;
 
 class Finder {
@@ -86,12 +84,12 @@ Circumstances circumstances_of(const ir::Program& program, const Region& region,
                                const Settings& settings) {
   Circumstances circumstances;
   if (const auto threads = setting_of(settings, region.loops, &LoopSettings::threads)) {
-    circumstances.threads = ir::Long(*threads).expr;
+    circumstances.threads = Long(*threads).expr;
   } else if (!ir::has_side_effects(region.stmt->directive.thread_count)) {
     circumstances.threads = region.stmt->directive.thread_count;
   }
   if (Stmt* shared = shared_loop_of(*region.stmt)) {
-    ir::Long trips = 1;
+    Long trips = 1;
     for (const Stmt* loop : collapsed_loops(*shared))
       trips = trips * ir::trips_of(*loop->loop.counted);
     if (is_known_before(program, trips.expr, *region.stmt)) circumstances.trips = trips.expr;

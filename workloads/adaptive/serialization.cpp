@@ -10,9 +10,6 @@
 namespace loopcast::adaptive {
 namespace {
 
-using ir::ExprPtr;
-using ir::Operator;
-using ir::Stmt;
 using DecisionKind = policy::DecisionPoint::Kind;
 
 constexpr int yardstick_key = -1;

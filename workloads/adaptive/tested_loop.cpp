@@ -16,17 +16,12 @@
 namespace loopcast::adaptive {
 namespace {
 
-using ir::Expr;
-using ir::ExprPtr;
-using ir::Stmt;
-using ExprKind = Expr::Kind;
-
 /// Calls `visit` with each reference that is read or written, and not merely addressed.
 void for_each_reference(const Stmt& stmt, const ir::ExprVisitor& visit) {
   std::set<const Expr*> addressed;
   ir::for_each_expr(stmt, [&](const Expr& expr) {
     if (is_reference(expr) && addressed.erase(&expr) == 0) visit(expr);
-    if (expr.kind == ExprKind::Member || expr.kind == ExprKind::AddressOf)
+    if (expr.kind == Expr::Kind::Member || expr.kind == Expr::Kind::AddressOf)
       addressed.insert(expr.operands[0].get());
   });
 }
@@ -105,9 +100,9 @@ class Examiner {
 
   void find_writes() {
     ir::for_each_expr(loop_, [&](const Expr& expr) {
-      if (expr.kind != ExprKind::Assign || !result_.is_shared(*expr.operands[0])) return;
+      if (expr.kind != Expr::Kind::Assign || !result_.is_shared(*expr.operands[0])) return;
       const Expr& target = *expr.operands[0];
-      if (target.kind == ExprKind::Variable) {
+      if (target.kind == Expr::Kind::Variable) {
         if (program_.variables[target.id].thread_private)
           refuse("it changes a threadprivate variable");
         result_.scalars.insert(target.id);
@@ -127,7 +122,7 @@ class Examiner {
       flows_[places_.of(*variable)].merge(places_.read_by(stmt.expr));
     });
     ir::for_each_expr(loop_, [&](const Expr& expr) {
-      if (expr.kind == ExprKind::Assign)
+      if (expr.kind == Expr::Kind::Assign)
         flows_[places_.of(*expr.operands[0])].merge(places_.read_by(expr.operands[1]));
       if (short_circuits(expr)) guards_.merge(places_.read_by(expr.operands[0]));
     });
@@ -144,7 +139,7 @@ class Examiner {
   }
 
   PlaceSet address_inputs(const Expr& lvalue) const {
-    if (lvalue.kind == ExprKind::Member) return address_inputs(*lvalue.operands[0]);
+    if (lvalue.kind == Expr::Kind::Member) return address_inputs(*lvalue.operands[0]);
     PlaceSet read;
     for (const ExprPtr& operand : lvalue.operands) read.merge(places_.read_by(operand));
     return read;
@@ -152,15 +147,15 @@ class Examiner {
 
   /// `a` for `a[counter]`, `a[counter][j]` or `a[counter].x`, where `a` stays put; otherwise -1.
   int direct_root(const Expr& lvalue) const {
-    if (lvalue.kind == ExprKind::Member) return direct_root(*lvalue.operands[0]);
-    if (lvalue.kind != ExprKind::Index) return -1;
-    const bool decays = lvalue.operands[0]->kind == ExprKind::Cast &&
+    if (lvalue.kind == Expr::Kind::Member) return direct_root(*lvalue.operands[0]);
+    if (lvalue.kind != Expr::Kind::Index) return -1;
+    const bool decays = lvalue.operands[0]->kind == Expr::Kind::Cast &&
                         lvalue.operands[0]->operands[0]->type->is_array();
     const ExprPtr& base = decays ? lvalue.operands[0]->operands[0] : lvalue.operands[0];
-    if (base->kind != ExprKind::Variable) return decays ? direct_root(*base) : -1;
+    if (base->kind != Expr::Kind::Variable) return decays ? direct_root(*base) : -1;
     const Expr& subscript = *ir::without_casts(lvalue.operands[1]);
     const bool counts =
-        subscript.kind == ExprKind::Variable && subscript.id == loop_.loop.counted->counter;
+        subscript.kind == Expr::Kind::Variable && subscript.id == loop_.loop.counted->counter;
     return counts && is_known_before(program_, base, region_) ? base->id : -1;
   }
 
@@ -182,14 +177,14 @@ class Examiner {
   /// Marks are made only in the loop's own text, so nothing that it calls may need any.
   void check_calls(const Stmt& body, bool called) {
     ir::for_each_expr(body, [&](const Expr& expr) {
-      if (expr.kind == ExprKind::Call) check_function(program_.functions[expr.id]);
-      if (called && expr.kind == ExprKind::Assign) {
+      if (expr.kind == Expr::Kind::Call) check_function(program_.functions[expr.id]);
+      if (called && expr.kind == Expr::Kind::Assign) {
         const int holder = holder_of(*expr.operands[0]);
         if (holder < 0 || program_.variables[holder].storage == ir::Variable::Storage::Static) {
           refuse("a function that it calls writes " + ir::to_text(program_, *expr.operands[0]));
         }
       }
-      if (expr.kind != ExprKind::Builtin || expr.builtin == ir::Builtin::Math ||
+      if (expr.kind != Expr::Kind::Builtin || expr.builtin == ir::Builtin::Math ||
           expr.builtin == ir::Builtin::Skipped)
         return;
       const bool clears_own = expr.builtin == ir::Builtin::Fill &&

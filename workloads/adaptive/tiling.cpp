@@ -18,7 +18,6 @@
 namespace loopcast::adaptive {
 namespace {
 
-using ir::Stmt;
 using transform::TileableNest;
 using Sizes = std::vector<std::int64_t>;
 
@@ -48,11 +47,11 @@ std::vector<TileableNest> chosen_nests(const Point& point) {
 }
 
 /// The product of those trip counts of the nest that are known before `stmt`.
-ir::ExprPtr work_of(const ir::Program& program, const TileableNest& nest, const Stmt& stmt) {
-  ir::Long work = 1;
+ExprPtr work_of(const ir::Program& program, const TileableNest& nest, const Stmt& stmt) {
+  Long work = 1;
   ir::for_each_stmt(stmt, [&](const Stmt& inner) {
     if (!inner.loop.counted || std::ranges::count(nest.loops, inner.loop.id) == 0) return;
-    const ir::ExprPtr trips = ir::trips_of(*inner.loop.counted).expr;
+    const ExprPtr trips = ir::trips_of(*inner.loop.counted).expr;
     if (is_known_before(program, trips, stmt)) work = work * trips;
   });
   return work.expr;
@@ -88,8 +87,8 @@ bool add_versions(Point& point, const TileableNest& nest, int site) {
   });
   if (region != nullptr && !is_known_before(program, nest.extent, *region)) return false;
   const Stmt original = *head;
-  const ir::ExprPtr work = work_of(program, nest, region != nullptr ? *region : original);
-  const ir::ExprPtr size = ir::Builder(program, nest.function).variable("tile");
+  const ExprPtr work = work_of(program, nest, region != nullptr ? *region : original);
+  const ExprPtr size = ir::Builder(program, nest.function).variable("tile");
   Stmt& tiled = transform::tile_nest(program, nest, size);
   set_apart(tiled, first_new_loop, point);
   tiled = ir::make_if(size, std::move(tiled), original);
