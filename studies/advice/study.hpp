@@ -10,6 +10,7 @@
 #include "studies/experiment/runner.hpp"
 #include "workloads/dependence/analysis.hpp"
 #include "workloads/rewrite/gcc_remarks.hpp"
+#include "workloads/rewrite/revision.hpp"
 
 namespace loopcast::advice {
 

@@ -1,6 +1,5 @@
 #include "workloads/adaptive/regions.hpp"
 
-#include <algorithm>
 #include <set>
 
 #include "workloads/ir/bounds.hpp"

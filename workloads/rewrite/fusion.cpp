@@ -6,7 +6,6 @@
 #include "workloads/c/counted.hpp"
 #include "workloads/dependence/neighbours.hpp"
 #include "workloads/ir/nest.hpp"
-#include "workloads/ir/print.hpp"
 
 namespace loopcast::rewrite {
 namespace {

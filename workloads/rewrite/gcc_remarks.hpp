@@ -6,7 +6,6 @@
 #include <vector>
 
 #include "workloads/point.hpp"
-#include "workloads/rewrite/revision.hpp"
 
 namespace loopcast::rewrite {
 

@@ -1,7 +1,6 @@
 // The distributed arrays of a program, and the references to their elements.
 #pragma once
 
-#include <optional>
 #include <string>
 #include <vector>
 

@@ -2,8 +2,6 @@
 
 #include <algorithm>
 #include <iterator>
-#include <memory>
-#include <utility>
 
 #include "workloads/ir/fold.hpp"
 #include "workloads/ir/walk.hpp"

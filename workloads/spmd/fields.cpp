@@ -1,7 +1,6 @@
 // Structs that bundle a program's arrays, as in grid->now[i].
 #include "workloads/ir/walk.hpp"
 #include "workloads/spmd/pointers.hpp"
-#include "workloads/spmd/uses.hpp"
 
 namespace loopcast::spmd {
 namespace {

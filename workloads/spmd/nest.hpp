@@ -1,7 +1,6 @@
 // Which ranks run each statement of a loop nest, and what they read there.
 #pragma once
 
-#include "workloads/ir/effects.hpp"
 #include "workloads/spmd/reductions.hpp"
 #include "workloads/spmd/slice.hpp"
 

@@ -1,6 +1,5 @@
 // The values that subscripts take in a nest, and from them whether a read can follow a write.
 #include <algorithm>
-#include <cstdlib>
 #include <numeric>
 #include <ranges>
 

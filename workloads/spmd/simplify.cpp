@@ -1,6 +1,5 @@
 #include "workloads/spmd/simplify.hpp"
 
-#include <algorithm>
 #include <utility>
 
 #include "workloads/ir/effects.hpp"

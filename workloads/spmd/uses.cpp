@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <ranges>
-#include <utility>
 
 #include "workloads/ir/fold.hpp"
 #include "workloads/ir/walk.hpp"

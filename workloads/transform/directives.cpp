@@ -7,7 +7,6 @@
 #include <sstream>
 
 #include "common/text.hpp"
-#include "workloads/c/source_text.hpp"
 #include "workloads/ir/build.hpp"
 #include "workloads/ir/directives.hpp"
 #include "workloads/ir/print.hpp"

@@ -1,7 +1,6 @@
 // Tiles loop nests, where the dependences allow it.
 #pragma once
 
-#include <cstdint>
 #include <string>
 #include <vector>
 
