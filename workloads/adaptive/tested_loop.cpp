@@ -16,10 +16,15 @@
 namespace loopcast::adaptive {
 namespace {
 
-using ir::Expr;
-using ir::ExprPtr;
-using ir::Stmt;
-using ExprKind = Expr::Kind;
+/// Calls `visit` with each reference that is read or written, and not merely addressed.
+void for_each_reference(const Stmt& stmt, const ir::ExprVisitor& visit) {
+  std::set<const Expr*> addressed;
+  ir::for_each_expr(stmt, [&](const Expr& expr) {
+    if (is_reference(expr) && addressed.erase(&expr) == 0) visit(expr);
+    if (expr.kind == Expr::Kind::Member || expr.kind == Expr::Kind::AddressOf)
+      addressed.insert(expr.operands[0].get());
+  });
+}
 
 class Examiner {
  public:
@@ -33,8 +38,7 @@ class Examiner {
   TestedLoop run() {
     find_privates();
     find_writes();
-    PlaceSet guards;
-    find_flows(guards);
+    find_flows();
     std::map<Place, std::set<int>> direct_roots;
     PlaceSet addresses;
     for_each_reference(loop_, [&](const Expr& reference) {
@@ -45,10 +49,9 @@ class Examiner {
       result_.inputs.insert(sources.begin(), sources.end());
       const int root = direct_root(reference);
       direct_roots[place].insert(root);
-      const auto is_index = [](const Place& source) {
-        return source.sort == Place::Sort::Integers;
-      };
-      if (root < 0 && !is_reduced(reference) && std::ranges::any_of(sources, is_index)) {
+      const bool is_looked_up =
+          std::ranges::count(sources, Place::Sort::Integers, &Place::sort) > 0;
+      if (root < 0 && !is_reduced(reference) && is_looked_up) {
         result_.indirect = true;
         if (sources.contains({Place::Sort::Scalar, loop_.loop.counted->counter}))
           result_.sweeps = true;
@@ -64,7 +67,7 @@ class Examiner {
       if (overlaps(place, result_.written))
         refuse("its subscripts or bounds depend on what it writes");
     }
-    result_.inputs.merge(sources_of(guards));
+    result_.inputs.merge(sources_of(guards_));
     result_.inputs.merge(sources_of(bounds_));
     if (shared_.directive.collapse > 1) refuse("it is collapsed");
     check_calls(loop_, false);
@@ -83,9 +86,8 @@ class Examiner {
           stmt.kind == Stmt::Kind::Declare &&
           program_.variables[stmt.variable].storage == ir::Variable::Storage::Local;
       if (is_local) result_.privates.insert(stmt.variable);
-      result_.privates.insert(stmt.directive.privates.begin(), stmt.directive.privates.end());
-      result_.privates.insert(stmt.directive.first_privates.begin(),
-                              stmt.directive.first_privates.end());
+      for (const auto* ids : {&stmt.directive.privates, &stmt.directive.first_privates})
+        result_.privates.insert(ids->begin(), ids->end());
       for (const int variable : stmt.directive.last_privates) {
         const ir::Type& type = *program_.variables[variable].type;
         if (type.is_array() || type.is_record()) refuse("an array or a struct is lastprivate");
@@ -98,22 +100,21 @@ class Examiner {
 
   void find_writes() {
     ir::for_each_expr(loop_, [&](const Expr& expr) {
-      if (expr.kind != ExprKind::Assign || !result_.is_shared(*expr.operands[0])) return;
+      if (expr.kind != Expr::Kind::Assign || !result_.is_shared(*expr.operands[0])) return;
       const Expr& target = *expr.operands[0];
-      const Place place = places_.of(target);
-      if (target.kind == ExprKind::Variable) {
+      if (target.kind == Expr::Kind::Variable) {
         if (program_.variables[target.id].thread_private)
           refuse("it changes a threadprivate variable");
         result_.scalars.insert(target.id);
       } else {
-        result_.written.insert(place);
+        result_.written.insert(places_.of(target));
       }
     });
   }
 
-  void find_flows(PlaceSet& guards) {
+  void find_flows() {
     ir::for_each_stmt(loop_, [&](const Stmt& stmt) {
-      if (stmt.kind == Stmt::Kind::If) guards.merge(places_.read_by(stmt.expr));
+      if (stmt.kind == Stmt::Kind::If) guards_.merge(places_.read_by(stmt.expr));
       bounds_.merge(places_.read_by(stmt.loop.condition));
       if (stmt.kind != Stmt::Kind::Declare) return;
       const ExprPtr variable =
@@ -121,9 +122,9 @@ class Examiner {
       flows_[places_.of(*variable)].merge(places_.read_by(stmt.expr));
     });
     ir::for_each_expr(loop_, [&](const Expr& expr) {
-      if (expr.kind == ExprKind::Assign)
+      if (expr.kind == Expr::Kind::Assign)
         flows_[places_.of(*expr.operands[0])].merge(places_.read_by(expr.operands[1]));
-      if (short_circuits(expr)) guards.merge(places_.read_by(expr.operands[0]));
+      if (short_circuits(expr)) guards_.merge(places_.read_by(expr.operands[0]));
     });
   }
 
@@ -138,7 +139,7 @@ class Examiner {
   }
 
   PlaceSet address_inputs(const Expr& lvalue) const {
-    if (lvalue.kind == ExprKind::Member) return address_inputs(*lvalue.operands[0]);
+    if (lvalue.kind == Expr::Kind::Member) return address_inputs(*lvalue.operands[0]);
     PlaceSet read;
     for (const ExprPtr& operand : lvalue.operands) read.merge(places_.read_by(operand));
     return read;
@@ -146,15 +147,15 @@ class Examiner {
 
   /// `a` for `a[counter]`, `a[counter][j]` or `a[counter].x`, where `a` stays put; otherwise -1.
   int direct_root(const Expr& lvalue) const {
-    if (lvalue.kind == ExprKind::Member) return direct_root(*lvalue.operands[0]);
-    if (lvalue.kind != ExprKind::Index) return -1;
-    const bool decays = lvalue.operands[0]->kind == ExprKind::Cast &&
+    if (lvalue.kind == Expr::Kind::Member) return direct_root(*lvalue.operands[0]);
+    if (lvalue.kind != Expr::Kind::Index) return -1;
+    const bool decays = lvalue.operands[0]->kind == Expr::Kind::Cast &&
                         lvalue.operands[0]->operands[0]->type->is_array();
     const ExprPtr& base = decays ? lvalue.operands[0]->operands[0] : lvalue.operands[0];
-    if (base->kind != ExprKind::Variable) return decays ? direct_root(*base) : -1;
+    if (base->kind != Expr::Kind::Variable) return decays ? direct_root(*base) : -1;
     const Expr& subscript = *ir::without_casts(lvalue.operands[1]);
     const bool counts =
-        subscript.kind == ExprKind::Variable && subscript.id == loop_.loop.counted->counter;
+        subscript.kind == Expr::Kind::Variable && subscript.id == loop_.loop.counted->counter;
     return counts && is_known_before(program_, base, region_) ? base->id : -1;
   }
 
@@ -176,14 +177,14 @@ class Examiner {
   /// Marks are made only in the loop's own text, so nothing that it calls may need any.
   void check_calls(const Stmt& body, bool called) {
     ir::for_each_expr(body, [&](const Expr& expr) {
-      if (expr.kind == ExprKind::Call) check_function(program_.functions[expr.id]);
-      if (called && expr.kind == ExprKind::Assign) {
+      if (expr.kind == Expr::Kind::Call) check_function(program_.functions[expr.id]);
+      if (called && expr.kind == Expr::Kind::Assign) {
         const int holder = holder_of(*expr.operands[0]);
         if (holder < 0 || program_.variables[holder].storage == ir::Variable::Storage::Static) {
           refuse("a function that it calls writes " + ir::to_text(program_, *expr.operands[0]));
         }
       }
-      if (expr.kind != ExprKind::Builtin || expr.builtin == ir::Builtin::Math ||
+      if (expr.kind != Expr::Kind::Builtin || expr.builtin == ir::Builtin::Math ||
           expr.builtin == ir::Builtin::Skipped)
         return;
       const bool clears_own = expr.builtin == ir::Builtin::Fill &&
@@ -223,7 +224,7 @@ class Examiner {
   const Stmt& loop_;
   TestedLoop result_;
   std::map<Place, PlaceSet> flows_;  ///< What the loop's assignments to a place read.
-  PlaceSet bounds_;
+  PlaceSet guards_, bounds_;         ///< What its branches read, and the tests of its loops.
   std::set<const ir::Function*> checked_;
 };
 

@@ -1,7 +1,6 @@
 // The distributed arrays of a program, and the references to their elements.
 #pragma once
 
-#include <optional>
 #include <string>
 #include <vector>
 
@@ -18,6 +17,7 @@ struct Array {
   std::vector<Index> extents;  ///< As declared, or as the `shape` that it was given.
   std::string layout_text, grid_text;
   distribution::ArrayShape shape;
+  bool inspected = false;  ///< It needs room for elements outside its box.
 };
 
 /// By array, a mapping of what the workload file says. Throws for an unknown key.
@@ -40,8 +40,6 @@ struct Access {
 };
 
 /// Inner ones first. Throws Error if an array is used in any other way than by element.
-std::vector<Access> accesses_in(const ir::Program& program, const std::vector<Array>& arrays,
-                                const ExprPtr& expr);
 std::vector<Access> accesses_in(const ir::Program& program, const std::vector<Array>& arrays,
                                 const Stmt& root);
 

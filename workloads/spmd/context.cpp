@@ -8,11 +8,10 @@ namespace loopcast::spmd {
 
 using distribution::OwnerTable;
 
-Context::Context(Spmd& out, std::vector<Array>& arrays, std::vector<bool>& inspected)
-    : out(out), arrays(arrays), inspected(inspected), code(out.program) {
+Context::Context(Spmd& out, std::vector<Array>& arrays)
+    : out(out), arrays(arrays), code(out.program) {
   rank = code.keep("rank", host_call(Call::Rank), prologue).expr;
-  for (std::size_t at = 0; at < arrays.size(); ++at) {
-    const Array& array = arrays[at];
+  for (const Array& array : arrays) {
     const distribution::ArrayShape& shape = array.shape;
     const ExprPtr whole = code.variable(array.variable);
     if (shape.in_place) {
@@ -20,19 +19,16 @@ Context::Context(Spmd& out, std::vector<Array>& arrays, std::vector<bool>& inspe
       continue;
     }
     const Index outside =
-        inspected[at] && out.communication.ranks > 1 ? shape.layout.elements() : 0;
+        array.inspected && out.communication.ranks > 1 ? shape.layout.elements() : 0;
     storage.push_back(code.array(array.name, ir::innermost_element(whole->type),
                                  shape.box_elements() + shape.scratch + outside));
     opaque.insert({array.variable, storage.back()->id});
   }
 }
 
-std::vector<Access> Context::accesses(const ExprPtr& expr) const {
-  return accesses_in(code.program, arrays, expr);
-}
-
-const Axis& Context::axis(int array, int dimension) const {
-  return arrays[array].shape.layout.axes[dimension];
+bool Context::has_integer(const Variables& variables) const {
+  return std::ranges::any_of(
+      variables, [&](int id) { return id >= 0 && code.program.variables[id].type->is_integer(); });
 }
 
 Owners Context::owners_of(const Access& access) const {
@@ -51,6 +47,10 @@ std::optional<Index> Context::shift(const Owner& owner, const Owner& other) cons
 
 bool Context::includes(const Owners& owners, const Owner& owner) const {
   return std::ranges::any_of(owners, [&](const Owner& other) { return shift(owner, other) == 0; });
+}
+
+bool Context::includes_all(const Owners& owners, const Owners& some) const {
+  return std::ranges::all_of(some, [&](const Owner& owner) { return includes(owners, owner); });
 }
 
 Long Context::coordinate(const Axis& axis) {
@@ -88,7 +88,7 @@ ExprPtr Context::is_among(const Owners& owners) {
 }
 
 Long Context::rank_of(const Owners& owners) {
-  Long sum = Index{0};
+  Long sum = 0;
   for (const Owner& each : owners) sum = sum + owner(each) * axis(each).rank_stride;
   return sum;
 }
@@ -96,10 +96,10 @@ Long Context::rank_of(const Owners& owners) {
 Long Context::count_below(const Owner& owner, const Long& index) {
   const Axis& dealt = axis(owner);
   if (dealt.table) return host_call(Call::CountBelow, {owner.array, owner.dimension, index});
-  const Long inside = greatest(index, Index{0});
+  const Long inside = greatest(index, 0);
   const Index round = dealt.block * dealt.owners;
   return inside / round * dealt.block +
-         least(greatest(inside % round - coordinate(dealt) * dealt.block, Index{0}), dealt.block);
+         least(greatest(inside % round - coordinate(dealt) * dealt.block, 0), dealt.block);
 }
 
 Long Context::member(const Axis& axis, const Long& local) {
@@ -130,7 +130,7 @@ Long Context::position(const Owner& index) {
 Long Context::place(const Access& access, const std::function<ExprPtr(const Owner&)>& known) {
   const distribution::ArrayShape& shape = arrays[access.array].shape;
   if (shape.in_place) return number(access);
-  Long sum = Index{0};
+  Long sum = 0;
   for (int at = 0; at < std::ssize(access.subscripts); ++at) {
     const Owner index{access.array, at, access.subscripts[at]};
     const ExprPtr cheaper = known ? known(index) : nullptr;
@@ -149,8 +149,8 @@ Long Context::number(const Access& access) const {
 
 ExprPtr Context::element(const Access& access, const Long& place) const {
   if (arrays[access.array].shape.in_place) return access.expr;
-  const ir::Position& where = access.expr->position;
-  return ir::make_index(ir::with_position(storage[access.array], where), place.expr);
+  return ir::make_index(ir::with_position(storage[access.array], access.expr->position),
+                        place.expr);
 }
 
 }  // namespace loopcast::spmd

@@ -34,9 +34,7 @@ bool is_sieve(const Context& context, const Nest& nest, Stmt& executor,
         return false;
     }
   }
-  const bool carries = std::ranges::any_of(context.uses(root.stmt->body[1]).carried(), [&](int id) {
-    return context.code.program.variables[id].type->is_integer();
-  });
+  const bool carries = context.has_integer(context.uses(root.stmt->body[1]).carried());
   const Stmt& guarded = last_of(executor.body[1]);
   return !carries && is_contained(context, nest, *root.stmt) && binding.follows(executor) &&
          binding.knows(guarded.expr) && has_call(guarded, Call::Touch);
@@ -54,15 +52,15 @@ class InspectorWriter {
         sieve_(sieve),
         sorting_(std::move(sorting)) {}
 
-  void write(Stmt& stmt, Pass pass, int loop, const Long& slot) {
+  void write(Stmt& stmt, Pass pass, int loop = -1, const Long& slot = 0) {
     if (!has_call(stmt, Call::Touch)) return;
     if (is_touch(stmt)) {
-      const bool kept = !context_.arrays[probe_of(*stmt.expr).array].shape.in_place;
+      const Index probe = stmt.expr->operands[0]->integer;
+      const int array = context_.out.communication.probes[probe].array;
       if (pass != Pass::Fill) {
         stmt = {};
-      } else if (kept) {
-        stmt = assign(entry(stmt.expr->operands[0]->integer, loop, slot),
-                      closed_form_ ? stmt.expr->operands[1] : stmt.expr);
+      } else if (!context_.arrays[array].shape.in_place) {
+        stmt = assign(entry(probe, loop, slot), closed_form_ ? stmt.expr->operands[1] : stmt.expr);
       }
       return;
     }
@@ -92,7 +90,7 @@ class InspectorWriter {
 
   Stmt allocate() const {
     Stmts out;
-    Long entries = Index{0};
+    Long entries = 0;
     for (const auto& [loop, found] : tables_) {
       const Long count = (loop < 0 ? Long(1) : Long(totals_.at(loop))) * std::ssize(found.columns);
       entries = entries + count;
@@ -109,10 +107,6 @@ class InspectorWriter {
     ExprPtr pointer;
     std::map<Index, Index> columns;
   };
-
-  const distribution::Probe& probe_of(const Expr& touch) const {
-    return context_.out.communication.probes[touch.operands[0]->integer];
-  }
 
   /// The column that has an iteration's counter, or says whether it reads anything remote.
   static constexpr Index own_column = std::numeric_limits<Index>::max();
@@ -148,27 +142,26 @@ class InspectorWriter {
     ir::CountedLoop& counted = *stmt.loop.counted;
     const ExprPtr counter = code_.variable(counted.counter);
     const Long first = code_.keep("first", counter, out);
-    Long base = Index{0};
+    Long base = 0;
     if (outer >= 0 && pass == Pass::Fill)
       out.push_back(assign(entry(-1 - id, outer, outer_slot), total));
     if (outer >= 0 && pass != Pass::Count)
       base = code_.keep("base", entry(-1 - id, outer, outer_slot), out);
     const Long slot = base + (Long(counter) - first) / counted.step;
-    write(stmt.body[1], pass, id, slot);
+    Stmt& body = stmt.body[1];
+    write(body, pass, id, slot);
     if (id == sorting_.loop && pass == Pass::Fill) {
-      stmt.body[1] = ir::make_block({std::move(stmt.body[1]), assign(entry(own_column, id, slot),
-                                                                     host_call(Call::MetRemote))});
+      body =
+          ir::make_block({body, assign(entry(own_column, id, slot), host_call(Call::MetRemote))});
     } else if (id == sorting_.loop && pass == Pass::Execute) {
-      stmt.body[1] = ir::make_block(
-          {when(comparison(entry(own_column, id, slot), Operator::Equal, sorting_.late),
-                {std::move(stmt.body[1])})});
+      const ExprPtr is_due =
+          comparison(entry(own_column, id, slot), Operator::Equal, sorting_.late);
+      body = ir::make_block({when(is_due, {body})});
     }
     counted.first = ir::make_cast(counter->type, first.expr);
     stmt.body[0] = assign(counter, counted.first);
-    if (pass != Pass::Execute) {
-      stmt.body[1] =
-          ir::make_block({std::move(stmt.body[1]), assign(total, Long(1).expr, Operator::Add)});
-    }
+    if (pass != Pass::Execute)
+      body = ir::make_block({body, assign(total, Long(1).expr, Operator::Add)});
     out.push_back(std::move(stmt));
   }
 
@@ -240,10 +233,10 @@ Inspection write_inspector(Context& context, const Nest& nest, int id, Stmt& exe
   InspectorWriter writer(context, nest.closed_form, sieve, sorting);
   Stmt count = separate(context.code, skeleton);
   Stmt fill = separate(context.code, skeleton);
-  writer.write(skeleton, Pass::Fill, -1, Index{0});  // This only finds how wide each table is.
-  writer.write(count, Pass::Count, -1, Index{0});
-  writer.write(fill, Pass::Fill, -1, Index{0});
-  writer.write(executor, Pass::Execute, -1, Index{0});
+  writer.write(skeleton, Pass::Fill);  // This only finds how wide each table is.
+  writer.write(count, Pass::Count);
+  writer.write(fill, Pass::Fill);
+  writer.write(executor, Pass::Execute);
   inspection.code = ir::make_block({host_statement(Call::Inspect, {id}), writer.reset_totals(),
                                     std::move(count), writer.allocate(), writer.reset_totals(),
                                     std::move(fill), host_statement(Call::Inspected, {id})});

@@ -1,7 +1,6 @@
 // Which ranks run each statement of a loop nest, and what they read there.
 #pragma once
 
-#include "workloads/ir/effects.hpp"
 #include "workloads/spmd/reductions.hpp"
 #include "workloads/spmd/slice.hpp"
 
@@ -27,6 +26,9 @@ struct Node {
   std::vector<Reference> references;  ///< Its own, or all of them if it has no children.
   std::vector<Node> children;         ///< By `Stmt::body`.
   bool accumulates = false;
+
+  /// Whether it passes the test, or any node below it does.
+  bool any(const std::function<bool(const Node&)>& test) const;
 };
 
 struct Nest {
@@ -39,7 +41,6 @@ struct Nest {
   bool closed_form = false;
 
   bool accumulates(int variable) const;
-  bool any_node(const std::function<bool(const Node&)>& test) const;
   /// Those of all nodes, in the order of the text.
   std::vector<const Reference*> references() const;
 };
@@ -63,7 +64,7 @@ bool is_contained(const Context& context, const Nest& nest, const Stmt& stmt);
 std::optional<Linear> extreme(const Nest& nest, const LoopChain& loops, Linear value,
                               bool greatest);
 
-/// For a subscript e % m with a constant m: e and m.
-std::optional<std::pair<Linear, Index>> wrapped(const Linear& subscript);
+/// For a subscript e % m with a constant m: e and m. For any other: itself and 0.
+std::pair<Linear, Index> unwrapped(const Linear& subscript);
 
 }  // namespace loopcast::spmd

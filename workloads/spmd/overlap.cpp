@@ -20,7 +20,7 @@ bool can_reorder(const Context& context, const Nest& nest) {
     return !read->local && nest.uses.written.contains(context.arrays[read->access.array].variable);
   };
   return is_contained(context, nest, *nest.root) && has_loop(*nest.root) &&
-         !nest.any_node([](const Node& node) { return !node.guards.empty(); }) &&
+         !nest.tree.any([](const Node& node) { return !node.guards.empty(); }) &&
          std::ranges::none_of(nest.references(), fetches_changed);
 }
 
@@ -28,20 +28,20 @@ bool can_reorder(const Context& context, const Nest& nest) {
 bool widen(const Context& context, const Reference& reference, const Owner& index, Reach& reach) {
   const Axis& axis = context.axis(index);
   if (axis.table || !reach.axis.aligned_with(axis)) return false;
-  const auto parts = wrapped(index.subscript);
-  if (parts && (axis.kind != Axis::Kind::Block || parts->second != reach.axis.extent)) return false;
+  const auto [plain, modulus] = unwrapped(index.subscript);
+  const bool wraps = modulus > 0;
+  if (wraps && (axis.kind != Axis::Kind::Block || modulus != reach.axis.extent)) return false;
   const auto owner = std::ranges::find_if(
       reference.owners, [&](const Owner& each) { return context.axis(each).aligned_with(axis); });
   if (owner == reference.owners.end()) return false;
-  const Linear distance = (parts ? parts->first : index.subscript) - owner->subscript;
+  const Linear distance = plain - owner->subscript;
   const ir::Range range = range_in(distance, reference.loops);
   if (!range.is_finite()) return false;
   const auto least = static_cast<Index>(range.low), greatest = static_cast<Index>(range.high);
   if (!distance.constant() && greatest - least >= axis.block) return false;
   const Index turns =
-      parts ? distribution::floor_divide(least + parts->second / 2, parts->second) * parts->second
-            : 0;
-  reach.wraps = reach.wraps || parts;
+      wraps ? distribution::floor_divide(least + modulus / 2, modulus) * modulus : 0;
+  reach.wraps = reach.wraps || wraps;
   reach.below = std::max(reach.below, turns - least);
   reach.above = std::max(reach.above, greatest - turns);
   return true;
@@ -93,8 +93,7 @@ std::optional<Stmt> write_edges_last(Context& context, const Nest& nest, const S
     const Long inner_end = greatest(length - above, inner_first);
     const ExprPtr inside = ir::make_binary(Operator::Or, is_part(0),
                                            comparison(part, Operator::Greater, low_edge + 1));
-    const Long from =
-        choose(inside, inner_first, choose(is_part(low_edge + 1), inner_end, Index{0}));
+    const Long from = choose(inside, inner_first, choose(is_part(low_edge + 1), inner_end, 0));
     const Long to = choose(inside, inner_end, choose(is_part(low_edge), inner_first, axis.block));
     parts.push_back({axis, code.keep("from", from, body).expr, code.keep("to", to, body).expr});
     low_edge += 2;
@@ -105,21 +104,17 @@ std::optional<Stmt> write_edges_last(Context& context, const Nest& nest, const S
 
 int sortable_loop(const Context& context, const Nest& nest) {
   if (!nest.tree.reduced || !can_reorder(context, nest)) return -1;
-  bool is_seen = std::ranges::all_of(nest.references(), [](const Reference* read) {
-    return !read->sifted && (read->local || read->inspected);
-  });
-  const Node* loop = &nest.tree;
-  while (loop->children[1].children.size() == 1 && loop->children[1].children[0].reduced) {
-    loop = loop->children[1].children.data();
+  for (const Reference* read : nest.references()) {
+    if (read->sifted || (!read->local && !read->inspected)) return -1;
   }
-  // A loop's header runs before the iterations are told apart.
-  for (const Node* outer = &nest.tree; is_seen; outer = outer->children[1].children.data()) {
-    const auto reads = [](const Node& node) { return !node.references.empty(); };
-    is_seen = !reads(*outer) && !reads(outer->children[0]) &&
-              std::ranges::none_of(outer->children[0].children, reads);
-    if (outer == loop) break;
+  const auto reads = [](const Node& node) { return !node.references.empty(); };
+  for (const Node* loop = &nest.tree;; loop = loop->children[1].children.data()) {
+    // A loop's header runs before the iterations are told apart.
+    const Node& start = loop->children[0];
+    if (reads(*loop) || reads(start) || std::ranges::any_of(start.children, reads)) return -1;
+    const std::vector<Node>& body = loop->children[1].children;
+    if (body.size() != 1 || !body[0].reduced) return loop->stmt->loop.id;
   }
-  return is_seen ? loop->stmt->loop.id : -1;
 }
 
 }  // namespace loopcast::spmd
