@@ -25,9 +25,7 @@ ExprPtr unwidened(const ExprPtr& expr) {
   return widens ? unwidened(expr->operands[0]) : expr;
 }
 
-bool is_variable(const ExprPtr& expr, int id) {
-  return unwidened(expr)->kind == Expr::Kind::Variable && unwidened(expr)->id == id;
-}
+bool is_variable(const ExprPtr& expr, int id) { return unwidened(expr)->is_variable(id); }
 
 void split_commas(const ExprPtr& expr, std::vector<ExprPtr>& out) {
   if (expr->kind != Expr::Kind::Binary || expr->op != Operator::Comma) return out.push_back(expr);

@@ -132,7 +132,7 @@ ExprPtr composed_call(const std::string& name, const ir::TypePtr& result,
   // The program runs with no arguments and an empty environment.
   if (is_listed(" getopt getopt_long ", name)) return ir::make_integer(-1);
   if (name == "getenv") return ir::make_cast(result, ir::make_integer(0));
-  if (name == "__errno_location") return ir::make_builtin(Builtin::Skipped, "errno", result);
+  if (name == "__errno_location") return ir::make_skipped("errno", result);
   return nullptr;
 }
 

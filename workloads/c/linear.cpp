@@ -15,7 +15,7 @@ using ir::Stmt;
 ExprPtr value_in_iteration(const ir::Program& program, const Linear& linear,
                            const ir::CountedLoop& loop) {
   const auto wide = [](const ExprPtr& value) { return ir::make_cast(ir::long_type(), value); };
-  const ExprPtr counter = ir::make_variable(loop.counter, program.variables[loop.counter].type);
+  const ExprPtr counter = ir::make_variable(program, loop.counter);
   ExprPtr earlier = ir::make_binary(Operator::Subtract, wide(counter), wide(loop.first));
   if (ir::integer_value(loop.step) != 1)
     earlier = ir::make_binary(Operator::Divide, earlier, wide(loop.step));
@@ -28,8 +28,7 @@ ExprPtr value_in_iteration(const ir::Program& program, const Linear& linear,
 void finish(const ir::Program& program, Stmt& loop, const Linear& linear) {
   ir::change_each_stmt(loop.body[1], [&](Stmt& stmt) {
     if (!stmt.expr || stmt.expr->kind != ir::Expr::Kind::Assign) return;
-    const ir::Expr& value = *stmt.expr->operands[1];
-    if (value.kind != ir::Expr::Kind::Variable || value.id != linear.start->id) return;
+    if (!stmt.expr->operands[1]->is_variable(linear.start->id)) return;
     if (linear.variable->id == loop.loop.counted->counter) {
       stmt = Stmt{};
     } else {
@@ -51,11 +50,10 @@ Stmt begin_linear(Stmt& shared_loop, const Linear& linear) {
 
 void finish_linears(ir::Program& program, const std::vector<Linear>& linears) {
   for (const Linear& linear : linears) {
-    ir::change_each_stmt(program.functions[program.variables[linear.start->id].function].body,
-                         [&](Stmt& stmt) {
-                           if (is_directive(stmt, ir::Directive::Kind::For))
-                             finish(program, stmt.body[0], linear);
-                         });
+    ir::Function& function = program.functions[program.variables[linear.start->id].function];
+    ir::change_each_stmt(function.body, [&](Stmt& stmt) {
+      if (is_directive(stmt, ir::Directive::Kind::For)) finish(program, stmt.body[0], linear);
+    });
   }
 }
 

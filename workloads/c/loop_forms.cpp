@@ -38,7 +38,7 @@ ExprPtr test_after_step(const ExprPtr& variable, bool rises, Operator compare,
   return ir::make_converted(rises ? Operator::LessEqual : Operator::GreaterEqual, variable, limit);
 }
 
-/// The pointer that alone steers `loop` and that only its header moves; or null.
+/// The local pointer that alone steers `loop` and that only its header moves; or null.
 ExprPtr walking_pointer(const ir::Program& program, const Stmt& loop) {
   const ExprPtr& condition = loop.loop.condition;
   const ExprPtr& advance = loop.loop.advance;
@@ -48,42 +48,35 @@ ExprPtr walking_pointer(const ir::Program& program, const Stmt& loop) {
     return nullptr;
   }
   const ExprPtr& pointer = advance->operands[0];
-  const ExprPtr& tested = ir::without_casts(condition->operands[0]);
-  if (tested->kind != Expr::Kind::Variable || tested->id != pointer->id ||
+  if (!ir::without_casts(condition->operands[0])->is_variable(pointer->id) ||
       !ir::same_type(*pointer->type, *condition->operands[1]->type)) {
     return nullptr;
   }
   const ir::Effects header = effects_of(
       program, ir::make_binary(Operator::Comma, condition->operands[1], advance->operands[1]));
   const bool is_moved = effects_of(program, loop.body[1]).may_change(pointer->id);
-  return is_moved || header.mentioned.contains(pointer->id) ? nullptr : pointer;
+  const bool is_global = program.variables[pointer->id].function < 0;
+  return is_moved || is_global || header.mentioned.contains(pointer->id) ? nullptr : pointer;
 }
 
 ExprPtr add_local(ir::Program& program, const ExprPtr& beside, std::string name,
                   const ir::TypePtr& type) {
-  program.variables.push_back({.name = std::move(name),
-                               .type = type,
-                               .declared_type = type,
-                               .function = program.variables[beside->id].function,
-                               .position = beside->position,
-                               .made_up = true});
-  return ir::with_position(ir::make_variable(static_cast<int>(program.variables.size()) - 1, type),
-                           beside->position);
+  return ir::append_variable(program, {.name = std::move(name),
+                                       .type = type,
+                                       .function = program.variables[beside->id].function,
+                                       .position = beside->position,
+                                       .made_up = true});
 }
 
 /// Makes `loop` step `offset`, with `first_step` setting the pointer from it.
 void count_offset(Stmt& loop, const ExprPtr& start, const ExprPtr& offset, Stmt first_step) {
-  auto distance = std::make_shared<Expr>(
-      *ir::make_binary(Operator::Subtract, loop.loop.condition->operands[1], start));
-  distance->type = offset->type;
-  loop.loop.condition = ir::make_binary(loop.loop.condition->op, offset, distance);
+  ExprPtr& condition = loop.loop.condition;
+  const ExprPtr distance = ir::make_binary(Operator::Subtract, condition->operands[1], start);
+  condition =
+      ir::make_binary(condition->op, offset, copy_with(distance, &Expr::type, offset->type));
   loop.loop.advance = ir::make_assign(
       offset, ir::make_cast(offset->type, loop.loop.advance->operands[1]), loop.loop.advance->op);
   loop.body[1] = ir::make_block({std::move(first_step), std::move(loop.body[1])}, loop.position);
-}
-
-bool is_global(const ir::Program& program, const ExprPtr& variable) {
-  return program.variables[variable->id].function < 0;
 }
 
 }  // namespace
@@ -114,7 +107,7 @@ void move_step_out_of_condition(Stmt& loop) {
 
 void count_serial_pointer(ir::Program& program, Stmt& loop) {
   const ExprPtr pointer = walking_pointer(program, loop);
-  if (!pointer || is_global(program, pointer)) return;
+  if (!pointer) return;
   const ExprPtr start =
       add_local(program, pointer, program.variables[pointer->id].name + "_start", pointer->type);
   const ExprPtr offset = add_local(program, pointer, "offset", ir::long_type());
@@ -133,7 +126,7 @@ void count_serial_pointer(ir::Program& program, Stmt& loop) {
 void count_shared_pointer(ir::Program& program, Stmt& directive) {
   Stmt& loop = directive.body[0];
   const ExprPtr pointer = walking_pointer(program, loop);
-  if (!pointer || is_global(program, pointer) || directive.directive.collapse > 1) return;
+  if (!pointer || directive.directive.collapse > 1) return;
   const Stmt first = loop.body[0];
   const bool declares = first.variable == pointer->id && first.expr;
   const bool assigns = first.expr && first.expr->kind == Expr::Kind::Assign &&

@@ -84,11 +84,9 @@ ExprPtr Reader::own_call(CXCursor definition, std::vector<ExprPtr> arguments, CX
     arguments[index] = ir::make_cast(
         declared->is_array() ? ir::pointer_to(declared->element) : declared, arguments[index]);
   }
-  return std::make_shared<const Expr>(
-      Expr{.kind = Expr::Kind::Call,
-           .type = type(clang_getCursorResultType(definition), cursor),
-           .id = function_id(definition),
-           .operands = std::move(arguments)});
+  const TypePtr result = type(clang_getCursorResultType(definition), cursor);
+  const ExprPtr made = ir::make_expr(Expr::Kind::Call, result, std::move(arguments));
+  return copy_with(made, &Expr::id, function_id(definition));
 }
 
 ExprPtr Reader::skipped_call(CXCursor cursor, const std::string& name) {
@@ -113,8 +111,7 @@ ExprPtr Reader::skipped_call(CXCursor cursor, const std::string& name) {
     const ExprPtr buffer = expression(arguments_of(cursor).at(0));
     const ExprPtr first = dereference(ir::make_cast(ir::pointer_to(ir::integer_type(1)), buffer));
     if (!is_skipped(first) && ir::root_variable(buffer) >= 0)
-      skipped.operands.push_back(
-          ir::make_assign(first, ir::make_builtin(ir::Builtin::Skipped, name, first->type)));
+      skipped.operands.push_back(ir::make_assign(first, ir::make_skipped(name, first->type)));
   }
   const ExprPtr call = std::make_shared<const Expr>(std::move(skipped));
   return source_.any_input ? call : with_success(call);
@@ -124,15 +121,13 @@ ExprPtr Reader::skipped_call(CXCursor cursor, const std::string& name) {
 ExprPtr Reader::scan_call(CXCursor cursor, const std::string& name) {
   const std::vector<CXCursor> arguments = arguments_of(cursor);
   const int first = name == "scanf" ? 1 : 2;
-  ExprPtr value = source_.any_input
-                      ? ir::make_builtin(ir::Builtin::Skipped, name, ir::integer_type())
-                      : ir::make_integer(std::ssize(arguments) - first);
+  ExprPtr value = source_.any_input ? ir::make_skipped(name, ir::integer_type())
+                                    : ir::make_integer(std::ssize(arguments) - first);
   for (int index = static_cast<int>(arguments.size()) - 1; index >= first; --index) {
     const ExprPtr address = expression(arguments[index]);
     if (!address->type->is_pointer()) continue;
     const ExprPtr target = dereference(address);
-    const ExprPtr input = ir::with_position(
-        ir::make_builtin(ir::Builtin::Skipped, name, target->type), position(cursor));
+    const ExprPtr input = ir::make_skipped(name, target->type, position(cursor));
     value = ir::make_binary(Operator::Comma, ir::make_assign(target, input), value);
   }
   return value;

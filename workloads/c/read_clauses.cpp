@@ -222,13 +222,13 @@ void Reader::read_reduction(const std::string& text, CXCursor cursor, ir::Direct
 void Reader::read_linear(const std::string& text, CXCursor cursor, std::vector<Linear>& into) {
   const std::vector<std::string> parts = split_clause(text, ':');
   for (const int id : clause_variables(parts[0], cursor)) {
-    const ExprPtr own = ir::with_position(variable(id), position(cursor));
+    const ExprPtr own = variable(id, position(cursor));
     if (!own->type->is_integer() && !own->type->is_pointer()) {
       throw error(cursor, "a linear variable must be an integer or a pointer",
                   "compute it from the loop's counter");
     }
     const int start = add_temporary(program_.variables[id].name + "_start", own->type, cursor);
-    into.push_back({own, ir::with_position(variable(start), own->position),
+    into.push_back({own, variable(start, own->position),
                     clause_expression(parts.size() > 1 ? parts[1] : "1", cursor)});
   }
 }

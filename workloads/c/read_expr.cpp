@@ -42,14 +42,6 @@ bool is_link(const ir::Program& program, const Expr& value) {
 
 }  // namespace
 
-ExprPtr Reader::with_type(const ExprPtr& expr, TypePtr type) {
-  auto copy = std::make_shared<Expr>(*expr);
-  copy->type = std::move(type);
-  return copy;
-}
-
-bool Reader::is_skipped(const ExprPtr& expr) { return ir::is_builtin(*expr, ir::Builtin::Skipped); }
-
 ExprPtr Reader::expression(CXCursor cursor) {
   const Nesting nesting(depth_);
   if (nesting.is_too_deep()) {
@@ -96,7 +88,7 @@ ExprPtr Reader::unplaced_expression(CXCursor cursor) {
     }
     case CXCursor_MemberRefExpr: {
       const ExprPtr base = expression(children(cursor)[0]);
-      if (is_skipped(base)) return with_type(base, type_of(cursor));
+      if (is_skipped(base)) return copy_with(base, &Expr::type, type_of(cursor));
       if (ExprPtr field =
               member(base->type->is_pointer() ? dereference(base) : base, name_of(cursor))) {
         return field;
@@ -157,7 +149,7 @@ ExprPtr Reader::reference(CXCursor cursor) {
                 fmt::format("'{}' is used as a function pointer, which cannot be modelled",
                             name_of(cursor)),
                 "call the function by its name"));
-    return ir::make_builtin(ir::Builtin::Skipped, name_of(cursor), ir::pointer_to(ir::void_type()));
+    return ir::make_skipped(name_of(cursor), ir::pointer_to(ir::void_type()));
   }
   if (const auto failed = unreadable_.find(target); failed != unreadable_.end()) {
     throw Error(failed->second);
@@ -169,7 +161,7 @@ ExprPtr Reader::reference(CXCursor cursor) {
     throw error(cursor, fmt::format("the declaration of '{}' could not be read", name_of(cursor)),
                 "");
   }
-  return ir::make_builtin(ir::Builtin::Skipped, name_of(cursor),
+  return ir::make_skipped(name_of(cursor),
                           type_of(cursor));  // stderr, optarg
 }
 
@@ -213,9 +205,8 @@ ExprPtr Reader::member(const ExprPtr& base, const std::string& name) const {
   for (int id = 0; id < std::ssize(fields); ++id) {
     if (fields[id].name != name && !fields[id].name.starts_with("unnamed_")) continue;
     const TypePtr& own = fields[id].type;
-    auto field = std::make_shared<Expr>(*ir::make_expr(
-        Expr::Kind::Member, base->type->is_volatile ? ir::as_volatile(*own) : own, {base}));
-    field->id = id;
+    const TypePtr seen = base->type->is_volatile ? ir::as_volatile(*own) : own;
+    ExprPtr field = copy_with(ir::make_expr(Expr::Kind::Member, seen, {base}), &Expr::id, id);
     if (fields[id].name == name) return field;
     if (ExprPtr inner = member(field, name)) return inner;
   }
@@ -242,14 +233,13 @@ ExprPtr Reader::statement_expression(CXCursor cursor) {
     ExprPtr next = step.expr;
     if (declares && next && !assigns && is_cheap(next)) {
       ir::rewrite(block, [&](const ExprPtr& part) {
-        return part->kind == Expr::Kind::Variable && part->id == step.variable ? next : part;
+        return part->is_variable(step.variable) ? next : part;
       });
       continue;
     }
     if (declares) hoisted_.push_back(ir::make_declare(step.variable, nullptr, step.position));
     if (!next) continue;
-    if (declares)
-      next = ir::make_assign(ir::with_position(variable(step.variable), step.position), next);
+    if (declares) next = ir::make_assign(variable(step.variable, step.position), next);
     value = value ? ir::make_binary(Operator::Comma, value, next) : next;
   }
   return value ? ir::rewrite(value, ir::fold) : ir::make_integer(0);

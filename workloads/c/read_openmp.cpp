@@ -268,7 +268,7 @@ Stmt Reader::with_copy_in(Stmt region, const std::vector<int>& variables, CXCurs
   std::vector<Stmt> before;
   std::vector<Stmt> inside;
   for (const int id : variables) {
-    const ExprPtr own = ir::with_position(variable(id), region.position);
+    const ExprPtr own = variable(id, region.position);
     // An array is copied from where the master has it.
     const bool is_array = own->type->is_array();
     const ExprPtr source = ir::decay(own);

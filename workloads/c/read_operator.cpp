@@ -21,7 +21,7 @@ Operator operator_of(CXCursor cursor) {
 }  // namespace
 
 ExprPtr Reader::dereference(const ExprPtr& pointer) {
-  if (is_skipped(pointer)) return with_type(pointer, pointer->type->element);
+  if (is_skipped(pointer)) return copy_with(pointer, &Expr::type, pointer->type->element);
   if (pointer->kind == Expr::Kind::AddressOf) return pointer->operands[0];
   return ir::make_expr(Expr::Kind::Dereference, pointer->type->element, {pointer});
 }
@@ -29,21 +29,22 @@ ExprPtr Reader::dereference(const ExprPtr& pointer) {
 ExprPtr Reader::unary(CXCursor cursor) {
   ExprPtr operand = expression(children(cursor)[0]);
   const CXUnaryOperatorKind kind = clang_getCursorUnaryOperatorKind(cursor);
+  const auto step = [&](Operator op) {
+    return assignment(cursor, operand, ir::make_integer(1), op);
+  };
   switch (kind) {
-    case CXUnaryOperator_PostInc:
-    case CXUnaryOperator_PostDec:
     case CXUnaryOperator_PreInc:
-    case CXUnaryOperator_PreDec: {
-      const bool rises = kind == CXUnaryOperator_PostInc || kind == CXUnaryOperator_PreInc;
-      auto step = std::make_shared<Expr>(*assignment(cursor, operand, ir::make_integer(1),
-                                                     rises ? Operator::Add : Operator::Subtract));
-      step->yields_old = kind == CXUnaryOperator_PostInc || kind == CXUnaryOperator_PostDec;
-      return step;
-    }
+      return step(Operator::Add);
+    case CXUnaryOperator_PreDec:
+      return step(Operator::Subtract);
+    case CXUnaryOperator_PostInc:
+      return copy_with(step(Operator::Add), &Expr::yields_old, true);
+    case CXUnaryOperator_PostDec:
+      return copy_with(step(Operator::Subtract), &Expr::yields_old, true);
     case CXUnaryOperator_AddrOf:
-      return is_skipped(operand)
-                 ? with_type(operand, ir::pointer_to(operand->type))
-                 : ir::make_expr(Expr::Kind::AddressOf, ir::pointer_to(operand->type), {operand});
+      if (is_skipped(operand))
+        return copy_with(operand, &Expr::type, ir::pointer_to(operand->type));
+      return ir::make_expr(Expr::Kind::AddressOf, ir::pointer_to(operand->type), {operand});
     case CXUnaryOperator_Deref:
       return dereference(operand);
     case CXUnaryOperator_Minus:
@@ -65,14 +66,11 @@ ExprPtr Reader::binary(CXCursor cursor) {
   const std::vector<CXCursor> parts = children(cursor);
   const Operator op = operator_of(cursor);
   ExprPtr left = expression(parts[0]);
-  if (op == Operator::And || op == Operator::Or) {
-    const auto known = ir::integer_value(left);
-    if (known && (*known != 0) == (op == Operator::Or))
-      return ir::make_integer(*known != 0 ? 1 : 0);
-    const Nesting maybe(conditional_depth_);
-    return ir::make_binary(op, left, expression(parts[1]));
-  }
-  if (op == Operator::Comma) {
+  const bool is_logical = op == Operator::And || op == Operator::Or;
+  const auto known = ir::integer_value(left);
+  if (is_logical && known && (*known != 0) == (op == Operator::Or))
+    return ir::make_integer(*known != 0 ? 1 : 0);
+  if (is_logical || op == Operator::Comma) {
     const Nesting later(conditional_depth_);
     return ir::make_binary(op, left, expression(parts[1]));
   }
@@ -83,7 +81,7 @@ ExprPtr Reader::binary(CXCursor cursor) {
   // The difference of two pointers, or a real times a complex number.
   const bool has_own_type =
       right->type->is_pointer() || right->type->kind == ir::Type::Kind::Complex;
-  return has_own_type ? with_type(result, type_of(cursor)) : ir::fold(result);
+  return has_own_type ? copy_with(result, &Expr::type, type_of(cursor)) : ir::fold(result);
 }
 
 ExprPtr Reader::assignment(CXCursor cursor, const ExprPtr& target, ExprPtr value, Operator op) {

@@ -180,9 +180,8 @@ void Reader::read_function(int id) {
       program_.variables[added].declared_type = declared;
       program_.functions[id].parameters.push_back(added);
       if (program_.functions[id].name == "main" && !source_.any_input) {
-        known_values_[parameter] = index == 0
-                                       ? ir::make_integer(1)
-                                       : ir::make_builtin(ir::Builtin::Skipped, "argv", passed);
+        known_values_[parameter] =
+            index == 0 ? ir::make_integer(1) : ir::make_skipped("argv", passed);
       }
     }
     std::vector<Stmt> copies;
@@ -293,17 +292,12 @@ int Reader::add_variable(CXCursor declaration, TypePtr type, Storage storage) {
 }
 
 int Reader::add_temporary(const std::string& name, TypePtr type, CXCursor cursor) {
-  program_.variables.push_back({.name = name,
-                                .type = type,
-                                .declared_type = std::move(type),
-                                .function = function_,
-                                .position = position(cursor),
-                                .made_up = true});
-  return static_cast<int>(program_.variables.size()) - 1;
-}
-
-ExprPtr Reader::variable(int id) const {
-  return ir::make_variable(id, program_.variables[id].type);
+  const ir::Variable made{.name = name,
+                          .type = std::move(type),
+                          .function = function_,
+                          .position = position(cursor),
+                          .made_up = true};
+  return ir::append_variable(program_, made)->id;
 }
 
 }  // namespace loopcast::c

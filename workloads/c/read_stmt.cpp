@@ -74,9 +74,8 @@ void Reader::append(CXCursor cursor, std::vector<Stmt>& out) {
   } catch (const Error& problem) {
     defer(problem);
     if (!program_.functions[function_].unread) program_.functions[function_].unread = problem;
-    steps.push_back(ir::make_statement(ir::with_position(
-        ir::make_builtin(ir::Builtin::Skipped, "code that cannot be modelled", ir::void_type()),
-        position(cursor))));
+    steps.push_back(ir::make_statement(
+        ir::make_skipped("code that cannot be modelled", ir::void_type(), position(cursor))));
   }
   for (Stmt& step : hoisted_) out.push_back(std::move(step));
   for (Stmt& step : steps) out.push_back(std::move(step));
@@ -119,9 +118,8 @@ void Reader::append_all(std::span<const CXCursor> cursors, std::vector<Stmt>& ou
       if (step.kind != Stmt::Kind::Declare || (step.expr && step.expr->kind == Expr::Kind::List))
         continue;
       out.push_back(ir::make_declare(step.variable, nullptr, step.position));
-      step = step.expr ? ir::make_statement(ir::make_assign(
-                             ir::with_position(variable(step.variable), step.position), step.expr))
-                       : Stmt{};
+      const ExprPtr target = variable(step.variable, step.position);
+      step = step.expr ? ir::make_statement(ir::make_assign(target, step.expr)) : Stmt{};
     }
     out.push_back(
         ir::make_directive({.kind = ir::Directive::Kind::Critical, .name = lock, .is_lock = true},

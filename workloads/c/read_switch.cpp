@@ -92,7 +92,7 @@ Stmt Reader::switch_statement(CXCursor cursor) {
   const auto declare = [&](const char* name, const ExprPtr& value) {
     const int id = add_temporary(name, value->type, cursor);
     steps.push_back(ir::make_declare(id, value, where));
-    return ir::with_position(variable(id), where);
+    return variable(id, where);
   };
   const ExprPtr selector = declare("selector", expression(parts[0]));
   const auto compared = [&](Operator op, CXCursor label) {

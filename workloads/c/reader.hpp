@@ -47,7 +47,9 @@ class Reader {
   void read_static(CXCursor declaration);
   int add_variable(CXCursor declaration, TypePtr type, ir::Variable::Storage storage);
   int add_temporary(const std::string& name, TypePtr type, CXCursor cursor);
-  ExprPtr variable(int id) const;
+  ExprPtr variable(int id, const ir::Position& at = {}) const {
+    return ir::make_variable(program_, id, at);
+  }
   /// Gives a parameter that changes, and that an extent names, a copy for the body to change.
   void keep_parameter_extents(CXCursor definition, std::vector<Stmt>& copies);
 
@@ -83,8 +85,7 @@ class Reader {
   ExprPtr implicit_cast(CXCursor cursor);
   ExprPtr member(const ExprPtr& base, const std::string& name) const;
   ExprPtr statement_expression(CXCursor cursor);
-  static ExprPtr with_type(const ExprPtr& expr, TypePtr type);
-  static bool is_skipped(const ExprPtr& expr);
+  static bool is_skipped(const ExprPtr& expr) { return is_builtin(*expr, ir::Builtin::Skipped); }
 
   // read_operator.cpp
   ExprPtr unary(CXCursor cursor);

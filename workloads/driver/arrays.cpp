@@ -19,6 +19,7 @@ namespace {
 
 using ir::ExprPtr;
 using ir::TypePtr;
+using Storage = ir::Variable::Storage;
 
 TypePtr array_of(const TypePtr& element, std::int64_t extent) {
   return ir::array_of(element, ir::make_integer(extent, ir::long_type()));
@@ -52,19 +53,14 @@ std::vector<std::int64_t> ArrayMaker::given_extents(const std::string& name) con
   return extents;
 }
 
-ExprPtr ArrayMaker::add_argument(std::string name, TypePtr type, const ir::Position& position) {
+ExprPtr ArrayMaker::add_argument(const std::string& name, const TypePtr& type,
+                                 const ir::Position& position) {
   if (type->bytes > ir::largest_array_bytes) {
     throw Error(program_.locate(position), fmt::format("'{}' would be larger than 64 TiB", name),
                 "keep each array below the limit of 4 TiB");
   }
-  program_.variables.push_back({.name = std::move(name),
-                                .type = type,
-                                .declared_type = type,
-                                .storage = ir::Variable::Storage::Argument,
-                                .position = position});
-  return ir::with_position(
-      ir::make_variable(static_cast<int>(program_.variables.size()) - 1, std::move(type)),
-      position);
+  return ir::append_variable(
+      program_, {.name = name, .type = type, .storage = Storage::Argument, .position = position});
 }
 
 ExprPtr ArrayMaker::make(int like, const TypePtr& declared) {
@@ -85,7 +81,7 @@ ExprPtr ArrayMaker::make(int like, const TypePtr& declared) {
   }
   const int id = add_argument(pointer.name, type, pointer.position)->id;
   fill(id);
-  return ir::with_position(ir::make_variable(id, program_.variables[id].type), pointer.position);
+  return ir::make_variable(program_, id, pointer.position);
 }
 
 // The elements lie in one block, with a table of pointers for each further level.
@@ -137,8 +133,7 @@ void ArrayMaker::point_at_rows(const ExprPtr& table, const ExprPtr& rows, std::i
 void ArrayMaker::fill(int array) {
   ir::Variable& variable = program_.variables[array];
   const std::string& name = variable.name;
-  if (!variable.type->extent &&
-      variable.storage == ir::Variable::Storage::Static) {  // extern double a[];
+  if (!variable.type->extent && variable.storage == Storage::Static) {  // extern double a[];
     const std::vector<std::int64_t> extents = given_extents(name);
     if (!extents.empty()) variable.type = array_of(variable.type->element, extents[0]);
   }

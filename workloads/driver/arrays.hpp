@@ -37,7 +37,8 @@ class ArrayMaker {
 
  private:
   std::vector<std::int64_t> given_extents(const std::string& name) const;
-  ir::ExprPtr add_argument(std::string name, ir::TypePtr type, const ir::Position& position);
+  ir::ExprPtr add_argument(const std::string& name, const ir::TypePtr& type,
+                           const ir::Position& position);
   ir::ExprPtr make_rows(const ir::Variable& like, const ir::TypePtr& pointer,
                         std::vector<std::int64_t> extents);
   void point_at_rows(const ir::ExprPtr& table, const ir::ExprPtr& rows, std::int64_t row_length);

@@ -67,10 +67,6 @@ ExprPtr with_argument(ir::Program& program, const ExprPtr& call, std::size_t ind
   return changed;
 }
 
-ExprPtr skipped(const Expr& call, const std::string& name) {
-  return ir::with_position(ir::make_builtin(ir::Builtin::Skipped, name, call.type), call.position);
-}
-
 /// Puts the timed `call` before the first statement that calls the entry, outside any directive.
 bool insert_timed(Stmt& parent, const ExprPtr& call) {
   const auto is_call = [&](const Expr& expr) {
@@ -101,7 +97,7 @@ void forget_problems_after(ir::Program& program, int function, int line) {
   ir::rewrite(caller.body, [&](const ExprPtr& expr) {
     const bool is_late = expr->kind == Expr::Kind::Call && expr->position.line > line;
     return is_late && first_problem(program, expr->id)
-               ? skipped(*expr, program.functions[expr->id].name)
+               ? ir::make_skipped(program.functions[expr->id].name, expr->type, expr->position)
                : expr;
   });
 }

@@ -190,11 +190,9 @@ class Builder {
 
   Stmt call(int function, std::vector<ExprPtr> operands) const {
     const ir::Function& callee = program_.functions[function];
-    return ir::make_statement(std::make_shared<const Expr>(Expr{.kind = Expr::Kind::Call,
-                                                                .type = callee.result,
-                                                                .position = callee.position,
-                                                                .id = function,
-                                                                .operands = std::move(operands)}));
+    const ExprPtr made = ir::make_expr(Expr::Kind::Call, callee.result, std::move(operands));
+    return ir::make_statement(
+        ir::with_position(copy_with(made, &Expr::id, function), callee.position));
   }
 
   std::vector<ExprPtr> arguments(int function) {
@@ -334,9 +332,8 @@ class Builder {
           (global.initializer && ir::root_variable(global.initializer) >= 0))
         continue;
       const ExprPtr array = arrays_.make(id, global.type);
-      steps_.push_back(ir::make_statement(
-          ir::make_assign(ir::with_position(ir::make_variable(id, global.type), global.position),
-                          ir::decay(array))));
+      const ExprPtr pointer = ir::make_variable(program_, id, global.position);
+      steps_.push_back(ir::make_statement(ir::make_assign(pointer, ir::decay(array))));
       if (!data_.names().contains(global.name)) {
         program_.add_guess(fmt::format(
             "nothing that runs allocates '{}', so it points at an array of its own", global.name));

@@ -75,12 +75,10 @@ void override_variable(ir::Program& program, int variable, const ExprPtr& value)
     });
     ir::rewrite(function.body, [&](const ExprPtr& expr) {
       const bool sets_anew = expr->kind == Expr::Kind::Assign && expr->op == ir::Operator::None &&
-                             expr->operands[0]->kind == Expr::Kind::Variable &&
-                             expr->operands[0]->id == variable &&
+                             expr->operands[0]->is_variable(variable) &&
                              !ir::mentions(expr->operands[1], {variable});
-      return sets_anew
-                 ? ir::make_assign(expr->operands[0], ir::with_position(value, expr->position))
-                 : expr;
+      if (!sets_anew) return expr;
+      return ir::make_assign(expr->operands[0], ir::with_position(value, expr->position));
     });
   }
 }

@@ -25,7 +25,7 @@ Linear extreme_in(const Linear& value, const Bounds& loop, bool greatest, Throug
       return value_of(extreme_in(linear_of(atom->operands[at]), loop, upper, through)).expr;
     };
     Linear end = Linear::of_symbol({atom});
-    if (atom->kind == Expr::Kind::Variable && atom->id == loop.counter) {
+    if (atom->is_variable(loop.counter)) {
       end = upper == (loop.step > 0) ? loop.last : loop.first;
     } else if (through == Through::Monotonic && is_monotonic(*atom) &&
                mentions(atom, {loop.counter})) {

@@ -14,12 +14,6 @@ namespace {
 TypePtr share(Type type) { return std::make_shared<const Type>(std::move(type)); }
 ExprPtr share(Expr expr) { return std::make_shared<const Expr>(std::move(expr)); }
 
-Expr node(Expr::Kind kind, TypePtr type, std::vector<ExprPtr> operands, Operator op) {
-  Expr expr{.kind = kind, .type = std::move(type), .op = op, .operands = std::move(operands)};
-  if (!expr.operands.empty()) expr.position = expr.operands[0]->position;
-  return expr;
-}
-
 }  // namespace
 
 TypePtr void_type() { return share(Type{}); }
@@ -72,8 +66,10 @@ std::int64_t wrap_to(const Type& type, std::int64_t value) {
   return wrap_to_bytes(value, type.bytes, type.is_signed);
 }
 
-ExprPtr make_expr(Expr::Kind kind, TypePtr type, std::vector<ExprPtr> operands) {
-  return share(node(kind, std::move(type), std::move(operands), Operator::None));
+ExprPtr make_expr(Expr::Kind kind, TypePtr type, std::vector<ExprPtr> operands, Operator op) {
+  Expr expr{.kind = kind, .type = std::move(type), .op = op, .operands = std::move(operands)};
+  if (!expr.operands.empty()) expr.position = expr.operands[0]->position;
+  return share(std::move(expr));
 }
 
 ExprPtr make_integer(std::int64_t value, TypePtr type) {
@@ -88,6 +84,16 @@ ExprPtr make_float(double value, TypePtr type) {
 
 ExprPtr make_variable(int id, TypePtr type) {
   return share(Expr{.kind = Expr::Kind::Variable, .type = std::move(type), .id = id});
+}
+
+ExprPtr make_variable(const Program& program, int id, const Position& position) {
+  return with_position(make_variable(id, program.variables[id].type), position);
+}
+
+ExprPtr append_variable(Program& program, Variable variable) {
+  variable.declared_type = variable.type;
+  program.variables.push_back(variable);
+  return make_variable(program, static_cast<int>(program.variables.size()) - 1, variable.position);
 }
 
 ExprPtr make_cast(TypePtr type, ExprPtr operand) {
@@ -121,7 +127,7 @@ ExprPtr make_unary(Operator op, ExprPtr operand) {
   if (operand->kind == Expr::Kind::Float && op == Operator::Negate) {
     return with_position(make_float(-operand->real, type), operand->position);
   }
-  return share(node(Expr::Kind::Unary, std::move(type), {std::move(operand)}, op));
+  return make_expr(Expr::Kind::Unary, std::move(type), {std::move(operand)}, op);
 }
 
 ExprPtr make_binary(Operator op, ExprPtr left, ExprPtr right) {
@@ -136,25 +142,21 @@ ExprPtr make_binary(Operator op, ExprPtr left, ExprPtr right) {
     if (trouble <= Trouble::Wrapped)
       return with_position(make_integer(value, type), left->position);
   }
-  return share(node(Expr::Kind::Binary, std::move(type), {std::move(left), std::move(right)}, op));
+  return make_expr(Expr::Kind::Binary, std::move(type), {std::move(left), std::move(right)}, op);
 }
 
-ExprPtr make_assign(ExprPtr target, ExprPtr value, Operator op) {
-  TypePtr type = target->type;
-  return share(
-      node(Expr::Kind::Assign, std::move(type), {std::move(target), std::move(value)}, op));
+ExprPtr make_assign(const ExprPtr& target, ExprPtr value, Operator op) {
+  return make_expr(Expr::Kind::Assign, target->type, {target, std::move(value)}, op);
 }
 
-ExprPtr decay(ExprPtr expr) {
+ExprPtr decay(const ExprPtr& expr) {
   if (!expr->type->is_array()) return expr;
-  TypePtr type = pointer_to(expr->type->element);
-  return make_expr(Expr::Kind::Cast, std::move(type), {std::move(expr)});
+  return make_expr(Expr::Kind::Cast, pointer_to(expr->type->element), {expr});
 }
 
-ExprPtr make_index(ExprPtr array_or_pointer, ExprPtr index) {
-  TypePtr type = array_or_pointer->type->element;
-  return make_expr(Expr::Kind::Index, std::move(type),
-                   {decay(std::move(array_or_pointer)), std::move(index)});
+ExprPtr make_index(const ExprPtr& array_or_pointer, ExprPtr index) {
+  const ExprPtr pointer = decay(array_or_pointer);
+  return make_expr(Expr::Kind::Index, pointer->type->element, {pointer, std::move(index)});
 }
 
 ExprPtr size_of(const TypePtr& type) {
@@ -172,9 +174,7 @@ std::optional<std::int64_t> integer_value(const ExprPtr& expr) {
 }
 
 const ExprPtr& without_casts(const ExprPtr& expr) {
-  const ExprPtr* inner = &expr;
-  while ((*inner)->kind == Expr::Kind::Cast) inner = (*inner)->operands.data();
-  return *inner;
+  return expr->kind == Expr::Kind::Cast ? without_casts(expr->operands[0]) : expr;
 }
 
 Stmt make_block(std::vector<Stmt> body, Position position) {
@@ -182,8 +182,7 @@ Stmt make_block(std::vector<Stmt> body, Position position) {
 }
 
 Stmt make_statement(ExprPtr expr) {
-  const Position position = expr->position;
-  return {.kind = Stmt::Kind::Expression, .position = position, .expr = std::move(expr)};
+  return {.kind = Stmt::Kind::Expression, .position = expr->position, .expr = std::move(expr)};
 }
 
 Stmt make_declare(int variable, ExprPtr value, Position position) {

@@ -2,10 +2,13 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <optional>
+#include <type_traits>
+#include <utility>
 #include <vector>
 
-#include "workloads/ir/stmt.hpp"
+#include "workloads/ir/program.hpp"
 
 namespace loopcast::ir {
 
@@ -27,10 +30,22 @@ bool same_type(const Type& a, const Type& b);
 /// `value` as a variable of the integer `type` would hold it.
 std::int64_t wrap_to(const Type& type, std::int64_t value);
 
-ExprPtr make_expr(Expr::Kind kind, TypePtr type, std::vector<ExprPtr> operands);
+/// A copy that differs in one member, as in `copy_with(call, &Expr::id, 3)`.
+template <class Value>
+ExprPtr copy_with(const ExprPtr& expr, Value Expr::* member, std::type_identity_t<Value> value) {
+  auto copy = std::make_shared<Expr>(*expr);
+  (*copy).*member = std::move(value);
+  return copy;
+}
+
+ExprPtr make_expr(Expr::Kind kind, TypePtr type, std::vector<ExprPtr> operands,
+                  Operator op = Operator::None);
 ExprPtr make_integer(std::int64_t value, TypePtr type = integer_type());
 ExprPtr make_float(double value, TypePtr type = float_type());
 ExprPtr make_variable(int id, TypePtr type);
+ExprPtr make_variable(const Program& program, int id, const Position& position = {});
+/// Adds it to the program, declared with the type that it has, and returns a use at its position.
+ExprPtr append_variable(Program& program, Variable variable);
 /// Folds literals, and returns `operand` itself if it has this type already.
 ExprPtr make_cast(TypePtr type, ExprPtr operand);
 /// Folds literals.
@@ -38,10 +53,10 @@ ExprPtr make_unary(Operator op, ExprPtr operand);
 /// Folds integer literals. A comparison is an int; anything else has the type of `left`, and the
 /// caller converts the operands.
 ExprPtr make_binary(Operator op, ExprPtr left, ExprPtr right);
-ExprPtr make_assign(ExprPtr target, ExprPtr value, Operator op = Operator::None);
+ExprPtr make_assign(const ExprPtr& target, ExprPtr value, Operator op = Operator::None);
 /// An array as a pointer to its first element; anything else as it is.
-ExprPtr decay(ExprPtr expr);
-ExprPtr make_index(ExprPtr array_or_pointer, ExprPtr index);
+ExprPtr decay(const ExprPtr& expr);
+ExprPtr make_index(const ExprPtr& array_or_pointer, ExprPtr index);
 /// sizeof, as arithmetic where the type has variable extents. Null if an extent is unknown.
 ExprPtr size_of(const TypePtr& type);
 

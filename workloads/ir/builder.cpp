@@ -73,12 +73,11 @@ Stmt release(const ExprPtr& pointer) {
 }
 
 ExprPtr Builder::variable(const std::string& name, const TypePtr& type) {
-  program.variables.push_back({.name = name,
-                               .type = type,
-                               .declared_type = type,
-                               .function = function_,
-                               .position = program.functions[function_].position});
-  return variable(static_cast<int>(program.variables.size()) - 1);
+  const Position& position = program.functions[function_].position;
+  return variable(
+      append_variable(program,
+                      {.name = name, .type = type, .function = function_, .position = position})
+          ->id);
 }
 
 Long Builder::keep(const std::string& name, const Long& value, std::vector<Stmt>& out) {
@@ -102,7 +101,7 @@ Stmt Builder::loop(const ExprPtr& counter, const Long& first, const Long& end,
 }
 
 void Builder::set_header(Stmt& loop, const CountedLoop& header) const {
-  const ExprPtr counter = with_position(variable(header.counter), loop.position);
+  const ExprPtr counter = make_variable(program, header.counter, loop.position);
   loop.body[0] = loop.body[0].kind == Stmt::Kind::Declare
                      ? make_declare(header.counter, header.first, loop.position)
                      : assign(counter, header.first);

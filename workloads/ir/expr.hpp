@@ -104,6 +104,8 @@ struct Expr {
   std::string name;  ///< Builtin: the function as the source calls it.
   std::vector<ExprPtr> operands;
   std::vector<int> mentions;  ///< Skipped: the variables in its arguments, which a real run reads.
+
+  bool is_variable(int variable) const { return kind == Kind::Variable && id == variable; }
 };
 
 }  // namespace loopcast::ir

@@ -23,18 +23,11 @@ std::int64_t precision(const Type& type) {
 }
 
 std::optional<double> fold_floats(Operator op, double a, double b) {
-  switch (op) {
-    case Operator::Add:
-      return a + b;
-    case Operator::Subtract:
-      return a - b;
-    case Operator::Multiply:
-      return a * b;
-    case Operator::Divide:
-      return a / b;
-    default:
-      return std::nullopt;
-  }
+  if (op == Operator::Add) return a + b;
+  if (op == Operator::Subtract) return a - b;
+  if (op == Operator::Multiply) return a * b;
+  if (op == Operator::Divide) return a / b;
+  return std::nullopt;
 }
 
 ExprPtr fold_binary(const ExprPtr& expr) {
@@ -107,9 +100,7 @@ ExprPtr substituted(const ExprPtr& root, const std::map<int, ExprPtr>& values) {
     if (expr->kind == Expr::Kind::Variable && values.contains(expr->id))
       return with_position(values.at(expr->id), expr->position);
     if (!has_variable_extent(*expr->type)) return fold(expr);
-    auto copy = std::make_shared<Expr>(*expr);
-    copy->type = substituted(expr->type, values);
-    return copy;
+    return copy_with(expr, &Expr::type, substituted(expr->type, values));
   });
 }
 
@@ -125,9 +116,7 @@ bool is_literal(const ExprPtr& expr) {
 }
 
 ExprPtr with_position(const ExprPtr& expr, const Position& position) {
-  auto copy = std::make_shared<Expr>(*expr);
-  copy->position = position;
-  return copy;
+  return copy_with(expr, &Expr::position, position);
 }
 
 ExprPtr make_builtin(Builtin builtin, std::string name, TypePtr type,
@@ -137,6 +126,10 @@ ExprPtr make_builtin(Builtin builtin, std::string name, TypePtr type,
   call->builtin = builtin;
   call->name = std::move(name);
   return call;
+}
+
+ExprPtr make_skipped(std::string name, TypePtr type, const Position& position) {
+  return with_position(make_builtin(Builtin::Skipped, std::move(name), std::move(type)), position);
 }
 
 bool is_builtin(const Expr& expr, Builtin builtin) {

@@ -32,6 +32,7 @@ bool is_literal(const ExprPtr& expr);
 ExprPtr with_position(const ExprPtr& expr, const Position& position);
 ExprPtr make_builtin(Builtin builtin, std::string name, TypePtr type,
                      std::vector<ExprPtr> operands = {});
+ExprPtr make_skipped(std::string name, TypePtr type, const Position& position = {});
 bool is_builtin(const Expr& expr, Builtin builtin);
 
 /// The variable that an lvalue or a pointer starts from: `a` in `&a[i].x` or `a + 1`. Else -1.

@@ -6,9 +6,7 @@ namespace loopcast::ir {
 namespace {
 
 Linear term_in(const Linear& linear, int variable) {
-  return terms_where(linear, [&](const ExprPtr& atom) {
-    return atom->kind == Expr::Kind::Variable && atom->id == variable;
-  });
+  return terms_where(linear, [&](const ExprPtr& atom) { return atom->is_variable(variable); });
 }
 
 }  // namespace

@@ -68,8 +68,7 @@ Operator family_of(const Program& program, const ExprPtr& expr) {
     return Operator::None;
   const auto& parameters = program.functions[expr->id].parameters;
   const auto is = [&](int arm, int parameter) {
-    const Expr& chosen = *body->expr->operands[arm];
-    return chosen.kind == Expr::Kind::Variable && chosen.id == parameters[parameter];
+    return body->expr->operands[arm]->is_variable(parameters[parameter]);
   };
   return (is(1, 0) && is(2, 1)) || (is(1, 1) && is(2, 0)) ? family_of(program, body->expr)
                                                           : Operator::None;

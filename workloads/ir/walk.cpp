@@ -8,6 +8,8 @@
 #include <tuple>
 #include <utility>
 
+#include "workloads/ir/build.hpp"
+
 namespace loopcast::ir {
 namespace {
 
@@ -130,10 +132,7 @@ std::strong_ordering order(const ExprPtr& a, const ExprPtr& b) {
 }
 
 ExprPtr with_operands(const ExprPtr& expr, std::vector<ExprPtr> operands) {
-  if (operands == expr->operands) return expr;
-  auto copy = std::make_shared<Expr>(*expr);
-  copy->operands = std::move(operands);
-  return copy;
+  return operands == expr->operands ? expr : copy_with(expr, &Expr::operands, std::move(operands));
 }
 
 ExprPtr rewrite(const ExprPtr& root, const ExprRewriter& change) {
