@@ -146,8 +146,7 @@ class Recognizer {
       count_serial_pointer(program_, stmt);
     }
     if (stmt.kind != Stmt::Kind::Loop) {
-      const auto kind = stmt.directive.kind;
-      const bool shares = kind == ir::Directive::Kind::For || kind == ir::Directive::Kind::Simd;
+      const bool shares = stmt.directive.takes_loop();
       if (shares) count_shared_pointer(program_, stmt);
       for (Stmt& child : stmt.body) visit(child, function, shares ? stmt.directive.collapse : 0);
       if (shares && !stmt.body[0].loop.counted)

@@ -43,7 +43,7 @@ const Stmt* find_misplaced(const Stmt& stmt, DirectiveKind outer) {
 std::optional<Error> broken_rule(const ir::Program& program, const Stmt& construct) {
   const DirectiveKind kind = construct.directive.kind;
   if (kind > DirectiveKind::Atomic) return std::nullopt;
-  const bool is_loop = kind == DirectiveKind::For || kind == DirectiveKind::Simd;
+  const bool is_loop = construct.directive.takes_loop();
   const Stmt* body = construct.body.data();
   for (int depth = 0; is_loop && depth < construct.directive.collapse; ++depth)
     body = &body->body[1];

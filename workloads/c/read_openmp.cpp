@@ -177,7 +177,7 @@ Nest Reader::read_nest(CXCursor cursor, const std::vector<Clause>& clauses) {
 void Reader::complete(Stmt& construct, CXCursor cursor) {
   const ir::Directive& directive = construct.directive;
   if (directive.kind == DirectiveKind::Sections) divide_into_sections(construct);
-  if (directive.kind == DirectiveKind::For || directive.kind == DirectiveKind::Simd) {
+  if (directive.takes_loop()) {
     Stmt* level = construct.body.data();
     for (int depth = 0; depth < directive.collapse; ++depth, level = &level->body[1]) {
       unwrap(*level);

@@ -26,78 +26,65 @@ constexpr std::array<OperatorText, 25> operators{{
     {"max", 15}, {"-", 14}, {"~", 14}, {"!", 14},
 }};
 
-class Printer {
- public:
-  explicit Printer(const Program& program) : program_(program) {}
-
-  /// In parentheses if it binds less tightly than `context`.
-  std::string text(const Expr& expr, int context) const {
-    const auto part = [&](int index, int binding) { return text(*expr.operands[index], binding); };
-    const auto bound = [&](int binding, const std::string& inner) {
-      return binding < context ? "(" + inner + ")" : inner;
-    };
-    const auto [symbol, binding] = operators[static_cast<std::size_t>(expr.op)];
-    switch (expr.kind) {
-      case Expr::Kind::Integer:
-        return std::to_string(expr.integer);
-      case Expr::Kind::Float:
-        return fmt::format("{}", expr.real);
-      case Expr::Kind::Variable:
-        return program_.variables[expr.id].name;
-      case Expr::Kind::Unary:
-        return bound(binding, std::string(symbol) + part(0, binding + 1));
-      case Expr::Kind::Binary:
-        if (binding == postfix_binding) return fmt::format("{}({})", symbol, list(expr));
-        return bound(binding, fmt::format("{}{}{} {}", part(0, binding),
-                                          expr.op == Operator::Comma ? "" : " ", symbol,
-                                          part(1, binding + 1)));
-      case Expr::Kind::Assign:
-        if (expr.yields_old) return fmt::format("{0}{1}{1}", part(0, postfix_binding), symbol);
-        return bound(assign_binding, fmt::format("{} {}= {}", part(0, prefix_binding), symbol,
-                                                 part(1, assign_binding)));
-      case Expr::Kind::Conditional:
-        return bound(conditional_binding,
-                     fmt::format("{} ? {} : {}", part(0, conditional_binding + 1),
-                                 part(1, assign_binding), part(2, conditional_binding)));
-      case Expr::Kind::Cast:
-        return part(0, context);
-      case Expr::Kind::Index:
-        return fmt::format("{}[{}]", part(0, postfix_binding), part(1, 0));
-      case Expr::Kind::Member:
-        return member(expr);
-      case Expr::Kind::Dereference:
-        return bound(prefix_binding, "*" + part(0, prefix_binding));
-      case Expr::Kind::AddressOf:
-        return bound(prefix_binding, "&" + part(0, prefix_binding));
-      case Expr::Kind::Call:
-        return fmt::format("{}({})", program_.functions[expr.id].name, list(expr));
-      case Expr::Kind::Builtin:
-        return fmt::format("{}({})", expr.name, list(expr));
-      case Expr::Kind::List:
-        return "{" + list(expr) + "}";
-    }
-    return {};
-  }
-
- private:
-  std::string list(const Expr& expr) const {
+/// In parentheses if it binds less tightly than `context`.
+std::string text_within(const Program& program, const Expr& expr, int context) {
+  const auto part = [&](int index, int binding) {
+    return text_within(program, *expr.operands[index], binding);
+  };
+  const auto list = [&] {
     std::string joined;
-    for (const ExprPtr& operand : expr.operands) {
-      joined += (joined.empty() ? "" : ", ") + text(*operand, assign_binding);
-    }
+    for (const ExprPtr& operand : expr.operands)
+      joined += (joined.empty() ? "" : ", ") + text_within(program, *operand, assign_binding);
     return joined;
+  };
+  const auto bound = [&](int binding, const std::string& inner) {
+    return binding < context ? "(" + inner + ")" : inner;
+  };
+  const auto [symbol, binding] = operators[static_cast<std::size_t>(expr.op)];
+  switch (expr.kind) {
+    case Expr::Kind::Integer:
+      return std::to_string(expr.integer);
+    case Expr::Kind::Float:
+      return fmt::format("{}", expr.real);
+    case Expr::Kind::Variable:
+      return program.variables[expr.id].name;
+    case Expr::Kind::Unary:
+      return bound(binding, std::string(symbol) + part(0, binding + 1));
+    case Expr::Kind::Binary:
+      if (binding == postfix_binding) return fmt::format("{}({})", symbol, list());
+      return bound(binding,
+                   fmt::format("{}{}{} {}", part(0, binding), expr.op == Operator::Comma ? "" : " ",
+                               symbol, part(1, binding + 1)));
+    case Expr::Kind::Assign:
+      if (expr.yields_old) return fmt::format("{0}{1}{1}", part(0, postfix_binding), symbol);
+      return bound(assign_binding, fmt::format("{} {}= {}", part(0, prefix_binding), symbol,
+                                               part(1, assign_binding)));
+    case Expr::Kind::Conditional:
+      return bound(conditional_binding,
+                   fmt::format("{} ? {} : {}", part(0, conditional_binding + 1),
+                               part(1, assign_binding), part(2, conditional_binding)));
+    case Expr::Kind::Cast:
+      return part(0, context);
+    case Expr::Kind::Index:
+      return fmt::format("{}[{}]", part(0, postfix_binding), part(1, 0));
+    case Expr::Kind::Member:
+      if (const Expr& base = *expr.operands[0]; base.kind == Expr::Kind::Dereference)
+        return text_within(program, *base.operands[0], postfix_binding) + "->" +
+               name_of_target(program, expr);
+      return part(0, postfix_binding) + "." + name_of_target(program, expr);
+    case Expr::Kind::Dereference:
+      return bound(prefix_binding, "*" + part(0, prefix_binding));
+    case Expr::Kind::AddressOf:
+      return bound(prefix_binding, "&" + part(0, prefix_binding));
+    case Expr::Kind::Call:
+      return fmt::format("{}({})", program.functions[expr.id].name, list());
+    case Expr::Kind::Builtin:
+      return fmt::format("{}({})", expr.name, list());
+    case Expr::Kind::List:
+      return "{" + list() + "}";
   }
-
-  std::string member(const Expr& expr) const {
-    const Expr& base = *expr.operands[0];
-    const std::string& field = program_.records[base.type->record].fields[expr.id].name;
-    return base.kind == Expr::Kind::Dereference
-               ? text(*base.operands[0], postfix_binding) + "->" + field
-               : text(base, postfix_binding) + "." + field;
-  }
-
-  const Program& program_;
-};
+  return {};
+}
 
 std::string float_name(std::int64_t bytes) {
   return bytes == 2 ? "_Float16" : bytes == 4 ? "float" : bytes == 8 ? "double" : "long double";
@@ -147,7 +134,7 @@ int precedence(Operator op) { return operators[static_cast<std::size_t>(op)].bin
 std::string_view spelling(Operator op) { return operators[static_cast<std::size_t>(op)].spelling; }
 
 std::string to_text(const Program& program, const Expr& expr) {
-  return Printer(program).text(expr, 0);
+  return text_within(program, expr, 0);
 }
 
 std::string to_text(const Program& program, const Type& type, const std::string& name) {

@@ -43,6 +43,7 @@ class Chooser {
   struct Context {
     bool in_region = false;
     int data_loops = 0;
+    bool operator==(const Context&) const = default;
   };
   struct Shape {
     int height = 0;  ///< Of the deepest loop nest, across calls.
@@ -58,8 +59,7 @@ class Chooser {
     Routine& routine = routines_[id];
     const Context worst{routine.worst.in_region || context.in_region,
                         std::max(routine.worst.data_loops, context.data_loops)};
-    if (!routine.reached || worst.in_region != routine.worst.in_region ||
-        worst.data_loops != routine.worst.data_loops) {
+    if (!routine.reached || worst != routine.worst) {
       routine.reached = true;
       routine.worst = worst;
       routine.shape = walk(program_.functions[id].body, worst);
@@ -94,16 +94,12 @@ class Chooser {
   }
 
   void add_loops(const Stmt& stmt, bool outermost) {
-    if (is_directive(stmt, ir::Directive::Kind::For)) {
-      add_loop(Scope::Kind::ParallelLoop, stmt.body[0]);
-      outermost = false;
-    } else if (is_directive(stmt, ir::Directive::Kind::Parallel)) {
-      outermost = false;
-    } else if (stmt.kind == Stmt::Kind::Loop) {
-      if (outermost) add_loop(Scope::Kind::SerialLoop, stmt);
-      outermost = false;
-    }
-    for (const Stmt& child : stmt.body) add_loops(child, outermost);
+    const bool is_shared = is_directive(stmt, ir::Directive::Kind::For);
+    const bool is_loop = stmt.kind == Stmt::Kind::Loop;
+    if (is_shared) add_loop(Scope::Kind::ParallelLoop, stmt.body[0]);
+    if (is_loop && outermost) add_loop(Scope::Kind::SerialLoop, stmt);
+    const bool encloses = is_shared || is_loop || is_directive(stmt, ir::Directive::Kind::Parallel);
+    for (const Stmt& child : stmt.body) add_loops(child, outermost && !encloses);
   }
 
   void add_loop(Scope::Kind kind, const Stmt& stmt) {

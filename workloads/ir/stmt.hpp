@@ -85,6 +85,8 @@ struct Directive {
   bool makes_tasks = false;        ///< For: `taskloop`.
   bool shares_by_default = false;  ///< Task.
   std::vector<TaskDependence> dependences;
+
+  bool takes_loop() const { return kind == Kind::For || kind == Kind::Simd; }
 };
 
 struct Stmt {
