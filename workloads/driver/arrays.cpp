@@ -100,8 +100,7 @@ ExprPtr ArrayMaker::make_rows(const ir::Variable& like, const TypePtr& pointer,
             "or call the function from a main that allocates it",
             levels.size(), like.name));
   }
-  ExprPtr top;
-  ExprPtr table;
+  std::vector<ExprPtr> arrays;
   std::int64_t count = 1;
   for (std::size_t level = 0; level < levels.size(); ++level) {
     if (__builtin_mul_overflow(count, extents[level], &count)) count = INT64_MAX;
@@ -109,14 +108,12 @@ ExprPtr ArrayMaker::make_rows(const ir::Variable& like, const TypePtr& pointer,
     const std::string suffix = is_last                      ? ""
                                : level + 2 == levels.size() ? "_rows"
                                                             : fmt::format("_planes{}", level);
-    const ExprPtr array =
-        add_argument(like.name + suffix, array_of(levels[level], count), like.position);
-    if (table) point_at_rows(table, array, extents[level]);
-    if (!top) top = array;
-    table = array;
+    arrays.push_back(
+        add_argument(like.name + suffix, array_of(levels[level], count), like.position));
+    if (level > 0) point_at_rows(arrays[level - 1], arrays[level], extents[level]);
   }
-  fill(table->id);
-  return top;
+  fill(arrays.back()->id);
+  return arrays.front();
 }
 
 void ArrayMaker::point_at_rows(const ExprPtr& table, const ExprPtr& rows, std::int64_t row_length) {
@@ -169,9 +166,8 @@ void ArrayMaker::fill(int array) {
                 fmt::format("'{}' has {} elements, but is given {} values", name, room, count),
                 "make the two agree");
   }
-  const auto misfit =
-      std::find_if(given.values->begin(), given.values->end(),
-                   [&](std::int64_t value) { return ir::wrap_to(*element, value) != value; });
+  const auto misfit = std::ranges::find_if(
+      *given.values, [&](std::int64_t value) { return ir::wrap_to(*element, value) != value; });
   if (misfit != given.values->end()) {
     throw Error(given.where, fmt::format("{} does not fit in an element of '{}'", *misfit, name),
                 "use a wider type or smaller values");

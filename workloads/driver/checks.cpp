@@ -1,12 +1,11 @@
 #include "workloads/driver/checks.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <set>
 #include <string>
 
-#include "common/text.hpp"
 #include "workloads/c/front_end.hpp"
 #include "workloads/ir/effects.hpp"
 #include "workloads/ir/fold.hpp"
@@ -65,8 +64,8 @@ void check_reached_code(ir::Program& program) {
     });
   }
   if (!skipped.empty()) {
-    program.notes.push_back("calls that are skipped and take no time: " +
-                            join(std::vector<std::string>(skipped.begin(), skipped.end()), ", "));
+    program.notes.push_back(
+        fmt::format("calls that are skipped and take no time: {}", fmt::join(skipped, ", ")));
   }
 }
 

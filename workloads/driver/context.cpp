@@ -21,15 +21,6 @@ using ir::Expr;
 using ir::ExprPtr;
 using ir::Stmt;
 
-/// Whether any scalar inside an object of `type` is of `kind`.
-bool holds(const ir::Program& program, const ir::Type& type, ir::Type::Kind kind) {
-  if (type.is_array()) return holds(program, *type.element, kind);
-  if (!type.is_record()) return type.kind == kind;
-  const std::vector<ir::Field>& fields = program.records[type.record].fields;
-  return std::any_of(fields.begin(), fields.end(),
-                     [&](const ir::Field& field) { return holds(program, *field.type, kind); });
-}
-
 /// Whether the functions compare or subtract two pointers, as a loop from `begin` to `end` does.
 bool relates_pointers(const ir::Program& program, const std::vector<int>& functions) {
   const auto is_address = [](const ExprPtr& part) {
@@ -55,10 +46,8 @@ ExprPtr with_argument(ir::Program& program, const ExprPtr& call, std::size_t ind
       const ExprPtr changed =
           with_argument(program, outer.call, place_among_parameters(program, passed->id), value);
       ir::rewrite(program.functions[outer.caller].body, [&](const ExprPtr& expr) {
-        return expr->kind == Expr::Kind::Call && expr->operands == outer.call->operands &&
-                       expr->id == changed->id
-                   ? changed
-                   : expr;
+        const bool is_call = expr->kind == Expr::Kind::Call && expr->id == changed->id;
+        return is_call && expr->operands == outer.call->operands ? changed : expr;
       });
     }
   }
@@ -107,15 +96,12 @@ void forget_problems_after(ir::Program& program, int function, int line) {
 std::optional<Need> find_need(const ir::Program& program, int setup,
                               const std::set<std::string>& given,
                               std::vector<int>& integer_arrays) {
-  using Kind = ir::Type::Kind;
   const std::vector<int> inside = ir::reachable_functions(program, program.entry);
   std::vector<int> outside = all_functions(program);
-  std::erase_if(
-      outside, [&](int id) { return std::find(inside.begin(), inside.end(), id) != inside.end(); });
+  std::erase_if(outside, [&](int id) { return std::ranges::count(inside, id) > 0; });
   const std::set<int> changed_outside = changed_variables(program, outside);
   const std::set<int> prepared =
-      setup < 0 ? std::set<int>{}
-                : changed_variables(program, ir::reachable_functions(program, setup));
+      changed_variables(program, ir::reachable_functions(program, setup));
   std::set<int> counters;
   for (const ir::FoundLoop& found : ir::all_loops(program)) {
     if (found.stmt->loop.counted && found.function == program.entry)
@@ -130,9 +116,8 @@ std::optional<Need> find_need(const ir::Program& program, int setup,
     const bool is_argument =
         variable.storage == ir::Variable::Storage::Parameter && variable.function == program.entry;
     const ir::Type& content = is_argument && type.is_pointer() ? *type.element : type;
-    const bool has_pointers = holds(program, content, Kind::Pointer);
-    const bool has_integers =
-        holds(program, content, Kind::Integer) || holds(program, content, Kind::Bool);
+    const bool has_pointers = has_part(program, content, &ir::Type::is_pointer);
+    const bool has_integers = has_part(program, content, &ir::Type::is_integer);
     if (is_argument) {
       const ExprPtr passed = first_argument(program, id);
       if (type.is_integer() ? !constant_value(program, passed) : has_pointers)
@@ -157,11 +142,9 @@ std::optional<Error> time_within_main(ir::Program& program, const Params& params
   const std::vector<int>& parameters = program.functions[program.entry].parameters;
   for (std::size_t index = 0; index < parameters.size(); ++index) {
     const ir::Variable& parameter = program.variables[parameters[index]];
-    if (const Document* param = params.find(parameter.name);
-        param != nullptr && !parameter.type->is_pointer()) {
-      site.call =
-          with_argument(changed, site.call, index, params.value_for(*param, parameter.type));
-    }
+    const Document* param = params.find(parameter.name);
+    if (param == nullptr || parameter.type->is_pointer()) continue;
+    site.call = with_argument(changed, site.call, index, params.value_for(*param, parameter.type));
   }
   if (!insert_timed(changed.functions[site.caller].body, site.call)) {
     return Error(program.locate(site.call->position),

@@ -99,11 +99,6 @@ class Builder {
     }
   }
 
-  /// A copy, since variables and functions are added on the way.
-  std::vector<int> parameters(int function) const {
-    return function < 0 ? std::vector<int>{} : program_.functions[function].parameters;
-  }
-
   /// A call cannot be written if a parameter's type could not be read, which leaves no body either.
   void find_obstacle() {
     for (const int id : run_functions()) {
@@ -135,7 +130,7 @@ class Builder {
         known.emplace_back(variable.name);
     }
     for (const auto& [name, where] : data_.names()) {
-      if (std::find(known.begin(), known.end(), name) == known.end())
+      if (std::ranges::count(known, name) == 0)
         throw unknown_name(where, "global or argument array", name, known);
     }
   }
@@ -146,8 +141,7 @@ class Builder {
     for (const auto& [name, where] : data_.names()) given.insert(name);
     const bool has_data = !given.empty() || setup_ >= 0;
     for (const Document& param : params_.given()) given.insert(param.key);
-    const std::vector<int> from_main =
-        main_ >= 0 ? ir::reachable_functions(program_, main_) : std::vector<int>{};
+    const std::vector<int> from_main = ir::reachable_functions(program_, main_);
     const bool may_use_main = !has_data && std::ranges::count(from_main, program_.entry) > 0;
     std::vector<int> integer_arrays;
     std::optional<Need> need = find_need(program_, setup_, given, integer_arrays);
@@ -176,11 +170,9 @@ class Builder {
     }
     // The driver makes up what a plain pointer points at, and reports arguments by itself.
     if (needed.storage != Storage::Static || needed.type->is_pointer()) return false;
-    const std::string remedy =
-        needed.type->is_integer()
-            ? fmt::format("give it with --set {}=VALUE, or name that function with --setup",
-                          needed.name)
-            : "name that function with --setup";
+    std::string remedy = "name that function with --setup";
+    if (needed.type->is_integer())
+      remedy = fmt::format("give it with --set {}=VALUE, or {}", needed.name, remedy);
     const std::string cause =
         fmt::format("'{}' is set by a function that does not run before {}", needed.name, entry);
     if (need->is_vital) throw Error(program_.locate(needed.position), cause, remedy);
@@ -196,7 +188,7 @@ class Builder {
   }
 
   std::vector<ExprPtr> arguments(int function) {
-    const std::vector<int> ids = parameters(function);
+    const std::vector<int> ids = program_.functions[function].parameters;
     const CallSite site = first_call(program_, function);
     std::vector<ExprPtr> values(ids.size());
     // Numbers come first, since the extents of arrays depend on them.
@@ -311,9 +303,7 @@ class Builder {
 
   std::vector<int> run_functions() const {
     std::vector<int> functions = ir::reachable_functions(program_, program_.entry);
-    if (setup_ >= 0) {
-      for (const int id : ir::reachable_functions(program_, setup_)) functions.push_back(id);
-    }
+    for (const int id : ir::reachable_functions(program_, setup_)) functions.push_back(id);
     return functions;
   }
 

@@ -90,7 +90,7 @@ bool apply_to_variables(ir::Program& program, int setup, const Document& param,
   const auto is_argument = [&](int id) {
     return program.variables[id].storage == Storage::Parameter;
   };
-  const bool names_argument = std::any_of(named.begin(), named.end(), is_argument);
+  const bool names_argument = std::ranges::any_of(named, is_argument);
   const ExprPtr call = program.entry >= 0 ? first_call(program, program.entry).call : nullptr;
   for (const int id : named) {
     // Beside an argument of this name, another variable is the same thing only if it is passed.

@@ -56,10 +56,8 @@ ExprPtr substituted(const ir::Program& program, const ExprPtr& expr,
                     std::map<int, ExprPtr>& known) {
   return ir::rewrite(expr, [&](const ExprPtr& part) {
     if (part->kind != Expr::Kind::Variable) return ir::fold(part);
-    if (known.emplace(part->id, nullptr).second) {
-      const ExprPtr value = substituted(program, only_value(program, part->id), known);
-      known[part->id] = value;
-    }
+    if (known.emplace(part->id, nullptr).second)
+      known[part->id] = substituted(program, only_value(program, part->id), known);
     return ir::is_literal(known[part->id]) ? known[part->id] : part;
   });
 }
@@ -91,9 +89,7 @@ std::vector<int> all_functions(const ir::Program& program) {
 }
 
 CallSite first_call(const ir::Program& program, int function) {
-  const int main = ir::find_function(program, "main");
-  std::vector<int> callers =
-      main >= 0 ? ir::reachable_functions(program, main) : std::vector<int>{};
+  std::vector<int> callers = ir::reachable_functions(program, ir::find_function(program, "main"));
   for (const int id : all_functions(program)) callers.push_back(id);
   CallSite site;
   for (const int caller : callers) {

@@ -184,6 +184,7 @@ bool has_side_effects(const ExprPtr& expr) {
 }
 
 std::vector<int> reachable_functions(const Program& program, int function) {
+  if (function < 0) return {};
   std::vector<int> found{function};
   add_callees(program, program.functions[function].body, found);
   return found;

@@ -75,7 +75,7 @@ bool is_reference(const Expr& expr);
 /// Whether it assigns, or calls anything but libm and OpenMP's queries.
 bool has_side_effects(const ExprPtr& expr);
 
-/// `function` and all that it calls, directly or not, in the order first met.
+/// `function` and all that it calls, directly or not, in the order first met; none for -1.
 std::vector<int> reachable_functions(const Program& program, int function);
 /// The functions that `code` calls, directly or not.
 std::set<int> callees(const Program& program, const Stmt& code);
