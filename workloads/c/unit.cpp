@@ -94,7 +94,7 @@ Unit::Unit(const Source& source)
 }
 
 void Unit::parse() {
-  std::string first_lines(prelude());
+  std::string first_lines(prelude);
   first_lines += pragma_definitions_.empty()
                      ? "#define _PragmL(text) __loopcast_report(__COUNTER__, text)\n"
                      : "#define _PragmL(text) __loopcast_pragma(__COUNTER__)\n";
@@ -103,10 +103,10 @@ void Unit::parse() {
     first_lines += fmt::format("#undef {0}\n#define {0} {1}\n", name, value);
   }
   const std::string own_dir(own_include_dir);
-  std::map<std::string, std::string_view> texts{{own_dir + "/prelude.h", first_lines}};
-  for (const auto& header : own_headers()) {
-    texts[fmt::format("{}/{}", own_dir, header.name)] = header.text;
-  }
+  const std::string prelude_path = own_dir + "/prelude.h";
+  std::map<std::string, std::string_view> texts{{prelude_path, first_lines},
+                                                {own_dir + "/omp.h", omp_header},
+                                                {own_dir + "/assert.h", assert_header}};
   for (const auto& [path, file] : files_) texts[path] = file.text;
   std::vector<CXUnsavedFile> unsaved;
   unsaved.reserve(texts.size());
@@ -114,29 +114,19 @@ void Unit::parse() {
     unsaved.push_back({path.c_str(), text.data(), text.size()});
 
   // Without warnings clang takes implicit declarations and the like, as GCC 12 does.
-  std::vector<std::string> flags{"-xc",
-                                 "-std=gnu17",
-                                 "-Wno-everything",
-                                 "-W#pragma-messages",
-                                 "-Winteger-overflow",
-                                 "-Wshift-count-overflow",
-                                 "-Wconstant-conversion",
-                                 "-ferror-limit=0",
-                                 "-fno-spell-checking",
-                                 "-D_OPENMP=201511",
-                                 "-isystem",
-                                 own_dir,
-                                 "-include",
-                                 own_dir + "/prelude.h"};
-  flags.insert(flags.end(), source_.flags.begin(), source_.flags.end());
-  for (const std::string& define : source_.defines) flags.insert(flags.end(), {"-D", define});
-  for (const std::string& folder : source_.include_dirs) flags.insert(flags.end(), {"-I", folder});
-  std::vector<const char*> arguments;
-  arguments.reserve(flags.size());
-  for (const std::string& flag : flags) arguments.push_back(flag.c_str());
+  std::vector<const char*> flags{"-xc", "-std=gnu17", "-D_OPENMP=201511"};
+  flags.insert(flags.end(), {"-Wno-everything", "-W#pragma-messages", "-Winteger-overflow",
+                             "-Wshift-count-overflow", "-Wconstant-conversion"});
+  flags.insert(flags.end(), {"-ferror-limit=0", "-fno-spell-checking"});
+  flags.insert(flags.end(), {"-isystem", own_dir.c_str(), "-include", prelude_path.c_str()});
+  for (const std::string& flag : source_.flags) flags.push_back(flag.c_str());
+  for (const std::string& define : source_.defines)
+    flags.insert(flags.end(), {"-D", define.c_str()});
+  for (const std::string& folder : source_.include_dirs)
+    flags.insert(flags.end(), {"-I", folder.c_str()});
 
   unit_.reset(clang_parseTranslationUnit(
-      index_.get(), source_.path.c_str(), arguments.data(), static_cast<int>(arguments.size()),
+      index_.get(), source_.path.c_str(), flags.data(), static_cast<int>(flags.size()),
       unsaved.data(), unsaved.size(), CXTranslationUnit_DetailedPreprocessingRecord));
   if (!unit_) throw Error({source_.file.name}, "clang could not read this file", remedy_for(""));
   collect_declarations();
