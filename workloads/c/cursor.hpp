@@ -16,6 +16,9 @@ std::string name_of(CXCursor cursor);
 inline CXCursorKind kind_of(CXCursor cursor) { return clang_getCursorKind(cursor); }
 inline bool is_null(CXCursor cursor) { return clang_Cursor_isNull(cursor) != 0; }
 bool is_in_system_header(CXCursor cursor);
+inline CXType canonical_type(CXCursor cursor) {
+  return clang_getCanonicalType(clang_getCursorType(cursor));
+}
 
 std::vector<CXCursor> children(CXCursor cursor);
 std::vector<CXCursor> child_expressions(CXCursor cursor);
@@ -43,8 +46,11 @@ struct FilePlace {
   unsigned line = 0;
   unsigned column = 0;
   unsigned offset = 0;
+
+  std::string path() const { return take(clang_getFileName(file)); }
 };
 FilePlace place_of(CXSourceLocation location);
+inline FilePlace place_of(CXCursor cursor) { return place_of(clang_getCursorLocation(cursor)); }
 
 struct CursorHash {
   std::size_t operator()(const CXCursor& cursor) const { return clang_hashCursor(cursor); }

@@ -187,7 +187,7 @@ ExprPtr Reader::implicit_cast(CXCursor cursor) {
                 "modelled",
                 "keep the nodes in an array and link them by index"));
   }
-  const CXType target = clang_getCanonicalType(clang_getCursorType(cursor));
+  const CXType target = canonical_type(cursor);
   if (has_variable_extent(target) ||
       (has_variable_rows(*operand->type) && target.kind == CXType_Pointer &&
        clang_getPointeeType(target).kind == CXType_ConstantArray) ||

@@ -54,8 +54,6 @@ void Reader::pass_over_hidden(CXCursor cursor) {
 }
 
 void Reader::list_declarations() {
-  result_.initial_macros = unit_.initial_macros();
-  result_.function_macros = unit_.function_macros();
   for (const CXCursor cursor : unit_.declarations()) {
     if (name_of(cursor).starts_with("__loopcast")) continue;
     const CXSourceRange extent = clang_getCursorExtent(cursor);

@@ -63,7 +63,7 @@ bool sets_whole(CXCursor value, const ir::Type& type) {
   if (type.is_array()) {
     return type.element->is_integer() && kind_of(unwrapped(value)) == CXCursor_StringLiteral;
   }
-  const CXType given = clang_getCanonicalType(clang_getCursorType(value));
+  const CXType given = canonical_type(value);
   return given.kind == CXType_Record && clang_Type_getSizeOf(given) == type.bytes;
 }
 

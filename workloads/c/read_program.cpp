@@ -75,7 +75,7 @@ void refuse_changing_extents(ir::Program& program) {
 }
 
 bool is_plain_constant(CXCursor declaration) {
-  const CXType type = clang_getCanonicalType(clang_getCursorType(declaration));
+  const CXType type = canonical_type(declaration);
   return clang_isConstQualifiedType(type) != 0 && clang_isVolatileQualifiedType(type) == 0;
 }
 
@@ -91,8 +91,6 @@ Translation Reader::read() {
   program_.files.push_back(source_.file);
   for (const auto& [name, text] : unit_.headers()) program_.files.push_back({name, text});
   program_.notes = unit_.overflows();
-  result_.constants = unit_.macros();
-  result_.applied_params = unit_.applied_params();
   program_.integers_wrap = std::ranges::count(source_.flags, "-fwrapv") > 0;
   program_.types_alias = std::ranges::count(source_.flags, "-fno-strict-aliasing") > 0;
   std::vector<Stmt> nothing;
@@ -101,8 +99,7 @@ Translation Reader::read() {
       read_declaration(declaration, nothing);
     } else if (clang_isCursorDefinition(declaration) != 0) {
       const bool has_scop = unit_.holds_scop(declaration);
-      if (has_scop || runs_unasked(declaration) ||
-          unit_.is_main_file(place_of(clang_getCursorLocation(declaration)).file)) {
+      if (has_scop || runs_unasked(declaration) || place_of(declaration).path() == source_.path) {
         const int id = function_id(declaration);
         if (has_scop && result_.scop_function < 0) result_.scop_function = id;
       }

@@ -147,7 +147,7 @@ class Reader {
 
   const Unit& unit_;
   const Source& source_;
-  Translation result_;
+  Translation result_ = unit_.found();
   ir::Program& program_ = result_.program;
   std::vector<CXCursor> definitions_;  ///< By function id.
   CursorMap<int> functions_, variables_, records_;

@@ -47,7 +47,7 @@ std::string remedy_for(const std::string& cause) {
 
 bool is_constant(CXCursor declaration) {
   if (kind_of(declaration) == CXCursor_EnumConstantDecl) return true;
-  const CXType type = clang_getCanonicalType(clang_getCursorType(declaration));
+  const CXType type = canonical_type(declaration);
   return kind_of(declaration) == CXCursor_VarDecl && clang_isConstQualifiedType(type) != 0 &&
          type.kind >= CXType_Bool && type.kind <= CXType_LongDouble &&
          !is_null(clang_Cursor_getVarDeclInitializer(declaration));
@@ -70,9 +70,8 @@ std::vector<CXCursor> declarations_of(const std::string& name, const std::vector
 
 bool has_constant_value(CXCursor declaration) {
   CXEvalResult value = clang_Cursor_Evaluate(declaration);
-  if (value == nullptr) return false;
-  clang_EvalResult_dispose(value);
-  return true;
+  if (value != nullptr) clang_EvalResult_dispose(value);
+  return value != nullptr;
 }
 
 }  // namespace
@@ -90,7 +89,9 @@ Unit::Unit(const Source& source)
     parse();
   } while (prepare_headers() || define_undeclared_params() || expand_pragma_operators() ||
            (!source.only_macros && replace_constants()));
-  throw_first_error();
+  for (const Diagnostic& each : diagnostics(unit_.get())) {
+    if (each.is_error) throw Error(locate(each.location), each.text, remedy_for(each.text));
+  }
 }
 
 void Unit::parse() {
@@ -134,33 +135,28 @@ void Unit::parse() {
 
 void Unit::collect_declarations() {
   declarations_.clear();
-  macros_.clear();
   hidden_macros_.clear();
-  initial_macros_.clear();
-  function_macros_.clear();
+  found_ = {.applied_params = std::move(found_.applied_params)};
   for (const CXCursor cursor : children(clang_getTranslationUnitCursor(unit_.get()))) {
-    if (source_.any_input && kind_of(cursor) == CXCursor_MacroDefinition) note_macro(cursor);
-    if (is_in_system_header(cursor)) continue;
-    if (clang_isDeclaration(kind_of(cursor)) != 0) {
+    if (kind_of(cursor) == CXCursor_MacroDefinition) note_macro(cursor);
+    if (clang_isDeclaration(kind_of(cursor)) != 0 && !is_in_system_header(cursor))
       declarations_.push_back(cursor);
-    } else if (kind_of(cursor) == CXCursor_MacroDefinition &&
-               clang_Cursor_isMacroFunctionLike(cursor) == 0) {
-      std::string name = name_of(cursor);
-      if (source_.hidden.contains(name)) hidden_macros_.push_back(cursor);
-      if (!name.starts_with('_') || source_.params.contains(name)) {
-        macros_[std::move(name)] = macro_value(cursor);
-      }
-    }
   }
 }
 
 void Unit::note_macro(CXCursor definition) {
-  const std::string file =
-      take(clang_getFileName(place_of(clang_getCursorLocation(definition)).file));
-  if (clang_Cursor_isMacroFunctionLike(definition) != 0)
-    function_macros_.insert(name_of(definition));
-  if (file.empty() || file == std::string(own_include_dir) + "/prelude.h")
-    initial_macros_[name_of(definition)] = macro_value(definition);
+  const std::string name = name_of(definition);
+  const bool takes_arguments = clang_Cursor_isMacroFunctionLike(definition) != 0;
+  if (source_.any_input) {
+    const std::string file = place_of(definition).path();
+    if (takes_arguments) found_.function_macros.insert(name);
+    if (file.empty() || file == std::string(own_include_dir) + "/prelude.h")
+      found_.initial_macros[name] = macro_value(definition);
+  }
+  if (takes_arguments || is_in_system_header(definition)) return;
+  if (source_.hidden.contains(name)) hidden_macros_.push_back(definition);
+  if (!name.starts_with('_') || source_.params.contains(name))
+    found_.constants[name] = macro_value(definition);
 }
 
 std::string Unit::macro_value(CXCursor definition) const {
@@ -187,7 +183,7 @@ bool Unit::prepare_headers() {
   bool changed = false;
   for (CXFile file : included) {
     const std::string path = take(clang_getFileName(file));
-    if (files_.contains(path) || path.starts_with(own_include_dir) || is_main_file(file) ||
+    if (files_.contains(path) || path.starts_with(own_include_dir) || path == source_.path ||
         clang_Location_isInSystemHeader(clang_getLocationForOffset(unit_.get(), file, 0)) != 0) {
       continue;
     }
@@ -205,9 +201,9 @@ bool Unit::define_undeclared_params() {
   for (const auto& param : source_.params) {
     const std::string& name = param.first;
     const auto mentions = [&](const auto& file) { return file.second.identifiers.contains(name); };
-    if (macros_.contains(name) || defined_params_.contains(name)) {
-      applied_params_.insert(name);
-    } else if (std::any_of(files_.begin(), files_.end(), mentions) &&
+    if (found_.constants.contains(name) || defined_params_.contains(name)) {
+      found_.applied_params.insert(name);
+    } else if (std::ranges::any_of(files_, mentions) &&
                declarations_of(name, declarations_).empty()) {
       defined_params_.insert(param);
       changed = true;
@@ -232,35 +228,27 @@ bool Unit::expand_pragma_operators() {
 bool Unit::replace_constants() {
   std::map<std::pair<std::string, unsigned>, std::string, std::greater<>> edits;
   for (const auto& [name, value] : source_.params) {
-    if (applied_params_.contains(name)) continue;
+    if (found_.applied_params.contains(name)) continue;
     const std::vector<CXCursor> found = declarations_of(name, declarations_);
-    const bool only_constants = std::all_of(found.begin(), found.end(), is_constant);
+    const bool only_constants = std::ranges::all_of(found, is_constant);
     for (const CXCursor declaration : found) {
       if (!is_constant(declaration)) continue;
       const CXCursor scope = clang_getCursorSemanticParent(declaration);
       const bool in_helper = kind_of(scope) == CXCursor_FunctionDecl && name_of(scope) != "main";
       if (in_helper && !(only_constants && has_constant_value(declaration))) continue;
-      const FilePlace place = place_of(clang_getCursorLocation(declaration));
-      const auto file = files_.find(take(clang_getFileName(place.file)));
+      const FilePlace place = place_of(declaration);
+      const auto file = files_.find(place.path());
       if (file == files_.end() || file->second.text.compare(place.offset, name.size(), name) != 0) {
         continue;
       }
       edits[{file->first, place.offset}] = value;
-      applied_params_.insert(name);
+      found_.applied_params.insert(name);
     }
   }
   for (const auto& [place, value] : edits) {
     replace_initializer(files_[place.first].text, place.second, value);
   }
   return !edits.empty();
-}
-
-void Unit::throw_first_error() const {
-  for (const Diagnostic& diagnostic : diagnostics(unit_.get())) {
-    if (diagnostic.is_error) {
-      throw Error(locate(diagnostic.location), diagnostic.text, remedy_for(diagnostic.text));
-    }
-  }
 }
 
 std::vector<std::string> Unit::overflows() const {
@@ -275,21 +263,14 @@ std::vector<std::string> Unit::overflows() const {
   return notes;
 }
 
-bool Unit::is_main_file(CXFile file) const {
-  return file != nullptr && take(clang_getFileName(file)) == source_.path;
-}
-
 Location Unit::locate(CXSourceLocation location) const {
   const FilePlace place = place_of(location);
   const int line = static_cast<int>(place.line);
   const int column = static_cast<int>(place.column);
-  if (place.file == nullptr) return {source_.file.name};
-  if (is_main_file(place.file)) {
-    return {source_.file.name, line + source_.file.first_line - 1, column};
-  }
-  std::string name = take(clang_getFileName(place.file));
-  if (name.starts_with(own_include_dir)) return {source_.file.name};
-  return {std::move(name), line, column};
+  const std::string path = place.path();
+  if (place.file == nullptr || path.starts_with(own_include_dir)) return {source_.file.name};
+  if (path != source_.path) return {path, line, column};
+  return {source_.file.name, line + source_.file.first_line - 1, column};
 }
 
 std::string Unit::hidden_name(CXCursor cursor) const {
@@ -320,11 +301,9 @@ bool Unit::holds_scop(CXCursor function) const {
   const CXSourceRange extent = clang_getCursorExtent(function);
   const FilePlace start = place_of(clang_getRangeStart(extent));
   const unsigned last_line = place_of(clang_getRangeEnd(extent)).line;
-  const auto file = files_.find(take(clang_getFileName(start.file)));
-  if (file == files_.end()) return false;
-  const std::vector<int>& lines = file->second.scop_lines;
-  return std::any_of(lines.begin(), lines.end(),
-                     [&](unsigned line) { return line >= start.line && line <= last_line; });
+  const auto is_inside = [&](unsigned line) { return line >= start.line && line <= last_line; };
+  const auto file = files_.find(start.path());
+  return file != files_.end() && std::ranges::any_of(file->second.scop_lines, is_inside);
 }
 
 }  // namespace loopcast::c

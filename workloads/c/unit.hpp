@@ -23,10 +23,8 @@ class Unit {
 
   /// The declarations at file scope outside system headers, in order.
   const std::vector<CXCursor>& declarations() const { return declarations_; }
-  const std::map<std::string, std::string>& macros() const { return macros_; }
-  const std::map<std::string, std::string>& initial_macros() const { return initial_macros_; }
-  const std::set<std::string>& function_macros() const { return function_macros_; }
-  const std::set<std::string>& applied_params() const { return applied_params_; }
+  /// What the text alone shows: its macros, and the parameters that have been applied to it.
+  const Translation& found() const { return found_; }
   /// The text of each included file that is not a system header, by its name.
   const std::map<std::string, std::string>& headers() const { return headers_; }
   /// A note for each constant that overflows. clang wraps those in extents and enumerators itself.
@@ -34,7 +32,6 @@ class Unit {
   /// The hidden macro or enumerator that `cursor` is a use of; or empty.
   std::string hidden_name(CXCursor cursor) const;
   bool holds_scop(CXCursor function) const;
-  bool is_main_file(CXFile file) const;
   /// Inside a workload file, the line is that file's.
   Location locate(CXSourceLocation location) const;
 
@@ -48,16 +45,13 @@ class Unit {
   bool define_undeclared_params();
   bool expand_pragma_operators();
   bool replace_constants();
-  void throw_first_error() const;
 
   const Source& source_;
   std::map<std::string, PreparedText> files_;  ///< The user's, by clang's name for them.
   std::map<std::string, std::string> headers_;
   std::map<std::string, std::string> defined_params_;
   std::string pragma_definitions_;
-  std::set<std::string> applied_params_;
-  std::map<std::string, std::string> macros_, initial_macros_;
-  std::set<std::string> function_macros_;
+  Translation found_;
   std::vector<CXCursor> hidden_macros_;
   std::vector<CXCursor> declarations_;
   std::unique_ptr<void, void (*)(CXIndex)> index_;
