@@ -222,7 +222,7 @@ class Recognizer {
     ir::Effects read = effects_of(program_, header);
     if (!read.is_pure || !read.mentioned.insert(counter).second) return false;
     const ir::Effects done = effects_of(program_, body);
-    return std::none_of(read.mentioned.begin(), read.mentioned.end(), [&](int id) {
+    return std::ranges::none_of(read.mentioned, [&](int id) {
       return done.may_change(id) || (done.stores_through_pointer && exposed_.contains(id));
     });
   }

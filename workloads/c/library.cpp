@@ -143,10 +143,8 @@ bool is_skipped_function(const std::string& name) {
 }
 
 bool changes_state(const std::string& name) {
-  return is_listed(
-             " rand random lrand48 drand48 rand_r erand48 posix_memalign malloc calloc memset "
-             "memcpy memmove scanf sscanf ",
-             name) ||
+  return is_listed(" rand random lrand48 drand48 rand_r erand48 ", name) ||
+         is_listed(" posix_memalign malloc calloc memset memcpy memmove ", name) ||
          is_listed(reading_functions, name);
 }
 
@@ -181,11 +179,9 @@ ExprPtr library_call(const std::string& name, const ir::TypePtr& result,
     std::vector<ExprPtr> operands(first, first + row.argument_count);
     if (row.builtin == Builtin::Allocate) return allocation(row.builtin, plain, operands[0]);
     // srand(time(0)) must not make every later number unknown.
-    if (row.builtin == Builtin::SeedRandom && ir::any_expr(operands[0], [](const ir::Expr& part) {
-          return ir::is_builtin(part, Builtin::Skipped);
-        })) {
+    const auto is_unknown = [](const ir::Expr& part) { return is_builtin(part, Builtin::Skipped); };
+    if (row.builtin == Builtin::SeedRandom && ir::any_expr(operands[0], is_unknown))
       operands[0] = ir::make_integer(1, operands[0]->type);
-    }
     return ir::make_builtin(row.builtin, plain, result, std::move(operands));
   }
   return composed_call(plain, result, arguments);
@@ -206,19 +202,16 @@ std::pair<std::string, std::string> explain_unknown_call(const std::string& name
             "have the program executed; or write a number for strlen, memset for bzero, sin and "
             "cos for sincos, and trunc for modf"};
   }
-  if (name == "omp_set_schedule") {
-    return {"'omp_set_schedule' cannot be modelled",
-            "use a schedule clause, or --set schedule=KIND"};
-  }
+  const std::string refusal = fmt::format("'{}' cannot be modelled", name);
+  if (name == "omp_set_schedule") return {refusal, "use a schedule clause, or --set schedule=KIND"};
   if (name.starts_with("omp_")) {
-    return {fmt::format("OpenMP's '{}' cannot be modelled", name),
+    return {"OpenMP's " + refusal,
             "use omp_get_thread_num, omp_get_num_threads or omp_get_max_threads"};
   }
-  if (name.starts_with("__builtin_"))
-    return {fmt::format("'{}' cannot be modelled", name), "write it in plain C"};
-  if (name == "realloc") return {"'realloc' cannot be modelled", "allocate the final size at once"};
+  if (name.starts_with("__builtin_")) return {refusal, "write it in plain C"};
+  if (name == "realloc") return {refusal, "allocate the final size at once"};
   if (name.starts_with("pthread_") || name.starts_with("MPI_")) {
-    return {fmt::format("'{}' cannot be modelled", name),
+    return {refusal,
             "write the loops with OpenMP, or choose the function that holds them with --entry"};
   }
   return {fmt::format("'{}' is called, but its body is not in this file", name),

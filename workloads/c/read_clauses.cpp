@@ -68,11 +68,10 @@ void Reader::read_clause(const Clause& clause, CXCursor cursor, Nest& nest) {
   if (name == "reduction") return read_reduction(clause.argument, cursor, into);
   if (name == "linear" && into.kind == DirectiveKind::For)
     return read_linear(clause.argument, cursor, nest.linears);
-  if (name == "linear") {
-    for (const int id : clause_variables(split_clause(clause.argument, ':')[0], cursor))
-      into.linears.push_back(id);
-    return;
-  }
+  const auto add_to = [&](std::vector<int>& ids, const std::string& names) {
+    for (const int id : clause_variables(names, cursor)) ids.push_back(id);
+  };
+  if (name == "linear") return add_to(into.linears, split_clause(clause.argument, ':')[0]);
   const std::string value = value_of(clause);
   const auto constant = [&](std::int64_t most) {
     const std::int64_t number = ir::integer_value(clause_expression(value, cursor)).value_or(0);
@@ -80,15 +79,15 @@ void Reader::read_clause(const Clause& clause, CXCursor cursor, Nest& nest) {
     throw error(cursor, fmt::format("{} needs a constant from 1 to {}", name, most),
                 "write a number");
   };
-  if (!modifier_of(clause).empty()) throw unknown_clause(clause, program_.locate(position(cursor)));
+  if (!modifier_of(clause).empty()) throw unknown_clause(clause, locate(cursor));
   if (const auto list = lists.find(name); list != lists.end()) {
-    for (const int id : clause_variables(value, cursor)) (into.*list->second).push_back(id);
+    add_to(into.*list->second, value);
   } else if (name == "nowait" && value.empty()) {
     into.nowait = true;
   } else if (name == "num_threads" && region != nullptr) {
     region->thread_count = clause_expression(value, cursor);
   } else if (name == "copyin") {
-    for (const int id : clause_variables(value, cursor)) nest.copied_in.push_back(id);
+    add_to(nest.copied_in, value);
   } else if (name == "collapse") {
     into.collapse = static_cast<int>(constant(64));
   } else if (name == "safelen") {
@@ -96,7 +95,7 @@ void Reader::read_clause(const Clause& clause, CXCursor cursor, Nest& nest) {
   } else if (name == "default" && (value == "private" || value == "firstprivate")) {
     nest.default_copies = value;
   } else {
-    throw unknown_clause(clause, program_.locate(position(cursor)));
+    throw unknown_clause(clause, locate(cursor));
   }
 }
 
@@ -104,12 +103,12 @@ void Reader::read_schedule(const Clause& clause, CXCursor cursor, ir::Directive&
   for (const std::string& modifier : split_clause(modifier_of(clause), ',')) {
     if (!modifier.empty() && modifier != "monotonic" && modifier != "nonmonotonic" &&
         modifier != "simd")
-      throw unknown_clause(clause, program_.locate(position(cursor)));
+      throw unknown_clause(clause, locate(cursor));
   }
   const std::vector<std::string> parts = split_clause(value_of(clause), ',');
   const std::vector<std::string_view> kinds{"static", "dynamic", "guided", "runtime", "auto"};
   if (std::ranges::count(kinds, parts[0]) == 0)
-    throw unknown_name(program_.locate(position(cursor)), "schedule", parts[0], kinds);
+    throw unknown_name(locate(cursor), "schedule", parts[0], kinds);
   into.schedule = parts[0];
   if (parts.size() > 1) into.chunk = clause_expression(parts[1], cursor);
   if (ir::integer_value(into.chunk).value_or(1) < 1)
@@ -120,7 +119,7 @@ void Reader::read_schedule(const Clause& clause, CXCursor cursor, ir::Directive&
 void Reader::read_condition(const Clause& clause, CXCursor cursor, Nest& nest) {
   const std::string modifier = modifier_of(clause);
   if (!modifier.empty() && !nest.has(std::string(split(modifier, ' ')[0])))
-    throw unknown_clause(clause, program_.locate(position(cursor)));
+    throw unknown_clause(clause, locate(cursor));
   if (modifier.starts_with("target") || (modifier.empty() && nest.words.back() == "target")) return;
   const ExprPtr condition = clause_expression(value_of(clause), cursor);
   ir::Directive* const region = nest.find(DirectiveKind::Parallel);
@@ -129,7 +128,7 @@ void Reader::read_condition(const Clause& clause, CXCursor cursor, Nest& nest) {
   } else if (modifier != "simd" && nest.sharing().kind != DirectiveKind::Simd) {
     nest.sharing().condition = condition;
   } else if (!ir::integer_value(condition) || (condition->integer == 0 && !nest.sharing().simd)) {
-    throw unknown_clause(clause, program_.locate(position(cursor)));
+    throw unknown_clause(clause, locate(cursor));
   }
   if (modifier != "parallel" && ir::integer_value(condition) == 0) nest.sharing().simd = false;
 }
@@ -141,7 +140,7 @@ void Reader::read_dependences(const Clause& clause, CXCursor cursor, ir::Directi
                                                        {"inout", Dependence::Out},
                                                        {"mutexinoutset", Dependence::Exclusive}};
   const auto kind = kinds.find(modifier_of(clause));
-  if (kind == kinds.end()) throw unknown_clause(clause, program_.locate(position(cursor)));
+  if (kind == kinds.end()) throw unknown_clause(clause, locate(cursor));
   for (const std::string& item : split_clause(value_of(clause), ','))
     into.dependences.push_back({kind->second, clause_expression(item, cursor)});
 }

@@ -24,8 +24,7 @@ bool links_to(const ir::Program& program, const ir::Type& type, int record, std:
   if (type.element) return links_to(program, *type.element, record, seen);
   if (!type.is_record() || type.record == record) return type.is_record();
   if (!seen.insert(type.record).second) return false;
-  const auto& fields = program.records[type.record].fields;
-  return std::any_of(fields.begin(), fields.end(), [&](const ir::Field& field) {
+  return std::ranges::any_of(program.records[type.record].fields, [&](const ir::Field& field) {
     return links_to(program, *field.type, record, seen);
   });
 }
@@ -89,10 +88,8 @@ ExprPtr Reader::unplaced_expression(CXCursor cursor) {
     case CXCursor_MemberRefExpr: {
       const ExprPtr base = expression(children(cursor)[0]);
       if (is_skipped(base)) return copy_with(base, &Expr::type, type_of(cursor));
-      if (ExprPtr field =
-              member(base->type->is_pointer() ? dereference(base) : base, name_of(cursor))) {
-        return field;
-      }
+      const ExprPtr whole = base->type->is_pointer() ? dereference(base) : base;
+      if (ExprPtr field = member(whole, name_of(cursor))) return field;
       break;
     }
     case CXCursor_ImaginaryLiteral: {
@@ -131,14 +128,11 @@ ExprPtr Reader::constant(CXCursor cursor) {
   const std::unique_ptr<void, void (*)(CXEvalResult)> value(clang_Cursor_Evaluate(cursor),
                                                             clang_EvalResult_dispose);
   if (!value) return nullptr;
-  switch (clang_EvalResult_getKind(value.get())) {
-    case CXEval_Int:
-      return ir::make_integer(clang_EvalResult_getAsLongLong(value.get()), type_of(cursor));
-    case CXEval_Float:
-      return ir::make_float(clang_EvalResult_getAsDouble(value.get()), type_of(cursor));
-    default:
-      return nullptr;
-  }
+  const CXEvalResultKind kind = clang_EvalResult_getKind(value.get());
+  if (kind == CXEval_Int)
+    return ir::make_integer(clang_EvalResult_getAsLongLong(value.get()), type_of(cursor));
+  if (kind != CXEval_Float) return nullptr;
+  return ir::make_float(clang_EvalResult_getAsDouble(value.get()), type_of(cursor));
 }
 
 ExprPtr Reader::reference(CXCursor cursor) {
@@ -151,12 +145,8 @@ ExprPtr Reader::reference(CXCursor cursor) {
                 "call the function by its name"));
     return ir::make_skipped(name_of(cursor), ir::pointer_to(ir::void_type()));
   }
-  if (const auto failed = unreadable_.find(target); failed != unreadable_.end()) {
-    throw Error(failed->second);
-  }
-  if (const auto found = variables_.find(target); found != variables_.end()) {
-    return variable(found->second);
-  }
+  if (unreadable_.contains(target)) throw Error(unreadable_.at(target));
+  if (variables_.contains(target)) return variable(variables_.at(target));
   if (!is_in_system_header(target)) {
     throw error(cursor, fmt::format("the declaration of '{}' could not be read", name_of(cursor)),
                 "");

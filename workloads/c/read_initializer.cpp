@@ -83,6 +83,7 @@ bool is_designated(CXCursor item) {
 // libclang shows the designator [a ... b] just as it shows [a][b].
 ExprPtr Reader::first_value(CXCursor declaration, const TypePtr& declared) {
   const CXCursor written = clang_Cursor_getVarDeclInitializer(declaration);
+  if (is_null(written)) return nullptr;
   if (kind_of(written) == CXCursor_InitListExpr && holds_range(printed(declaration))) {
     throw error(declaration, "an initializer with a range, [a ... b], cannot be modelled",
                 "fill the array in a loop");
@@ -140,15 +141,13 @@ void Reader::fill(InitializerNode& node, CXCursor list) {
   };
   for (CXCursor item : children(list)) {
     if (is_designated(item)) {
+      const auto inside = [&] { return path.empty() ? &node : current(item); };
+      const auto enter = [&](std::int64_t index) { path.push_back({inside(), index}); };
       std::vector<CXCursor> designators = children(item);
       item = designators.back();
       designators.pop_back();
       path.clear();
       for (const CXCursor designator : designators) {
-        const auto enter = [&](std::int64_t index) {
-          InitializerNode* const inside = path.empty() ? &node : current(item);
-          path.push_back({inside, index});
-        };
         if (kind_of(designator) != CXCursor_MemberRef) {
           enter(ir::integer_value(constant(designator)).value_or(most_elements));
           continue;
@@ -156,8 +155,7 @@ void Reader::fill(InitializerNode& node, CXCursor list) {
         // A field may lie inside members without a name, which clang lists or not.
         if (!is_identifier(name_of(designator))) continue;
         std::vector<int> fields;
-        ExprPtr field =
-            member(zero_of(path.empty() ? node.type : current(item)->type), name_of(designator));
+        ExprPtr field = member(zero_of(inside()->type), name_of(designator));
         for (; field && field->kind == Expr::Kind::Member; field = field->operands[0])
           fields.insert(fields.begin(), field->id);
         if (fields.empty()) enter(most_elements);

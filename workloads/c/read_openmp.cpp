@@ -12,6 +12,7 @@
 #include "workloads/c/openmp_rules.hpp"
 #include "workloads/c/reader.hpp"
 #include "workloads/ir/directives.hpp"
+#include "workloads/ir/nest.hpp"
 #include "workloads/ir/walk.hpp"
 
 namespace loopcast::c {
@@ -110,6 +111,10 @@ std::set<int> listed_variables(const Nest& nest) {
   return listed;
 }
 
+Stmt barrier_at(const ir::Position& at) {
+  return {.kind = Stmt::Kind::Directive, .position = at, .directive = {DirectiveKind::Barrier}};
+}
+
 /// The counters of `simd` and `loop` keep their last values.
 void keep_counters(Stmt& construct, const std::set<int>& listed) {
   const Stmt* level = construct.body.data();
@@ -121,11 +126,6 @@ void keep_counters(Stmt& construct, const std::set<int>& listed) {
     if (counter.kind == Expr::Kind::Variable && !listed.contains(counter.id))
       construct.directive.last_privates.push_back(counter.id);
   }
-}
-
-void unwrap(Stmt& stmt) {
-  while (stmt.kind == Stmt::Kind::Block && stmt.body.size() == 1)
-    stmt = Stmt(std::move(stmt.body[0]));
 }
 
 }  // namespace
@@ -157,8 +157,8 @@ Nest Reader::read_nest(CXCursor cursor, const std::vector<Clause>& clauses) {
     add_construct(*row, *next, nest);
   }
   if (nest.words.empty()) {
-    throw unknown_name(program_.locate(position(cursor)), "OpenMP directive",
-                       clauses.empty() ? "" : next->name, names_of(constructs));
+    throw unknown_name(locate(cursor), "OpenMP directive", clauses.empty() ? "" : next->name,
+                       names_of(constructs));
   }
   if (nest.words.front() == "loop" &&
       (constructs_.empty() || constructs_.back() != DirectiveKind::Parallel)) {
@@ -180,7 +180,7 @@ void Reader::complete(Stmt& construct, CXCursor cursor) {
   if (directive.takes_loop()) {
     Stmt* level = construct.body.data();
     for (int depth = 0; depth < directive.collapse; ++depth, level = &level->body[1]) {
-      unwrap(*level);
+      *level = Stmt(std::move(ir::sole_statement(*level)));
       if (level->kind == Stmt::Kind::Loop) continue;
       if (depth == 0)
         throw error(cursor, "this directive is not followed by a loop",
@@ -202,9 +202,8 @@ void Reader::copy_unlisted(Nest& nest, const Stmt& body, int outer_variables) {
     const ir::Variable& used = program_.variables[part.id];
     if (used.thread_private || used.is_const || !listed.insert(part.id).second) return;
     if (!nest.default_copies.empty()) {
-      ir::Directive& region = nest.find(DirectiveKind::Parallel) != nullptr
-                                  ? *nest.find(DirectiveKind::Parallel)
-                                  : nest.sharing();
+      ir::Directive* const parallel = nest.find(DirectiveKind::Parallel);
+      ir::Directive& region = parallel != nullptr ? *parallel : nest.sharing();
       (nest.default_copies == "private" ? region.privates : region.first_privates)
           .push_back(part.id);
     } else if (used.type->is_integer() || used.type->is_floating()) {
@@ -248,18 +247,14 @@ Stmt Reader::directive(CXCursor cursor, const std::string& text) {
   for (const Linear& linear : nest.linears)
     steps.push_back(begin_linear(made, linears_.emplace_back(linear)));
   // No thread may set a linear variable's last value before all have read its first.
-  if (!steps.empty() && nest.constructs.size() == 1)
-    steps.push_back({.kind = Stmt::Kind::Directive,
-                     .position = made.position,
-                     .directive = {.kind = DirectiveKind::Barrier}});
+  if (!steps.empty() && nest.constructs.size() == 1) steps.push_back(barrier_at(made.position));
   for (auto outer = nest.constructs.rbegin() + 1; outer != nest.constructs.rend(); ++outer) {
     outer->combined =
         outer->kind == DirectiveKind::Parallel && made.directive.kind == DirectiveKind::For;
     made = ir::make_directive(*outer, std::move(made));
   }
   steps.push_back(with_copy_in(std::move(made), nest.copied_in, cursor));
-  return steps.size() == 1 ? std::move(steps[0])
-                           : ir::make_block(std::move(steps), position(cursor));
+  return as_statement(std::move(steps), cursor);
 }
 
 // Each thread copies the value from a shared variable.
@@ -285,9 +280,7 @@ Stmt Reader::with_copy_in(Stmt region, const std::vector<int>& variables, CXCurs
         ir::make_builtin(ir::Builtin::ThreadNumber, "omp_get_thread_num", ir::integer_type()),
         region.position);
     inside.push_back(ir::make_if(is_worker, ir::make_statement(copy)));
-    inside.push_back({.kind = Stmt::Kind::Directive,
-                      .position = region.position,
-                      .directive = {.kind = DirectiveKind::Barrier}});
+    inside.push_back(barrier_at(region.position));
   }
   inside.push_back(std::move(region.body[0]));
   region.body[0] = ir::make_block(std::move(inside), region.position);

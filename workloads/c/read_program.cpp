@@ -16,16 +16,17 @@ namespace {
 
 using Storage = ir::Variable::Storage;
 
+enum class Visit { Never, Open, Done };
+
 /// Marks each function that closes a cycle of calls, and takes that call out.
-void cut_recursion(ir::Program& program, int function, std::vector<int>& path,
-                   std::vector<bool>& done) {
-  if (done[function]) return;
-  path.push_back(function);
+void cut_recursion(ir::Program& program, int function, std::vector<Visit>& visits) {
+  if (visits[function] == Visit::Done) return;
+  visits[function] = Visit::Open;
   ir::Function& caller = program.functions[function];
   ir::rewrite(caller.body, [&](const ExprPtr& expr) {
     if (expr->kind != Expr::Kind::Call) return expr;
-    if (std::find(path.begin(), path.end(), expr->id) == path.end()) {
-      cut_recursion(program, expr->id, path, done);
+    if (visits[expr->id] != Visit::Open) {
+      cut_recursion(program, expr->id, visits);
       return expr;
     }
     const std::string& name = program.functions[expr->id].name;
@@ -36,8 +37,7 @@ void cut_recursion(ir::Program& program, int function, std::vector<int>& path,
     return ir::with_position(
         ir::make_builtin(ir::Builtin::Skipped, name, expr->type, expr->operands), expr->position);
   });
-  path.pop_back();
-  done[function] = true;
+  visits[function] = Visit::Done;
 }
 
 bool is_external(CXCursor declaration) {
@@ -60,10 +60,8 @@ void refuse_changing_extents(ir::Program& program) {
         if (!row->extent || ir::is_literal(row->extent)) continue;
         const ir::Effects read = effects_of(program, row->extent);
         const ir::Effects done = effects_of(program, function.body);
-        if (read.is_pure && std::ranges::none_of(read.mentioned, [&](int used) {
-              return done.assigned.contains(used);
-            }))
-          continue;
+        const auto is_assigned = [&](int used) { return done.assigned.contains(used); };
+        if (read.is_pure && std::ranges::none_of(read.mentioned, is_assigned)) continue;
         function.unsupported = function.unread =
             Error(program.locate(parameter.position),
                   fmt::format("an extent of '{}' changes while {} runs, which cannot be modelled",
@@ -99,19 +97,17 @@ Translation Reader::read() {
       read_declaration(declaration, nothing);
     } else if (clang_isCursorDefinition(declaration) != 0) {
       const bool has_scop = unit_.holds_scop(declaration);
-      if (has_scop || runs_unasked(declaration) || place_of(declaration).path() == source_.path) {
-        const int id = function_id(declaration);
-        if (has_scop && result_.scop_function < 0) result_.scop_function = id;
-      }
+      if (has_scop || runs_unasked(declaration) || place_of(declaration).path() == source_.path)
+        function_id(declaration);
+      if (has_scop && result_.scop_function < 0) result_.scop_function = function_id(declaration);
     }
   }
   // A call of a function in a header adds it to the list.
   for (int id = 0; id < std::ssize(definitions_); ++id) read_function(id);
 
   assert(depth_ == 0 && constructs_.empty() && "each statement restores these, also if it throws");
-  std::vector<int> path;
-  std::vector<bool> done(program_.functions.size());
-  for (int id = 0; id < std::ssize(done); ++id) cut_recursion(program_, id, path, done);
+  std::vector visits(program_.functions.size(), Visit::Never);
+  for (int id = 0; id < std::ssize(visits); ++id) cut_recursion(program_, id, visits);
   find_counted_loops(program_);
   finish_linears(program_, linears_);
   refuse_changing_extents(program_);
@@ -120,18 +116,16 @@ Translation Reader::read() {
 }
 
 ir::Position Reader::position(CXCursor cursor) {
-  const Location where = unit_.locate(clang_getCursorLocation(cursor));
+  const Location where = locate(cursor);
   auto& files = program_.files;
-  const auto file = std::find_if(files.begin(), files.end(), [&](const ir::SourceFile& each) {
-    return each.name == where.file;
-  });
+  const auto file = std::ranges::find(files, where.file, &ir::SourceFile::name);
   const int index = static_cast<int>(file - files.begin());
   if (file == files.end()) files.push_back({.name = where.file});
   return {index, where.line, where.column};
 }
 
 Error Reader::error(CXCursor cursor, std::string cause, std::string remedy) const {
-  return {unit_.locate(clang_getCursorLocation(cursor)), std::move(cause), std::move(remedy)};
+  return {locate(cursor), std::move(cause), std::move(remedy)};
 }
 
 void Reader::defer(const Error& problem) {
@@ -240,8 +234,7 @@ void Reader::read_declaration(CXCursor declaration, std::vector<Stmt>& out) {
                   "call the function yourself");
     const TypePtr declared = written_type(declaration, clang_getCursorType(declaration));
     const int id = add_variable(declaration, declared, Storage::Local);
-    const CXCursor written = clang_Cursor_getVarDeclInitializer(declaration);
-    const ExprPtr value = is_null(written) ? nullptr : first_value(declaration, declared);
+    const ExprPtr value = first_value(declaration, declared);
     if (ir::is_literal(value) && is_plain_constant(declaration) &&
         !source_.hidden.contains(name_of(declaration)))
       known_values_[declaration] = value;
@@ -260,20 +253,17 @@ void Reader::read_static(CXCursor declaration) {
   if (has_attribute(declaration, "alias"))
     throw error(declaration, "the attribute `alias` cannot be modelled",
                 "use the variable's own name");
-  program_.variables[id].external = is_external(declaration);
-  program_.variables[id].is_const =
-      is_plain_constant(declaration) && !has_attribute(declaration, "weak");
-  if (declared->bytes >= 0 || declared->extent)
-    program_.variables[id].type = program_.variables[id].declared_type = declared;
-  if (clang_getCursorTLSKind(declaration) != CXTLS_None)
-    program_.variables[id].thread_private = true;
-  const CXCursor written = clang_Cursor_getVarDeclInitializer(declaration);
-  if (is_null(written)) return;
-  const std::string name = name_of(declaration);
+  ir::Variable& known = program_.variables[id];  // Until the first value adds variables.
+  known.external = is_external(declaration);
+  known.is_const = is_plain_constant(declaration) && !has_attribute(declaration, "weak");
+  if (declared->bytes >= 0 || declared->extent) known.type = known.declared_type = declared;
+  known.thread_private |= clang_getCursorTLSKind(declaration) != CXTLS_None;
   initializing_ = id;
   const ExprPtr value = first_value(declaration, declared);
   initializing_ = -1;
+  if (!value) return;
   program_.variables[id].initializer = value;
+  const std::string name = name_of(declaration);
   const bool is_hidden = source_.hidden.contains(name) || result_.also_hidden.contains(name);
   if (ir::is_literal(value) && program_.variables[id].is_const && !is_hidden)
     known_values_[first] = value;

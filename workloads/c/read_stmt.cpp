@@ -56,8 +56,12 @@ Stmt Reader::statement(CXCursor cursor) {
   const std::size_t outer_scope = scope_.size();
   append(cursor, steps);
   scope_.resize(outer_scope);
-  return steps.size() == 1 ? std::move(steps[0])
-                           : ir::make_block(std::move(steps), position(cursor));
+  return as_statement(std::move(steps), cursor);
+}
+
+Stmt Reader::as_statement(std::vector<Stmt> steps, CXCursor cursor) {
+  if (steps.size() == 1) return std::move(steps[0]);
+  return ir::make_block(std::move(steps), position(cursor));
 }
 
 void Reader::append(CXCursor cursor, std::vector<Stmt>& out) {
@@ -97,10 +101,8 @@ void Reader::append_all(std::span<const CXCursor> cursors, std::vector<Stmt>& ou
   };
   for (auto next = cursors.begin(); next != cursors.end(); ++next) {
     const std::string lock = lock_of(*next, "set");
-    const auto release =
-        lock.empty() ? cursors.end() : std::find_if(next, cursors.end(), [&](CXCursor each) {
-          return lock_of(each, "unset") == lock;
-        });
+    const auto releases = [&](CXCursor each) { return lock_of(each, "unset") == lock; };
+    const auto release = lock.empty() ? cursors.end() : std::find_if(next, cursors.end(), releases);
     if (release == cursors.end()) {
       append(*next, out);
       continue;
@@ -136,14 +138,12 @@ void Reader::append_unguarded(CXCursor cursor, std::vector<Stmt>& out) {
   switch (kind_of(cursor)) {
     case CXCursor_NullStmt:
       return;
-    case CXCursor_CompoundStmt:
+    case CXCursor_CompoundStmt: {
+      const std::size_t outer_scope = scope_.size();
       add(Stmt::Kind::Block);
-      {
-        const std::size_t outer_scope = scope_.size();
-        append_all(parts, out.back().body);
-        scope_.resize(outer_scope);
-      }
-      return;
+      append_all(parts, out.back().body);
+      return scope_.resize(outer_scope);
+    }
     case CXCursor_DeclStmt:
       for (const CXCursor declaration : parts) read_declaration(declaration, out);
       return;
@@ -249,8 +249,7 @@ Stmt Reader::loop(CXCursor cursor) {
   if (slots[0]) {
     std::vector<Stmt> first;
     append(*next++, first);
-    stmt.body[0] =
-        first.size() == 1 ? std::move(first[0]) : ir::make_block(std::move(first), stmt.position);
+    stmt.body[0] = as_statement(std::move(first), cursor);
   }
   {
     const Nesting repeated(conditional_depth_);

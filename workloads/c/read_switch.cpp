@@ -1,5 +1,6 @@
 // Turns a switch into ifs: a chain where the cases are separate, and else a run of guarded steps.
 #include <algorithm>
+#include <ranges>
 #include <utility>
 
 #include "workloads/c/counted.hpp"
@@ -39,8 +40,7 @@ std::optional<Stmt> as_chain(std::vector<Case> cases) {
   for (Case& each : cases) {
     if (each.is_default) chain = std::move(each.body);
   }
-  for (std::size_t count = cases.size(); count > 0; --count) {
-    Case& each = cases[count - 1];
+  for (Case& each : std::views::reverse(cases)) {
     if (!each.is_default) chain = ir::make_if(each.matches, std::move(each.body), std::move(chain));
   }
   return chain;
@@ -111,14 +111,12 @@ Stmt Reader::switch_statement(CXCursor cursor) {
       const std::vector<CXCursor> label = children(item);
       Case& entered = cases.back();
       entered.is_default |= label.size() == 1;
-      if (label.size() == 2)
-        entered.matches = either(entered.matches, compared(Operator::Equal, label[0]));
+      ExprPtr test = label.size() == 2 ? compared(Operator::Equal, label[0]) : nullptr;
       if (label.size() == 3) {  // case 1 ... 5
-        entered.matches =
-            either(entered.matches,
-                   ir::make_binary(Operator::And, compared(Operator::GreaterEqual, label[0]),
-                                   compared(Operator::LessEqual, label[1])));
+        test = ir::make_binary(Operator::And, compared(Operator::GreaterEqual, label[0]),
+                               compared(Operator::LessEqual, label[1]));
       }
+      entered.matches = either(entered.matches, test);
       item = label.back();
     }
     if (!cases.empty()) {

@@ -183,14 +183,11 @@ TypePtr Reader::variable_length_type(CXType from, std::vector<CXCursor>& extents
     const auto found = variable_length_typedefs_.find(clang_getTypeDeclaration(from));
     if (found != variable_length_typedefs_.end()) return found->second;
   }
-  if (from.kind == CXType_Pointer) {
-    return qualified(
-        *ir::pointer_to(variable_length_type(clang_getPointeeType(from), extents, user)), from);
-  }
-  if (from.kind == CXType_IncompleteArray) {
-    return array_as(from, variable_length_type(clang_getArrayElementType(from), extents, user),
-                    nullptr);
-  }
+  const auto inner = [&](CXType part) { return variable_length_type(part, extents, user); };
+  if (from.kind == CXType_Pointer)
+    return qualified(*ir::pointer_to(inner(clang_getPointeeType(from))), from);
+  if (from.kind == CXType_IncompleteArray)
+    return array_as(from, inner(clang_getArrayElementType(from)), nullptr);
   if (extents.empty()) {
     throw error(user, "cannot tell the extents of this variable-length array",
                 "write them in the declaration itself");
@@ -198,23 +195,22 @@ TypePtr Reader::variable_length_type(CXType from, std::vector<CXCursor>& extents
   if (!is_array(from)) {  // typeof, of an expression or of a type
     return has_variable_extent(clang_getCursorType(extents.back()))
                ? expression(extents.back())->type
-               : variable_length_type(clang_getCanonicalType(from), extents, user);
+               : inner(clang_getCanonicalType(from));
   }
   ExprPtr extent = fixed_extent(extents.back(), user);
   extents.pop_back();
-  return array_as(from, variable_length_type(clang_getArrayElementType(from), extents, user),
-                  std::move(extent));
+  return array_as(from, inner(clang_getArrayElementType(from)), std::move(extent));
 }
 
 int Reader::record_id(CXType from, CXCursor user) {
   const CXCursor declaration = clang_getTypeDeclaration(from);
-  if (const auto failed = unreadable_.find(declaration); failed != unreadable_.end()) {
-    throw Error(failed->second);
-  }
+  if (unreadable_.contains(declaration)) throw Error(unreadable_.at(declaration));
   const int id = static_cast<int>(program_.records.size());
   if (const auto [found, is_new] = records_.emplace(declaration, id); !is_new) return found->second;
-  const std::string name = name_of(declaration);
-  program_.records.push_back({.name = is_identifier(name) ? name : fmt::format("unnamed_{}", id),
+  const auto name_or_number = [](CXCursor named, std::size_t number) {
+    return is_identifier(name_of(named)) ? name_of(named) : fmt::format("unnamed_{}", number);
+  };
+  program_.records.push_back({.name = name_or_number(declaration, id),
                               .is_union = kind_of(declaration) == CXCursor_UnionDecl,
                               .bytes = clang_Type_getSizeOf(from),
                               .alignment = clang_Type_getAlignOf(from)});
@@ -224,9 +220,7 @@ int Reader::record_id(CXType from, CXCursor user) {
         throw error(field, "bit-fields cannot be modelled",
                     "use whole integers, with masks and shifts");
       }
-      const std::string field_name = name_of(field);
-      const std::size_t index = program_.records[id].fields.size();
-      ir::Field read{is_identifier(field_name) ? field_name : fmt::format("unnamed_{}", index),
+      ir::Field read{name_or_number(field, program_.records[id].fields.size()),
                      type(clang_getCursorType(field), user),
                      clang_Cursor_getOffsetOfField(field) / 8};
       program_.records[id].fields.push_back(std::move(read));

@@ -38,6 +38,7 @@ class Reader {
  private:
   // read_program.cpp
   ir::Position position(CXCursor cursor);
+  Location locate(CXCursor cursor) const { return unit_.locate(clang_getCursorLocation(cursor)); }
   Error error(CXCursor cursor, std::string cause, std::string remedy) const;
   /// Marks the function being read as unsupported, and lets reading go on.
   void defer(const Error& problem);
@@ -95,6 +96,7 @@ class Reader {
   static ExprPtr dereference(const ExprPtr& pointer);
 
   // read_initializer.cpp
+  /// Null if the declaration gives none.
   ExprPtr first_value(CXCursor declaration, const TypePtr& declared);
   ExprPtr initializer(CXCursor cursor, const TypePtr& target);
   void fill(InitializerNode& node, CXCursor list);
@@ -111,6 +113,8 @@ class Reader {
 
   // read_stmt.cpp
   Stmt statement(CXCursor cursor);
+  /// The only step itself, or else a Block of them all.
+  Stmt as_statement(std::vector<Stmt> steps, CXCursor cursor);
   void append(CXCursor cursor, std::vector<Stmt>& out);
   void append_all(std::span<const CXCursor> cursors, std::vector<Stmt>& out);
   void append_unguarded(CXCursor cursor, std::vector<Stmt>& out);

@@ -21,10 +21,8 @@ bool is_for_the_parser(std::string_view pragma) {
 /// Removes the first word from `text` and returns it.
 std::string_view take_word(std::string_view& text) {
   text.remove_prefix(std::min(text.size(), text.find_first_not_of(blanks)));
-  std::size_t length = 0;
-  while (length < text.size() && is_word_character(text[length])) ++length;
-  const std::string_view word = text.substr(0, length);
-  text.remove_prefix(length);
+  const std::string_view word(text.begin(), std::ranges::find_if_not(text, is_word_character));
+  text.remove_prefix(word.size());
   return word;
 }
 
@@ -87,9 +85,7 @@ std::size_t piece_end(std::string_view text, std::size_t at) {
     }
     return std::min(end, text.size());
   }
-  if (is_word_character(first)) {
-    while (end < text.size() && is_word_character(text[end])) ++end;
-  }
+  while (is_word_character(first) && end < text.size() && is_word_character(text[end])) ++end;
   return end;
 }
 
@@ -179,13 +175,9 @@ PreparedText prepare_text(std::string_view given,
     }
     // The new names are as long as the old, so that columns stay.
     if (piece == "_Pragma") piece = "_PragmL";
-    if (const std::string renamed = as_in_gcc(piece); !renamed.empty()) {
-      prepared.text += renamed;
-      at = end;
-      continue;
-    }
     if (piece == "sizeof" && holds_array_type(text, end)) piece = "_SizeL";
-    prepared.text += piece;
+    const std::string renamed = as_in_gcc(piece);
+    prepared.text += renamed.empty() ? piece : renamed;
     at = end;
   }
   return prepared;

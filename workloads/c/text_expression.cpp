@@ -118,10 +118,9 @@ class Parser {
       if (!accept(ir::spelling(op))) continue;
       if (op == Operator::Negate && rest_.starts_with('-')) fail();
       const ExprPtr operand = unary();
-      return ir::make_unary(
-          op, operand->type->is_integer()
-                  ? ir::make_cast(ir::common_type(operand->type, operand->type), operand)
-                  : operand);
+      if (!operand->type->is_integer()) return ir::make_unary(op, operand);
+      const ir::TypePtr promoted = ir::common_type(operand->type, operand->type);
+      return ir::make_unary(op, ir::make_cast(promoted, operand));
     }
     if (accept("*")) return pointee(unary());
     if (const ir::TypePtr type = type_name()) return ir::make_cast(type, unary());
@@ -150,8 +149,7 @@ class Parser {
     if (!base->type->is_record() || scope_.records == nullptr) fail();
     const std::string name = word();
     const std::vector<ir::Field>& fields = (*scope_.records)[base->type->record].fields;
-    const auto field = std::find_if(fields.begin(), fields.end(),
-                                    [&](const ir::Field& each) { return each.name == name; });
+    const auto field = std::ranges::find(fields, name, &ir::Field::name);
     if (field == fields.end()) fail();
     return std::make_shared<const ir::Expr>(ir::Expr{.kind = ir::Expr::Kind::Member,
                                                      .type = field->type,
