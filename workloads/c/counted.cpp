@@ -87,9 +87,8 @@ std::optional<Bound> bound_on(const ExprPtr& side, Operator compare, const ExprP
       !sum.type->is_signed || !limit->type->is_signed || !is_variable(sum.operands[0], counter)) {
     return std::nullopt;
   }
-  return Bound{compare,
-               ir::make_converted(sum.op == Operator::Add ? Operator::Subtract : Operator::Add,
-                                  limit, sum.operands[1])};
+  const Operator inverse = sum.op == Operator::Add ? Operator::Subtract : Operator::Add;
+  return Bound{compare, ir::make_converted(inverse, limit, sum.operands[1])};
 }
 
 std::optional<Bound> bound_of(const ExprPtr& condition, int counter) {
@@ -174,9 +173,8 @@ class Recognizer {
     // Several declarations in one Block would end their scope with it.
     if (stmt.body[0].kind == Stmt::Kind::Block) before = std::exchange(stmt.body[0].body, {});
     if (!stmt.loop.condition || stmt.loop.tests_last) return;
-    Stmt body = stmt.body[1].kind == Stmt::Kind::Block
-                    ? stmt.body[1]
-                    : ir::make_block({stmt.body[1]}, stmt.position);
+    Stmt body = stmt.body[1];
+    if (body.kind != Stmt::Kind::Block) body = ir::make_block({body}, stmt.position);
     const bool continues = jumps_out(body, Stmt::Kind::Continue);
     std::vector<ExprPtr> advances;
     if (stmt.loop.advance) {

@@ -25,14 +25,12 @@ ExprPtr Reader::hidden_constant(CXCursor cursor) {
   }
   const ExprPtr value = constant(cursor);
   if (!hidden_.contains(name)) {
-    ir::Variable& global =
-        program_.variables[hidden_[name] = add_temporary(name, value->type, cursor)];
-    global.storage = ir::Variable::Storage::Static;
-    global.function = -1;
-    global.is_const = true;
-    global.made_up = false;
-    global.position = {};
-    global.initializer = value;
+    const ir::Variable global{.name = name,
+                              .type = value->type,
+                              .storage = ir::Variable::Storage::Static,
+                              .is_const = true,
+                              .initializer = value};
+    hidden_[name] = ir::append_variable(program_, global)->id;
   }
   // A macro that is defined twice keeps its later values in the open.
   if (program_.variables[hidden_[name]].initializer->integer != value->integer) return nullptr;
@@ -61,15 +59,12 @@ void Reader::list_declarations() {
                       .file = position(cursor).file,
                       .first_line = static_cast<int>(place_of(clang_getRangeStart(extent)).line),
                       .last_line = static_cast<int>(place_of(clang_getRangeEnd(extent)).line)};
-    const bool is_read = kind_of(cursor) == CXCursor_FunctionDecl
-                             ? functions_.contains(cursor)
-                             : kind_of(cursor) != CXCursor_StaticAssert;
-    if (!is_read) continue;
+    if (kind_of(cursor) == CXCursor_StaticAssert) continue;
+    if (kind_of(cursor) == CXCursor_FunctionDecl && !functions_.contains(cursor)) continue;
     for_each_below(cursor, [&](CXCursor part) {
       if (kind_of(part) == CXCursor_EnumConstantDecl) found.names.push_back(name_of(part));
-      if (const std::string name = unit_.hidden_name(part);
-          !name.empty() && !followed_.contains(token_of(part)))
-        result_.folded.insert(name);
+      const std::string name = unit_.hidden_name(part);
+      if (!name.empty() && !followed_.contains(token_of(part))) result_.folded.insert(name);
       return true;
     });
     result_.declarations.push_back(std::move(found));

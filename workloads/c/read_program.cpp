@@ -124,10 +124,6 @@ ir::Position Reader::position(CXCursor cursor) {
   return {index, where.line, where.column};
 }
 
-Error Reader::error(CXCursor cursor, std::string cause, std::string remedy) const {
-  return {locate(cursor), std::move(cause), std::move(remedy)};
-}
-
 void Reader::defer(const Error& problem) {
   if (function_ < 0) throw Error(problem);
   std::optional<Error>& first = program_.functions[function_].unsupported;

@@ -4,8 +4,10 @@
 #include <array>
 #include <map>
 #include <optional>
+#include <set>
 #include <span>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "workloads/c/linear.hpp"
@@ -39,7 +41,9 @@ class Reader {
   // read_program.cpp
   ir::Position position(CXCursor cursor);
   Location locate(CXCursor cursor) const { return unit_.locate(clang_getCursorLocation(cursor)); }
-  Error error(CXCursor cursor, std::string cause, std::string remedy) const;
+  Error error(CXCursor cursor, std::string cause, std::string remedy) const {
+    return {locate(cursor), std::move(cause), std::move(remedy)};
+  }
   /// Marks the function being read as unsupported, and lets reading go on.
   void defer(const Error& problem);
   int function_id(CXCursor definition);

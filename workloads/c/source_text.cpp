@@ -11,7 +11,7 @@ namespace {
 constexpr std::string_view blanks = " \t\f\v";
 
 bool is_one_of(std::string_view word, std::initializer_list<std::string_view> words) {
-  return std::find(words.begin(), words.end(), word) != words.end();
+  return std::ranges::count(words, word) > 0;
 }
 
 bool is_for_the_parser(std::string_view pragma) {

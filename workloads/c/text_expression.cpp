@@ -59,8 +59,7 @@ class Parser {
 
   std::string word() {
     peek();
-    std::string name(rest_.begin(),
-                     std::find_if_not(rest_.begin(), rest_.end(), is_word_character));
+    std::string name(rest_.begin(), std::ranges::find_if_not(rest_, is_word_character));
     rest_.remove_prefix(name.size());
     return name;
   }

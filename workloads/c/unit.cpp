@@ -183,7 +183,7 @@ bool Unit::prepare_headers() {
   bool changed = false;
   for (CXFile file : included) {
     const std::string path = take(clang_getFileName(file));
-    if (files_.contains(path) || path.starts_with(own_include_dir) || path == source_.path ||
+    if (files_.contains(path) || path.starts_with(own_include_dir) ||
         clang_Location_isInSystemHeader(clang_getLocationForOffset(unit_.get(), file, 0)) != 0) {
       continue;
     }

@@ -67,11 +67,12 @@ std::string text_within(const Program& program, const Expr& expr, int context) {
       return part(0, context);
     case Expr::Kind::Index:
       return fmt::format("{}[{}]", part(0, postfix_binding), part(1, 0));
-    case Expr::Kind::Member:
-      if (const Expr& base = *expr.operands[0]; base.kind == Expr::Kind::Dereference)
-        return text_within(program, *base.operands[0], postfix_binding) + "->" +
-               name_of_target(program, expr);
-      return part(0, postfix_binding) + "." + name_of_target(program, expr);
+    case Expr::Kind::Member: {
+      const Expr& base = *expr.operands[0];
+      const std::string field = name_of_target(program, expr);
+      if (base.kind != Expr::Kind::Dereference) return part(0, postfix_binding) + "." + field;
+      return text_within(program, *base.operands[0], postfix_binding) + "->" + field;
+    }
     case Expr::Kind::Dereference:
       return bound(prefix_binding, "*" + part(0, prefix_binding));
     case Expr::Kind::AddressOf:

@@ -203,8 +203,8 @@ std::vector<const Stmt*> reached_code(const Program& program, const Stmt& code) 
 }
 
 int find_function(const Program& program, std::string_view name) {
-  for (std::size_t id = 0; id < program.functions.size(); ++id) {
-    if (program.functions[id].name == name) return static_cast<int>(id);
+  for (int id = 0; id < std::ssize(program.functions); ++id) {
+    if (program.functions[id].name == name) return id;
   }
   return -1;
 }
