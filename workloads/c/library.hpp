@@ -1,7 +1,6 @@
 // What loopcast knows of the C library and of OpenMP's functions.
 #pragma once
 
-#include <optional>
 #include <string>
 #include <utility>
 #include <vector>

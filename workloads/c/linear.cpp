@@ -2,7 +2,6 @@
 
 #include "workloads/ir/build.hpp"
 #include "workloads/ir/directives.hpp"
-#include "workloads/ir/fold.hpp"
 #include "workloads/ir/walk.hpp"
 
 namespace loopcast::c {

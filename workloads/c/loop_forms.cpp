@@ -1,6 +1,5 @@
 #include "workloads/c/loop_forms.hpp"
 
-#include <memory>
 #include <string>
 #include <utility>
 

@@ -2,6 +2,7 @@
 // parameter with its declared type, and a variable extent not at all.
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <memory>
 #include <utility>
 

@@ -1,8 +1,6 @@
 // Reads hidden macros as variables, and finds where their values are used all the same.
-#include <algorithm>
 
 #include "workloads/c/reader.hpp"
-#include "workloads/ir/build.hpp"
 
 namespace loopcast::c {
 namespace {

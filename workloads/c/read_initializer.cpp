@@ -1,5 +1,6 @@
 // Reads initializers. libclang gives lists as written, so designators and omitted braces are
 // resolved here, by the rules of C17 6.7.9.
+#include <algorithm>
 #include <map>
 #include <utility>
 

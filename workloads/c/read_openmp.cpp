@@ -1,7 +1,7 @@
 // Reads OpenMP directives from the markers that stand for them.
 #include <fmt/core.h>
 
-#include <map>
+#include <algorithm>
 #include <set>
 #include <utility>
 

@@ -1,11 +1,9 @@
 // Reads the expressions that C writes with an operator.
-#include <memory>
 #include <utility>
 
 #include "workloads/c/nesting.hpp"
 #include "workloads/c/reader.hpp"
 #include "workloads/ir/print.hpp"
-#include "workloads/ir/walk.hpp"
 
 namespace loopcast::c {
 namespace {

@@ -1,6 +1,7 @@
 // Reads statements. One that cannot be modelled marks its function, and the rest is still read.
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <utility>
 
 #include "workloads/c/counted.hpp"
@@ -8,7 +9,6 @@
 #include "workloads/c/nesting.hpp"
 #include "workloads/c/reader.hpp"
 #include "workloads/ir/directives.hpp"
-#include "workloads/ir/walk.hpp"
 
 namespace loopcast::c {
 namespace {

@@ -4,7 +4,6 @@
 #include <cstdint>
 
 #include "workloads/ir/expr.hpp"
-#include "workloads/ir/wrap.hpp"
 
 namespace loopcast::ir {
 
@@ -15,6 +14,15 @@ enum class Trouble : std::uint8_t {
   DivisionByZero,
   Endless,  ///< Of a loop: the counter never reaches its limit.
 };
+
+/// `value` as an integer of so many bytes would hold it.
+inline std::int64_t wrap_to_bytes(std::int64_t value, std::int64_t bytes, bool is_signed) {
+  if (bytes >= 8) return value;
+  const auto spare = 64 - 8 * bytes;
+  const auto high = static_cast<std::uint64_t>(value) << spare;
+  return is_signed ? static_cast<std::int64_t>(high) >> spare
+                   : static_cast<std::int64_t>(high >> spare);
+}
 
 template <class Number>
 bool compare(Number a, Operator op, Number b) {

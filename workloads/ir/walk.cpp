@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <bit>
 #include <cassert>
-#include <memory>
 #include <string>
 #include <tuple>
 #include <utility>
