@@ -133,9 +133,8 @@ bool approaches(const Bound& bound, const ExprPtr& step) {
 class Recognizer {
  public:
   explicit Recognizer(ir::Program& program) : program_(program) {
-    for (const ir::Function& function : program.functions) {
+    for (const ir::Function& function : program.functions)
       exposed_.merge(effects_of(program, function.body).exposed);
-    }
   }
 
   /// `shared_levels`: so many loops from here down are under an OpenMP directive.

@@ -29,9 +29,8 @@ ExprPtr test_after_step(const ExprPtr& variable, bool rises, Operator compare,
   const ir::TypePtr& type = variable->type;
   if (!type->is_signed && compare == Operator::Greater && ir::integer_value(limit) == 0)
     compare = Operator::NotEqual;
-  if (compare == Operator::NotEqual && ir::integer_value(limit) == 0) {
+  if (compare == Operator::NotEqual && ir::integer_value(limit) == 0)
     return ir::make_converted(compare, variable, ir::make_integer(rises ? 1 : -1, type));
-  }
   if (!type->is_signed || !limit->type->is_signed || type->bytes < 4) return nullptr;
   if (compare != (rises ? Operator::Less : Operator::Greater)) return nullptr;
   return ir::make_converted(rises ? Operator::LessEqual : Operator::GreaterEqual, variable, limit);

@@ -257,15 +257,13 @@ ExprPtr Reader::clause_expression(const std::string& text, CXCursor cursor) {
   TextScope scope{.records = &program_.records, .typed_as_in_c = true};
   scope.value = [&](const std::string& name) {
     const auto enumerator = result_.constants.find(name);
-    if (variable_in_scope(name) >= 0 || enumerator == result_.constants.end()) {
+    if (variable_in_scope(name) >= 0 || enumerator == result_.constants.end())
       return variable(clause_variables(name, cursor).at(0));
-    }
     return ir::make_integer(std::strtoll(enumerator->second.c_str(), nullptr, 0));
   };
   scope.call = [&](const std::string& name, std::vector<ExprPtr> arguments) {
-    if (const int id = ir::find_function(program_, name); id >= 0) {
+    if (const int id = ir::find_function(program_, name); id >= 0)
       return own_call(definitions_[id], std::move(arguments), cursor);
-    }
     if (name.starts_with("omp_") || name == "rand" || name == "abs") {
       if (ExprPtr known = library_call(name, ir::integer_type(), arguments)) return known;
     }

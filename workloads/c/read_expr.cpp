@@ -32,9 +32,8 @@ bool links_to(const ir::Program& program, const ir::Type& type, int record, std:
 
 bool is_link(const ir::Program& program, const Expr& value) {
   const Expr* field = &value;
-  while (field->kind == Expr::Kind::Index || field->kind == Expr::Kind::Cast) {
+  while (field->kind == Expr::Kind::Index || field->kind == Expr::Kind::Cast)
     field = field->operands[0].get();
-  }
   std::set<int> seen;
   return value.type->is_pointer() && field->kind == Expr::Kind::Member &&
          links_to(program, *value.type, field->operands[0]->type->record, seen);

@@ -41,9 +41,8 @@ ExprPtr to_list(const ir::Program& program, const InitializerNode& node) {
   if (node.parts.empty()) return node.value ? node.value : zero_of(node.type);
   std::vector<ExprPtr> operands;
   for (const auto& [index, inner] : node.parts) {
-    while (std::ssize(operands) < index) {
+    while (std::ssize(operands) < index)
       operands.push_back(zero_of(part_type(program, *node.type, std::ssize(operands))));
-    }
     operands.push_back(to_list(program, inner));
   }
   return ir::make_expr(Expr::Kind::List, node.type, std::move(operands));
@@ -61,9 +60,8 @@ ExprPtr characters(CXCursor literal, const TypePtr& array) {
 /// Whether `value` sets the whole of an object, rather than its first part.
 bool sets_whole(CXCursor value, const ir::Type& type) {
   if (!is_aggregate(type) || kind_of(value) == CXCursor_InitListExpr) return true;
-  if (type.is_array()) {
+  if (type.is_array())
     return type.element->is_integer() && kind_of(unwrapped(value)) == CXCursor_StringLiteral;
-  }
   const CXType given = canonical_type(value);
   return given.kind == CXType_Record && clang_Type_getSizeOf(given) == type.bytes;
 }
@@ -192,9 +190,8 @@ ExprPtr Reader::compound_literal(CXCursor cursor) {
     throw error(cursor, "a literal beside a range, a ... b, cannot be modelled",
                 "declare a variable for it");
   const ExprPtr value = initializer(children(cursor).back(), made);
-  if (conditional_depth_ > 0 || function_ < 0) {
+  if (conditional_depth_ > 0 || function_ < 0)
     throw error(cursor, "a compound literal cannot be modelled here", "declare a variable for it");
-  }
   const int id = add_temporary("literal", made, cursor);
   hoisted_.push_back(ir::make_declare(id, value, position(cursor)));
   return variable(id);

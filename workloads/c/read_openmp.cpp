@@ -297,9 +297,8 @@ void Reader::read_declarative(CXCursor assertion) {
                                  "call the variant by its name");
     return;
   }
-  for (const int id : clause_variables(clauses[1].argument, assertion)) {
+  for (const int id : clause_variables(clauses[1].argument, assertion))
     program_.variables[id].thread_private = true;
-  }
 }
 
 }  // namespace loopcast::c

@@ -52,16 +52,13 @@ std::optional<std::string> replace_directive(std::string_view line,
   const std::string_view directive = take_word(line);
   const std::string_view rest = line;
   const std::string name(take_word(line));
-  if (directive == "define" && macros.contains(name) && !line.starts_with('(')) {
+  if (directive == "define" && macros.contains(name) && !line.starts_with('('))
     return "#define " + name + " " + macros.at(name);
-  }
   if (directive != "pragma" || is_for_the_parser(name)) return std::nullopt;
-  if (name == "scop") {
+  if (name == "scop")
     prepared.scop_lines.push_back(static_cast<int>(line_ends(prepared.text).size()) + 1);
-  }
-  for (std::size_t at = 0; at < rest.size(); at = piece_end(rest, at)) {
+  for (std::size_t at = 0; at < rest.size(); at = piece_end(rest, at))
     prepared.identifiers.emplace(rest.substr(at, piece_end(rest, at) - at));
-  }
   return pragma_marker(rest);
 }
 
@@ -134,9 +131,8 @@ std::string pragma_marker(std::string_view pragma) {
   const std::string_view third = take_word(pragma);
   if ((first == "declare" && second == "variant") || (first == "begin" && third == "variant"))
     return "__loopcast_declaration(variant)";
-  if (is_one_of(first, {"declare", "begin", "end", "requires", "flush", "nothing", "unroll"})) {
+  if (is_one_of(first, {"declare", "begin", "end", "requires", "flush", "nothing", "unroll"}))
     return "";
-  }
   if (first == "threadprivate") return "__loopcast_declaration" + arguments;
   const bool stands_alone =
       is_one_of(first, {"barrier", "taskwait", "taskyield", "cancel", "cancellation", "scan"}) ||
@@ -170,9 +166,8 @@ PreparedText prepare_text(std::string_view given,
     const std::size_t end = piece_end(text, at);
     std::string_view piece = text.substr(at, end - at);
     if (is_word_character(piece[0])) prepared.identifiers.emplace(piece);
-    if (blanks.find(piece[0]) == std::string_view::npos && !is_comment(text.substr(at))) {
+    if (blanks.find(piece[0]) == std::string_view::npos && !is_comment(text.substr(at)))
       at_line_start = piece == "\n";
-    }
     // The new names are as long as the old, so that columns stay.
     if (piece == "_Pragma") piece = "_PragmL";
     if (piece == "sizeof" && holds_array_type(text, end)) piece = "_SizeL";

@@ -32,15 +32,13 @@ std::vector<Diagnostic> diagnostics(CXTranslationUnit unit) {
 }
 
 std::string remedy_for(const std::string& cause) {
-  if (cause.find("file not found") != std::string::npos) {
+  if (cause.find("file not found") != std::string::npos)
     return "name the folder that holds it with -I, or under `include` in the workload";
-  }
   if (cause.starts_with("bracket nesting level")) return "this limit is fixed; use fewer levels";
   if (cause.starts_with("#include nested too deeply"))
     return "the limit is fixed at 200 files; look for one that includes itself";
-  if (cause.starts_with("use of undeclared identifier")) {
+  if (cause.starts_with("use of undeclared identifier"))
     return "declare it, or give it a value with --set NAME=VALUE or -D";
-  }
   return "loopcast reads C17 with GNU extensions: check that a C compiler takes the file, with the "
          "same -D, -I and parameter values";
 }
@@ -100,9 +98,8 @@ void Unit::parse() {
                      ? "#define _PragmL(text) __loopcast_report(__COUNTER__, text)\n"
                      : "#define _PragmL(text) __loopcast_pragma(__COUNTER__)\n";
   first_lines += pragma_definitions_;
-  for (const auto& [name, value] : defined_params_) {
+  for (const auto& [name, value] : defined_params_)
     first_lines += fmt::format("#undef {0}\n#define {0} {1}\n", name, value);
-  }
   const std::string own_dir(own_include_dir);
   const std::string prelude_path = own_dir + "/prelude.h";
   std::map<std::string, std::string_view> texts{{prelude_path, first_lines},
@@ -238,16 +235,14 @@ bool Unit::replace_constants() {
       if (in_helper && !(only_constants && has_constant_value(declaration))) continue;
       const FilePlace place = place_of(declaration);
       const auto file = files_.find(place.path());
-      if (file == files_.end() || file->second.text.compare(place.offset, name.size(), name) != 0) {
+      if (file == files_.end() || file->second.text.compare(place.offset, name.size(), name) != 0)
         continue;
-      }
       edits[{file->first, place.offset}] = value;
       found_.applied_params.insert(name);
     }
   }
-  for (const auto& [place, value] : edits) {
+  for (const auto& [place, value] : edits)
     replace_initializer(files_[place.first].text, place.second, value);
-  }
   return !edits.empty();
 }
 
@@ -290,9 +285,8 @@ std::string Unit::hidden_name(CXCursor cursor) const {
   for (const CXCursor definition : hidden_macros_) {
     const FilePlace start = spelled(clang_getRangeStart(clang_getCursorExtent(definition)));
     const FilePlace end = spelled(clang_getRangeEnd(clang_getCursorExtent(definition)));
-    if (place.file == start.file && place.offset >= start.offset && place.offset < end.offset) {
+    if (place.file == start.file && place.offset >= start.offset && place.offset < end.offset)
       return name_of(definition);
-    }
   }
   return "";
 }

@@ -152,9 +152,8 @@ std::optional<Error> time_within_main(ir::Program& program, const Params& params
                              program.functions[program.entry].name),
                  fmt::format("use --entry {}", program.functions[site.caller].name));
   }
-  for (CallSite level = site; level.call; level = first_call(changed, level.caller)) {
+  for (CallSite level = site; level.call; level = first_call(changed, level.caller))
     forget_problems_after(changed, level.caller, level.call->position.line);
-  }
   if (auto problem = first_problem(changed, main)) return problem;
   program = std::move(changed);
   return std::nullopt;

@@ -94,9 +94,8 @@ bool apply_to_variables(ir::Program& program, int setup, const Document& param,
   const ExprPtr call = program.entry >= 0 ? first_call(program, program.entry).call : nullptr;
   for (const int id : named) {
     // Beside an argument of this name, another variable is the same thing only if it is passed.
-    if (!is_argument(id) && (!names_argument || ir::mentions(call, {id}))) {
+    if (!is_argument(id) && (!names_argument || ir::mentions(call, {id})))
       override_variable(program, id, params.value_for(param, program.variables[id].type));
-    }
   }
   return !named.empty();
 }

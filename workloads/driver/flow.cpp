@@ -95,9 +95,8 @@ CallSite first_call(const ir::Program& program, int function) {
   for (const int caller : callers) {
     if (site.call || caller == program.driver) continue;
     ir::for_each_expr(program.functions[caller].body, [&](const Expr& expr) {
-      if (!site.call && expr.kind == Expr::Kind::Call && expr.id == function) {
+      if (!site.call && expr.kind == Expr::Kind::Call && expr.id == function)
         site = {caller, std::make_shared<const Expr>(expr)};
-      }
     });
   }
   return site;

@@ -35,9 +35,8 @@ TypePtr pointer_to(TypePtr element) {
 TypePtr array_of(TypePtr element, ExprPtr extent) {
   const auto count = integer_value(extent);
   std::int64_t bytes = -1;
-  if (count && element->bytes >= 0 && __builtin_mul_overflow(*count, element->bytes, &bytes)) {
+  if (count && element->bytes >= 0 && __builtin_mul_overflow(*count, element->bytes, &bytes))
     bytes = std::numeric_limits<std::int64_t>::max();
-  }
   return share(Type{.kind = Type::Kind::Array,
                     .bytes = bytes,
                     .element = std::move(element),
@@ -105,14 +104,12 @@ ExprPtr make_cast(TypePtr type, ExprPtr operand) {
   if (operand->kind == Expr::Kind::Integer) {
     const std::int64_t value = operand->integer;
     if (type->is_integer()) return with_position(make_integer(value, type), position);
-    if (to_float && (value >= 0 || operand->type->is_signed)) {
+    if (to_float && (value >= 0 || operand->type->is_signed))
       return with_position(make_float(static_cast<double>(value), type), position);
-    }
   } else if (operand->kind == Expr::Kind::Float) {
     if (to_float) return with_position(make_float(operand->real, type), position);
-    if (type->kind == Type::Kind::Integer && std::abs(operand->real) < 9e18) {
+    if (type->kind == Type::Kind::Integer && std::abs(operand->real) < 9e18)
       return with_position(make_integer(static_cast<std::int64_t>(operand->real), type), position);
-    }
   }
   return make_expr(Expr::Kind::Cast, std::move(type), {std::move(operand)});
 }
@@ -124,9 +121,8 @@ ExprPtr make_unary(Operator op, ExprPtr operand) {
     const auto value = op == Operator::Not ? bits == 0 : op == Operator::Negate ? -bits : ~bits;
     return with_position(make_integer(static_cast<std::int64_t>(value), type), operand->position);
   }
-  if (operand->kind == Expr::Kind::Float && op == Operator::Negate) {
+  if (operand->kind == Expr::Kind::Float && op == Operator::Negate)
     return with_position(make_float(-operand->real, type), operand->position);
-  }
   return make_expr(Expr::Kind::Unary, std::move(type), {std::move(operand)}, op);
 }
 

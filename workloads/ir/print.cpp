@@ -124,9 +124,8 @@ Operator binary_operator(std::string_view spelling) {
 
 std::string name_of_target(const Program& program, const Expr& target) {
   if (target.kind == Expr::Kind::Variable) return program.variables[target.id].name;
-  if (target.kind == Expr::Kind::Member) {
+  if (target.kind == Expr::Kind::Member)
     return program.records[target.operands[0]->type->record].fields[target.id].name;
-  }
   return target.operands.empty() ? "" : name_of_target(program, *target.operands[0]);
 }
 

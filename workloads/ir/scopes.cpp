@@ -31,9 +31,8 @@ class Chooser {
       const ir::Function& function = program_.functions[id];
       const bool chosen = is_chosen(id);
       const bool asked = std::ranges::find(also, id) != also.end();
-      if (chosen || (asked && !routines_[id].worst.in_region)) {
+      if (chosen || (asked && !routines_[id].worst.in_region))
         scopes_.of_function[id] = add(Scope::Kind::Routine, function.name, function.position);
-      }
       add_loops(function.body, chosen);
     }
     return std::move(scopes_);

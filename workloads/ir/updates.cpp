@@ -28,9 +28,8 @@ ExprPtr bare(ExprPtr expr, std::int64_t low_bytes = INT64_MAX) {
 /// Min or Max if `condition ? chosen : other` is that of the two, else None.
 Operator extremum(const ExprPtr& condition, const ExprPtr& chosen, const ExprPtr& other) {
   const Operator op = condition->op;
-  if (condition->kind != Expr::Kind::Binary || op < Operator::Less || op > Operator::GreaterEqual) {
+  if (condition->kind != Expr::Kind::Binary || op < Operator::Less || op > Operator::GreaterEqual)
     return Operator::None;
-  }
   const bool less = op == Operator::Less || op == Operator::LessEqual;
   for (const int side : {0, 1}) {
     if (same(bare(condition->operands[side]), bare(chosen)) &&
@@ -53,9 +52,8 @@ Operator family(Operator op) {
 Operator family_of(const Program& program, const ExprPtr& expr) {
   const auto& operands = expr->operands;
   if (expr->kind == Expr::Kind::Binary) return family(expr->op);
-  if (expr->kind == Expr::Kind::Conditional && !has_side_effects(expr)) {
+  if (expr->kind == Expr::Kind::Conditional && !has_side_effects(expr))
     return extremum(operands[0], operands[1], operands[2]);
-  }
   if (expr->kind == Expr::Kind::Builtin && operands.size() == 2) {
     if (expr->name.starts_with("fmin")) return Operator::Min;
     if (expr->name.starts_with("fmax")) return Operator::Max;

@@ -173,9 +173,8 @@ bool is_reference(const Expr& expr) {
 
 bool has_side_effects(const ExprPtr& expr) {
   return any_expr(expr, [](const Expr& part) {
-    if (part.kind != Expr::Kind::Builtin) {
+    if (part.kind != Expr::Kind::Builtin)
       return part.kind == Expr::Kind::Assign || part.kind == Expr::Kind::Call;
-    }
     return part.builtin != Builtin::Math && part.builtin != Builtin::ThreadNumber &&
            part.builtin != Builtin::ThreadCount && part.builtin != Builtin::InParallel &&
            part.builtin != Builtin::MaxThreads;
