@@ -151,8 +151,7 @@ ExprPtr Reader::reference(CXCursor cursor) {
     throw error(cursor, fmt::format("the declaration of '{}' could not be read", name_of(cursor)),
                 "");
   }
-  return ir::make_skipped(name_of(cursor),
-                          type_of(cursor));  // stderr, optarg
+  return ir::make_skipped(name_of(cursor), type_of(cursor));  // stderr, optarg
 }
 
 ExprPtr Reader::implicit_cast(CXCursor cursor) {

@@ -1,5 +1,4 @@
 // Reads hidden macros as variables, and finds where their values are used all the same.
-
 #include "workloads/c/reader.hpp"
 
 namespace loopcast::c {

@@ -74,10 +74,8 @@ Stmt release(const ExprPtr& pointer) {
 
 ExprPtr Builder::variable(const std::string& name, const TypePtr& type) {
   const Position& position = program.functions[function_].position;
-  return variable(
-      append_variable(program,
-                      {.name = name, .type = type, .function = function_, .position = position})
-          ->id);
+  const Variable local{.name = name, .type = type, .function = function_, .position = position};
+  return variable(append_variable(program, local)->id);
 }
 
 Long Builder::keep(const std::string& name, const Long& value, std::vector<Stmt>& out) {

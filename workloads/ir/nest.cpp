@@ -31,8 +31,8 @@ const Directive* Level::sharing() const {
 
 const Stmt* loop_below(const Stmt& head) {
   if (head.kind != Stmt::Kind::Directive) return head.kind == Stmt::Kind::Loop ? &head : nullptr;
-  return head.directive.takes_loop() || head.directive.combined ? loop_below(head.body[0])
-                                                                : nullptr;
+  const bool belongs = head.directive.takes_loop() || head.directive.combined;
+  return belongs ? loop_below(head.body[0]) : nullptr;
 }
 
 std::vector<Level> levels_from(const Stmt& head) {
