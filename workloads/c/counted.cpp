@@ -25,9 +25,7 @@ ExprPtr unwidened(const ExprPtr& expr) {
   return widens ? unwidened(expr->operands[0]) : expr;
 }
 
-bool is_variable(const ExprPtr& expr, int id) {
-  return unwidened(expr)->kind == Expr::Kind::Variable && unwidened(expr)->id == id;
-}
+bool is_variable(const ExprPtr& expr, int id) { return unwidened(expr)->is_variable(id); }
 
 void split_commas(const ExprPtr& expr, std::vector<ExprPtr>& out) {
   if (expr->kind != Expr::Kind::Binary || expr->op != Operator::Comma) return out.push_back(expr);
@@ -89,9 +87,8 @@ std::optional<Bound> bound_on(const ExprPtr& side, Operator compare, const ExprP
       !sum.type->is_signed || !limit->type->is_signed || !is_variable(sum.operands[0], counter)) {
     return std::nullopt;
   }
-  return Bound{compare,
-               ir::make_converted(sum.op == Operator::Add ? Operator::Subtract : Operator::Add,
-                                  limit, sum.operands[1])};
+  const Operator inverse = sum.op == Operator::Add ? Operator::Subtract : Operator::Add;
+  return Bound{compare, ir::make_converted(inverse, limit, sum.operands[1])};
 }
 
 std::optional<Bound> bound_of(const ExprPtr& condition, int counter) {
@@ -136,9 +133,8 @@ bool approaches(const Bound& bound, const ExprPtr& step) {
 class Recognizer {
  public:
   explicit Recognizer(ir::Program& program) : program_(program) {
-    for (const ir::Function& function : program.functions) {
+    for (const ir::Function& function : program.functions)
       exposed_.merge(effects_of(program, function.body).exposed);
-    }
   }
 
   /// `shared_levels`: so many loops from here down are under an OpenMP directive.
@@ -148,8 +144,7 @@ class Recognizer {
       count_serial_pointer(program_, stmt);
     }
     if (stmt.kind != Stmt::Kind::Loop) {
-      const auto kind = stmt.directive.kind;
-      const bool shares = kind == ir::Directive::Kind::For || kind == ir::Directive::Kind::Simd;
+      const bool shares = stmt.directive.takes_loop();
       if (shares) count_shared_pointer(program_, stmt);
       for (Stmt& child : stmt.body) visit(child, function, shares ? stmt.directive.collapse : 0);
       if (shares && !stmt.body[0].loop.counted)
@@ -177,9 +172,8 @@ class Recognizer {
     // Several declarations in one Block would end their scope with it.
     if (stmt.body[0].kind == Stmt::Kind::Block) before = std::exchange(stmt.body[0].body, {});
     if (!stmt.loop.condition || stmt.loop.tests_last) return;
-    Stmt body = stmt.body[1].kind == Stmt::Kind::Block
-                    ? stmt.body[1]
-                    : ir::make_block({stmt.body[1]}, stmt.position);
+    Stmt body = stmt.body[1];
+    if (body.kind != Stmt::Kind::Block) body = ir::make_block({body}, stmt.position);
     const bool continues = jumps_out(body, Stmt::Kind::Continue);
     std::vector<ExprPtr> advances;
     if (stmt.loop.advance) {
@@ -225,7 +219,7 @@ class Recognizer {
     ir::Effects read = effects_of(program_, header);
     if (!read.is_pure || !read.mentioned.insert(counter).second) return false;
     const ir::Effects done = effects_of(program_, body);
-    return std::none_of(read.mentioned.begin(), read.mentioned.end(), [&](int id) {
+    return std::ranges::none_of(read.mentioned, [&](int id) {
       return done.may_change(id) || (done.stores_through_pointer && exposed_.contains(id));
     });
   }

@@ -2,6 +2,7 @@
 // parameter with its declared type, and a variable extent not at all.
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <memory>
 #include <utility>
 
@@ -24,31 +25,21 @@ bool links_to(const ir::Program& program, const ir::Type& type, int record, std:
   if (type.element) return links_to(program, *type.element, record, seen);
   if (!type.is_record() || type.record == record) return type.is_record();
   if (!seen.insert(type.record).second) return false;
-  const auto& fields = program.records[type.record].fields;
-  return std::any_of(fields.begin(), fields.end(), [&](const ir::Field& field) {
+  return std::ranges::any_of(program.records[type.record].fields, [&](const ir::Field& field) {
     return links_to(program, *field.type, record, seen);
   });
 }
 
 bool is_link(const ir::Program& program, const Expr& value) {
   const Expr* field = &value;
-  while (field->kind == Expr::Kind::Index || field->kind == Expr::Kind::Cast) {
+  while (field->kind == Expr::Kind::Index || field->kind == Expr::Kind::Cast)
     field = field->operands[0].get();
-  }
   std::set<int> seen;
   return value.type->is_pointer() && field->kind == Expr::Kind::Member &&
          links_to(program, *value.type, field->operands[0]->type->record, seen);
 }
 
 }  // namespace
-
-ExprPtr Reader::with_type(const ExprPtr& expr, TypePtr type) {
-  auto copy = std::make_shared<Expr>(*expr);
-  copy->type = std::move(type);
-  return copy;
-}
-
-bool Reader::is_skipped(const ExprPtr& expr) { return ir::is_builtin(*expr, ir::Builtin::Skipped); }
 
 ExprPtr Reader::expression(CXCursor cursor) {
   const Nesting nesting(depth_);
@@ -96,11 +87,9 @@ ExprPtr Reader::unplaced_expression(CXCursor cursor) {
     }
     case CXCursor_MemberRefExpr: {
       const ExprPtr base = expression(children(cursor)[0]);
-      if (is_skipped(base)) return with_type(base, type_of(cursor));
-      if (ExprPtr field =
-              member(base->type->is_pointer() ? dereference(base) : base, name_of(cursor))) {
-        return field;
-      }
+      if (is_skipped(base)) return copy_with(base, &Expr::type, type_of(cursor));
+      const ExprPtr whole = base->type->is_pointer() ? dereference(base) : base;
+      if (ExprPtr field = member(whole, name_of(cursor))) return field;
       break;
     }
     case CXCursor_ImaginaryLiteral: {
@@ -139,14 +128,11 @@ ExprPtr Reader::constant(CXCursor cursor) {
   const std::unique_ptr<void, void (*)(CXEvalResult)> value(clang_Cursor_Evaluate(cursor),
                                                             clang_EvalResult_dispose);
   if (!value) return nullptr;
-  switch (clang_EvalResult_getKind(value.get())) {
-    case CXEval_Int:
-      return ir::make_integer(clang_EvalResult_getAsLongLong(value.get()), type_of(cursor));
-    case CXEval_Float:
-      return ir::make_float(clang_EvalResult_getAsDouble(value.get()), type_of(cursor));
-    default:
-      return nullptr;
-  }
+  const CXEvalResultKind kind = clang_EvalResult_getKind(value.get());
+  if (kind == CXEval_Int)
+    return ir::make_integer(clang_EvalResult_getAsLongLong(value.get()), type_of(cursor));
+  if (kind != CXEval_Float) return nullptr;
+  return ir::make_float(clang_EvalResult_getAsDouble(value.get()), type_of(cursor));
 }
 
 ExprPtr Reader::reference(CXCursor cursor) {
@@ -157,20 +143,15 @@ ExprPtr Reader::reference(CXCursor cursor) {
                 fmt::format("'{}' is used as a function pointer, which cannot be modelled",
                             name_of(cursor)),
                 "call the function by its name"));
-    return ir::make_builtin(ir::Builtin::Skipped, name_of(cursor), ir::pointer_to(ir::void_type()));
+    return ir::make_skipped(name_of(cursor), ir::pointer_to(ir::void_type()));
   }
-  if (const auto failed = unreadable_.find(target); failed != unreadable_.end()) {
-    throw Error(failed->second);
-  }
-  if (const auto found = variables_.find(target); found != variables_.end()) {
-    return variable(found->second);
-  }
+  if (unreadable_.contains(target)) throw Error(unreadable_.at(target));
+  if (variables_.contains(target)) return variable(variables_.at(target));
   if (!is_in_system_header(target)) {
     throw error(cursor, fmt::format("the declaration of '{}' could not be read", name_of(cursor)),
                 "");
   }
-  return ir::make_builtin(ir::Builtin::Skipped, name_of(cursor),
-                          type_of(cursor));  // stderr, optarg
+  return ir::make_skipped(name_of(cursor), type_of(cursor));  // stderr, optarg
 }
 
 ExprPtr Reader::implicit_cast(CXCursor cursor) {
@@ -195,7 +176,7 @@ ExprPtr Reader::implicit_cast(CXCursor cursor) {
                 "modelled",
                 "keep the nodes in an array and link them by index"));
   }
-  const CXType target = clang_getCanonicalType(clang_getCursorType(cursor));
+  const CXType target = canonical_type(cursor);
   if (has_variable_extent(target) ||
       (has_variable_rows(*operand->type) && target.kind == CXType_Pointer &&
        clang_getPointeeType(target).kind == CXType_ConstantArray) ||
@@ -213,9 +194,8 @@ ExprPtr Reader::member(const ExprPtr& base, const std::string& name) const {
   for (int id = 0; id < std::ssize(fields); ++id) {
     if (fields[id].name != name && !fields[id].name.starts_with("unnamed_")) continue;
     const TypePtr& own = fields[id].type;
-    auto field = std::make_shared<Expr>(*ir::make_expr(
-        Expr::Kind::Member, base->type->is_volatile ? ir::as_volatile(*own) : own, {base}));
-    field->id = id;
+    const TypePtr seen = base->type->is_volatile ? ir::as_volatile(*own) : own;
+    ExprPtr field = copy_with(ir::make_expr(Expr::Kind::Member, seen, {base}), &Expr::id, id);
     if (fields[id].name == name) return field;
     if (ExprPtr inner = member(field, name)) return inner;
   }
@@ -242,14 +222,13 @@ ExprPtr Reader::statement_expression(CXCursor cursor) {
     ExprPtr next = step.expr;
     if (declares && next && !assigns && is_cheap(next)) {
       ir::rewrite(block, [&](const ExprPtr& part) {
-        return part->kind == Expr::Kind::Variable && part->id == step.variable ? next : part;
+        return part->is_variable(step.variable) ? next : part;
       });
       continue;
     }
     if (declares) hoisted_.push_back(ir::make_declare(step.variable, nullptr, step.position));
     if (!next) continue;
-    if (declares)
-      next = ir::make_assign(ir::with_position(variable(step.variable), step.position), next);
+    if (declares) next = ir::make_assign(variable(step.variable, step.position), next);
     value = value ? ir::make_binary(Operator::Comma, value, next) : next;
   }
   return value ? ir::rewrite(value, ir::fold) : ir::make_integer(0);

@@ -1,5 +1,6 @@
 // Reads initializers. libclang gives lists as written, so designators and omitted braces are
 // resolved here, by the rules of C17 6.7.9.
+#include <algorithm>
 #include <map>
 #include <utility>
 
@@ -40,9 +41,8 @@ ExprPtr to_list(const ir::Program& program, const InitializerNode& node) {
   if (node.parts.empty()) return node.value ? node.value : zero_of(node.type);
   std::vector<ExprPtr> operands;
   for (const auto& [index, inner] : node.parts) {
-    while (std::ssize(operands) < index) {
+    while (std::ssize(operands) < index)
       operands.push_back(zero_of(part_type(program, *node.type, std::ssize(operands))));
-    }
     operands.push_back(to_list(program, inner));
   }
   return ir::make_expr(Expr::Kind::List, node.type, std::move(operands));
@@ -60,10 +60,9 @@ ExprPtr characters(CXCursor literal, const TypePtr& array) {
 /// Whether `value` sets the whole of an object, rather than its first part.
 bool sets_whole(CXCursor value, const ir::Type& type) {
   if (!is_aggregate(type) || kind_of(value) == CXCursor_InitListExpr) return true;
-  if (type.is_array()) {
+  if (type.is_array())
     return type.element->is_integer() && kind_of(unwrapped(value)) == CXCursor_StringLiteral;
-  }
-  const CXType given = clang_getCanonicalType(clang_getCursorType(value));
+  const CXType given = canonical_type(value);
   return given.kind == CXType_Record && clang_Type_getSizeOf(given) == type.bytes;
 }
 
@@ -83,6 +82,7 @@ bool is_designated(CXCursor item) {
 // libclang shows the designator [a ... b] just as it shows [a][b].
 ExprPtr Reader::first_value(CXCursor declaration, const TypePtr& declared) {
   const CXCursor written = clang_Cursor_getVarDeclInitializer(declaration);
+  if (is_null(written)) return nullptr;
   if (kind_of(written) == CXCursor_InitListExpr && holds_range(printed(declaration))) {
     throw error(declaration, "an initializer with a range, [a ... b], cannot be modelled",
                 "fill the array in a loop");
@@ -140,15 +140,13 @@ void Reader::fill(InitializerNode& node, CXCursor list) {
   };
   for (CXCursor item : children(list)) {
     if (is_designated(item)) {
+      const auto inside = [&] { return path.empty() ? &node : current(item); };
+      const auto enter = [&](std::int64_t index) { path.push_back({inside(), index}); };
       std::vector<CXCursor> designators = children(item);
       item = designators.back();
       designators.pop_back();
       path.clear();
       for (const CXCursor designator : designators) {
-        const auto enter = [&](std::int64_t index) {
-          InitializerNode* const inside = path.empty() ? &node : current(item);
-          path.push_back({inside, index});
-        };
         if (kind_of(designator) != CXCursor_MemberRef) {
           enter(ir::integer_value(constant(designator)).value_or(most_elements));
           continue;
@@ -156,8 +154,7 @@ void Reader::fill(InitializerNode& node, CXCursor list) {
         // A field may lie inside members without a name, which clang lists or not.
         if (!is_identifier(name_of(designator))) continue;
         std::vector<int> fields;
-        ExprPtr field =
-            member(zero_of(path.empty() ? node.type : current(item)->type), name_of(designator));
+        ExprPtr field = member(zero_of(inside()->type), name_of(designator));
         for (; field && field->kind == Expr::Kind::Member; field = field->operands[0])
           fields.insert(fields.begin(), field->id);
         if (fields.empty()) enter(most_elements);
@@ -193,9 +190,8 @@ ExprPtr Reader::compound_literal(CXCursor cursor) {
     throw error(cursor, "a literal beside a range, a ... b, cannot be modelled",
                 "declare a variable for it");
   const ExprPtr value = initializer(children(cursor).back(), made);
-  if (conditional_depth_ > 0 || function_ < 0) {
+  if (conditional_depth_ > 0 || function_ < 0)
     throw error(cursor, "a compound literal cannot be modelled here", "declare a variable for it");
-  }
   const int id = add_temporary("literal", made, cursor);
   hoisted_.push_back(ir::make_declare(id, value, position(cursor)));
   return variable(id);

@@ -16,16 +16,17 @@ namespace {
 
 using Storage = ir::Variable::Storage;
 
+enum class Visit { Never, Open, Done };
+
 /// Marks each function that closes a cycle of calls, and takes that call out.
-void cut_recursion(ir::Program& program, int function, std::vector<int>& path,
-                   std::vector<bool>& done) {
-  if (done[function]) return;
-  path.push_back(function);
+void cut_recursion(ir::Program& program, int function, std::vector<Visit>& visits) {
+  if (visits[function] == Visit::Done) return;
+  visits[function] = Visit::Open;
   ir::Function& caller = program.functions[function];
   ir::rewrite(caller.body, [&](const ExprPtr& expr) {
     if (expr->kind != Expr::Kind::Call) return expr;
-    if (std::find(path.begin(), path.end(), expr->id) == path.end()) {
-      cut_recursion(program, expr->id, path, done);
+    if (visits[expr->id] != Visit::Open) {
+      cut_recursion(program, expr->id, visits);
       return expr;
     }
     const std::string& name = program.functions[expr->id].name;
@@ -36,8 +37,7 @@ void cut_recursion(ir::Program& program, int function, std::vector<int>& path,
     return ir::with_position(
         ir::make_builtin(ir::Builtin::Skipped, name, expr->type, expr->operands), expr->position);
   });
-  path.pop_back();
-  done[function] = true;
+  visits[function] = Visit::Done;
 }
 
 bool is_external(CXCursor declaration) {
@@ -60,10 +60,8 @@ void refuse_changing_extents(ir::Program& program) {
         if (!row->extent || ir::is_literal(row->extent)) continue;
         const ir::Effects read = effects_of(program, row->extent);
         const ir::Effects done = effects_of(program, function.body);
-        if (read.is_pure && std::ranges::none_of(read.mentioned, [&](int used) {
-              return done.assigned.contains(used);
-            }))
-          continue;
+        const auto is_assigned = [&](int used) { return done.assigned.contains(used); };
+        if (read.is_pure && std::ranges::none_of(read.mentioned, is_assigned)) continue;
         function.unsupported = function.unread =
             Error(program.locate(parameter.position),
                   fmt::format("an extent of '{}' changes while {} runs, which cannot be modelled",
@@ -75,7 +73,7 @@ void refuse_changing_extents(ir::Program& program) {
 }
 
 bool is_plain_constant(CXCursor declaration) {
-  const CXType type = clang_getCanonicalType(clang_getCursorType(declaration));
+  const CXType type = canonical_type(declaration);
   return clang_isConstQualifiedType(type) != 0 && clang_isVolatileQualifiedType(type) == 0;
 }
 
@@ -91,8 +89,6 @@ Translation Reader::read() {
   program_.files.push_back(source_.file);
   for (const auto& [name, text] : unit_.headers()) program_.files.push_back({name, text});
   program_.notes = unit_.overflows();
-  result_.constants = unit_.macros();
-  result_.applied_params = unit_.applied_params();
   program_.integers_wrap = std::ranges::count(source_.flags, "-fwrapv") > 0;
   program_.types_alias = std::ranges::count(source_.flags, "-fno-strict-aliasing") > 0;
   std::vector<Stmt> nothing;
@@ -101,20 +97,17 @@ Translation Reader::read() {
       read_declaration(declaration, nothing);
     } else if (clang_isCursorDefinition(declaration) != 0) {
       const bool has_scop = unit_.holds_scop(declaration);
-      if (has_scop || runs_unasked(declaration) ||
-          unit_.is_main_file(place_of(clang_getCursorLocation(declaration)).file)) {
-        const int id = function_id(declaration);
-        if (has_scop && result_.scop_function < 0) result_.scop_function = id;
-      }
+      if (has_scop || runs_unasked(declaration) || place_of(declaration).path() == source_.path)
+        function_id(declaration);
+      if (has_scop && result_.scop_function < 0) result_.scop_function = function_id(declaration);
     }
   }
   // A call of a function in a header adds it to the list.
   for (int id = 0; id < std::ssize(definitions_); ++id) read_function(id);
 
   assert(depth_ == 0 && constructs_.empty() && "each statement restores these, also if it throws");
-  std::vector<int> path;
-  std::vector<bool> done(program_.functions.size());
-  for (int id = 0; id < std::ssize(done); ++id) cut_recursion(program_, id, path, done);
+  std::vector visits(program_.functions.size(), Visit::Never);
+  for (int id = 0; id < std::ssize(visits); ++id) cut_recursion(program_, id, visits);
   find_counted_loops(program_);
   finish_linears(program_, linears_);
   refuse_changing_extents(program_);
@@ -123,18 +116,12 @@ Translation Reader::read() {
 }
 
 ir::Position Reader::position(CXCursor cursor) {
-  const Location where = unit_.locate(clang_getCursorLocation(cursor));
+  const Location where = locate(cursor);
   auto& files = program_.files;
-  const auto file = std::find_if(files.begin(), files.end(), [&](const ir::SourceFile& each) {
-    return each.name == where.file;
-  });
+  const auto file = std::ranges::find(files, where.file, &ir::SourceFile::name);
   const int index = static_cast<int>(file - files.begin());
   if (file == files.end()) files.push_back({.name = where.file});
   return {index, where.line, where.column};
-}
-
-Error Reader::error(CXCursor cursor, std::string cause, std::string remedy) const {
-  return {unit_.locate(clang_getCursorLocation(cursor)), std::move(cause), std::move(remedy)};
 }
 
 void Reader::defer(const Error& problem) {
@@ -180,9 +167,8 @@ void Reader::read_function(int id) {
       program_.variables[added].declared_type = declared;
       program_.functions[id].parameters.push_back(added);
       if (program_.functions[id].name == "main" && !source_.any_input) {
-        known_values_[parameter] = index == 0
-                                       ? ir::make_integer(1)
-                                       : ir::make_builtin(ir::Builtin::Skipped, "argv", passed);
+        known_values_[parameter] =
+            index == 0 ? ir::make_integer(1) : ir::make_skipped("argv", passed);
       }
     }
     std::vector<Stmt> copies;
@@ -244,8 +230,7 @@ void Reader::read_declaration(CXCursor declaration, std::vector<Stmt>& out) {
                   "call the function yourself");
     const TypePtr declared = written_type(declaration, clang_getCursorType(declaration));
     const int id = add_variable(declaration, declared, Storage::Local);
-    const CXCursor written = clang_Cursor_getVarDeclInitializer(declaration);
-    const ExprPtr value = is_null(written) ? nullptr : first_value(declaration, declared);
+    const ExprPtr value = first_value(declaration, declared);
     if (ir::is_literal(value) && is_plain_constant(declaration) &&
         !source_.hidden.contains(name_of(declaration)))
       known_values_[declaration] = value;
@@ -264,20 +249,17 @@ void Reader::read_static(CXCursor declaration) {
   if (has_attribute(declaration, "alias"))
     throw error(declaration, "the attribute `alias` cannot be modelled",
                 "use the variable's own name");
-  program_.variables[id].external = is_external(declaration);
-  program_.variables[id].is_const =
-      is_plain_constant(declaration) && !has_attribute(declaration, "weak");
-  if (declared->bytes >= 0 || declared->extent)
-    program_.variables[id].type = program_.variables[id].declared_type = declared;
-  if (clang_getCursorTLSKind(declaration) != CXTLS_None)
-    program_.variables[id].thread_private = true;
-  const CXCursor written = clang_Cursor_getVarDeclInitializer(declaration);
-  if (is_null(written)) return;
-  const std::string name = name_of(declaration);
+  ir::Variable& known = program_.variables[id];  // Until the first value adds variables.
+  known.external = is_external(declaration);
+  known.is_const = is_plain_constant(declaration) && !has_attribute(declaration, "weak");
+  if (declared->bytes >= 0 || declared->extent) known.type = known.declared_type = declared;
+  known.thread_private |= clang_getCursorTLSKind(declaration) != CXTLS_None;
   initializing_ = id;
   const ExprPtr value = first_value(declaration, declared);
   initializing_ = -1;
+  if (!value) return;
   program_.variables[id].initializer = value;
+  const std::string name = name_of(declaration);
   const bool is_hidden = source_.hidden.contains(name) || result_.also_hidden.contains(name);
   if (ir::is_literal(value) && program_.variables[id].is_const && !is_hidden)
     known_values_[first] = value;
@@ -293,17 +275,12 @@ int Reader::add_variable(CXCursor declaration, TypePtr type, Storage storage) {
 }
 
 int Reader::add_temporary(const std::string& name, TypePtr type, CXCursor cursor) {
-  program_.variables.push_back({.name = name,
-                                .type = type,
-                                .declared_type = std::move(type),
-                                .function = function_,
-                                .position = position(cursor),
-                                .made_up = true});
-  return static_cast<int>(program_.variables.size()) - 1;
-}
-
-ExprPtr Reader::variable(int id) const {
-  return ir::make_variable(id, program_.variables[id].type);
+  const ir::Variable made{.name = name,
+                          .type = std::move(type),
+                          .function = function_,
+                          .position = position(cursor),
+                          .made_up = true};
+  return ir::append_variable(program_, made)->id;
 }
 
 }  // namespace loopcast::c

@@ -4,8 +4,10 @@
 #include <array>
 #include <map>
 #include <optional>
+#include <set>
 #include <span>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "workloads/c/linear.hpp"
@@ -38,7 +40,10 @@ class Reader {
  private:
   // read_program.cpp
   ir::Position position(CXCursor cursor);
-  Error error(CXCursor cursor, std::string cause, std::string remedy) const;
+  Location locate(CXCursor cursor) const { return unit_.locate(clang_getCursorLocation(cursor)); }
+  Error error(CXCursor cursor, std::string cause, std::string remedy) const {
+    return {locate(cursor), std::move(cause), std::move(remedy)};
+  }
   /// Marks the function being read as unsupported, and lets reading go on.
   void defer(const Error& problem);
   int function_id(CXCursor definition);
@@ -47,7 +52,9 @@ class Reader {
   void read_static(CXCursor declaration);
   int add_variable(CXCursor declaration, TypePtr type, ir::Variable::Storage storage);
   int add_temporary(const std::string& name, TypePtr type, CXCursor cursor);
-  ExprPtr variable(int id) const;
+  ExprPtr variable(int id, const ir::Position& at = {}) const {
+    return ir::make_variable(program_, id, at);
+  }
   /// Gives a parameter that changes, and that an extent names, a copy for the body to change.
   void keep_parameter_extents(CXCursor definition, std::vector<Stmt>& copies);
 
@@ -83,8 +90,7 @@ class Reader {
   ExprPtr implicit_cast(CXCursor cursor);
   ExprPtr member(const ExprPtr& base, const std::string& name) const;
   ExprPtr statement_expression(CXCursor cursor);
-  static ExprPtr with_type(const ExprPtr& expr, TypePtr type);
-  static bool is_skipped(const ExprPtr& expr);
+  static bool is_skipped(const ExprPtr& expr) { return is_builtin(*expr, ir::Builtin::Skipped); }
 
   // read_operator.cpp
   ExprPtr unary(CXCursor cursor);
@@ -94,6 +100,7 @@ class Reader {
   static ExprPtr dereference(const ExprPtr& pointer);
 
   // read_initializer.cpp
+  /// Null if the declaration gives none.
   ExprPtr first_value(CXCursor declaration, const TypePtr& declared);
   ExprPtr initializer(CXCursor cursor, const TypePtr& target);
   void fill(InitializerNode& node, CXCursor list);
@@ -110,6 +117,8 @@ class Reader {
 
   // read_stmt.cpp
   Stmt statement(CXCursor cursor);
+  /// The only step itself, or else a Block of them all.
+  Stmt as_statement(std::vector<Stmt> steps, CXCursor cursor);
   void append(CXCursor cursor, std::vector<Stmt>& out);
   void append_all(std::span<const CXCursor> cursors, std::vector<Stmt>& out);
   void append_unguarded(CXCursor cursor, std::vector<Stmt>& out);
@@ -146,7 +155,7 @@ class Reader {
 
   const Unit& unit_;
   const Source& source_;
-  Translation result_;
+  Translation result_ = unit_.found();
   ir::Program& program_ = result_.program;
   std::vector<CXCursor> definitions_;  ///< By function id.
   CursorMap<int> functions_, variables_, records_;

@@ -32,22 +32,20 @@ std::vector<Diagnostic> diagnostics(CXTranslationUnit unit) {
 }
 
 std::string remedy_for(const std::string& cause) {
-  if (cause.find("file not found") != std::string::npos) {
+  if (cause.find("file not found") != std::string::npos)
     return "name the folder that holds it with -I, or under `include` in the workload";
-  }
   if (cause.starts_with("bracket nesting level")) return "this limit is fixed; use fewer levels";
   if (cause.starts_with("#include nested too deeply"))
     return "the limit is fixed at 200 files; look for one that includes itself";
-  if (cause.starts_with("use of undeclared identifier")) {
+  if (cause.starts_with("use of undeclared identifier"))
     return "declare it, or give it a value with --set NAME=VALUE or -D";
-  }
   return "loopcast reads C17 with GNU extensions: check that a C compiler takes the file, with the "
          "same -D, -I and parameter values";
 }
 
 bool is_constant(CXCursor declaration) {
   if (kind_of(declaration) == CXCursor_EnumConstantDecl) return true;
-  const CXType type = clang_getCanonicalType(clang_getCursorType(declaration));
+  const CXType type = canonical_type(declaration);
   return kind_of(declaration) == CXCursor_VarDecl && clang_isConstQualifiedType(type) != 0 &&
          type.kind >= CXType_Bool && type.kind <= CXType_LongDouble &&
          !is_null(clang_Cursor_getVarDeclInitializer(declaration));
@@ -70,9 +68,8 @@ std::vector<CXCursor> declarations_of(const std::string& name, const std::vector
 
 bool has_constant_value(CXCursor declaration) {
   CXEvalResult value = clang_Cursor_Evaluate(declaration);
-  if (value == nullptr) return false;
-  clang_EvalResult_dispose(value);
-  return true;
+  if (value != nullptr) clang_EvalResult_dispose(value);
+  return value != nullptr;
 }
 
 }  // namespace
@@ -90,23 +87,24 @@ Unit::Unit(const Source& source)
     parse();
   } while (prepare_headers() || define_undeclared_params() || expand_pragma_operators() ||
            (!source.only_macros && replace_constants()));
-  throw_first_error();
+  for (const Diagnostic& each : diagnostics(unit_.get())) {
+    if (each.is_error) throw Error(locate(each.location), each.text, remedy_for(each.text));
+  }
 }
 
 void Unit::parse() {
-  std::string first_lines(prelude());
+  std::string first_lines(prelude);
   first_lines += pragma_definitions_.empty()
                      ? "#define _PragmL(text) __loopcast_report(__COUNTER__, text)\n"
                      : "#define _PragmL(text) __loopcast_pragma(__COUNTER__)\n";
   first_lines += pragma_definitions_;
-  for (const auto& [name, value] : defined_params_) {
+  for (const auto& [name, value] : defined_params_)
     first_lines += fmt::format("#undef {0}\n#define {0} {1}\n", name, value);
-  }
   const std::string own_dir(own_include_dir);
-  std::map<std::string, std::string_view> texts{{own_dir + "/prelude.h", first_lines}};
-  for (const auto& header : own_headers()) {
-    texts[fmt::format("{}/{}", own_dir, header.name)] = header.text;
-  }
+  const std::string prelude_path = own_dir + "/prelude.h";
+  std::map<std::string, std::string_view> texts{{prelude_path, first_lines},
+                                                {own_dir + "/omp.h", omp_header},
+                                                {own_dir + "/assert.h", assert_header}};
   for (const auto& [path, file] : files_) texts[path] = file.text;
   std::vector<CXUnsavedFile> unsaved;
   unsaved.reserve(texts.size());
@@ -114,29 +112,19 @@ void Unit::parse() {
     unsaved.push_back({path.c_str(), text.data(), text.size()});
 
   // Without warnings clang takes implicit declarations and the like, as GCC 12 does.
-  std::vector<std::string> flags{"-xc",
-                                 "-std=gnu17",
-                                 "-Wno-everything",
-                                 "-W#pragma-messages",
-                                 "-Winteger-overflow",
-                                 "-Wshift-count-overflow",
-                                 "-Wconstant-conversion",
-                                 "-ferror-limit=0",
-                                 "-fno-spell-checking",
-                                 "-D_OPENMP=201511",
-                                 "-isystem",
-                                 own_dir,
-                                 "-include",
-                                 own_dir + "/prelude.h"};
-  flags.insert(flags.end(), source_.flags.begin(), source_.flags.end());
-  for (const std::string& define : source_.defines) flags.insert(flags.end(), {"-D", define});
-  for (const std::string& folder : source_.include_dirs) flags.insert(flags.end(), {"-I", folder});
-  std::vector<const char*> arguments;
-  arguments.reserve(flags.size());
-  for (const std::string& flag : flags) arguments.push_back(flag.c_str());
+  std::vector<const char*> flags{"-xc", "-std=gnu17", "-D_OPENMP=201511"};
+  flags.insert(flags.end(), {"-Wno-everything", "-W#pragma-messages", "-Winteger-overflow",
+                             "-Wshift-count-overflow", "-Wconstant-conversion"});
+  flags.insert(flags.end(), {"-ferror-limit=0", "-fno-spell-checking"});
+  flags.insert(flags.end(), {"-isystem", own_dir.c_str(), "-include", prelude_path.c_str()});
+  for (const std::string& flag : source_.flags) flags.push_back(flag.c_str());
+  for (const std::string& define : source_.defines)
+    flags.insert(flags.end(), {"-D", define.c_str()});
+  for (const std::string& folder : source_.include_dirs)
+    flags.insert(flags.end(), {"-I", folder.c_str()});
 
   unit_.reset(clang_parseTranslationUnit(
-      index_.get(), source_.path.c_str(), arguments.data(), static_cast<int>(arguments.size()),
+      index_.get(), source_.path.c_str(), flags.data(), static_cast<int>(flags.size()),
       unsaved.data(), unsaved.size(), CXTranslationUnit_DetailedPreprocessingRecord));
   if (!unit_) throw Error({source_.file.name}, "clang could not read this file", remedy_for(""));
   collect_declarations();
@@ -144,33 +132,28 @@ void Unit::parse() {
 
 void Unit::collect_declarations() {
   declarations_.clear();
-  macros_.clear();
   hidden_macros_.clear();
-  initial_macros_.clear();
-  function_macros_.clear();
+  found_ = {.applied_params = std::move(found_.applied_params)};
   for (const CXCursor cursor : children(clang_getTranslationUnitCursor(unit_.get()))) {
-    if (source_.any_input && kind_of(cursor) == CXCursor_MacroDefinition) note_macro(cursor);
-    if (is_in_system_header(cursor)) continue;
-    if (clang_isDeclaration(kind_of(cursor)) != 0) {
+    if (kind_of(cursor) == CXCursor_MacroDefinition) note_macro(cursor);
+    if (clang_isDeclaration(kind_of(cursor)) != 0 && !is_in_system_header(cursor))
       declarations_.push_back(cursor);
-    } else if (kind_of(cursor) == CXCursor_MacroDefinition &&
-               clang_Cursor_isMacroFunctionLike(cursor) == 0) {
-      std::string name = name_of(cursor);
-      if (source_.hidden.contains(name)) hidden_macros_.push_back(cursor);
-      if (!name.starts_with('_') || source_.params.contains(name)) {
-        macros_[std::move(name)] = macro_value(cursor);
-      }
-    }
   }
 }
 
 void Unit::note_macro(CXCursor definition) {
-  const std::string file =
-      take(clang_getFileName(place_of(clang_getCursorLocation(definition)).file));
-  if (clang_Cursor_isMacroFunctionLike(definition) != 0)
-    function_macros_.insert(name_of(definition));
-  if (file.empty() || file == std::string(own_include_dir) + "/prelude.h")
-    initial_macros_[name_of(definition)] = macro_value(definition);
+  const std::string name = name_of(definition);
+  const bool takes_arguments = clang_Cursor_isMacroFunctionLike(definition) != 0;
+  if (source_.any_input) {
+    const std::string file = place_of(definition).path();
+    if (takes_arguments) found_.function_macros.insert(name);
+    if (file.empty() || file == std::string(own_include_dir) + "/prelude.h")
+      found_.initial_macros[name] = macro_value(definition);
+  }
+  if (takes_arguments || is_in_system_header(definition)) return;
+  if (source_.hidden.contains(name)) hidden_macros_.push_back(definition);
+  if (!name.starts_with('_') || source_.params.contains(name))
+    found_.constants[name] = macro_value(definition);
 }
 
 std::string Unit::macro_value(CXCursor definition) const {
@@ -197,7 +180,7 @@ bool Unit::prepare_headers() {
   bool changed = false;
   for (CXFile file : included) {
     const std::string path = take(clang_getFileName(file));
-    if (files_.contains(path) || path.starts_with(own_include_dir) || is_main_file(file) ||
+    if (files_.contains(path) || path.starts_with(own_include_dir) ||
         clang_Location_isInSystemHeader(clang_getLocationForOffset(unit_.get(), file, 0)) != 0) {
       continue;
     }
@@ -215,9 +198,9 @@ bool Unit::define_undeclared_params() {
   for (const auto& param : source_.params) {
     const std::string& name = param.first;
     const auto mentions = [&](const auto& file) { return file.second.identifiers.contains(name); };
-    if (macros_.contains(name) || defined_params_.contains(name)) {
-      applied_params_.insert(name);
-    } else if (std::any_of(files_.begin(), files_.end(), mentions) &&
+    if (found_.constants.contains(name) || defined_params_.contains(name)) {
+      found_.applied_params.insert(name);
+    } else if (std::ranges::any_of(files_, mentions) &&
                declarations_of(name, declarations_).empty()) {
       defined_params_.insert(param);
       changed = true;
@@ -242,35 +225,25 @@ bool Unit::expand_pragma_operators() {
 bool Unit::replace_constants() {
   std::map<std::pair<std::string, unsigned>, std::string, std::greater<>> edits;
   for (const auto& [name, value] : source_.params) {
-    if (applied_params_.contains(name)) continue;
+    if (found_.applied_params.contains(name)) continue;
     const std::vector<CXCursor> found = declarations_of(name, declarations_);
-    const bool only_constants = std::all_of(found.begin(), found.end(), is_constant);
+    const bool only_constants = std::ranges::all_of(found, is_constant);
     for (const CXCursor declaration : found) {
       if (!is_constant(declaration)) continue;
       const CXCursor scope = clang_getCursorSemanticParent(declaration);
       const bool in_helper = kind_of(scope) == CXCursor_FunctionDecl && name_of(scope) != "main";
       if (in_helper && !(only_constants && has_constant_value(declaration))) continue;
-      const FilePlace place = place_of(clang_getCursorLocation(declaration));
-      const auto file = files_.find(take(clang_getFileName(place.file)));
-      if (file == files_.end() || file->second.text.compare(place.offset, name.size(), name) != 0) {
+      const FilePlace place = place_of(declaration);
+      const auto file = files_.find(place.path());
+      if (file == files_.end() || file->second.text.compare(place.offset, name.size(), name) != 0)
         continue;
-      }
       edits[{file->first, place.offset}] = value;
-      applied_params_.insert(name);
+      found_.applied_params.insert(name);
     }
   }
-  for (const auto& [place, value] : edits) {
+  for (const auto& [place, value] : edits)
     replace_initializer(files_[place.first].text, place.second, value);
-  }
   return !edits.empty();
-}
-
-void Unit::throw_first_error() const {
-  for (const Diagnostic& diagnostic : diagnostics(unit_.get())) {
-    if (diagnostic.is_error) {
-      throw Error(locate(diagnostic.location), diagnostic.text, remedy_for(diagnostic.text));
-    }
-  }
 }
 
 std::vector<std::string> Unit::overflows() const {
@@ -285,21 +258,14 @@ std::vector<std::string> Unit::overflows() const {
   return notes;
 }
 
-bool Unit::is_main_file(CXFile file) const {
-  return file != nullptr && take(clang_getFileName(file)) == source_.path;
-}
-
 Location Unit::locate(CXSourceLocation location) const {
   const FilePlace place = place_of(location);
   const int line = static_cast<int>(place.line);
   const int column = static_cast<int>(place.column);
-  if (place.file == nullptr) return {source_.file.name};
-  if (is_main_file(place.file)) {
-    return {source_.file.name, line + source_.file.first_line - 1, column};
-  }
-  std::string name = take(clang_getFileName(place.file));
-  if (name.starts_with(own_include_dir)) return {source_.file.name};
-  return {std::move(name), line, column};
+  const std::string path = place.path();
+  if (place.file == nullptr || path.starts_with(own_include_dir)) return {source_.file.name};
+  if (path != source_.path) return {path, line, column};
+  return {source_.file.name, line + source_.file.first_line - 1, column};
 }
 
 std::string Unit::hidden_name(CXCursor cursor) const {
@@ -319,9 +285,8 @@ std::string Unit::hidden_name(CXCursor cursor) const {
   for (const CXCursor definition : hidden_macros_) {
     const FilePlace start = spelled(clang_getRangeStart(clang_getCursorExtent(definition)));
     const FilePlace end = spelled(clang_getRangeEnd(clang_getCursorExtent(definition)));
-    if (place.file == start.file && place.offset >= start.offset && place.offset < end.offset) {
+    if (place.file == start.file && place.offset >= start.offset && place.offset < end.offset)
       return name_of(definition);
-    }
   }
   return "";
 }
@@ -330,11 +295,9 @@ bool Unit::holds_scop(CXCursor function) const {
   const CXSourceRange extent = clang_getCursorExtent(function);
   const FilePlace start = place_of(clang_getRangeStart(extent));
   const unsigned last_line = place_of(clang_getRangeEnd(extent)).line;
-  const auto file = files_.find(take(clang_getFileName(start.file)));
-  if (file == files_.end()) return false;
-  const std::vector<int>& lines = file->second.scop_lines;
-  return std::any_of(lines.begin(), lines.end(),
-                     [&](unsigned line) { return line >= start.line && line <= last_line; });
+  const auto is_inside = [&](unsigned line) { return line >= start.line && line <= last_line; };
+  const auto file = files_.find(start.path());
+  return file != files_.end() && std::ranges::any_of(file->second.scop_lines, is_inside);
 }
 
 }  // namespace loopcast::c

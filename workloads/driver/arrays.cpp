@@ -19,6 +19,7 @@ namespace {
 
 using ir::ExprPtr;
 using ir::TypePtr;
+using Storage = ir::Variable::Storage;
 
 TypePtr array_of(const TypePtr& element, std::int64_t extent) {
   return ir::array_of(element, ir::make_integer(extent, ir::long_type()));
@@ -52,19 +53,14 @@ std::vector<std::int64_t> ArrayMaker::given_extents(const std::string& name) con
   return extents;
 }
 
-ExprPtr ArrayMaker::add_argument(std::string name, TypePtr type, const ir::Position& position) {
+ExprPtr ArrayMaker::add_argument(const std::string& name, const TypePtr& type,
+                                 const ir::Position& position) {
   if (type->bytes > ir::largest_array_bytes) {
     throw Error(program_.locate(position), fmt::format("'{}' would be larger than 64 TiB", name),
                 "keep each array below the limit of 4 TiB");
   }
-  program_.variables.push_back({.name = std::move(name),
-                                .type = type,
-                                .declared_type = type,
-                                .storage = ir::Variable::Storage::Argument,
-                                .position = position});
-  return ir::with_position(
-      ir::make_variable(static_cast<int>(program_.variables.size()) - 1, std::move(type)),
-      position);
+  return ir::append_variable(
+      program_, {.name = name, .type = type, .storage = Storage::Argument, .position = position});
 }
 
 ExprPtr ArrayMaker::make(int like, const TypePtr& declared) {
@@ -85,7 +81,7 @@ ExprPtr ArrayMaker::make(int like, const TypePtr& declared) {
   }
   const int id = add_argument(pointer.name, type, pointer.position)->id;
   fill(id);
-  return ir::with_position(ir::make_variable(id, program_.variables[id].type), pointer.position);
+  return ir::make_variable(program_, id, pointer.position);
 }
 
 // The elements lie in one block, with a table of pointers for each further level.
@@ -104,8 +100,7 @@ ExprPtr ArrayMaker::make_rows(const ir::Variable& like, const TypePtr& pointer,
             "or call the function from a main that allocates it",
             levels.size(), like.name));
   }
-  ExprPtr top;
-  ExprPtr table;
+  std::vector<ExprPtr> arrays;
   std::int64_t count = 1;
   for (std::size_t level = 0; level < levels.size(); ++level) {
     if (__builtin_mul_overflow(count, extents[level], &count)) count = INT64_MAX;
@@ -113,14 +108,12 @@ ExprPtr ArrayMaker::make_rows(const ir::Variable& like, const TypePtr& pointer,
     const std::string suffix = is_last                      ? ""
                                : level + 2 == levels.size() ? "_rows"
                                                             : fmt::format("_planes{}", level);
-    const ExprPtr array =
-        add_argument(like.name + suffix, array_of(levels[level], count), like.position);
-    if (table) point_at_rows(table, array, extents[level]);
-    if (!top) top = array;
-    table = array;
+    arrays.push_back(
+        add_argument(like.name + suffix, array_of(levels[level], count), like.position));
+    if (level > 0) point_at_rows(arrays[level - 1], arrays[level], extents[level]);
   }
-  fill(table->id);
-  return top;
+  fill(arrays.back()->id);
+  return arrays.front();
 }
 
 void ArrayMaker::point_at_rows(const ExprPtr& table, const ExprPtr& rows, std::int64_t row_length) {
@@ -137,8 +130,7 @@ void ArrayMaker::point_at_rows(const ExprPtr& table, const ExprPtr& rows, std::i
 void ArrayMaker::fill(int array) {
   ir::Variable& variable = program_.variables[array];
   const std::string& name = variable.name;
-  if (!variable.type->extent &&
-      variable.storage == ir::Variable::Storage::Static) {  // extern double a[];
+  if (!variable.type->extent && variable.storage == Storage::Static) {  // extern double a[];
     const std::vector<std::int64_t> extents = given_extents(name);
     if (!extents.empty()) variable.type = array_of(variable.type->element, extents[0]);
   }
@@ -174,9 +166,8 @@ void ArrayMaker::fill(int array) {
                 fmt::format("'{}' has {} elements, but is given {} values", name, room, count),
                 "make the two agree");
   }
-  const auto misfit =
-      std::find_if(given.values->begin(), given.values->end(),
-                   [&](std::int64_t value) { return ir::wrap_to(*element, value) != value; });
+  const auto misfit = std::ranges::find_if(
+      *given.values, [&](std::int64_t value) { return ir::wrap_to(*element, value) != value; });
   if (misfit != given.values->end()) {
     throw Error(given.where, fmt::format("{} does not fit in an element of '{}'", *misfit, name),
                 "use a wider type or smaller values");

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <cassert>
-#include <memory>
 #include <utility>
 
 #include "common/suggest.hpp"
@@ -99,11 +98,6 @@ class Builder {
     }
   }
 
-  /// A copy, since variables and functions are added on the way.
-  std::vector<int> parameters(int function) const {
-    return function < 0 ? std::vector<int>{} : program_.functions[function].parameters;
-  }
-
   /// A call cannot be written if a parameter's type could not be read, which leaves no body either.
   void find_obstacle() {
     for (const int id : run_functions()) {
@@ -135,7 +129,7 @@ class Builder {
         known.emplace_back(variable.name);
     }
     for (const auto& [name, where] : data_.names()) {
-      if (std::find(known.begin(), known.end(), name) == known.end())
+      if (std::ranges::count(known, name) == 0)
         throw unknown_name(where, "global or argument array", name, known);
     }
   }
@@ -146,8 +140,7 @@ class Builder {
     for (const auto& [name, where] : data_.names()) given.insert(name);
     const bool has_data = !given.empty() || setup_ >= 0;
     for (const Document& param : params_.given()) given.insert(param.key);
-    const std::vector<int> from_main =
-        main_ >= 0 ? ir::reachable_functions(program_, main_) : std::vector<int>{};
+    const std::vector<int> from_main = ir::reachable_functions(program_, main_);
     const bool may_use_main = !has_data && std::ranges::count(from_main, program_.entry) > 0;
     std::vector<int> integer_arrays;
     std::optional<Need> need = find_need(program_, setup_, given, integer_arrays);
@@ -176,11 +169,9 @@ class Builder {
     }
     // The driver makes up what a plain pointer points at, and reports arguments by itself.
     if (needed.storage != Storage::Static || needed.type->is_pointer()) return false;
-    const std::string remedy =
-        needed.type->is_integer()
-            ? fmt::format("give it with --set {}=VALUE, or name that function with --setup",
-                          needed.name)
-            : "name that function with --setup";
+    std::string remedy = "name that function with --setup";
+    if (needed.type->is_integer())
+      remedy = fmt::format("give it with --set {}=VALUE, or {}", needed.name, remedy);
     const std::string cause =
         fmt::format("'{}' is set by a function that does not run before {}", needed.name, entry);
     if (need->is_vital) throw Error(program_.locate(needed.position), cause, remedy);
@@ -190,15 +181,13 @@ class Builder {
 
   Stmt call(int function, std::vector<ExprPtr> operands) const {
     const ir::Function& callee = program_.functions[function];
-    return ir::make_statement(std::make_shared<const Expr>(Expr{.kind = Expr::Kind::Call,
-                                                                .type = callee.result,
-                                                                .position = callee.position,
-                                                                .id = function,
-                                                                .operands = std::move(operands)}));
+    const ExprPtr made = ir::make_expr(Expr::Kind::Call, callee.result, std::move(operands));
+    return ir::make_statement(
+        ir::with_position(copy_with(made, &Expr::id, function), callee.position));
   }
 
   std::vector<ExprPtr> arguments(int function) {
-    const std::vector<int> ids = parameters(function);
+    const std::vector<int> ids = program_.functions[function].parameters;
     const CallSite site = first_call(program_, function);
     std::vector<ExprPtr> values(ids.size());
     // Numbers come first, since the extents of arrays depend on them.
@@ -313,9 +302,7 @@ class Builder {
 
   std::vector<int> run_functions() const {
     std::vector<int> functions = ir::reachable_functions(program_, program_.entry);
-    if (setup_ >= 0) {
-      for (const int id : ir::reachable_functions(program_, setup_)) functions.push_back(id);
-    }
+    for (const int id : ir::reachable_functions(program_, setup_)) functions.push_back(id);
     return functions;
   }
 
@@ -334,9 +321,8 @@ class Builder {
           (global.initializer && ir::root_variable(global.initializer) >= 0))
         continue;
       const ExprPtr array = arrays_.make(id, global.type);
-      steps_.push_back(ir::make_statement(
-          ir::make_assign(ir::with_position(ir::make_variable(id, global.type), global.position),
-                          ir::decay(array))));
+      const ExprPtr pointer = ir::make_variable(program_, id, global.position);
+      steps_.push_back(ir::make_statement(ir::make_assign(pointer, ir::decay(array))));
       if (!data_.names().contains(global.name)) {
         program_.add_guess(fmt::format(
             "nothing that runs allocates '{}', so it points at an array of its own", global.name));

@@ -75,12 +75,10 @@ void override_variable(ir::Program& program, int variable, const ExprPtr& value)
     });
     ir::rewrite(function.body, [&](const ExprPtr& expr) {
       const bool sets_anew = expr->kind == Expr::Kind::Assign && expr->op == ir::Operator::None &&
-                             expr->operands[0]->kind == Expr::Kind::Variable &&
-                             expr->operands[0]->id == variable &&
+                             expr->operands[0]->is_variable(variable) &&
                              !ir::mentions(expr->operands[1], {variable});
-      return sets_anew
-                 ? ir::make_assign(expr->operands[0], ir::with_position(value, expr->position))
-                 : expr;
+      if (!sets_anew) return expr;
+      return ir::make_assign(expr->operands[0], ir::with_position(value, expr->position));
     });
   }
 }
@@ -92,13 +90,12 @@ bool apply_to_variables(ir::Program& program, int setup, const Document& param,
   const auto is_argument = [&](int id) {
     return program.variables[id].storage == Storage::Parameter;
   };
-  const bool names_argument = std::any_of(named.begin(), named.end(), is_argument);
+  const bool names_argument = std::ranges::any_of(named, is_argument);
   const ExprPtr call = program.entry >= 0 ? first_call(program, program.entry).call : nullptr;
   for (const int id : named) {
     // Beside an argument of this name, another variable is the same thing only if it is passed.
-    if (!is_argument(id) && (!names_argument || ir::mentions(call, {id}))) {
+    if (!is_argument(id) && (!names_argument || ir::mentions(call, {id})))
       override_variable(program, id, params.value_for(param, program.variables[id].type));
-    }
   }
   return !named.empty();
 }

@@ -14,12 +14,6 @@ namespace {
 TypePtr share(Type type) { return std::make_shared<const Type>(std::move(type)); }
 ExprPtr share(Expr expr) { return std::make_shared<const Expr>(std::move(expr)); }
 
-Expr node(Expr::Kind kind, TypePtr type, std::vector<ExprPtr> operands, Operator op) {
-  Expr expr{.kind = kind, .type = std::move(type), .op = op, .operands = std::move(operands)};
-  if (!expr.operands.empty()) expr.position = expr.operands[0]->position;
-  return expr;
-}
-
 }  // namespace
 
 TypePtr void_type() { return share(Type{}); }
@@ -41,9 +35,8 @@ TypePtr pointer_to(TypePtr element) {
 TypePtr array_of(TypePtr element, ExprPtr extent) {
   const auto count = integer_value(extent);
   std::int64_t bytes = -1;
-  if (count && element->bytes >= 0 && __builtin_mul_overflow(*count, element->bytes, &bytes)) {
+  if (count && element->bytes >= 0 && __builtin_mul_overflow(*count, element->bytes, &bytes))
     bytes = std::numeric_limits<std::int64_t>::max();
-  }
   return share(Type{.kind = Type::Kind::Array,
                     .bytes = bytes,
                     .element = std::move(element),
@@ -72,8 +65,10 @@ std::int64_t wrap_to(const Type& type, std::int64_t value) {
   return wrap_to_bytes(value, type.bytes, type.is_signed);
 }
 
-ExprPtr make_expr(Expr::Kind kind, TypePtr type, std::vector<ExprPtr> operands) {
-  return share(node(kind, std::move(type), std::move(operands), Operator::None));
+ExprPtr make_expr(Expr::Kind kind, TypePtr type, std::vector<ExprPtr> operands, Operator op) {
+  Expr expr{.kind = kind, .type = std::move(type), .op = op, .operands = std::move(operands)};
+  if (!expr.operands.empty()) expr.position = expr.operands[0]->position;
+  return share(std::move(expr));
 }
 
 ExprPtr make_integer(std::int64_t value, TypePtr type) {
@@ -90,6 +85,16 @@ ExprPtr make_variable(int id, TypePtr type) {
   return share(Expr{.kind = Expr::Kind::Variable, .type = std::move(type), .id = id});
 }
 
+ExprPtr make_variable(const Program& program, int id, const Position& position) {
+  return with_position(make_variable(id, program.variables[id].type), position);
+}
+
+ExprPtr append_variable(Program& program, Variable variable) {
+  variable.declared_type = variable.type;
+  program.variables.push_back(variable);
+  return make_variable(program, static_cast<int>(program.variables.size()) - 1, variable.position);
+}
+
 ExprPtr make_cast(TypePtr type, ExprPtr operand) {
   // Two pointers to rows of variable length may differ in that length.
   const bool variable_rows = type->is_pointer() && type->element->bytes < 0;
@@ -99,14 +104,12 @@ ExprPtr make_cast(TypePtr type, ExprPtr operand) {
   if (operand->kind == Expr::Kind::Integer) {
     const std::int64_t value = operand->integer;
     if (type->is_integer()) return with_position(make_integer(value, type), position);
-    if (to_float && (value >= 0 || operand->type->is_signed)) {
+    if (to_float && (value >= 0 || operand->type->is_signed))
       return with_position(make_float(static_cast<double>(value), type), position);
-    }
   } else if (operand->kind == Expr::Kind::Float) {
     if (to_float) return with_position(make_float(operand->real, type), position);
-    if (type->kind == Type::Kind::Integer && std::abs(operand->real) < 9e18) {
+    if (type->kind == Type::Kind::Integer && std::abs(operand->real) < 9e18)
       return with_position(make_integer(static_cast<std::int64_t>(operand->real), type), position);
-    }
   }
   return make_expr(Expr::Kind::Cast, std::move(type), {std::move(operand)});
 }
@@ -118,10 +121,9 @@ ExprPtr make_unary(Operator op, ExprPtr operand) {
     const auto value = op == Operator::Not ? bits == 0 : op == Operator::Negate ? -bits : ~bits;
     return with_position(make_integer(static_cast<std::int64_t>(value), type), operand->position);
   }
-  if (operand->kind == Expr::Kind::Float && op == Operator::Negate) {
+  if (operand->kind == Expr::Kind::Float && op == Operator::Negate)
     return with_position(make_float(-operand->real, type), operand->position);
-  }
-  return share(node(Expr::Kind::Unary, std::move(type), {std::move(operand)}, op));
+  return make_expr(Expr::Kind::Unary, std::move(type), {std::move(operand)}, op);
 }
 
 ExprPtr make_binary(Operator op, ExprPtr left, ExprPtr right) {
@@ -136,25 +138,21 @@ ExprPtr make_binary(Operator op, ExprPtr left, ExprPtr right) {
     if (trouble <= Trouble::Wrapped)
       return with_position(make_integer(value, type), left->position);
   }
-  return share(node(Expr::Kind::Binary, std::move(type), {std::move(left), std::move(right)}, op));
+  return make_expr(Expr::Kind::Binary, std::move(type), {std::move(left), std::move(right)}, op);
 }
 
-ExprPtr make_assign(ExprPtr target, ExprPtr value, Operator op) {
-  TypePtr type = target->type;
-  return share(
-      node(Expr::Kind::Assign, std::move(type), {std::move(target), std::move(value)}, op));
+ExprPtr make_assign(const ExprPtr& target, ExprPtr value, Operator op) {
+  return make_expr(Expr::Kind::Assign, target->type, {target, std::move(value)}, op);
 }
 
-ExprPtr decay(ExprPtr expr) {
+ExprPtr decay(const ExprPtr& expr) {
   if (!expr->type->is_array()) return expr;
-  TypePtr type = pointer_to(expr->type->element);
-  return make_expr(Expr::Kind::Cast, std::move(type), {std::move(expr)});
+  return make_expr(Expr::Kind::Cast, pointer_to(expr->type->element), {expr});
 }
 
-ExprPtr make_index(ExprPtr array_or_pointer, ExprPtr index) {
-  TypePtr type = array_or_pointer->type->element;
-  return make_expr(Expr::Kind::Index, std::move(type),
-                   {decay(std::move(array_or_pointer)), std::move(index)});
+ExprPtr make_index(const ExprPtr& array_or_pointer, ExprPtr index) {
+  const ExprPtr pointer = decay(array_or_pointer);
+  return make_expr(Expr::Kind::Index, pointer->type->element, {pointer, std::move(index)});
 }
 
 ExprPtr size_of(const TypePtr& type) {
@@ -172,9 +170,7 @@ std::optional<std::int64_t> integer_value(const ExprPtr& expr) {
 }
 
 const ExprPtr& without_casts(const ExprPtr& expr) {
-  const ExprPtr* inner = &expr;
-  while ((*inner)->kind == Expr::Kind::Cast) inner = (*inner)->operands.data();
-  return *inner;
+  return expr->kind == Expr::Kind::Cast ? without_casts(expr->operands[0]) : expr;
 }
 
 Stmt make_block(std::vector<Stmt> body, Position position) {
@@ -182,8 +178,7 @@ Stmt make_block(std::vector<Stmt> body, Position position) {
 }
 
 Stmt make_statement(ExprPtr expr) {
-  const Position position = expr->position;
-  return {.kind = Stmt::Kind::Expression, .position = position, .expr = std::move(expr)};
+  return {.kind = Stmt::Kind::Expression, .position = expr->position, .expr = std::move(expr)};
 }
 
 Stmt make_declare(int variable, ExprPtr value, Position position) {

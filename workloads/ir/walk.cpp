@@ -3,10 +3,11 @@
 #include <algorithm>
 #include <bit>
 #include <cassert>
-#include <memory>
 #include <string>
 #include <tuple>
 #include <utility>
+
+#include "workloads/ir/build.hpp"
 
 namespace loopcast::ir {
 namespace {
@@ -130,10 +131,7 @@ std::strong_ordering order(const ExprPtr& a, const ExprPtr& b) {
 }
 
 ExprPtr with_operands(const ExprPtr& expr, std::vector<ExprPtr> operands) {
-  if (operands == expr->operands) return expr;
-  auto copy = std::make_shared<Expr>(*expr);
-  copy->operands = std::move(operands);
-  return copy;
+  return operands == expr->operands ? expr : copy_with(expr, &Expr::operands, std::move(operands));
 }
 
 ExprPtr rewrite(const ExprPtr& root, const ExprRewriter& change) {
@@ -175,9 +173,8 @@ bool is_reference(const Expr& expr) {
 
 bool has_side_effects(const ExprPtr& expr) {
   return any_expr(expr, [](const Expr& part) {
-    if (part.kind != Expr::Kind::Builtin) {
+    if (part.kind != Expr::Kind::Builtin)
       return part.kind == Expr::Kind::Assign || part.kind == Expr::Kind::Call;
-    }
     return part.builtin != Builtin::Math && part.builtin != Builtin::ThreadNumber &&
            part.builtin != Builtin::ThreadCount && part.builtin != Builtin::InParallel &&
            part.builtin != Builtin::MaxThreads;
@@ -185,6 +182,7 @@ bool has_side_effects(const ExprPtr& expr) {
 }
 
 std::vector<int> reachable_functions(const Program& program, int function) {
+  if (function < 0) return {};
   std::vector<int> found{function};
   add_callees(program, program.functions[function].body, found);
   return found;
@@ -203,8 +201,8 @@ std::vector<const Stmt*> reached_code(const Program& program, const Stmt& code) 
 }
 
 int find_function(const Program& program, std::string_view name) {
-  for (std::size_t id = 0; id < program.functions.size(); ++id) {
-    if (program.functions[id].name == name) return static_cast<int>(id);
+  for (int id = 0; id < std::ssize(program.functions); ++id) {
+    if (program.functions[id].name == name) return id;
   }
   return -1;
 }
