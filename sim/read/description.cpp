@@ -28,11 +28,11 @@ bool is_flop(const skeleton::Step& step) {
 
 }  // namespace
 
-Description::Description(const Point& point, Process& process, std::vector<Scope> marked)
-    : point_(point),
-      process_(process),
+Description::Description(Process& process, std::vector<Scope> marked)
+    : process_(process),
       compiler_(cost::read_compiler_flags(
-          point.settings.cflags.value_or(point.machine.core.compiler_flags), point.machine.core)),
+          process.point.settings.cflags.value_or(process.machine.core.compiler_flags),
+          process.machine.core)),
       outer_vectors_(gcc::vectorize_outer_loops(process.code.sites, process.skeleton, compiler_)),
       costs_(process.code.sites.size()) {
   slots = process.code.slots;
@@ -94,7 +94,7 @@ node::Thread& Description::add_thread() {
   Thread& thread = process_.threads.emplace_back();
   thread.registers = process_.code.registers;
   thread.counters.resize(counters);
-  thread.slots.resize(slots.size() * node::slot_width(point_.machine));
+  thread.slots.resize(slots.size() * node::slot_width(process_.machine));
   thread.is_touched.resize(sites.size());
   return thread;
 }
@@ -105,7 +105,7 @@ const cost::LoopCost& Description::cost(int site, const Machine& machine) {
   cost::LoopCost& made = costs_[site].emplace(gcc::loop_cost(
       source, parent_of(source), process_.skeleton, machine, compiler_, outer_vectors_[site]));
   if (source.mispredictions >= 0) made.parts.push_back({.mispredicted = true});
-  const auto& measured = point_.settings.measured_iteration_s;
+  const auto& measured = process_.point.settings.measured_iteration_s;
   if (source.node != nullptr && source.innermost && measured.contains(source.node->loop.id))
     made.measured_s = measured.at(source.node->loop.id);
   return made;

@@ -7,7 +7,6 @@
 #include "sim/node/source.hpp"
 #include "sim/read/program/process.hpp"
 #include "workloads/gcc/outer_loops.hpp"
-#include "workloads/point.hpp"
 
 namespace loopcast::reading {
 
@@ -16,7 +15,7 @@ namespace loopcast::reading {
 /// kept. A place is an index into `Code::signals`.
 class Description final : public node::Source {
  public:
-  Description(const Point& point, Process& process, std::vector<Scope> marked);
+  Description(Process& process, std::vector<Scope> marked);
 
   node::Thread& add_thread() override;
   const cost::LoopCost& cost(int site, const Machine& machine) override;
@@ -30,7 +29,6 @@ class Description final : public node::Source {
   void describe_writes_in_place(const gcc::Loop& site);
   const gcc::Loop* parent_of(const gcc::Loop& site) const;
 
-  const Point& point_;
   Process& process_;
   cost::Compiler compiler_;
   std::vector<gcc::OuterVector> outer_vectors_;

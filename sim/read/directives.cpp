@@ -19,15 +19,14 @@ bool may_skip_rounds(const Process& process, int loop) {
 
 }  // namespace
 
-using skeleton::Signal;
-
 int Directives::team_size(int index) const {
   const SignalCode& signal = process_.code.signals[index];
   const auto& r = process_.threads.front().registers;
   std::int64_t size = signal.a >= 0 ? r[signal.a] : process_.max_threads;
-  for (const SignalCode* inner = &signal; inner->node->signal != Signal::Join; ++inner) {
-    const auto own = point_.settings.loops.find(inner->node->charged_loop);
-    if (own != point_.settings.loops.end() && own->second.threads) size = *own->second.threads;
+  for (const SignalCode* inner = &signal; inner->node->signal != skeleton::Signal::Join; ++inner) {
+    const auto own = process_.point.settings.loops.find(inner->node->charged_loop);
+    if (own != process_.point.settings.loops.end() && own->second.threads)
+      size = *own->second.threads;
   }
   node_.team.check_size(size, {signal.site, index});
   return r[signal.b] != 0 ? static_cast<int>(size) : 1;
@@ -42,23 +41,6 @@ void Directives::fork(int index) {
     thread.next = master.next;
     for (const int shared : signal.registers) thread.registers[shared] = master.registers[shared];
   }
-}
-
-bool Directives::arrive(Thread& thread, int index) {
-  const SignalCode& signal = process_.code.signals[index];
-  effects_.flush(thread);
-  return node_.team.arrive(thread, {signal.site, index}, signal.node->signal == Signal::Join);
-}
-
-void Directives::lock(Thread& thread, int index) {
-  const SignalCode& signal = process_.code.signals[index];
-  const int lock = signal.node->detail;
-  node_.locks.lock(thread, lock, process_.skeleton.locks[lock].atomic, {signal.site, index});
-}
-
-void Directives::unlock(Thread& thread, int index) {
-  effects_.flush(thread);
-  node_.locks.unlock(thread, process_.code.signals[index].node->detail);
 }
 
 void Directives::share(Thread& thread, int index) {
@@ -85,7 +67,7 @@ void Directives::share(Thread& thread, int index) {
 /// round.
 bool Directives::is_one_piece(Thread& thread, const SignalCode& signal,
                               const node::Rounds& rounds) {
-  const LoopCode& loop = process_.code.loops[process_.code.loop_of_site[signal.site]];
+  const LoopCode& loop = process_.code.loop_at(signal.site);
   if (!loop.node->loop.piecewise) return true;
   const std::int64_t left = rounds.last_start() - thread.registers[signal.b];
   return thread.registers[loop.trips] > 0 &&

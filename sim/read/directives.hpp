@@ -1,26 +1,19 @@
-// Turns the OpenMP signals of a compiled skeleton into calls of the node's runtime, and its answers
-// into registers.
+// Turns the forks and worksharing loops of a compiled skeleton into calls of the node's runtime,
+// and its answers into registers.
 #pragma once
 
 #include "sim/node/node.hpp"
 #include "sim/read/nests/recorder.hpp"
-#include "sim/read/program/effects.hpp"
 
 namespace loopcast::reading {
 
 /// Each takes an index into `Code::signals`.
 class Directives {
  public:
-  Directives(const Point& point, Process& process, Effects& effects, node::Node& node)
-      : point_(point), process_(process), effects_(effects), node_(node) {}
+  Directives(Process& process, node::Node& node) : process_(process), node_(node) {}
 
-  // Each of these makes the thread ready, at once or when it has waited.
+  /// It makes the team's threads ready.
   void fork(int index);
-  /// A barrier or a join. Returns whether the thread was the last to come.
-  bool arrive(Thread& thread, int index);
-  void lock(Thread& thread, int index);
-
-  void unlock(Thread& thread, int index);
   void share(Thread& thread, int index);
   /// Or else it parks the thread, to ask again.
   void next_chunk(Thread& thread, int index);
@@ -30,9 +23,7 @@ class Directives {
   bool is_one_piece(Thread& thread, const SignalCode& signal, const node::Rounds& rounds);
   bool parks(Thread& thread, const SignalCode& signal);
 
-  const Point& point_;
   Process& process_;
-  Effects& effects_;
   node::Node& node_;
   Recorder recorder_{process_};
 };

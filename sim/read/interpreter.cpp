@@ -80,7 +80,7 @@ inline void Interpreter::access(const Instruction& instruction, std::int64_t* re
 /// No iteration is skipped while the predictor may still be learning.
 void Interpreter::predict(const Instruction& branch, int address, Thread& thread) {
   constexpr std::uint64_t learning_misses = 1 << 14;
-  if (!thread.predictor) thread.predictor.emplace(process_.core);
+  if (!thread.predictor) thread.predictor.emplace(process_.machine.core);
   if (!thread.predictor->branch(address, thread.registers[branch.a] != 0)) return;
   ++thread.counters[branch.b];
   if (++mispredictions_ < learning_misses) ++process_.extrapolation.disturbances;
@@ -94,9 +94,8 @@ inline bool Interpreter::turn_ends(const Thread& thread) {
   return thread.work >= thread.work_limit;
 }
 
-std::int64_t Interpreter::effort() {
-  effort_ += instruction_effort * nests_.take_effort();
-  return effort_ + access_effort * interpreted_;
+std::int64_t Interpreter::effort() const {
+  return effort_ + instruction_effort * nests_.effort() + access_effort * interpreted_;
 }
 
 Pause Interpreter::run(Thread& thread) {
@@ -226,7 +225,7 @@ Pause Interpreter::run(Thread& thread) {
         if (loops[one.target].signals && process_.roster.active == 1)
           return pause(Pause::Kind::Iteration, one.target);
         if (r[one.a] <= r[one.b] && !loops[one.target].signals)
-          repeats_.skip_within_turn(one.target, thread);
+          repeats_.skip_equal(one.target, thread);
         if (r[one.a] == 0) next = code + loops[one.target].end;
         continue;
       case Opcode::Sample:

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <vector>
 
 #include "sim/read/nests/nests.hpp"
@@ -38,7 +39,7 @@ class Interpreter {
 
   Pause run(Thread& thread);
   /// What it has cost so far, without the caches: see `cost::MemorySystem::effort`.
-  std::int64_t effort();
+  std::int64_t effort() const;
 
  private:
   std::int64_t evaluate(const Instruction& instruction, const std::int64_t* registers);

@@ -114,11 +114,11 @@ int Interpreter::test(const LoopCode& loop, Thread& thread, int next) {
 }
 
 int Interpreter::batch(const LoopCode& loop, Thread& thread, int next) {
-  if (loop.batch.begin == loop.batch.end || !process_.batches) return next;
+  if (loop.batch.size() == 0 || !process_.batches) return next;
   const std::int64_t trips = batches_.run(loop, thread);
   if (trips == 0) return next;
   until_heartbeat_ -= trips - 1;
-  effort_ += batch_effort * trips * (loop.batch.end - loop.batch.begin);
+  effort_ += batch_effort * trips * loop.batch.size();
   return loop.batch.end;
 }
 
@@ -135,9 +135,8 @@ int Interpreter::walk_first(const LoopCode& loop, Thread& thread, int next) {
   if (r[loop.left] < fewest_walked_trips) return loop.head;
   walk_trips_ = r[loop.left] - r[loop.window];
   if (!loop.references.empty()) walk_trips_ = std::min(walk_trips_, most_walked_trips);
-  const std::uint64_t room = thread.work_limit - std::min(thread.work, thread.work_limit);
-  if (static_cast<std::uint64_t>(walk_trips_ * loop.work) > room)
-    walk_trips_ = std::max<std::int64_t>(static_cast<std::int64_t>(room) / loop.work, 1);
+  if (static_cast<std::uint64_t>(walk_trips_ * loop.work) > thread.room())
+    walk_trips_ = std::max<std::int64_t>(static_cast<std::int64_t>(thread.room()) / loop.work, 1);
   wrapped_ = false;
   for (std::size_t index = 0; index < loop.inductions.size(); ++index)
     starts_[index] = r[loop.inductions[index]];

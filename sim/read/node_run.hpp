@@ -2,23 +2,20 @@
 #pragma once
 
 #include <cstdint>
-#include <map>
-#include <memory>
 #include <optional>
 #include <string_view>
 #include <vector>
 
 #include "common/result.hpp"
 #include "sim/node/listeners.hpp"
-#include "workloads/point.hpp"
-
-namespace loopcast::node {
-class Node;
-}
+#include "sim/read/description.hpp"
+#include "sim/read/directives.hpp"
+#include "sim/read/interpreter.hpp"
+#include "sim/read/page_faults.hpp"
+#include "sim/read/sampling/irregular.hpp"
+#include "workloads/ir/scopes.hpp"
 
 namespace loopcast::reading {
-
-struct Process;
 
 /// The program has reached an `ir::Builtin::Host`.
 struct HostCall {
@@ -40,9 +37,6 @@ class NodeRun {
  public:
   /// `point` and `listeners` must outlive it. Every array's extent must be known if it is `timed`.
   NodeRun(const Point& point, const Listeners& listeners, const NodeOptions& options = {});
-  NodeRun(const NodeRun&) = delete;
-  NodeRun& operator=(const NodeRun&) = delete;
-  ~NodeRun();
 
   /// Runs until a host call, or to the end.
   std::optional<HostCall> resume();
@@ -55,10 +49,10 @@ class NodeRun {
   Result finish();
 
   /// For a host that must reach into the running program.
-  Process& process();
-  node::Node& node();
+  Process& process() { return process_; }
+  node::Node& node() { return node_; }
   /// Whether the timed part has begun.
-  bool started() const;
+  bool started() const { return started_; }
   /// The calling thread's time since then.
   double now() const;
   /// The calling thread takes so much longer, in the loop that it is in. `cause` is one of
@@ -66,16 +60,48 @@ class NodeRun {
   void spend(double seconds, std::string_view cause, ThreadState state = ThreadState::Running);
 
   /// Once the program has ended; or so far, at a call outside any parallel region.
-  Result result() const;
+  Result result();
   /// Those of the result, which are known before the run.
   std::vector<std::string> guesses() const;
-  /// By variable: the bytes of each Argument array, or for one of unknown extent those up to the
-  /// last that was touched.
-  std::map<int, std::uint64_t> argument_bytes() const;
 
  private:
-  class Parts;
-  std::unique_ptr<Parts> parts_;
+  void ready(Thread& thread);
+  Pause run_stretch(Thread& thread);
+  void run(Thread& thread);
+  void act(Thread& thread, const Pause& pause);
+  void skip(int loop);
+  void end_time_step(int index);
+  void cross(const Thread& thread, const SignalCode& signal);
+  int most_threads() const;
+  void start();
+  void stop();
+  void beat(const Thread& thread);
+
+  const Point& point_;
+  const Listeners& listeners_;
+  NodeOptions options_;
+  Scopes scopes_;
+  skeleton::Skeleton skeleton_;
+  Code code_ = compile(skeleton_, point_.workload.program, point_.machine);
+  Process process_{point_, skeleton_, code_};
+  Description description_{process_, scopes_.list};
+  node::Node node_;
+  Effects effects_{process_};
+  PageFaults page_faults_{process_};
+  Directives directives_{process_, node_};
+  Repeats repeats_{process_, node_.stats};
+  Sampler sampler_{process_, node_};
+  IrregularLoops irregular_{description_, process_, node_};
+  Interpreter interpreter_{process_, effects_, repeats_, sampler_,
+                           [this](const Thread& thread) { beat(thread); }};
+
+  std::vector<std::optional<Pause>> pauses_;  ///< By thread.
+  std::vector<int> routines_;                 ///< The scopes of those that are open.
+  bool started_ = false, ended_ = false;
+  Thread* caller_ = nullptr;
+  const SignalCode* call_ = nullptr;
+  bool steady_ = false;
+  double iterations_ = 0;  ///< Simulated so far, the setup's included.
 };
 
 }  // namespace loopcast::reading

@@ -4,8 +4,8 @@
 
 namespace loopcast::reading {
 
-std::vector<std::string> notes_on(const Point& point, const Process& process,
-                                  const Result& result) {
+std::vector<std::string> notes_on(const Process& process, const Result& result) {
+  const Point& point = process.point;
   std::vector<std::string> notes = process.program.notes;
   notes.insert(notes.end(), process.skeleton.notes.begin(), process.skeleton.notes.end());
   if (result.noise) {

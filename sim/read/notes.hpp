@@ -6,10 +6,9 @@
 
 #include "common/result.hpp"
 #include "sim/read/program/process.hpp"
-#include "workloads/point.hpp"
 
 namespace loopcast::reading {
 
-std::vector<std::string> notes_on(const Point& point, const Process& process, const Result& result);
+std::vector<std::string> notes_on(const Process& process, const Result& result);
 
 }  // namespace loopcast::reading

@@ -6,8 +6,7 @@
 
 namespace loopcast::reading {
 
-PageFaults::PageFaults(const Machine& machine, Process& process)
-    : machine_(machine), process_(process), fresh_(process.code.arrays.size()) {
+PageFaults::PageFaults(Process& process) : process_(process), fresh_(process.code.arrays.size()) {
   for (const gcc::Loop& site : process.code.sites) {
     for (const gcc::Part& part : site.parts) {
       for (const skeleton::Step* step : part.steps) {
@@ -24,13 +23,13 @@ void PageFaults::add(int storage, double bytes, std::uint64_t block_bytes) {
   if (array == process_.code.arrays.end() || bytes <= 0) return;
   Fresh& fresh = fresh_[array - process_.code.arrays.begin()];
   fresh.bytes += bytes;
-  fresh.byte_s = cost::fault_byte_s(machine_.memory, block_bytes);
-  if (own.origin == skeleton::Storage::Origin::Heap && !machine_.caches.empty())
+  fresh.byte_s = cost::fault_byte_s(process_.machine.memory, block_bytes);
+  if (own.origin == skeleton::Storage::Origin::Heap && !process_.machine.caches.empty())
     fresh.field = cost::field_of(0, cost::Misses);
 }
 
 void PageFaults::start() {
-  counts_ = cost::has_page_faults(machine_.memory);
+  counts_ = cost::has_page_faults(process_.machine.memory);
   process_.fresh.allocations.clear();
   if (!counts_ || process_.program.functions[process_.program.entry].name != "main") return;
   for (const auto& [storage, bytes] : process_.objects.bytes_by_storage()) {
@@ -40,8 +39,9 @@ void PageFaults::start() {
   }
 }
 
-void PageFaults::count(const Thread& thread) {
-  if (!counts_) return;
+std::vector<std::pair<int, double>> PageFaults::take(const Thread& thread) {
+  std::vector<std::pair<int, double>> due;
+  if (!counts_) return due;
   process_.port.memory->finish();
   // Iterations that were skipped allocated as the last one did.
   for (auto& [storage, made] : process_.fresh.allocations) {
@@ -60,25 +60,20 @@ void PageFaults::count(const Thread& thread) {
     for (const int slot : process_.code.sites[site].slots) {
       Fresh& fresh = fresh_[process_.code.slots[slot].array];
       if (fresh.bytes <= 0 || times == 0) continue;
-      const int line = fresh.field == cost::MemoryReads ? cost::largest_line(machine_)
-                                                        : cost::first_line(machine_);
+      const int line = fresh.field == cost::MemoryReads ? cost::largest_line(process_.machine)
+                                                        : cost::first_line(process_.machine);
       const auto lines = static_cast<double>(
           thread.slots[static_cast<std::size_t>(slot) * process_.port.slot_width + fresh.field]);
       const double touched = std::min(fresh.bytes, lines * line * thread.sample.weight * times);
       fresh.bytes -= touched;
       seconds += touched * fresh.byte_s / times;
     }
-    if (seconds > 0) due_.emplace_back(site, seconds);
+    if (seconds > 0) due.emplace_back(site, seconds);
   }
   process_.fresh.untouched_bytes = 0;
   for (const Fresh& fresh : fresh_)
     process_.fresh.untouched_bytes += static_cast<std::uint64_t>(fresh.bytes);
-}
-
-void PageFaults::charge(const Thread& thread, node::Clocks& clocks) {
-  for (const auto& [site, seconds] : due_)
-    clocks.spend(thread.number, seconds, site, cost::PageFaults, ThreadState::Running);
-  due_.clear();
+  return due;
 }
 
 }  // namespace loopcast::reading

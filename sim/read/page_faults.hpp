@@ -1,7 +1,6 @@
 // The page faults of a program that is read, which has no real pages.
 #pragma once
 
-#include "sim/node/node.hpp"
 #include "sim/read/program/process.hpp"
 
 namespace loopcast::reading {
@@ -12,14 +11,12 @@ namespace loopcast::reading {
 /// not.
 class PageFaults {
  public:
-  PageFaults(const Machine& machine, Process& process);
+  explicit PageFaults(Process& process);
 
   /// The timed part begins.
   void start();
-  /// Looks at the thread's counts, before its turn is timed.
-  void count(const Thread& thread);
-  /// After that.
-  void charge(const Thread& thread, node::Clocks& clocks);
+  /// Before the thread's turn is timed: the sites that had faults in it, with their seconds.
+  std::vector<std::pair<int, double>> take(const Thread& thread);
 
  private:
   struct Fresh {
@@ -30,12 +27,10 @@ class PageFaults {
 
   void add(int storage, double bytes, std::uint64_t block_bytes);
 
-  const Machine& machine_;
   Process& process_;
   bool counts_ = false;
   std::vector<Fresh> fresh_;                    ///< By array.
   std::map<int, std::vector<int>> allocating_;  ///< By storage: the counters of the parts that do.
-  std::vector<std::pair<int, double>> due_;     ///< Sites and seconds.
 };
 
 }  // namespace loopcast::reading

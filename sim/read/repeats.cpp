@@ -1,6 +1,7 @@
 #include "sim/read/repeats.hpp"
 
 #include <algorithm>
+#include <ranges>
 
 namespace loopcast::reading {
 namespace {
@@ -11,24 +12,13 @@ constexpr int free_failures = 4;
 /// So many time steps may differ, as in a policy's trials, before any counts as a failure.
 constexpr int free_upsets = 24;
 
-std::span<std::uint64_t> part_of(std::vector<std::uint64_t>& all, Indices range,
-                                 std::size_t width) {
-  return std::span(all).subspan(range.begin * width, (range.end - range.begin) * width);
-}
-
-/// The mean work of an iteration so far, in this thread.
-std::uint64_t work_per_iteration(const LoopCode& loop, const Thread& thread) {
-  const auto& r = thread.registers;
-  return (thread.work - r[loop.entered]) / std::max<std::int64_t>(r[loop.trips] - r[loop.left], 1);
+/// The threads that take part: one, or the whole team and those that rest.
+auto threads_in(Process& process, const LoopCode& loop, const Thread& thread) {
+  const auto first = process.threads.begin() + (loop.signals ? 0 : thread.number);
+  return std::ranges::subrange(first, loop.signals ? process.threads.end() : first + 1);
 }
 
 }  // namespace
-
-template <class Visit>
-void Repeats::for_each_thread(const LoopCode& loop, Thread& thread, Visit&& visit) {
-  if (!loop.signals) return visit(thread);
-  for (Thread& one : process_.threads) visit(one);
-}
 
 Repeats::Watch& Repeats::watch_of(int index, const Thread& thread) {
   const LoopCode& loop = process_.code.loops[index];
@@ -51,34 +41,29 @@ void Repeats::arm(Watch& watch, const LoopCode& loop, Thread& thread, std::uint6
   watch.version = process_.version();
   watch.work = thread.work;
   watch.registers.clear();
-  for_each_thread(loop, thread, [&](const Thread& one) {
+  for (const Thread& one : threads_in(process_, loop, thread)) {
     for (const int source : loop.state) watch.registers.push_back(one.registers[source]);
-  });
+  }
   if (loop.signals) {
     watch.stats = stats_;
     return;
   }
-  const auto counters = part_of(thread.counters, loop.counters, 1);
-  const auto slots = part_of(thread.slots, loop.slots, process_.port.slot_width);
-  watch.counters.assign(counters.begin(), counters.end());
-  watch.slots.assign(slots.begin(), slots.end());
-  watch.domain_bytes = thread.domain_bytes;
+  for (int part = 0; const auto counts : process_.counts_of(loop, thread))
+    watch.counts[part++].assign(counts.begin(), counts.end());
 }
 
 bool Repeats::same_registers(const Watch& watch, const LoopCode& loop, Thread& thread) {
   if (loop.signals && watch.registers.size() != loop.state.size() * process_.threads.size())
     return false;
   auto kept = watch.registers.begin();
-  bool same = true;
-  for_each_thread(loop, thread, [&](const Thread& one) {
-    same = same && std::ranges::all_of(
-                       loop.state, [&](int source) { return one.registers[source] == *kept++; });
+  return std::ranges::all_of(threads_in(process_, loop, thread), [&](const Thread& one) {
+    return std::ranges::all_of(loop.state,
+                               [&](int source) { return one.registers[source] == *kept++; });
   });
-  return same;
 }
 
-/// Skips whole periods. Unless all are alike, the last one runs, so
-/// that it leaves its values behind and has its subscripts checked.
+/// Skips whole periods. Unless all are alike, the last one runs, so that it leaves its values
+/// behind and has its subscripts checked.
 void Repeats::skip(Watch& watch, const LoopCode& loop, Thread& thread) {
   const std::int64_t left = thread.registers[loop.left];
   const std::int64_t period = watch.left - left;
@@ -98,24 +83,24 @@ void Repeats::skip(Watch& watch, const LoopCode& loop, Thread& thread) {
   } else {
     const std::uint64_t room = thread.work_limit - std::min(thread.work + 1, thread.work_limit);
     times = static_cast<std::int64_t>(std::min<std::uint64_t>(times, room / work));
-    node::extrapolate<std::uint64_t>(part_of(thread.counters, loop.counters, 1), watch.counters,
-                                     times);
-    node::extrapolate<std::uint64_t>(part_of(thread.slots, loop.slots, process_.port.slot_width),
-                                     watch.slots, times);
-    node::extrapolate<std::uint64_t>(thread.domain_bytes, watch.domain_bytes, times);
+    for (int part = 0; const auto counts : process_.counts_of(loop, thread))
+      node::extrapolate<std::uint64_t>(counts, watch.counts[part++], times);
     thread.work += work * times;
   }
-  for_each_thread(loop, thread, [&](Thread& one) {
-    if (loop.signals && one.number >= process_.roster.active) return;
+  for (Thread& one : threads_in(process_, loop, thread)) {
+    if (loop.signals && one.number >= process_.roster.active) continue;
     one.registers[loop.counter] += one.registers[loop.step] * times * period;
     one.registers[loop.left] -= times * period;
-  });
+  }
 }
 
 /// Brent's method finds the period of the registers; the caches then need a few periods to settle.
-void Repeats::skip_equal(Watch& watch, const LoopCode& loop, Thread& thread) {
+void Repeats::skip_equal(int index, Thread& thread) {
+  const LoopCode& loop = process_.code.loops[index];
+  Watch& watch = watch_of(index, thread);
   std::int64_t* const r = thread.registers.data();
-  std::uint64_t work = work_per_iteration(loop, thread);
+  std::uint64_t work =
+      static_cast<std::uint64_t>(thread.work_in(loop)) / thread.iterations_in(loop);
   if (loop.signals) work *= process_.threads.size();
   const auto work_left = static_cast<double>(work) * static_cast<double>(r[loop.left]);
   if (r[loop.left] < 2 || (!loop.signals && work_left < 2 * least_work)) {
@@ -144,16 +129,10 @@ void Repeats::skip_equal(Watch& watch, const LoopCode& loop, Thread& thread) {
   arm(watch, loop, thread, std::max(work, static_cast<std::uint64_t>(share)));
 }
 
-void Repeats::skip_within_turn(int index, Thread& thread) {
-  skip_equal(watch_of(index, thread), process_.code.loops[index], thread);
-}
-
 void Repeats::skip_across_phases(int index) {
   const LoopCode& loop = process_.code.loops[index];
   Thread& master = process_.threads.front();
-
-  if (master.registers[loop.left] <= master.registers[loop.check])
-    skip_equal(watch_of(index, master), loop, master);
+  if (master.registers[loop.left] <= master.registers[loop.check]) skip_equal(index, master);
   if (master.registers[loop.left] == 0) master.next = loop.end;
 }
 

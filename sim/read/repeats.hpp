@@ -4,6 +4,7 @@
 // repeat once the registers, the tracked memory and the caches are as they were.
 #pragma once
 
+#include <array>
 #include <vector>
 
 #include "sim/node/statistics.hpp"
@@ -17,7 +18,7 @@ class Repeats {
       : process_(process), stats_(stats), watches_(process.code.loops.size()) {}
 
   /// At the head of a loop that holds no signal.
-  void skip_within_turn(int index, Thread& thread);
+  void skip_equal(int index, Thread& thread);
   /// At the same place in an iteration of any other, with the whole team there and all its time
   /// in the statistics.
   void skip_across_phases(int index);
@@ -37,18 +38,14 @@ class Repeats {
     std::uint64_t version = 0, work = 0;
     std::vector<std::int64_t> registers;
     cost::Mark caches;
-    std::vector<std::uint64_t> counters, slots, domain_bytes;
+    std::array<std::vector<std::uint64_t>, 3> counts;  ///< See `Process::counts_of`.
     Statistics stats;
   };
 
-  /// The threads that take part: one, or the whole team and those that rest.
-  template <class Visit>
-  void for_each_thread(const LoopCode& loop, Thread& thread, Visit&& visit);
   Watch& watch_of(int index, const Thread& thread);
   void arm(Watch& watch, const LoopCode& loop, Thread& thread, std::uint64_t worth);
   bool same_registers(const Watch& watch, const LoopCode& loop, Thread& thread);
   void skip(Watch& watch, const LoopCode& loop, Thread& thread);
-  void skip_equal(Watch& watch, const LoopCode& loop, Thread& thread);
 
   Process& process_;
   Statistics& stats_;

@@ -34,6 +34,11 @@ inline std::int64_t wrap(std::int64_t value, Scalar type) {
   return ir::wrap_to_bytes(value, type.bytes, type.kind == Scalar::Kind::Signed);
 }
 
+/// a + b * factor, which wraps round as the arithmetic of pointers does.
+inline std::int64_t plus_times(std::int64_t a, std::int64_t b, std::int64_t factor) {
+  return static_cast<std::int64_t>(a + static_cast<std::uint64_t>(b) * factor);
+}
+
 /// The bits of `value` as a variable of a floating-point type would hold it.
 std::int64_t rounded(double value, Scalar type);
 

@@ -153,6 +153,8 @@ struct Node {
   bool by_chance = false, on_data = false;
 
   bool is(Signal what) const { return kind == Kind::Signal && signal == what; }
+  /// It is a signal that does more than mark a scope.
+  bool is_event() const { return kind == Kind::Signal && !is(Signal::Enter) && !is(Signal::Leave); }
   /// It is a signal that writes `a` and `b`, rather than reading them.
   bool answers() const { return is(Signal::NextChunk) || is(Signal::Single) || is(Signal::Host); }
 };

@@ -5,8 +5,6 @@
 #include <limits>
 #include <span>
 
-#include "workloads/skeleton/arithmetic.hpp"
-
 namespace loopcast::reading {
 namespace {
 
@@ -54,9 +52,6 @@ std::int64_t Guards::alike(int level, bool only_own) const {
   return further;
 }
 
-std::int64_t Guards::alike(int level) const { return pinned_[level] ? 0 : alike(level, false); }
-std::int64_t Guards::alike_in_own_conditions(int level) const { return alike(level, true); }
-
 void Guards::close(int level, std::int64_t further) {
   const std::span own = std::span(guards_).subspan(firsts_[level]);
   for (Guard& guard : own) guard.slack.advance(level, guard.slack.slopes[level] < 0 ? further : 0);
@@ -64,8 +59,6 @@ void Guards::close(int level, std::int64_t further) {
       std::ranges::remove_if(own, [](const Guard& one) { return !one.slack.moves(); });
   guards_.resize(guards_.size() - idle.size());
 }
-
-void Guards::clear() { guards_.clear(); }
 
 /// One that holds to the end of every loop need not be kept.
 void Guards::require(const Linear& slack, bool is_condition) {

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "models/cache/nest.hpp"
-#include "workloads/skeleton/step.hpp"
+#include "workloads/skeleton/arithmetic.hpp"
 
 namespace loopcast::reading {
 
@@ -22,19 +22,15 @@ struct Linear {
     return any != 0;
   }
   Linear plus(const Linear& other, std::int64_t times = 1) const {
-    const auto add = [&](std::int64_t a, std::int64_t b) {
-      return static_cast<std::int64_t>(a + static_cast<std::uint64_t>(b) * times);
-    };
-    Linear sum{add(value, other.value)};
+    Linear sum{skeleton::plus_times(value, other.value, times)};
     for (int at = 0; at < cost::most_nest_levels; ++at)
-      sum.slopes[at] = add(slopes[at], other.slopes[at]);
+      sum.slopes[at] = skeleton::plus_times(slopes[at], other.slopes[at], times);
     return sum;
   }
   Linear minus(const Linear& other) const { return plus(other, -1); }
   /// Goes on by so many iterations of a loop, which it then no longer moves with.
   void advance(int level, std::int64_t iterations) {
-    value =
-        static_cast<std::int64_t>(value + static_cast<std::uint64_t>(slopes[level]) * iterations);
+    value = skeleton::plus_times(value, slopes[level], iterations);
     slopes[level] = 0;
   }
 };
@@ -47,11 +43,11 @@ class Guards {
   /// At most so many `further` iterations could follow it.
   void open(int level, std::int64_t further);
   /// How many further iterations would do the same as the innermost open one.
-  std::int64_t alike(int level) const;
+  std::int64_t alike(int level) const { return pinned_[level] ? 0 : alike(level, false); }
   /// As `alike`, but only by the conditions that no loop inside that one has a say in.
-  std::int64_t alike_in_own_conditions(int level) const;
+  std::int64_t alike_in_own_conditions(int level) const { return alike(level, true); }
   void close(int level, std::int64_t further);
-  void clear();
+  void clear() { guards_.clear(); }
 
   /// It must stay as it is.
   void pin(const Linear& value);
@@ -79,8 +75,7 @@ class Guards {
   std::optional<Linear> slopes_of(const skeleton::Step& step, const Linear& a, const Linear& b);
 
   std::vector<Guard> guards_;
-  std::array<std::size_t, cost::most_nest_levels>
-      firsts_{};  ///< The guards of each open iteration.
+  std::array<std::size_t, cost::most_nest_levels> firsts_{};  ///< Of each open iteration's guards.
   std::array<double, cost::most_nest_levels> further_{};
   std::array<bool, cost::most_nest_levels> pinned_{};
 };

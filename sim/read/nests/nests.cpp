@@ -7,19 +7,12 @@
 namespace loopcast::reading {
 namespace {
 
-/// In one go, so that progress can be shown, and sampling can begin.
-constexpr std::uint64_t most_nest_work = 1 << 25;
 constexpr double least_nest_work = 128;
 /// Recording an instruction takes about as long as interpreting so many.
 constexpr std::int64_t recording_cost = 8;
 constexpr std::int64_t free_spans = 4, longest_rest = 1 << 16;
 
 }  // namespace
-
-double Nests::room_for(const Thread& thread) {
-  return static_cast<double>(
-      std::min(thread.work_limit - std::min(thread.work, thread.work_limit), most_nest_work));
-}
 
 bool Nests::attempt(const LoopCode& loop, Thread& thread, History& history, double room) {
   std::int64_t* const r = thread.registers.data();

@@ -1,6 +1,7 @@
 // Decides which iterations of a plain loop go to the caches as one nest. No count hangs on it.
 #pragma once
 
+#include <algorithm>
 #include <vector>
 
 #include "sim/read/nests/recorder.hpp"
@@ -20,7 +21,7 @@ class Nests {
   /// the end of the last undone.
   bool run(int index, Thread& thread) {
     History& history = histories_[index];
-    const double room = room_for(thread);
+    const auto room = static_cast<double>(std::min(thread.room(), most_nest_work));
     if (history.rest > 0 && (history.is_poor || history.work >= longest(room))) {
       --history.rest;
       return false;
@@ -28,8 +29,8 @@ class Nests {
     return attempt(process_.code.loops[index], thread, history, room);
   }
 
-  /// What recording has cost since the last call, in the interpreter's instructions.
-  std::int64_t take_effort() { return std::exchange(effort_, 0); }
+  /// What recording has cost so far, in the interpreter's instructions.
+  std::int64_t effort() const { return effort_; }
 
  private:
   struct History {
@@ -38,7 +39,9 @@ class Nests {
     std::int64_t rest = 0, next_rest = 0;  ///< Iterations to leave to the interpreter.
   };
 
-  static double room_for(const Thread& thread);
+  /// In one go, so that progress can be shown, and sampling can begin.
+  static constexpr std::uint64_t most_nest_work = 1 << 25;
+
   /// Of one iteration.
   double longest(double room) const {
     return process_.budget.is_sampling() ? std::min(room, least_sampled_work_) : room;

@@ -10,6 +10,7 @@ namespace loopcast::reading {
 namespace {
 
 using skeleton::Op;
+using skeleton::plus_times;
 using skeleton::Scalar;
 
 constexpr std::int64_t fewest_trips = 4;
@@ -20,11 +21,6 @@ constexpr std::int64_t largest_stride = std::int64_t{1} << 44;
 
 bool is_access(const Instruction& one) {
   return one.op == Opcode::Access || one.op == Opcode::Follow;
-}
-
-std::int64_t plus_times(std::int64_t a, std::int64_t b, std::int64_t factor) {
-  return static_cast<std::int64_t>(static_cast<std::uint64_t>(a) +
-                                   static_cast<std::uint64_t>(b) * factor);
 }
 
 template <class Stored>
@@ -49,9 +45,8 @@ bool suits_batches(std::span<const Instruction> body) {
 
 Batches::Batches(Process& process) : process_(process) {
   for (const LoopCode& loop : process.code.loops) {
-    if (loop.batch.begin == loop.batch.end) continue;
-    const auto lists = static_cast<std::size_t>(loop.batch.end - loop.batch.begin);
-    lists_.resize(std::max(lists_.size(), lists * most_trips));
+    if (loop.batch.size() == 0) continue;
+    lists_.resize(std::max<std::size_t>(lists_.size(), loop.batch.size() * most_trips));
     stamps_.resize(process.code.registers.size());
     values_.resize(stamps_.size());
   }
@@ -251,9 +246,8 @@ std::int64_t Batches::run(const LoopCode& loop, Thread& thread) {
   const std::int64_t accesses = loop.work - 1;
   if (trips_ * accesses > cost::RequestBuffer::capacity)
     trips_ = cost::RequestBuffer::capacity / accesses;
-  const std::uint64_t room = thread.work_limit - std::min(thread.work, thread.work_limit);
-  if (static_cast<std::uint64_t>(trips_ * loop.work) > room)
-    trips_ = static_cast<std::int64_t>(room) / loop.work;
+  if (static_cast<std::uint64_t>(trips_ * loop.work) > thread.room())
+    trips_ = static_cast<std::int64_t>(thread.room()) / loop.work;
   if (trips_ < fewest_trips) return 0;
 
   ++stamp_;
@@ -261,8 +255,7 @@ std::int64_t Batches::run(const LoopCode& loop, Thread& thread) {
   free_list_ = lists_.data();
   sources_.clear();
   updates_.clear();
-  const auto body = std::span(process_.code.instructions)
-                        .subspan(loop.batch.begin, loop.batch.end - loop.batch.begin);
+  const auto body = loop.batch.of(process_.code.instructions);
   if (!set(loop.counter, {r[loop.counter], r[loop.step]}) ||
       !std::ranges::all_of(body, [&](const Instruction& one) { return perform(one); })) {
     resting_ = trips_;

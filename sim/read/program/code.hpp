@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -91,6 +92,12 @@ struct WalkReference {
 /// From `begin` up to, but without, `end`.
 struct Indices {
   int begin = 0, end = 0;
+
+  int size() const { return end - begin; }
+  /// Those rows of a table that has so many cells in each.
+  auto of(auto& cells, std::size_t width = 1) const {
+    return std::span(cells).subspan(begin * width, size() * width);
+  }
 };
 
 struct LoopCode {
@@ -150,6 +157,8 @@ struct Code {
   std::vector<cost::Slot> slots;
   std::vector<std::string> arrays;
   int counters = 0;
+
+  const LoopCode& loop_at(int site) const { return loops[loop_of_site[site]]; }
 };
 
 Code compile(const skeleton::Skeleton& skeleton, const ir::Program& program,

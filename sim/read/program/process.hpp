@@ -2,11 +2,13 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cstdint>
 #include <cstdlib>
 #include <deque>
 #include <map>
 #include <optional>
+#include <span>
 #include <vector>
 
 #include "models/core/branch_predictor.hpp"
@@ -43,6 +45,16 @@ struct Thread : node::Thread, node::Activity {
   std::optional<Parking> parked;
   int in_windows = -1;  ///< The loop whose caches are being sampled around it.
   std::optional<cost::BranchPredictor> predictor;  ///< From its first branch on data.
+
+  /// The work that is left to its turn.
+  std::uint64_t room() const { return work_limit - std::min(work, work_limit); }
+  // Of its present execution of a loop, so far. The iterations count as 1 at least.
+  std::int64_t work_in(const LoopCode& loop) const {
+    return static_cast<std::int64_t>(work) - registers[loop.entered];
+  }
+  std::int64_t iterations_in(const LoopCode& loop) const {
+    return std::max<std::int64_t>(registers[loop.trips] - registers[loop.left], 1);
+  }
 };
 
 /// Memory that has been allocated and not yet touched, and whose page faults are still to come.
@@ -60,18 +72,20 @@ struct FreshMemory {
 /// interpreter and its helpers. The references and the machine's figures never change. The node
 /// keeps `roster` and `port` up to date, and adds to `threads` through the `Description`.
 struct Process {
-  const ir::Program& program;
+  const Point& point;
   const skeleton::Skeleton& skeleton;
   const Code& code;
-  Objects objects;
-  const Core& core;
-  cost::Prefetcher prefetcher;
-  std::int64_t way_bytes = 0;  ///< Of the first cache; 0 if it has one set.
+  const ir::Program& program = point.workload.program;
+  const Machine& machine = point.machine;
+  Objects objects{skeleton, program, point.settings.placement, cost::largest_line(machine)};
+  cost::Prefetcher prefetcher{machine.core.prefetch_reach, machine.core.prefetch_training,
+                              cost::first_line(machine)};
+  std::int64_t way_bytes = cost::way_bytes(machine);  ///< Of the first cache; 0 if it has one set.
 
   bool batches = true;  ///< The reference runs nests and indirect loops one iteration at a time.
   std::deque<Thread> threads;
-  int max_threads = 1;     ///< The team that a region gets unless it says otherwise.
-  std::uint64_t turn = 0;  ///< How often the interpreter has been entered.
+  int max_threads = point.settings.threads;  ///< The team that a region gets by default.
+  std::uint64_t turn = 0;                    ///< How often the interpreter has been entered.
   FreshMemory fresh;
   SamplingBudget budget;
   /// By loop: whether it is, or is in, an irregular one whose caches are sampled. Nothing skips
@@ -85,6 +99,16 @@ struct Process {
   /// Changes whenever an iteration may not be repeated by the next.
   std::uint64_t version() const {
     return extrapolation.disturbances + objects.version() + fresh.untouched_bytes;
+  }
+  /// Whether the thread passes by the caches, and only touches its pages.
+  bool only_places(const Thread& thread) const {
+    return thread.sample.places_only || extrapolation.sample.places_only;
+  }
+  /// What the loop and those inside it add to: counters, slots, and the bytes by NUMA domain.
+  std::array<std::span<std::uint64_t>, 3> counts_of(const LoopCode& loop,
+                                                    node::Activity& all) const {
+    return {loop.counters.of(all.counters), loop.slots.of(all.slots, port.slot_width),
+            all.domain_bytes};
   }
 };
 

@@ -13,7 +13,7 @@ Progress follow_loops(const Process& process, const Thread& thread, bool leaves_
   double share = 1;
   for (const int site : sites) {
     if (site == 0) continue;
-    const LoopCode& loop = process.code.loops[process.code.loop_of_site[site]];
+    const LoopCode& loop = process.code.loop_at(site);
     const std::int64_t left = thread.registers[loop.left];
     const std::int64_t trips = thread.registers[loop.trips];
     if (!loop.fixed || left <= 0 || trips < 2 || (leaves_out_sampled && loop.sampled)) continue;

@@ -19,7 +19,7 @@ constexpr double largest_nest = 1e17;
 double iterations_of(const Process& process, const LoopCode& loop, const Thread& thread) {
   double iterations = 1;
   for (int site = loop.site; site > 0; site = process.code.sites[site].parent) {
-    const LoopCode& around = process.code.loops[process.code.loop_of_site[site]];
+    const LoopCode& around = process.code.loop_at(site);
     if (!around.fixed || around.node->loop.exits) continue;
     iterations *= static_cast<double>(thread.registers[around.trips]);
   }

@@ -23,16 +23,16 @@ void Context::count_placing(bool placing) {
   if (placing) placing_effort += now - before;
 }
 
-bool Context::may_place() const {
-  constexpr std::uint64_t most_effort = 1 << 26;
-  return placing_effort < most_effort;
+Totals Context::totals() const {
+  Totals doubts(gauge.doubts());
+  for (const Member& one : members) add_to(doubts, one.doubts);
+  return gauge.read<std::uint64_t>(node.stats.counters.cells(), node.stats.slots.cells(), doubts);
 }
 
 void jump(const LoopCode& loop, Thread& thread, std::int64_t iterations) {
   std::int64_t* const r = thread.registers.data();
   // To `Repeats`, this makes it another execution, whose iterations are as costly.
-  const std::int64_t each = (static_cast<std::int64_t>(thread.work) - r[loop.entered]) /
-                            std::max<std::int64_t>(r[loop.trips] - r[loop.left], 1);
+  const std::int64_t each = thread.work_in(loop) / thread.iterations_in(loop);
   r[loop.entered] -= std::max<std::int64_t>(each, 1) * iterations;
   r[loop.counter] += r[loop.step] * iterations;
   r[loop.left] -= iterations;

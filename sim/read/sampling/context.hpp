@@ -17,17 +17,19 @@ namespace loopcast::reading::sampling {
 using node::Rounds;
 
 struct Context {
+  static constexpr std::uint64_t most_placing_effort = 1 << 26;
+
   struct Member {
     Totals doubts;
     /// The outermost loop whose counts the meter is discarding, and what it has discarded.
     const LoopCode* open = nullptr;
-    std::vector<std::uint64_t> counters, slots, domain_bytes;
+    node::Activity discarded;
     const LoopCode* placing = nullptr;  ///< The loop whose skipped iterations it places.
   };
 
   Process& process;
   node::Node& node;
-  Gauge gauge;
+  Gauge gauge{process.machine, process.port.slot_width};
   cost::MemorySystem* caches = nullptr;  ///< Unlike the memory port, also while pages are placed.
   std::deque<Member> members;
   Recorder recorder{process};
@@ -36,7 +38,8 @@ struct Context {
   std::map<std::tuple<const LoopCode*, int, std::uint64_t>, std::int64_t> choices;
   double choices_s = 0;
   std::uint64_t placing_effort = 0, effort_seen = 0;
-  bool has_left_unfilled = false;
+  bool has_left_unfilled =
+      false;  ///< Skipped iterations would have filled a cache that is not full.
 
   /// The team must be settled and stalled. No lock stays busy beyond this time.
   void set_clock(int thread, double now_s) const {
@@ -48,23 +51,12 @@ struct Context {
   std::vector<double> fillings(Thread& thread) const;
   /// Adds what has happened since the last call to the effort of placing, if it was `placing`.
   void count_placing(bool placing);
-  bool may_place() const;
+  /// Whether placing pages is still affordable.
+  bool may_place() const { return placing_effort < most_placing_effort; }
+  /// Whether the run has no time left for accuracy.
   bool is_pressed() const { return process.budget.effort() > process.budget.careful_effort(); }
-};
-
-/// What the loops of one thread and of a team do alike.
-class SimulatedLoop : public SampledLoop {
- public:
-  bool is_pressed() const final { return context_.is_pressed(); }
-  void note_unfilled() final { context_.has_left_unfilled = true; }
-  bool may_place() const final { return context_.may_place(); }
-  void forget_writes() final { context_.caches->new_phase(); }
-
- protected:
-  SimulatedLoop(Context& context, const LoopCode& loop) : context_(context), loop_(loop) {}
-
-  Context& context_;
-  const LoopCode& loop_;
+  /// The gauge's columns for the whole run so far.
+  Totals totals() const;
 };
 
 /// Skips `iterations`, which may be fewer than none.

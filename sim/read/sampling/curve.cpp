@@ -12,6 +12,11 @@ double gentler(double a, double b) { return a * b <= 0 ? 0 : std::abs(a) < std::
 
 }  // namespace
 
+void add_to(Totals& sums, const Totals& more) {
+  sums.resize(std::max(sums.size(), more.size()));
+  std::ranges::transform(more, sums, sums.begin(), std::plus());
+}
+
 void Curve::add(Window window) {
   const auto place = std::ranges::lower_bound(windows_, window.top, std::greater(), &Window::top);
   windows_.insert(place, std::move(window));
@@ -44,10 +49,7 @@ double Curve::area(std::size_t gap, std::size_t column) const {
 
 Totals Curve::integral() const {
   Totals sums;
-  for (const Window& window : windows_) {
-    sums.resize(std::max(sums.size(), window.totals.size()));
-    std::ranges::transform(window.totals, sums, sums.begin(), std::plus());
-  }
+  for (const Window& window : windows_) add_to(sums, window.totals);
   for (std::size_t gap = 0; gap + 1 < windows_.size(); ++gap) {
     for (std::size_t column = 0; column < sums.size(); ++column) sums[column] += area(gap, column);
   }

@@ -8,6 +8,9 @@ namespace loopcast::reading::sampling {
 
 using Totals = std::vector<double>;
 
+/// Column by column. `sums` grows if it has too few.
+void add_to(Totals& sums, const Totals& more);
+
 /// Positions in a loop are given as the iterations that are left, so `top` exceeds `bottom`.
 struct Window {
   std::int64_t top = 0, bottom = 0;

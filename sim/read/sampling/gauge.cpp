@@ -23,7 +23,7 @@ Gauge::Gauge(const Machine& machine, int slot_width)
   field_s_[cost::TlbMisses] = machine.tlb->miss_s / overlap;
 }
 
-/// The errors of inner loops add up in full, since the same selection tends to err in the same way.
+/// The errors of inner loops add up in full, since the same windows tend to err in the same way.
 Totals Gauge::doubts_of(const Totals& estimate, const Totals& errors) const {
   Totals doubts;
   for (std::size_t column = 0; column < measures(); ++column)

@@ -1,8 +1,6 @@
-// The head of a hasty selection. It is measured piece by piece, so that its last can serve as a
-// window.
+// The head of a loop in haste. It is measured in pieces, so that the last can serve as a window.
 #include <algorithm>
 #include <cmath>
-#include <functional>
 
 #include "sim/read/sampling/window_selector.hpp"
 
@@ -40,8 +38,7 @@ void WindowSelector::hurry() {
   waits |= !is_even && now_.left < 2 * (gaps_ + 1) * (window_length() + warming_length());
   const std::int64_t wait = sampled_.agreed(HeadEnds, waits ? next : 0);
   if (wait > 0 && now_.left > 1) {
-    head_.resize(std::max(head_.size(), window.totals.size()));
-    std::ranges::transform(window.totals, head_, head_.begin(), std::plus());
+    add_to(head_, window.totals);
     earlier_ = std::move(window);
     return measure(std::min(wait, now_.left - 1));
   }

@@ -20,21 +20,13 @@ bool holds(const LoopCode& loop, int instruction) {
 
 }  // namespace
 
-IrregularLoops::IrregularLoops(const Point& point, node::Source& source, Process& process,
-                               node::Node& node)
+IrregularLoops::IrregularLoops(node::Source& source, Process& process, node::Node& node)
     : source_(source),
       process_(process),
       node_(node),
-      sampler_(point, source, process.roster, node.homes, fineness),
-      forks_(process.code.loops.size()) {
+      sampler_(process.point, source, process.roster, node.homes, fineness) {
   for (int index = 0; index < std::ssize(process.code.loops); ++index) {
-    const skeleton::Node& loop = *process.code.loops[index].node;
-    if (!loop.loop.irregular) continue;
-    loops_.push_back(index);
-    skeleton::for_each_node(loop.body, [&](const skeleton::Node& inner) {
-      if (inner.kind == skeleton::Node::Kind::Signal && inner.signal == skeleton::Signal::Fork)
-        forks_[index] = 1;
-    });
+    if (process.code.loops[index].node->loop.irregular) loops_.push_back(index);
   }
   earlier_.counters.resize(source.counters);
   earlier_.slots.resize(source.slots.size() * process.port.slot_width);
@@ -56,13 +48,13 @@ bool IrregularLoops::is_worth_windows(int index, const Thread& thread) const {
   const LoopCode& loop = process_.code.loops[index];
   // Each trial of a schedule that selects among the others has its own misses.
   if (node_.worksharing.selections() > 0) return false;
+  const auto forks = [](const skeleton::Node& inner) { return inner.is(skeleton::Signal::Fork); };
+  const auto is_irregular = [](const skeleton::Node& inner) { return inner.loop.irregular; };
   // A worker has no registers of the loops around its region.
-  const Thread& owner = forks_[index] != 0 ? process_.threads.front() : thread;
+  const Thread& owner = any_node(loop.node->body, forks) ? process_.threads.front() : thread;
   const std::uint64_t work = owner.work - owner.registers[loop.entered];
   // A few chunks can each be sampled by themselves, if all is regular inside them.
-  bool is_countable = loop.node->loop.deals();
-  skeleton::for_each_node(
-      loop.node->body, [&](const skeleton::Node& inner) { is_countable &= !inner.loop.irregular; });
+  const bool is_countable = loop.node->loop.deals() && !any_node(loop.node->body, is_irregular);
   return work * process_.threads.size() >= irregular_work &&
          (!(loop.fixed || is_countable) || owner.registers[loop.trips] > few_iterations);
 }
@@ -79,9 +71,7 @@ bool IrregularLoops::skips_inside(int index, const Thread& thread) const {
 
 void IrregularLoops::begin_stretch(Thread& thread, std::uint64_t turn_limit) {
   thread.work_limit = turn_limit;
-  if (!process_.budget.is_sampling() || thread.sample.places_only ||
-      process_.extrapolation.sample.places_only)
-    return;
+  if (!process_.budget.is_sampling() || process_.only_places(thread)) return;
   const std::vector<LoopCode>& loops = process_.code.loops;
   for (const int index : loops_) {
     if (!holds(loops[index], thread.next)) continue;

@@ -12,7 +12,7 @@ namespace loopcast::reading {
 /// estimated misses, as `node::CacheSampler` decides. The turn is timed whole, as in an exact run.
 class IrregularLoops {
  public:
-  IrregularLoops(const Point& point, node::Source& source, Process& process, node::Node& node);
+  IrregularLoops(node::Source& source, Process& process, node::Node& node);
 
   /// Before the interpreter runs. It sets the thread's limit of work, up to `turn_limit`.
   void begin_stretch(Thread& thread, std::uint64_t turn_limit);
@@ -33,9 +33,8 @@ class IrregularLoops {
   Process& process_;
   node::Node& node_;
   node::CacheSampler sampler_;
-  std::vector<int> loops_;   ///< The irregular ones, outer before inner.
-  std::vector<char> forks_;  ///< By loop.
-  node::Activity earlier_;   ///< What the thread had counted in its turn before the stretch.
+  std::vector<int> loops_;  ///< The irregular ones, outer before inner.
+  node::Activity earlier_;  ///< What the thread had counted in its turn before the stretch.
   std::uint64_t first_work_ = 0, first_effort_ = 0;
   double all_work_ = 0;
 };

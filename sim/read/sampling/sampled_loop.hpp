@@ -1,4 +1,4 @@
-// One execution of a loop, as a selection steers it. Positions are the iterations that are left.
+// One execution of a loop, as a `WindowSelector` steers it. Positions are the iterations left.
 #pragma once
 
 #include <cstdint>
@@ -79,14 +79,6 @@ class SampledLoop {
   /// Jumps to `left`, forwards or back, and runs until `stop`. If it `places` pages on the way, the
   /// caches see nothing.
   virtual void go(std::int64_t left, std::int64_t stop, bool places) = 0;
-  /// Whether placing pages is still affordable.
-  virtual bool may_place() const { return true; }
-  /// Whether the run has no time left for accuracy.
-  virtual bool is_pressed() const = 0;
-  /// The skipped iterations would have filled a cache that is not yet full.
-  virtual void note_unfilled() = 0;
-  /// The lines written so far no longer count as fought over, and need not be remembered.
-  virtual void forget_writes() = 0;
   /// Threads that run in step must all decide alike: this gives the first one's `choice`.
   virtual std::int64_t agreed(int /*question*/, std::int64_t choice) { return choice; }
 

@@ -10,7 +10,8 @@ namespace loopcast::reading::sampling {
 
 TeamLoop::TeamLoop(Context& context, const LoopCode& loop, std::vector<Thread*> threads,
                    Rounds* rounds, bool synchronized)
-    : SimulatedLoop(context, loop),
+    : context_(context),
+      loop_(loop),
       threads_(std::move(threads)),
       rounds_(rounds),
       synchronized_(synchronized),
@@ -100,11 +101,7 @@ void TeamLoop::open() {
 Totals TeamLoop::read() {
   context_.node.team.settle();
   if (!synchronized_ && !shares_work()) level_clocks();
-  Totals doubts(context_.gauge.doubts());
-  for (const Context::Member& member : context_.members)
-    std::ranges::transform(doubts, member.doubts, doubts.begin(), std::plus());
-  Totals totals = context_.gauge.read<std::uint64_t>(context_.node.stats.counters.cells(),
-                                                     context_.node.stats.slots.cells(), doubts);
+  Totals totals = context_.totals();
   totals[Cost] = 0;
   for (std::size_t index = 0; index < threads_.size(); ++index)
     totals[Seconds] += totals.emplace_back(time_of(index)) / static_cast<double>(threads_.size());
@@ -132,7 +129,7 @@ void TeamLoop::close(Totals estimate, const Totals& errors) {
         opened_[column] + doubts[index] - present[column];
   }
   estimate.resize(present.size());
-  std::ranges::transform(opened_, estimate, estimate.begin(), std::plus());
+  add_to(estimate, opened_);
   std::size_t column = gauge.columns();
   for (const Thread* thread : threads_) {
     // Threads that share the work stay as far apart as they are now.

@@ -8,7 +8,7 @@
 
 namespace loopcast::reading::sampling {
 
-class TeamLoop final : public SimulatedLoop {
+class TeamLoop final : public SampledLoop {
  public:
   /// With `rounds`, those are its iterations. Otherwise the thread with the fewest left tells where
   /// it is. Threads that are not `synchronized` may drift apart.
@@ -35,6 +35,8 @@ class TeamLoop final : public SimulatedLoop {
   double time_of(std::size_t index) const;
   void level_clocks();
 
+  Context& context_;
+  const LoopCode& loop_;
   std::vector<Thread*> threads_;
   Rounds* rounds_;
   bool synchronized_;

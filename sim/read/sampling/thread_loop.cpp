@@ -2,38 +2,19 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
+#include <iterator>
 #include <utility>
 
 namespace loopcast::reading::sampling {
-namespace {
 
-using Counts = std::vector<std::uint64_t>;
-
-Indices slot_cells(const LoopCode& loop, const Process& process) {
-  return {loop.slots.begin * process.port.slot_width, loop.slots.end * process.port.slot_width};
-}
-
-Indices all_of(const Counts& counts) { return {0, static_cast<int>(counts.size())}; }
-
-Totals sums(const Counts& a, const Counts& b, Indices range) {
-  Totals totals;
-  for (int at = range.begin; at < range.end; ++at)
-    totals.push_back(static_cast<double>(a[at] + b[at]));
-  return totals;
-}
-
-}  // namespace
-
-void ThreadLoop::collect(Context& context, const Thread& thread) {
+void ThreadLoop::collect(Context& context, Thread& thread) {
   Context::Member& member = context.member(thread);
   if (member.open == nullptr) return;
   context.process.port.memory->finish();
-  const auto add = [](Counts& kept, const Counts& counts, Indices range) {
-    for (int at = range.begin; at < range.end; ++at) kept[at] += counts[at];
-  };
-  add(member.counters, thread.counters, member.open->counters);
-  add(member.slots, thread.slots, slot_cells(*member.open, context.process));
-  add(member.domain_bytes, thread.domain_bytes, all_of(thread.domain_bytes));
+  const auto counts = context.process.counts_of(*member.open, thread);
+  for (int part = 0; const auto kept : context.process.counts_of(*member.open, member.discarded))
+    std::ranges::transform(kept, counts[part++], kept.begin(), std::plus());
 }
 
 void ThreadLoop::release() {
@@ -69,52 +50,48 @@ std::int64_t ThreadLoop::agreed(int question, std::int64_t choice) {
 }
 
 void ThreadLoop::open() {
-  member_.counters.resize(thread_.counters.size());
-  member_.slots.resize(thread_.slots.size());
-  member_.domain_bytes.resize(thread_.domain_bytes.size());
+  member_.discarded.counters.resize(thread_.counters.size());
+  member_.discarded.slots.resize(thread_.slots.size());
+  member_.discarded.domain_bytes.resize(thread_.domain_bytes.size());
   member_before_ = member_;
-  counters_ = thread_.counters;
-  slots_ = thread_.slots;
-  domain_bytes_ = thread_.domain_bytes;
-  touched_ = thread_.touched;
+  before_ = thread_;
   if (member_.open == nullptr) member_.open = &loop_;
   thread_.sample.weight = 0;
 }
 
 Totals ThreadLoop::read() {
-  const Totals counters = sums(member_.counters, thread_.counters, loop_.counters);
-  const Totals slots = sums(member_.slots, thread_.slots, slot_cells(loop_, context_.process));
-  const Totals bytes = sums(member_.domain_bytes, thread_.domain_bytes, all_of(domain_bytes_));
-  Totals totals = context_.gauge.read<double>(counters, slots, member_.doubts);
-  for (const Totals* part : {&counters, &slots, &bytes})
-    totals.insert(totals.end(), part->begin(), part->end());
+  const auto kept = context_.process.counts_of(loop_, member_.discarded);
+  const auto counts = context_.process.counts_of(loop_, thread_);
+  std::array<Totals, 3> sums;
+  for (std::size_t part = 0; part < sums.size(); ++part)
+    std::ranges::transform(kept[part], counts[part], std::back_inserter(sums[part]), std::plus());
+  Totals totals = context_.gauge.read<double>(sums[0], sums[1], member_.doubts);
+  for (const Totals& part : sums) totals.insert(totals.end(), part.begin(), part.end());
   return totals;
 }
 
 int ThreadLoop::cache_of(std::size_t column) const {
   const Gauge& gauge = context_.gauge;
-  const std::size_t first_slot = gauge.columns() + loop_.counters.end - loop_.counters.begin;
+  const std::size_t first_slot = gauge.columns() + loop_.counters.size();
   if (column < first_slot) return gauge.cache_of_column(column);
   const auto width = static_cast<std::size_t>(context_.process.port.slot_width);
-  const bool in_slots = column - first_slot < (loop_.slots.end - loop_.slots.begin) * width;
+  const bool in_slots = column - first_slot < loop_.slots.size() * width;
   return gauge.cache_of_field(in_slots ? (column - first_slot) % width
                                        : std::size_t{cost::MemoryReads});
 }
 
 void ThreadLoop::close(Totals estimate, const Totals& errors) {
   member_ = std::move(member_before_);
-  const Totals doubts = context_.gauge.doubts_of(estimate, errors);
-  std::ranges::transform(member_.doubts, doubts, member_.doubts.begin(), std::plus());
+  add_to(member_.doubts, context_.gauge.doubts_of(estimate, errors));
   auto next = estimate.begin() + static_cast<std::ptrdiff_t>(context_.gauge.columns());
   // The memory and the interpreter point into these, so they must stay where they are.
-  const auto restore = [&](Counts& counts, const Counts& before, Indices range) {
-    std::ranges::copy(before, counts.begin());
-    for (int at = range.begin; at < range.end; ++at) counts[at] += std::llround(*next++);
-  };
-  restore(thread_.counters, counters_, loop_.counters);
-  restore(thread_.slots, slots_, slot_cells(loop_, context_.process));
-  restore(thread_.domain_bytes, domain_bytes_, all_of(domain_bytes_));
-  for (const int site : touched_) thread_.touch(site);
+  std::ranges::copy(before_.counters, thread_.counters.begin());
+  std::ranges::copy(before_.slots, thread_.slots.begin());
+  std::ranges::copy(before_.domain_bytes, thread_.domain_bytes.begin());
+  for (const auto counts : context_.process.counts_of(loop_, thread_)) {
+    for (std::uint64_t& count : counts) count += std::llround(*next++);
+  }
+  for (const int site : before_.touched) thread_.touch(site);
   const auto& sites = context_.process.code.sites;
   for (int site = loop_.site; site < std::ssize(sites) && sites[site].entries < loop_.counters.end;
        ++site)

@@ -6,20 +6,17 @@
 
 namespace loopcast::reading::sampling {
 
-class ThreadLoop final : public SimulatedLoop {
+class ThreadLoop final : public SampledLoop {
  public:
-  /// The loop has so many iterations `beyond` the sampled loop.
+  /// So many of the loop's iterations lie `beyond` the piece that is sampled.
   ThreadLoop(Context& context, const LoopCode& loop, Thread& thread, std::int64_t beyond)
-      : SimulatedLoop(context, loop),
-        thread_(thread),
-        member_(context.member(thread)),
-        beyond_(beyond) {}
+      : context_(context), loop_(loop), thread_(thread), beyond_(beyond) {}
 
-  /// The rest of the sampled loop runs undisturbed.
+  /// The rest of the piece runs undisturbed.
   void release();
 
   /// Before the meter reads a thread: keeps the counts that it is about to discard.
-  static void collect(Context& context, const Thread& thread);
+  static void collect(Context& context, Thread& thread);
 
   Moment now() override;
   void go(std::int64_t left, std::int64_t stop, bool places) override;
@@ -30,14 +27,15 @@ class ThreadLoop final : public SimulatedLoop {
   void close(Totals estimate, const Totals& errors) override;
 
  private:
+  Context& context_;
+  const LoopCode& loop_;
   Thread& thread_;
-  Context::Member& member_;
+  Context::Member& member_ = context_.member(thread_);
   std::int64_t beyond_;
 
   // As they were when it opened.
   Context::Member member_before_;
-  std::vector<std::uint64_t> counters_, slots_, domain_bytes_;
-  std::vector<int> touched_;
+  node::Activity before_;
 };
 
 }  // namespace loopcast::reading::sampling

@@ -94,9 +94,10 @@ Shape shape_of(const LoopCode& loop) {
   return source.walk ? Shape::Even : Shape::Uneven;
 }
 
-Traits traits_of(const Machine& machine, const Process& process, const LoopCode& loop,
-                 const Thread& thread, bool whole_team) {
+Traits traits_of(const Process& process, const LoopCode& loop, const Thread& thread,
+                 bool whole_team) {
   const Code& code = process.code;
+  const Machine& machine = process.machine;
   // A worker has no registers of the loops around its region.
   const Thread* owner = &thread;
   double executions = 1, hasty_executions = 1;
@@ -106,11 +107,11 @@ Traits traits_of(const Machine& machine, const Process& process, const LoopCode&
     const LoopCode& outer = code.loops[index];
     if (outer.end < loop.end || outer.node->loop.deals()) continue;
     if (outer.fixed && owner->registers[outer.trips] == 0) owner = &process.threads.front();
-    executions *= std::max(visits(outer, *owner), 1.0);
-    hasty_executions *=
-        std::clamp(visits(outer, *owner), 1.0, shape_of(outer) == Shape::Uneven ? 8.0 : 3.0);
+    const double simulated = std::max(visits(outer, *owner), 1.0);
+    executions *= simulated;
+    hasty_executions *= std::min(simulated, shape_of(outer) == Shape::Uneven ? 8.0 : 3.0);
     if (shape_of(outer) != Shape::Still) {
-      samples *= std::max(visits(outer, *owner), 1.0);
+      samples *= simulated;
       const bool known = outer.fixed && !outer.node->loop.shared_out;
       around = std::max(around, known ? owner->registers[outer.trips] : fewest_tiles);
     }
@@ -128,10 +129,9 @@ Traits traits_of(const Machine& machine, const Process& process, const LoopCode&
       .tolerance = error_tolerance * std::min(std::sqrt(samples), most_slack),
       .followed = executions > 1 || has_later_loop(code, loop),
       .allowance = effort_allowance / executions / (whole_team ? 1 : process.roster.active)};
-  // A careful selection runs a dozen iterations or more, and several windows.
-  const auto done = static_cast<double>(
-      std::max<std::int64_t>(thread.registers[loop.trips] - thread.registers[loop.left], 1));
-  const double pace = static_cast<double>(thread.work - thread.registers[loop.entered]) / done;
+  // Careful sampling runs a dozen iterations or more, and several windows.
+  const double pace = static_cast<double>(thread.work - thread.registers[loop.entered]) /
+                      static_cast<double>(thread.iterations_in(loop));
   const double careful = careful_iterations * std::max(pace, 4 * minimum_effort) * executions *
                          process.roster.active * process.budget.effort_per_work();
   traits.hasty = process.budget.effort() + careful > process.budget.careful_effort();
@@ -174,13 +174,9 @@ Traits traits_of(const Machine& machine, const Process& process, const LoopCode&
 }
 
 bool is_collective(const LoopCode& loop) {
-  bool found = false;
-  skeleton::for_each_node(loop.node->body, [&](const skeleton::Node& node) {
-    found |= node.kind == skeleton::Node::Kind::Signal && node.signal != Signal::Lock &&
-             node.signal != Signal::Unlock && node.signal != Signal::Enter &&
-             node.signal != Signal::Leave;
+  return any_node(loop.node->body, [](const skeleton::Node& node) {
+    return node.is_event() && !node.is(Signal::Lock) && !node.is(Signal::Unlock);
   });
-  return found;
 }
 
 }  // namespace loopcast::reading::sampling

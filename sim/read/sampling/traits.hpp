@@ -1,7 +1,6 @@
 // What a loop's place in the program, and the machine, say about how to sample it.
 #pragma once
 
-#include "platforms/machine.hpp"
 #include "sim/read/program/process.hpp"
 #include "sim/read/sampling/sampled_loop.hpp"
 
@@ -12,8 +11,8 @@ Traits::Shape shape_of(const LoopCode& loop);
 std::int64_t stride_of(const skeleton::Repetition::Mover& mover, const LoopCode& loop,
                        const Thread& thread);
 /// For the execution that `thread` is in. Efforts are its own, or else the `whole_team`'s.
-Traits traits_of(const Machine& machine, const Process& process, const LoopCode& loop,
-                 const Thread& thread, bool whole_team);
+Traits traits_of(const Process& process, const LoopCode& loop, const Thread& thread,
+                 bool whole_team);
 /// Whether the loop holds a fork, a barrier or anything else that takes all the threads.
 bool is_collective(const LoopCode& loop);
 

@@ -23,8 +23,10 @@ std::int64_t WindowSelector::whole(double count) {
   return static_cast<std::int64_t>(std::ceil(std::min(count, 0x1p60)));
 }
 
-WindowSelector::WindowSelector(SampledLoop& sampled, Traits traits, std::int64_t trips)
-    : sampled_(sampled),
+WindowSelector::WindowSelector(Context& context, SampledLoop& sampled, Traits traits,
+                               std::int64_t trips)
+    : context_(context),
+      sampled_(sampled),
       traits_(std::move(traits)),
       trips_(trips),
       window_effort_(window_effort_of(traits_)) {}
@@ -111,7 +113,7 @@ bool WindowSelector::must_wait(std::size_t cache) const {
 
 void WindowSelector::end_head() {
   note_pace();
-  if (sampled_.agreed(Pressed, sampled_.is_pressed() ? 1 : 0) != 0) return start_hurrying();
+  if (sampled_.agreed(Pressed, context_.is_pressed() ? 1 : 0) != 0) return start_hurrying();
   constexpr double largest_share = 1.0 / 128;
   const double rest = pace_ * static_cast<double>(now_.left);
   window_effort_ = static_cast<double>(sampled_.agreed(
@@ -165,7 +167,7 @@ void WindowSelector::repeat() {
   const bool ends =
       sampled_.agreed(
           HeadEnds,
-          agree || windows.size() >= (sampled_.is_pressed() ? 2 : most_repeats) ? 1 : 0) != 0;
+          agree || windows.size() >= (context_.is_pressed() ? 2 : most_repeats) ? 1 : 0) != 0;
   if (!ends && now_.left > 1) return measure(std::min(window_length(), now_.left - 1));
   Totals estimate(latest.totals.size());
   for (std::size_t column = 0; column < estimate.size(); ++column) {

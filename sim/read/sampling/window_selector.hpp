@@ -2,23 +2,22 @@
 //
 // The head runs in full, until the caches are in their steady state. Windows are then measured at
 // even distances, each after a warm-up, and further ones wherever their neighbours disagree. The
-// last iteration always runs, to leave its values behind. A hasty selection takes the end of its
-// head for its first window, and for an even loop that is the only one.
+// last iteration always runs, to leave its values behind. In haste, the end of the head serves as
+// the first window, and for an even loop that is the only one.
 #pragma once
 
 #include <optional>
 
-#include "sim/read/sampling/sampled_loop.hpp"
+#include "sim/read/sampling/context.hpp"
 
 namespace loopcast::reading::sampling {
 
 class WindowSelector {
  public:
-  /// The sampled loop has `trips` in all, and must outlive the selection.
-  WindowSelector(SampledLoop& sampled, Traits traits, std::int64_t trips);
+  /// The loop has `trips` in all, and must outlive the selector.
+  WindowSelector(Context& context, SampledLoop& sampled, Traits traits, std::int64_t trips);
 
-  /// At the start, and whenever the sampled loop has stopped. It gives false once the rest is to
-  /// run undisturbed.
+  /// At the start, and whenever the loop has stopped. False once the rest is to run undisturbed.
   bool advance();
   bool has_skipped() const { return skipped_; }
 
@@ -66,6 +65,7 @@ class WindowSelector {
   void conclude();
   void finish(Totals estimate, Totals errors);
 
+  Context& context_;
   SampledLoop& sampled_;
   Traits traits_;
   std::int64_t trips_;
@@ -83,7 +83,7 @@ class WindowSelector {
   int gaps_ = 0, gaps_done_ = 0;         ///< Of the first pass.
   std::int64_t start_ = 0, bottom_ = 0;  ///< The present warm-up and window lie between these.
   std::int64_t length_ = 0, closing_start_ = 0;
-  Totals head_;                    ///< Of a hasty selection: what came before its first window.
+  Totals head_;                    ///< In haste: what came before its first window.
   std::optional<Window> earlier_;  ///< The last piece of that.
   Totals before_;                  ///< The window.
   Window previous_;

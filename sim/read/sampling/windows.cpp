@@ -1,7 +1,6 @@
-// The part of a selection that follows its head: where the windows lie, and how they are warmed.
+// What follows the head of a sampled loop: where the windows lie, and how they are warmed.
 #include <algorithm>
 #include <cmath>
-#include <functional>
 
 #include "sim/read/sampling/window_selector.hpp"
 
@@ -41,14 +40,15 @@ void WindowSelector::visit(std::int64_t start, std::int64_t bottom) {
 
 /// Skipped iterations must still give their pages a home, if they are the first to touch them.
 void WindowSelector::place() {
-  if (places_pages_ && !first_pass_ && now_.left > start_ && sampled_.may_place()) {
+  if (places_pages_ && !first_pass_ && now_.left > start_ && context_.may_place()) {
     stage_ = Stage::Placing;
     const std::int64_t piece = std::max<std::int64_t>(last_.left - now_.left, window_length());
     return sampled_.go(now_.left, std::max(now_.left - piece, start_), true);
   }
   skipped_ |= start_ != last_.left;
+  // The lines written so far no longer count as fought over, and need not be remembered.
   if (std::abs(static_cast<double>(last_.left - start_)) * pace_ > far_jump)
-    sampled_.forget_writes();
+    context_.caches->new_phase();
   now_.left = start_;
   jumped_ = now_;
   if (start_ == 1) return extrapolate();
@@ -216,7 +216,7 @@ void WindowSelector::refine() {
            std::max(allowance, (passed_.effort - opened_.effort) / 2);
   };
   const double slack = affords(polishing_share * traits_.allowance) ? 1 : roughness;
-  const bool may_add = !traits_.hasty && !sampled_.is_pressed() && windows.size() < most_windows;
+  const bool may_add = !traits_.hasty && !context_.is_pressed() && windows.size() < most_windows;
   const auto worst =
       may_add && affords(traits_.allowance) ? worst_gap(slack * traits_.tolerance) : std::nullopt;
   const std::int64_t gap = sampled_.agreed(Gap, worst ? static_cast<std::int64_t>(*worst) : -1);
@@ -250,19 +250,13 @@ void WindowSelector::conclude() {
 }
 
 void WindowSelector::finish(Totals estimate, Totals errors) {
-  estimate.resize(std::max(estimate.size(), head_.size()));
-  std::ranges::transform(head_, estimate, estimate.begin(), std::plus());
+  add_to(estimate, head_);
   for (std::size_t cache = 0; cache < traits_.caches.size() && skipped_; ++cache) {
-    if (opened_.fillings[cache] < 1 &&
-        estimate[FirstMisses + cache] > 2 * traits_.caches[cache].lines)
-      sampled_.note_unfilled();
-  }
-  // The lines of skipped iterations are missing from a cache that the head did not fill.
-  for (std::size_t cache = 0; cache < traits_.caches.size() && traits_.followed && skipped_;
-       ++cache) {
-    if (opened_.fillings[cache] - first_.fillings[cache] < cache_fillings)
-      errors[FirstMisses + cache] +=
-          std::min(estimate[FirstMisses + cache], traits_.caches[cache].lines) / 2;
+    const double misses = estimate[FirstMisses + cache], lines = traits_.caches[cache].lines;
+    context_.has_left_unfilled |= opened_.fillings[cache] < 1 && misses > 2 * lines;
+    // The lines of skipped iterations are missing from a cache that the head did not fill.
+    if (traits_.followed && opened_.fillings[cache] - first_.fillings[cache] < cache_fillings)
+      errors[FirstMisses + cache] += std::min(misses, lines) / 2;
   }
   close(std::move(estimate), errors);
 }
