@@ -14,7 +14,6 @@ constexpr double unconfirmed_error = 0.005;
 
 void WindowSelector::start_hurrying() {
   traits_.hasty = true;
-  stage_ = Stage::Done;
   if (now_.left <= 2 * traits_.period + 1) return;
   opened_ = jumped_ = now_;
   sampled_.open();
@@ -33,7 +32,7 @@ void WindowSelector::hurry() {
                pace_ * static_cast<double>(now_.left) < traits_.least_effort;
   for (std::size_t cache = 0; cache < now_.fillings.size(); ++cache) waits |= must_wait(cache);
   const bool is_even = traits_.shape == Traits::Shape::Even;
-  vast_ = sampled_.agreed(Vast, is_vast(window) ? 1 : 0) != 0;
+  vast_ = agreed_that(Vast, is_vast(window));
   gaps_ = traits_.hasty_gaps;
   waits |= !is_even && now_.left < 2 * (gaps_ + 1) * (window_length() + warming_length());
   const std::int64_t wait = sampled_.agreed(HeadEnds, waits ? next : 0);

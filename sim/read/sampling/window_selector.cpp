@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <utility>
 
 namespace loopcast::reading::sampling {
 namespace {
@@ -69,18 +70,20 @@ void WindowSelector::run_until(Stage stage, std::int64_t stop) {
   sampled_.go(now_.left, stop, false);
 }
 
-void WindowSelector::close(Totals estimate, const Totals& errors) {
-  sampled_.close(std::move(estimate), errors);
-  stage_ = Stage::Done;
+void WindowSelector::start() {
+  first_ = now_;
+  if (traits_.shape == Shape::Still) return start_repeating();
+  traits_.hasty ? start_hurrying() : look_again();
 }
 
 /// What is estimated, which is all but the last iteration from there on, is whole periods.
-void WindowSelector::look_again() {
-  const std::int64_t least = stage_ == Stage::Head && traits_.shape != Shape::Still ? unit() : 1;
+void WindowSelector::look_again(std::int64_t least) {
   std::int64_t stop = now_.left - std::max((trips_ - now_.left) / 4, least);
   stop -= (stop - 1) % traits_.period;
-  stage_ = Stage::Done;
-  if (stop > 4) run_until(Stage::Head, stop);
+  if (stop <= 4) return;
+  run_until(
+      traits_.shape == Shape::Still ? &WindowSelector::start_repeating : &WindowSelector::end_head,
+      stop);
 }
 
 void WindowSelector::start_repeating() {
@@ -113,14 +116,14 @@ bool WindowSelector::must_wait(std::size_t cache) const {
 
 void WindowSelector::end_head() {
   note_pace();
-  if (sampled_.agreed(Pressed, context_.is_pressed() ? 1 : 0) != 0) return start_hurrying();
+  if (agreed_that(Pressed, context_.is_pressed())) return start_hurrying();
   constexpr double largest_share = 1.0 / 128;
   const double rest = pace_ * static_cast<double>(now_.left);
   window_effort_ = static_cast<double>(sampled_.agreed(
       Effort, whole(std::clamp(largest_share * rest, minimum_effort, window_effort_of(traits_)) /
                     std::floor(slowness()))));
-  large_tiles_ = sampled_.agreed(Tiles, traits_.tiles && window_length() == 1 ? 1 : 0) != 0 &&
-                 trips_ >= fewest_tiles;
+  large_tiles_ =
+      agreed_that(Tiles, traits_.tiles && window_length() == 1) && trips_ >= fewest_tiles;
   const bool even = traits_.shape == Shape::Even || large_tiles_;
   const std::int64_t room = 2 * now_.left / (3 * (window_length() + warming_length())) - 1;
   const std::int64_t wanted = large_tiles_ ? std::clamp<std::int64_t>(now_.left / 12, 1, 4)
@@ -130,7 +133,7 @@ void WindowSelector::end_head() {
   // A look shorter than a line may fall between two bursts of misses.
   bool waits = rest < traits_.least_effort || last_.left - now_.left < unit();
   for (std::size_t cache = 0; cache < now_.fillings.size(); ++cache) waits |= must_wait(cache);
-  if (sampled_.agreed(HeadEnds, waits ? 0 : 1) == 0 || gaps_ < (even ? 1 : 6)) return look_again();
+  if (!agreed_that(HeadEnds, !waits) || gaps_ < (even ? 1 : 6)) return look_again(unit());
   opened_ = now_;
   jumped_ = last_;
   sampled_.open();
@@ -164,11 +167,9 @@ void WindowSelector::repeat() {
     errors[column] = change * rest;
     agree &= change <= traits_.tolerance * latest.rate(column);
   }
-  const bool ends =
-      sampled_.agreed(
-          HeadEnds,
-          agree || windows.size() >= (context_.is_pressed() ? 2 : most_repeats) ? 1 : 0) != 0;
-  if (!ends && now_.left > 1) return measure(std::min(window_length(), now_.left - 1));
+  const bool is_enough = agree || windows.size() >= (context_.is_pressed() ? 2 : most_repeats);
+  if (!agreed_that(HeadEnds, is_enough) && now_.left > 1)
+    return measure(std::min(window_length(), now_.left - 1));
   Totals estimate(latest.totals.size());
   for (std::size_t column = 0; column < estimate.size(); ++column) {
     estimate[column] = latest.rate(column) * rest;
@@ -176,43 +177,13 @@ void WindowSelector::repeat() {
   }
   skipped_ = rest > 0;
   sampled_.go(kept, 0, false);
-  close(std::move(estimate), errors);
+  sampled_.close(std::move(estimate), errors);
 }
 
 bool WindowSelector::advance() {
   now_ = sampled_.now();
-  switch (stage_) {
-    case Stage::Start:
-      first_ = now_;
-      traits_.shape == Shape::Still ? start_repeating()
-      : traits_.hasty               ? start_hurrying()
-                                    : look_again();
-      break;
-    case Stage::Hurrying:
-      hurry();
-      break;
-    case Stage::Head:
-      traits_.shape == Shape::Still ? start_repeating() : end_head();
-      break;
-    case Stage::Repeating:
-      repeat();
-      break;
-    case Stage::Placing:
-      place();
-      break;
-    case Stage::Warming:
-      warm_up();
-      break;
-    case Stage::Measuring:
-      judge(measured());
-      break;
-    case Stage::Closing:
-      conclude();
-      break;
-    case Stage::Done:
-      break;
-  }
-  return stage_ != Stage::Done;
+  if (const Stage stage = std::exchange(stage_, nullptr)) (this->*stage)();
+  return stage_ != nullptr;
 }
 
 }  // namespace loopcast::reading::sampling

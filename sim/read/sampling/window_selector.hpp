@@ -22,7 +22,8 @@ class WindowSelector {
   bool has_skipped() const { return skipped_; }
 
  private:
-  enum class Stage { Start, Head, Hurrying, Repeating, Placing, Warming, Measuring, Closing, Done };
+  /// What is to be done when the loop next stops.
+  using Stage = void (WindowSelector::*)();
   enum Question { Effort, Tiles, HeadEnds, Pressed, Warm, Cold, Vast, Closing, Gap };
 
   /// Data that have filled a cache so often cannot seem to fit it.
@@ -36,9 +37,10 @@ class WindowSelector {
   void note_pace();
   double slowness() const;
   void run_until(Stage stage, std::int64_t stop);
-  void close(Totals estimate, const Totals& errors);
+  bool agreed_that(Question question, bool holds) { return sampled_.agreed(question, holds) != 0; }
 
-  void look_again();
+  void start();
+  void look_again(std::int64_t least = 1);
   bool must_wait(std::size_t cache) const;
   void end_head();
   void start_repeating();
@@ -56,7 +58,7 @@ class WindowSelector {
   Window measured();
   bool looks_cold(const Window& window) const;
   bool is_vast(const Window& window) const;
-  void judge(Window window);
+  void judge();
   std::int64_t closing_length() const;
   void next_window();
   bool overflowed(int cache) const;
@@ -70,7 +72,7 @@ class WindowSelector {
   Traits traits_;
   std::int64_t trips_;
   double window_effort_;
-  Stage stage_ = Stage::Start;
+  Stage stage_ = &WindowSelector::start;  ///< Null once it is done.
   bool skipped_ = false;
 
   Moment first_, opened_, jumped_, last_, now_;

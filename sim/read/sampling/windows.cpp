@@ -41,7 +41,7 @@ void WindowSelector::visit(std::int64_t start, std::int64_t bottom) {
 /// Skipped iterations must still give their pages a home, if they are the first to touch them.
 void WindowSelector::place() {
   if (places_pages_ && !first_pass_ && now_.left > start_ && context_.may_place()) {
-    stage_ = Stage::Placing;
+    stage_ = &WindowSelector::place;
     const std::int64_t piece = std::max<std::int64_t>(last_.left - now_.left, window_length());
     return sampled_.go(now_.left, std::max(now_.left - piece, start_), true);
   }
@@ -55,7 +55,7 @@ void WindowSelector::place() {
   if (warming_length() == 0 && (bottom_ > 1 || start_ == 2))
     return measure(first_pass_ ? length_ : 1);
   // An uneven loop's pace may be quite another here.
-  run_until(Stage::Warming, start_ - 1);
+  run_until(&WindowSelector::warm_up, start_ - 1);
 }
 
 void WindowSelector::warm_up() {
@@ -69,15 +69,15 @@ void WindowSelector::warm_up() {
   const std::int64_t latest = bottom_ + length_;
   const bool ends_at_bottom = bottom_ == 1 || first_pass_;
   const std::int64_t stop = ends_at_bottom ? latest : std::max(start_ - warming_length(), latest);
-  if (stop < now_.left) return run_until(Stage::Warming, stop);
+  if (stop < now_.left) return run_until(&WindowSelector::warm_up, stop);
   measure(std::min(length_, now_.left - bottom_));
 }
 
 void WindowSelector::measure(std::int64_t length) {
   before_ = sampled_.read();
-  run_until(traits_.shape == Shape::Still               ? Stage::Repeating
-            : traits_.hasty && curve_.windows().empty() ? Stage::Hurrying
-                                                        : Stage::Measuring,
+  run_until(traits_.shape == Shape::Still               ? &WindowSelector::repeat
+            : traits_.hasty && curve_.windows().empty() ? &WindowSelector::hurry
+                                                        : &WindowSelector::judge,
             now_.left - length);
 }
 
@@ -115,26 +115,27 @@ bool WindowSelector::is_vast(const Window& window) const {
   return window_length() == 1;
 }
 
-void WindowSelector::judge(Window window) {
+void WindowSelector::judge() {
+  Window window = measured();
   note_pace();
   const std::int64_t length = window.top - window.bottom;
   const std::int64_t stop = std::min(now_.left, window.top - (start_ - window.top));
-  if (sampled_.agreed(Cold, looks_cold(window) ? 1 : 0) != 0 && !curve_.windows().empty() &&
+  if (agreed_that(Cold, looks_cold(window)) && !curve_.windows().empty() &&
       stop - length >= bottom_) {
     if (!doubted_) doubted_ = std::move(window);
-    return stop < now_.left ? run_until(Stage::Warming, stop) : measure(length);
+    return stop < now_.left ? run_until(&WindowSelector::warm_up, stop) : measure(length);
   }
   if (doubted_) {
     bool helped = false;
     for (std::size_t cache = 0; cache < now_.fillings.size(); ++cache)
       helped |= misses_more(*doubted_, window, cache);
-    if (sampled_.agreed(Warm, helped ? 1 : 0) != 0) {
+    if (agreed_that(Warm, helped)) {
       least_warming_ = start_ - window.top;
     } else {
       ++false_alarms_;
     }
   }
-  vast_ = sampled_.agreed(Vast, is_vast(window) ? 1 : 0) != 0;
+  vast_ = agreed_that(Vast, is_vast(window));
   previous_ = window;
   curve_.add(std::move(window));
   now_.left == 1 || first_pass_ ? refine() : next_window();
@@ -232,7 +233,7 @@ void WindowSelector::refine() {
   }
   if (now_.left == 1) return conclude();
   now_.left = closing_start_;
-  run_until(Stage::Closing, 1);
+  run_until(&WindowSelector::conclude, 1);
 }
 
 void WindowSelector::conclude() {
@@ -258,7 +259,7 @@ void WindowSelector::finish(Totals estimate, Totals errors) {
     if (traits_.followed && opened_.fillings[cache] - first_.fillings[cache] < cache_fillings)
       errors[FirstMisses + cache] += std::min(misses, lines) / 2;
   }
-  close(std::move(estimate), errors);
+  sampled_.close(std::move(estimate), errors);
 }
 
 }  // namespace loopcast::reading::sampling
