@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "workloads/gcc/loop_body.hpp"
-#include "workloads/gcc/loop_cost.hpp"
 #include "workloads/ir/walk.hpp"
 
 namespace loopcast::reading {
@@ -47,14 +45,12 @@ Description::Description(Process& process, std::vector<Scope> marked)
                                       .slots = site.slots,
                                       .is_loop = site.node != nullptr});
     for (const gcc::Part& part : site.parts) {
-      double& accesses = described.parts.emplace_back(node::Part{part.counter}).accesses;
-      for_each_access(part, process.skeleton, [&](auto&, double weight) { accesses += weight; });
-      described.parts.back().cache_accesses =
-          static_cast<double>(std::ranges::count_if(part.steps, [&](const skeleton::Step* step) {
-            return skeleton::is_access(step->op) &&
-                   process.skeleton.references[step->detail].cached;
-          }));
-      if (site.mispredictions >= 0) described.parts.back().branches = part.branches;
+      node::Part& own = described.parts.emplace_back(node::Part{part.counter});
+      for_each_access(part, process.skeleton,
+                      [&](auto&, double weight) { own.accesses += weight; });
+      for (const skeleton::Step* step : part.steps)
+        own.cache_accesses += process.skeleton.is_cached(*step) ? 1 : 0;
+      if (site.mispredictions >= 0) own.branches = part.branches;
     }
     described.counts_mispredictions = site.mispredictions >= 0;
     if (described.counts_mispredictions) described.parts.push_back({site.mispredictions});
@@ -71,7 +67,7 @@ void Description::describe_writes_in_place(const gcc::Loop& site) {
     });
   };
   if (std::ranges::none_of(site.parts, has_write_in_place)) return;
-  const gcc::LoopBody body = gcc::compile_body(site, parent_of(site), process_.skeleton, compiler_);
+  const gcc::LoopBody body = body_of(site);
   for (const int index : site.slots) {
     cost::Slot& slot = slots[index];
     const auto has = [&](bool writes, Status status) {
@@ -84,10 +80,6 @@ void Description::describe_writes_in_place(const gcc::Loop& site) {
     slot.writes_in_place = has(true, Status::Emitted) && has(false, Status::Emitted);
     slot.is_held_in_register = has(true, Status::Hoisted) && !has(true, Status::Emitted);
   }
-}
-
-const gcc::Loop* Description::parent_of(const gcc::Loop& site) const {
-  return site.parent < 0 ? nullptr : &process_.code.sites[site.parent];
 }
 
 node::Thread& Description::add_thread() {
@@ -103,7 +95,7 @@ const cost::LoopCost& Description::cost(int site, const Machine& machine) {
   if (costs_[site]) return *costs_[site];
   const gcc::Loop& source = process_.code.sites[site];
   cost::LoopCost& made = costs_[site].emplace(gcc::loop_cost(
-      source, parent_of(source), process_.skeleton, machine, compiler_, outer_vectors_[site]));
+      source, body_of(source), process_.skeleton, machine, compiler_, outer_vectors_[site]));
   if (source.mispredictions >= 0) made.parts.push_back({.mispredicted = true});
   const auto& measured = process_.point.settings.measured_iteration_s;
   if (source.node != nullptr && source.innermost && measured.contains(source.node->loop.id))

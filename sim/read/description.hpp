@@ -6,7 +6,7 @@
 
 #include "sim/node/source.hpp"
 #include "sim/read/program/process.hpp"
-#include "workloads/gcc/outer_loops.hpp"
+#include "workloads/gcc/loop_cost.hpp"
 
 namespace loopcast::reading {
 
@@ -27,7 +27,9 @@ class Description final : public node::Source {
  private:
   /// Tells the site's slots what the compiler makes of the elements that its loop keeps writing.
   void describe_writes_in_place(const gcc::Loop& site);
-  const gcc::Loop* parent_of(const gcc::Loop& site) const;
+  gcc::LoopBody body_of(const gcc::Loop& site) const {
+    return gcc::compile_body(site, process_.code.sites, process_.skeleton, compiler_);
+  }
 
   Process& process_;
   cost::Compiler compiler_;

@@ -20,11 +20,7 @@ class Pricer {
  public:
   Pricer(const skeleton::Skeleton& skeleton, const Machine& machine, const Compiler& compiler,
          int lanes)
-      : skeleton_(skeleton),
-        machine_(machine),
-        core_(machine.core),
-        compiler_(compiler),
-        lanes_(lanes) {}
+      : skeleton_(skeleton), machine_(machine), compiler_(compiler), lanes_(lanes) {}
 
   InstructionCost price(const Instruction& one, bool outer) {
     const Step& step = *one.step;
@@ -54,8 +50,6 @@ class Pricer {
     cost_.run(core_, unit, operation, count * copies_, depth);
   }
 
-  void call(double count, double share = 1) { cost_.call(core_, count, share); }
-
   /// Without optimization, every variable lives on the stack.
   void spill() {
     run(Stores, core_.store);
@@ -79,13 +73,13 @@ class Pricer {
   }
 
   void effect(const Step& step) {
-    if (step.op == Op::Random && !is_draw(step)) call(1);
+    if (step.op == Op::Random && !is_draw(step)) cost_.call(core_, 1, 1);
     if (step.op == Op::Atomic)
       cost_.usage.cycles[Issue] += machine_.runtime.atomic.at(1) * core_.clock_hz;
   }
 
   void complex(const Step& step) {
-    if (step.op == Op::Math) return call(2);
+    if (step.op == Op::Math) return cost_.call(core_, 2, 1);
     if (step.op == Op::Multiply || step.op == Op::Divide) run(Multipliers, core_.multiply, 4);
     if (step.op == Op::Divide) run(Divider, core_.divide, 3, 2);
     run(Adders, core_.add, 2);
@@ -98,12 +92,11 @@ class Pricer {
   void mathematical(const Step& step) {
     using Cost = skeleton::MathFunction::Cost;
     const skeleton::MathFunction& function = skeleton::math_function(step.detail);
-    const Cost cost = function.cost;
-    if (cost == Cost::SquareRoot) return divide(core_.square_root, step);
-    if (cost == Cost::Call)
-      return call(lanes_ > 1 ? lanes_ / 2.0 : 1,
-                  loopcast::cost::call_share(core_, function.name, step.type.bytes));
-    if (cost == Cost::Choice && !compiler_.fast_math) run(Integers, core_.integer, 6, 2);
+    if (function.cost == Cost::SquareRoot) return divide(core_.square_root, step);
+    if (function.cost == Cost::Call)
+      return cost_.call(core_, lanes_ > 1 ? lanes_ / 2.0 : 1,
+                        cost::call_share(core_, function.name, step.type.bytes));
+    if (function.cost == Cost::Choice && !compiler_.fast_math) run(Integers, core_.integer, 6, 2);
     run(Adders, {core_.add.per_cycle, 1});
   }
 
@@ -141,7 +134,7 @@ class Pricer {
 
   const skeleton::Skeleton& skeleton_;
   const Machine& machine_;
-  const Core& core_;
+  const Core& core_ = machine_.core;
   const Compiler& compiler_;
   int lanes_;
   double copies_ = 1;  ///< Instructions that it takes to cover all the lanes.

@@ -45,13 +45,9 @@ std::optional<std::int64_t> lag(const Instruction& a, const Instruction& b) {
 
 class BodyCompiler {
  public:
-  BodyCompiler(const Loop& loop, const Loop* parent, const skeleton::Skeleton& skeleton,
+  BodyCompiler(const Loop& loop, std::span<const Loop> loops, const skeleton::Skeleton& skeleton,
                const Compiler& compiler)
-      : loop_(loop),
-        parent_(parent),
-        skeleton_(skeleton),
-        compiler_(compiler),
-        all_(body_.instructions) {
+      : loop_(loop), loops_(loops), skeleton_(skeleton), compiler_(compiler) {
     for (int part = 0; part < std::ssize(loop.parts); ++part) {
       for (const Step* step : loop.parts[part].steps) add(*step, part);
     }
@@ -152,10 +148,11 @@ class BodyCompiler {
 
   bool is_still(Register source) const {
     const auto maker = makers_.find(source);
-    return maker == makers_.end() || all_[maker->second].status == Status::Hoisted ||
-           (all_[maker->second].status == Status::Eliminated &&
-            all_[maker->second].reference == nullptr &&
-            all_[maker->second].step->motion == Motion::Invariant);
+    if (maker == makers_.end()) return true;
+    const Instruction& one = all_[maker->second];
+    return one.status == Status::Hoisted ||
+           (one.status == Status::Eliminated && one.reference == nullptr &&
+            one.step->motion == Motion::Invariant);
   }
 
   /// Hoists what is invariant, and drops the index arithmetic that becomes running pointers.
@@ -225,13 +222,13 @@ class BodyCompiler {
   }
 
   bool starts_at_constant() const {
-    if (parent_ == nullptr) return false;
     const auto starts = [&](const Step* step) {
       return step->op == Op::Move && step->result == loop_.node->loop.counter &&
              skeleton_.constants[step->a].has_value();
     };
-    return std::ranges::any_of(
-        parent_->parts, [&](const Part& part) { return std::ranges::any_of(part.steps, starts); });
+    return std::ranges::any_of(loops_[loop_.parent].parts, [&](const Part& part) {
+      return std::ranges::any_of(part.steps, starts);
+    });
   }
 
   /// A loop over a whole row that keeps reading one element of the same array is taken to write
@@ -278,9 +275,7 @@ class BodyCompiler {
   void vectorize() {
     using Vectorizes = Compiler::Vectorizes;
     const skeleton::Loop& header = loop_.node->loop;
-    if (!loop_.innermost || !header.counted() || !header.fixed_limit || header.exits ||
-        loop_.parts.size() > 1)
-      return;
+    if (!loop_.innermost || !loop_.is_straight()) return;
     for (const Instruction& one : all_) {
       if (one.status != Status::Emitted) continue;
       if (!has_vector_form(*one.step, skeleton_, compiler_) ||
@@ -305,11 +300,11 @@ class BodyCompiler {
   }
 
   const Loop& loop_;
-  const Loop* parent_;
+  std::span<const Loop> loops_;
   const skeleton::Skeleton& skeleton_;
   const Compiler& compiler_;
   LoopBody body_;
-  std::vector<Instruction>& all_;
+  std::vector<Instruction>& all_ = body_.instructions;
   std::vector<int> accesses_;  ///< The loads and stores that reach memory in the source.
   std::map<Register, int> uses_, makers_;
   bool clobbers_memory_ = false;
@@ -340,9 +335,9 @@ bool may_overlap(const Step& a, const Step& b, const skeleton::Skeleton& skeleto
   return compatible && ((x.anonymous && y.exposed) || (y.anonymous && x.exposed));
 }
 
-LoopBody compile_body(const Loop& loop, const Loop* parent, const skeleton::Skeleton& skeleton,
-                      const Compiler& compiler) {
-  return BodyCompiler(loop, parent, skeleton, compiler).run();
+LoopBody compile_body(const Loop& loop, std::span<const Loop> loops,
+                      const skeleton::Skeleton& skeleton, const Compiler& compiler) {
+  return BodyCompiler(loop, loops, skeleton, compiler).run();
 }
 
 }  // namespace loopcast::gcc

@@ -2,9 +2,9 @@
 // fuses, and whether it can vectorize them.
 #pragma once
 
+#include <span>
 #include <vector>
 
-#include "models/compiler/flags.hpp"
 #include "workloads/gcc/loop_tree.hpp"
 
 namespace loopcast::gcc {
@@ -41,8 +41,8 @@ bool may_overlap(const skeleton::Step& a, const skeleton::Step& b,
 bool has_vector_form(const skeleton::Step& step, const skeleton::Skeleton& skeleton,
                      const Compiler& compiler);
 
-/// `parent` is the loop around it, if there is one.
-LoopBody compile_body(const Loop& loop, const Loop* parent, const skeleton::Skeleton& skeleton,
-                      const Compiler& compiler);
+/// `loop` is one of the `loops`.
+LoopBody compile_body(const Loop& loop, std::span<const Loop> loops,
+                      const skeleton::Skeleton& skeleton, const Compiler& compiler);
 
 }  // namespace loopcast::gcc

@@ -11,6 +11,7 @@
 namespace loopcast::gcc {
 namespace {
 
+using skeleton::Op;
 using skeleton::Register;
 using Status = Instruction::Status;
 
@@ -60,13 +61,9 @@ int pointers_of(const LoopBody& body) {
 
 class Describer {
  public:
-  Describer(const Loop& loop, const Loop* parent, const skeleton::Skeleton& skeleton,
+  Describer(const Loop& loop, const LoopBody& body, const skeleton::Skeleton& skeleton,
             const Machine& machine, const Compiler& compiler)
-      : loop_(loop),
-        skeleton_(skeleton),
-        machine_(machine),
-        compiler_(compiler),
-        body_(compile_body(loop, parent, skeleton, compiler)) {}
+      : loop_(loop), skeleton_(skeleton), machine_(machine), compiler_(compiler), body_(body) {}
 
   cost::LoopCost describe(const OuterVector& outer) {
     cost_ = {.is_loop = loop_.node != nullptr,
@@ -98,7 +95,7 @@ class Describer {
 
   void unroll() {
     const auto steps = std::ranges::count_if(body_.instructions, [](const Instruction& one) {
-      return one.status == Status::Emitted && one.step->op != skeleton::Op::Move;
+      return one.status == Status::Emitted && one.step->op != Op::Move;
     });
     const std::int64_t trips = loop_.node->loop.constant_trips.value_or(most_flattened_trips + 1);
     cost_.flattened =
@@ -131,18 +128,17 @@ class Describer {
         usage_of(one.part).add(cost.usage, one.step->weight);
         scheduled.back().usage.add(cost.usage, one.step->weight);
       }
-      if (is_draw(*one.step) && lanes == cost_.outer_lanes) {
-        cost_.parts[one.part].draws += one.step->weight;
-        cost_.parts[one.part].library_cycles +=
-            one.step->weight * machine_.runtime.random.at(1) * core.clock_hz;
+      if (lanes != cost_.outer_lanes) continue;  // The rest is counted once, with the scalar form.
+      const skeleton::Step& step = *one.step;
+      auto& part = cost_.parts[one.part];
+      if (is_draw(step)) {
+        part.draws += step.weight;
+        part.library_cycles += step.weight * machine_.runtime.random.at(1) * core.clock_hz;
       }
-      if ((one.step->op == skeleton::Op::Allocate || one.step->op == skeleton::Op::Free) &&
-          one.status == Status::Emitted && lanes == cost_.outer_lanes)
-        cost_.parts[one.part].add_heap_calls(one.step->op == skeleton::Op::Allocate,
-                                             one.step->weight,
-                                             cost::library_cycles(core, heap_instructions));
-      if (one.status == Status::Hoisted && lanes == cost_.outer_lanes)
-        cost_.hoisted.add(cost.usage, one.step->weight);
+      if ((step.op == Op::Allocate || step.op == Op::Free) && one.status == Status::Emitted)
+        part.add_heap_calls(step.op == Op::Allocate, step.weight,
+                            cost::library_cycles(core, heap_instructions));
+      if (one.status == Status::Hoisted) cost_.hoisted.add(cost.usage, step.weight);
     }
     for (std::size_t part = 0; part < loop_.parts.size(); ++part)
       usage_of(part).add(cost::integer_usage(core, loop_.parts[part].branches), 1);
@@ -175,16 +171,16 @@ class Describer {
   const skeleton::Skeleton& skeleton_;
   const Machine& machine_;
   const Compiler& compiler_;
-  LoopBody body_;
+  const LoopBody& body_;
   cost::LoopCost cost_;
 };
 
 }  // namespace
 
-cost::LoopCost loop_cost(const Loop& loop, const Loop* parent, const skeleton::Skeleton& skeleton,
+cost::LoopCost loop_cost(const Loop& loop, const LoopBody& body, const skeleton::Skeleton& skeleton,
                          const Machine& machine, const Compiler& compiler,
                          const OuterVector& outer) {
-  return Describer(loop, parent, skeleton, machine, compiler).describe(outer);
+  return Describer(loop, body, skeleton, machine, compiler).describe(outer);
 }
 
 }  // namespace loopcast::gcc

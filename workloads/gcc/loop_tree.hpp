@@ -28,6 +28,11 @@ struct Loop {
   std::vector<int> slots;
   bool innermost = true;
   int mispredictions = -1;  ///< The counter for its branches on computed data, if it has any.
+
+  /// Whether it runs a known number of trips without a branch, as a vectorizer needs.
+  bool is_straight() const {
+    return node->loop.is_fixed() && !node->loop.exits && parts.size() < 2;
+  }
 };
 
 }  // namespace loopcast::gcc

@@ -24,8 +24,7 @@ Nest nest_at(const std::vector<Loop>& loops, int outer, const Compiler& compiler
   for (int index = outer;; ++index) {
     const Loop& loop = loops[index];
     const skeleton::Loop& header = loop.node->loop;
-    if (!header.counted() || !header.fixed_limit || header.exits || loop.parts.size() > 1)
-      return {};
+    if (!loop.is_straight()) return {};
     if (index > outer && (loop.parent != index - 1 || !header.repetition)) return {};
     if (index > outer)
       copies *= std::min(header.constant_trips.value_or(most_flattened_trips + 1),
@@ -47,21 +46,18 @@ int narrowest_element(const Nest& nest, const skeleton::Loop& header,
   std::map<int, std::int64_t> slopes;
   for (const auto& [reference, bytes] : header.repetition->movers)
     slopes[reference] = bytes.constant().value_or(0);
-  const auto cached = [&](const Step* step) {
-    return skeleton::is_access(step->op) && skeleton.references[step->detail].cached;
-  };
   int narrowest = 8;
   for (const Step* step : nest.steps) {
     if (!step->costless && step->motion == skeleton::Motion::Irregular &&
         !has_vector_form(*step, skeleton, compiler))
       return 0;
-    if (!cached(step)) continue;
+    if (!skeleton.is_cached(*step)) continue;
     const auto slope = slopes.find(step->detail);
     if (slope == slopes.end() ? step->op == Op::Store : slope->second != step->type.bytes) return 0;
     narrowest = std::min<int>(narrowest, step->type.bytes);
     if (step->op != Op::Store) continue;
     const auto conflicts = [&](const Step* other) {
-      if (!cached(other) || other->a == step->a) return false;
+      if (!skeleton.is_cached(*other) || other->a == step->a) return false;
       // An element that the outer loop sets, and that the inner one accumulates in.
       const skeleton::Reference &own = skeleton.references[step->detail],
                                 &its = skeleton.references[other->detail];
@@ -76,9 +72,7 @@ int narrowest_element(const Nest& nest, const skeleton::Loop& header,
           own.stride.value_or(0) > compiler.vector_bytes &&
           (own.offset - its.offset) % *own.stride == 0)
         return false;
-      const auto& places = skeleton.references[step->detail].places;
-      return nest.flattens ? std::ranges::find_first_of(
-                                 places, skeleton.references[other->detail].places) != places.end()
+      return nest.flattens ? std::ranges::find_first_of(own.places, its.places) != own.places.end()
                            : may_overlap(*step, *other, skeleton);
     };
     if (std::ranges::any_of(nest.steps, conflicts)) return 0;

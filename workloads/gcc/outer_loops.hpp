@@ -4,7 +4,6 @@
 
 #include <vector>
 
-#include "models/compiler/flags.hpp"
 #include "workloads/gcc/loop_tree.hpp"
 
 namespace loopcast::gcc {

@@ -18,49 +18,46 @@ std::uint64_t joined(double low, double high) {
   return static_cast<std::uint64_t>(high) << 32 | static_cast<std::uint64_t>(low);
 }
 
-constexpr std::array math_functions{
-    MathFunction{"", Cost::Call, nullptr},
-    MathFunction{"fabs", Cost::Simple, [](double x, double) { return std::fabs(x); }},
-    MathFunction{"floor", Cost::Simple, [](double x, double) { return std::floor(x); }},
-    MathFunction{"ceil", Cost::Simple, [](double x, double) { return std::ceil(x); }},
-    MathFunction{"trunc", Cost::Simple, [](double x, double) { return std::trunc(x); }},
-    MathFunction{"round", Cost::Simple, [](double x, double) { return std::round(x); }},
-    MathFunction{"lround", Cost::Simple, [](double x, double) { return std::round(x); }},
-    MathFunction{"rint", Cost::Simple, [](double x, double) { return std::rint(x); }},
-    MathFunction{"lrint", Cost::Simple, [](double x, double) { return std::rint(x); }},
-    MathFunction{"copysign", Cost::Simple, [](double x, double y) { return std::copysign(x, y); }},
-    MathFunction{"creal", Cost::Simple, nullptr},
-    MathFunction{"cimag", Cost::Simple, nullptr},
-    MathFunction{"conj", Cost::Simple, nullptr},
-    MathFunction{"fmin", Cost::Choice, [](double x, double y) { return std::fmin(x, y); }},
-    MathFunction{"fmax", Cost::Choice, [](double x, double y) { return std::fmax(x, y); }},
-    MathFunction{"sqrt", Cost::SquareRoot, [](double x, double) { return std::sqrt(x); }},
-    MathFunction{"fmod", Cost::Call, [](double x, double y) { return std::fmod(x, y); }},
-    MathFunction{"cbrt", Cost::Call, [](double x, double) { return std::cbrt(x); }},
-    MathFunction{"pow", Cost::Call, [](double x, double y) { return std::pow(x, y); }},
-    MathFunction{"hypot", Cost::Call, [](double x, double y) { return std::hypot(x, y); }},
-    MathFunction{"exp", Cost::Call, [](double x, double) { return std::exp(x); }},
-    MathFunction{"exp2", Cost::Call, [](double x, double) { return std::exp2(x); }},
-    MathFunction{"log", Cost::Call, [](double x, double) { return std::log(x); }},
-    MathFunction{"log2", Cost::Call, [](double x, double) { return std::log2(x); }},
-    MathFunction{"log10", Cost::Call, [](double x, double) { return std::log10(x); }},
-    MathFunction{"sin", Cost::Call, [](double x, double) { return std::sin(x); }},
-    MathFunction{"cos", Cost::Call, [](double x, double) { return std::cos(x); }},
-    MathFunction{"tan", Cost::Call, [](double x, double) { return std::tan(x); }},
-    MathFunction{"atan", Cost::Call, [](double x, double) { return std::atan(x); }},
-    MathFunction{"atan2", Cost::Call, [](double x, double y) { return std::atan2(x, y); }},
-    MathFunction{
-        "popcount", Cost::Call,
-        [](double low, double high) -> double { return std::popcount(joined(low, high)); }},
-    MathFunction{
-        "ctz", Cost::Call,
-        [](double low, double high) -> double { return std::countr_zero(joined(low, high)); }},
-    MathFunction{
-        "clzl", Cost::Call,
-        [](double low, double high) -> double { return std::countl_zero(joined(low, high)); }},
-    MathFunction{"clz", Cost::Call,
-                 [](double low, double) -> double { return std::countl_zero(joined(0, low)); }},
-};
+constexpr auto math_functions = std::to_array<MathFunction>({
+    {"", Cost::Call, nullptr},
+    {"fabs", Cost::Simple, [](double x, double) { return std::fabs(x); }},
+    {"floor", Cost::Simple, [](double x, double) { return std::floor(x); }},
+    {"ceil", Cost::Simple, [](double x, double) { return std::ceil(x); }},
+    {"trunc", Cost::Simple, [](double x, double) { return std::trunc(x); }},
+    {"round", Cost::Simple, [](double x, double) { return std::round(x); }},
+    {"lround", Cost::Simple, [](double x, double) { return std::round(x); }},
+    {"rint", Cost::Simple, [](double x, double) { return std::rint(x); }},
+    {"lrint", Cost::Simple, [](double x, double) { return std::rint(x); }},
+    {"copysign", Cost::Simple, [](double x, double y) { return std::copysign(x, y); }},
+    {"creal", Cost::Simple, nullptr},
+    {"cimag", Cost::Simple, nullptr},
+    {"conj", Cost::Simple, nullptr},
+    {"fmin", Cost::Choice, [](double x, double y) { return std::fmin(x, y); }},
+    {"fmax", Cost::Choice, [](double x, double y) { return std::fmax(x, y); }},
+    {"sqrt", Cost::SquareRoot, [](double x, double) { return std::sqrt(x); }},
+    {"fmod", Cost::Call, [](double x, double y) { return std::fmod(x, y); }},
+    {"cbrt", Cost::Call, [](double x, double) { return std::cbrt(x); }},
+    {"pow", Cost::Call, [](double x, double y) { return std::pow(x, y); }},
+    {"hypot", Cost::Call, [](double x, double y) { return std::hypot(x, y); }},
+    {"exp", Cost::Call, [](double x, double) { return std::exp(x); }},
+    {"exp2", Cost::Call, [](double x, double) { return std::exp2(x); }},
+    {"log", Cost::Call, [](double x, double) { return std::log(x); }},
+    {"log2", Cost::Call, [](double x, double) { return std::log2(x); }},
+    {"log10", Cost::Call, [](double x, double) { return std::log10(x); }},
+    {"sin", Cost::Call, [](double x, double) { return std::sin(x); }},
+    {"cos", Cost::Call, [](double x, double) { return std::cos(x); }},
+    {"tan", Cost::Call, [](double x, double) { return std::tan(x); }},
+    {"atan", Cost::Call, [](double x, double) { return std::atan(x); }},
+    {"atan2", Cost::Call, [](double x, double y) { return std::atan2(x, y); }},
+    {"popcount", Cost::Call,
+     [](double low, double high) -> double { return std::popcount(joined(low, high)); }},
+    {"ctz", Cost::Call,
+     [](double low, double high) -> double { return std::countr_zero(joined(low, high)); }},
+    {"clzl", Cost::Call,
+     [](double low, double high) -> double { return std::countl_zero(joined(low, high)); }},
+    {"clz", Cost::Call,
+     [](double low, double) -> double { return std::countl_zero(joined(0, low)); }},
+});
 
 double real(std::int64_t bits) { return std::bit_cast<double>(bits); }
 
@@ -82,32 +79,24 @@ std::int64_t convert(std::int64_t value, Scalar from, Scalar to, Trouble& troubl
   return result;
 }
 
-std::int64_t evaluate_floating(const Step& step, double a, double b) {
+double evaluate_floating(const Step& step, double a, double b) {
   switch (step.op) {
     case Op::Add:
-      return rounded(a + b, step.type);
+      return a + b;
     case Op::Subtract:
-      return rounded(a - b, step.type);
+      return a - b;
     case Op::Multiply:
-      return rounded(a * b, step.type);
+      return a * b;
     case Op::Divide:
-      return rounded(a / b, step.type);
+      return a / b;
     case Op::Min:
-      return rounded(std::min(a, b), step.type);
+      return std::min(a, b);
     case Op::Max:
-      return rounded(std::max(a, b), step.type);
+      return std::max(a, b);
     case Op::Negate:
-      return rounded(-a, step.type);
-    case Op::Less:
-      return a < b;
-    case Op::LessEqual:
-      return a <= b;
-    case Op::Equal:
-      return a == b;
-    case Op::NotEqual:
-      return a != b;
+      return -a;
     default:
-      return rounded(math_function(step.detail).compute(a, b), step.type);
+      return math_function(step.detail).compute(a, b);
   }
 }
 
@@ -139,22 +128,19 @@ std::int64_t trip_count(std::int64_t first, std::int64_t limit, std::int64_t ste
 
 std::int64_t evaluate(const Step& step, std::int64_t a, std::int64_t b, std::int64_t c,
                       Trouble& trouble) {
-  switch (step.op) {
-    case Op::Move:
-      return a;
-    case Op::Select:
-      return a != 0 ? b : c;
-    case Op::Convert:
-      return convert(a, step.from, step.type, trouble);
-    case Op::Trips: {
-      const std::int64_t trips = trip_count(a, b, c, static_cast<ir::Operator>(step.detail));
-      if (trips < 0) trouble = Trouble::Endless;
-      return trips;
-    }
-    default:
-      break;
+  if (step.op == Op::Move) return a;
+  if (step.op == Op::Select) return a != 0 ? b : c;
+  if (step.op == Op::Convert) return convert(a, step.from, step.type, trouble);
+  if (step.op == Op::Trips) {
+    const std::int64_t trips = trip_count(a, b, c, static_cast<ir::Operator>(step.detail));
+    if (trips < 0) trouble = Trouble::Endless;
+    return trips;
   }
-  if (step.type.is_floating()) return evaluate_floating(step, real(a), real(b));
+  if (step.type.is_floating()) {
+    return is_comparison(step.op)
+               ? ir::compare(real(a), operators[static_cast<int>(step.op)], real(b))
+               : rounded(evaluate_floating(step, real(a), real(b)), step.type);
+  }
   if (step.op == Op::Math) {
     return static_cast<std::int64_t>(
         math_function(step.detail)

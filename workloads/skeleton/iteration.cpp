@@ -37,7 +37,7 @@ Iteration::Iteration(const Skeleton& skeleton, Node& loop)
     : written(written_in(loop.body)), skeleton_(skeleton), loop_(loop.loop) {
   for_each_step(loop.body, [&](const Step& step) {
     if (step.op != Op::Store) return;
-    const auto& places = skeleton.references[step.detail].places;
+    const auto& places = skeleton.places_of(step);
     stored_places_.insert(places.begin(), places.end());
   });
   if (loop_.counted()) by_counter.insert(loop_.counter);
@@ -92,9 +92,7 @@ bool Iteration::always_assigns(Register target) const {
 
 Polynomial Iteration::read(Register source) {
   if (source == no_register) return {};
-  const auto binding = bindings_.find(source);
-  if ((binding == bindings_.end() || !binding->second.certain) && written.contains(source))
-    carried.insert(source);
+  if (!always_assigns(source) && written.contains(source)) carried.insert(source);
   return at_end(source);
 }
 
@@ -170,9 +168,10 @@ Polynomial Iteration::result_of(const Step& step) {
   if (made.by_counter && step.needed && is_periodic(step, a, b)) made.by_counter = false;
   if (step.op == Op::Load) {
     const Reference& reference = skeleton_.references[step.detail];
-    made.invariant &= !reference.is_volatile &&
-                      std::none_of(reference.places.begin(), reference.places.end(),
-                                   [&](int place) { return stored_places_.contains(place); });
+    made.invariant &=
+        !reference.is_volatile && std::ranges::none_of(reference.places, [&](int place) {
+          return stored_places_.contains(place);
+        });
     made.loaded |= !made.invariant && reference.cached;
   } else if (step.op == Op::Chance || step.op == Op::Random || step.op == Op::Allocate ||
              step.op == Op::Unknown || step.op == Op::MaxThreads) {
@@ -182,17 +181,14 @@ Polynomial Iteration::result_of(const Step& step) {
 }
 
 void Iteration::walk(std::vector<Node>& nodes, bool direct) {
+  const auto steer = [&](Register source) { counter_steers |= summary(read(source)).by_counter; };
   for (Node& node : nodes) {
-    for_each_input(node,
-                   [&](Register input) { counter_steers |= summary(read(input)).by_counter; });
+    for_each_input(node, steer);
     for (Step& step : node.steps) {
-      const bool accesses = is_access(step.op);
-      if (step.needed && !is_pure(step.op) && step.op != Op::Load && step.op != Op::Publish) {
-        for_each_operand(
-            step, [&](Register operand) { counter_steers |= summary(read(operand)).by_counter; });
-      }
+      if (step.needed && !is_pure(step.op) && step.op != Op::Load && step.op != Op::Publish)
+        for_each_operand(step, steer);
       const Polynomial result = result_of(step);
-      visits.push_back({&step, accesses ? read(step.a) : result, direct});
+      visits.push_back({&step, is_access(step.op) ? read(step.a) : result, direct});
       if (step.result != no_register) write(step.result, result);
       if (step.op == Op::Chance) forget(step.c);
     }
@@ -208,8 +204,7 @@ void Iteration::walk(std::vector<Node>& nodes, bool direct) {
       for (const Register target : changed) forget(target);
       const Bindings before = bindings_;
       walk(node.body, false);
-      for_each_input(node,
-                     [&](Register input) { counter_steers |= summary(read(input)).by_counter; });
+      for_each_input(node, steer);
       bindings_ = before;
       for (const Register target : changed) forget(target);
     } else if (node.kind == Node::Kind::Jump) {

@@ -19,23 +19,19 @@ void for_each_source(const Step& step, Visit&& visit) {
 
 /// The places that hold something of the program's making, and not only what was made from their
 /// own first content.
-std::vector<bool> filled_places(const Skeleton& skeleton,
-                                const std::vector<int>& storage_of_place) {
-  std::vector<bool> filled(storage_of_place.size());
-  for (std::size_t place = 0; place < filled.size(); ++place) {
-    const Storage& storage = skeleton.storage[storage_of_place[place]];
-    filled[place] =
-        storage.given ||
-        (storage.zeroed && (storage.in_registers || storage.origin == Storage::Origin::Heap));
+std::vector<bool> filled_places(const Skeleton& skeleton) {
+  std::vector<bool> filled;
+  for (const int index : skeleton.storage_of_place) {
+    const Storage& storage = skeleton.storage[index];
+    const bool zeros_count = storage.in_registers || storage.origin == Storage::Origin::Heap;
+    filled.push_back(storage.given || (storage.zeroed && zeros_count));
   }
   std::vector<bool> set(skeleton.constants.size(), true);
   for_each_step(skeleton.nodes, [&](const Step& step) {
     if (step.result != no_register) set[step.result] = false;
   });
   for_each_node(skeleton.nodes, [&](const Node& node) {
-    for (const Register answer : {node.a, node.b}) {
-      if (node.answers() && answer != no_register) set[answer] = true;
-    }
+    if (node.answers()) for_each_output(node, [&](Register answer) { set[answer] = true; });
   });
   for (bool changed = true; changed;) {
     changed = false;
@@ -46,12 +42,12 @@ std::vector<bool> filled_places(const Skeleton& skeleton,
     for_each_step(skeleton.nodes, [&](const Step& step) {
       bool ready = true;
       if (step.op == Op::Store) {
-        for (const int place : skeleton.references[step.detail].places) {
-          if (set[step.b] || skeleton.storage[storage_of_place[place]].zeroed) raise(filled[place]);
+        for (const int place : skeleton.places_of(step)) {
+          if (set[step.b] || skeleton.storage_at(place).zeroed) raise(filled[place]);
         }
       } else if (step.op == Op::Load) {
-        const auto& places = skeleton.references[step.detail].places;
-        ready = std::any_of(places.begin(), places.end(), [&](int place) { return filled[place]; });
+        ready =
+            std::ranges::any_of(skeleton.places_of(step), [&](int place) { return filled[place]; });
       } else if (is_pure(step.op)) {
         for_each_source(step, [&](Register source) { ready = ready && set[source]; });
       }
@@ -63,11 +59,11 @@ std::vector<bool> filled_places(const Skeleton& skeleton,
 
 }  // namespace
 
-Knowledge find_knowledge(const Skeleton& skeleton, const std::vector<int>& storage_of_place) {
-  const std::vector<bool> filled = filled_places(skeleton, storage_of_place);
+Knowledge find_knowledge(const Skeleton& skeleton) {
+  const std::vector<bool> filled = filled_places(skeleton);
   Knowledge knowledge{std::vector<Unknown>(skeleton.constants.size()),
                       std::vector<bool>(skeleton.constants.size())};
-  std::vector<Unknown> unknown_places(storage_of_place.size());
+  std::vector<Unknown> unknown_places(filled.size());
   bool changed = true;
   const auto spread = [&](Unknown& to, const Unknown& why) {
     if (to || !why) return;
@@ -79,7 +75,7 @@ Knowledge find_knowledge(const Skeleton& skeleton, const std::vector<int>& stora
     Unknown& result = knowledge.unknown[step.result];
     bool any_filled = reference.places.empty();  // Then the run stops at the null pointer.
     for (const int place : reference.places) {
-      const Storage& storage = skeleton.storage[storage_of_place[place]];
+      const Storage& storage = skeleton.storage_at(place);
       if (step.type.is_floating() && !storage.in_registers)
         spread(result, {"the floating-point data in '" + storage.name + "'"});
       spread(result, unknown_places[place]);
@@ -93,7 +89,7 @@ Knowledge find_knowledge(const Skeleton& skeleton, const std::vector<int>& stora
     changed = false;
     for_each_step(skeleton.nodes, [&](const Step& step) {
       if (step.op == Op::Store) {
-        for (const int place : skeleton.references[step.detail].places)
+        for (const int place : skeleton.places_of(step))
           spread(unknown_places[place], knowledge.unknown[step.b]);
       }
       if (step.result == no_register) return;

@@ -111,8 +111,7 @@ Register Lowering::mathematical(const Expr& expr) {
 }
 
 Register Lowering::allocate(const Expr& expr) {
-  Storage storage{
-      .name = assigned_name_, .origin = Storage::Origin::Heap, .position = expr.position};
+  Storage storage{.name = assigned_name_, .origin = Storage::Origin::Heap};
   storage.zeroed = expr.builtin == Builtin::AllocateZeroed;
   storage.anonymous = storage.exposed = !timed_;
   const Register bytes = scalar(expr.operands[0]);

@@ -107,8 +107,7 @@ Register Lowering::size_of(const ir::TypePtr& type) {
 
 int Lowering::add_storage(int variable, Storage::Origin origin) {
   const ir::Variable& source = program_.variables[variable];
-  Storage storage{
-      .name = source.name, .origin = origin, .variable = variable, .position = source.position};
+  Storage storage{.name = source.name, .origin = origin, .variable = variable};
   storage.in_registers = !holds_array(*source.type);
   if (origin != Storage::Origin::Local) storage.given = source.initializer || source.values;
   storage.zeroed = origin == Storage::Origin::Static || storage.given;

@@ -54,7 +54,7 @@ class Classifier {
 
   void run() {
     loop_.exits = iteration_.exits;
-    const bool regular = loop_.counted() && loop_.fixed_limit;
+    const bool regular = loop_.is_fixed();
     if (regular) advances_[loop_.counter] = iteration_.at_head(loop_.step);
     for (const Register carried : iteration_.carried) {
       const Polynomial advance = iteration_.at_end(carried) - iteration_.at_head(carried);
@@ -106,8 +106,7 @@ class Classifier {
   }
 
   bool is_chained(const Polynomial& address) {
-    const auto heads = iteration_.summary(address).heads;
-    return std::any_of(heads.begin(), heads.end(), [&](Register head) {
+    return std::ranges::any_of(iteration_.summary(address).heads, [&](Register head) {
       return !advances_.contains(head) && iteration_.summary(iteration_.at_end(head)).loaded;
     });
   }
@@ -219,13 +218,12 @@ class Classifier {
 
   std::optional<Repetition> repetition() const {
     const auto by_counter = [&](Register source) { return iteration_.by_counter.contains(source); };
-    if (iteration_.counter_steers ||
-        std::any_of(loop_.carried.begin(), loop_.carried.end(), by_counter))
+    if (iteration_.counter_steers || !loop_.inductions.empty() ||
+        std::ranges::any_of(loop_.carried, by_counter))
       return {};
-    if (!loop_.inductions.empty()) return {};
     Repetition found{.period = iteration_.period};
     for (const auto& visit : iteration_.visits) {
-      if (!is_access(visit.step->op) || !skeleton_.references[visit.step->detail].cached) continue;
+      if (!skeleton_.is_cached(*visit.step)) continue;
       const auto bytes = slope(visit.value);
       if (!bytes) return {};
       if (*bytes != 0) found.movers.push_back({visit.step->detail, *bytes});

@@ -12,7 +12,8 @@ constexpr int whole = -1;
 
 class PointsTo {
  public:
-  explicit PointsTo(const Skeleton& skeleton) : targets_(skeleton.constants.size()) {
+  explicit PointsTo(Skeleton& skeleton)
+      : targets_(skeleton.constants.size()), storage_(skeleton.storage_of_place) {
     do {
       changed_ = false;
       for_each_step(skeleton.nodes, [&](const Step& step) { follow(step); });
@@ -31,8 +32,6 @@ class PointsTo {
     }
     return found;
   }
-
-  const std::vector<int>& storage_of_place() const { return storage_; }
 
  private:
   int place(int storage, int member) {
@@ -69,14 +68,14 @@ class PointsTo {
 
   std::vector<Places> targets_;   ///< By register.
   std::vector<Places> contents_;  ///< By place: where the pointers stored in it lead.
-  std::vector<int> storage_;
+  std::vector<int>& storage_;     ///< By place.
   std::map<std::pair<int, int>, int> numbers_;
   bool changed_ = false;
 };
 
 }  // namespace
 
-std::vector<int> resolve_pointers(Skeleton& skeleton) {
+void resolve_pointers(Skeleton& skeleton) {
   const PointsTo analysis(skeleton);
   for_each_step(skeleton.nodes, [&](const Step& step) {
     if (!is_access(step.op)) return;
@@ -86,7 +85,7 @@ std::vector<int> resolve_pointers(Skeleton& skeleton) {
     std::set<std::string> names;
     bool in_memory = places.empty();
     for (const int place : places) {
-      const Storage& storage = skeleton.storage[analysis.storage_of_place()[place]];
+      const Storage& storage = skeleton.storage_at(place);
       names.insert(storage.name);
       in_memory |= !storage.in_registers;
       reference.anonymous |= storage.anonymous;
@@ -97,7 +96,6 @@ std::vector<int> resolve_pointers(Skeleton& skeleton) {
     reference.cached &= in_memory;
     reference.counted &= in_memory;
   });
-  return analysis.storage_of_place();
 }
 
 }  // namespace loopcast::skeleton

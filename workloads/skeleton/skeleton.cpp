@@ -4,21 +4,15 @@
 #include "workloads/skeleton/passes.hpp"
 
 namespace loopcast::skeleton {
-
 namespace {
 
 /// Whether nothing but another thread can make one of its iterations differ from the last.
 bool waits_for_others(const Node& loop) {
-  if (!loop.loop.in_team || !loop.loop.carried.empty()) return false;
-  bool acts = false;
-  for_each_node(loop.body, [&](const Node& node) {
-    acts |= node.kind == Node::Kind::Signal && node.signal != Signal::Enter &&
-            node.signal != Signal::Leave;
-    for (const Step& step : node.steps)
-      acts |=
-          step.needed && (step.op == Op::Store || step.op == Op::Random || step.op == Op::Chance);
-  });
-  return !acts;
+  const auto acts = [](const Step& step) {
+    return step.needed && (step.op == Op::Store || step.op == Op::Random || step.op == Op::Chance);
+  };
+  return loop.loop.in_team && loop.loop.carried.empty() && !any_step(loop.body, acts) &&
+         !any_node(loop.body, [](const Node& node) { return node.is_event(); });
 }
 
 }  // namespace
@@ -26,8 +20,8 @@ bool waits_for_others(const Node& loop) {
 Skeleton build(const ir::Program& program, const Options& options) {
   Skeleton skeleton;
   Lowering(program, options, skeleton).run();
-  const std::vector<int> storage_of_place = resolve_pointers(skeleton);
-  slice(skeleton, storage_of_place, find_knowledge(skeleton, storage_of_place), program, options);
+  resolve_pointers(skeleton);
+  slice(skeleton, find_knowledge(skeleton), program, options);
   find_motion(skeleton);
   for_each_node(skeleton.nodes, [&](const Node& node) {
     if (!waits_for_others(node)) return;

@@ -23,7 +23,6 @@ struct Storage {
   std::string name;
   Origin origin = Origin::Local;
   int variable = -1;
-  ir::Position position;
   bool in_registers = false;  ///< A scalar or plain struct whose address is taken.
   bool zeroed = false;
   bool given = false;      ///< Its content comes from an initializer or from `Variable::values`.
@@ -79,9 +78,8 @@ struct Loop {
   Scalar compared_as = long_scalar;  ///< The type in which it meets its limit.
   ir::Operator compare = ir::Operator::Less;
   bool simd = false;
-  bool library = false;  ///< The inside of memset or memcpy.
-  bool costless =
-      false;  ///< It hands out chunks or their rows; its body belongs to the enclosing loop.
+  bool library = false;   ///< The inside of memset or memcpy.
+  bool costless = false;  ///< It hands out chunks or rows; its body belongs to the enclosing loop.
   bool in_team = false;
   bool shared_out = false;  ///< It runs one chunk of a worksharing loop.
 
@@ -106,6 +104,8 @@ struct Loop {
   bool piecewise = false;
 
   bool counted() const { return counter != no_register; }
+  /// Its trips can be counted beforehand.
+  bool is_fixed() const { return counted() && fixed_limit; }
   /// It goes round for each chunk, or block of a chunk.
   bool deals() const { return costless && !counted(); }
 };
@@ -184,9 +184,10 @@ struct Skeleton {
   std::vector<Node> nodes;
   std::vector<std::optional<std::int64_t>> constants;  ///< By register.
   std::vector<Register> thread_privates;               ///< They keep their values between regions.
-  std::map<Register, int>
-      unset;  ///< The static variables that nothing gives a first or a later value.
+  std::map<Register, int> unset;  ///< The statics that nothing gives a first or a later value.
   std::vector<Storage> storage;
+  /// A place is a whole storage, or one member of all the structs in it.
+  std::vector<int> storage_of_place;
   std::vector<Reference> references;
   std::vector<SharedLoop> shared_loops;
   std::vector<LockInfo> locks;
@@ -196,6 +197,14 @@ struct Skeleton {
   std::vector<std::string> notes;
   std::vector<std::string> guesses;  ///< See `Result::guesses`.
 
+  const Storage& storage_at(int place) const { return storage[storage_of_place[place]]; }
+  const std::vector<int>& places_of(const Step& access) const {
+    return references[access.detail].places;
+  }
+  /// Whether it is an access that goes to the caches.
+  bool is_cached(const Step& step) const {
+    return is_access(step.op) && references[step.detail].cached;
+  }
   /// It becomes a note too, and counts only once.
   void add_guess(const std::string& guess, const std::string& remedy = "") {
     if (std::ranges::count(guesses, guess) > 0) return;

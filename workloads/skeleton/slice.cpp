@@ -20,25 +20,22 @@ constexpr std::size_t most_merged_steps = 6;
 
 class Slicer {
  public:
-  Slicer(Skeleton& skeleton, const std::vector<int>& storage_of_place, const Knowledge& knowledge,
-         const ir::Program& program, const Options& options)
+  Slicer(Skeleton& skeleton, const Knowledge& knowledge, const ir::Program& program,
+         const Options& options)
       : skeleton_(skeleton),
-        storage_of_place_(storage_of_place),
         knowledge_(knowledge),
         program_(program),
         options_(options),
         needed_(skeleton.constants.size()),
-        needed_places_(storage_of_place.size()),
+        needed_places_(skeleton.storage_of_place.size()),
         staying_(find_staying_values(skeleton)),
         written_(skeleton.constants.size()) {
     for_each_node(skeleton.nodes, [&](const Node& node) {
       if (node.answers()) for_each_output(node, [&](Register output) { written_[output] = true; });
       for (const Step& step : node.steps) {
         if (step.result != no_register) written_[step.result] = true;
+        if (is_chance(step)) chances_[step.result] = step;
       }
-    });
-    for_each_step(skeleton.nodes, [&](const Step& step) {
-      if (is_comparison(step.op) && is_chance(step)) chances_[step.result] = step;
     });
     for_each_step(skeleton.nodes, [&](const Step& step) {
       if (step.op == Op::Move && chances_.contains(step.a))
@@ -55,9 +52,6 @@ class Slicer {
       if (needed_[chance.first] && !leaves_no_trace(chance.first)) steering_.insert(chance.first);
     }
     rewrite(skeleton_.nodes);
-    for (std::size_t place = 0; place < needed_places_.size(); ++place) {
-      if (needed_places_[place]) skeleton_.storage[storage_of_place_[place]].tracked = true;
-    }
   }
 
  private:
@@ -68,9 +62,10 @@ class Slicer {
     return is_given(position) ? options_.probabilities.at(position.line) : 0.5;
   }
 
-  bool is_chance(const Step& comparison) const {
-    return knowledge_.unknown[comparison.a] || knowledge_.unknown[comparison.b] ||
-           (is_given(comparison.position) && knowledge_.from_memory[comparison.result]);
+  bool is_chance(const Step& step) const {
+    return is_comparison(step.op) &&
+           (knowledge_.unknown[step.a] || knowledge_.unknown[step.b] ||
+            (is_given(step.position) && knowledge_.from_memory[step.result]));
   }
 
   void refuse_input(const Unknown& why) const {
@@ -147,37 +142,33 @@ class Slicer {
         return random_needed_ || (step.result != no_register && needed_[step.result]);
       case Op::Publish:
         return needed_[step.a];
-      case Op::Store: {
-        const auto& places = skeleton_.references[step.detail].places;
-        return std::any_of(places.begin(), places.end(),
-                           [&](int place) { return needed_places_[place]; });
-      }
+      case Op::Store:
+        return std::ranges::any_of(skeleton_.places_of(step),
+                                   [&](int place) { return needed_places_[place]; });
       default:
         return step.result != no_register && needed_[step.result];
     }
   }
 
   void mark(Step& step) {
-    const bool accesses = is_access(step.op);
-    if (accesses && skeleton_.references[step.detail].cached) need(step.a, step.position);
+    if (skeleton_.is_cached(step)) need(step.a, step.position);
     // A generator seeded from the clock may as well keep its default seed.
     if (step.op == Op::SeedRandom && (only_bounds_ || knowledge_.unknown[step.a])) return;
     if (step.op == Op::Free && knowledge_.unknown[step.a]) return;
     if (!is_needed(step)) return;
     changed_ |= !step.needed;
     step.needed = true;
-    if (is_comparison(step.op) && is_chance(step)) return;
+    if (is_chance(step)) return;
     for_each_operand(step, [&](Register operand) { need(operand, step.position); });
     if (step.op == Op::Random) random_needed_ = true;
-    if (step.op == Op::Load) {
-      for (const int place : skeleton_.references[step.detail].places) needed_places_[place] = true;
+    if (step.op != Op::Load) return;
+    for (const int place : skeleton_.places_of(step)) {
+      needed_places_[place] = true;
+      skeleton_.storage[skeleton_.storage_of_place[place]].tracked = true;
     }
   }
 
-  /// Whether the branch can be costed by weighting its arms, without ever being decided.
-  bool can_merge(const Node& branch) const { return merged_steps(branch).has_value(); }
-
-  /// None if it cannot be merged.
+  /// None unless it is a branch that can be costed by weighting its arms, and never be decided.
   std::optional<std::size_t> merged_steps(const Node& branch) const {
     const bool by_chance = chances_.contains(branch.a);
     if (branch.kind != Node::Kind::If || (!by_chance && !knowledge_.from_memory[branch.a]))
@@ -189,12 +180,10 @@ class Slicer {
         if (!inner) return {};
         steps += *inner;
         for (const Step& step : node.steps) {
-          const bool accesses = is_access(step.op);
-          const Reference* reference = accesses ? &skeleton_.references[step.detail] : nullptr;
-          if ((accesses && reference->cached && !reference->repeat) ||
+          if ((skeleton_.is_cached(step) && !skeleton_.references[step.detail].repeat) ||
               (step.needed && (!is_pure(step.op) || step.op == Op::Move || !step.costless)))
             return {};
-          if (!step.costless && !accesses)
+          if (!step.costless && !is_access(step.op))
             steps += step.op == Op::Math || step.op == Op::Divide ? most_merged_steps : 1;
         }
       }
@@ -215,30 +204,28 @@ class Slicer {
       mark(node.body);
       mark(node.other);
       if (only_bounds_ && (node.kind == Node::Kind::If || node.is(Signal::Fork))) continue;
-      if (node.kind == Node::Kind::If && can_merge(node)) continue;
+      if (merged_steps(node)) continue;
       for_each_input(node, [&](Register input) { need(input, node.position); });
     }
   }
 
   /// Whether the outcome of a chance only decides what the branch on it costs.
   bool leaves_no_trace(Register outcome) const {
-    bool traceless = true;
-    for_each_node(skeleton_.nodes, [&](const Node& node) {
-      for (const Step& step : node.steps) {
-        if (step.needed || is_access(step.op))
-          for_each_operand(step, [&](Register operand) { traceless &= operand != outcome; });
-      }
-      if (node.kind != Node::Kind::If || node.a != outcome) return;
-      for (const auto* arm : {&node.body, &node.other}) {
-        for_each_node(*arm, [&](const Node& inner) {
-          traceless &= inner.kind != Node::Kind::Jump;
-          for (const Step& step : inner.steps)
-            traceless &=
-                !step.needed || step.op == Op::Load || (is_pure(step.op) && step.op != Op::Move);
-        });
-      }
-    });
-    return traceless;
+    const auto reads_it = [&](const Step& step) {
+      return (step.needed || is_access(step.op)) &&
+             (step.a == outcome || step.b == outcome || step.c == outcome);
+    };
+    const auto lasts = [](const Step& step) {
+      return step.needed && step.op != Op::Load && (!is_pure(step.op) || step.op == Op::Move);
+    };
+    const auto acts = [&](const Node& node) {
+      return node.kind == Node::Kind::Jump || std::ranges::any_of(node.steps, lasts);
+    };
+    return !any_step(skeleton_.nodes, reads_it) &&
+           !any_node(skeleton_.nodes, [&](const Node& node) {
+             return node.kind == Node::Kind::If && node.a == outcome &&
+                    (any_node(node.body, acts) || any_node(node.other, acts));
+           });
   }
 
   /// `share` is how often it holds. In the set-up, only a branch that `steers` matters.
@@ -321,13 +308,12 @@ class Slicer {
     const Register condition = node.loop.condition;
     if (condition == no_register) return;
     std::optional<Step> guess;
-    bool ends = false;
+    bool ends = leaves(node.body, node.body);
     const auto consider = [&](Register test) {
       const auto chance = chances_.find(test);
       ends |= chance == chances_.end() || is_given(chance->second.position);
       if (chance != chances_.end()) guess = chance->second;
     };
-    ends |= leaves(node.body, node.body);
     for_each_node(node.body, [&](const Node& inner) {
       for (const Step& step : inner.steps) {
         if (step.result != condition || skeleton_.constants[step.a].value_or(0) != 0) continue;
@@ -355,12 +341,12 @@ class Slicer {
     std::vector<Node> kept;
     for (Node& node : nodes) {
       if (node.is(Signal::Start)) timed_ = true;
-      const bool merges = node.kind == Node::Kind::If && can_merge(node);
+      const bool merges = merged_steps(node).has_value();
       rewrite(node.body);
       rewrite(node.other);
       check_ending(node);
       for (const Step& step : node.steps) {
-        if (step.needed && is_comparison(step.op) && is_chance(step)) {
+        if (step.needed && is_chance(step)) {
           compares_.insert(step.result);
           add_chance(step, kept);
         } else {
@@ -380,7 +366,6 @@ class Slicer {
   }
 
   Skeleton& skeleton_;
-  const std::vector<int>& storage_of_place_;
   const Knowledge& knowledge_;
   const ir::Program& program_;
   const Options& options_;
@@ -399,9 +384,9 @@ class Slicer {
 
 }  // namespace
 
-void slice(Skeleton& skeleton, const std::vector<int>& storage_of_place, const Knowledge& knowledge,
-           const ir::Program& program, const Options& options) {
-  Slicer(skeleton, storage_of_place, knowledge, program, options).run();
+void slice(Skeleton& skeleton, const Knowledge& knowledge, const ir::Program& program,
+           const Options& options) {
+  Slicer(skeleton, knowledge, program, options).run();
 }
 
 }  // namespace loopcast::skeleton

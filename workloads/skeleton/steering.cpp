@@ -119,8 +119,7 @@ Regularity regularity_of(const Skeleton& skeleton, const Node& loop) {
                    [&](Register input) { check(input, is_test ? Trend::Still : Trend::Kinked); });
     if (followers.of(node.loop.condition) != Trend::Still) worst = Regularity::Irregular;
     for (const Step& step : node.steps) {
-      if (is_access(step.op) && skeleton.references[step.detail].cached)
-        check(step.a, Trend::Jagged);
+      if (skeleton.is_cached(step)) check(step.a, Trend::Jagged);
     }
   });
   return worst;

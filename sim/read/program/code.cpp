@@ -68,15 +68,14 @@ class Compiler {
     auto& parts = code_.sites[out_.site].parts;
     part_ = static_cast<int>(parts.size());
     parts.push_back({.counter = code_.counters++});
-    count_ = out_.here();
-    out_.emit({.op = Opcode::Count, .target = parts.back().counter, .immediate = 1});
+    count_ = out_.emit({.op = Opcode::Count, .target = parts.back().counter, .immediate = 1});
     return parts.back().counter;
   }
 
   void block(const Node& node) {
     for (const Step& step : node.steps) {
       part().steps.push_back(&step);
-      if (out_.is_cached(step)) ++code_.instructions[count_].immediate;
+      if (skeleton_.is_cached(step)) ++code_.instructions[count_].immediate;
       out_.compile(step);
     }
   }
@@ -84,19 +83,17 @@ class Compiler {
   void branch(const Node& node) {
     ++part().branches;
     const auto outer = std::pair(part_, count_);
-    const int test = out_.here();
     int& mispredictions = code_.sites[out_.site].mispredictions;
     if (node.on_data && mispredictions < 0) mispredictions = code_.counters++;
-    out_.emit(
+    const int test = out_.emit(
         {.op = Opcode::Branch, .a = out_.number(node.a), .b = node.on_data ? mispredictions : 0});
     const int arm = open_part();
     nodes(node.body, -1);
-    const int skip = out_.here();
-    if (!node.other.empty()) out_.emit({.op = Opcode::Jump});
+    const int skip = node.other.empty() ? -1 : out_.emit({.op = Opcode::Jump});
     code_.instructions[test].target = out_.here();
     part_ = -1;
     nodes(node.other, -1);
-    if (!node.other.empty()) code_.instructions[skip].target = out_.here();
+    if (skip >= 0) code_.instructions[skip].target = out_.here();
     std::tie(part_, count_) = outer;
     if (node.by_chance) part().uncertain_arms.push_back(arm);
   }
@@ -160,7 +157,7 @@ class Compiler {
       if (step.needed && step.motion != Motion::Invariant &&
           (step.op == Op::Move || may_wrap || !skeleton::is_pure(step.op)))
         loop.known_strides = false;
-      if (!out_.is_cached(step)) continue;
+      if (!skeleton_.is_cached(step)) continue;
       out_.emit({.op = Opcode::Probe,
                  .a = out_.number(step.a),
                  .target = static_cast<int>(loop.references.size())});
@@ -178,7 +175,7 @@ class Compiler {
         // A product may have been folded into the first iteration's address.
         if (step.motion != Motion::Invariant || step.op == Op::Move || step.op == Op::Multiply)
           out_.compute(step);
-        if (out_.is_cached(step))
+        if (skeleton_.is_cached(step))
           out_.emit({.op = Opcode::Probe, .a = out_.number(step.a), .target = probe++});
       }
     }
@@ -224,7 +221,7 @@ class Compiler {
       *own = out_.new_register();
     for (const Register induction : source.inductions)
       loop.inductions.push_back(out_.number(induction));
-    loop.fixed = source.counted() && source.fixed_limit;
+    loop.fixed = source.is_fixed();
     loop.signals = any_node(node.body, is_signal);
     loop.sampled = source.skippable && !source.irregular;
     const bool repeats = source.repetition && !source.walk && source.repetition->movers.empty();
@@ -281,8 +278,7 @@ class Compiler {
           loop(node);
           break;
         case Node::Kind::Jump:
-          jumps_.emplace(node.detail, out_.here());
-          out_.emit({.op = Opcode::Jump});
+          jumps_.emplace(node.detail, out_.emit({.op = Opcode::Jump}));
           break;
         case Node::Kind::Label:
           for (auto [jump, last] = jumps_.equal_range(node.detail); jump != last; ++jump)

@@ -1,65 +1,42 @@
 #include "sim/read/program/step_compiler.hpp"
-#include "models/cache/memory_system.hpp"
-#include "models/core/core_model.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 
+#include "models/cache/memory_system.hpp"
+#include "models/core/core_model.hpp"
+
 namespace loopcast::reading {
 namespace {
 
 using cost::Pattern;
-using skeleton::int_scalar;
-using skeleton::long_scalar;
 using skeleton::Op;
-using skeleton::pointer_scalar;
 using skeleton::Step;
 
+/// The instruction for a step, by its type. `Evaluate` serves for any that has no quicker one.
 Opcode opcode_of(const Step& step) {
-  const auto sized = [&](Opcode narrow, Opcode wide) {
-    return step.type == int_scalar ? narrow : step.type == long_scalar ? wide : Opcode::Evaluate;
-  };
+  using Table = std::map<Op, Opcode>;
+  using enum Opcode;
+  static const Table for_any{{Op::Move, Move},     {Op::Field, Offset}, {Op::Select, Select},
+                             {Op::Chance, Chance}, {Op::Load, Load},    {Op::Store, Store}};
+  static const Table for_int{
+      {Op::Add, AddInt}, {Op::Subtract, SubtractInt}, {Op::Multiply, MultiplyInt}};
+  static const Table for_long{
+      {Op::Add, AddLong}, {Op::Subtract, SubtractLong}, {Op::Multiply, MultiplyLong}};
+  static const Table for_plain{{Op::Less, Less},    {Op::LessEqual, LessEqual},
+                               {Op::Equal, Equal},  {Op::NotEqual, NotEqual},
+                               {Op::Min, Min},      {Op::Max, Max},
+                               {Op::BitAnd, BitAnd}};
   // Only the widest unsigned values differ from their signed reading.
   const bool plain = !step.type.is_floating() &&
                      (step.type.kind != skeleton::Scalar::Kind::Unsigned || step.type.bytes < 8);
-  const auto integer = [&](Opcode op) { return plain ? op : Opcode::Evaluate; };
-  switch (step.op) {
-    case Op::Move:
-      return Opcode::Move;
-    case Op::Field:
-      return Opcode::Offset;
-    case Op::Add:
-      return step.type == pointer_scalar ? Opcode::Offset : sized(Opcode::AddInt, Opcode::AddLong);
-    case Op::Subtract:
-      return sized(Opcode::SubtractInt, Opcode::SubtractLong);
-    case Op::Multiply:
-      return sized(Opcode::MultiplyInt, Opcode::MultiplyLong);
-    case Op::Less:
-      return integer(Opcode::Less);
-    case Op::LessEqual:
-      return integer(Opcode::LessEqual);
-    case Op::Equal:
-      return integer(Opcode::Equal);
-    case Op::NotEqual:
-      return integer(Opcode::NotEqual);
-    case Op::Min:
-      return integer(Opcode::Min);
-    case Op::Max:
-      return integer(Opcode::Max);
-    case Op::BitAnd:
-      return integer(Opcode::BitAnd);
-    case Op::Select:
-      return Opcode::Select;
-    case Op::Chance:
-      return Opcode::Chance;
-    case Op::Load:
-      return Opcode::Load;
-    case Op::Store:
-      return Opcode::Store;
-    default:
-      return skeleton::is_pure(step.op) ? Opcode::Evaluate : Opcode::Effect;
-  }
+  if (for_any.contains(step.op)) return for_any.at(step.op);
+  if (step.type == skeleton::pointer_scalar && step.op == Op::Add) return Offset;
+  if (step.type == skeleton::int_scalar && for_int.contains(step.op)) return for_int.at(step.op);
+  if (step.type == skeleton::long_scalar && for_long.contains(step.op)) return for_long.at(step.op);
+  if (plain && for_plain.contains(step.op)) return for_plain.at(step.op);
+  return skeleton::is_pure(step.op) ? Evaluate : Effect;
 }
 
 }  // namespace
@@ -101,13 +78,10 @@ int StepCompiler::number(skeleton::Register source) {
   return numbers_[source];
 }
 
-Instruction& StepCompiler::emit(Instruction instruction) {
+int StepCompiler::emit(const Instruction& instruction) {
   code_.site_of.push_back(site);
-  return code_.instructions.emplace_back(instruction);
-}
-
-bool StepCompiler::is_cached(const Step& step) const {
-  return skeleton::is_access(step.op) && skeleton_.references[step.detail].cached;
+  code_.instructions.push_back(instruction);
+  return here() - 1;
 }
 
 /// A sequential slot is followed by its twins, for the accesses that leap.
@@ -185,7 +159,7 @@ void StepCompiler::compute(const Step& step) {
 }
 
 void StepCompiler::compile(const Step& step) {
-  if (is_cached(step)) {
+  if (skeleton_.is_cached(step)) {
     const WalkReference made = reference(step);
     const skeleton::Reference& source = skeleton_.references[step.detail];
     const bool is_picked = source.motion == skeleton::Motion::Irregular;

@@ -22,9 +22,9 @@ class StepCompiler {
   int number(skeleton::Register source);
   int new_register();
   int here() const { return static_cast<int>(code_.instructions.size()); }
-  Instruction& emit(Instruction instruction);
+  /// Gives its index.
+  int emit(const Instruction& instruction);
 
-  bool is_cached(const skeleton::Step& step) const;
   /// Its computation, if it is needed, and its access to the caches.
   void compile(const skeleton::Step& step);
   /// Only its computation.
