@@ -30,13 +30,11 @@ Register Builder::constant(double value, Scalar type) {
   return constant(type.is_floating() ? rounded(value, type) : static_cast<std::int64_t>(value));
 }
 
-Node& Builder::append(Node::Kind kind) {
-  Node& node = nodes_->emplace_back();
+Node& Builder::append(Node node) {
   constexpr int steps_per_node = 4;
   size_ += steps_per_node;
-  node.kind = kind;
   node.position = position;
-  return node;
+  return nodes_->emplace_back(std::move(node));
 }
 
 Register Builder::append(Step step, bool has_result) {
@@ -45,7 +43,7 @@ Register Builder::append(Step step, bool has_result) {
   step.position = position;
   step.costless = step.costless || costless;
   step.may_wrap = may_wrap;
-  if (nodes_->empty() || nodes_->back().kind != Node::Kind::Block) append(Node::Kind::Block);
+  if (nodes_->empty() || nodes_->back().kind != Node::Kind::Block) append(Node());
   nodes_->back().steps.push_back(step);
   ++size_;
   return step.result;
@@ -203,13 +201,10 @@ void Builder::branch(Register condition, const Arm& then, const Arm& otherwise) 
     return;
   }
   const ir::Position where = position;
-  auto body = collect(then);
-  auto other = collect(otherwise);
+  Node node{
+      .kind = Node::Kind::If, .body = collect(then), .other = collect(otherwise), .a = condition};
   position = where;
-  Node& node = append(Node::Kind::If);
-  node.a = condition;
-  node.body = std::move(body);
-  node.other = std::move(other);
+  append(std::move(node));
 }
 
 void Builder::loop(Loop loop, const Arm& body) {
@@ -218,32 +213,25 @@ void Builder::loop(Loop loop, const Arm& body) {
   auto nodes = collect(body);
   position = where;
   if (loop.counted()) ++versions_[loop.counter];
-  Node& node = append(Node::Kind::Loop);
-  node.loop = std::move(loop);
-  node.body = std::move(nodes);
+  append({.kind = Node::Kind::Loop, .body = std::move(nodes), .loop = std::move(loop)});
 }
 
 void Builder::jump(int label) {
   assert(label >= 0 && label < labels_);
   used_labels_.insert(label);
-  append(Node::Kind::Jump).detail = label;
+  append({.kind = Node::Kind::Jump, .detail = label});
 }
 
 void Builder::place_label(int label) {
   if (used_labels_.erase(label) == 0) return;
-  append(Node::Kind::Label).detail = label;
+  append({.kind = Node::Kind::Label, .detail = label});
   available_.clear();
 }
 
 Node& Builder::signal(Signal signal, int detail, Register a, Register b) {
   available_.clear();  // Other threads may have written.
   is_sure_ &= signal != Signal::Stop;
-  Node& node = append(Node::Kind::Signal);
-  node.signal = signal;
-  node.detail = detail;
-  node.a = a;
-  node.b = b;
-  return node;
+  return append({.kind = Node::Kind::Signal, .signal = signal, .a = a, .b = b, .detail = detail});
 }
 
 }  // namespace loopcast::skeleton

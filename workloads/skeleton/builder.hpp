@@ -36,10 +36,14 @@ class Builder {
   int register_count() const { return static_cast<int>(versions_.size()); }
   /// The present value of `source`, safe from later assignments.
   Register freeze(Register source);
-  void assign(Register target, Register value, Scalar type);
+  void assign(Register target, Register value, Scalar type = long_scalar);
 
   Register compute(Op op, Scalar type, Register a, Register b = no_register,
                    Register c = no_register, int detail = -1);
+  Register compute_long(Op op, Register a, Register b) { return compute(op, long_scalar, a, b); }
+  Register trips(Register first, Register limit, Register step, ir::Operator compare) {
+    return compute(Op::Trips, long_scalar, first, limit, step, static_cast<int>(compare));
+  }
   Register convert(Register value, Scalar from, Scalar to);
   /// A step with an effect; it returns a register if `has_result`.
   Register act(Op op, Scalar type, bool has_result, Register a = no_register, int detail = -1);
@@ -72,7 +76,7 @@ class Builder {
   bool is_variable(Register source) const { return versions_[source] > 0; }
   Register temporary();
   Register append(Step step, bool has_result);
-  Node& append(Node::Kind kind);
+  Node& append(Node node);
   std::vector<Node> collect(const Arm& arm);
   void follow_range(const Step& step);
   Register simplify(const Step& step);

@@ -127,7 +127,7 @@ void Lowering::for_each_element(Register count, bool library,
             .limit = out_.freeze(count),
             .step = out_.constant(1),
             .library = library};
-  out_.assign(loop.counter, out_.constant(0), long_scalar);
+  out_.assign(loop.counter, out_.constant(0));
   out_.loop(loop, [&] { body(loop.counter); });
 }
 
@@ -146,7 +146,7 @@ Register Lowering::fill_or_copy(const Expr& expr) {
       element = source->is_record() && element->is_record() ? byte_type : source;
   }
   const bool before = std::exchange(out_.costless, true);
-  const Register count = out_.compute(Op::Divide, long_scalar, bytes, size_of(element));
+  const Register count = out_.compute_long(Op::Divide, bytes, size_of(element));
   Value filling;
   if (expr.builtin == Builtin::Fill) {
     constexpr Scalar word_scalar{Scalar::Kind::Unsigned, 8};
@@ -160,13 +160,11 @@ Register Lowering::fill_or_copy(const Expr& expr) {
   }
   out_.costless = before;
   const auto move = [&](const ir::TypePtr& type, Register first, Register number, bool backwards) {
-    const Register last = out_.compute(Op::Subtract, long_scalar, number, out_.constant(1));
+    const Register last = out_.compute_long(Op::Subtract, number, out_.constant(1));
     for_each_element(number, true, [&](Register index) {
-      if (backwards) index = out_.compute(Op::Subtract, long_scalar, last, index);
-      if (first != no_register) index = out_.compute(Op::Add, long_scalar, index, first);
-      const auto at = [&](Register base) {
-        return Place{.address = advance(base, type, index, false)};
-      };
+      if (backwards) index = out_.compute_long(Op::Subtract, last, index);
+      if (first != no_register) index = out_.compute_long(Op::Add, index, first);
+      const auto at = [&](Register base) { return element_at(base, type, index); };
       write(at(to),
             expr.builtin == Builtin::Copy ? read(at(from), type)
             : type == element             ? filling
@@ -176,9 +174,9 @@ Register Lowering::fill_or_copy(const Expr& expr) {
   };
   const auto move_rest = [&](bool backwards) {
     if (is_multiple(expr.operands[2], element->bytes)) return;
-    const Register rest = out_.compute(Op::Remainder, long_scalar, bytes, size_of(element));
+    const Register rest = out_.compute_long(Op::Remainder, bytes, size_of(element));
     out_.branch(rest, [&] {
-      move(byte_type, out_.compute(Op::Subtract, long_scalar, bytes, rest), rest, backwards);
+      move(byte_type, out_.compute_long(Op::Subtract, bytes, rest), rest, backwards);
     });
   };
   const auto move_all = [&](bool backwards) {

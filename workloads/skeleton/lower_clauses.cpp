@@ -42,24 +42,22 @@ Register identity(Builder& out, Operator op, Scalar type) {
 void Lowering::copy(const Place& to, const Place& from, const ir::TypePtr& type) {
   if (!type->is_array()) return write(to, read(from, type, by_runtime), type, by_runtime);
   const ir::TypePtr element = ir::innermost_element(type);
-  for_each_element(out_.compute(Op::Divide, long_scalar, size_of(type), size_of(element)), true,
-                   [&](Register index) {
-                     copy({.address = advance(to.address, element, index, false)},
-                          {.address = advance(from.address, element, index, false)}, element);
-                   });
+  const Register count = out_.compute_long(Op::Divide, size_of(type), size_of(element));
+  for_each_element(count, true, [&](Register index) {
+    copy(element_at(to.address, element, index), element_at(from.address, element, index), element);
+  });
 }
 
 Lowering::Section Lowering::reduced_elements(const ir::Reduction& reduction) {
   const ir::TypePtr& type = program_.variables[reduction.variable].type;
   const ir::TypePtr element = ir::innermost_element(type->element);
   const auto elements = [&](const ir::TypePtr& whole) {
-    return out_.compute(Op::Divide, long_scalar, size_of(whole), size_of(element));
+    return out_.compute_long(Op::Divide, size_of(whole), size_of(element));
   };
   if (!reduction.length) return {element, out_.constant(0), elements(type)};
   const Register first = reduction.first ? hidden(reduction.first) : out_.constant(0);
-  return {
-      element, out_.compute(Op::Multiply, long_scalar, first, elements(type->element)),
-      out_.compute(Op::Multiply, long_scalar, hidden(reduction.length), elements(type->element))};
+  return {element, out_.compute_long(Op::Multiply, first, elements(type->element)),
+          out_.compute_long(Op::Multiply, hidden(reduction.length), elements(type->element))};
 }
 
 void Lowering::start_reduction(const ir::Reduction& reduction) {
@@ -73,11 +71,11 @@ void Lowering::start_reduction(const ir::Reduction& reduction) {
   const ir::TypePtr& element = section.element;
   const int storage = add_storage(reduction.variable, Storage::Origin::Local);
   skeleton_.storage[storage].in_registers = false;
-  const Register bytes = out_.compute(Op::Multiply, long_scalar, section.count, size_of(element));
+  const Register bytes = out_.compute_long(Op::Multiply, section.count, size_of(element));
   const Register own = out_.act(Op::Declare, pointer_scalar, true, bytes, storage);
   for_each_element(section.count, true, [&](Register index) {
-    write({.address = advance(own, element, index, false)},
-          {identity(out_, reduction.op, scalar_of(*element))}, element, by_runtime);
+    write(element_at(own, element, index), {identity(out_, reduction.op, scalar_of(*element))},
+          element, by_runtime);
   });
   const Register start = advance(own, element, section.first, true);
   if (type->is_array()) {
@@ -138,8 +136,8 @@ void Lowering::privatize_thread_privates(Bindings& saved) {
       has_thread_privates_, [] {},
       [&] {
         const bool before = std::exchange(out_.costless, true);
-        const auto frames =
-            std::exchange(frames_, {});  // As for any static, the rest is zero already.
+        // As for any static, the rest is zero already.
+        const auto frames = std::exchange(frames_, {});
         for (const int id : uses_.mentioned) {
           if (starts_set(id))
             initialize(Place(places_[id]), program_.variables[id].type,
@@ -184,11 +182,10 @@ void Lowering::combine(const ir::Directive& directive, const Bindings& saved, in
     const Section section = reduced_elements(reduction);
     const ir::TypePtr& element = section.element;
     const auto fold_all = [&] {
-      const Register to = advance(total, element, section.first, false);
-      const Register from = advance(part, element, section.first, false);
+      const Register to = advance(total, element, section.first);
+      const Register from = advance(part, element, section.first);
       for_each_element(section.count, false, [&](Register index) {
-        fold({.address = advance(to, element, index, false)},
-             {.address = advance(from, element, index, false)}, element);
+        fold(element_at(to, element, index), element_at(from, element, index), element);
       });
     };
     in_team ? locked({"reduction"}, fold_all) : fold_all();

@@ -69,7 +69,7 @@ Lowering::Place Lowering::place(const Expr& expr, bool is_accessed) {
       const Register index = scalar(expr.operands[1]);
       if (is_accessed) check_row(expr, index);
       out_.position = expr.position;
-      return {.address = advance(base, expr.type, index, false),
+      return {.address = advance(base, expr.type, index),
               .anonymous = is_opaque(program_, expr.operands[0])};
     }
     case Expr::Kind::Dereference:
@@ -110,7 +110,7 @@ Register Lowering::cast(Register source, const ir::Type& from, const ir::Type& t
 Register Lowering::advance(Register pointer, const ir::TypePtr& element, Register count,
                            bool backwards) {
   const bool before = std::exchange(out_.costless, true);  // Addressing modes scale and add.
-  const Register bytes = out_.compute(Op::Multiply, long_scalar, count, size_of(element));
+  const Register bytes = out_.compute_long(Op::Multiply, count, size_of(element));
   const Register address =
       out_.compute(backwards ? Op::Subtract : Op::Add, pointer_scalar, pointer, bytes);
   out_.costless = before;
@@ -172,8 +172,8 @@ Lowering::Value Lowering::binary(const Expr& expr) {
   check_divisor(expr, b);
   out_.position = expr.position;
   if (expr.op == Operator::Subtract && left->type->is_pointer() && right->type->is_pointer()) {
-    const Register bytes = out_.compute(Op::Subtract, long_scalar, a, b);
-    return {out_.compute(Op::Divide, long_scalar, bytes, size_of(left->type->element))};
+    const Register bytes = out_.compute_long(Op::Subtract, a, b);
+    return {out_.compute_long(Op::Divide, bytes, size_of(left->type->element))};
   }
   const bool mixed = expr.type->kind == ir::Type::Kind::Complex;
   return {apply(expr.op, mixed ? expr.type : left->type, a, b)};
@@ -229,8 +229,7 @@ Lowering::Value Lowering::conditional(const Expr& expr) {
     out_.may_wrap = before;
     return {out_.compute(Op::Select, scalar_of(*expr.type), condition, then, otherwise)};
   }
-  Place result{Value(leaves(expr.type).size())};
-  for (Register& part : result.registers) part = out_.variable();
+  const Place result = in_registers(expr.type);
   out_.position = expr.position;
   out_.branch(
       condition, [&] { write(result, value(*expr.operands[1]), expr.type); },
@@ -282,8 +281,7 @@ Lowering::Value Lowering::value(const Expr& expr) {
       if (holds_array(*expr.type))
         fail("an array is written as a literal inside an expression",
              "declare it as a variable first");
-      Place made{Value(leaves(expr.type).size())};
-      for (Register& part : made.registers) part = out_.variable();
+      const Place made = in_registers(expr.type);
       initialize(made, expr.type, std::make_shared<Expr>(expr));
       return made.registers;
     }

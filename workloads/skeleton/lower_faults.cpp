@@ -86,8 +86,7 @@ void Lowering::check_direction(const Stmt& loop) {
   const Register last = hidden(test->operands[1]);
   out_.position = loop.position;
   const Register step = out_.constant(advance->op == Operator::Add ? *size : -*size);
-  out_.branch(out_.compute(Op::Trips, long_scalar, first, last, step, static_cast<int>(test->op)),
-              [] {});
+  out_.branch(out_.trips(first, last, step, test->op), [] {});
 }
 
 }  // namespace loopcast::skeleton

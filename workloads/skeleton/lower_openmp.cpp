@@ -62,7 +62,7 @@ void Lowering::parallel(const Stmt& stmt) {
   } else if (may_pass_on_threads(stmt)) {
     const Register size =
         threads != no_register ? threads : out_.act(Op::MaxThreads, int_scalar, true);
-    const Register several = out_.compute(Op::Less, long_scalar, out_.constant(1), size);
+    const Register several = out_.compute_long(Op::Less, out_.constant(1), size);
     out_.branch(
         out_.compute(Op::BitAnd, int_scalar, wanted, several), [&] { fork(stmt, threads, wanted); },
         without_team);
@@ -107,9 +107,7 @@ void Lowering::deal_out(const Stmt& stmt, Register ran_last) {
     std::optional<Range> values;  ///< Those that the team is sure to give the counter.
   };
   const auto nest = ir::collapsed_loops(stmt);
-  const auto integer = [&](Op op, Register a, Register b) {
-    return out_.compute(op, long_scalar, a, b);
-  };
+  const auto integer = [&](Op op, Register a, Register b) { return out_.compute_long(op, a, b); };
   const bool before = std::exchange(out_.costless, true);
   std::vector<Dimension> dimensions;
   Register total = out_.constant(1);
@@ -133,37 +131,38 @@ void Lowering::deal_out(const Stmt& stmt, Register ran_last) {
     const Register first = out_.freeze(scalar(header.first));
     const Register limit = scalar(header.limit);
     const Register step = out_.freeze(scalar(header.step));
-    const Register trips =
-        out_.compute(Op::Trips, long_scalar, first, limit, step, static_cast<int>(header.compare));
+    const Register trips = out_.trips(first, limit, step, header.compare);
     dimensions.push_back(
         {out_.variable(), first, step, trips, sure_values(*level, first, limit, step)});
     total = integer(Op::Multiply, total, trips);
   }
+
+  const auto set_counter = [&](std::size_t level, Register done) {
+    const Dimension& dimension = dimensions[level];
+    out_.assign(dimension.counter,
+                integer(Op::Add, dimension.first, integer(Op::Multiply, done, dimension.step)));
+    places_[nest[level]->loop.counted->counter] = {{dimension.counter}};
+  };
 
   // A ragged nest is gone through row by row: once to count it, and then to find each chunk.
   const Register row = ragged ? out_.variable() : no_register;
   const Register row_end = ragged ? out_.variable() : no_register;
   const auto rewind = [&] {
     for (const Register cursor : {row, row_end, dimensions[1].trips})
-      out_.assign(cursor, out_.constant(0), long_scalar);
+      out_.assign(cursor, out_.constant(0));
   };
   const auto pass_rows_while = [&](const std::function<Register()>& holds) {
-    const Dimension &outer = dimensions[0], &inner = dimensions[1];
+    const Dimension& inner = dimensions[1];
     const ir::CountedLoop& header = *nest[1]->loop.counted;
     const Register goes_on = out_.variable();
     out_.assign(goes_on, holds(), int_scalar);
     out_.loop({.condition = goes_on, .costless = true}, [&] {
-      out_.assign(outer.counter,
-                  integer(Op::Add, outer.first, integer(Op::Multiply, row, outer.step)),
-                  long_scalar);
-      places_[nest[0]->loop.counted->counter] = {{outer.counter}};
-      out_.assign(inner.first, scalar(header.first), long_scalar);
+      set_counter(0, row);
+      out_.assign(inner.first, scalar(header.first));
       out_.assign(inner.trips,
-                  out_.compute(Op::Trips, long_scalar, inner.first, scalar(header.limit),
-                               inner.step, static_cast<int>(header.compare)),
-                  long_scalar);
-      out_.assign(row_end, integer(Op::Add, row_end, inner.trips), long_scalar);
-      out_.assign(row, integer(Op::Add, row, out_.constant(1)), long_scalar);
+                  out_.trips(inner.first, scalar(header.limit), inner.step, header.compare));
+      out_.assign(row_end, integer(Op::Add, row_end, inner.trips));
+      out_.assign(row, integer(Op::Add, row, out_.constant(1)));
       out_.assign(goes_on, holds(), int_scalar);
     });
   };
@@ -200,8 +199,7 @@ void Lowering::deal_out(const Stmt& stmt, Register ran_last) {
     // A block of the nest, as large as the chunk has room for from here on.
     const Register one = out_.constant(1), left = integer(Op::Subtract, end, next);
     const std::size_t top = ragged ? 1 : 0;
-    std::vector<std::pair<Register, Register>> block(
-        dimensions.size());  // Its start and its trips.
+    std::vector<std::pair<Register, Register>> block(dimensions.size());  // Starts and trips.
     Register size = one, is_whole = one;
     for (std::size_t level = dimensions.size(); level-- > top;) {
       const Dimension& dimension = dimensions[level];
@@ -215,18 +213,11 @@ void Lowering::deal_out(const Stmt& stmt, Register ran_last) {
       if (level > top)
         is_whole = integer(Op::BitAnd, is_whole, integer(Op::Equal, trips, dimension.trips));
     }
-    out_.assign(next, integer(Op::Add, next, size), long_scalar);
-    const auto set_counter = [&](std::size_t level, Register done) {
-      const Dimension& dimension = dimensions[level];
-      out_.assign(dimension.counter,
-                  integer(Op::Add, dimension.first, integer(Op::Multiply, done, dimension.step)),
-                  long_scalar);
-      places_[nest[level]->loop.counted->counter] = {{dimension.counter}};
-    };
+    out_.assign(next, integer(Op::Add, next, size));
     const std::function<void(std::size_t)> run = [&](std::size_t level) {
       if (level + 1 < dimensions.size()) {
         const Register done = out_.variable();
-        out_.assign(done, block[level].first, long_scalar);
+        out_.assign(done, block[level].first);
         const Register stop = integer(Op::Add, block[level].first, block[level].second);
         return out_.loop({.counter = done, .limit = stop, .step = one, .costless = true}, [&] {
           set_counter(level, done);
@@ -237,21 +228,20 @@ void Lowering::deal_out(const Stmt& stmt, Register ran_last) {
       const Register limit =
           integer(Op::Add, inner.counter, integer(Op::Multiply, block[level].second, inner.step));
       out_.costless = before;
-      out_.loop({.id = loop_id,
-                 .counter = inner.counter,
-                 .limit = limit,
-                 .step = inner.step,
-                 .compare = ir::Operator::NotEqual,
-                 .simd = stmt.directive.simd,
-                 .shared_out = true},
-                [&] {
-                  if (std::ranges::all_of(dimensions, [](const Dimension& one) {
-                        return one.values.has_value();
-                      })) {
-                    for (const Dimension& one : dimensions) out_.sweep(one.counter, *one.values);
-                  }
-                  loop_body(nest.back()->body[1]);
-                });
+      const Loop loop{.id = loop_id,
+                      .counter = inner.counter,
+                      .limit = limit,
+                      .step = inner.step,
+                      .compare = ir::Operator::NotEqual,
+                      .simd = stmt.directive.simd,
+                      .shared_out = true};
+      out_.loop(loop, [&] {
+        const auto is_sure = [](const Dimension& each) { return each.values.has_value(); };
+        if (std::ranges::all_of(dimensions, is_sure)) {
+          for (const Dimension& each : dimensions) out_.sweep(each.counter, *each.values);
+        }
+        loop_body(nest.back()->body[1]);
+      });
       out_.costless = true;
     };
     run(top);
@@ -284,10 +274,8 @@ void Lowering::worksharing(const Stmt& stmt, bool ends_region) {
         // The outer counters of a collapsed nest take their last step too.
         for (std::size_t level = 0; level + 1 < nest.size(); ++level) {
           const Register counter = places_[counters[level]].registers.front();
-          out_.assign(
-              counter,
-              out_.compute(Op::Add, long_scalar, counter, hidden(nest[level]->loop.counted->step)),
-              long_scalar);
+          const Register step = hidden(nest[level]->loop.counted->step);
+          out_.assign(counter, out_.compute_long(Op::Add, counter, step));
         }
         copy_out(clauses, saved);
       });

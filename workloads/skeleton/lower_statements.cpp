@@ -130,16 +130,15 @@ bool Lowering::is_counted(const Stmt& stmt) {
       ir::has_side_effects(header.limit)) {
     return false;
   }
-  // An unsigned counter that falls past zero wraps, and some loops count on that.
-  const bool falls = header.step->kind == Expr::Kind::Integer && header.step->integer < 0;
-  const bool rises_to_limit =
-      header.compare == Operator::Less || header.compare == Operator::LessEqual;
-  const bool never_below = header.compare == Operator::GreaterEqual &&
-                           header.limit->kind == Expr::Kind::Integer && header.limit->integer == 0;
-  const bool goes_round = counter.type->bytes < 4 && header.compare == Operator::NotEqual;
-  // So does a narrow one whose step can take it past the end of its type.
   const auto limit = ir::integer_value(header.limit);
   const auto step = ir::integer_value(header.step);
+  // An unsigned counter that falls past zero wraps, and some loops count on that.
+  const bool falls = step.value_or(0) < 0;
+  const bool rises_to_limit =
+      header.compare == Operator::Less || header.compare == Operator::LessEqual;
+  const bool never_below = header.compare == Operator::GreaterEqual && limit == 0;
+  const bool goes_round = counter.type->bytes < 4 && header.compare == Operator::NotEqual;
+  // So does a narrow one whose step can take it past the end of its type.
   if (step != 1 && step != -1 && (counter.type->bytes < 4 || (!counter.type->is_signed && limit))) {
     const std::int64_t beyond = limit.value_or(0) + step.value_or(0) +
                                 (header.compare == Operator::Less      ? -1
@@ -178,7 +177,7 @@ void Lowering::counted_loop(const Stmt& stmt, bool simd) {
   });
   const Register limit = out_.freeze(scalar(header.limit));
   loop.limit = reads_memory ? out_.variable() : limit;
-  if (reads_memory) out_.assign(loop.limit, limit, long_scalar);
+  if (reads_memory) out_.assign(loop.limit, limit);
   loop.step = out_.freeze(hidden(header.step));
   if (header.first->kind == Expr::Kind::Integer && header.limit->kind == Expr::Kind::Integer &&
       header.step->kind == Expr::Kind::Integer) {
@@ -191,7 +190,7 @@ void Lowering::counted_loop(const Stmt& stmt, bool simd) {
   out_.loop(loop, [&] {
     if (values) out_.sweep(loop.counter, *values);
     loop_body(stmt.body[1]);
-    if (reads_memory) out_.assign(loop.limit, scalar(header.limit), long_scalar);
+    if (reads_memory) out_.assign(loop.limit, scalar(header.limit));
   });
 }
 
@@ -215,11 +214,7 @@ void Lowering::general_loop(const Stmt& stmt) {
 void Lowering::loop(const Stmt& stmt, bool simd) {
   scoped(options_.scope_of_loop, stmt.loop.id, [&] {
     breaks_.push_back({out_.new_label(), open_scopes_.size()});
-    if (is_counted(stmt)) {
-      counted_loop(stmt, simd);
-    } else {
-      general_loop(stmt);
-    }
+    is_counted(stmt) ? counted_loop(stmt, simd) : general_loop(stmt);
     out_.place_label(breaks_.back().label);
     breaks_.pop_back();
   });

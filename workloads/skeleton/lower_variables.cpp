@@ -59,10 +59,8 @@ void Lowering::find_uses() {
 
 bool Lowering::holds_array(const ir::Type& type) const {
   if (!type.is_record()) return type.is_array();
-  const auto& fields = program_.records[type.record].fields;
-  return type.is_volatile || std::any_of(fields.begin(), fields.end(), [&](const ir::Field& field) {
-           return field.type->is_volatile || holds_array(*field.type);
-         });
+  return ir::has_part(program_, type,
+                      [](const ir::Type& part) { return part.is_volatile || part.is_array(); });
 }
 
 bool Lowering::lives_in_memory(int variable) const {
@@ -102,7 +100,7 @@ Register Lowering::size_of(const ir::TypePtr& type) {
   if (type->kind == ir::Type::Kind::Void) return out_.constant(1);
   if (type->bytes >= 0 || !type->extent) return out_.constant(type->bytes);
   const Register element = size_of(type->element);
-  return out_.compute(Op::Multiply, long_scalar, hidden(type->extent), element);
+  return out_.compute_long(Op::Multiply, hidden(type->extent), element);
 }
 
 int Lowering::add_storage(int variable, Storage::Origin origin) {
@@ -113,7 +111,7 @@ int Lowering::add_storage(int variable, Storage::Origin origin) {
   storage.zeroed = origin == Storage::Origin::Static || storage.given;
   if (origin == Storage::Origin::Argument) {
     const auto& parameters = program_.functions[program_.entry].parameters;
-    storage.anonymous = std::none_of(parameters.begin(), parameters.end(), [&](int parameter) {
+    storage.anonymous = std::ranges::none_of(parameters, [&](int parameter) {
       const ir::Variable& declared = program_.variables[parameter];
       return declared.name == source.name && declared.type->is_restrict;
     });
@@ -123,18 +121,18 @@ int Lowering::add_storage(int variable, Storage::Origin origin) {
   return static_cast<int>(skeleton_.storage.size()) - 1;
 }
 
+Lowering::Place Lowering::in_registers(const ir::TypePtr& type) {
+  Place made{Value(leaves(type).size())};
+  for (Register& part : made.registers) part = out_.variable();
+  return made;
+}
+
 Lowering::Place Lowering::create(int variable, Storage::Origin origin) {
   const ir::TypePtr& type = program_.variables[variable].type;
-  Place made;
-  if (lives_in_memory(variable)) {
-    const Register bytes = size_of(type);
-    made.address =
-        out_.act(Op::Declare, pointer_scalar, true, bytes, add_storage(variable, origin));
-  } else {
-    made.registers.resize(leaves(type).size());
-    for (Register& part : made.registers) part = out_.variable();
-  }
-  return made;
+  if (!lives_in_memory(variable)) return in_registers(type);
+  const Register bytes = size_of(type);
+  return {.address =
+              out_.act(Op::Declare, pointer_scalar, true, bytes, add_storage(variable, origin))};
 }
 
 void Lowering::bind(int variable, const Value& value) {
@@ -151,10 +149,8 @@ void Lowering::bind(int variable, const Value& value) {
 
 void Lowering::initialize(const Place& place, const ir::TypePtr& type,
                           const ir::ExprPtr& initializer) {
-  if (initializer && initializer->kind != Expr::Kind::List) {
-    write(place, value(*initializer), type);
-    return;
-  }
+  if (initializer && initializer->kind != Expr::Kind::List)
+    return write(place, value(*initializer), type);
   const auto given = [&](std::size_t index) {
     return initializer && index < initializer->operands.size() ? initializer->operands[index]
                                                                : nullptr;
@@ -166,15 +162,13 @@ void Lowering::initialize(const Place& place, const ir::TypePtr& type,
                  given(field));
     }
   } else if (type->is_array()) {
-    const auto at = [&](Register index) {
-      return Place{.address = advance(place.address, type->element, index, false)};
-    };
+    const auto at = [&](Register index) { return element_at(place.address, type->element, index); };
     std::int64_t index = 0;
     for (; given(index); ++index) initialize(at(out_.constant(index)), type->element, given(index));
     const std::int64_t rest = type->bytes / std::max<std::int64_t>(type->element->bytes, 1) - index;
     if (rest <= 0 || frames_.empty()) return;  // Statics start as zeros.
     for_each_element(out_.constant(rest), true, [&](Register done) {
-      initialize(at(out_.compute(Op::Add, long_scalar, done, out_.constant(index))), type->element,
+      initialize(at(out_.compute_long(Op::Add, done, out_.constant(index))), type->element,
                  nullptr);
     });
   } else {
@@ -186,11 +180,8 @@ void Lowering::declare(int variable, const ir::ExprPtr& initializer, Storage::Or
   const ir::Variable& source = program_.variables[variable];
   assigned_name_ = source.name;
   const bool in_memory = lives_in_memory(variable);
-  if (initializer && initializer->kind != Expr::Kind::List && !in_memory &&
-      !source.thread_private) {
-    bind(variable, value_for(variable, *initializer));
-    return;
-  }
+  if (initializer && initializer->kind != Expr::Kind::List && !in_memory && !source.thread_private)
+    return bind(variable, value_for(variable, *initializer));
   places_[variable] = create(variable, origin);
   if (initializer || (origin == Storage::Origin::Static && !in_memory)) {
     initialize(Place(places_[variable]), source.type, initializer);
@@ -248,10 +239,8 @@ void Lowering::write(const Place& place, const Value& value, const ir::TypePtr& 
     }
     const Register target = place.registers[index];
     out_.assign(target, value[index], scalar_of(*leaf.type));
-    if (in_region_ && target < first_private_ &&
-        std::find(own.begin(), own.end(), target) == own.end()) {
+    if (in_region_ && target < first_private_ && std::ranges::count(own, target) == 0)
       out_.act(Op::Publish, long_scalar, false, target);
-    }
   }
 }
 

@@ -71,6 +71,8 @@ class Lowering {
   void declare(int variable, const ir::ExprPtr& initializer, Storage::Origin origin);
   Place member(const Place& whole, int record, int field);
   Register leaf_address(Register base, const Leaf& leaf);
+  /// New registers for an object of this type.
+  Place in_registers(const ir::TypePtr& type);
   Value read(const Place& place, const ir::TypePtr& type, const Reference& how = {});
   void write(const Place& place, const Value& value, const ir::TypePtr& type,
              const Reference& how = {});
@@ -84,7 +86,11 @@ class Lowering {
   Register hidden(const ir::ExprPtr& expr);
   Register truth(const ir::ExprPtr& expr);
   Register cast(Register source, const ir::Type& from, const ir::Type& to);
-  Register advance(Register pointer, const ir::TypePtr& element, Register count, bool backwards);
+  Register advance(Register pointer, const ir::TypePtr& element, Register count,
+                   bool backwards = false);
+  Place element_at(Register pointer, const ir::TypePtr& element, Register index) {
+    return {.address = advance(pointer, element, index)};
+  }
   Register apply(ir::Operator op, const ir::TypePtr& type, Register a, Register b);
   Value unary(const ir::Expr& expr);
   Value binary(const ir::Expr& expr);
@@ -158,8 +164,7 @@ class Lowering {
   ir::Effects uses_;           ///< Of all that the driver reaches. Clauses count as assignments.
   std::vector<Place> places_;  ///< By variable, in the call being inlined.
   std::map<int, int> thread_private_storage_;
-  Register has_thread_privates_ =
-      no_register;          ///< Whether this thread has given them their first values.
+  Register has_thread_privates_ = no_register;  ///< Whether this thread has initialized them.
   Bindings static_places_;  ///< A called function sees these, and no private copies.
   bool allows_nesting_ = false;
   std::vector<Target> breaks_, continues_;
