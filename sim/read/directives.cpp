@@ -4,8 +4,6 @@
 
 #include <algorithm>
 
-#include "sim/read/sampling/sampled_loop.hpp"
-
 namespace loopcast::reading {
 namespace {
 
@@ -22,11 +20,11 @@ bool may_skip_rounds(const Process& process, int loop) {
 int Directives::team_size(int index) const {
   const SignalCode& signal = process_.code.signals[index];
   const auto& r = process_.threads.front().registers;
+  const auto& loops = process_.point.settings.loops;
   std::int64_t size = signal.a >= 0 ? r[signal.a] : process_.max_threads;
   for (const SignalCode* inner = &signal; inner->node->signal != skeleton::Signal::Join; ++inner) {
-    const auto own = process_.point.settings.loops.find(inner->node->charged_loop);
-    if (own != process_.point.settings.loops.end() && own->second.threads)
-      size = *own->second.threads;
+    const auto own = loops.find(inner->node->charged_loop);
+    if (own != loops.end() && own->second.threads) size = *own->second.threads;
   }
   node_.team.check_size(size, {signal.site, index});
   return r[signal.b] != 0 ? static_cast<int>(size) : 1;
@@ -46,7 +44,6 @@ void Directives::fork(int index) {
 void Directives::share(Thread& thread, int index) {
   const Code& code = process_.code;
   const SignalCode& signal = code.signals[index];
-  const skeleton::SharedLoop& source = process_.skeleton.shared_loops[signal.node->detail];
   const std::int64_t chunk = signal.b >= 0 ? thread.registers[signal.b] : 0;
   if (signal.b >= 0 && chunk < 1) {
     throw Error(process_.program.locate(signal.node->position),
@@ -55,8 +52,8 @@ void Directives::share(Thread& thread, int index) {
   const int loop = code.loop_of_site[signal.site];
   node_.worksharing.share(
       thread,
-      {.loop = source.loop_id,
-       .schedule = source.schedule,
+      {.loop = signal.node->charged_loop,
+       .schedule = process_.skeleton.schedules[signal.node->detail],
        .chunk = chunk,
        .iterations = thread.registers[signal.a],
        .may_sample = process_.budget.may_sample() && loop >= 0 && may_skip_rounds(process_, loop)},
@@ -82,9 +79,9 @@ bool Directives::parks(Thread& thread, const SignalCode& signal) {
   const std::int64_t done = rounds->count() - rounds->stop();
   const double effort =
       static_cast<double>(thread.work - thread.group->members[thread.rank].work_before_sharing) +
-      static_cast<double>(done) * sampling::turn_effort;
+      static_cast<double>(done) * turn_effort;
   rounds->steered |= process_.budget.is_sampling() && !process_.extrapolation.sample.places_only &&
-                     effort * process_.roster.active >= sampling::minimum_effort &&
+                     effort * process_.roster.active >= minimum_effort &&
                      rounds->stop() > done / 4 &&
                      (rounds->steered || is_one_piece(thread, signal, *rounds));
   if (!rounds->steered) {

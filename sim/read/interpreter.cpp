@@ -4,7 +4,6 @@
 
 #include <algorithm>
 
-#include "sim/read/sampling/sampled_loop.hpp"
 #include "workloads/skeleton/arithmetic.hpp"
 
 namespace loopcast::reading {
@@ -25,9 +24,7 @@ Interpreter::Interpreter(Process& process, Effects& effects, Repeats& repeats, S
       effects_(effects),
       repeats_(repeats),
       sampler_(sampler),
-      heartbeat_(std::move(heartbeat)),
-      batches_(process),
-      nests_(process, sampling::minimum_effort) {
+      heartbeat_(std::move(heartbeat)) {
   for (const LoopCode& loop : process.code.loops) {
     streams_.resize(std::max(streams_.size(), loop.references.size()));
     starts_.resize(std::max(starts_.size(), loop.inductions.size() + 1));

@@ -68,8 +68,8 @@ class Interpreter {
   std::int64_t until_heartbeat_ = 0;
   std::int64_t effort_ = 0;
   std::int64_t interpreted_ = 0;  ///< The work that it has done one step at a time.
-  Batches batches_;
-  Nests nests_;
+  Batches batches_{process_};
+  Nests nests_{process_};
 
   // The walk in hand.
   std::int64_t walk_trips_ = 0;

@@ -5,9 +5,7 @@
 #include <set>
 
 #include "models/policy/runtime.hpp"
-#include "sim/node/node.hpp"
 #include "sim/read/node_run.hpp"
-#include "sim/read/program/process.hpp"
 #include "workloads/adaptive/calls.hpp"
 #include "workloads/adaptive/costs.hpp"
 #include "workloads/adaptive/decision_events.hpp"

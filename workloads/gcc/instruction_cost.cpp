@@ -50,6 +50,8 @@ class Pricer {
     cost_.run(core_, unit, operation, count * copies_, depth);
   }
 
+  void call(double count, double share = 1) { cost_.call(core_, count, share); }
+
   /// Without optimization, every variable lives on the stack.
   void spill() {
     run(Stores, core_.store);
@@ -73,13 +75,13 @@ class Pricer {
   }
 
   void effect(const Step& step) {
-    if (step.op == Op::Random && !is_draw(step)) cost_.call(core_, 1, 1);
+    if (step.op == Op::Random && !is_draw(step)) call(1);
     if (step.op == Op::Atomic)
       cost_.usage.cycles[Issue] += machine_.runtime.atomic.at(1) * core_.clock_hz;
   }
 
   void complex(const Step& step) {
-    if (step.op == Op::Math) return cost_.call(core_, 2, 1);
+    if (step.op == Op::Math) return call(2);
     if (step.op == Op::Multiply || step.op == Op::Divide) run(Multipliers, core_.multiply, 4);
     if (step.op == Op::Divide) run(Divider, core_.divide, 3, 2);
     run(Adders, core_.add, 2);
@@ -94,8 +96,8 @@ class Pricer {
     const skeleton::MathFunction& function = skeleton::math_function(step.detail);
     if (function.cost == Cost::SquareRoot) return divide(core_.square_root, step);
     if (function.cost == Cost::Call)
-      return cost_.call(core_, lanes_ > 1 ? lanes_ / 2.0 : 1,
-                        cost::call_share(core_, function.name, step.type.bytes));
+      return call(lanes_ > 1 ? lanes_ / 2.0 : 1,
+                  cost::call_share(core_, function.name, step.type.bytes));
     if (function.cost == Cost::Choice && !compiler_.fast_math) run(Integers, core_.integer, 6, 2);
     run(Adders, {core_.add.per_cycle, 1});
   }
@@ -112,8 +114,8 @@ class Pricer {
       if (power_of_two || (divisor && compiler_.fast_math)) return run(Multipliers, core_.multiply);
       return divide(core_.divide, step);
     }
-    if (step.op == Op::Select) return run(Adders, core_.add, 0.5, 0);  // Mostly part of a minimum.
-    if (step.op == Op::Negate) return run(Adders, core_.add, 0.5, 0);
+    // A choice is mostly part of a minimum.
+    if (step.op == Op::Select || step.op == Op::Negate) return run(Adders, core_.add, 0.5, 0);
     run(Adders, core_.add);
   }
 

@@ -1,7 +1,6 @@
 #include "workloads/gcc/loop_cost.hpp"
 
 #include <algorithm>
-#include <cmath>
 #include <map>
 #include <set>
 

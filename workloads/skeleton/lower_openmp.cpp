@@ -80,8 +80,7 @@ void Lowering::fork(const Stmt& stmt, Register threads, Register wanted) {
   skeleton_.forks = true;
   if (clauses.thread_count) skeleton_.sets_thread_count = true;
   out_.position = stmt.position;
-  out_.signal(Signal::Fork, static_cast<int>(skeleton_.shared_loops.size()), threads, wanted)
-      .charged_loop = loop_id;
+  out_.signal(Signal::Fork, -1, threads, wanted).charged_loop = loop_id;
   in_region_ = in_team_ = true;
   first_private_ = out_.register_count();
   Bindings saved = privatize(clauses, {});
@@ -173,8 +172,8 @@ void Lowering::deal_out(const Stmt& stmt, Register ran_last) {
     rewind();
   }
   const int loop_id = nest.front()->loop.id;
-  const int index = static_cast<int>(skeleton_.shared_loops.size());
-  skeleton_.shared_loops.push_back({loop_id, stmt.directive.schedule});
+  const int index = static_cast<int>(skeleton_.schedules.size());
+  skeleton_.schedules.push_back(stmt.directive.schedule);
   const Register chunk = stmt.directive.chunk ? scalar(stmt.directive.chunk) : no_register;
   out_.position = nest.front()->position;
   out_.signal(Signal::Share, index, total, chunk).charged_loop = loop_id;
@@ -182,9 +181,7 @@ void Lowering::deal_out(const Stmt& stmt, Register ran_last) {
   const Register next = out_.variable();
   const Register end = out_.variable();
   const Register more = out_.variable();
-  const auto fetch = [&] {
-    out_.signal(Signal::NextChunk, index, next, end).charged_loop = loop_id;
-  };
+  const auto fetch = [&] { out_.signal(Signal::NextChunk, -1, next, end).charged_loop = loop_id; };
   fetch();
   out_.assign(more, integer(Op::Less, next, end), int_scalar);
   out_.loop({.condition = more, .costless = true}, [&] {

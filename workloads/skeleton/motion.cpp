@@ -45,12 +45,7 @@ class Classifier {
  public:
   Classifier(Skeleton& skeleton, Node& node, const std::vector<bool>& needed,
              const std::vector<int>& uses)
-      : skeleton_(skeleton),
-        node_(node),
-        loop_(node.loop),
-        needed_(needed),
-        uses_(uses),
-        iteration_(skeleton, node) {}
+      : skeleton_(skeleton), node_(node), needed_(needed), uses_(uses) {}
 
   void run() {
     loop_.exits = iteration_.exits;
@@ -237,10 +232,10 @@ class Classifier {
 
   Skeleton& skeleton_;
   Node& node_;
-  Loop& loop_;
+  Loop& loop_ = node_.loop;
   const std::vector<bool>& needed_;
   const std::vector<int>& uses_;
-  Iteration iteration_;
+  Iteration iteration_{skeleton_, node_};
   std::map<Register, Polynomial> advances_;  ///< Of the counter and the other inductions.
   std::map<Polynomial, int> families_;
 };

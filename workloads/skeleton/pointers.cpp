@@ -1,5 +1,4 @@
 // Points-to analysis by inclusion. It ignores the order of steps; inlining tells calls apart.
-#include <algorithm>
 #include <set>
 
 #include "workloads/skeleton/passes.hpp"

@@ -118,7 +118,7 @@ enum class Signal {
   Leave,      ///< Scope `detail`.
   Fork,       ///< a threads (no_register for the default) if b is not 0.
   Join,       ///< The registers from `detail` on were made inside the region.
-  Share,      ///< A worksharing loop `detail` of a iterations, with chunk b (or no_register).
+  Share,      ///< A loop of a iterations, with schedule `detail` and chunk b (or no_register).
   NextChunk,  ///< Sets a and b to the chunk's first iteration and its end; equal if none is left.
   Barrier,
   Reduce,  ///< Combines `detail` scalars.
@@ -159,11 +159,6 @@ struct Node {
   bool answers() const { return is(Signal::NextChunk) || is(Signal::Single) || is(Signal::Host); }
 };
 
-struct SharedLoop {
-  int loop_id = -1;
-  std::string schedule;
-};
-
 struct LockInfo {
   std::string name;
   bool atomic = false;  ///< It stands for atomic updates of one scalar.
@@ -189,7 +184,7 @@ struct Skeleton {
   /// A place is a whole storage, or one member of all the structs in it.
   std::vector<int> storage_of_place;
   std::vector<Reference> references;
-  std::vector<SharedLoop> shared_loops;
+  std::vector<std::string> schedules;  ///< Of the worksharing loops.
   std::vector<LockInfo> locks;
   std::vector<Input> inputs;
   bool sets_thread_count = false;  ///< By a clause or a call.

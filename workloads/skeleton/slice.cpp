@@ -22,14 +22,9 @@ class Slicer {
  public:
   Slicer(Skeleton& skeleton, const Knowledge& knowledge, const ir::Program& program,
          const Options& options)
-      : skeleton_(skeleton),
-        knowledge_(knowledge),
-        program_(program),
-        options_(options),
-        needed_(skeleton.constants.size()),
-        needed_places_(skeleton.storage_of_place.size()),
-        staying_(find_staying_values(skeleton)),
-        written_(skeleton.constants.size()) {
+      : skeleton_(skeleton), knowledge_(knowledge), program_(program), options_(options) {
+    needed_ = written_ = std::vector<bool>(skeleton.constants.size());
+    needed_places_.resize(skeleton.storage_of_place.size());
     for_each_node(skeleton.nodes, [&](const Node& node) {
       if (node.answers()) for_each_output(node, [&](Register output) { written_[output] = true; });
       for (const Step& step : node.steps) {
@@ -370,7 +365,7 @@ class Slicer {
   const ir::Program& program_;
   const Options& options_;
   std::vector<bool> needed_, needed_places_;
-  std::map<Register, bool> staying_;
+  std::map<Register, bool> staying_ = find_staying_values(skeleton_);
   std::vector<bool> written_;
   std::map<Register, Step> chances_;  ///< The comparison whose outcome a register holds by chance.
   std::set<Register> compares_;       ///< Those that a Chance step writes.

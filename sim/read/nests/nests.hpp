@@ -10,12 +10,7 @@ namespace loopcast::reading {
 
 class Nests {
  public:
-  /// While it samples, no nest's iteration may be so long that a loop inside it could be sampled.
-  Nests(Process& process, double least_sampled_work)
-      : process_(process),
-        least_sampled_work_(least_sampled_work),
-        recorder_(process),
-        histories_(process.code.loops.size()) {}
+  explicit Nests(Process& process) : process_(process), histories_(process.code.loops.size()) {}
 
   /// At the head of the loop. Returns whether it has run any iterations, of which it leaves only
   /// the end of the last undone.
@@ -42,15 +37,14 @@ class Nests {
   /// In one go, so that progress can be shown, and sampling can begin.
   static constexpr std::uint64_t most_nest_work = 1 << 25;
 
-  /// Of one iteration.
+  /// Of one iteration. While it samples, none may be so long that a loop inside could be sampled.
   double longest(double room) const {
-    return process_.budget.is_sampling() ? std::min(room, least_sampled_work_) : room;
+    return process_.budget.is_sampling() ? std::min(room, minimum_effort) : room;
   }
   bool attempt(const LoopCode& loop, Thread& thread, History& history, double room);
 
   Process& process_;
-  double least_sampled_work_;
-  Recorder recorder_;
+  Recorder recorder_{process_};
   std::vector<History> histories_;  ///< By loop.
   std::int64_t effort_ = 0;
 };

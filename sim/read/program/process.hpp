@@ -4,7 +4,6 @@
 #include <algorithm>
 #include <array>
 #include <cstdint>
-#include <cstdlib>
 #include <deque>
 #include <map>
 #include <optional>
@@ -24,6 +23,11 @@ namespace loopcast::reading {
 using node::no_limit;
 using node::Statistics;
 
+/// The effort of simulating is counted in accesses, iterations and branches. A sampling window
+/// takes this much at least.
+inline constexpr double minimum_effort = 1 << 15;
+/// A thread's turn, which ends at each lock or chunk, takes about this much.
+inline constexpr double turn_effort = 64;
 /// An irregular loop is looked at after so much work, and is then worth sampling the caches in.
 inline constexpr std::uint64_t irregular_work = 1 << 20;
 

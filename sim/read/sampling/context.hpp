@@ -38,8 +38,7 @@ struct Context {
   std::map<std::tuple<const LoopCode*, int, std::uint64_t>, std::int64_t> choices;
   double choices_s = 0;
   std::uint64_t placing_effort = 0, effort_seen = 0;
-  bool has_left_unfilled =
-      false;  ///< Skipped iterations would have filled a cache that is not full.
+  bool has_left_unfilled = false;  ///< A cache that skipped iterations would have filled.
 
   /// The team must be settled and stalled. No lock stays busy beyond this time.
   void set_clock(int thread, double now_s) const {

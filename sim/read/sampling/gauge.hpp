@@ -2,7 +2,6 @@
 // steps were estimated. An estimate of an outer loop thus takes in the errors of those inside it.
 #pragma once
 
-#include <cstdint>
 #include <span>
 #include <vector>
 

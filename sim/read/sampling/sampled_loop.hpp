@@ -16,12 +16,6 @@ enum Measure : std::size_t {
   FirstMisses,
 };
 
-/// The effort of simulating is counted in accesses, iterations and branches. A window takes this
-/// much at least.
-inline constexpr double minimum_effort = 1 << 15;
-/// A thread's turn, which ends at each lock or chunk, takes about this much.
-inline constexpr double turn_effort = 64;
-
 /// Elements that may share a line, and so make neighbouring iterations differ.
 inline constexpr std::int64_t line_elements = 16;
 /// A loop over tiles needs so many to be worth sampling.

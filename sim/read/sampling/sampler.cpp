@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <functional>
-#include <map>
 
 #include "common/causes.hpp"
 #include "sim/node/turn_error.hpp"
