@@ -6,8 +6,7 @@
 
 #include "sim/node/source.hpp"
 #include "sim/read/program/process.hpp"
-#include "workloads/gcc/outer_loops.hpp"
-#include "workloads/point.hpp"
+#include "workloads/gcc/loop_cost.hpp"
 
 namespace loopcast::reading {
 
@@ -16,7 +15,7 @@ namespace loopcast::reading {
 /// kept. A place is an index into `Code::signals`.
 class Description final : public node::Source {
  public:
-  Description(const Point& point, Process& process, std::vector<Scope> marked);
+  Description(Process& process, std::vector<Scope> marked);
 
   node::Thread& add_thread() override;
   const cost::LoopCost& cost(int site, const Machine& machine) override;
@@ -28,9 +27,10 @@ class Description final : public node::Source {
  private:
   /// Tells the site's slots what the compiler makes of the elements that its loop keeps writing.
   void describe_writes_in_place(const gcc::Loop& site);
-  const gcc::Loop* parent_of(const gcc::Loop& site) const;
+  gcc::LoopBody body_of(const gcc::Loop& site) const {
+    return gcc::compile_body(site, process_.code.sites, process_.skeleton, compiler_);
+  }
 
-  const Point& point_;
   Process& process_;
   cost::Compiler compiler_;
   std::vector<gcc::OuterVector> outer_vectors_;

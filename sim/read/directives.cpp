@@ -4,8 +4,6 @@
 
 #include <algorithm>
 
-#include "sim/read/sampling/sampled_loop.hpp"
-
 namespace loopcast::reading {
 namespace {
 
@@ -19,15 +17,14 @@ bool may_skip_rounds(const Process& process, int loop) {
 
 }  // namespace
 
-using skeleton::Signal;
-
 int Directives::team_size(int index) const {
   const SignalCode& signal = process_.code.signals[index];
   const auto& r = process_.threads.front().registers;
+  const auto& loops = process_.point.settings.loops;
   std::int64_t size = signal.a >= 0 ? r[signal.a] : process_.max_threads;
-  for (const SignalCode* inner = &signal; inner->node->signal != Signal::Join; ++inner) {
-    const auto own = point_.settings.loops.find(inner->node->charged_loop);
-    if (own != point_.settings.loops.end() && own->second.threads) size = *own->second.threads;
+  for (const SignalCode* inner = &signal; inner->node->signal != skeleton::Signal::Join; ++inner) {
+    const auto own = loops.find(inner->node->charged_loop);
+    if (own != loops.end() && own->second.threads) size = *own->second.threads;
   }
   node_.team.check_size(size, {signal.site, index});
   return r[signal.b] != 0 ? static_cast<int>(size) : 1;
@@ -44,27 +41,9 @@ void Directives::fork(int index) {
   }
 }
 
-bool Directives::arrive(Thread& thread, int index) {
-  const SignalCode& signal = process_.code.signals[index];
-  effects_.flush(thread);
-  return node_.team.arrive(thread, {signal.site, index}, signal.node->signal == Signal::Join);
-}
-
-void Directives::lock(Thread& thread, int index) {
-  const SignalCode& signal = process_.code.signals[index];
-  const int lock = signal.node->detail;
-  node_.locks.lock(thread, lock, process_.skeleton.locks[lock].atomic, {signal.site, index});
-}
-
-void Directives::unlock(Thread& thread, int index) {
-  effects_.flush(thread);
-  node_.locks.unlock(thread, process_.code.signals[index].node->detail);
-}
-
 void Directives::share(Thread& thread, int index) {
   const Code& code = process_.code;
   const SignalCode& signal = code.signals[index];
-  const skeleton::SharedLoop& source = process_.skeleton.shared_loops[signal.node->detail];
   const std::int64_t chunk = signal.b >= 0 ? thread.registers[signal.b] : 0;
   if (signal.b >= 0 && chunk < 1) {
     throw Error(process_.program.locate(signal.node->position),
@@ -73,8 +52,8 @@ void Directives::share(Thread& thread, int index) {
   const int loop = code.loop_of_site[signal.site];
   node_.worksharing.share(
       thread,
-      {.loop = source.loop_id,
-       .schedule = source.schedule,
+      {.loop = signal.node->charged_loop,
+       .schedule = process_.skeleton.schedules[signal.node->detail],
        .chunk = chunk,
        .iterations = thread.registers[signal.a],
        .may_sample = process_.budget.may_sample() && loop >= 0 && may_skip_rounds(process_, loop)},
@@ -85,7 +64,7 @@ void Directives::share(Thread& thread, int index) {
 /// round.
 bool Directives::is_one_piece(Thread& thread, const SignalCode& signal,
                               const node::Rounds& rounds) {
-  const LoopCode& loop = process_.code.loops[process_.code.loop_of_site[signal.site]];
+  const LoopCode& loop = process_.code.loop_at(signal.site);
   if (!loop.node->loop.piecewise) return true;
   const std::int64_t left = rounds.last_start() - thread.registers[signal.b];
   return thread.registers[loop.trips] > 0 &&
@@ -100,9 +79,9 @@ bool Directives::parks(Thread& thread, const SignalCode& signal) {
   const std::int64_t done = rounds->count() - rounds->stop();
   const double effort =
       static_cast<double>(thread.work - thread.group->members[thread.rank].work_before_sharing) +
-      static_cast<double>(done) * sampling::turn_effort;
+      static_cast<double>(done) * turn_effort;
   rounds->steered |= process_.budget.is_sampling() && !process_.extrapolation.sample.places_only &&
-                     effort * process_.roster.active >= sampling::minimum_effort &&
+                     effort * process_.roster.active >= minimum_effort &&
                      rounds->stop() > done / 4 &&
                      (rounds->steered || is_one_piece(thread, signal, *rounds));
   if (!rounds->steered) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <vector>
 
 #include "sim/read/nests/nests.hpp"
@@ -38,7 +39,7 @@ class Interpreter {
 
   Pause run(Thread& thread);
   /// What it has cost so far, without the caches: see `cost::MemorySystem::effort`.
-  std::int64_t effort();
+  std::int64_t effort() const;
 
  private:
   std::int64_t evaluate(const Instruction& instruction, const std::int64_t* registers);
@@ -67,8 +68,8 @@ class Interpreter {
   std::int64_t until_heartbeat_ = 0;
   std::int64_t effort_ = 0;
   std::int64_t interpreted_ = 0;  ///< The work that it has done one step at a time.
-  Batches batches_;
-  Nests nests_;
+  Batches batches_{process_};
+  Nests nests_{process_};
 
   // The walk in hand.
   std::int64_t walk_trips_ = 0;

@@ -20,11 +20,7 @@ class Pricer {
  public:
   Pricer(const skeleton::Skeleton& skeleton, const Machine& machine, const Compiler& compiler,
          int lanes)
-      : skeleton_(skeleton),
-        machine_(machine),
-        core_(machine.core),
-        compiler_(compiler),
-        lanes_(lanes) {}
+      : skeleton_(skeleton), machine_(machine), compiler_(compiler), lanes_(lanes) {}
 
   InstructionCost price(const Instruction& one, bool outer) {
     const Step& step = *one.step;
@@ -98,12 +94,11 @@ class Pricer {
   void mathematical(const Step& step) {
     using Cost = skeleton::MathFunction::Cost;
     const skeleton::MathFunction& function = skeleton::math_function(step.detail);
-    const Cost cost = function.cost;
-    if (cost == Cost::SquareRoot) return divide(core_.square_root, step);
-    if (cost == Cost::Call)
+    if (function.cost == Cost::SquareRoot) return divide(core_.square_root, step);
+    if (function.cost == Cost::Call)
       return call(lanes_ > 1 ? lanes_ / 2.0 : 1,
-                  loopcast::cost::call_share(core_, function.name, step.type.bytes));
-    if (cost == Cost::Choice && !compiler_.fast_math) run(Integers, core_.integer, 6, 2);
+                  cost::call_share(core_, function.name, step.type.bytes));
+    if (function.cost == Cost::Choice && !compiler_.fast_math) run(Integers, core_.integer, 6, 2);
     run(Adders, {core_.add.per_cycle, 1});
   }
 
@@ -119,8 +114,8 @@ class Pricer {
       if (power_of_two || (divisor && compiler_.fast_math)) return run(Multipliers, core_.multiply);
       return divide(core_.divide, step);
     }
-    if (step.op == Op::Select) return run(Adders, core_.add, 0.5, 0);  // Mostly part of a minimum.
-    if (step.op == Op::Negate) return run(Adders, core_.add, 0.5, 0);
+    // A choice is mostly part of a minimum.
+    if (step.op == Op::Select || step.op == Op::Negate) return run(Adders, core_.add, 0.5, 0);
     run(Adders, core_.add);
   }
 
@@ -141,7 +136,7 @@ class Pricer {
 
   const skeleton::Skeleton& skeleton_;
   const Machine& machine_;
-  const Core& core_;
+  const Core& core_ = machine_.core;
   const Compiler& compiler_;
   int lanes_;
   double copies_ = 1;  ///< Instructions that it takes to cover all the lanes.

@@ -45,16 +45,11 @@ class Classifier {
  public:
   Classifier(Skeleton& skeleton, Node& node, const std::vector<bool>& needed,
              const std::vector<int>& uses)
-      : skeleton_(skeleton),
-        node_(node),
-        loop_(node.loop),
-        needed_(needed),
-        uses_(uses),
-        iteration_(skeleton, node) {}
+      : skeleton_(skeleton), node_(node), needed_(needed), uses_(uses) {}
 
   void run() {
     loop_.exits = iteration_.exits;
-    const bool regular = loop_.counted() && loop_.fixed_limit;
+    const bool regular = loop_.is_fixed();
     if (regular) advances_[loop_.counter] = iteration_.at_head(loop_.step);
     for (const Register carried : iteration_.carried) {
       const Polynomial advance = iteration_.at_end(carried) - iteration_.at_head(carried);
@@ -106,8 +101,7 @@ class Classifier {
   }
 
   bool is_chained(const Polynomial& address) {
-    const auto heads = iteration_.summary(address).heads;
-    return std::any_of(heads.begin(), heads.end(), [&](Register head) {
+    return std::ranges::any_of(iteration_.summary(address).heads, [&](Register head) {
       return !advances_.contains(head) && iteration_.summary(iteration_.at_end(head)).loaded;
     });
   }
@@ -219,13 +213,12 @@ class Classifier {
 
   std::optional<Repetition> repetition() const {
     const auto by_counter = [&](Register source) { return iteration_.by_counter.contains(source); };
-    if (iteration_.counter_steers ||
-        std::any_of(loop_.carried.begin(), loop_.carried.end(), by_counter))
+    if (iteration_.counter_steers || !loop_.inductions.empty() ||
+        std::ranges::any_of(loop_.carried, by_counter))
       return {};
-    if (!loop_.inductions.empty()) return {};
     Repetition found{.period = iteration_.period};
     for (const auto& visit : iteration_.visits) {
-      if (!is_access(visit.step->op) || !skeleton_.references[visit.step->detail].cached) continue;
+      if (!skeleton_.is_cached(*visit.step)) continue;
       const auto bytes = slope(visit.value);
       if (!bytes) return {};
       if (*bytes != 0) found.movers.push_back({visit.step->detail, *bytes});
@@ -239,10 +232,10 @@ class Classifier {
 
   Skeleton& skeleton_;
   Node& node_;
-  Loop& loop_;
+  Loop& loop_ = node_.loop;
   const std::vector<bool>& needed_;
   const std::vector<int>& uses_;
-  Iteration iteration_;
+  Iteration iteration_{skeleton_, node_};
   std::map<Register, Polynomial> advances_;  ///< Of the counter and the other inductions.
   std::map<Polynomial, int> families_;
 };

@@ -23,7 +23,6 @@ struct Storage {
   std::string name;
   Origin origin = Origin::Local;
   int variable = -1;
-  ir::Position position;
   bool in_registers = false;  ///< A scalar or plain struct whose address is taken.
   bool zeroed = false;
   bool given = false;      ///< Its content comes from an initializer or from `Variable::values`.
@@ -79,9 +78,8 @@ struct Loop {
   Scalar compared_as = long_scalar;  ///< The type in which it meets its limit.
   ir::Operator compare = ir::Operator::Less;
   bool simd = false;
-  bool library = false;  ///< The inside of memset or memcpy.
-  bool costless =
-      false;  ///< It hands out chunks or their rows; its body belongs to the enclosing loop.
+  bool library = false;   ///< The inside of memset or memcpy.
+  bool costless = false;  ///< It hands out chunks or rows; its body belongs to the enclosing loop.
   bool in_team = false;
   bool shared_out = false;  ///< It runs one chunk of a worksharing loop.
 
@@ -106,6 +104,8 @@ struct Loop {
   bool piecewise = false;
 
   bool counted() const { return counter != no_register; }
+  /// Its trips can be counted beforehand.
+  bool is_fixed() const { return counted() && fixed_limit; }
   /// It goes round for each chunk, or block of a chunk.
   bool deals() const { return costless && !counted(); }
 };
@@ -118,7 +118,7 @@ enum class Signal {
   Leave,      ///< Scope `detail`.
   Fork,       ///< a threads (no_register for the default) if b is not 0.
   Join,       ///< The registers from `detail` on were made inside the region.
-  Share,      ///< A worksharing loop `detail` of a iterations, with chunk b (or no_register).
+  Share,      ///< A loop of a iterations, with schedule `detail` and chunk b (or no_register).
   NextChunk,  ///< Sets a and b to the chunk's first iteration and its end; equal if none is left.
   Barrier,
   Reduce,  ///< Combines `detail` scalars.
@@ -153,13 +153,10 @@ struct Node {
   bool by_chance = false, on_data = false;
 
   bool is(Signal what) const { return kind == Kind::Signal && signal == what; }
+  /// It is a signal that does more than mark a scope.
+  bool is_event() const { return kind == Kind::Signal && !is(Signal::Enter) && !is(Signal::Leave); }
   /// It is a signal that writes `a` and `b`, rather than reading them.
   bool answers() const { return is(Signal::NextChunk) || is(Signal::Single) || is(Signal::Host); }
-};
-
-struct SharedLoop {
-  int loop_id = -1;
-  std::string schedule;
 };
 
 struct LockInfo {
@@ -182,11 +179,12 @@ struct Skeleton {
   std::vector<Node> nodes;
   std::vector<std::optional<std::int64_t>> constants;  ///< By register.
   std::vector<Register> thread_privates;               ///< They keep their values between regions.
-  std::map<Register, int>
-      unset;  ///< The static variables that nothing gives a first or a later value.
+  std::map<Register, int> unset;  ///< The statics that nothing gives a first or a later value.
   std::vector<Storage> storage;
+  /// A place is a whole storage, or one member of all the structs in it.
+  std::vector<int> storage_of_place;
   std::vector<Reference> references;
-  std::vector<SharedLoop> shared_loops;
+  std::vector<std::string> schedules;  ///< Of the worksharing loops.
   std::vector<LockInfo> locks;
   std::vector<Input> inputs;
   bool sets_thread_count = false;  ///< By a clause or a call.
@@ -194,6 +192,14 @@ struct Skeleton {
   std::vector<std::string> notes;
   std::vector<std::string> guesses;  ///< See `Result::guesses`.
 
+  const Storage& storage_at(int place) const { return storage[storage_of_place[place]]; }
+  const std::vector<int>& places_of(const Step& access) const {
+    return references[access.detail].places;
+  }
+  /// Whether it is an access that goes to the caches.
+  bool is_cached(const Step& step) const {
+    return is_access(step.op) && references[step.detail].cached;
+  }
   /// It becomes a note too, and counts only once.
   void add_guess(const std::string& guess, const std::string& remedy = "") {
     if (std::ranges::count(guesses, guess) > 0) return;

@@ -1,8 +1,6 @@
-// The head of a hasty selection. It is measured piece by piece, so that its last can serve as a
-// window.
+// The head of a loop in haste. It is measured in pieces, so that the last can serve as a window.
 #include <algorithm>
 #include <cmath>
-#include <functional>
 
 #include "sim/read/sampling/window_selector.hpp"
 
@@ -16,7 +14,6 @@ constexpr double unconfirmed_error = 0.005;
 
 void WindowSelector::start_hurrying() {
   traits_.hasty = true;
-  stage_ = Stage::Done;
   if (now_.left <= 2 * traits_.period + 1) return;
   opened_ = jumped_ = now_;
   sampled_.open();
@@ -35,13 +32,12 @@ void WindowSelector::hurry() {
                pace_ * static_cast<double>(now_.left) < traits_.least_effort;
   for (std::size_t cache = 0; cache < now_.fillings.size(); ++cache) waits |= must_wait(cache);
   const bool is_even = traits_.shape == Traits::Shape::Even;
-  vast_ = sampled_.agreed(Vast, is_vast(window) ? 1 : 0) != 0;
+  vast_ = agreed_that(Vast, is_vast(window));
   gaps_ = traits_.hasty_gaps;
   waits |= !is_even && now_.left < 2 * (gaps_ + 1) * (window_length() + warming_length());
   const std::int64_t wait = sampled_.agreed(HeadEnds, waits ? next : 0);
   if (wait > 0 && now_.left > 1) {
-    head_.resize(std::max(head_.size(), window.totals.size()));
-    std::ranges::transform(window.totals, head_, head_.begin(), std::plus());
+    add_to(head_, window.totals);
     earlier_ = std::move(window);
     return measure(std::min(wait, now_.left - 1));
   }

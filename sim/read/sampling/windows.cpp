@@ -1,7 +1,6 @@
-// The part of a selection that follows its head: where the windows lie, and how they are warmed.
+// What follows the head of a sampled loop: where the windows lie, and how they are warmed.
 #include <algorithm>
 #include <cmath>
-#include <functional>
 
 #include "sim/read/sampling/window_selector.hpp"
 
@@ -41,21 +40,22 @@ void WindowSelector::visit(std::int64_t start, std::int64_t bottom) {
 
 /// Skipped iterations must still give their pages a home, if they are the first to touch them.
 void WindowSelector::place() {
-  if (places_pages_ && !first_pass_ && now_.left > start_ && sampled_.may_place()) {
-    stage_ = Stage::Placing;
+  if (places_pages_ && !first_pass_ && now_.left > start_ && context_.may_place()) {
+    stage_ = &WindowSelector::place;
     const std::int64_t piece = std::max<std::int64_t>(last_.left - now_.left, window_length());
     return sampled_.go(now_.left, std::max(now_.left - piece, start_), true);
   }
   skipped_ |= start_ != last_.left;
+  // The lines written so far no longer count as fought over, and need not be remembered.
   if (std::abs(static_cast<double>(last_.left - start_)) * pace_ > far_jump)
-    sampled_.forget_writes();
+    context_.caches->new_phase();
   now_.left = start_;
   jumped_ = now_;
   if (start_ == 1) return extrapolate();
   if (warming_length() == 0 && (bottom_ > 1 || start_ == 2))
     return measure(first_pass_ ? length_ : 1);
   // An uneven loop's pace may be quite another here.
-  run_until(Stage::Warming, start_ - 1);
+  run_until(&WindowSelector::warm_up, start_ - 1);
 }
 
 void WindowSelector::warm_up() {
@@ -69,15 +69,15 @@ void WindowSelector::warm_up() {
   const std::int64_t latest = bottom_ + length_;
   const bool ends_at_bottom = bottom_ == 1 || first_pass_;
   const std::int64_t stop = ends_at_bottom ? latest : std::max(start_ - warming_length(), latest);
-  if (stop < now_.left) return run_until(Stage::Warming, stop);
+  if (stop < now_.left) return run_until(&WindowSelector::warm_up, stop);
   measure(std::min(length_, now_.left - bottom_));
 }
 
 void WindowSelector::measure(std::int64_t length) {
   before_ = sampled_.read();
-  run_until(traits_.shape == Shape::Still               ? Stage::Repeating
-            : traits_.hasty && curve_.windows().empty() ? Stage::Hurrying
-                                                        : Stage::Measuring,
+  run_until(traits_.shape == Shape::Still               ? &WindowSelector::repeat
+            : traits_.hasty && curve_.windows().empty() ? &WindowSelector::hurry
+                                                        : &WindowSelector::judge,
             now_.left - length);
 }
 
@@ -115,26 +115,27 @@ bool WindowSelector::is_vast(const Window& window) const {
   return window_length() == 1;
 }
 
-void WindowSelector::judge(Window window) {
+void WindowSelector::judge() {
+  Window window = measured();
   note_pace();
   const std::int64_t length = window.top - window.bottom;
   const std::int64_t stop = std::min(now_.left, window.top - (start_ - window.top));
-  if (sampled_.agreed(Cold, looks_cold(window) ? 1 : 0) != 0 && !curve_.windows().empty() &&
+  if (agreed_that(Cold, looks_cold(window)) && !curve_.windows().empty() &&
       stop - length >= bottom_) {
     if (!doubted_) doubted_ = std::move(window);
-    return stop < now_.left ? run_until(Stage::Warming, stop) : measure(length);
+    return stop < now_.left ? run_until(&WindowSelector::warm_up, stop) : measure(length);
   }
   if (doubted_) {
     bool helped = false;
     for (std::size_t cache = 0; cache < now_.fillings.size(); ++cache)
       helped |= misses_more(*doubted_, window, cache);
-    if (sampled_.agreed(Warm, helped ? 1 : 0) != 0) {
+    if (agreed_that(Warm, helped)) {
       least_warming_ = start_ - window.top;
     } else {
       ++false_alarms_;
     }
   }
-  vast_ = sampled_.agreed(Vast, is_vast(window) ? 1 : 0) != 0;
+  vast_ = agreed_that(Vast, is_vast(window));
   previous_ = window;
   curve_.add(std::move(window));
   now_.left == 1 || first_pass_ ? refine() : next_window();
@@ -216,7 +217,7 @@ void WindowSelector::refine() {
            std::max(allowance, (passed_.effort - opened_.effort) / 2);
   };
   const double slack = affords(polishing_share * traits_.allowance) ? 1 : roughness;
-  const bool may_add = !traits_.hasty && !sampled_.is_pressed() && windows.size() < most_windows;
+  const bool may_add = !traits_.hasty && !context_.is_pressed() && windows.size() < most_windows;
   const auto worst =
       may_add && affords(traits_.allowance) ? worst_gap(slack * traits_.tolerance) : std::nullopt;
   const std::int64_t gap = sampled_.agreed(Gap, worst ? static_cast<std::int64_t>(*worst) : -1);
@@ -232,7 +233,7 @@ void WindowSelector::refine() {
   }
   if (now_.left == 1) return conclude();
   now_.left = closing_start_;
-  run_until(Stage::Closing, 1);
+  run_until(&WindowSelector::conclude, 1);
 }
 
 void WindowSelector::conclude() {
@@ -250,21 +251,15 @@ void WindowSelector::conclude() {
 }
 
 void WindowSelector::finish(Totals estimate, Totals errors) {
-  estimate.resize(std::max(estimate.size(), head_.size()));
-  std::ranges::transform(head_, estimate, estimate.begin(), std::plus());
+  add_to(estimate, head_);
   for (std::size_t cache = 0; cache < traits_.caches.size() && skipped_; ++cache) {
-    if (opened_.fillings[cache] < 1 &&
-        estimate[FirstMisses + cache] > 2 * traits_.caches[cache].lines)
-      sampled_.note_unfilled();
+    const double misses = estimate[FirstMisses + cache], lines = traits_.caches[cache].lines;
+    context_.has_left_unfilled |= opened_.fillings[cache] < 1 && misses > 2 * lines;
+    // The lines of skipped iterations are missing from a cache that the head did not fill.
+    if (traits_.followed && opened_.fillings[cache] - first_.fillings[cache] < cache_fillings)
+      errors[FirstMisses + cache] += std::min(misses, lines) / 2;
   }
-  // The lines of skipped iterations are missing from a cache that the head did not fill.
-  for (std::size_t cache = 0; cache < traits_.caches.size() && traits_.followed && skipped_;
-       ++cache) {
-    if (opened_.fillings[cache] - first_.fillings[cache] < cache_fillings)
-      errors[FirstMisses + cache] +=
-          std::min(estimate[FirstMisses + cache], traits_.caches[cache].lines) / 2;
-  }
-  close(std::move(estimate), errors);
+  sampled_.close(std::move(estimate), errors);
 }
 
 }  // namespace loopcast::reading::sampling
