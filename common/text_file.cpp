@@ -69,19 +69,21 @@ class SignalsHeld {
 
 }  // namespace
 
-std::string decode_text(std::string_view bytes, const std::string& file) {
+std::string decode_text(const std::string& bytes, const std::string& file) {
   // The libraries go by the byte-order mark. Without one, what is not UTF-8 is Latin-1.
   UErrorCode status = U_ZERO_ERROR;
   std::int32_t mark_bytes = 0;
   const char* const marked = ucnv_detectUnicodeSignature(
       bytes.data(), std::min<int>(bytes.size(), 4), &mark_bytes, &status);
-  bytes.remove_prefix(mark_bytes);
+  // The string's final zero goes along, since a last letter that could begin a longer one is lost.
   std::size_t size = 0;
   const std::unique_ptr<std::uint8_t, decltype(&std::free)> decoded(
       u8_conv_from_encoding(marked != nullptr ? marked : "autodetect_utf8", iconveh_error,
-                            bytes.data(), bytes.size(), nullptr, nullptr, &size),
+                            bytes.c_str() + mark_bytes, bytes.size() - mark_bytes + 1, nullptr,
+                            nullptr, &size),
       std::free);
   std::string text(decoded.get(), decoded.get() + size);
+  if (text.ends_with('\0')) text.pop_back();
   if (!decoded || text.find('\0') != std::string::npos)
     throw Error({file}, "this is not a text file, or not one in an encoding that can be told",
                 "save it as UTF-8, not UTF-16; unpack a compressed file, and export a spreadsheet "

@@ -12,7 +12,7 @@ inline constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";  ///< Of UTF
 
 /// UTF-8 with "\n" line ends and no byte-order mark, from UTF-8, Latin-1, or UTF-16 with its mark,
 /// with any line ends. Throws at `file` if the bytes are not text.
-std::string decode_text(std::string_view bytes, const std::string& file);
+std::string decode_text(const std::string& bytes, const std::string& file);
 
 /// A file's text, as `decode_text` gives it. `named_at` is blamed if it cannot be opened.
 std::string read_text_file(const std::string& path, const Location& named_at = {});

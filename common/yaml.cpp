@@ -294,7 +294,7 @@ void emit(YAML::Emitter& out, const Document& node, bool top) {
 }  // namespace
 
 Document parse_document(std::string_view text, const std::string& file_name) {
-  return parse(decode_text(text, file_name), file_name, "");
+  return parse(decode_text(std::string(text), file_name), file_name, "");
 }
 
 Document read_document(const std::string& path) {

@@ -63,6 +63,8 @@ BAD = {
         RUN + "cases: {threads: 4}",
     ],
 }
+# A block of the manual with any of these is a whole file.
+SAMPLE_KEYS = {"code", "source", "program", "args", "workload", "extends", "sweep", "measured"}
 
 
 def load(text: str) -> Any:
@@ -71,7 +73,7 @@ def load(text: str) -> Any:
 
 
 def kind_of(document: Any) -> str:
-    if "code" in document or "source" in document:
+    if {"code", "source", "program"} & document.keys() or isinstance(document.get("sources"), list):
         return "workload"
     if {"workload", "machine", "set", "sweep", "cases", "measured"} & document.keys():
         return "experiment"
@@ -86,7 +88,7 @@ def samples(program: str) -> Iterator[tuple[str, str]]:
                 yield str(path), path.read_text()
     for page in sorted(ROOT.glob("docs/*.md")):
         for block in re.findall(r"^```yaml\n(.*?)^```", page.read_text(), re.M | re.S):
-            if {"code", "source", "workload", "extends", "sweep", "measured"} & load(block).keys():
+            if SAMPLE_KEYS & load(block).keys():
                 yield f"{page}: {block.splitlines()[0]}", block
     for name in ("hdr-cluster", "sp2", "spmv", str(ROOT / "examples/schedules.yaml")):
         yield f"show {name}", subprocess.check_output([program, "show", name], text=True)

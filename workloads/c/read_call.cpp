@@ -107,7 +107,7 @@ ExprPtr Reader::skipped_call(CXCursor cursor, const std::string& name) {
   for (const CXCursor argument : arguments_of(cursor)) {
     if (any_part(argument, has_effect)) skipped.operands.push_back(expression(argument));
   }
-  if (writes_text(name) && skipped.operands.empty()) {
+  if (writes_text(name) && skipped.operands.empty() && !arguments_of(cursor).empty()) {
     const ExprPtr buffer = expression(arguments_of(cursor).at(0));
     const ExprPtr first = dereference(ir::make_cast(ir::pointer_to(ir::integer_type(1)), buffer));
     if (!is_skipped(first) && ir::root_variable(buffer) >= 0)

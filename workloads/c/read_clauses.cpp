@@ -195,8 +195,8 @@ void Reader::read_reduction(const std::string& text, CXCursor cursor, ir::Direct
   }
   for (const std::string& item : split_clause(halves[1], ',')) {
     const std::size_t open = item.find('[');
-    ir::Reduction reduction{
-        op->second, clause_variables(std::string(trim(item.substr(0, open))), cursor).at(0)};
+    ir::Reduction reduction{op->second,
+                            clause_variable(std::string(trim(item.substr(0, open))), cursor)};
     TypePtr element = program_.variables[reduction.variable].type;
     while (element->element) element = element->element;
     if (element->is_record()) {
@@ -238,16 +238,18 @@ int Reader::variable_in_scope(const std::string& name) const {
   return found == scope_.rend() ? -1 : *found;
 }
 
+int Reader::clause_variable(const std::string& name, CXCursor cursor) {
+  const int id = variable_in_scope(name);
+  if (id >= 0) return id;
+  throw error(cursor, fmt::format("this directive names '{}', which is not a variable here", name),
+              "declare it before the directive, or take it out of the clause");
+}
+
 std::vector<int> Reader::clause_variables(const std::string& text, CXCursor cursor) {
   std::vector<int> ids;
   for (const std::string& name : split_clause(text, ',')) {
-    if (name == "stdout" || name == "stderr") continue;  // default(none) makes people list them.
-    ids.push_back(variable_in_scope(name));
-    if (ids.back() < 0) {
-      throw error(cursor,
-                  fmt::format("this directive names '{}', which is not a variable here", name),
-                  "declare it before the directive, or take it out of the clause");
-    }
+    // default(none) makes people list the streams.
+    if (name != "stdout" && name != "stderr") ids.push_back(clause_variable(name, cursor));
   }
   return ids;
 }
@@ -258,7 +260,7 @@ ExprPtr Reader::clause_expression(const std::string& text, CXCursor cursor) {
   scope.value = [&](const std::string& name) {
     const auto enumerator = result_.constants.find(name);
     if (variable_in_scope(name) >= 0 || enumerator == result_.constants.end())
-      return variable(clause_variables(name, cursor).at(0));
+      return variable(clause_variable(name, cursor));
     return ir::make_integer(std::strtoll(enumerator->second.c_str(), nullptr, 0));
   };
   scope.call = [&](const std::string& name, std::vector<ExprPtr> arguments) {

@@ -150,6 +150,7 @@ class Reader {
   void read_reduction(const std::string& text, CXCursor cursor, ir::Directive& into);
   void read_linear(const std::string& text, CXCursor cursor, std::vector<Linear>& into);
   ExprPtr clause_expression(const std::string& text, CXCursor cursor);
+  int clause_variable(const std::string& name, CXCursor cursor);
   std::vector<int> clause_variables(const std::string& text, CXCursor cursor);
   int variable_in_scope(const std::string& name) const;
 

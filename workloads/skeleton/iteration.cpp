@@ -123,9 +123,9 @@ void Iteration::join(const Bindings& other) {
 bool Iteration::is_periodic(const Step& step, const Polynomial& a, const Polynomial& b) {
   if ((step.op != Op::Remainder && step.op != Op::BitAnd) || !loop_.counted() || !b.constant())
     return false;
+  if (*b.constant() > longest_period) return false;
   const std::int64_t length = *b.constant() + (step.op == Op::BitAnd ? 1 : 0);
-  if (length < 1 || length > longest_period || std::lcm(period, length) > longest_period)
-    return false;
+  if (length < 1 || std::lcm(period, length) > longest_period) return false;
   if (step.op == Op::BitAnd && !std::has_single_bit(static_cast<std::uint64_t>(length)))
     return false;
   // Only a rising dividend keeps its sign, once the run has seen that it is not negative.

@@ -36,7 +36,7 @@ bool can_join(const ParallelRegion& region, const dependence::LoopReport& report
 /// Puts a barrier before it if it needs one.
 void append(dependence::Analysis& analysis, ParallelRegion& region, dependence::LoopReport report);
 
-/// Such as "made 3 loops parallel, in 2 regions: lines 4, 7 and 12".
+/// Such as "made 3 loops parallel, in 2 regions: lines 4, 7, 12".
 std::string summarize(const Parallelization& choice);
 
 /// `program` must be the one whose loops were chosen.
