@@ -218,6 +218,7 @@ TEST_CASE("What cannot be modelled is refused at its line, but only if it is rea
       {"#pragma omp parallel sections\n{}", "'sections'"},
       {"#pragma omp paralel\n;", "did you mean 'parallel'"},
       {"#pragma omp for private(nobody)\nfor (int i = 0; i < 2; i++);", "'nobody'"},
+      {"#pragma omp parallel reduction(+ : stdout)\n;", "'stdout', which is not a variable"},
       {"#pragma omp for\n;", "not followed by a loop"},
       {"bad();", "recursive"},
       {"goto end; end:;", "goto"},
