@@ -37,7 +37,7 @@ include(cmake/mpi.cmake)
 loopcast_layer(sim PUBLIC loopcast_workloads PRIVATE PkgConfig::SIMGRID Boost::context
   UNITS execute "node|read")
 loopcast_layer(views PUBLIC loopcast_workloads PRIVATE PkgConfig::OTF2 ZLIB::ZLIB
-  HEADERS nlohmann_json::nlohmann_json OPTIMIZE -Os)
+  HEADERS nlohmann_json::nlohmann_json)
 loopcast_layer(studies PUBLIC loopcast_sim loopcast_views
   HEADERS nlohmann_json::nlohmann_json Eigen3::Eigen OPTIMIZE -Os UNITS "advice|tune|policies")
 loopcast_embed(platforms machine_catalog platforms/catalog/*.yaml)

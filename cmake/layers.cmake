@@ -54,7 +54,7 @@ endfunction()
 
 # One static library for each top-level folder, from every .cpp file below it. Libraries of
 # HEADERS alone are of no concern to whoever links the installed one. UNITS are as above. A layer
-# without the simulation's inner loops can OPTIMIZE less, and so compile sooner.
+# without inner loops can OPTIMIZE less, and so compile sooner.
 function(loopcast_layer name)
   cmake_parse_arguments(LAYER "" OPTIMIZE "PUBLIC;PRIVATE;HEADERS;UNITS" ${ARGN})
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/${name}/*.cpp)
