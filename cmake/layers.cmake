@@ -39,6 +39,8 @@ function(loopcast_unite target)
     return()
   endif()
   set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+  # Checking format strings takes a twelfth of the time. Lint, which compiles file by file, does it.
+  target_compile_definitions(${target} PRIVATE FMT_CONSTEVAL=)
   get_target_property(sources ${target} SOURCES)
   foreach(source IN LISTS sources)
     set(unit rest)

@@ -10,8 +10,7 @@ target_compile_options(loopcast_pass PRIVATE -Og -fno-sanitize=all)
 target_link_options(loopcast_pass PRIVATE -s -fno-sanitize=all)
 loopcast_unite(loopcast_pass)
 
-set_source_files_properties(workloads/build/toolchain.cpp
-  PROPERTIES COMPILE_DEFINITIONS LOOPCAST_LLVM="${LOOPCAST_LLVM}")
+target_compile_definitions(loopcast_workloads PRIVATE LOOPCAST_LLVM="${LOOPCAST_LLVM}")
 loopcast_embed(workloads support_files loopcast_pass
   FOLDER=lib/ loopcast_policy
   FOLDER=include/ workloads/build/include/omp.h
