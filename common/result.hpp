@@ -56,8 +56,9 @@ struct Operations {
 
 /// One loop of the source, with everything that runs inside it.
 struct LoopResult {
-  int id = 0;       ///< `ir::Loop::id`.
-  int parent = -1;  ///< The id of the loop that it first ran inside, across calls.
+  int id = 0;                    ///< `ir::Loop::id`.
+  int parent = -1;               ///< The id of the loop that it first ran inside, across calls.
+  std::vector<int> outer_loops;  ///< The ids of all that it ever ran inside; empty in a native run.
   std::string label;
   std::string function;
   std::string file;

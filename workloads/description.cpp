@@ -75,8 +75,10 @@ void sort_sources(Document& description) {
     const std::string path = file.as_path();
     if (files.size() > 1 && path.ends_with(".h")) continue;
     if (!language_of(path) && !is_linkable(path) && given.key != "source") {
-      throw Error(file.where,
-                  in_quotes(file.text) + " is not a source in C, C++ or Fortran, or a library",
+      const char* const fault = is_program_file(path)
+                                    ? " is a built program, so it must be the only input"
+                                    : " is not a source in C, C++ or Fortran, or a library";
+      throw Error(file.where, in_quotes(file.text) + fault,
                   "give the program's own arguments after --, or under `args` in a workload file");
     }
     const auto is_same = [&](const Document& other) { return other.as_path() == path; };

@@ -118,8 +118,8 @@ Result Node::result() {
         "`without` leaves costs out, so this time is a lower bound, not a prediction");
   if (clocks.shared_by_formula) {
     result.notes.emplace_back(
-        "in some phases, bandwidth was shared by formula and not played in SimGrid: their threads "
-        "were taken to run side by side throughout");
+        "in some short or crowded parallel regions, the threads' competition for memory bandwidth "
+        "was approximated, as if they all ran at the same time");
   }
   if (std::ssize(roster_.threads) >
       std::int64_t{point_.machine.cores} * point_.machine.core.hardware_threads)

@@ -141,6 +141,10 @@ class Summarizer {
       LoopResult& loop =
           loops.try_emplace(id_of(site), LoopResult{.id = id_of(site), .parent = parent})
               .first->second;
+      for (const int outer : around) {
+        if (outer != loop.id && std::ranges::count(loop.outer_loops, outer) == 0)
+          loop.outer_loops.push_back(outer);
+      }
       loop.parallel |= tally.parallel;
       loop.executions += tally.executions;
       loop.iterations += tally.iterations;

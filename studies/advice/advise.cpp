@@ -35,6 +35,17 @@ bool may_be_step(const Cure& cure) {
   return cure.advice.gain() >= least_gain && cure.suspect.finding.given.empty();
 }
 
+/// A bound makes some cost free, and a real change could seem to gain by shifting work into that
+/// cost. So after a bound, a real change counts only if it also helped the original program.
+bool may_follow(const std::vector<Cure>& steps, const Round& first, const Cure& cure) {
+  const auto is_bound = [](const Cure& step) { return step.advice.is_bound; };
+  const auto is_same = [&](const Cure& other) {
+    return other.advice.remedy == cure.advice.remedy && other.advice.sets == cure.advice.sets;
+  };
+  return may_be_step(cure) && (is_bound(cure) || std::ranges::none_of(steps, is_bound) ||
+                               std::ranges::any_of(first.cures, is_same));
+}
+
 /// Makes the best remedy, and looks again at what that leaves.
 std::vector<Cure> plan_from(const Round& first, Allowance allowance, const Backend& backend,
                             const RunOptions& options, std::size_t& simulations) {
@@ -60,7 +71,8 @@ std::vector<Cure> plan_from(const Round& first, Allowance allowance, const Backe
     }
     simulations += round.simulations;
     allowance.later -= std::min(allowance.later, round.simulations);
-    const auto next = std::ranges::find_if(round.cures, may_be_step);
+    const auto next = std::ranges::find_if(
+        round.cures, [&](const Cure& cure) { return may_follow(steps, first, cure); });
     if (next != round.cures.end()) {
       steps.push_back(*next);
     } else if (looks_afresh) {
@@ -70,11 +82,14 @@ std::vector<Cure> plan_from(const Round& first, Allowance allowance, const Backe
   return steps;
 }
 
-/// Each starts where the last ended, even if it was simulated by the other method.
+/// Each starts where the last ended, even if it was simulated by the other method. A step
+/// that starts from a bound's time is a bound too.
 std::vector<Advice> chained(const std::vector<Cure>& steps, double time_s) {
   std::vector<Advice> plan;
   for (const Cure& step : steps) {
+    const bool follows_bound = !plan.empty() && plan.back().is_bound;
     Advice& advice = plan.emplace_back(step.advice);
+    advice.is_bound |= follows_bound;
     advice.after_s *= time_s / advice.before_s;
     advice.before_s = std::exchange(time_s, advice.after_s);
   }

@@ -81,8 +81,8 @@ Loops losing_most(const Result& result, const Amount& lost_s, double share) {
   for (const auto& [own_s, loop] : ranked) {
     if (loops.size() == most_loops || 4 * own_s < ranked[0].first) break;
     const auto nests_with = [&, one = loop](const LoopResult* other) {
-      return std::ranges::count(enclosing(result, *one), other) > 0 ||
-             std::ranges::count(enclosing(result, *other), one) > 0;
+      return std::ranges::count(one->outer_loops, other->id) > 0 ||
+             std::ranges::count(other->outer_loops, one->id) > 0;
     };
     if (std::ranges::none_of(loops, nests_with)) loops.push_back(loop);
   }

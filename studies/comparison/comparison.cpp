@@ -115,8 +115,8 @@ Comparison compare(const SavedResults& before, const SavedResults& after,
     comparison.notes.insert(comparison.notes.end(), notes.begin(), notes.end());
   if (doubtful > 0) {
     comparison.notes.push_back(fmt::format(
-        "the change at {} of the points is nearer to the tolerance than their noise; a run with "
-        "fidelity=exact has none",
+        "at {} of the points, sampling noise alone could put the change on the other side of the "
+        "tolerance; to be sure, run both with --set fidelity=exact",
         doubtful));
   }
   return comparison;

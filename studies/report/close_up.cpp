@@ -77,7 +77,7 @@ PointSpec spec_from(const SavedResults& results, const Json& point) {
 template <class Action>
 CloseUp noting_errors(Action action) {
   CloseUp close_up;
-  const std::string lack = "the report lacks what needs another run: ";
+  const std::string lack = "the report has no advice or timeline, which need another run: ";
   try {
     action(close_up);
   } catch (const Error& error) {

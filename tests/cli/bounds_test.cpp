@@ -1,4 +1,6 @@
 // The rules of `advise` for executed programs. Each program has one fault, unless MENDED is set.
+#include <nlohmann/json.hpp>
+
 #include "tests/cli/patient.hpp"
 
 using namespace loopcast;
@@ -131,6 +133,41 @@ int main(void) {
     for (int i = 0, n = 0; i < 30000; i++) if (in[i] >= 50) out[n++] = in[i];
 })";
   check("mispredicted branches", 6);
+}
+
+TEST_CASE_METHOD(Executed, "a loop that is called from two places is blamed once",
+                 "[advise][execute]") {
+  code = R"(#include <stdlib.h>
+int in[30000], out[30000];
+__attribute__((noinline)) void pick(void) {
+  for (int i = 0, n = 0; i < 30000; i++) if (in[i] >= 50) out[n++] = in[i];
+}
+int main(void) {
+  for (int i = 0; i < 30000; i++) in[i] = rand() % 100;
+  pick();
+  for (int pass = 0; pass < 40; pass++) pick();
+})";
+  flags = {"--set", "method=execute"};
+  CHECK(first("mispredicted branches", 4).at("flags") ==
+        "--set loops.pick:4.without=mispredictions");
+}
+
+TEST_CASE_METHOD(Executed, "a plan does not make loops serial because a bound has made that free",
+                 "[advise][execute]") {
+  code = R"(double a[20000]; volatile double x = 1;
+int main(void) {
+  for (int i = 0; i < 1000000; i++) x = x * 0.5 + 1;
+  for (int pass = 0; pass < 200; pass++) {
+#pragma omp parallel for
+    for (int i = 0; i < 20000; i++) a[i] = a[i] / (pass + 2) + 1;
+  }
+  return a[7] < 0;
+})";
+  flags = {"--set",         "method=execute", "--set",    "threads=4",
+           "--time-budget", "10min",          "--format", "json"};
+  const auto plan = nlohmann::json::parse(run_loopcast(command("advise", code)).out).at("plan");
+  CHECK(plan.at(0).at("rule") == "serial share");
+  CHECK_THAT(plan.dump(), !Contains("threads=1"));
 }
 
 TEST_CASE_METHOD(Executed, "a Fortran loop that runs across columns is named",

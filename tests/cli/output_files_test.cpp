@@ -67,6 +67,10 @@ TEST_CASE("A cell that says n/a is a point that was not measured") {
 }
 
 TEST_CASE("A native run fits under a limit on address space", "[execute]") {
+#ifdef __SANITIZE_ADDRESS__
+  WARN("SKIPPED: AddressSanitizer reserves terabytes of addresses");
+  return;
+#endif
   const Project project;
   project.write("p.c", kernel);
   CHECK(

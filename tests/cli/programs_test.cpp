@@ -136,7 +136,8 @@ double total(int n) {
                 "#include <iostream>\nextern \"C\" double total(int);\nint main(int, char** argv) "
                 "{ std::cout << total(atoi(argv[1])); }");
   project.must(
-      "cmake -S src -B build -DCMAKE_BUILD_TYPE=Release -DCMAKE_C_COMPILER=loopcast-cc "
+      "env -u LDFLAGS cmake -S src -B build -DCMAKE_BUILD_TYPE=Release "
+      "-DCMAKE_C_COMPILER=loopcast-cc "
       "-DCMAKE_CXX_COMPILER=loopcast-c++");
   project.must("cmake --build build");
   std::filesystem::rename(project.path() / "build/app", project.path() / "app");

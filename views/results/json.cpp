@@ -36,6 +36,7 @@ void fields(Either<ArrayResult> auto& array, auto& field) {
 void fields(Either<LoopResult> auto& loop, auto& field) {
   field("id", loop.id);
   field("parent", loop.parent);
+  field("outer_loops", loop.outer_loops);
   field("label", loop.label);
   field("function", loop.function);
   field("file", loop.file);

@@ -136,9 +136,12 @@ bool is_outlined(llvm::StringRef symbol) {
 
 bool is_named(const llvm::Function& function, llvm::StringRef name) {
   if (name.empty() || is_outlined(function.getName())) return false;
-  const bool fortran = function.getName().starts_with("_Q") || function.getName().ends_with("_");
+  const llvm::StringRef symbol = function.getName();
+  // A C++ symbol ends in an underscore too if its last parameter's type repeats an earlier one.
+  const bool fortran =
+      symbol.starts_with("_Q") || (symbol.ends_with("_") && !symbol.starts_with("_Z"));
   const llvm::StringRef last = name.contains("::") ? name.rsplit("::").second : name;
-  return function.getName() == name || plain_name(function) == (fortran ? last.lower() : last);
+  return symbol == name || plain_name(function) == (fortran ? last.lower() : last);
 }
 
 void survey(llvm::Module& module, llvm::FunctionAnalysisManager& analyses) {

@@ -27,6 +27,14 @@ int main(void) {
 
 }  // namespace
 
+TEST_CASE("A C++ entry is found whatever its symbol ends in", "[execute]") {
+  const Project project;  // The symbol is _Z4CopyPdS_, which ends as Fortran's do.
+  project.write("p.cpp", R"(double a[100], b[100];
+void Copy(double* to, double* from) { for (int i = 0; i < 100; i++) to[i] = from[i] + 1; }
+int main() { Copy(a, b); })");
+  CHECK(project.point("p.cpp --entry Copy")["flops"] == 100);
+}
+
 TEST_CASE("Iterations, accesses and operations are counted exactly, by loop and array",
           "[execute]") {
   const Json point = Project().execute(axpy_source, "--entry axpy");

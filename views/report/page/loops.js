@@ -21,7 +21,7 @@ function functionOf(loop) {
 function summed(entries) {
   const total = {...entries[0]};
   for (const [key, value] of Object.entries(total)) {
-    if (["id", "parent", "line", "vector_lanes"].includes(key)) continue;
+    if (["id", "parent", "outer_loops", "line", "vector_lanes"].includes(key)) continue;
     const values = entries.map((entry) => entry[key]);
     if (typeof value === "number") total[key] = sum(values);
     if (typeof value === "boolean") total[key] = values.includes(true);
