@@ -16,9 +16,7 @@
 
 namespace loopcast {
 
-// The child may end on a stack of SimGrid's, which AddressSanitizer would complain of.
-[[gnu::no_sanitize_address]] Child::Child(const std::function<void()>& body, int stop_signal,
-                                          double time_limit_s)
+Child::Child(const std::function<void()>& body, int stop_signal, double time_limit_s)
     : stop_signal_(stop_signal), time_limit_s_(time_limit_s) {
   const pid_t parent = getpid();
   std::fflush(nullptr);  // Or both processes would print what is buffered.

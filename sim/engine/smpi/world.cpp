@@ -77,6 +77,10 @@ std::vector<std::string> options_for(const World::Setup& setup) {
                   "smpi/pedantic:no", "smpi/test:0", "smpi/iprobe:0", "smpi/coll-selector:mpich",
                   fmt::format("smpi/async-small-thresh:{}", eager),
                   fmt::format("smpi/send-is-detached-thresh:{}", eager)});
+#ifdef __SANITIZE_ADDRESS__
+  // AddressSanitizer is not told of SimGrid's own stacks, and misreads exceptions on them.
+  options.insert(options.end(), {"contexts/factory:thread", "contexts/stack-size:2048"});
+#endif
   // When two transfers leave their latency at one instant, the lazy solver of SimGrid 3.32 can miss
   // that they share a later link.
   if (setup.contention == "full") options.emplace_back("network/optim:Full");

@@ -143,6 +143,10 @@ int main(void) {
 
 TEST_CASE("A program that links loopcast::policy tunes itself by simulated time",
           "[execute][policies]") {
+#ifdef __SANITIZE_ADDRESS__
+  WARN("SKIPPED: the library is sanitized here, and an executed program cannot be");
+  return;
+#endif
   const Project project;
   const std::string source = source_dir() / "examples/self-tuning/transpose.c";
   const Json first = project.point(source + " --set threads=4");
