@@ -36,8 +36,8 @@ struct Mover {
     (*this)(a, b, c);
   }
   void move(LoopResult& loop) {
-    auto& [a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, q] = loop;
-    (*this)(a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, q);
+    auto& [a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, q, r] = loop;
+    (*this)(a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, q, r);
   }
   void move(TaskResult& made) {
     auto& [a, b, c] = made;
