@@ -5,6 +5,7 @@
 #include "tests/support/errors.hpp"
 #include "tests/support/program.hpp"
 #include "tests/support/project.hpp"
+#include "tests/support/sanitizer.hpp"
 
 namespace loopcast::test {
 namespace {
@@ -67,10 +68,7 @@ TEST_CASE("A cell that says n/a is a point that was not measured") {
 }
 
 TEST_CASE("A native run fits under a limit on address space", "[execute]") {
-#ifdef __SANITIZE_ADDRESS__
-  WARN("SKIPPED: AddressSanitizer reserves terabytes of addresses");
-  return;
-#endif
+  if (test::skips_if_sanitized("AddressSanitizer reserves terabytes of addresses")) return;
   const Project project;
   project.write("p.c", kernel);
   CHECK(

@@ -1,6 +1,7 @@
 // OpenMP in executed programs: what the constructs mean, and what they cost.
 #include "tests/support/catch.hpp"
 #include "tests/support/project.hpp"
+#include "tests/support/sanitizer.hpp"
 
 using namespace loopcast::test;
 using Catch::Matchers::Contains;
@@ -143,10 +144,8 @@ int main(void) {
 
 TEST_CASE("A program that links loopcast::policy tunes itself by simulated time",
           "[execute][policies]") {
-#ifdef __SANITIZE_ADDRESS__
-  WARN("SKIPPED: the library is sanitized here, and an executed program cannot be");
-  return;
-#endif
+  if (test::skips_if_sanitized("the library is sanitized here, and an executed program cannot be"))
+    return;
   const Project project;
   const std::string source = source_dir() / "examples/self-tuning/transpose.c";
   const Json first = project.point(source + " --set threads=4");

@@ -14,6 +14,7 @@
 #include "common/text.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/paths.hpp"
+#include "tests/support/sanitizer.hpp"
 #include "views/trace/paraver_reader.hpp"
 #include "views/trace/trace_file.hpp"
 
@@ -296,10 +297,7 @@ TEST_CASE("Neither spilling nor the threads' interleaving changes a byte", "[tra
 }
 
 TEST_CASE("Writing and reading take no more memory for a longer trace", "[trace]") {
-#ifdef __SANITIZE_ADDRESS__
-  WARN("SKIPPED: AddressSanitizer holds on to freed memory");
-  return;
-#endif
+  if (test::skips_if_sanitized("AddressSanitizer holds on to freed memory")) return;
   const std::string name = GENERATE("a.prv", "a.json", "a.otf2");
   const auto peak_kib = [&](int steps) {
     const test::TempDir folder;
