@@ -30,9 +30,9 @@ struct Key {
 inline constexpr Key format_key{"format", Holds::Other, "The version of the file format"};
 
 /// For `Key::keys`.
-template <const auto& Table>
+template <const auto& rows>
 std::span<const Key> keys_in() {
-  return Table;
+  return rows;
 }
 
 }  // namespace loopcast

@@ -29,9 +29,9 @@ Rounds broadcast_linear(int rank, int ranks) {
 }
 
 /// A reduction is a broadcast run backwards.
-template <Rounds (*Broadcast)(int, int)>
+template <Rounds (*broadcast_rounds)(int, int)>
 Rounds reversed(int rank, int ranks) {
-  Rounds rounds = Broadcast(rank, ranks);
+  Rounds rounds = broadcast_rounds(rank, ranks);
   std::reverse(rounds.begin(), rounds.end());
   for (Round& round : rounds) round = {.to = round.from, .from = round.to, .combines = true};
   return rounds;

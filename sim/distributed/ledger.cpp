@@ -5,10 +5,10 @@
 namespace loopcast::distributed {
 namespace {
 
-template <std::size_t Width>
-void extend(std::array<double, Width>& row, const std::array<double, Width>& earlier,
+template <std::size_t row_width>
+void extend(std::array<double, row_width>& row, const std::array<double, row_width>& earlier,
             double times) {
-  for (std::size_t at = 0; at < Width; ++at) row[at] += (row[at] - earlier[at]) * times;
+  for (std::size_t at = 0; at < row_width; ++at) row[at] += (row[at] - earlier[at]) * times;
 }
 
 }  // namespace

@@ -167,7 +167,7 @@ Document parse_sweep(const std::string& text) {
   for (const std::string_view value : split_values(values, where)) {
     if (!list.items.empty() && value.size() == 3 && value[0] == '0' &&
         value.find_first_not_of("0123456789") == value.npos) {
-      throw Error(where, fmt::format("the comma before {} parts two values", in_quotes(value)),
+      throw Error(where, "the comma before " + in_quotes(value) + " parts two values",
                   "write numbers without separators or leading zeros, such as 1000");
     }
     list.items.push_back(parse_value(value, where));

@@ -78,7 +78,7 @@ void add_row(const std::string& name, std::function<double(benchmark::UserCounte
   benchmark::RegisterBenchmark(name.c_str(), run)
       ->Iterations(1)
       ->UseManualTime()
-      ->Unit(benchmark::millisecond);
+      ->Unit(benchmark::kMillisecond);
 }
 
 std::vector<double> Figures::sorted() const {

@@ -33,9 +33,9 @@ std::string declarations_of(const ir::Program& program) {
   return text;
 }
 
-template <std::size_t Width>
-void add_tail(const std::vector<double>& numbers, std::array<double, Width>& row) {
-  std::transform(row.begin(), row.end(), numbers.end() - Width, row.begin(), std::plus());
+template <std::size_t row_width>
+void add_tail(const std::vector<double>& numbers, std::array<double, row_width>& row) {
+  std::transform(row.begin(), row.end(), numbers.end() - row_width, row.begin(), std::plus());
 }
 
 Ledger ledger_of(const native::Report& report, const distribution::Communication& communication) {

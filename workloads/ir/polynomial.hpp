@@ -27,7 +27,7 @@ enum class Coefficients {
 };
 
 /// A symbol is a number, unless `Symbol` is another ordered type.
-template <Coefficients Kind, class Symbol = int>
+template <Coefficients coefficients, class Symbol = int>
 class BasicPolynomial {
  public:
   using Self = BasicPolynomial;
@@ -111,7 +111,7 @@ class BasicPolynomial {
         std::merge(left.begin(), left.end(), right.begin(), right.end(),
                    std::back_inserter(monomial));
         std::int64_t coefficient = 0;
-        if (__builtin_mul_overflow(x, y, &coefficient) && Kind == Coefficients::Exact)
+        if (__builtin_mul_overflow(x, y, &coefficient) && coefficients == Coefficients::Exact)
           throw TooComplex();
         product.add(monomial, coefficient);
       }
@@ -134,7 +134,7 @@ class BasicPolynomial {
     // The lowest integer counts too, so that every coefficient can be negated.
     const bool overflows = __builtin_add_overflow(sum, coefficient, &sum) ||
                            sum == std::numeric_limits<std::int64_t>::min();
-    if (Kind == Coefficients::Exact &&
+    if (coefficients == Coefficients::Exact &&
         (overflows || terms_.size() > max_terms || monomial.size() > max_degree)) {
       throw TooComplex();
     }

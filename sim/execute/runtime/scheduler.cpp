@@ -3,8 +3,6 @@
 #include <sys/mman.h>
 #include <sys/resource.h>
 
-#include <cassert>
-
 #include <algorithm>
 #include <cassert>
 #include <cstring>

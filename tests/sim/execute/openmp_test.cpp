@@ -144,7 +144,7 @@ int main(void) {
 
 TEST_CASE("A program that links loopcast::policy tunes itself by simulated time",
           "[execute][policies]") {
-  if (test::skips_if_sanitized("the library is sanitized here, and an executed program cannot be"))
+  if (skips_if_sanitized("the library is sanitized here, and an executed program cannot be"))
     return;
   const Project project;
   const std::string source = source_dir() / "examples/self-tuning/transpose.c";
