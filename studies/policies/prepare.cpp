@@ -11,6 +11,7 @@
 #include "workloads/adaptive/profile.hpp"
 #include "workloads/adaptive/regions.hpp"
 #include "workloads/build/build.hpp"
+#include "workloads/ir/directives.hpp"
 #include "workloads/ir/nest.hpp"
 #include "workloads/ir/walk.hpp"
 #include "workloads/spmd/spmd.hpp"
