@@ -170,7 +170,9 @@ std::optional<std::int64_t> integer_value(const ExprPtr& expr) {
 }
 
 const ExprPtr& without_casts(const ExprPtr& expr) {
-  return expr->kind == Expr::Kind::Cast ? without_casts(expr->operands[0]) : expr;
+  const ExprPtr* inner = &expr;
+  while ((*inner)->kind == Expr::Kind::Cast) inner = (*inner)->operands.data();
+  return *inner;
 }
 
 Stmt make_block(std::vector<Stmt> body, Position position) {

@@ -38,7 +38,7 @@ Tokens::Place Tokens::find(const ir::Position& position) const {
   const std::size_t line = position.line - program.files[0].first_line;
   if (position.file != 0 || line >= line_starts_.size()) return std::nullopt;
   const std::size_t offset = std::min(line_starts_[line] + position.column - 1, text_.size());
-  const auto start_of = [&](const Token& each) { return offset_of(each.text.data()); };
+  const auto start_of = [&](const Token& each) { return offset_of(each.text.begin()); };
   const auto token = std::ranges::lower_bound(tokens_, offset, {}, start_of);
   if (token == tokens_.end() || start_of(*token) != offset) return std::nullopt;
   return token - tokens_.begin();

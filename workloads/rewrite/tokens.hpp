@@ -28,7 +28,7 @@ class Tokens {
   }
   /// Offsets in the text.
   std::size_t offset_of(const char* place) const { return place - text_.data(); }
-  std::size_t start(std::size_t token) const { return tokens_[token].text.data() - text_.data(); }
+  std::size_t start(std::size_t token) const { return offset_of(tokens_[token].text.begin()); }
   std::size_t end(std::size_t token) const { return start(token) + at(token).size(); }
   /// From the token `first` up to the token `after`, with the comments between.
   std::string_view between(std::size_t first, std::size_t after) const {
