@@ -149,7 +149,7 @@ TEST_CASE_METHOD(Files, "Other machines and settings are compared, with a note",
   CHECK_THAT(compare("status,fidelity,time_s,noise\nok,exact,1,\n",
                      "status,fidelity,time_s,noise\nok,sampled,1.06,0.02\n")
                  .err,
-             Contains("fidelity was exact and is sampled") && Contains("than their noise"));
+             Contains("fidelity was exact and is sampled") && Contains("sampling noise alone"));
 }
 
 TEST_CASE_METHOD(Files, "Stored results are compared in any mix, however saved", "[compare]") {

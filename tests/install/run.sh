@@ -109,6 +109,8 @@ prints 'json-schema.org' cat "$data"/schemas/{machine,workload,experiment}.schem
 prints 'complete -F' cat "$data/../bash-completion/completions/loopcast"
 
 predicts "$work/moved here/bin" "$data"
+prints NEEDED readelf --dynamic "$work/moved here/bin/loopcast-cc"
+if grep -q libclang log; then fail "the wrappers, which a build starts for each file, load libclang"; fi
 
 step "what ./dev installed from a clone"
 predicts cloned/bin cloned/share/loopcast

@@ -1,7 +1,6 @@
 #include "workloads/c/source_text.hpp"
 
 #include <algorithm>
-#include <cctype>
 #include <initializer_list>
 #include <optional>
 
@@ -94,16 +93,6 @@ std::size_t find_outside_brackets(std::string_view text, std::size_t at, std::st
     if (character == ')' || character == ']' || character == '}') --depth;
   }
   return at;
-}
-
-bool is_word_character(char character) {
-  return std::isalnum(static_cast<unsigned char>(character)) != 0 || character == '_' ||
-         static_cast<unsigned char>(character) >= 0x80;
-}
-
-bool is_identifier(const std::string& name) {
-  return !name.empty() && std::isdigit(static_cast<unsigned char>(name[0])) == 0 &&
-         std::all_of(name.begin(), name.end(), is_word_character);
 }
 
 std::string directive_text(std::string_view text, std::size_t& at) {

@@ -4,6 +4,8 @@
 // plain C, `while (__loopcast_omp("parallel for")) statement`, whose text the preprocessor expands.
 #pragma once
 
+#include <algorithm>
+#include <cctype>
 #include <map>
 #include <set>
 #include <string>
@@ -49,7 +51,13 @@ std::size_t find_outside_brackets(std::string_view text, std::size_t at, std::st
 inline bool is_comment(std::string_view piece) {
   return piece.starts_with("//") || piece.starts_with("/*");
 }
-bool is_word_character(char character);
-bool is_identifier(const std::string& name);
+inline bool is_word_character(char character) {
+  const auto byte = static_cast<unsigned char>(character);
+  return std::isalnum(byte) != 0 || character == '_' || byte >= 0x80;
+}
+inline bool is_identifier(const std::string& name) {
+  return !name.empty() && std::isdigit(static_cast<unsigned char>(name[0])) == 0 &&
+         std::ranges::all_of(name, is_word_character);
+}
 
 }  // namespace loopcast::c
