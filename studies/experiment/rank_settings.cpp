@@ -39,7 +39,8 @@ void set_algorithm(Point& point, Name collective, Value value) {
 std::vector<SettingKind> rank_setting_kinds() {
   std::vector<SettingKind> kinds{
       {"ranks", "1 to 1048576",
-       "The number of processes that run an MPI program or share the distributed arrays",
+       "The number of processes that run an MPI program (at most 16384) or share the distributed "
+       "arrays",
        Stage::Run,
        [](Point& point, Name, Value value) {
          limits::ranks.check(parse_number(value.text).value_or(0), value.where, "the run",
