@@ -1,6 +1,9 @@
 // Native runs: what they compute, count and report. No test here asserts how long anything takes.
 #include "validation/backend/native.hpp"
 
+#include <sys/resource.h>
+#include <unistd.h>
+
 #include <fstream>
 #include <iterator>
 #include <set>
@@ -159,7 +162,28 @@ TEST_CASE("Every repetition starts from the same data", "[native]") {
   const Point point = point_of(R"(
     double out[2] = {5, 7};
     void kernel(void) { static int calls; for (int i = 0; i < 2; i++) out[i] += ++calls; })");
-  CHECK(output_of(point, {.budget_s = 0.05}) == Numbers{6, 9});
+  const bool fresh_pages = GENERATE(false, true);
+  CHECK(output_of(point, {.fresh_pages = fresh_pages, .budget_s = 0.05}) == Numbers{6, 9});
+}
+
+TEST_CASE("With fresh pages, every repetition makes the first touches itself", "[native]") {
+  const Point point = point_of(R"(
+    double big[1 << 20], in[2], out[2];
+    void kernel(void) {
+      for (int i = 0; i < 1 << 20; i += 256) big[i] = i;
+      for (int i = 0; i < 2; i++) out[i] += in[i] + 1;
+    })");
+  const native::Launch fresh{.fresh_pages = true, .budget_s = 0.2};
+  CHECK(output_of(point, fresh) == Numbers{1, 1});
+  const auto faults = [] {
+    rusage usage{};
+    getrusage(RUSAGE_CHILDREN, &usage);
+    return usage.ru_minflt;
+  };
+  const native::Executable executable(point, native::Probes::None);
+  const auto before = faults();
+  const auto repetitions = std::ssize(executable.run(fresh).all("time"));
+  CHECK(faults() - before >= repetitions * (8 << 20) / getpagesize());
 }
 
 TEST_CASE("Native arrays lie as the placement says", "[native]") {

@@ -54,14 +54,18 @@ class Measurement {
     const bool has_team = largest_team(point_.settings) > 1 || facts.sets_threads;
     const Report first =
         point_.original || (facts.has_regions && has_team) ? checked_run() : first_run(plain_, {});
-    note_data(first);
+    const std::optional<Point> own = as_written(point_);
+    if (!own) note_data(first);  // Otherwise no time comes from a run with seeded values.
     if (point_.plan) adaptive::report(*point_.plan, decisions_of(*point_.plan, first), result_);
     Runs runs;
     add_run(first, runs);
-    const Breakdown breakdown(point_, {.small_values = small_values_, .budget_s = process_budget_s},
+    const Breakdown breakdown(point_,
+                              {.small_values = small_values_,
+                               .fresh_pages = own.has_value(),
+                               .budget_s = process_budget_s},
                               timeline);
     std::optional<Estimate> settled = confirmed(runs.all(), breakdown.time_s(), spent_s_);
-    if (const std::optional<Point> own = as_written(point_)) {
+    if (own) {
       const Result measured = run_unchanged(*own, {});
       settled = {measured.time_s, *measured.noise};
     } else if (!settled) {

@@ -162,6 +162,7 @@ Report Executable::run(const Launch& launch) const {
   option("HUGE_PAGES", int{huge_pages});
   option("PER_LOOP_THREADS", int{settings.pool == ThreadPool::PerLoop});
   option("SMALL_VALUES", int{launch.small_values});
+  option("FRESH_PAGES", int{launch.fresh_pages});
   option("ROUND_UP", int{launch.rounds_up});
   if (has_policies(point_)) option("POLICIES", encode_sites(*point_.plan));
   if (!launch.output.empty()) option("OUTPUT", launch.output);

@@ -17,6 +17,7 @@ struct Launch {
   bool serial = false;        ///< One thread, whatever the settings and the program ask for.
   bool small_values = false;  ///< The second kind of seeded values.
   bool rounds_up = false;     ///< The timed part rounds upward.
+  bool fresh_pages = false;   ///< As when `main` starts: nothing is seeded or touched first.
   double budget_s = 0;        ///< Repeat for so long; with 0, run once.
   std::string output;         ///< A file for all the data at the end; empty for none.
   std::string events;         ///< The start of the name of each thread's file of events.

@@ -29,7 +29,7 @@ void lc_read_values(const struct lc_block* block) {
   }
 }
 
-static int is_zero(const struct lc_block* block) {
+int lc_is_zero(const struct lc_block* block) {
   return block->bytes > 0 && block->address[0] == 0 &&
          memcmp(block->address, block->address + 1, block->bytes - 1) == 0;
 }
@@ -44,7 +44,7 @@ void lc_seed(const struct lc_block* block) {
   for (int at = 0; at < object->leaf_count; ++at) {
     wanted |= object->flags & (object->leaves[at].floating ? LC_SEED_FLOATS : LC_SEED_INTEGERS);
   }
-  if (!wanted || !is_zero(block)) return;
+  if (!wanted || !lc_is_zero(block)) return;
 
   static unsigned long* blocks_seeded;  // By object: the rows of a jagged array must differ.
   if (!blocks_seeded) blocks_seeded = lc_need(calloc(lc_object_count, sizeof *blocks_seeded));

@@ -147,9 +147,24 @@ static void touch(const struct lc_block* block) {
   if (block->bytes > 0) bytes[block->bytes - 1] = bytes[block->bytes - 1];
 }
 
+static int wants_fresh_pages(void) { return lc_option("LOOPCAST_FRESH_PAGES") != 0; }
+
+/// Gives the arena's pages back to the system, and fills only those that start with data.
+static void restore_fresh_arena(void) {
+  const size_t page_bytes = getpagesize();
+  madvise(arena, touched_bytes, MADV_DONTNEED);
+  for (size_t at = 0; at < heap.end; at += page_bytes) {
+    const size_t left = heap.end - at;
+    const struct lc_block page = {saved_arena + at, left < page_bytes ? left : page_bytes};
+    if (!lc_is_zero(&page)) memcpy(arena + at, page.address, page.bytes);
+  }
+}
+
 void lc_memory_save(void) {
-  each_block(touch);
-  each_block(lc_seed);
+  if (!wants_fresh_pages()) {
+    each_block(touch);
+    each_block(lc_seed);
+  }
   touched_bytes = heap.end;
   if (lc_option("LOOPCAST_BUDGET_S") == 0) return;  // There will be one repetition.
   saved_heap = heap;
@@ -161,24 +176,31 @@ void lc_memory_save(void) {
     if (in_arena(block->address)) continue;
     saved_variables[at] = memcpy(lc_need(malloc(block->bytes + 1)), block->address, block->bytes);
   }
+  if (wants_fresh_pages()) restore_fresh_arena();  // Copying has mapped them.
 }
 
-int lc_memory_grew(void) { return heap.end > touched_bytes; }
+int lc_memory_grew(void) { return heap.end > touched_bytes && !wants_fresh_pages(); }
 
 void lc_memory_restore(void) {
   if (heap.end > touched_bytes) touched_bytes = heap.end;
   heap = saved_heap;
   allocated.count = heap.count;
   memcpy(locals, saved_locals, lc_object_count * sizeof *locals);
-  memcpy(arena, saved_arena, heap.end);
-  memset(arena + heap.end, 0, touched_bytes - heap.end);
+  if (wants_fresh_pages()) {
+    restore_fresh_arena();
+  } else {
+    memcpy(arena, saved_arena, heap.end);
+    memset(arena + heap.end, 0, touched_bytes - heap.end);
+  }
   for (size_t at = 0; at < variables.count; ++at) {
     const struct lc_block* block = &variables.blocks[at];
     if (saved_variables[at]) memcpy(block->address, saved_variables[at], block->bytes);
   }
 }
 
-void lc_memory_evict(void) { lc_evict(arena, touched_bytes); }
+void lc_memory_evict(void) {
+  if (!wants_fresh_pages()) lc_evict(arena, touched_bytes);
+}
 
 static FILE* output;
 

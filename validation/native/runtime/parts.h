@@ -28,7 +28,7 @@ static inline void* lc_need(void* memory) {
 int lc_is_timing(void);
 
 void lc_memory_open(void);
-/// Touches every page, seeds what is unset, and remembers the data.
+/// Remembers the data. Unless pages are to be fresh, it first touches all and seeds what is unset.
 void lc_memory_save(void);
 void lc_memory_restore(void);
 void lc_memory_evict(void);
@@ -38,6 +38,7 @@ void lc_memory_report(void);
 
 void lc_read_values(const struct lc_block* block);
 void lc_seed(const struct lc_block* block);
+int lc_is_zero(const struct lc_block* block);
 int lc_is_finite(const struct lc_block* block);
 
 void lc_profile_begin(double now);
