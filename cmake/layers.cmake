@@ -25,7 +25,8 @@ endif()
 # that follow its name.
 function(loopcast_precompile target)
   if(LOOPCAST_PRECOMPILE)
-    target_precompile_headers(${target} PRIVATE ${PROJECT_SOURCE_DIR}/cmake/standard.hpp ${ARGN})
+    target_precompile_headers(${target} PRIVATE ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/standard.hpp
+      ${ARGN})
   endif()
 endfunction()
 
