@@ -4,6 +4,7 @@
 #include <smpi/smpi.h>
 #include <sys/mman.h>
 #include <ucontext.h>
+#include <unistd.h>
 
 #include <cassert>
 #include <climits>
@@ -53,6 +54,15 @@ std::vector<s4u::Link*> links;
   ending.kind = kind;
   if (kind != Kind::Deadlock && kind != Kind::Finished && !s4u::Actor::is_maestro())
     ending.rank = static_cast<int>(std::strtol(s4u::this_actor::get_cname(), nullptr, 10));
+#ifdef __SANITIZE_ADDRESS__
+  // Actors are threads here. The way out lies on the first thread's stack, so that one must take
+  // it.
+  if (gettid() != getpid()) {
+    std::signal(SIGUSR1, [](int) { setcontext(&way_out); });
+    tgkill(getpid(), getpid(), SIGUSR1);
+    for (;;) pause();
+  }
+#endif
   setcontext(&way_out);
   __builtin_unreachable();
 }
