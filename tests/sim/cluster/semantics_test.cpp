@@ -2,7 +2,6 @@
 
 #include "tests/sim/cluster/mpi_project.hpp"
 #include "tests/support/dice.hpp"
-#include "tests/support/sanitizer.hpp"
 
 namespace loopcast::test {
 namespace {
@@ -63,7 +62,6 @@ CHECK(sum == (rank < 3 ? 3 : 12)); return end();)",
 }
 
 TEST_CASE("The data of all ranks on a node must fit into its memory", "[cluster][execute]") {
-  if (test::skips_if_sanitized("a failed run jumps out of SimGrid, to another stack")) return;
   const MpiProject project;
   project.write_main("memset(data, 1, sizeof data); MPI_Bcast(data, 1, MPI_CHAR, 0, world);");
   const std::string run = "loopcast run p.c --set ranks=2 --set machine.memory.size=24MiB";
@@ -138,7 +136,6 @@ TEST_CASE("A deadlock names who waits for whom, and where", "[cluster][execute]"
 }
 
 TEST_CASE("What goes wrong in an MPI call is one located error", "[cluster][execute]") {
-  if (test::skips_if_sanitized("a failed run jumps out of SimGrid, to another stack")) return;
   const MpiProject project;
   const auto [body, cause] = GENERATE(table<std::string, std::string>(
       {{"if (rank == 1) MPI_Abort(world, 9);", "on rank 1, MPI_Abort ends the program with code 9"},
